@@ -1,0 +1,93 @@
+/** The narrow interface between Statehouse and wherever state is kept. Keys are whole keys, prefix included. */
+
+/** The current object at a key. */
+export interface Head {
+  key: string;
+  etag: string;
+  size: number;
+  storedAt: Date;
+}
+
+/** One entry in a key's history. */
+export interface StoredVersion {
+  key: string;
+  /** The string "null" where the store keeps no versions. That id is reused, so it names no content. */
+  versionId: string;
+  /** A delete marker. It has an empty etag and no size. */
+  deleted: boolean;
+  etag: string;
+  size: number;
+  storedAt: Date;
+}
+
+/** An object's encryption at rest. Only the store that gave it understands it. */
+export type AtRest = Readonly<Record<string, string>>;
+
+export interface StoredObject {
+  bytes: Uint8Array;
+  versionId: string;
+  etag: string;
+  /** Of the whole object, even when only its start was read. */
+  size: number;
+  storedAt: Date;
+  atRest: AtRest;
+}
+
+export interface GetOptions {
+  versionId?: string;
+  /** Reads only the start. */
+  firstBytes?: number;
+}
+
+export interface PutOptions {
+  /** Fails with `precondition-failed` unless the key is absent or deleted, or its head has this etag. */
+  condition?: "absent" | { etag: string };
+  atRest?: AtRest;
+}
+
+/** `unknown` when the credentials may not ask. */
+export type Versioning = "enabled" | "suspended" | "off" | "unknown";
+
+export interface Storage {
+  /** For people: `s3://bucket`, or the folder. */
+  readonly location: string;
+  /** Live keys, page by page. */
+  listHeads(prefix: string): AsyncIterable<Head[]>;
+  /** Page by page, grouped by key, newest first within a key, delete markers in their true places. */
+  listVersions(prefix: string): AsyncIterable<StoredVersion[]>;
+  /** Null when the key or version does not exist. A short body is an error, never a result. */
+  get(key: string, options?: GetOptions): Promise<StoredObject | null>;
+  /** Durable once it resolves. */
+  put(key: string, bytes: Uint8Array, options?: PutOptions): Promise<{ versionId: string; etag: string }>;
+  /** Leaves a delete marker. No stored version is ever removed. */
+  delete(key: string): Promise<void>;
+  versioning(): Promise<Versioning>;
+  close(): void;
+}
+
+export type StorageFault =
+  | "precondition-failed"
+  | "forbidden"
+  /** A wrong endpoint, region, certificate, key or bucket. */
+  | "misconfigured"
+  /** The store cannot do this at all, such as listing versions. */
+  | "unsupported"
+  /** A time-out, reset or 5xx. The same call may work later. */
+  | "unavailable";
+
+/** The message names the cause and the fix, and holds no credential. */
+export class StorageError extends Error {
+  override readonly name = "StorageError";
+  readonly fault: StorageFault;
+
+  constructor(fault: StorageFault, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.fault = fault;
+  }
+}
+
+/** By name, because the command and the web app are separate bundles with a class each. */
+export function isStorageError(error: unknown, fault?: StorageFault): error is StorageError {
+  if (!(error instanceof Error) || error.name !== "StorageError") return false;
+  return fault === undefined || (error as StorageError).fault === fault;
+}

@@ -1,0 +1,132 @@
+/** States and plans after masking: what is stored, compared and, through `toShown`, displayed. */
+import type { Path, Value } from "./value";
+
+/** Names one object. Two objects are the same when `address` and `deposed` are. */
+export interface Identity {
+  /** As Terraform prints it. A secret used as a key is replaced by a stable stand-in. */
+  address: string;
+  deposed?: string;
+  /** With instance keys; empty at the root. */
+  module: string;
+  mode: "managed" | "data" | "ephemeral";
+  type: string;
+  name: string;
+  key?: string | number;
+  /** The source, such as `registry.terraform.io/hashicorp/aws`, or the short name in old files. */
+  provider: string;
+}
+
+export interface Instance extends Identity {
+  /** A keyed hash of the address, raw content and marks. Masking it further does not change it. */
+  id: string;
+  /** With `{value, type}` wrappers removed. */
+  attributes: Value;
+  /** The paths that Terraform itself marks sensitive, sorted. */
+  marks: Path[];
+  /** Resource addresses without instance keys. */
+  dependencies: string[];
+  tainted?: true;
+  schemaVersion?: number;
+  providerAlias?: string;
+  /** The attributes are format 3's flat strings. */
+  flat?: true;
+  /** The provider's own identity object. */
+  identity?: Value;
+}
+
+export interface Output {
+  name: string;
+  value: Value;
+  /** Whether Terraform marks it sensitive. */
+  sensitive: boolean;
+  /** The digest that a `Secret` holding the same raw value has. */
+  digest: string;
+}
+
+export interface Check {
+  address: string;
+  kind: string;
+  /** `pass`, `fail`, `error`, `unknown`, or whatever a newer release writes. */
+  status: string;
+  /** Masked. */
+  problems: string[];
+}
+
+export interface StateHeader {
+  format: "v3" | "v4" | "show-json";
+  serial: number | null;
+  lineage: string | null;
+  terraformVersion: string | null;
+  /** The file was OpenTofu-encrypted, and opened with its passphrase. */
+  encrypted: boolean;
+}
+
+export interface State extends StateHeader {
+  kind: "state";
+  /** Sorted by `compareIdentities`. */
+  instances: Instance[];
+  outputs: Output[];
+  checks: Check[];
+}
+
+export interface PlannedChange extends Identity {
+  previousAddress?: string;
+  /** Terraform's own list, such as `["delete", "create"]`, unknown words included. */
+  actions: string[];
+  /** Terraform's `action_reason`. */
+  reason?: string;
+  /** Masked under the marks of both sides. Null on a create. */
+  before: Value;
+  /** With an `Unknown` wherever `after_unknown` says so. Null on a delete or forget. */
+  after: Value;
+  marksBefore: Path[];
+  marksAfter: Path[];
+  replacePaths: Path[];
+  /** The id or identity being imported. */
+  importing?: Value;
+  generatedConfig?: Value;
+  /** Types of the provisioners that this change will run, such as `local-exec`. */
+  provisioners: string[];
+}
+
+export interface PlannedOutput {
+  name: string;
+  actions: string[];
+  before: Value;
+  after: Value;
+  sensitive: boolean;
+}
+
+export interface Invocation {
+  address: string;
+  type: string;
+  config: Value;
+  /** In words, such as "after aws_instance.web is created" or "invoked directly". */
+  trigger: string;
+  deferredBecause?: string;
+}
+
+export interface Plan {
+  kind: "plan";
+  terraformVersion: string | null;
+  timestamp: string | null;
+  errored: boolean;
+  /** False for a targeted, deferred or errored plan. Null where the tool does not say. */
+  complete: boolean | null;
+  /** Without no-ops, unless they move or import. */
+  changes: PlannedChange[];
+  /** Addresses of the managed objects that the plan leaves alone. */
+  unchanged: string[];
+  drift: PlannedChange[];
+  relevantAttributes: { resource: string; path: Path }[];
+  deferred: { reason: string; change: PlannedChange }[];
+  /** No-ops included. */
+  outputs: PlannedOutput[];
+  variables: { name: string; value: Value }[];
+  checks: Check[];
+  invocations: Invocation[];
+  /** What each resource needs, from the configuration and the prior state. Addresses have no instance keys. */
+  dependencies: { resource: string; on: string[] }[];
+  /** Keyed hashes of the raw meaning, part by part. Planning again with the same inputs gives the same ones. */
+  meaning: Record<"changes" | "outputs" | "actions" | "variables" | "configuration", string>;
+}

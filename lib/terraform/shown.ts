@@ -1,0 +1,58 @@
+import {
+  entriesOf,
+  HIDDEN_TEXT,
+  isBigNumber,
+  isList,
+  isMap,
+  isPartial,
+  isSecret,
+  isUnknown,
+  SECRET_TOKENS,
+  type SecretReason,
+  type Shown,
+  UNKNOWN_TEXT,
+  type Value,
+} from "./value";
+
+/** Drops the keyed hashes, which never leave the server. */
+export function toShown(value: Value): Shown {
+  if (typeof value !== "object" || value === null || isBigNumber(value) || isUnknown(value)) return value;
+  if (isList(value)) return value.map(toShown);
+  if (isSecret(value)) return { $: "secret", reason: value.reason };
+  if (isPartial(value)) {
+    const reasons = new Set<SecretReason>();
+    const text = value.text.replace(SECRET_TOKENS, (_token, reason: SecretReason) => {
+      reasons.add(reason);
+      return HIDDEN_TEXT;
+    });
+    return { $: "partial", text, reasons: [...reasons], ...(value.encoding && { encoding: value.encoding }) };
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, toShown(child)]));
+}
+
+const exactDigits: unique symbol = Symbol.for("statehouse.digits");
+
+/** Ordinary JSON for programs. Serialise it with `stringifyExact`, which keeps the digits of big numbers. */
+export function toPlain(value: Shown): unknown {
+  if (isBigNumber(value)) return { [exactDigits]: value.digits };
+  if (isUnknown(value)) return UNKNOWN_TEXT;
+  if (isSecret(value)) return HIDDEN_TEXT;
+  if (isPartial(value)) return value.text;
+  if (isList(value)) return value.map(toPlain);
+  if (isMap(value)) return Object.fromEntries(entriesOf(value).map(([key, child]) => [key, toPlain(child)]));
+  return value;
+}
+
+/** `JSON.stringify` that writes the big numbers inside `toPlain` values as bare digits. */
+export function stringifyExact(document: unknown, indent?: number): string {
+  // Random, so that no string in the document can pose as a number.
+  const tag = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  let tagged = false;
+  const replacer = (_key: string, node: unknown): unknown => {
+    if (typeof node !== "object" || node === null || !(exactDigits in node)) return node;
+    tagged = true;
+    return `${tag}:${node[exactDigits]}`;
+  };
+  const text = JSON.stringify(document, replacer, indent);
+  return tagged ? text.replace(new RegExp(`"${tag}:([^"]*)"`, "g"), "$1") : text;
+}

@@ -1,0 +1,12 @@
+/** @type {import("next").NextConfig} */
+export default {
+  output: "standalone",
+  poweredByHeader: false,
+  devIndicators: false,
+  images: { unoptimized: true },
+  // The API and the HTTP backend must never redirect.
+  skipTrailingSlashRedirect: true,
+  // Both would reach outside the project: one writes a file into it, the other asks online for upgrades.
+  agentRules: false,
+  experimental: { agentUpgrade: false },
+};
