@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { parseDocument } from "yaml";
+import { z } from "zod";
+
+const pathRule = z.strictObject({ resource: z.string().default("*"), path: z.string() });
+
+/** `{ env: NAME }` keeps a credential out of the file. */
+const credential = z.union([z.string(), z.strictObject({ env: z.string() })]);
+
+const source = z.strictObject({
+  url: z.string(),
+  endpoint: z.string().optional(),
+  region: z.string().optional(),
+  accessKeyId: credential.optional(),
+  secretAccessKey: credential.optional(),
+  sessionToken: credential.optional(),
+  caBundle: z.string().optional(),
+  workspacePrefix: z.union([z.string(), z.array(z.string())]).optional(),
+  passphrase: credential.optional(),
+  lockTable: z.string().optional(),
+  lockTableEndpoint: z.string().optional(),
+  lockTableRegion: z.string().optional(),
+  writable: z.boolean().optional(),
+});
+
+const configFile = z.strictObject({
+  sources: z.array(source).default([]),
+  masking: z.strictObject({ mask: z.array(pathRule).default([]), exempt: z.array(pathRule).default([]) }).prefault({}),
+});
+
+export type ConfigFile = z.infer<typeof configFile>;
+export type SourceEntry = z.infer<typeof source>;
+export type Credential = z.infer<typeof credential>;
+
+function readText(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    const code = (error as NodeJS.ErrnoException).code;
+    throw new Error(`STATEHOUSE_CONFIG names ${path}, which cannot be read (${code}). Correct the path or unset it.`);
+  }
+}
+
+/** With no path, the defaults. Errors give places and never the text, which may hold credentials. */
+export function readConfigFile(path: string | undefined): ConfigFile {
+  if (!path) return configFile.parse({});
+  const document = parseDocument(readText(path));
+  const [syntaxError] = document.errors;
+  if (syntaxError) {
+    throw new Error(`${path} is not valid YAML at line ${syntaxError.linePos?.[0].line} (${syntaxError.code}).`);
+  }
+  const parsed = configFile.safeParse(document.toJS() ?? {});
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => `${issue.path.join(".") || "top level"}: ${issue.message}`);
+  throw new Error(`${path}: ${problems.join("; ")}. See docs/configuration.md for the fields.`);
+}

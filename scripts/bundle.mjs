@@ -1,0 +1,44 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { root } from "./dependencies.mjs";
+
+const threads = { worker: "lib/workers/worker.ts", "embedded-database": "lib/db/embedded-worker.ts" };
+
+/** What runs outside Next.js. Chunks lie beside the entries, so that all of them find the same files. */
+export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.ts", ...threads }) {
+  return {
+    absWorkingDir: root,
+    entryPoints,
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    chunkNames: "chunk-[hash]",
+    external: ["@electric-sql/pglite", "piscina", "pg-native"],
+    // Bundled CommonJS packages still call require for Node's own modules.
+    banner: {
+      js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
+    },
+    logLevel: "warning",
+  };
+}
+
+export function copyMigrations(outdir) {
+  cpSync(join(root, "lib/db/migrations"), join(outdir, "migrations"), { recursive: true });
+}
+
+/** Enough for a runtime without the command or the web app. */
+export async function bundleThreads(outdir) {
+  await build(bundleOptions(outdir, threads));
+  copyMigrations(outdir);
+}
+
+export function copyDemoEstate(outdir) {
+  cpSync(join(root, "fixtures/estate"), join(outdir, "estate"), {
+    recursive: true,
+    filter: (path) => !/[\\/]estate[\\/][^\\/]+[\\/]hcl|\.txt$/.test(path),
+  });
+}

@@ -1,0 +1,25 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { root } from "./dependencies.mjs";
+
+const folders = ["app", "components", "lib", "public", "scripts", "fixtures/estate"];
+const files = ["package.json", "package-lock.json", "next.config.js"];
+
+export const digestFile = join(root, "dist/source-digest");
+
+/** Of everything a build is made from. Times would not do: a checkout or a copy changes them. */
+export function sourceDigest() {
+  const paths = folders
+    .filter((folder) => existsSync(join(root, folder)))
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile() && !/\.test\.tsx?$/.test(entry.name))
+    .map((entry) => relative(root, join(entry.parentPath, entry.name)));
+  const hash = createHash("sha256");
+  for (const path of [...files, ...paths.sort()]) hash.update(path).update(readFileSync(join(root, path)));
+  return hash.digest("hex");
+}
+
+export function isBuilt() {
+  return existsSync(digestFile) && readFileSync(digestFile, "utf8") === sourceDigest();
+}
