@@ -1,0 +1,56 @@
+import { clsx } from "clsx";
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
+import { Spinner } from "./spinner";
+
+const variants = {
+  primary: "border-transparent bg-accent-solid text-on-solid shadow-xs hover:brightness-90",
+  secondary: "border-line-strong bg-surface text-fg shadow-xs hover:bg-subtle",
+  ghost: "border-transparent text-fg-muted hover:bg-muted hover:text-fg",
+  danger: "border-transparent bg-danger-solid text-on-solid shadow-xs hover:brightness-90",
+  success: "border-transparent bg-success-solid text-on-solid shadow-xs hover:brightness-90",
+};
+
+const sizes = {
+  md: "h-8 gap-1.5 px-3 text-sm [&_svg]:size-4",
+  sm: "h-7 gap-1.5 px-2 text-xs [&_svg]:size-3.5",
+  icon: "size-6 [&_svg]:size-3.5",
+};
+
+export interface ButtonLook {
+  variant?: keyof typeof variants;
+  /** An `icon` button needs an `aria-label`. */
+  size?: keyof typeof sizes;
+  className?: string;
+}
+
+/** For elements that only look like a button, such as a download link. */
+export function buttonClass({ variant = "secondary", size = "md", className }: ButtonLook = {}): string {
+  return clsx(
+    "inline-flex shrink-0 select-none items-center justify-center whitespace-nowrap rounded-md border font-medium font-sans transition disabled:cursor-not-allowed disabled:opacity-55 print:hidden [&_svg]:shrink-0",
+    variants[variant],
+    sizes[size],
+    className,
+  );
+}
+
+type ButtonProps = ComponentProps<"button"> & ButtonLook & { pending?: boolean };
+
+export function Button({ variant, size, className, pending, disabled, children, ...rest }: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      className={buttonClass({ variant, size, className })}
+      disabled={disabled || pending}
+      aria-busy={pending || undefined}
+      {...rest}
+    >
+      {pending && <Spinner />}
+      {children}
+    </button>
+  );
+}
+
+export function ButtonLink({ variant, size, className, ...rest }: ComponentProps<typeof Link> & ButtonLook): ReactNode {
+  return <Link className={buttonClass({ variant, size, className })} {...rest} />;
+}

@@ -1,0 +1,40 @@
+import { clsx } from "clsx";
+import { CircleCheck, Info, OctagonAlert, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+
+const tones = {
+  info: { Icon: Info, box: "border-info/25 bg-info-soft", icon: "text-info" },
+  success: { Icon: CircleCheck, box: "border-success/25 bg-success-soft", icon: "text-success" },
+  warning: { Icon: TriangleAlert, box: "border-warning/30 bg-warning-soft", icon: "text-warning" },
+  danger: { Icon: OctagonAlert, box: "border-danger/30 bg-danger-soft", icon: "text-danger" },
+};
+
+interface CalloutProps {
+  tone?: keyof typeof tones;
+  title?: ReactNode;
+  actions?: ReactNode;
+  className?: string;
+  children?: ReactNode;
+}
+
+/** A `danger` callout is announced to screen readers when it appears. */
+export function Callout({ tone = "info", title, actions, className, children }: CalloutProps): ReactNode {
+  const { Icon, box, icon } = tones[tone];
+  return (
+    <div
+      role={tone === "danger" ? "alert" : undefined}
+      className={clsx(
+        "flex flex-wrap items-start gap-2.5 rounded-lg border px-3 py-2.5 font-sans text-sm",
+        box,
+        className,
+      )}
+    >
+      <Icon aria-hidden className={clsx("mt-0.5 size-4 shrink-0", icon)} />
+      <div className="wrap-anywhere min-w-0 flex-1 basis-48 space-y-1">
+        {title && <p className="font-semibold">{title}</p>}
+        {children && <div>{children}</div>}
+      </div>
+      {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+    </div>
+  );
+}
