@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+import { leafText } from "@/lib/diff/view/text";
+import { isBigNumber, isPartial, isSecret, isUnknown, type Shown } from "@/lib/terraform/value";
+import { MaskedChip } from "./masked-chip";
+import { StringValue } from "./string-value";
+
+/** A value without children. A list or map is only summarised: use `ValueTree` for those. */
+export function LeafValue({ value }: { value: Shown }): ReactNode {
+  if (typeof value === "string" || isPartial(value)) return <StringValue value={value} />;
+  if (isSecret(value)) return <MaskedChip reasons={[value.reason]} />;
+  if (isUnknown(value)) {
+    return (
+      <span className="text-fg-muted italic">
+        {leafText(value)}
+        {value.sensitive && ", sensitive"}
+      </span>
+    );
+  }
+  const isLiteral = typeof value === "number" || typeof value === "boolean" || isBigNumber(value);
+  return <span className={isLiteral ? "text-move" : "text-fg-subtle"}>{leafText(value)}</span>;
+}
