@@ -3,6 +3,8 @@
 /** Keyed hashes: 16 characters of base64url (12 bytes). */
 export interface Hasher {
   text(text: string): string;
+  /** For the serialised form of anything but a string. Never equal to a result of `text`. */
+  structure(serialised: string): string;
 }
 
 /** `resource` is an address pattern and `path` a dotted attribute path; `*` is a wildcard in both. */

@@ -1,0 +1,54 @@
+/** From bytes as they arrive to the text that Terraform wrote. */
+import { isAscii } from "node:buffer";
+import { gunzipSync } from "node:zlib";
+import { MAX_FILE_BYTES } from "./limits";
+import { UnreadableError } from "./unreadable";
+
+/** No line of a JSON document can start like this. */
+const WRAPPER_LINES = /(?:^|\n)(?:\[command\]|::[a-z-]+[ :]|##\[)[^\n]*/g;
+
+export function isGzip(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+function tooLarge(): UnreadableError {
+  const limit = `${MAX_FILE_BYTES / 1024 / 1024} MB`;
+  return new UnreadableError("too-large", `The file holds more than ${limit}, which is the limit. Split the state.`);
+}
+
+function gunzip(bytes: Buffer): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES, chunkSize: 1024 * 1024 });
+  } catch (error) {
+    if (error instanceof RangeError) throw tooLarge();
+    throw new UnreadableError("truncated", "The gzip file is truncated or damaged. Compress and copy it again.");
+  }
+}
+
+/** JSON starts with ASCII, so a zero byte shows UTF-16 even without a byte order mark. */
+export function toText(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes);
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder("utf-16be").decode(bytes);
+  return isAscii(bytes) ? bytes.toString("latin1") : bytes.toString("utf8");
+}
+
+export function withoutWrapperLines(text: string): string {
+  // Trimming also drops a byte order mark.
+  const trimmed = text.trim();
+  const clean = trimmed.startsWith("{") && trimmed.endsWith("}") && !trimmed.includes("::", trimmed.lastIndexOf("\n"));
+  return clean ? trimmed : trimmed.replace(WRAPPER_LINES, "").trim();
+}
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** Undoes gzip, UTF-16, a byte order mark and the lines that a CI wrapper prints around the JSON. */
+export function decodeBytes(bytes: Uint8Array): string {
+  if (bytes.length > MAX_FILE_BYTES) throw tooLarge();
+  let buffer = asBuffer(bytes);
+  // Twice: a compressed file can be compressed again in transit.
+  for (let layer = 0; layer < 2 && isGzip(buffer); layer++) buffer = gunzip(buffer);
+  return withoutWrapperLines(toText(buffer));
+}

@@ -1,0 +1,131 @@
+/** JSON parsing that keeps every digit. Results use the `Value` encoding: `BigNumber` nodes and escaped keys. */
+import { MAX_DEPTH, MAX_EMBEDDED_DEPTH } from "./limits";
+import { isUnreadable, UnreadableError } from "./unreadable";
+import { escapeKey, type Value } from "./value";
+
+const QUOTE = 34;
+const BACKSLASH = 92;
+const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
+
+type Edit = [start: number, end: number, replacement: string];
+
+/** The index of the quote that closes the string opened at `start`, or -1. */
+export function closingQuote(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
+    let before = end - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((end - before) % 2 === 1) return end;
+  }
+  return -1;
+}
+
+function decimalValue(literal: string): string | undefined {
+  const [, whole, fraction = "", exponent = "0"] = NUMBER.exec(literal) ?? [];
+  if (whole === undefined) return undefined;
+  const digits = (whole + fraction).replace(/^0+/, "");
+  let length = digits.length;
+  while (digits[length - 1] === "0") length--;
+  return length ? `${digits.slice(0, length)}e${Number(exponent) - fraction.length + digits.length}` : "0";
+}
+
+function needsDigits(literal: string): boolean {
+  const exact = decimalValue(literal);
+  const double = Number(literal);
+  return exact !== undefined && (Math.abs(double) > Number.MAX_SAFE_INTEGER || exact !== decimalValue(String(double)));
+}
+
+function keyEdit(text: string, start: number, end: number): Edit | undefined {
+  let next = end + 1;
+  while (text.charCodeAt(next) <= 32) next++;
+  if (text[next] !== ":") return undefined;
+  const key: string = JSON.parse(text.slice(start, end + 1));
+  return escapeKey(key) === key ? undefined : [start + 1, start + 1, "$"];
+}
+
+/** One pass outside strings: checks depth and completeness, and lists what `JSON.parse` would get wrong. */
+function scan(text: string, maxDepth: number): Edit[] {
+  const edits: Edit[] = [];
+  const length = text.length;
+  let depth = 0;
+  for (let at = 0; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code <= 32) continue;
+    if (code === QUOTE) {
+      const end = closingQuote(text, at);
+      if (end < 0) throw truncated();
+      const first = text.charCodeAt(at + 1);
+      // Only a key that starts with `$`, `_` or an escape can need escaping.
+      if (first === 36 || first === 95 || first === BACKSLASH) {
+        const edit = keyEdit(text, at, end);
+        if (edit) edits.push(edit);
+      }
+      at = end;
+    } else if (code === 123 || code === 91) {
+      if (++depth > maxDepth) {
+        throw new UnreadableError(
+          "too-deep",
+          `The file is nested more than ${maxDepth} levels deep, which is the limit.`,
+        );
+      }
+    } else if (code === 125 || code === 93) {
+      depth--;
+    } else if (code === 45 || (code >= 48 && code <= 57)) {
+      let end = at + 1;
+      let exponent = false;
+      for (; end < length; end++) {
+        const next = text.charCodeAt(end);
+        if (next === 101 || next === 69) exponent = true;
+        else if (!((next >= 48 && next <= 57) || next === 46 || next === 45 || next === 43)) break;
+      }
+      if ((exponent || end - at > 15) && needsDigits(text.slice(at, end))) {
+        edits.push([at, end, `{"$":"number","digits":"${text.slice(at, end)}"}`]);
+      }
+      at = end - 1;
+    }
+  }
+  if (depth > 0) throw truncated();
+  return edits;
+}
+
+function truncated(): UnreadableError {
+  return new UnreadableError(
+    "truncated",
+    "The file is truncated: it ends in the middle of its JSON. Make it again with `terraform show -json PLANFILE` or `terraform state pull`, and check that all of it is copied.",
+  );
+}
+
+function splice(text: string, edits: Edit[]): string {
+  if (edits.length === 0) return text;
+  const parts: string[] = [];
+  let done = 0;
+  for (const [start, end, replacement] of edits) {
+    parts.push(text.slice(done, start), replacement);
+    done = end;
+  }
+  parts.push(text.slice(done));
+  return parts.join("");
+}
+
+/** Throws `UnreadableError`. The result is not masked. */
+export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Value {
+  try {
+    return JSON.parse(splice(text, scan(text, maxDepth)));
+  } catch (error) {
+    if (isUnreadable(error)) throw error;
+    // The parser's own message quotes the input.
+    throw new UnreadableError(
+      "not-json",
+      "The file is not valid JSON. Make it again with `terraform show -json PLANFILE` or `terraform state pull`, with nothing else written to it.",
+    );
+  }
+}
+
+/** For JSON inside a string. Undefined if the text is not JSON or is too deep. */
+export function parseJsonValue(text: string): Value | undefined {
+  if (!/^\s*(?:\{\s*["}]|\[\s*[[\]{"\dtfn-]|["\d-]|true|false|null)/.test(text)) return undefined;
+  try {
+    return parseExactJson(text, MAX_EMBEDDED_DEPTH);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,7 @@
+/** The bounds on input. `docs/formats.md` states them. */
+export const MAX_FILE_BYTES = 400 * 1024 * 1024;
+export const MAX_DEPTH = 256;
+/** For JSON inside a string, which adds its depth to the document's. */
+export const MAX_EMBEDDED_DEPTH = 100;
+export const MAX_DECODED_BYTES = 16 * 1024 * 1024;
+export const MAX_KEY_ITERATIONS = 5_000_000;

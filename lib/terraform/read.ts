@@ -1,0 +1,129 @@
+/** Recognises a file and reads it, or says what it is instead. */
+import { decodeBytes } from "./bytes";
+import { isEnvelope, openEnvelope } from "./encryption";
+import { parseExactJson } from "./exact-json";
+import { listOr, malformed, mapOr } from "./fields";
+import type { RawPlan, RawState } from "./raw";
+import { readPlanDocument } from "./read-plan";
+import { readStateV3, readStateV4 } from "./read-state";
+import { readShownState } from "./read-values";
+import { UnreadableError } from "./unreadable";
+import { isMap, type ValueMap } from "./value";
+
+export { decodeBytes } from "./bytes";
+export type { RawPlan, RawState } from "./raw";
+
+export interface ReadOptions {
+  passphrase?: string | undefined;
+}
+
+const MAKE_PLAN = "Run `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`.";
+const MAKE_STATE = "Run `terraform state pull > state.json`.";
+const MAKE_EITHER = "Make one with `terraform show -json PLANFILE` or `terraform state pull`.";
+const PLAN_FIELDS = [
+  "planned_values",
+  "resource_changes",
+  "output_changes",
+  "resource_drift",
+  "prior_state",
+  "errored",
+];
+const TEXT_PLAN =
+  /(?:Terraform|OpenTofu) (?:will perform|used the selected|planned the following)|Plan:\S{0,8} \S{0,8}\d+ to |No changes\.|Changes to Outputs:|: Refreshing state\.\.\.| # \S+ (?:will|must) be /;
+
+function refuseOtherText(text: string): void {
+  if (text === "")
+    throw new UnreadableError("empty", `The file is empty: it holds no state or plan yet. ${MAKE_EITHER}`);
+  if (text.startsWith("PK\x03\x04")) {
+    const advice = "Run `terraform show -json PLANFILE > plan.json` and use that.";
+    throw new UnreadableError("binary-plan", `This is a binary plan file or another zip archive. ${advice}`);
+  }
+  const start = text.slice(0, 65_536);
+  if (/^\{\s*"@(?:level|message)"\s*:/m.test(start)) {
+    throw new UnreadableError("event-stream", `This is the event stream of \`plan -json\`, not a plan. ${MAKE_PLAN}`);
+  }
+  if (/^(?:\{|\[\s*(?:[[\]{"\d]|$))/.test(start)) return;
+  if (TEXT_PLAN.test(start) || TEXT_PLAN.test(text.slice(-65_536))) {
+    throw new UnreadableError("text-plan", `This is a plan as text, not as JSON. ${MAKE_PLAN}`);
+  }
+  throw new UnreadableError("not-json", `The file is not JSON, so it is not a state or a plan. ${MAKE_EITHER}`);
+}
+
+function parseDocument(bytes: Uint8Array): ValueMap {
+  const text = decodeBytes(bytes);
+  refuseOtherText(text);
+  return mapOr(parseExactJson(text));
+}
+
+function unsupported(what: string, advice: string): UnreadableError {
+  return new UnreadableError("unsupported-version", `This is ${what}, which Statehouse cannot read. ${advice}`);
+}
+
+function isBackendPointer(document: ValueMap): boolean {
+  const holdsResources = listOr(document.modules).some((module) => Object.keys(mapOr(mapOr(module).resources)).length);
+  return (isMap(document.backend) || isMap(document.state_store)) && !holdsResources && !document.resources;
+}
+
+function interpret(document: ValueMap): RawState | RawPlan {
+  const has = (name: string): boolean => document[name] !== undefined;
+  const { version, format_version: format } = document;
+  if (typeof format === "string" || has("resource_changes") || has("planned_values")) {
+    if (Number.parseInt(typeof format === "string" ? format : "", 10) >= 2) {
+      throw unsupported("JSON of format 2 or later", "Upgrade Statehouse.");
+    }
+    if (PLAN_FIELDS.some(has) || has("configuration")) return readPlanDocument(document);
+    const bare = Object.keys(document).every((key) => key === "format_version" || key === "terraform_version");
+    if (has("values") || bare) return readShownState(document);
+  } else if (typeof version === "number") {
+    if (isBackendPointer(document)) {
+      const what = "This is the backend pointer from the .terraform folder, not a state.";
+      throw new UnreadableError("backend-pointer", `${what} ${MAKE_STATE}`);
+    }
+    const stamped = has("terraform_version") || has("lineage") || has("serial");
+    if (version === 4 && has("modules") && stamped) throw malformed("it has the layout of format 3 but says format 4");
+    if (version === 4 && (stamped || has("resources") || has("outputs"))) return readStateV4(document);
+    if (version === 3 && has("modules")) return readStateV3(document);
+    if (version < 3 && stamped && has("modules")) {
+      throw unsupported("a state from before Terraform 0.7", "Refresh it with a later release first.");
+    }
+    if (version > 4 && stamped) throw unsupported("a state of a format later than 4", "Upgrade Statehouse.");
+  }
+  throw new UnreadableError("not-terraform", `The file is JSON, but not a Terraform state or plan. ${MAKE_EITHER}`);
+}
+
+function refuseRepeats(objects: { address: string; deposed?: string }[]): void {
+  const names = new Set(objects.map(({ address, deposed }) => (deposed ? `${address} ${deposed}` : address)));
+  if (names.size < objects.length) throw malformed("two objects have the same address");
+}
+
+/** Throws `UnreadableError`, and nothing else, for a file it cannot read. */
+export function readDocument(bytes: Uint8Array, options: ReadOptions = {}): RawState | RawPlan {
+  let document = parseDocument(bytes);
+  const encrypted = isEnvelope(document);
+  if (encrypted && document.serial === undefined && document.lineage === undefined) {
+    const advice = "Run `tofu show -json PLANFILE > plan.json` and use that.";
+    throw new UnreadableError("binary-plan", `This is an encrypted OpenTofu plan file. ${advice}`);
+  }
+  if (encrypted) document = parseDocument(openEnvelope(document, options.passphrase).plaintext);
+  const read = interpret(document);
+  if (read.kind === "plan") return read;
+  refuseRepeats(read.instances);
+  return { ...read, encrypted };
+}
+
+export function readState(bytes: Uint8Array, options: ReadOptions = {}): RawState {
+  const document = readDocument(bytes, options);
+  if (document.kind === "state") return document;
+  throw new UnreadableError("wrong-kind", `This is a plan, but a state is needed. ${MAKE_STATE}`);
+}
+
+export function readPlan(bytes: Uint8Array, options: ReadOptions = {}): RawPlan {
+  const wrongKind = new UnreadableError("wrong-kind", `This is a state, but a plan is needed. ${MAKE_PLAN}`);
+  try {
+    const document = readDocument(bytes, options);
+    if (document.kind === "plan") return document;
+  } catch (error) {
+    if (!(error instanceof UnreadableError && error.code === "encrypted")) throw error;
+  }
+  throw wrongKind;
+}
