@@ -21,6 +21,8 @@ export interface TextLine {
 export interface AttributeChange {
   /** Runs on into embedded JSON and YAML. A list position is the old one for a removal, otherwise the new one. */
   path: Path;
+  /** Where the same place was on the old side, if a list item on the way has another position there. */
+  beforePath?: Path;
   /** The path for people, with list items named where they have an identity: `policy.Statement[Sid=Assets].Action`. */
   label: string;
   op: "add" | "remove" | "change";
@@ -50,6 +52,8 @@ export interface Change extends Omit<Identity, "key"> {
   importing?: Shown;
   /** Sentences: why it is replaced or deleted, that it became tainted, the evidence for a move. */
   notes: string[];
+  /** Only Terraform's own records of the object differ, as `notes` says. Folded with the noise. */
+  bookkeeping?: true;
   attributes: AttributeChange[];
   /** The whole object on each side, for the unchanged attributes and the raw view. Either side's secrets are masked in both. */
   before: Shown;
@@ -86,6 +90,12 @@ export interface Diff {
   changes: Change[];
   outputs: OutputChange[];
   notices: Notice[];
+}
+
+/** How one plan differs from another. Notices name the variables and invocations too. */
+export interface PlanComparison extends Diff {
+  variableChanges: OutputChange[];
+  invocationChanges: OutputChange[];
 }
 
 export interface PlanDiff extends Diff {

@@ -1,0 +1,146 @@
+/** Orders changes for reading, and folds the repetitive ones. Safe to import in a browser. */
+import { groupBy } from "./group-by";
+import type { Action, AttributeChange, Change } from "./model";
+import { plural } from "./words";
+
+export interface ChangeGroup {
+  id: string;
+  kind: "single" | "repeated" | "moved" | "noise";
+  title: string;
+  changes: Change[];
+}
+
+const ORDER: Action[] = ["unknown", "delete", "replace", "forget", "update", "create", "import", "move", "read"];
+const MIN_REPEATS = 3;
+const INSTANCE_KEYS = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
+const MODULE_STEPS = /module\.[^.[]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?/g;
+
+/** Each object has its own, so they do not make a change odd. */
+const OWN_VALUES = new Set(["id", "arn"]);
+
+export function foldChanges(changes: Change[]): ChangeGroup[] {
+  const left = new Set(changes);
+  const take = (
+    kind: ChangeGroup["kind"],
+    least: number,
+    keyOf: (change: Change) => string | undefined,
+    titleOf: (members: Change[], key: string) => string,
+  ): ChangeGroup[] =>
+    [...groupBy(left, keyOf)]
+      .filter(([, members]) => members.length >= least)
+      .map(([key, members]) => {
+        for (const member of members) left.delete(member);
+        return { id: `${kind}:${members[0]?.key}`, kind, title: titleOf(members, key), changes: members };
+      });
+
+  const noise = take("noise", 1, (change) => (isNoiseOnly(change) ? "noise" : undefined), noiseTitle);
+  const folded = [
+    ...take("moved", 2, moduleMove, (members, key) => `${plural(members.length, "resource")} moved ${key}`),
+    ...take(
+      "repeated",
+      MIN_REPEATS,
+      (change) => signature(change, false),
+      (members) => repeatedTitle(members, ""),
+    ),
+    ...take(
+      "repeated",
+      MIN_REPEATS,
+      (change) => signature(change, true),
+      (members) => repeatedTitle(members, ", each with its own key"),
+    ),
+  ];
+  const singles = [...left].map(
+    (change): ChangeGroup => ({ id: change.key, kind: "single", title: change.key, changes: [change] }),
+  );
+  // Within an action the singles come first, which puts each odd one out before the group it differs from.
+  const byAction = groupBy([...singles, ...folded], (group) =>
+    group.kind === "moved" ? "move" : rankOf(group.changes[0]),
+  );
+  return [...ORDER.flatMap((action) => byAction.get(action) ?? []), ...noise];
+}
+
+/** A data source that comes or goes destroys nothing. */
+function rankOf(change: Change | undefined): Action | undefined {
+  return change?.mode === "data" && change.action !== "unknown" ? "read" : change?.action;
+}
+
+function onlyNoiseRows({ action, attributes }: Change): boolean {
+  return action === "update" && attributes.length > 0 && attributes.every((row) => row.noise);
+}
+
+function isNoiseOnly(change: Change): boolean {
+  if (change.previousAddress || change.importing !== undefined) return false;
+  return change.bookkeeping === true || (onlyNoiseRows(change) && change.notes.length === 0);
+}
+
+function noiseTitle(members: Change[]): string {
+  return `${plural(members.length, "resource")} with only provider noise or bookkeeping`;
+}
+
+/** "from A to B", where an object kept its own name and only the modules around it changed. */
+function moduleMove(change: Change): string | undefined {
+  const { previousAddress, address, module } = change;
+  if (!previousAddress || !(change.action === "move" || onlyNoiseRows(change))) return undefined;
+  const local = module ? address.slice(module.length + 1) : address;
+  if (previousAddress !== local && !previousAddress.endsWith(`.${local}`)) return undefined;
+  const from = [...(previousAddress.slice(0, -local.length).match(MODULE_STEPS) ?? [])];
+  const to = [...(module.match(MODULE_STEPS) ?? [])];
+  while (from.length > 0 && from.at(-1) === to.at(-1)) {
+    from.pop();
+    to.pop();
+  }
+  return `from ${from.join(".") || "the root module"} to ${to.join(".") || "the root module"}`;
+}
+
+function withoutKeys(address: string): string {
+  return address.replace(INSTANCE_KEYS, "");
+}
+
+/** Equal for changes that read the same. With `keyed`, each instance's own key may stand in its values. */
+function signature(change: Change, keyed: boolean): string | undefined {
+  const { action, actions, mode, type, notes, address, previousAddress, attributes } = change;
+  if (action === "unknown") return undefined;
+  // Unrelated resources fold only when they share an edit: a destroy must never hide among others.
+  const scope = action === "update" && attributes.length > 0 && !keyed ? type : withoutKeys(address);
+  const head = [
+    action,
+    actions,
+    mode,
+    scope,
+    notes,
+    previousAddress && withoutKeys(previousAddress),
+    change.importing !== undefined,
+  ];
+  if (action === "delete") return JSON.stringify(head);
+  const rows = attributes.filter((row) => !row.noise).map(rowSignature);
+  const key = keyed ? [...address.matchAll(INSTANCE_KEYS)].at(-1)?.[1]?.replace(/^"|"$/g, "") : undefined;
+  if (keyed && !key) return undefined;
+  return JSON.stringify(
+    [head, rows],
+    key ? (_name, node: unknown) => (typeof node === "string" ? splitAtKey(node, key) : node) : undefined,
+  );
+}
+
+/** Marks where a text holds the key as a whole word. */
+function splitAtKey(text: string, key: string): string {
+  const parts = text.split(key);
+  return parts.reduce((joined, part, index) => {
+    const whole = !/[\p{L}\p{N}]$/u.test(parts[index - 1]?.slice(-2) ?? "") && !/^[\p{L}\p{N}]/u.test(part);
+    return joined + (whole ? "\u0000" : key) + part;
+  });
+}
+
+function rowSignature({ label, op, before, after, only, forcesReplacement }: AttributeChange): unknown[] {
+  const becomesUnknown = typeof after === "object" && after !== null && "$" in after && after.$ === "unknown";
+  if (OWN_VALUES.has(label)) return [label, op];
+  return [label, op, becomesUnknown ? null : before, after, only, forcesReplacement];
+}
+
+function repeatedTitle(members: Change[], suffix: string): string {
+  const [first] = members as [Change];
+  const resource = withoutKeys(first.address);
+  const subject = members.every(({ address }) => withoutKeys(address) === resource)
+    ? `${plural(members.length, "instance")} of ${resource}`
+    : plural(members.length, `${first.type} resource`);
+  return `The same ${first.action} on ${subject}${suffix}`;
+}

@@ -1,0 +1,54 @@
+/** Builds one row, and says what kind of difference it is. */
+import { toShown } from "@/lib/terraform/shown";
+import { isList, isMap, isPartial, isSecret, isUnknown, type Value } from "@/lib/terraform/value";
+import type { Opened } from "./embedded";
+import { isEmpty, startsWith } from "./equality";
+import type { AttributeChange } from "./model";
+import type { Place } from "./place";
+
+export function rowOf(place: Place, before: Value | undefined, after: Value | undefined): AttributeChange {
+  const { path, beforePath, label, within } = place;
+  const row: AttributeChange = {
+    path,
+    label,
+    op: before === undefined ? "add" : after === undefined ? "remove" : "change",
+  };
+  if (!startsWith(path, beforePath)) row.beforePath = beforePath;
+  if (before !== undefined) row.before = toShown(before);
+  if (after !== undefined) row.after = toShown(after);
+  if (holds(before, isSensitive) || holds(after, isSensitive)) row.sensitive = true;
+  if (holds(after, isUnknown)) row.unknown = true;
+  if (within.length > 0) row.within = within;
+  else if (isNoise(place, before, after)) row.noise = true;
+  return row;
+}
+
+function isSensitive(value: Value | undefined): boolean {
+  return isSecret(value) || isPartial(value) || (isUnknown(value) && value.sensitive === true);
+}
+
+function holds(value: Value | undefined, test: (node: Value | undefined) => boolean): boolean {
+  if (isList(value)) return value.some((item) => holds(item, test));
+  return isMap(value) ? Object.values(value).some((child) => holds(child, test)) : test(value);
+}
+
+/** Providers turn null into empty and back, and add empty attributes to their schemas. A new map key or item is real. */
+function isNoise({ path }: Place, before: Value | undefined, after: Value | undefined): boolean {
+  if (!isEmpty(before) || !isEmpty(after) || typeof path.at(-1) !== "string") return false;
+  if (before === undefined || after === undefined) return path.length === 1;
+  return before === null || after === null;
+}
+
+/** Names the difference between two texts that say the same. `opened` is what they hold, which was found equal. */
+export function cosmeticDifference(before: string, after: string, opened: Opened | undefined): AttributeChange["only"] {
+  if (before === after) return undefined;
+  if (before.replace(/\r\n/g, "\n") === after.replace(/\r\n/g, "\n")) return "line-endings";
+  if (!opened) return squeeze(before) === squeeze(after) ? "whitespace" : undefined;
+  if (JSON.stringify(opened.before) !== JSON.stringify(opened.after)) return "key-order";
+  return before.replace(/\s/g, "") === after.replace(/\s/g, "") ? "whitespace" : "formatting";
+}
+
+/** In free text a space or line break may change size but not come or go: `rm /tmp/x` is not `rm / tmp/x`. */
+function squeeze(text: string): string {
+  return text.trim().replace(/\s+/g, (run) => (run.includes("\n") ? "\n" : " "));
+}

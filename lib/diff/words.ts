@@ -1,0 +1,9 @@
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listed(items: readonly string[], limit = 5): string {
+  if (items.length > limit) return `${items.slice(0, limit).join(", ")} and ${items.length - limit} more`;
+  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : (items[0] ?? "");
+}

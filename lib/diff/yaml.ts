@@ -1,0 +1,56 @@
+import { type Document, isAlias, isMap, isScalar, isSeq, parseAllDocuments, visit } from "yaml";
+import { mapOf, type Value } from "@/lib/terraform/value";
+
+const MAX_LENGTH = 500_000;
+const OPENING = /^(?:---|- |[\w"'][^\s:]{0,200}:(?:\s|$))/;
+
+export interface Yaml {
+  documents: Value[];
+  /** All comments, in order. They are not part of the structure, and can matter: `#cloud-config`. */
+  comments: string;
+}
+
+export function looksLikeYaml(text: string): boolean {
+  if (text.length > MAX_LENGTH || text.startsWith("#!") || !text.includes("\n")) return false;
+  return OPENING.test(text.split("\n").find((line) => !/^\s*(#|$)/.test(line)) ?? "");
+}
+
+/** Undefined for anything that the structure would not show faithfully: tags, anchors, repeated keys. */
+export function parseYaml(text: string): Yaml | undefined {
+  try {
+    const parsed = parseAllDocuments(text, { logLevel: "silent", uniqueKeys: false, prettyErrors: false });
+    if (parsed.some((document) => document.errors.length + document.warnings.length > 0)) return undefined;
+    if (!parsed.some(({ contents }) => isMap(contents) || isSeq(contents))) return undefined;
+    return { documents: parsed.map(({ contents }) => toValue(contents)), comments: parsed.map(commentsOf).join("") };
+  } catch {
+    return undefined;
+  }
+}
+
+function commentsOf(document: Document): string {
+  const comments: (string | null | undefined)[] = [document.commentBefore, document.comment];
+  visit(document, { Node: (_key, node) => void comments.push(node.commentBefore, node.comment) });
+  return comments.filter(Boolean).join("\n");
+}
+
+function toValue(node: unknown): Value {
+  if (node === null) return null;
+  if (isAlias(node) || !(isMap(node) || isSeq(node) || isScalar(node)) || node.tag || node.anchor) {
+    throw new Error("Not plain YAML");
+  }
+  if (isSeq(node)) return node.items.map(toValue);
+  if (isMap(node)) {
+    const entries = node.items.map(({ key, value }) => [keyOf(key), toValue(value)] as const);
+    if (new Map(entries).size < entries.length) throw new Error("Repeated key");
+    return mapOf(entries);
+  }
+  const { value, source = "" } = node;
+  if (typeof value !== "number" || String(value) === source) return value as Value;
+  // Version 1.10 is not 1.1, and mode 0644 is not 644.
+  return /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/.test(source) ? { $: "number", digits: source } : source;
+}
+
+function keyOf(key: unknown): string {
+  if (!isScalar(key) || key.tag || key.anchor) throw new Error("Not a plain key");
+  return typeof key.value === "string" ? key.value : (key.source ?? "");
+}
