@@ -1,0 +1,107 @@
+import { compareIdentities } from "@/lib/terraform/address";
+import type { Plan, PlannedChange } from "@/lib/terraform/model";
+import { type RawChange, type RawPlan, unseal } from "@/lib/terraform/raw";
+import type { Path } from "@/lib/terraform/value";
+import type { Marked } from "./history";
+import { Masking } from "./masking";
+import { doesSomething, meaningOf } from "./meaning";
+import type { Lessons, MaskingContext } from "./model";
+import { maskPlanValues, planSubjects } from "./plan-values";
+import { markedName, markedResource } from "./subjects";
+
+function exposed({ before, after, importing, generatedConfig, ...facts }: RawChange): PlannedChange {
+  return {
+    ...facts,
+    before: unseal(before),
+    after: unseal(after),
+    ...(importing !== undefined && { importing: unseal(importing) }),
+    ...(generatedConfig !== undefined && { generatedConfig: unseal(generatedConfig) }),
+  };
+}
+
+/** The plan in its final form but still unmasked, so that fresh and stored plans are masked by the same code. */
+function draft(raw: RawPlan, { hasher }: MaskingContext): Plan {
+  const { terraformVersion, timestamp, errored, complete, relevantAttributes, dependencies } = raw;
+  const untouched = raw.changes.filter((change) => !doesSomething(change) && change.mode === "managed");
+  return {
+    kind: "plan",
+    terraformVersion,
+    timestamp,
+    errored,
+    complete,
+    changes: raw.changes.filter(doesSomething).map(exposed),
+    unchanged: untouched.sort(compareIdentities).map(({ address }) => address),
+    drift: raw.drift.map(exposed),
+    relevantAttributes,
+    deferred: raw.deferred.map(({ reason, change }) => ({ reason, change: exposed(change) })),
+    outputs: raw.outputs.map((output) => ({ ...output, before: unseal(output.before), after: unseal(output.after) })),
+    variables: raw.variables.map(({ name, value }) => ({ name, value: unseal(value) })),
+    checks: raw.checks.map(({ messages, ...check }) => ({ ...check, problems: messages })),
+    invocations: raw.invocations.map(({ marks: _marks, config, ...rest }) => ({ ...rest, config: unseal(config) })),
+    dependencies,
+    meaning: meaningOf(raw, hasher),
+  };
+}
+
+/** The union of the marks on every copy of each object, by address. */
+function collectMarks(plans: RawPlan[]): Map<string, Path[]> {
+  const marks = new Map<string, Path[]>();
+  const add = (address: string | undefined, paths: readonly Path[]): void => {
+    if (address !== undefined && paths.length > 0) marks.set(address, [...(marks.get(address) ?? []), ...paths]);
+  };
+  for (const plan of plans) {
+    for (const change of allChanges(plan)) {
+      for (const address of [change.address, change.previousAddress])
+        add(address, [...change.marksBefore, ...change.marksAfter]);
+    }
+    for (const object of [...plan.copies, ...plan.invocations, ...namedMarks(plan)]) add(object.address, object.marks);
+  }
+  return marks;
+}
+
+function allChanges(plan: RawPlan): RawChange[] {
+  return [...plan.changes, ...plan.drift, ...plan.deferred.map(({ change }) => change)];
+}
+
+function namedMarks(plan: RawPlan): Marked[] {
+  return [
+    ...plan.outputs.map(({ name, sensitive }) => markedName("output", name, sensitive)),
+    ...plan.variables.map(({ name, sensitive }) => markedName("var", name, sensitive)),
+  ];
+}
+
+function learnFrom(raw: RawPlan, plan: Plan, masking: Masking, marks: Map<string, Path[]>): void {
+  const { learner, subjects } = masking;
+  masking.learn(planSubjects(plan, subjects, marks));
+  const untouched = raw.changes.filter((change) => !doesSomething(change));
+  for (const change of untouched) {
+    learner.walk(subjects.attributes(change, unseal(change.before ?? change.after), marks.get(change.address) ?? []));
+  }
+  for (const copy of raw.copies) {
+    learner.walk(subjects.attributes(copy, unseal(copy.attributes), marks.get(copy.address) ?? []));
+  }
+  masking.learnUnshown(raw.unshown);
+}
+
+export function maskPlan(raw: RawPlan, context: MaskingContext): { plan: Plan; lessons: Lessons } {
+  const masking = new Masking(context);
+  const marks = collectMarks([raw]);
+  const unmasked = draft(raw, context);
+  learnFrom(raw, unmasked, masking, marks);
+  const plan = maskPlanValues(unmasked, masking, marks);
+  const paths = masking.subjects.history.namesOf([
+    ...raw.changes.map((change) => markedResource(change, marks.get(change.address) ?? [])),
+    ...namedMarks(raw),
+  ]);
+  return { plan, lessons: masking.lessons(paths) };
+}
+
+/** For comparing two plans: each is masked under the marks and secrets of both. */
+export function maskPlanPair(a: RawPlan, b: RawPlan, context: MaskingContext): [Plan, Plan] {
+  const masking = new Masking(context);
+  const marks = collectMarks([a, b]);
+  const [first, second] = [draft(a, context), draft(b, context)];
+  learnFrom(a, first, masking, marks);
+  learnFrom(b, second, masking, marks);
+  return [maskPlanValues(first, masking, marks), maskPlanValues(second, masking, marks)];
+}

@@ -1,0 +1,108 @@
+import { compareIdentities } from "@/lib/terraform/address";
+import type { Instance, State } from "@/lib/terraform/model";
+import { type RawInstance, type RawState, unseal } from "@/lib/terraform/raw";
+import type { Path } from "@/lib/terraform/value";
+import { digestOf, instanceId, sameInstance } from "./digest";
+import { reachableMarks } from "./guides";
+import { Masking } from "./masking";
+import type { Lessons, MaskingContext } from "./model";
+import { markedName, markedResource } from "./subjects";
+import type { Subject } from "./walker";
+
+export interface MaskedState {
+  state: State;
+  /** Of every instance, skipped or not, in `compareIdentities` order. */
+  ids: string[];
+  lessons: Lessons;
+}
+
+function marksOf(instance: RawInstance): Path[] {
+  return instance.marks.length > 0 ? reachableMarks(unseal(instance.attributes), instance.marks) : instance.marks;
+}
+
+function subjectOf(instance: RawInstance, masking: Masking): Subject {
+  return masking.subjects.attributes(instance, unseal(instance.attributes), marksOf(instance));
+}
+
+function markedPaths({ instances, outputs }: RawState, masking: Masking): string[] {
+  return masking.subjects.history.namesOf([
+    ...instances.map((instance) => markedResource(instance, instance.marks)),
+    ...outputs.map(({ name, sensitive }) => markedName("output", name, sensitive)),
+  ]);
+}
+
+function learnFrom(raw: RawState, masking: Masking): void {
+  const { subjects, learner } = masking;
+  for (const instance of raw.instances) {
+    learner.walk(subjectOf(instance, masking));
+    if (instance.identity) learner.walk(subjects.loose(unseal(instance.identity)));
+  }
+  masking.learn(
+    raw.outputs.map(({ name, value, sensitive }) => subjects.named("output", name, unseal(value), sensitive)),
+  );
+  masking.learnUnshown(raw.unshown);
+}
+
+function maskInstance(raw: RawInstance, id: string, masking: Masking): Instance {
+  const { masker, subjects } = masking;
+  const { attributes: _attributes, identity, ...facts } = masking.identity(raw);
+  return {
+    ...facts,
+    id,
+    attributes: masker.walk(subjectOf(raw, masking)),
+    marks: raw.marks.map((path) => masker.path(path)),
+    dependencies: raw.dependencies.map((address) => masker.address(address)),
+    ...(identity && { identity: masker.walk(subjects.loose(unseal(identity))) }),
+  };
+}
+
+function assemble(raw: RawState, instances: Instance[], masking: Masking): State {
+  const { format, serial, lineage, terraformVersion, encrypted } = raw;
+  const outputs = raw.outputs.map(({ name, value, sensitive }) => ({
+    name,
+    value: masking.masker.walk(masking.subjects.named("output", name, unseal(value), sensitive)),
+    sensitive,
+    digest: digestOf(unseal(value), masking.hasher),
+  }));
+  const checks = raw.checks.map((check) => masking.check(check));
+  return { kind: "state", format, serial, lineage, terraformVersion, encrypted, instances, outputs, checks };
+}
+
+/** Instances whose ids are in `skip` are left out of the state, but their secrets are followed into the others. */
+export function maskState(
+  raw: RawState,
+  context: MaskingContext,
+  { skip }: { skip?: ReadonlySet<string> } = {},
+): MaskedState {
+  const masking = new Masking(context);
+  learnFrom(raw, masking);
+  const sorted = raw.instances
+    .map((instance) => ({ instance, shown: masking.identity(instance), id: instanceId(instance, context.hasher) }))
+    .sort((a, b) => compareIdentities(a.shown, b.shown));
+  const instances = sorted
+    .filter(({ id }) => !skip?.has(id))
+    .map(({ instance, id }) => maskInstance(instance, id, masking));
+  const state = assemble(raw, instances, masking);
+  return { state, ids: sorted.map(({ id }) => id), lessons: masking.lessons(markedPaths(raw, masking)) };
+}
+
+/** For comparing two files: each is masked under what both teach, and what they have in common is left out. */
+export function maskStatePair(a: RawState, b: RawState, context: MaskingContext): [State, State] {
+  const nameOf = ({ address, deposed }: RawInstance): string => (deposed ? `${address} ${deposed}` : address);
+  const unmatched = new Map(a.instances.map((instance) => [nameOf(instance), instance]));
+  const differing = b.instances.filter((instance) => {
+    const other = unmatched.get(nameOf(instance));
+    return !(other && sameInstance(other, instance) && unmatched.delete(nameOf(instance)));
+  });
+  const before = { ...a, instances: [...unmatched.values()] };
+  const after = { ...b, instances: differing };
+  const masking = new Masking(context);
+  for (const side of [before, after]) masking.subjects.history.remember(markedPaths(side, masking));
+  learnFrom(before, masking);
+  learnFrom(b, masking);
+  const mask = (side: RawState): State => {
+    const instances = side.instances.map((raw) => maskInstance(raw, instanceId(raw, context.hasher), masking));
+    return assemble(side, instances.sort(compareIdentities), masking);
+  };
+  return [mask(before), mask(after)];
+}
