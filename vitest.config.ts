@@ -1,6 +1,39 @@
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+
+const INTEGRATION = "{lib,components,e2e}/**/*.integration.test.{ts,tsx}";
+
+function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
+  return {
+    resolve: { alias: { "@": import.meta.dirname } },
+    test: { maxWorkers: 2, testTimeout: 120_000, hookTimeout: 180_000, ...test },
+  };
+}
 
 export default defineConfig({
-  resolve: { alias: { "@": import.meta.dirname } },
-  test: { include: ["{lib,components}/**/*.test.{ts,tsx}"] },
+  test: {
+    maxWorkers: 2,
+    teardownTimeout: 30_000,
+    projects: [
+      project({
+        name: "unit",
+        include: ["{lib,components}/**/*.test.{ts,tsx}"],
+        exclude: [INTEGRATION],
+        globalSetup: ["e2e/harness/setup/quiet.ts"],
+      }),
+      project({
+        name: "embedded",
+        include: [INTEGRATION],
+        env: { TEST_DATABASE: "embedded" },
+        globalSetup: ["e2e/harness/setup/quiet.ts", "e2e/harness/setup/minio.ts"],
+      }),
+      project({
+        name: "postgres",
+        include: [INTEGRATION],
+        // These use no database.
+        exclude: ["lib/storage/**", "lib/findings/**"],
+        env: { TEST_DATABASE: "postgres" },
+        globalSetup: ["e2e/harness/setup/quiet.ts", "e2e/harness/setup/minio.ts", "e2e/harness/setup/postgres.ts"],
+      }),
+    ],
+  },
 });

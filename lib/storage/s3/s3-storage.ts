@@ -227,5 +227,6 @@ function meansMissing({ name, text }: Failure, versionId: string | undefined): b
   if (name === "NoSuchKey" || name === "NoSuchVersion") return true;
   if (versionId === undefined) return false;
   // The id of a delete marker, or a malformed one.
-  return name === "MethodNotAllowed" || (name === "InvalidArgument" && /version/i.test(text));
+  if (name === "InvalidArgument") return /version/i.test(text);
+  return name === "MethodNotAllowed" || name === "XMinioInvalidResourceName";
 }

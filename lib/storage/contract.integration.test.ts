@@ -1,0 +1,155 @@
+import pLimit from "p-limit";
+import { describe, expect, test } from "vitest";
+import { createBucket, createUser, READ_WRITE, sharedMinio } from "@/e2e/harness/minio";
+import { hasTools, tempDir } from "@/e2e/harness/tools";
+import { openStorage } from "./open";
+
+const bytes = (text) => Buffer.from(text);
+const text = (object) => Buffer.from(object.bytes).toString();
+const refused = { name: "StorageError", fault: "precondition-failed" };
+
+async function all(pages) {
+  const items = [];
+  for await (const page of pages) items.push(...page);
+  return items;
+}
+
+let limitedUser;
+const stores = [
+  { name: "the folder store", tools: [], open: async () => openStorage({ kind: "folder", directory: tempDir() }) },
+  {
+    name: "MinIO, with a policy of four actions",
+    tools: ["minio", "mc"],
+    async open() {
+      limitedUser ??= await createUser(sharedMinio(), READ_WRITE);
+      return (await createBucket()).as(limitedUser).storage;
+    },
+  },
+];
+
+for (const { name, tools, open } of stores) {
+  describe.skipIf(!hasTools(...tools))(name, () => {
+    test("an empty store lists nothing and has no objects", async () => {
+      const storage = await open();
+      expect(await all(storage.listHeads(""))).toEqual([]);
+      expect(await all(storage.listVersions(""))).toEqual([]);
+      expect(await storage.get("app")).toBeNull();
+      await storage.delete("app");
+    });
+
+    test("put, get and both listings agree, and every version keeps its bytes", async () => {
+      const storage = await open();
+      const binary = Buffer.from(Array.from({ length: 70_000 }, (_, index) => index % 256));
+      const first = await storage.put("app", binary);
+      const second = await storage.put("app", bytes("two"));
+      expect(binary.equals((await storage.get("app", { versionId: first.versionId })).bytes)).toBe(true);
+      expect(await storage.get("app")).toMatchObject({ ...second, size: 3, atRest: {} });
+      expect(await all(storage.listHeads(""))).toEqual([
+        { key: "app", etag: second.etag, size: 3, storedAt: expect.any(Date) },
+      ]);
+      expect(await all(storage.listVersions(""))).toMatchObject([second, { ...first, size: 70_000, deleted: false }]);
+    });
+
+    test("a delete leaves a marker, and the history stays readable", async () => {
+      const storage = await open();
+      const { versionId } = await storage.put("app", bytes("one"));
+      await storage.delete("app");
+      const [marker, ...rest] = await all(storage.listVersions("app"));
+      expect(marker).toMatchObject({ deleted: true, etag: "", size: 0 });
+      expect(rest).toMatchObject([{ versionId }]);
+      expect(await all(storage.listHeads(""))).toEqual([]);
+      expect(await storage.get("app")).toBeNull();
+      expect(await storage.get("app", { versionId: marker.versionId })).toBeNull();
+      expect(text(await storage.get("app", { versionId }))).toBe("one");
+    });
+
+    test("an unknown, foreign or malformed version id finds nothing", async () => {
+      const storage = await open();
+      await storage.put("app", bytes("one"));
+      const other = await storage.put("other", bytes("two"));
+      for (const versionId of [other.versionId, "../key", "", "7-abc", "null"]) {
+        expect(await storage.get("app", { versionId }), versionId).toBeNull();
+      }
+    });
+
+    test.each([
+      ["0123456789", 4, "0123"],
+      ["0123456789", 0, ""],
+      ["01", 4, "01"],
+      ["", 4, ""],
+    ])("reading the start of %j to byte %i gives %j and the whole size", async (content, firstBytes, start) => {
+      const storage = await open();
+      const written = await storage.put("app", bytes(content));
+      const object = await storage.get("app", { firstBytes });
+      expect(text(object)).toBe(start);
+      expect(object).toMatchObject({ ...written, size: content.length });
+    });
+
+    test("a conditional put writes only over what it expects", async () => {
+      const storage = await open();
+      const put = (content, condition) => storage.put("app", bytes(content), { condition });
+      await expect(put("never", { etag: "0".repeat(32) })).rejects.toMatchObject(refused);
+      const first = await put("one", "absent");
+      await expect(put("never", "absent")).rejects.toMatchObject(refused);
+      const second = await put("two", { etag: first.etag });
+      await expect(put("never", { etag: first.etag })).rejects.toMatchObject(refused);
+      await storage.delete("app");
+      await expect(put("never", { etag: second.etag })).rejects.toMatchObject(refused);
+      await put("three", "absent");
+      expect((await all(storage.listVersions(""))).map((version) => version.size)).toEqual([5, 0, 3, 3]);
+    });
+
+    test("a large put that loses is refused as such", async () => {
+      const storage = await open();
+      const large = Buffer.alloc(8_000_000, "x");
+      await storage.put("app", large, { condition: "absent" });
+      await expect(storage.put("app", large, { condition: "absent" })).rejects.toMatchObject(refused);
+      expect(large.equals((await storage.get("app")).bytes)).toBe(true);
+    });
+
+    test("of 20 racing conditional puts of the same bytes, one wins", async () => {
+      const storage = await open();
+      let condition = "absent";
+      for (const content of ["one", "two"]) {
+        const racers = Array.from({ length: 20 }, () => storage.put("app", bytes(content), { condition }));
+        const results = await Promise.allSettled(racers);
+        expect(results.filter((result) => result.reason?.fault === "precondition-failed")).toHaveLength(19);
+        condition = { etag: results.find((result) => result.value).value.etag };
+      }
+      expect(await all(storage.listVersions(""))).toHaveLength(2);
+    });
+
+    test("any text works as a key, and a prefix is plain text", async () => {
+      const storage = await open();
+      const keys = ["env:/a b/c+d%20?#&.tfstate", "App", "app", "app.tflock", "<Version>'\"", "é/状態/🏠", "é/状態/～"];
+      for (const key of keys) await storage.put(key, bytes(key));
+      for (const key of keys) expect(text(await storage.get(key))).toBe(key);
+      const inByteOrder = keys.toSorted((a, b) => Buffer.compare(bytes(a), bytes(b)));
+      expect((await all(storage.listHeads(""))).map((head) => head.key)).toEqual(inByteOrder);
+      expect((await all(storage.listVersions("ap"))).map((version) => version.key)).toEqual(["app", "app.tflock"]);
+      await expect(storage.put("", bytes("x"))).rejects.toThrow("A key cannot be empty");
+    });
+
+    test("more than 1,000 keys are each listed once", async () => {
+      const storage = await open();
+      const keys = Array.from({ length: 1010 }, (_, index) => `apps/${String(index).padStart(4, "0")}`);
+      await pLimit(16).map(keys, (key) => storage.put(key, bytes("x")));
+      expect((await all(storage.listHeads("apps/"))).map((head) => head.key)).toEqual(keys);
+      expect((await all(storage.listVersions(""))).map((version) => version.key)).toEqual(keys);
+    });
+
+    test("more than 1,000 versions of a key come newest first, with markers in their places", async () => {
+      const storage = await open();
+      const written = [];
+      for (let count = 0; written.length < 1010; count++) {
+        written.unshift((await storage.put("app", bytes(String(count)))).versionId);
+        if (count % 7 !== 0) continue;
+        await storage.delete("app");
+        written.unshift("deleted");
+      }
+      written.push((await storage.put("next", bytes("x"))).versionId);
+      const listed = await all(storage.listVersions(""));
+      expect(listed.map((version) => (version.deleted ? "deleted" : version.versionId))).toEqual(written);
+    });
+  });
+}

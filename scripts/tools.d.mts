@@ -1,0 +1,7 @@
+export type ToolName = "minio" | "mc" | "tofu" | "terraform" | "postgres" | "moto" | "openssl" | "chromium";
+
+export const toolsBin: string;
+export const toolNames: ToolName[];
+export function findTool(name: ToolName): string | undefined;
+export function howToGet(name: ToolName): string;
+export function ensureTools(): ToolName[];
