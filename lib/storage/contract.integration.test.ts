@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { describe, expect, test } from "vitest";
-import { createBucket, createUser, READ_WRITE, sharedMinio } from "@/e2e/harness/minio";
+import { type Credentials, createBucket, createUser, READ_WRITE, sharedMinio } from "@/e2e/harness/minio";
 import { hasTools, tempDir } from "@/e2e/harness/tools";
 import { openStorage } from "./open";
 
@@ -14,7 +14,7 @@ async function all(pages) {
   return items;
 }
 
-let limitedUser;
+let limitedUser: Credentials | undefined;
 const stores = [
   { name: "the folder store", tools: [], open: async () => openStorage({ kind: "folder", directory: tempDir() }) },
   {

@@ -189,7 +189,7 @@ function minioAction({ action, endpoint }: Call): string {
 function explainRest(failure: Failure, call: Call): StorageError {
   const { name, code, status } = failure;
   const where = server(call);
-  const named = /^[\w.]{1,60}$/.test(name) && !/^(Unknown|Error|SyntaxError|UnknownError|\d+)$/.test(name);
+  const named = /^[\w.]{1,60}$/.test(name) && !/^(Unknown|UnknownError|NotFound|Error|SyntaxError|\d+)$/.test(name);
   const detail = [status && `HTTP ${status}`, named && name, code].filter(Boolean).join(", ") || "no detail";
   if (name === "XMinioStorageFull" || /Quota/.test(name)) {
     return new StorageError("unavailable", `${where} is out of space (${detail}). Free some, or raise the quota.`);

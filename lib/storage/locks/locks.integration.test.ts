@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startDynamo } from "@/e2e/harness/dynamo";
+import { type Dynamo, startDynamo } from "@/e2e/harness/dynamo";
 import { createBucket } from "@/e2e/harness/minio";
 import { createProject } from "@/e2e/harness/terraform";
 import { hasTools, tempDir, waitFor } from "@/e2e/harness/tools";
@@ -16,7 +16,7 @@ const HOLD_UNTIL_GO = `resource "terraform_data" "slow" {
 }`;
 
 describe.skipIf(!hasTools("minio", "moto"))("Terraform's locks", () => {
-  let dynamo;
+  let dynamo: Dynamo;
   beforeAll(async () => {
     dynamo = await startDynamo();
   });
