@@ -1,3 +1,4 @@
+import { findingsOf } from "@/lib/findings/findings";
 import { compareIdentities } from "@/lib/terraform/address";
 import type { Plan, PlannedChange, PlannedOutput } from "@/lib/terraform/model";
 import { toShown } from "@/lib/terraform/shown";
@@ -25,6 +26,7 @@ export function diffPlan(plan: Plan): PlanDiff {
   };
   diff.drift = driftOf(plan, diff);
   diff.notices = noticesOf(plan, diff);
+  diff.findings = findingsOf(plan, diff);
   return diff;
 }
 

@@ -1,0 +1,83 @@
+/** What `show` and `diff` share: reading a file, masking it, and choosing a format. */
+import { randomBytes } from "node:crypto";
+import { createReadStream } from "node:fs";
+import type { Json } from "@/lib/diff/json";
+import { visible } from "@/lib/report/lines";
+import { createHasher } from "@/lib/secrets/hasher";
+import type { MaskingContext } from "@/lib/secrets/model";
+import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
+import { type RawPlan, type RawState, readDocument } from "@/lib/terraform/read";
+import { stringifyExact } from "@/lib/terraform/shown";
+import { isUnreadable } from "@/lib/terraform/unreadable";
+
+export interface FormatOptions {
+  json?: boolean;
+  markdown?: boolean;
+  color?: boolean;
+}
+
+export interface Renderings {
+  json(): Json;
+  markdown(): string;
+  text(options: { color: boolean }): string;
+}
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: "There is no such file. Check the path.",
+  EISDIR: "This is a folder. Name a state or plan file in it.",
+  EACCES: "You may not read this file. Check its permissions.",
+};
+
+export function nameOf(file: string): string {
+  return file === "-" ? "standard input" : visible(file);
+}
+
+async function readBytes(file: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 20 })) {
+    chunks.push(chunk);
+    size += chunk.length;
+    // The reader refuses what is over the limit, so the rest need not be held.
+    if (size > MAX_FILE_BYTES) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function readInput(file: string): Promise<RawState | RawPlan> {
+  try {
+    return readDocument(await readBytes(file), { passphrase: process.env.STATEHOUSE_PASSPHRASE || undefined });
+  } catch (error) {
+    if (isUnreadable(error)) throw new Error(`${nameOf(file)}: ${visible(error.message)}`);
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (!syscall) throw error;
+    throw new Error(`${nameOf(file)}: ${READ_FAULTS[code ?? ""] ?? `It cannot be read (${code}).`}`);
+  }
+}
+
+/** The key lasts for one run: its hashes only have to agree between the two files. */
+export async function maskingContext(): Promise<MaskingContext> {
+  const path = process.env.STATEHOUSE_CONFIG;
+  const rules = path
+    ? (await import("@/lib/settings/config-file")).readConfigFile(path).masking
+    : { mask: [], exempt: [] };
+  return { hasher: createHasher(randomBytes(32)), rules, knowledge: { paths: [], digests: [] } };
+}
+
+function wantsColor(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY === true && TERM !== "dumb";
+}
+
+/** JSON escapes the first block of control characters only. Terminals obey the second too. */
+function jsonText(document: Json): string {
+  const escapeOf = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${stringifyExact(document, 2).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escapeOf)}\n`;
+}
+
+/** Resolves once all of it is written, so that a slow pipe loses nothing. */
+export function print(renderings: Renderings, { json, markdown, color = wantsColor() }: FormatOptions): Promise<void> {
+  const text = json ? jsonText(renderings.json()) : markdown ? renderings.markdown() : renderings.text({ color });
+  return new Promise((resolve) => process.stdout.write(text, () => resolve()));
+}
