@@ -32,7 +32,6 @@ export function MaskedChip({ reasons, brief }: MaskedChipProps): ReactNode {
 export function MaskedText({ text, reasons }: { text: string; reasons?: readonly SecretReason[] }): ReactNode {
   if (!reasons) return text;
   return text.split(HIDDEN_TEXT).map((part, position) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a string have no identity but their position
     <span key={position}>
       {position > 0 && <MaskedChip reasons={reasons} brief />}
       {part}

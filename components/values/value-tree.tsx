@@ -136,7 +136,7 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
               aria-expanded={open}
               aria-label={pathText(path) || "Value"}
               onClick={() => setChosen(!open)}
-              className="absolute top-0 -left-5 grid size-6 place-items-center text-fg-subtle -outline-offset-4 hover:text-fg"
+              className="absolute top-0 -left-5 grid h-lh w-6 place-items-center text-fg-subtle -outline-offset-4 hover:text-fg"
             >
               <ChevronRight aria-hidden className={clsx("size-3", open && "rotate-90")} />
             </button>
@@ -168,15 +168,23 @@ interface ValueTreeProps extends TreeOptions {
   value: Shown;
   /** Keeps the braces around a map. Without it, the map's attributes are the top rows. */
   braces?: boolean;
+  /** Tighter lines, for a value inside a diff row. */
+  compact?: boolean;
   className?: string;
 }
 
 /** A masked value, laid out like HCL. */
-export function ValueTree({ value, braces, className, ...options }: ValueTreeProps): ReactNode {
+export function ValueTree({ value, braces, compact, className, ...options }: ValueTreeProps): ReactNode {
   const items = isMap(value) && !braces ? childrenOf(value) : [];
   const top = { path: [], depth: 0, allowance: OPEN_ROWS, options };
   return (
-    <div className={clsx("@container wrap-anywhere w-full min-w-0 font-mono text-xs leading-6", className)}>
+    <div
+      className={clsx(
+        "@container wrap-anywhere w-full min-w-0 font-mono text-xs",
+        compact ? "leading-5" : "leading-6",
+        className,
+      )}
+    >
       {items.length > 0 ? <Children items={items} {...top} /> : <Node value={value} nameWidth={0} {...top} />}
     </div>
   );

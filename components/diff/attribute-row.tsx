@@ -1,0 +1,123 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Link2, MessageSquarePlus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy-button";
+import type { ChangeDetail, Row, Sides } from "@/lib/diff/view/model";
+import { ask, type Question } from "@/lib/diff/view/query";
+import { revealInvisible } from "@/lib/diff/view/text";
+import { useAnswer } from "./answers";
+import { FoldButton } from "./fold-button";
+import { OpSymbol, SeverityFlag } from "./marks";
+import { RowTags } from "./row-tags";
+import { RowValues, reasonsOf, singleLines } from "./row-values";
+import { TextDiff } from "./text-diff";
+import { type Arrival, useView } from "./view-context";
+
+export function askAbout(change: ChangeDetail, question: Question, fields?: Record<string, number>): string {
+  return ask(question, { section: change.section, resource: change.key, ...fields });
+}
+
+/** The last name stands out, and a long path wraps between its steps. */
+function Label({ label }: { label: string }): ReactNode {
+  const steps = revealInvisible(label || "(whole object)").split(/(?=\.[A-Za-z_])/);
+  let offset = 0;
+  return steps.map((step, position) => {
+    offset += step.length;
+    return (
+      <span key={offset} className={position < steps.length - 1 ? "text-fg-subtle" : "font-medium"}>
+        <wbr />
+        {step}
+      </span>
+    );
+  });
+}
+
+interface AttributeRowProps {
+  change: ChangeDetail;
+  row: Row;
+  /** Set when the URL links to this row. */
+  arrival?: Arrival;
+  withFooter: boolean;
+}
+
+export function AttributeRow({ change, row: sent, arrival, withFooter }: AttributeRowProps): ReactNode {
+  const { split, annotations, hrefOf } = useView();
+  const { onComment, rowFooter } = change.section === "changes" ? annotations : {};
+  const [wantsWhole, setWantsWhole] = useState(false);
+  const whole = useAnswer<Sides>(wantsWhole ? askAbout(change, "row-values", { row: sent.index }) : undefined);
+  const row: Row = whole.value ? { ...sent, ...whole.value, text: undefined, clipped: undefined } : sent;
+  const text = singleLines(row) ? undefined : row.text;
+  const footer = withFooter && rowFooter?.(change, sent);
+  const link = (): string => location.origin + hrefOf({ section: change.section, key: change.key, path: row.path });
+
+  return (
+    <>
+      <div
+        ref={arrival?.rows[0]?.index === row.index ? arrival.land : undefined}
+        tabIndex={-1}
+        data-stop="row"
+        aria-current={arrival && "location"}
+        className={clsx(
+          "group/row relative col-span-full grid scroll-my-28 grid-cols-subgrid py-px pr-3 outline-none focus:shadow-[inset_3px_0_var(--color-accent)]",
+          arrival ? "bg-accent-soft" : "hover:bg-subtle focus:bg-subtle",
+        )}
+      >
+        <div className="flex min-w-0 gap-1.5 pr-4 pl-3">
+          <OpSymbol op={row.op} />
+          <span className="min-w-0">
+            <Label label={row.label} /> {row.severity && <SeverityFlag severity={row.severity} />}
+          </span>
+        </div>
+        <div className="min-w-0 @2xl:pl-0 pl-8">
+          {text ? (
+            <RowTags row={row} />
+          ) : (
+            <RowValues row={row} split={split}>
+              <RowTags row={row} />
+            </RowValues>
+          )}
+        </div>
+        {text && (
+          <div className="col-span-full my-1 @2xl:ml-8 ml-3 overflow-clip rounded-md border bg-surface leading-5">
+            <TextDiff
+              parts={text}
+              split={split}
+              reasons={reasonsOf(row)}
+              queryOf={({ from, to }) => askAbout(change, "lines", { row: row.index, start: from, end: to })}
+            />
+          </div>
+        )}
+        {row.clipped && (
+          <FoldButton
+            onClick={wantsWhole ? whole.retry : () => setWantsWhole(true)}
+            loading={wantsWhole && !whole.error}
+            error={whole.error}
+          >
+            Shortened. Show the whole value
+          </FoldButton>
+        )}
+        <div className="pointer-events-none absolute top-0 right-2 flex rounded-md border bg-surface opacity-0 shadow-xs group-focus-within/row:pointer-events-auto group-focus-within/row:opacity-100 group-hover/row:pointer-events-auto group-hover/row:opacity-100">
+          {onComment && (
+            <Button
+              data-comment
+              variant="ghost"
+              size="icon"
+              aria-label={`Comment on ${row.label}`}
+              title="Comment (c)"
+              onClick={() => onComment(change, sent)}
+            >
+              <MessageSquarePlus />
+            </Button>
+          )}
+          <CopyButton text={link} label={`Copy link to ${row.label}`} icon={<Link2 />} />
+        </div>
+      </div>
+      {footer && (
+        <div className="col-span-full min-w-0 font-sans text-sm contain-inline-size empty:hidden">{footer}</div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,173 @@
+"use client";
+
+import { clsx } from "clsx";
+import { CircleAlert, Equal, SearchX } from "lucide-react";
+import { usePathname, useSearchParams } from "next/navigation";
+import { type ReactNode, useCallback, useId, useMemo, useRef, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { setUrlParams } from "@/components/ui/use-url-state";
+import type { DiffOpening, Listing } from "@/lib/diff/view/model";
+import { diffLink, listingQuery, noFilter, readFilter, readTarget, targetParams } from "@/lib/diff/view/query";
+import { plural } from "@/lib/diff/view/text";
+import type { DiffAnnotations } from "./annotations";
+import { Answers, AnswersContext } from "./answers";
+import { EntryList } from "./entry-list";
+import { Findings } from "./findings";
+import { Outline } from "./outline";
+import { RawDialog } from "./raw-dialog";
+import { SideSection, sidePartsOf } from "./side-sections";
+import { Summary } from "./summary";
+import { setFilter, Toolbar } from "./toolbar";
+import { useDiffKeys } from "./use-diff-keys";
+import { useArrival, useListing, usePins } from "./use-listing";
+import { type View, ViewContext } from "./view-context";
+
+export type { ChangeHead, DiffAnnotations, Pin, Row } from "./annotations";
+
+const NO_ANNOTATIONS: DiffAnnotations = {};
+
+interface DiffViewProps {
+  /** From `openDiff`. */
+  opening: DiffOpening;
+  /** A route that returns `answerDiffQuery`. Its answers are kept, so it must name one diff that never changes. */
+  source: string;
+  annotations?: DiffAnnotations;
+}
+
+function NoChanges({ opening, listing }: { opening: DiffOpening; listing: Listing }): ReactNode {
+  if (opening.changeCount > 0) {
+    return (
+      <EmptyState
+        icon={<SearchX />}
+        title="No resource change matches"
+        action={<Button onClick={() => setFilter(noFilter)}>Clear filters</Button>}
+      >
+        The filters hide {plural(opening.changeCount, "change")}.
+      </EmptyState>
+    );
+  }
+  if (opening.notices.some(({ level }) => level === "danger")) {
+    return (
+      <EmptyState icon={<CircleAlert />} title="No resource changes are listed">
+        That does not mean that there are none. Read the notice above.
+      </EmptyState>
+    );
+  }
+  if (Object.values(listing.sizes).some((size) => size > 0))
+    return <p className="px-3.5 py-2.5 text-fg-muted">No resource changes.</p>;
+  return (
+    <EmptyState icon={<Equal />} title="No changes">
+      {opening.isPlan
+        ? "This plan changes no resource and no output."
+        : "Both sides have the same resources and outputs."}
+    </EmptyState>
+  );
+}
+
+function LostLink({ listing }: { listing: Listing }): ReactNode {
+  if (typeof listing.target !== "string") return null;
+  const key = <code className="text-xs">{readTarget(new URLSearchParams(listing.query))?.key}</code>;
+  if (listing.target === "missing") return <Callout>The link points at {key}, which has no change here.</Callout>;
+  return (
+    <Callout
+      actions={
+        <Button size="sm" onClick={() => setUrlParams({ ...noFilter })}>
+          Clear filters
+        </Button>
+      }
+    >
+      The filters hide {key}, which the link points at.
+    </Callout>
+  );
+}
+
+function Screen({ opening, annotations = NO_ANNOTATIONS }: Omit<DiffViewProps, "source">): ReactNode {
+  const params = useSearchParams();
+  const filter = readFilter(params);
+  const query = listingQuery(filter, readTarget(params));
+  const { value: listing, error, retry } = useListing(opening.listing, query);
+  const [visit, setVisit] = useState(0);
+  const arrival = useArrival(listing, visit, listing.query === query);
+  const pins = usePins(annotations.pinned ?? [], listing.filter);
+  const list = useRef<HTMLDivElement>(null);
+  useDiffKeys(list, annotations.onComment !== undefined);
+
+  // The page's address without the filter and link, so that typing does not redraw every change.
+  const base = diffLink(`${usePathname()}?${params}`, "");
+  const goTo = useCallback<View["goTo"]>((target, options) => {
+    setUrlParams({ ...(!options?.keepFilter && noFilter), ...targetParams(target) });
+    setVisit((count) => count + 1);
+  }, []);
+  const { isPlan } = opening;
+  const split = params.get("layout") === "split";
+  const showUnchanged = Boolean(params.get("unchanged"));
+  const view = useMemo((): View => {
+    const hrefOf: View["hrefOf"] = ({ key, path, section }) => diffLink(base, key, path, section);
+    return { isPlan, listing, split, showUnchanged, annotations, pins, arrival, goTo, hrefOf };
+  }, [isPlan, listing, split, showUnchanged, annotations, pins, arrival, goTo, base]);
+
+  const sideParts = sidePartsOf(opening, listing, useId());
+  const hasChanges = opening.changeCount > 0;
+  return (
+    <ViewContext value={view}>
+      <div className="@container/diff space-y-4">
+        <Summary opening={opening} />
+        <Findings opening={opening} />
+        {hasChanges && <Toolbar facets={opening.facets} filter={filter} />}
+        {error && (
+          <Callout
+            tone="danger"
+            title="The list below does not follow the filters or link yet"
+            actions={
+              <Button size="sm" onClick={retry}>
+                Try again
+              </Button>
+            }
+          >
+            {error}
+          </Callout>
+        )}
+        <LostLink listing={listing} />
+        <div className="flex items-start gap-5">
+          {hasChanges && <Outline landmarks={sideParts} />}
+          <div ref={list} aria-busy={listing.query !== query} className="@container min-w-0 flex-1">
+            <section aria-label="Resource changes">
+              <h2 className="sr-only">Resource changes</h2>
+              <p
+                role="status"
+                className={clsx("text-fg-muted text-xs", listing.filter && listing.matching > 0 ? "mb-2" : "sr-only")}
+              >
+                {listing.filter &&
+                  `${listing.matching.toLocaleString("en")} of ${plural(opening.changeCount, "change")}`}
+              </p>
+              {listing.sizes.changes > 0 ? (
+                <EntryList list="changes" count={listing.sizes.changes} />
+              ) : (
+                <Card className="mb-3">
+                  <NoChanges opening={opening} listing={listing} />
+                </Card>
+              )}
+            </section>
+            {sideParts.map((part) => (
+              <SideSection key={part.name} part={part} opening={opening} />
+            ))}
+          </div>
+        </div>
+        <RawDialog />
+      </div>
+    </ViewContext>
+  );
+}
+
+/** The diff screen. It owns the query parameters `q action module type layout unchanged resource path section raw`. */
+export function DiffView({ source, ...screen }: DiffViewProps): ReactNode {
+  const answers = useMemo(() => new Answers(source), [source]);
+  return (
+    <AnswersContext key={source} value={answers}>
+      <Screen {...screen} />
+    </AnswersContext>
+  );
+}

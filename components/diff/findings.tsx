@@ -1,0 +1,84 @@
+"use client";
+
+import { clsx } from "clsx";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { CodeBlock } from "@/components/ui/code-block";
+import { objectKey } from "@/lib/diff/model";
+import type { DiffOpening, ShownFinding } from "@/lib/diff/view/model";
+import { ask } from "@/lib/diff/view/query";
+import { pathText, plural } from "@/lib/diff/view/text";
+import { useGrowing } from "./answers";
+import { FoldButton } from "./fold-button";
+import { severityTones } from "./marks";
+import { TargetLink } from "./target-link";
+
+const stripes = { high: "border-l-danger", medium: "border-l-warning", low: "border-l-line-strong" };
+
+function FindingItem({ finding }: { finding: ShownFinding }): ReactNode {
+  const { severity, message, path, dependents = [], dependentCount, snippet } = finding;
+  const key = objectKey(finding);
+  return (
+    <li
+      className={clsx("flex @2xl/diff:flex-row flex-col gap-x-3 gap-y-1 border-l-3 py-2 pr-4 pl-3", stripes[severity])}
+    >
+      <div className="w-16 shrink-0">
+        <Badge tone={severityTones[severity]} className="capitalize">
+          {severity}
+        </Badge>
+      </div>
+      <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5">
+        <p className={clsx(severity === "high" && "font-medium")}>{message}</p>
+        <TargetLink to={{ key, path }} className="inline-block py-1 font-mono text-accent text-xs hover:underline">
+          {key}
+          {path && path.length > 0 && <span className="text-fg-subtle"> › {pathText(path)}</span>}
+        </TargetLink>
+        {dependentCount > 0 && (
+          <details className="text-fg-muted text-xs">
+            <summary className="w-fit py-1">
+              {plural(dependentCount, "resource depends", "resources depend")} on it
+            </summary>
+            <ul className="space-y-0.5 py-1 pl-3 font-mono">
+              {dependents.map((address) => (
+                <li key={address}>{address}</li>
+              ))}
+              {dependentCount > dependents.length && <li>and {plural(dependentCount - dependents.length, "other")}</li>}
+            </ul>
+          </details>
+        )}
+        {snippet && <CodeBlock code={snippet} label="Copy snippet" className="my-1 max-w-2xl" />}
+      </div>
+    </li>
+  );
+}
+
+export function Findings({ opening: { findings, severities } }: { opening: DiffOpening }): ReactNode {
+  const { items, more, loading, error } = useGrowing(findings.items, (start) => ask("findings", { start }));
+  if (findings.total === 0) return null;
+  return (
+    <section aria-label="Findings">
+      <Card>
+        <div className="flex items-baseline gap-3 border-b bg-subtle px-4 py-2">
+          <h2 className="font-semibold">Findings</h2>
+          <p className="text-fg-muted text-xs">
+            {severities.map(({ value, count }) => `${count.toLocaleString("en")} ${value}`).join(" · ")}
+          </p>
+        </div>
+        <ul className="divide-y *:border-b-line">
+          {items.map((finding) => (
+            <FindingItem
+              key={JSON.stringify([finding.rule, objectKey(finding), finding.path, finding.message])}
+              finding={finding}
+            />
+          ))}
+        </ul>
+        {items.length < findings.total && (
+          <FoldButton className="border-t" onClick={more} loading={loading} error={error}>
+            {plural(findings.total - items.length, "more finding")}
+          </FoldButton>
+        )}
+      </Card>
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+import { clsx } from "clsx";
+import type { ReactNode } from "react";
+import { Callout } from "@/components/ui/callout";
+import type { DiffOpening } from "@/lib/diff/view/model";
+
+const LEVELS = ["danger", "warning", "info"] as const;
+
+/** Terraform's totals, then what the reader must know before reading on. */
+export function Summary({ opening: { counts, facets, notices, isPlan } }: { opening: DiffOpening }): ReactNode {
+  const moves = facets.actions.find(({ value }) => value === "move")?.count ?? 0;
+  const totals = [
+    { symbol: "+", count: counts.add, words: isPlan ? "to add" : "added", colour: "text-add" },
+    { symbol: "~", count: counts.change, words: isPlan ? "to change" : "changed", colour: "text-change" },
+    { symbol: "-", count: counts.destroy, words: isPlan ? "to destroy" : "removed", colour: "text-remove" },
+    ...[
+      { symbol: "", count: counts.import, words: isPlan ? "to import" : "imported", colour: "text-move" },
+      { symbol: "", count: counts.forget, words: isPlan ? "to forget" : "forgotten", colour: "text-replace" },
+      { symbol: "", count: moves, words: isPlan ? "to move" : "moved", colour: "text-move" },
+    ].filter(({ count }) => count > 0),
+  ];
+  return (
+    <>
+      <ul aria-label="Totals" className="flex flex-wrap items-baseline gap-x-5 gap-y-1">
+        {totals.map(({ symbol, count, words, colour }) => (
+          <li key={words} className={count > 0 ? "text-fg" : "text-fg-subtle"}>
+            <span className={clsx("mr-0.5 font-mono font-semibold text-lg", count > 0 && colour)}>
+              <span aria-hidden>{symbol}</span>
+              {count.toLocaleString("en")}
+            </span>{" "}
+            {words}
+          </li>
+        ))}
+      </ul>
+      {LEVELS.flatMap((level) => notices.filter((notice) => notice.level === level)).map(({ level, code, message }) => (
+        <Callout key={code + message} tone={level}>
+          <span className={clsx(level === "danger" && "font-medium")}>{message}</span>
+        </Callout>
+      ))}
+    </>
+  );
+}
