@@ -1,9 +1,18 @@
 import { spawnSync } from "node:child_process";
-import { chownSync, cpSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import {
+  chownSync,
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pg from "pg";
-import { runProcess, startProcess, startServer, tempDir, toolPath, uniqueName } from "./tools";
+import { removeAtExit, runProcess, startProcess, startServer, tempDir, toolPath, uniqueName } from "./tools";
 
 export interface Postgres {
   /** Of the maintenance database. */
@@ -16,13 +25,13 @@ const NOBODY = { uid: 65534, gid: 65534 };
 
 export async function startPostgres(): Promise<Postgres> {
   const isRoot = process.getuid?.() === 0;
-  // Root's own temporary folder may be closed to others.
-  const folder = tempDir("postgres", isRoot ? "/tmp" : tmpdir());
+  // Root's own temporary folder may be closed to others, and copyInstallation needs a short path.
+  const folder = isRoot ? removeAtExit(mkdtempSync("/tmp/")) : tempDir("postgres", tmpdir());
   let bin = dirname(realpathSync(toolPath("postgres")));
   if (isRoot) {
     chownSync(folder, NOBODY.uid, NOBODY.gid);
     const reachable = spawnSync(join(bin, "postgres"), ["--version"], { ...NOBODY, cwd: folder }).status === 0;
-    if (!reachable) bin = copyInstallation(dirname(bin), join(folder, "installation"));
+    if (!reachable) bin = copyInstallation(dirname(bin), folder);
   }
   const options = { ...(isRoot && NOBODY), cwd: folder, env: { LC_ALL: "C", TZ: "GMT" } };
   const data = join(folder, "data");
@@ -45,11 +54,21 @@ export async function startPostgres(): Promise<Postgres> {
   };
 }
 
-/** For an installation under a folder that only root may enter. PostgreSQL finds its files beside itself. */
+/**
+ * For an installation under a folder that only root may enter. conda writes the folder's path into the programs,
+ * so the copies get their own in its place, padded with slashes to the same length.
+ */
 function copyInstallation(from: string, to: string): string {
   const libraries = readdirSync(join(from, "lib")).filter((name) => /\.so(\.|$)|^postgresql$/.test(name));
-  for (const part of ["bin/postgres", "bin/initdb", "share", ...libraries.map((name) => join("lib", name))]) {
+  const programs = ["bin/postgres", "bin/initdb"];
+  for (const part of [...programs, "share", ...libraries.map((name) => join("lib", name))]) {
     cpSync(join(from, part), join(to, part), { recursive: true, verbatimSymlinks: true });
+  }
+  const oldPath = Buffer.from(from).toString("latin1");
+  if (to.length > oldPath.length) throw new Error(`PostgreSQL cannot run from ${from}. Let every user read it.`);
+  for (const program of programs) {
+    const image = readFileSync(join(to, program), "latin1");
+    writeFileSync(join(to, program), image.replaceAll(oldPath, to.padEnd(oldPath.length, "/")), "latin1");
   }
   return join(to, "bin");
 }

@@ -73,11 +73,14 @@ process.on("exit", () => {
   for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 });
 
-/** A new folder, removed when the run ends. */
-export function tempDir(label = "test", parent: string = process.env.TEST_TEMP_ROOT ?? tmpdir()): string {
-  const folder = mkdtempSync(join(parent, `statehouse-${label}-`));
+export function removeAtExit(folder: string): string {
   folders.push(folder);
   return folder;
+}
+
+/** A new folder, removed when the run ends. */
+export function tempDir(label = "test", parent: string = process.env.TEST_TEMP_ROOT ?? tmpdir()): string {
+  return removeAtExit(mkdtempSync(join(parent, `statehouse-${label}-`)));
 }
 
 /** Asks until `check` gives something truthy, and returns that. */
