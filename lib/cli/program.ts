@@ -1,6 +1,10 @@
 /** Each command imports its code only when it runs, so that `show` and `diff` start quickly. */
 import { Command, Option } from "commander";
 import manifest from "@/package.json" with { type: "json" };
+import { addAdminCommands } from "./commands/admin";
+import { addAuditCommands } from "./commands/audit";
+import { addOperationsCommands } from "./commands/operations";
+import { addPlanCommands } from "./commands/plan";
 
 function withFormats(command: Command): Command {
   return command
@@ -15,6 +19,11 @@ export function createProgram(): Command {
     .description("A dashboard for Terraform and OpenTofu state, on your own bucket.")
     .version(manifest.version)
     .exitOverride();
+
+  program
+    .command("serve")
+    .description("run the dashboard; settings come from the environment")
+    .action(async () => (await import("./serve")).runServe());
 
   withFormats(program.command("show"))
     .description("print a state or plan, masked; needs no server")
@@ -32,5 +41,9 @@ export function createProgram(): Command {
       process.exitCode = await (await import("./diff")).runDiff(a, b, options);
     });
 
+  addPlanCommands(program);
+  addAuditCommands(program);
+  addAdminCommands(program);
+  addOperationsCommands(program);
   return program;
 }

@@ -1,0 +1,7 @@
+import { json } from "@/lib/http/responses";
+
+export const dynamic = "force-dynamic";
+
+export function GET(): Response {
+  return json({ status: "ok" });
+}

@@ -1,0 +1,10 @@
+import { z } from "zod";
+import { route } from "@/lib/http/route";
+import { getSyncStatus, requestSync } from "@/lib/sync/service";
+
+export const GET = route({ summary: "How far sync has come" }, ({ context }) => getSyncStatus(context));
+
+export const POST = route(
+  { summary: "Start a pass; `full` lists every version", body: z.object({ full: z.boolean().optional() }) },
+  ({ context, body }) => requestSync(context, body.full),
+);

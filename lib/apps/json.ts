@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { AppDetail } from "./service";
+import { appStatus } from "./status";
+
+export const appSchema = z.object({
+  id: z.string(),
+  key: z.string(),
+  name: z.string(),
+  workspace: z.string(),
+  source: z.string(),
+  status: z.enum(["ok", "new", "pending", "empty", "unreadable", "encrypted", "deleted"]),
+  deleted: z.boolean(),
+  problem: z.string().nullable(),
+  resources: z.number().nullable().describe("Null while the head cannot be read."),
+  head: z
+    .object({ id: z.string(), serial: z.number().nullable(), lineage: z.string().nullable(), storedAt: z.date() })
+    .nullable(),
+  lock: z
+    .object({ id: z.string(), who: z.string(), operation: z.string(), since: z.date(), kind: z.string() })
+    .nullable(),
+});
+
+export function appJson({ app, head, locks: [lock] }: AppDetail): z.infer<typeof appSchema> {
+  const status = appStatus(app, head);
+  return {
+    id: app.id,
+    key: app.key,
+    name: app.name,
+    workspace: app.workspace,
+    source: app.sourceId,
+    status,
+    deleted: status === "deleted",
+    problem: head?.problem ?? app.problem,
+    resources: status === "deleted" || status === "new" ? 0 : (head?.resources ?? null),
+    head: head ? { id: head.id, serial: head.serial, lineage: head.lineage, storedAt: head.storedAt } : null,
+    lock: lock
+      ? {
+          id: lock.holder.id,
+          who: lock.holder.who,
+          operation: lock.holder.operation,
+          since: lock.since,
+          kind: lock.kind,
+        }
+      : null,
+  };
+}

@@ -1,0 +1,17 @@
+/** The addresses of an app's pages. */
+
+export function appPath(
+  appId: string,
+  view: { version?: string; resource?: string; path?: readonly (string | number)[] } = {},
+): string {
+  const query = new URLSearchParams();
+  if (view.version) query.set("version", view.version);
+  if (view.resource) query.set("resource", view.resource);
+  if (view.path?.length) query.set("path", JSON.stringify(view.path));
+  return `/apps/${appId}${query.size > 0 ? `?${query}` : ""}`;
+}
+
+/** Without `from`, against the readable version before `to`. */
+export function diffPath(appId: string, to: string, from?: string | null): string {
+  return `/apps/${appId}/diff?${from ? `from=${from}&` : ""}to=${to}`;
+}

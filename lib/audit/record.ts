@@ -1,0 +1,68 @@
+import { desc, sql } from "drizzle-orm";
+import { inBatches, storable } from "@/lib/db/columns";
+import type { Transaction } from "@/lib/db/database";
+import type { Context } from "@/lib/runtime/context";
+import { hashEntry } from "./chain";
+import { type AuditEntry, auditEntries, type Outcome } from "./tables";
+
+export interface AuditedApp {
+  id: string;
+  key: string;
+  name: string;
+}
+
+export interface AuditEvent {
+  /** `noun.verb`, such as `plan.approve`. The noun is the kind that the audit page filters by. */
+  action: string;
+  /** The sentence after the actor's name: "approved {subject} for {app}". Users' text belongs in `subject` or `details`. */
+  phrase: string;
+  outcome?: Outcome;
+  app?: AuditedApp;
+  subject?: { label: string; href?: string };
+  /** Never an attribute value. */
+  details?: Record<string, string | number | boolean | null | undefined>;
+}
+
+const CHAIN_LOCK = 7_002;
+
+function text(value: string | null | undefined): string | null {
+  return value === null || value === undefined ? null : storable(value);
+}
+
+/** Call it last in the act's transaction: it holds the chain's lock until the commit. */
+export async function recordAudit(
+  tx: Transaction,
+  { actor, origin }: Pick<Context, "actor" | "origin">,
+  events: AuditEvent | AuditEvent[],
+): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(${CHAIN_LOCK})`);
+  const [last] = await tx
+    .select({ seq: auditEntries.seq, hash: auditEntries.hash })
+    .from(auditEntries)
+    .orderBy(desc(auditEntries.seq))
+    .limit(1);
+  let previous = last ?? { seq: 0, hash: "" };
+  const entries = [events].flat().map((event): AuditEntry => {
+    const entry = {
+      seq: previous.seq + 1,
+      at: new Date(),
+      actorKind: actor.kind,
+      actorId: storable(actor.id),
+      actorName: storable(actor.name),
+      ip: text(origin.ip),
+      userAgent: text(origin.userAgent?.slice(0, 300)),
+      action: event.action,
+      outcome: event.outcome ?? "ok",
+      phrase: event.phrase,
+      appId: text(event.app?.id),
+      appKey: text(event.app?.key),
+      appName: text(event.app?.name),
+      subjectLabel: text(event.subject?.label),
+      subjectHref: text(event.subject?.href),
+      details: JSON.stringify(event.details ?? {}),
+    };
+    previous = { seq: entry.seq, hash: hashEntry(previous.hash, entry) };
+    return { ...entry, hash: previous.hash };
+  });
+  for (const batch of inBatches(entries, 500)) await tx.insert(auditEntries).values(batch);
+}

@@ -1,0 +1,27 @@
+import { bigint, pgTable, text } from "drizzle-orm/pg-core";
+import { instant } from "@/lib/db/columns";
+
+export type Outcome = "ok" | "refused" | "failed";
+
+export const auditEntries = pgTable("audit_entries", {
+  seq: bigint("seq", { mode: "number" }).primaryKey(),
+  at: instant("at").notNull(),
+  actorKind: text("actor_kind").notNull(),
+  actorId: text("actor_id").notNull(),
+  actorName: text("actor_name").notNull(),
+  ip: text("ip"),
+  userAgent: text("user_agent"),
+  action: text("action").notNull(),
+  outcome: text("outcome").$type<Outcome>().notNull(),
+  phrase: text("phrase").notNull(),
+  appId: text("app_id"),
+  appKey: text("app_key"),
+  appName: text("app_name"),
+  subjectLabel: text("subject_label"),
+  subjectHref: text("subject_href"),
+  /** JSON, kept as the very text that was hashed. */
+  details: text("details").notNull(),
+  hash: text("hash").notNull(),
+});
+
+export type AuditEntry = typeof auditEntries.$inferSelect;

@@ -1,0 +1,16 @@
+import { setupLink } from "@/lib/people/setup";
+import { openRuntime } from "@/lib/runtime/open";
+import { serve } from "@/lib/server/serve";
+import { readSettings } from "@/lib/settings/settings";
+
+export async function runServe(): Promise<void> {
+  const runtime = await openRuntime(readSettings(process.env));
+  await serve(runtime);
+  runtime.log.info(
+    { sources: runtime.sources.map(({ id }) => id) },
+    `Statehouse is running at ${runtime.settings.url}`,
+  );
+  const link = await setupLink(runtime);
+  if (link)
+    process.stdout.write(`\nNo admin exists yet. Open this link to create one; it works once:\n\n  ${link}\n\n`);
+}

@@ -1,0 +1,31 @@
+import { type AnyColumn, type SQL, sql } from "drizzle-orm";
+import { customType, timestamp } from "drizzle-orm/pg-core";
+
+/** JSON kept as text: `jsonb` rejects \u0000 and lone surrogates, which users' values may hold. */
+export function jsonText<T>(name: string) {
+  return customType<{ data: T; driverData: string }>({
+    dataType: () => "text",
+    toDriver: (value) => JSON.stringify(value),
+    fromDriver: (text) => JSON.parse(text) as T,
+  })(name);
+}
+
+export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+
+export function instant(name: string) {
+  return timestamp(name, { withTimezone: true, precision: 3 });
+}
+
+/** Text that PostgreSQL will take and give back unchanged. */
+export function storable(text: string): string {
+  return Buffer.from(text.replaceAll("\0", "\uFFFD")).toString();
+}
+
+/** Like `inArray`, but with one parameter, so that the list may be of any length. */
+export function among(column: AnyColumn | SQL, values: readonly string[]): SQL {
+  return sql`${column} = any(${sql.param(values)}::text[])`;
+}
+
+export function* inBatches<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

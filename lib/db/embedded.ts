@@ -1,0 +1,86 @@
+/** PGlite in a worker thread behind an ordinary `pg` pool, so that a long query never blocks requests' I/O. */
+import { once } from "node:events";
+import { join } from "node:path";
+import { Duplex } from "node:stream";
+import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
+import pg from "pg";
+import type { EmbeddedRequest } from "./embedded-worker";
+
+/** As much of a socket as `pg` uses. */
+class PortSocket extends Duplex {
+  readonly #channel = new MessageChannel();
+  readonly #handOver: (port: MessagePort) => Promise<void>;
+
+  constructor(handOver: (port: MessagePort) => Promise<void>) {
+    super();
+    this.#handOver = handOver;
+    this.#channel.port1.on("message", (bytes: Uint8Array) => this.push(bytes));
+    this.#channel.port1.on("close", () => this.destroy());
+  }
+
+  connect(): void {
+    this.#handOver(this.#channel.port2).then(
+      () => this.emit("connect"),
+      (error: Error) => this.destroy(error),
+    );
+  }
+
+  setNoDelay(): void {}
+  ref(): void {}
+  unref(): void {}
+  override _read(): void {}
+
+  override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
+    // Copied, since posting a slice would clone the whole pooled buffer behind it.
+    const bytes = new Uint8Array(Buffer.concat(chunks.map(({ chunk }) => chunk)));
+    this.#channel.port1.postMessage(bytes, [bytes.buffer]);
+    done();
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.#channel.port1.close();
+    done(error);
+  }
+}
+
+export async function openEmbedded(
+  directory: string,
+  distDirectory: string,
+  onError: (error: Error) => void,
+): Promise<{ pool: pg.Pool; stop: () => Promise<void> }> {
+  let running: Promise<Worker> | undefined;
+
+  async function start(): Promise<Worker> {
+    const worker = new Worker(join(distDirectory, "embedded-database.js"), { workerData: { directory }, execArgv: [] });
+    worker.on("error", onError).once("exit", () => {
+      running = undefined;
+    });
+    await once(worker, "message");
+    return worker;
+  }
+
+  async function send(request: EmbeddedRequest): Promise<Worker> {
+    running ??= start();
+    const worker = await running;
+    worker.postMessage(request, request === "close" ? [] : [request.connect]);
+    return worker;
+  }
+
+  running = start();
+  await running;
+  const pool = new pg.Pool({
+    stream: () => new PortSocket(async (port) => void (await send({ connect: port }))),
+    ssl: false,
+    user: "postgres",
+    max: 1,
+    idleTimeoutMillis: 0,
+    // Using the pool inside a transaction would wait for ever; this turns that into an error.
+    connectionTimeoutMillis: 60_000,
+  });
+  return {
+    pool,
+    async stop() {
+      if (running) await once(await send("close"), "exit");
+    },
+  };
+}

@@ -1,0 +1,3 @@
+import type { Job } from "@/lib/runtime/scheduler";
+
+export const estateJobs: Job[] = [];

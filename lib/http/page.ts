@@ -1,0 +1,43 @@
+/** What server components use to reach services. */
+import { headers } from "next/headers";
+import { notFound, redirect } from "next/navigation";
+import { cache } from "react";
+import { authenticate } from "@/lib/auth/authenticate";
+import type { Context } from "@/lib/runtime/context";
+import { isServiceError } from "@/lib/runtime/errors";
+import { currentRuntime } from "@/lib/runtime/runtime";
+import { PATH_HEADER } from "@/lib/server/headers";
+
+export type SearchParams = Record<string, string | string[] | undefined>;
+
+export interface PageProps<Name extends string = never> {
+  params: Promise<Record<Name, string>>;
+  searchParams: Promise<SearchParams>;
+}
+
+/** Every page calls this itself: a layout is not rendered again on navigation, so it guards nothing. */
+export const pageContext = cache(async (): Promise<Context> => {
+  const requestHeaders = await headers();
+  const context = await authenticate(currentRuntime(), requestHeaders);
+  if (context) return context;
+  const path = requestHeaders.get(PATH_HEADER)?.replace(/[?&]_rsc(=[^&]*)?$/, "") ?? "/";
+  redirect(path === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(path)}`);
+});
+
+/** Turns a service's refusal into the page for it. */
+export async function orRefusalPage<T>(loading: Promise<T>): Promise<T> {
+  try {
+    return await loading;
+  } catch (error) {
+    if (isServiceError(error, "not-found")) notFound();
+    if (isServiceError(error, "forbidden")) redirect("/not-allowed");
+    throw error;
+  }
+}
+
+export async function queryOf({ searchParams }: Pick<PageProps, "searchParams">): Promise<URLSearchParams> {
+  const entries = Object.entries(await searchParams);
+  return new URLSearchParams(
+    entries.flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value.replaceAll("\0", "")])),
+  );
+}

@@ -1,0 +1,63 @@
+/** Outputs read through `terraform_remote_state` are stored masked, and filled in from their producer when shown. */
+import { sql } from "drizzle-orm";
+import { among, inBatches, storable } from "@/lib/db/columns";
+import type { Queryable } from "@/lib/db/database";
+import { revealRemoteOutputs } from "@/lib/secrets/remote-outputs";
+import type { Output } from "@/lib/terraform/model";
+import { entriesOf, isMap, isSecret, type Value, valueAt } from "@/lib/terraform/value";
+import { knownAmong } from "./knowledge";
+import { publishedOutputs } from "./tables";
+
+export const REMOTE_STATE = "terraform_remote_state";
+
+const LONGEST_NAME = 500;
+
+export async function publishOutputs(
+  db: Queryable,
+  appId: string,
+  outputs: readonly Output[],
+  existing: "keep" | "replace",
+): Promise<void> {
+  const rows = new Map<string, typeof publishedOutputs.$inferInsert>();
+  for (const { name, digest, value, sensitive } of outputs) {
+    if (name.length > LONGEST_NAME || rows.get(digest + name)?.harmlessValue === null) continue;
+    rows.set(digest + name, {
+      digest,
+      appId,
+      name: storable(name),
+      harmlessValue: sensitive || isSecret(value) ? null : { value },
+    });
+  }
+  for (const batch of inBatches([...rows.values()], 1000)) {
+    await db
+      .insert(publishedOutputs)
+      .values(batch)
+      .onConflictDoUpdate({
+        target: [publishedOutputs.digest, publishedOutputs.appId, publishedOutputs.name],
+        set: { harmlessValue: sql`excluded.harmless_value` },
+        // Once sensitive, always sensitive.
+        setWhere: sql`${publishedOutputs.harmlessValue} is not null and (${existing === "replace"} or excluded.harmless_value is null)`,
+      });
+  }
+}
+
+/** Takes a remote state's attributes. An output is harmless if apps publish it under that name, none as sensitive. */
+export async function withHarmlessOutputs(db: Queryable, attributes: Value): Promise<Value> {
+  const outputs = valueAt(attributes, ["outputs"]);
+  const waiting = (isMap(outputs) ? entriesOf(outputs) : []).flatMap(([name, value]) =>
+    isSecret(value) && value.reason === "remote" ? [{ name, digest: value.digest }] : [],
+  );
+  if (waiting.length === 0) return attributes;
+  const digests = waiting.map(({ digest }) => digest);
+  const published = await db.select().from(publishedOutputs).where(among(publishedOutputs.digest, digests));
+  const harmless = new Map<string, Value>();
+  const secret = new Set(await knownAmong(db, digests));
+  for (const { name, digest } of waiting) {
+    for (const { harmlessValue } of published.filter((row) => row.digest === digest && row.name === name)) {
+      if (harmlessValue) harmless.set(digest, harmlessValue.value);
+      else secret.add(digest);
+    }
+  }
+  for (const digest of secret) harmless.delete(digest);
+  return revealRemoteOutputs(attributes, harmless);
+}

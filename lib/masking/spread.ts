@@ -1,0 +1,50 @@
+import { asc, eq, gt, sql } from "drizzle-orm";
+import { apps, Work } from "@/lib/apps/tables";
+import { among } from "@/lib/db/columns";
+import type { Database } from "@/lib/db/database";
+import { unpackDigests } from "@/lib/versions/manifest";
+import { KNOWLEDGE_LOCK } from "./knowledge";
+import { knownSecrets, readableValues } from "./tables";
+
+const ROWS_PER_PAGE = 200;
+
+async function* readablePages(db: Database): AsyncGenerator<(typeof readableValues.$inferSelect)[]> {
+  for (let after = 0; ; ) {
+    const rows = await db
+      .select()
+      .from(readableValues)
+      .where(gt(readableValues.id, after))
+      .orderBy(asc(readableValues.id))
+      .limit(ROWS_PER_PAGE);
+    yield rows;
+    if (rows.length < ROWS_PER_PAGE) return;
+    after = rows.at(-1)?.id ?? after;
+  }
+}
+
+/** Orders a scrub of each app that holds, readable, a value that has since turned out to be a secret. */
+export async function spreadNewSecrets(db: Database): Promise<void> {
+  const rows = await db
+    .select({ digest: knownSecrets.digest })
+    .from(knownSecrets)
+    .where(eq(knownSecrets.spread, false));
+  if (rows.length === 0) return;
+  const secrets = new Set(rows.map(({ digest }) => digest));
+  await db.execute(sql`select pg_advisory_xact_lock(${KNOWLEDGE_LOCK})`);
+  const holders = new Set<string>();
+  for await (const page of readablePages(db)) {
+    for (const { appId, digests } of page) {
+      if (!holders.has(appId) && unpackDigests(digests).some((digest) => secrets.has(digest))) holders.add(appId);
+    }
+  }
+  await db.transaction(async (tx) => {
+    await tx
+      .update(apps)
+      .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
+      .where(among(apps.id, [...holders]));
+    await tx
+      .update(knownSecrets)
+      .set({ spread: true })
+      .where(among(knownSecrets.digest, [...secrets]));
+  });
+}

@@ -1,0 +1,57 @@
+import { pino } from "pino";
+import { createLeases } from "@/lib/db/leases";
+import { openDatabase } from "@/lib/db/open";
+import { createHasher } from "@/lib/secrets/hasher";
+import type { Settings } from "@/lib/settings/settings";
+import { startWorkers } from "@/lib/workers/pool";
+import { describeError } from "./errors";
+import { loadHashKey, loadSecret } from "./keys";
+import type { Runtime } from "./runtime";
+import { createScheduler } from "./scheduler";
+import { openSource } from "./sources";
+
+/** Opens the database, workers and sources. Nothing runs in the background until `startJobs`. */
+export async function openRuntime(settings: Settings, distDirectory: string = import.meta.dirname): Promise<Runtime> {
+  const log = pino({
+    level: settings.logLevel,
+    base: undefined,
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (level) => ({ level }) },
+  });
+  const database = await openDatabase(settings, distDirectory, (error) =>
+    log.error(`database: ${describeError(error)}`),
+  );
+  try {
+    const secret = loadSecret(settings);
+    const hashKey = await loadHashKey(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const sources = settings.sources.map(openSource);
+    const workers = startWorkers(distDirectory, { hashKey, rules: settings.masking }, settings.workerMemoryMb);
+    const jobs = createScheduler();
+    const stop = new AbortController();
+    return {
+      settings,
+      db: database.db,
+      pool: database.pool,
+      leases: createLeases(database.db, settings.databaseUrl !== undefined),
+      log,
+      secret,
+      hashKey,
+      hasher: createHasher(hashKey),
+      workers,
+      sources,
+      jobs,
+      stopping: stop.signal,
+      memory: new Map(),
+      async close() {
+        stop.abort();
+        await jobs.stop();
+        for (const source of sources) source.close();
+        await workers.close();
+        await database.close();
+      },
+    };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,89 @@
+import { and, eq } from "drizzle-orm";
+import { getApp } from "@/lib/apps/service";
+import type { App } from "@/lib/apps/tables";
+import { among, inBatches } from "@/lib/db/columns";
+import type { Queryable } from "@/lib/db/database";
+import { objectKey } from "@/lib/diff/model";
+import { type Page, type PageQuery, slicePage } from "@/lib/http/paging";
+import { REMOTE_STATE, withHarmlessOutputs } from "@/lib/masking/remote-outputs";
+import { cached } from "@/lib/runtime/cache";
+import type { Context } from "@/lib/runtime/context";
+import { ServiceError } from "@/lib/runtime/errors";
+import type { Runtime } from "@/lib/runtime/runtime";
+import type { Instance } from "@/lib/terraform/model";
+import { type InstanceRow, parseInstance } from "./instance-rows";
+import { requireReadable, versionOf } from "./service";
+import { type Contents, loadBodies, loadContents, NO_CONTENTS, pick } from "./store";
+import { instances, type Version } from "./tables";
+
+export type InstanceLabel = Pick<InstanceRow, "id" | "address" | "deposed" | "module" | "mode" | "type" | "tainted">;
+
+/** Fills in the remote outputs that their producers show to be harmless. */
+export async function readyToShow(db: Queryable, body: string): Promise<Instance> {
+  const instance = parseInstance(body);
+  return instance.type === REMOTE_STATE
+    ? { ...instance, attributes: await withHarmlessOutputs(db, instance.attributes) }
+    : instance;
+}
+
+export async function loadInstances(db: Queryable, appId: string, ids: readonly string[]): Promise<Instance[]> {
+  return Promise.all(pick(await loadBodies(db, appId, ids), ids).map((body) => readyToShow(db, body)));
+}
+
+export async function contentsOf(db: Queryable, version: Version): Promise<Contents> {
+  if (requireReadable(version).status !== "indexed") return NO_CONTENTS;
+  return pick(await loadContents(db, [version.id]), [version.id])[0] ?? NO_CONTENTS;
+}
+
+/** Every instance of a version, in address order, without attributes. */
+export function labelsOf(runtime: Runtime, app: App, version: Version): Promise<InstanceLabel[]> {
+  return cached(runtime, `labels ${version.id} ${app.scrubsDone}`, async () => {
+    const { ids } = await contentsOf(runtime.db, version);
+    const { id, address, deposed, module, mode, type, tainted } = instances;
+    const found = new Map<string, InstanceLabel>();
+    for (const batch of inBatches(ids, 2500)) {
+      const rows = await runtime.db
+        .select({ id, address, deposed, module, mode, type, tainted })
+        .from(instances)
+        .where(and(eq(instances.appId, app.id), among(id, batch)));
+      for (const row of rows) found.set(row.id, row);
+    }
+    return { value: pick(found, ids), size: ids.length * 200 };
+  });
+}
+
+export async function openVersion(
+  context: Context,
+  appId: string,
+  versionId: string,
+): Promise<{ app: App; version: Version }> {
+  const app = await getApp(context, appId);
+  return { app, version: await versionOf(context.runtime, app, versionId) };
+}
+
+export async function listResources(
+  context: Context,
+  appId: string,
+  versionId: string,
+  query: PageQuery,
+): Promise<Page<Instance>> {
+  const { app, version } = await openVersion(context, appId, versionId);
+  const { db } = context.runtime;
+  const { items, next } = slicePage((await contentsOf(db, version)).ids, query);
+  return { items: await loadInstances(db, app.id, items), next };
+}
+
+/** `key` is the `objectKey`: the address, with the deposed key if there is one. */
+export async function getResource(context: Context, appId: string, versionId: string, key: string): Promise<Instance> {
+  const { app, version } = await openVersion(context, appId, versionId);
+  const label = (await labelsOf(context.runtime, app, version)).find((candidate) => objectKey(candidate) === key);
+  const [instance] = label ? await loadInstances(context.runtime.db, app.id, [label.id]) : [];
+  if (!instance) throw new ServiceError("not-found", "This version has no resource at that address.");
+  return instance;
+}
+
+export async function getOutputs(context: Context, appId: string, versionId: string): Promise<Omit<Contents, "ids">> {
+  const { version } = await openVersion(context, appId, versionId);
+  const { outputs, checks } = await contentsOf(context.runtime.db, version);
+  return { outputs, checks };
+}

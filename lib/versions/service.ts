@@ -1,0 +1,56 @@
+import { and, desc, eq, lt, ne } from "drizzle-orm";
+import { z } from "zod";
+import { getApp } from "@/lib/apps/service";
+import type { App } from "@/lib/apps/tables";
+import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/http/paging";
+import type { Context } from "@/lib/runtime/context";
+import { ServiceError } from "@/lib/runtime/errors";
+import type { Runtime } from "@/lib/runtime/runtime";
+import { indexVersions } from "@/lib/sync/index-versions";
+import { type OwnWrite, ownWrites } from "@/lib/writes/tables";
+import { findVersion } from "./store";
+import { type Version, versions } from "./tables";
+
+export interface HistoryEntry {
+  version: Version;
+  /** Set if Statehouse itself stored it. */
+  ownWrite: OwnWrite | null;
+}
+
+export async function listVersions(
+  context: Context,
+  appId: string,
+  query: PageQuery & { deletions?: boolean },
+): Promise<Page<HistoryEntry>> {
+  const app = await getApp(context, appId);
+  const before = decodeCursor(query.cursor, z.int32());
+  const rows = await context.runtime.db
+    .select({ version: versions, ownWrite: ownWrites })
+    .from(versions)
+    .leftJoin(ownWrites, and(eq(ownWrites.appId, versions.appId), eq(ownWrites.contentDigest, versions.contentDigest)))
+    .where(
+      and(
+        eq(versions.appId, app.id),
+        before === undefined ? undefined : lt(versions.position, before),
+        query.deletions ? undefined : ne(versions.status, "deleted"),
+      ),
+    )
+    .orderBy(desc(versions.position))
+    .limit(query.limit + 1);
+  return toPage(rows, query.limit, ({ version }) => version.position);
+}
+
+/** `head` stands for the app's head. A version that sync has not reached is read now. The caller has authorised the app. */
+export async function versionOf(runtime: Runtime, app: App, versionId: string): Promise<Version> {
+  const version = await findVersion(runtime.db, app.id, versionId === "head" ? app.headId : versionId);
+  if (!version) throw new ServiceError("not-found", "This app has no such version. Its history lists them.");
+  if (version.status !== "pending") return version;
+  await indexVersions(runtime, app, [version], runtime.workers.run);
+  return (await findVersion(runtime.db, app.id, version.id)) ?? version;
+}
+
+/** An unreadable version must never pass for an empty one. */
+export function requireReadable(version: Version): Version {
+  if (version.status === "indexed" || version.status === "empty" || version.status === "deleted") return version;
+  throw new ServiceError("conflict", `This version cannot be read. ${version.problem ?? ""}`.trim(), version.status);
+}

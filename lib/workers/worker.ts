@@ -1,0 +1,23 @@
+import { workerData } from "piscina";
+import { isServiceError } from "@/lib/runtime/errors";
+import { createHasher } from "@/lib/secrets/hasher";
+import { isUnreadable } from "@/lib/terraform/unreadable";
+import type { TaskName, TaskReply, WorkerSettings } from "./pool";
+import type { TaskTools } from "./task";
+import * as tasks from "./tasks";
+
+const settings: WorkerSettings = workerData;
+const tools: TaskTools = { hasher: createHasher(settings.hashKey), rules: settings.rules };
+
+export default async function runTask({ name, input }: { name: TaskName; input: never }): Promise<TaskReply> {
+  const task: (input: never, tools: TaskTools) => unknown = { ...tasks }[name];
+  try {
+    return { result: await task(input, tools) };
+  } catch (error) {
+    if (isServiceError(error)) return { refusal: { kind: error.kind, message: error.message, code: error.code } };
+    if (!isUnreadable(error)) throw error;
+    return {
+      refusal: { kind: error.code === "too-large" ? "too-large" : "invalid", message: error.message, code: error.code },
+    };
+  }
+}
