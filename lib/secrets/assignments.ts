@@ -3,14 +3,14 @@ import { isSecretByName, type Naming, namingOf } from "./names";
 import type { Span } from "./spans";
 
 /** Every telling name has one of these in it. */
-export const NAME_HINT = /pass|pw|secret|token|key|cred|psk|auth|bearer|conn|kube|crypt|sas|salt|pepper/i;
+export const NAME_HINT = /pass|pw|secret|token|key|cred|psk|auth|bearer|conn|kube|crypt|sas|salt|pepper|webhook/i;
 
 const ASSIGNMENT =
   /(?<![\w.:-])(?:(--[\w-]{2,60})[ \t]+(?![-=])|([\w.-]{2,100})(?:\\*["']\]?[ \t]*:|(?:\\*["']\]?)?[ \t]{0,80}(?:=>|:=|=(?!=)|:(?=[ \t"']))|(?<=<[\w.-]+)>)[ \t]*)/g;
 const DOUBLE_QUOTED = /"((?:[^"\\\n]|\\.){0,8192})"/y;
 const OTHER_QUOTED = /'((?:[^'\n]|''){0,8192})'|(\\{1,7}")([^\n]{0,8192}?)\2/y;
-const REST_OF_LINE = /[^\r\n]{1,8192}/y;
-const WORD = /[^\s"'`]{1,8192}/y;
+const REST_OF_LINE = /[^\r\n]+/y;
+const WORD_END = /[\s"'`]|[;&,][\w.-]{1,40}=|;[A-Za-z]{0,20}(?!\S)|\\n/g;
 const ELEMENT_TEXT = /[^<\n]{1,8192}(?=<\/)/y;
 const BLOCK_HEADER = /[|>][+\d-]{0,2}[ \t]*\r?\n/y;
 const LINE = /([ \t]*)([^\r\n]*)(?:\r?\n|$)/y;
@@ -77,11 +77,12 @@ function valueAfter(text: string, assignment: RegExpExecArray): Found | undefine
   }
   if (indent !== undefined && (colon || assignment[0].endsWith("= "))) {
     const line = matchAt(REST_OF_LINE, text, at)?.[0] ?? "";
-    return found(at, (line.split(" #")[0] ?? "").trimEnd());
+    return found(at, (line.split(" #", 1)[0] ?? "").trimEnd());
   }
-  const word = matchAt(WORD, text, at)?.[0] ?? "";
+  WORD_END.lastIndex = at;
+  const word = text.slice(at, WORD_END.exec(text)?.index);
   if (colon) return { ...found(at, word.replace(/[,}\].]{1,8}$/, "")), loose: true };
-  return found(at, word.split(/[;&,][\w.-]{1,40}=|;[A-Za-z]*$|\\n/)[0] ?? "");
+  return found(at, word);
 }
 
 /** Every value under `data` and `stringData` in the YAML of a Kubernetes Secret. */
@@ -109,14 +110,21 @@ export function findAssignments(text: string, spans: Span[]): void {
   if (text.includes("Secret") && SECRET_MANIFEST.test(text)) findManifestData(text, spans);
   // In `name: DB_PASSWORD` followed by `value: …`, the first names the second.
   let announced: Naming = "plain";
+  // Weak names are passed over inside a long value that was just read, which keeps the scan linear.
+  let readUntil = 0;
   ASSIGNMENT.lastIndex = 0;
   for (let assignment = ASSIGNMENT.exec(text); assignment; assignment = ASSIGNMENT.exec(text)) {
     const name = assignment[1] ?? assignment[2] ?? "";
-    let naming = /^value$/i.test(name) ? announced : namingOf(name);
-    announced = /^(?:name|key)$/i.test(name) ? namingOf(valueAfter(text, assignment)?.secret ?? "") : "plain";
-    if (naming === "plain" || naming === "harmless") continue;
+    const announces = /^(?:name|key)$/i.test(name);
+    let naming: Naming = /^value$/i.test(name) ? announced : namingOf(name);
+    announced = "plain";
+    if (!announces && (naming === "plain" || naming === "harmless")) continue;
+    if (assignment.index < readUntil && naming !== "secret" && naming !== "password") continue;
     const value = valueAfter(text, assignment);
     if (!value) continue;
+    if (announces) announced = namingOf(value.secret);
+    if (value.secret.length > 200) readUntil = value.end;
+    if (naming === "plain" || naming === "harmless") continue;
     if ((value.loose || assignment[1]) && naming !== "maybe" && !/\d/.test(value.secret)) naming = "likely";
     // `NOPASSWD: ALL` is a sudo rule.
     if (!isSecretByName(naming, value.secret) || name === "NOPASSWD") continue;

@@ -92,7 +92,10 @@ export function findCopies(text: string, index: SecretIndex, holdsSecret: (decod
     for (const { index: start, 0: run } of text.matchAll(BASE64_RUNS)) {
       if (!/[A-Z]/.test(run) || literal(run)) continue;
       const decoded = decodeText(run.replaceAll(" ", ""));
-      if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index)) add(start, run, "copy");
+      // Compressed data that cannot be examined could hold anything.
+      if (!decoded && run.startsWith("H4sI")) add(start, run, "shape");
+      else if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index))
+        add(start, run, "copy");
       else if (index.isHashOfSecret(run)) add(start, run, "digest");
     }
   }

@@ -7,15 +7,20 @@ export type Verdict = SecretReason | "exempt";
 
 export interface Guide {
   readonly verdict: Verdict | undefined;
-  step(key: string | number): Guide | undefined;
+  step(key: string | number, child?: Value): Guide | undefined;
 }
 
 export const NO_GUIDES: readonly Guide[] = [];
 
-export function stepAll(guides: readonly Guide[], key: string | number): readonly Guide[] {
+/** A list item with a name is known by it, so that its mark follows it when the list shifts. */
+export function stepTo(key: string | number, child: Value | undefined): string {
+  return typeof key === "number" && isMap(child) && typeof child.name === "string" ? `name=${child.name}` : String(key);
+}
+
+export function stepAll(guides: readonly Guide[], key: string | number, child?: Value): readonly Guide[] {
   let next: Guide[] | undefined;
   for (const guide of guides) {
-    const inner = guide.step(key);
+    const inner = guide.step(key, child);
     if (!inner) continue;
     next ??= [];
     next.push(inner);
@@ -39,27 +44,40 @@ export class PathTree implements Guide {
     return this;
   }
 
-  step(key: string | number): PathTree | undefined {
-    return this.children.get(String(key));
+  step(key: string | number, child?: Value): PathTree | undefined {
+    return this.children.get(stepTo(key, child));
   }
 }
 
+/** Takes paths from `locateMarks`. */
 export function markGuide(marks: readonly Path[]): Guide {
   const tree = new PathTree();
   for (const path of marks) tree.add(path, "marked");
   return tree;
 }
 
-/** A state's mark that cannot be followed to its end covers the deepest node it reaches. */
-export function reachableMarks(value: Value, marks: Path[]): Path[] {
+/**
+ * Rewrites marks in `stepTo` steps. A mark that cannot be followed to its end covers the deepest node it reaches,
+ * unless what is missing is to be expected, as a plan's unknowns are.
+ */
+export function locateMarks(value: Value, marks: Path[], missing: "covers-parent" | "expected"): Path[] {
+  if (marks.length === 0) return marks;
   return marks.map((path) => {
-    let node = value;
-    for (const [depth, step] of path.entries()) {
-      const child = isList(node) ? node[Number(step)] : isMap(node) ? childOf(node, String(step)) : undefined;
-      if (child === undefined) return path.slice(0, depth);
+    const located: string[] = [];
+    let node: Value | undefined = value;
+    for (const step of path) {
+      const key: string | number = isList(node) ? Number(step) : String(step);
+      const child: Value | undefined = isList(node)
+        ? node[Number(key)]
+        : isMap(node)
+          ? childOf(node, String(key))
+          : undefined;
+      if (child === undefined && (missing === "covers-parent" || (node !== undefined && typeof node !== "object")))
+        break;
+      located.push(stepTo(key, child));
       node = child;
     }
-    return path;
+    return located;
   });
 }
 

@@ -2,7 +2,7 @@
 import { replaceKeys, resourceOf } from "@/lib/terraform/address";
 import type { Path } from "@/lib/terraform/value";
 import { standIn } from "./digest";
-import { type Guide, PathTree } from "./guides";
+import { type Guide, PathTree, stepTo } from "./guides";
 import type { Hasher } from "./model";
 
 const EVERY_INSTANCE = "*";
@@ -63,8 +63,8 @@ export class MarkHistory {
   private guide(tree: PathTree): Guide {
     return {
       verdict: tree.verdict,
-      step: (key) => {
-        const child = tree.step(this.stepName(key));
+      step: (key, value) => {
+        const child = tree.step(this.stepName(stepTo(key, value)));
         return child && this.guide(child);
       },
     };

@@ -17,7 +17,7 @@ import type { Hasher } from "./model";
 import { namingOf } from "./names";
 import { findShapes } from "./shapes";
 import type { Span } from "./spans";
-import { canSpread, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
+import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
 import { Walker } from "./walker";
 
 /** How many times a string may be decoded or parsed inside another. */
@@ -81,7 +81,7 @@ export class Learner extends Walker {
   protected hide(node: Value, reason: SecretReason): Value {
     // A mark over a whole block also covers its host and user names, which are no secret elsewhere.
     if (reason !== "remote")
-      this.learnLeaves(node, "", (text, key) => namingOf(key) !== "harmless" || !looksLikeName(text));
+      this.learnLeaves(node, "", (text, key) => namingOf(key) !== "harmless" || !(looksLikeName(text) || isUuid(text)));
     return node;
   }
 

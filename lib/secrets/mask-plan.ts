@@ -1,7 +1,9 @@
 import { compareIdentities } from "@/lib/terraform/address";
+import { sortPaths } from "@/lib/terraform/marks";
 import type { Plan, PlannedChange } from "@/lib/terraform/model";
-import { type RawChange, type RawPlan, unseal } from "@/lib/terraform/raw";
+import { type RawChange, type RawPlan, type RawValue, unseal } from "@/lib/terraform/raw";
 import type { Path } from "@/lib/terraform/value";
+import { locateMarks } from "./guides";
 import type { Marked } from "./history";
 import { Masking } from "./masking";
 import { doesSomething, meaningOf } from "./meaning";
@@ -47,14 +49,19 @@ function draft(raw: RawPlan, { hasher }: MaskingContext): Plan {
 function collectMarks(plans: RawPlan[]): Map<string, Path[]> {
   const marks = new Map<string, Path[]>();
   const add = (address: string | undefined, paths: readonly Path[]): void => {
-    if (address !== undefined && paths.length > 0) marks.set(address, [...(marks.get(address) ?? []), ...paths]);
+    if (address !== undefined && paths.length > 0)
+      marks.set(address, sortPaths([...(marks.get(address) ?? []), ...paths]));
   };
+  const locate = (value: RawValue, paths: Path[]): Path[] => locateMarks(unseal(value), paths, "expected");
   for (const plan of plans) {
     for (const change of allChanges(plan)) {
-      for (const address of [change.address, change.previousAddress])
-        add(address, [...change.marksBefore, ...change.marksAfter]);
+      const both = [...locate(change.before, change.marksBefore), ...locate(change.after, change.marksAfter)];
+      add(change.address, both);
+      add(change.previousAddress, both);
     }
-    for (const object of [...plan.copies, ...plan.invocations, ...namedMarks(plan)]) add(object.address, object.marks);
+    for (const copy of plan.copies) add(copy.address, locate(copy.attributes, copy.marks));
+    for (const invocation of plan.invocations) add(invocation.address, locate(invocation.config, invocation.marks));
+    for (const named of namedMarks(plan)) add(named.address, named.marks);
   }
   return marks;
 }

@@ -3,7 +3,7 @@ import type { Instance, State } from "@/lib/terraform/model";
 import { type RawInstance, type RawState, unseal } from "@/lib/terraform/raw";
 import type { Path } from "@/lib/terraform/value";
 import { digestOf, instanceId, sameInstance } from "./digest";
-import { reachableMarks } from "./guides";
+import { locateMarks } from "./guides";
 import { Masking } from "./masking";
 import type { Lessons, MaskingContext } from "./model";
 import { markedName, markedResource } from "./subjects";
@@ -16,17 +16,17 @@ export interface MaskedState {
   lessons: Lessons;
 }
 
-function marksOf(instance: RawInstance): Path[] {
-  return instance.marks.length > 0 ? reachableMarks(unseal(instance.attributes), instance.marks) : instance.marks;
+function marksOf(instance: RawInstance, missing: "covers-parent" | "expected"): Path[] {
+  return locateMarks(unseal(instance.attributes), instance.marks, missing);
 }
 
 function subjectOf(instance: RawInstance, masking: Masking): Subject {
-  return masking.subjects.attributes(instance, unseal(instance.attributes), marksOf(instance));
+  return masking.subjects.attributes(instance, unseal(instance.attributes), marksOf(instance, "covers-parent"));
 }
 
 function markedPaths({ instances, outputs }: RawState, masking: Masking): string[] {
   return masking.subjects.history.namesOf([
-    ...instances.map((instance) => markedResource(instance, instance.marks)),
+    ...instances.map((instance) => markedResource(instance, marksOf(instance, "expected"))),
     ...outputs.map(({ name, sensitive }) => markedName("output", name, sensitive)),
   ]);
 }

@@ -32,14 +32,15 @@ const NOT_SECRET = ending(`
 const SECRET = ending(`[a-z]*secret [a-z]*token credentials? creds psk pwd authorization bearer cookie_?secret
   (?:api|access|secret|private|priv|shared|preshared|master|account|license|licence|client|auth|admin|app|application|session|hmac|tls|deploy|sas|write)_?key
   sse_customer_key key_material connection_?strings? conn_?str(?:ing)? kube_?(?:admin_)?config bcrypt_hash
-  auth_code secret_id_wrapped`);
+  auth_code`);
 const COLLECTION = ending("secrets tokens");
-const LIKELY = ending("[a-z\\d]+_keys? keys sas salt pepper");
+const LIKELY = ending("[a-z\\d]+_keys? keys sas salt pepper webhook_ur[il]");
+const SECRET_INSIDE = /(?:^|_)(?:password|passwd|secret|token|api_?key|private_key)_/;
 const MAYBE = ending("key auth");
 const HARMLESS = ending(`names? ids? arns? refs? from type kind mode host hostname endpoint address port user username
   login email region zone location engine database dbname db schema namespace path file dir version description length
   count ttl age days policy algorithm status state source method provider format prefix scopes? issuer audience
-  labels? bucket image role server domain`);
+  labels? bucket image role server domain fingerprint`);
 /** An access key's id is half of a credential, and is what a reviewer needs to see. */
 const ACCESS_KEY_ID = /^A[KS]IA[A-Z\d]{16}$/;
 
@@ -53,13 +54,14 @@ function classify(name: string): Naming {
   for (const stem of [words, words.replace(QUALIFIERS, "")]) {
     if (NOT_SECRET.test(stem)) return "harmless";
     if (PASSWORD.test(stem)) return "password";
-    if (SECRET.test(stem) || stem.endsWith("secret_key_base")) return "secret";
+    if (SECRET.test(stem)) return "secret";
     if (COLLECTION.test(stem)) return "collection";
     if (LIKELY.test(stem)) return "likely";
     if (MAYBE.test(stem)) return "maybe";
     if (HARMLESS.test(stem)) return "harmless";
   }
-  return "plain";
+  // As in `TOKEN_GITHUB`. Names with a colon or slash are policy conditions and annotations.
+  return SECRET_INSIDE.test(words) && !/[:/]/.test(name) ? "likely" : "plain";
 }
 
 const namings = new Map<string, Naming>();
@@ -79,7 +81,8 @@ export function namingWithin(parent: Naming, name: string): Naming {
   const own = namingOf(name);
   if (parent === "plain" || parent === "maybe") return own;
   // Inside a reference such as `secret_key_ref`, a bare `secret` is the name of one.
-  if (parent === "harmless") return name === "secret" ? "likely" : own;
+  if (name === "secret" && (parent === "harmless" || parent === "likely")) return "likely";
+  if (parent === "harmless") return own;
   if (own !== "plain" && own !== "maybe") return own;
   return parent === "password" || parent === "collection" ? "secret" : "likely";
 }

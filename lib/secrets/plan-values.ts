@@ -12,7 +12,7 @@ type Marks = ReadonlyMap<string, Path[]>;
 function mapValues(plan: Plan, subjects: Subjects, marks: Marks, transform: (subject: Subject) => Value): Plan {
   const mapChange = (change: PlannedChange): PlannedChange => {
     const { address, previousAddress, importing, generatedConfig } = change;
-    const all = marks.get(address) ?? [...change.marksBefore, ...change.marksAfter];
+    const all = marks.get(address) ?? [];
     const side = (value: Value): Value => {
       const subject = subjects.attributes(change, value, all);
       const earlier = previousAddress === undefined ? [] : subjects.history.guidesFor(previousAddress);

@@ -31,8 +31,8 @@ export function scrubStored(
 ): Stored & { changed: boolean } {
   const masking = start(context, secrets);
   const { subjects } = masking;
-  const ofInstance = (instance: Instance): Subject =>
-    subjects.attributes(instance, instance.attributes, instance.marks);
+  // An instance's own marks were applied when it was first masked.
+  const ofInstance = (instance: Instance): Subject => subjects.attributes(instance, instance.attributes, []);
   const ofOutput = ({ name, value, sensitive }: Output): Subject => subjects.named("output", name, value, sensitive);
   masking.learn(stored.instances.map(ofInstance));
   masking.learn(stored.outputs.flat().map(ofOutput));

@@ -6,7 +6,8 @@ function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(`^(?:${patterns.map((pattern) => pattern.source).join("|")})$`);
 }
 
-const SWITCH = /^(?:true|false|yes|no|on|off|null|none|nil|~|required|optional|enabled|disabled|\[\]|\{\}|\*+)$/i;
+const SWITCH =
+  /^(?:true|false|yes|no|on|off|null|none|nil|~|required|optional|enabled|disabled|read|write|seconds|minutes|hours|days|aws_iam|custom|cognito_user_pools|jwt|\[\]|\{\}|\*+)$/i;
 
 const POINTER = anyOf(
   /arn:aws[\w-]*:\S*/,
@@ -16,7 +17,7 @@ const POINTER = anyOf(
   /https:\/\/[\w-]+\.vault\.azure\.net\/[\w/-]*/,
   /@Microsoft\.KeyVault\(.*\)/,
   /(?:~|\.{1,2})?(?:\/[a-z_.][a-z\d_.-]{0,30}){2,12}/,
-  /\$\{[^{}]*\}|\$\(.*|\{\{.*\}\}|\$[A-Z_]+|\$[a-z]+(?:_[a-z]+)+/,
+  /\$\{[^{}]*\}|\$\((?:[a-z]{2,10}(?: .*)?|[A-Z_]+\))|\{\{.*\}\}|\$[A-Z_]+|\$[a-z]+(?:_[a-z]+)+/,
   /(?:var|local|data|module)\.[a-z_][\w.[\]-]*/,
   /\(sensitive(?: value| [\da-f]{12})?\)|\(known after apply\)|⟦[\w.-]+⟧/,
 );
@@ -60,8 +61,16 @@ export function canSpread(text: string): boolean {
 export function looksLikeName(text: string): boolean {
   if (text.length > 256) return false;
   if (/^[A-Z]?[a-z]{2,14}(?:[A-Z][a-z]{2,14})*\d?$/.test(text) || /^[A-Z]+(?:_[A-Z\d]+)+$/.test(text)) return true;
+  if (/^[\w./-]+\.(?:zip|jar|gz|json|ya?ml|txt|csv|html|js|sh|pem|key|tfstate)$/.test(text)) return true;
   const words = text.split(/[-_./:@ ]+/);
-  return words.length > 1 && words.every((word) => /^(?:[A-Z]?[a-z]*\d{0,4}[a-z]?|\*|\$\{\w+\})$/.test(word));
+  return (
+    words.length > 1 &&
+    words.every((word) => /^(?:[a-z]*(?:\d{1,4}[a-z]?)?|(?:[A-Z][a-z]{1,14}){1,4}|\*|\$\{\w+\})$/.test(word))
+  );
+}
+
+export function isUuid(text: string): boolean {
+  return /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 }
 
 /** Like the output of a random generator. */

@@ -103,7 +103,7 @@ export abstract class Walker {
     let copy: Value[] | undefined;
     for (let at = 0; at < list.length; at++) {
       const item = list[at] ?? null;
-      const masked = this.visit(item, naming, guides.length > 0 ? stepAll(guides, at) : guides, exempt);
+      const masked = this.visit(item, naming, guides.length > 0 ? stepAll(guides, at, item) : guides, exempt);
       if (masked === item) continue;
       copy ??= [...list];
       copy[at] = masked;

@@ -38,7 +38,7 @@ export function formatKey(key: Key): string {
 function parseKey(bracketed: string | undefined): Key {
   if (bracketed === undefined || bracketed === "[*]") return undefined;
   if (bracketed[1] !== '"') return Number(bracketed.slice(1, -1));
-  const escapes = /\\(?:(u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|x[\da-f]{2})|(.))|([$%])\3(?=\{)/gis;
+  const escapes = /\\(?:(u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|x[\da-fA-F]{2})|(.))|([$%])\3(?=\{)/gs;
   return bracketed.slice(2, -2).replace(escapes, (_all, hex?: string, letter?: string, doubled?: string) => {
     if (hex) return String.fromCodePoint(Number.parseInt(hex.slice(1), 16));
     return letter ? (UNESCAPES[letter] ?? letter) : (doubled ?? "");

@@ -37,7 +37,9 @@ export function withoutWrapperLines(text: string): string {
   // Trimming also drops a byte order mark.
   const trimmed = text.trim();
   const clean = trimmed.startsWith("{") && trimmed.endsWith("}") && !trimmed.includes("::", trimmed.lastIndexOf("\n"));
-  return clean ? trimmed : trimmed.replace(WRAPPER_LINES, "").trim();
+  // Scanning the original is faster than scanning a slice of it.
+  if (clean) return text.startsWith("{") && /^[ \r\n]*$/.test(text.slice(trimmed.length)) ? text : trimmed;
+  return trimmed.replace(WRAPPER_LINES, "").trim();
 }
 
 export function asBuffer(bytes: Uint8Array): Buffer {

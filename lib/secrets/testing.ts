@@ -1,0 +1,49 @@
+/** Small states and plans for the tests of this folder. */
+import type { Plan } from "@/lib/terraform/model";
+import { type RawState, readPlan, readState } from "@/lib/terraform/read";
+import { toPlain, toShown } from "@/lib/terraform/shown";
+import type { Value } from "@/lib/terraform/value";
+import { createHasher } from "./hasher";
+import { maskPlan } from "./mask-plan";
+import type { MaskingContext } from "./model";
+
+export const hasher = createHasher(new Uint8Array(32).fill(7));
+
+export function contextWith(parts: Partial<MaskingContext> = {}): MaskingContext {
+  return { hasher, rules: { mask: [], exempt: [] }, knowledge: { paths: [], digests: [] }, ...parts };
+}
+
+export interface Sample {
+  attributes: object;
+  type?: string;
+  name?: string;
+  key?: string | number;
+  /** Dotted paths. */
+  marks?: string[];
+}
+
+export function stateOf(samples: Sample[], outputs: object = {}): RawState {
+  const resources = samples.map(({ attributes, type = "thing", name, key, marks = [] }, at) => ({
+    mode: "managed",
+    type,
+    name: name ?? `r${at}`,
+    instances: [
+      {
+        index_key: key,
+        attributes,
+        sensitive_attributes: marks.map((path) => path.split(".").map((value) => ({ type: "get_attr", value }))),
+      },
+    ],
+  }));
+  return readState(Buffer.from(JSON.stringify({ version: 4, serial: 1, lineage: "l", outputs, resources })));
+}
+
+export function planOf(fields: object, context: MaskingContext = contextWith()): Plan {
+  const document = { format_version: "1.2", planned_values: {}, ...fields };
+  return maskPlan(readPlan(Buffer.from(JSON.stringify(document))), context).plan;
+}
+
+/** As a person sees it. */
+export function seen(value: Value | undefined): unknown {
+  return value === undefined ? undefined : toPlain(toShown(value));
+}
