@@ -7,7 +7,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
 import { setUrlParams } from "@/components/ui/use-url-state";
-import type { ChangeDetail } from "@/lib/diff/view/model";
+import { type ChangeDetail, isBareSection } from "@/lib/diff/view/model";
 import { revealInvisible } from "@/lib/diff/view/text";
 import { stringifyExact, toPlain } from "@/lib/terraform/shown";
 import { MarkSymbol, marks, SeverityBadge } from "./marks";
@@ -29,11 +29,10 @@ function Address({ change: { address, module, deposed } }: { change: ChangeDetai
 }
 
 function Notes({ change }: { change: ChangeDetail }): ReactNode {
-  const { previousAddress, importing, notes, mark, actions } = change;
+  const { previousAddress, importing, notes } = change;
   const facts = [
     ["Moved from", previousAddress],
     ["Imported as", importing === undefined ? undefined : stringifyExact(toPlain(importing))],
-    ["Terraform's actions:", mark === "unknown" ? actions?.join(", ") : undefined],
   ].filter(([, value]) => value);
   if (facts.length + notes.length === 0) return null;
   return (
@@ -96,7 +95,7 @@ export function ChangeCard({ change }: { change: ChangeDetail }): ReactNode {
         arrival && "border-accent",
       )}
     >
-      {section !== "outputs" && (
+      {!isBareSection(section) && (
         <div className="group/head @2xl:sticky top-(--sticky-top) z-10 flex flex-wrap items-start gap-x-2 bg-subtle px-1.5 py-1.5 shadow-[0_1px_var(--color-line)] print:static">
           <div className="flex min-w-0 flex-1 basis-64 items-start gap-1.5">
             <Button

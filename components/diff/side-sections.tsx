@@ -19,6 +19,8 @@ import { useView } from "./view-context";
 
 const parts = [
   { name: "outputs", title: "Outputs", hint: "" },
+  { name: "variable-changes", title: "Changed variables", hint: "" },
+  { name: "invocation-changes", title: "Changed actions", hint: "" },
   {
     name: "invocations",
     title: "Actions",
@@ -39,13 +41,13 @@ export type SidePart = (typeof parts)[number] & Landmark;
 
 /** The parts after the resource changes that have something in them. */
 export function sidePartsOf(opening: DiffOpening, listing: Listing, idPrefix: string): SidePart[] {
-  const counts = { ...listing.sizes, checks: opening.failingChecks.total, variables: opening.variableCount };
+  const counts = { ...listing.sizes, checks: opening.failingChecks.total, variables: opening.variableCount, outputs: listing.sizes.outputs && opening.outputCount };
   return parts
     .filter(({ name }) => counts[name] > 0)
     .map((part) => ({
       ...part,
       id: idPrefix + part.name,
-      count: part.name === "outputs" ? opening.outputCount : counts[part.name],
+      count: part.name.endsWith("-changes") ? undefined : counts[part.name],
     }));
 }
 
@@ -79,8 +81,7 @@ function Variables(): ReactNode {
 export function SideSection({ part, opening }: { part: SidePart; opening: DiffOpening }): ReactNode {
   const { listing, arrival } = useView();
   const { id, name, title, hint, count } = part;
-  // In a refresh-only plan the drift is all there is to read.
-  const isAside = name === "variables" || (name === "other-drift" && opening.changeCount > 0);
+  const isAside = name === "variables" || name === "other-drift";
   const [open, toggle] = useOpen(!isAside, arrival?.section === name ? arrival.visit : undefined);
   return (
     <section id={id} aria-label={title} className="scroll-mt-[calc(var(--sticky-top)+12px)] pt-1">
@@ -93,7 +94,7 @@ export function SideSection({ part, opening }: { part: SidePart; opening: DiffOp
             className="flex min-h-7 items-center gap-1.5 rounded font-semibold"
           >
             <ChevronRight aria-hidden className={clsx("size-3.5 self-center text-fg-muted", open && "rotate-90")} />
-            {title} <Badge>{count?.toLocaleString("en")}</Badge>
+            {title} {count && <Badge>{count.toLocaleString("en")}</Badge>}
           </button>
         </h2>
         {hint && <p className="self-center text-fg-subtle text-xs">{hint}</p>}

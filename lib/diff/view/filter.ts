@@ -1,7 +1,7 @@
 import { entriesOf, isList, isMap, isPartial, type Shown } from "@/lib/terraform/value";
 import type { Action, Change, Diff } from "../model";
 import { bySection, type Catalogue, type Item, isGroup, memoise, type Slot } from "./items";
-import type { DiffOpening, Facet, Section } from "./model";
+import { type DiffOpening, type Facet, isBareSection, type Section } from "./model";
 import { type Filter, filterQuery, ROOT_MODULE } from "./query";
 import { leafText } from "./text";
 
@@ -49,7 +49,7 @@ function matcher(filter: Filter): (item: Item) => boolean {
   const actions = filter.action.split(",").filter(Boolean);
   const terms = filter.q.toLowerCase().split(/\s+/).filter(Boolean);
   return ({ change, section }) => {
-    const isResource = section !== "outputs" && section !== "invocations";
+    const isResource = !isBareSection(section) && section !== "invocations";
     if (!isResource && (filter.action || filter.module || filter.type)) return false;
     if (actions.length > 0 && ![...actionsOf(change)].some((action) => actions.includes(action))) return false;
     if (filter.type && change.type !== filter.type) return false;

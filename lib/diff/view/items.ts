@@ -2,7 +2,7 @@
 import type { Finding } from "@/lib/findings/model";
 import { entriesOf, isMap } from "@/lib/terraform/value";
 import { foldChanges } from "../fold";
-import { type AttributeChange, type Change, type Diff, type OutputChange, objectKey, type PlanDiff } from "../model";
+import { type AttributeChange, type Change, type Diff, type OutputChange, objectKey, type PlanComparison, type PlanDiff } from "../model";
 import { type Mark, type Section, type Severity, sections } from "./model";
 import { keyText } from "./text";
 
@@ -76,11 +76,12 @@ function outputRows({ name, attributes }: OutputChange): AttributeChange[] {
   });
 }
 
-function outputsChange(outputs: OutputChange[]): Change {
+function namedChanges(key: string, outputs: OutputChange[] = []): Change[] {
+  if (outputs.length === 0) return [];
   const notes = outputs
     .filter(({ action }) => action === "unknown")
     .map(({ name }) => `Statehouse does not know the action planned for ${keyText(name)}. Check it in the text plan.`);
-  return standIn("outputs", outputs.flatMap(outputRows), { notes });
+  return [standIn(key, outputs.flatMap(outputRows), { notes })];
 }
 
 function invocationChange(invocation: PlanDiff["invocations"][number], repeat: number): Change {
@@ -105,6 +106,7 @@ function invocationChanges(plan: PlanDiff | undefined): Change[] {
 
 export const catalogueOf = memoise((diff: Diff | PlanDiff): Catalogue => {
   const plan = planOf(diff);
+  const comparison: Diff & Partial<PlanComparison> = diff;
   const findings = severities.flatMap(
     (severity) => plan?.findings.filter((found) => found.severity === severity) ?? [],
   );
@@ -134,7 +136,9 @@ export const catalogueOf = memoise((diff: Diff | PlanDiff): Catalogue => {
       const members = list("changes", changes);
       return kind === "single" ? members : [{ key: `group:${id}`, title, size: members.length, members }];
     }),
-    outputs: list("outputs", diff.outputs.length > 0 ? [outputsChange(diff.outputs)] : []),
+    outputs: list("outputs", namedChanges("outputs", diff.outputs)),
+    "variable-changes": list("variable-changes", namedChanges("variables", comparison.variableChanges)),
+    "invocation-changes": list("invocation-changes", namedChanges("actions", comparison.invocationChanges)),
     invocations: list("invocations", invocationChanges(plan)),
     deferred: list("deferred", deferred),
     drift: list("drift", drift(true)),

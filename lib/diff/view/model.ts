@@ -11,8 +11,13 @@ export const ENTRIES_PER_PAGE = 10;
 export const OUTLINE_PER_PAGE = 60;
 
 /** In display order. `drift` bears on the plan and `other-drift` does not. */
-export const sections = ["changes", "outputs", "invocations", "deferred", "drift", "other-drift"] as const;
+export const sections = ["changes", "outputs", "variable-changes", "invocation-changes", "invocations", "deferred", "drift", "other-drift"] as const;
 export type Section = (typeof sections)[number];
+
+/** Sections that are one bare list of rows, each path starting with a name. */
+export function isBareSection(section: Section): boolean {
+  return section === "outputs" || section === "variable-changes" || section === "invocation-changes";
+}
 
 export type Severity = Finding["severity"];
 
