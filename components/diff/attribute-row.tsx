@@ -7,12 +7,13 @@ import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
 import type { ChangeDetail, Row, Sides } from "@/lib/diff/view/model";
 import { ask, type Question } from "@/lib/diff/view/query";
-import { revealInvisible } from "@/lib/diff/view/text";
+import { layoutOf, reasonsOf, startsBrief } from "@/lib/diff/view/row-layout";
+import { labelSteps, revealInvisible } from "@/lib/diff/view/text";
 import { useAnswer } from "./answers";
 import { FoldButton } from "./fold-button";
 import { OpSymbol, SeverityFlag } from "./marks";
 import { RowTags } from "./row-tags";
-import { RowValues, reasonsOf, singleLines } from "./row-values";
+import { BriefValues, RowValues } from "./row-values";
 import { TextDiff } from "./text-diff";
 import { type Arrival, useView } from "./view-context";
 
@@ -22,7 +23,7 @@ export function askAbout(change: ChangeDetail, question: Question, fields?: Reco
 
 /** The last name stands out, and a long path wraps between its steps. */
 function Label({ label }: { label: string }): ReactNode {
-  const steps = revealInvisible(label || "(whole object)").split(/(?=\.[A-Za-z_])/);
+  const steps = labelSteps(revealInvisible(label || "(whole object)"));
   let offset = 0;
   return steps.map((step, position) => {
     offset += step.length;
@@ -49,7 +50,10 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
   const [wantsWhole, setWantsWhole] = useState(false);
   const whole = useAnswer<Sides>(wantsWhole ? askAbout(change, "row-values", { row: sent.index }) : undefined);
   const row: Row = whole.value ? { ...sent, ...whole.value, text: undefined, clipped: undefined } : sent;
-  const text = singleLines(row) ? undefined : row.text;
+  const [brief, setBrief] = useState(() => startsBrief(sent));
+  const layout = brief ? "inline" : layoutOf(row);
+  const isBelow = layout === "text" || (layout === "block" && !split);
+  const tags = <RowTags row={row} />;
   const footer = withFooter && rowFooter?.(change, sent);
   const link = (): string => location.origin + hrefOf({ section: change.section, key: change.key, path: row.path });
 
@@ -65,32 +69,37 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
           arrival ? "bg-accent-soft" : "hover:bg-subtle focus:bg-subtle",
         )}
       >
-        <div className="flex min-w-0 gap-1.5 pr-4 pl-3">
+        <div className={clsx("flex min-w-0 gap-1.5 pr-4 pl-3", isBelow && "col-span-full")}>
           <OpSymbol op={row.op} />
           <span className="min-w-0">
-            <Label label={row.label} /> {row.severity && <SeverityFlag severity={row.severity} />}
+            <Label label={row.label} />
+            {row.severity && <SeverityFlag severity={row.severity} className="ml-1.5" />} {isBelow && tags}
           </span>
         </div>
-        <div className="min-w-0 @2xl:pl-0 pl-8">
-          {text ? (
-            <RowTags row={row} />
-          ) : (
-            <RowValues row={row} split={split}>
-              <RowTags row={row} />
-            </RowValues>
-          )}
-        </div>
-        {text && (
-          <div className="col-span-full my-1 @2xl:ml-8 ml-3 overflow-clip rounded-md border bg-surface leading-5">
+        {layout !== "text" && (
+          <div className={clsx("min-w-0 pl-8", isBelow ? "col-span-full pb-1" : "@2xl:pl-0")}>
+            {brief ? (
+              <BriefValues row={row} onShow={() => setBrief(false)}>
+                {tags}
+              </BriefValues>
+            ) : (
+              <RowValues row={row} split={split}>
+                {!isBelow && tags}
+              </RowValues>
+            )}
+          </div>
+        )}
+        {layout === "text" && (
+          <div className="col-span-full mb-1 @2xl:ml-8 ml-3 overflow-clip rounded-md border bg-surface leading-5">
             <TextDiff
-              parts={text}
+              parts={row.text ?? []}
               split={split}
               reasons={reasonsOf(row)}
               queryOf={({ from, to }) => askAbout(change, "lines", { row: row.index, start: from, end: to })}
             />
           </div>
         )}
-        {row.clipped && (
+        {row.clipped && !brief && (
           <FoldButton
             onClick={wantsWhole ? whole.retry : () => setWantsWhole(true)}
             loading={wantsWhole && !whole.error}

@@ -32,7 +32,7 @@ function Notes({ change }: { change: ChangeDetail }): ReactNode {
   const { previousAddress, importing, notes } = change;
   const facts = [
     ["Moved from", previousAddress],
-    ["Imported as", importing === undefined ? undefined : stringifyExact(toPlain(importing))],
+    ["Imported by the id", importing === undefined ? undefined : stringifyExact(toPlain(importing))],
   ].filter(([, value]) => value);
   if (facts.length + notes.length === 0) return null;
   return (

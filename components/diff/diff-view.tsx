@@ -1,7 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
-import { CircleAlert, Equal, SearchX } from "lucide-react";
+import { Equal, SearchX } from "lucide-react";
 import { usePathname, useSearchParams } from "next/navigation";
 import { type ReactNode, useCallback, useId, useMemo, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
@@ -38,32 +38,27 @@ interface DiffViewProps {
 }
 
 function NoChanges({ opening, listing }: { opening: DiffOpening; listing: Listing }): ReactNode {
-  if (opening.changeCount > 0) {
+  const { changeCount, notices, isPlan } = opening;
+  if (changeCount > 0) {
+    const clear = <Button onClick={() => setFilter(noFilter)}>Clear filters</Button>;
     return (
-      <EmptyState
-        icon={<SearchX />}
-        title="No resource change matches"
-        action={<Button onClick={() => setFilter(noFilter)}>Clear filters</Button>}
-      >
-        The filters hide {plural(opening.changeCount, "change")}.
-      </EmptyState>
+      <Card className="mb-3">
+        <EmptyState icon={<SearchX />} title="No resource change matches" action={clear}>
+          The filters hide {plural(changeCount, "change")}.
+        </EmptyState>
+      </Card>
     );
   }
-  if (opening.notices.some(({ level }) => level === "danger")) {
-    return (
-      <EmptyState icon={<CircleAlert />} title="No resource changes are listed">
-        That does not mean that there are none. Read the notice above.
-      </EmptyState>
-    );
-  }
+  // A notice says why nothing is listed, and a failed plan must never read as "No changes".
+  if (notices.length > 0) return null;
   if (Object.values(listing.sizes).some((size) => size > 0))
-    return <p className="px-3.5 py-2.5 text-fg-muted">No resource changes.</p>;
+    return <p className="mb-3 text-fg-muted">No resource changes.</p>;
   return (
-    <EmptyState icon={<Equal />} title="No changes">
-      {opening.isPlan
-        ? "This plan changes no resource and no output."
-        : "Both sides have the same resources and outputs."}
-    </EmptyState>
+    <Card className="mb-3">
+      <EmptyState icon={<Equal />} title="No changes">
+        {isPlan ? "This plan changes no resource and no output." : "No resource or output differs."}
+      </EmptyState>
+    </Card>
   );
 }
 
@@ -116,7 +111,7 @@ function Screen({ opening, annotations = NO_ANNOTATIONS }: Omit<DiffViewProps, "
       <div className="@container/diff space-y-4">
         <Summary opening={opening} />
         <Findings opening={opening} />
-        {hasChanges && <Toolbar facets={opening.facets} filter={filter} />}
+        {(hasChanges || listing.filter) && <Toolbar facets={opening.facets} filter={filter} />}
         {error && (
           <Callout
             tone="danger"
@@ -146,9 +141,7 @@ function Screen({ opening, annotations = NO_ANNOTATIONS }: Omit<DiffViewProps, "
               {listing.sizes.changes > 0 ? (
                 <EntryList list="changes" count={listing.sizes.changes} />
               ) : (
-                <Card className="mb-3">
-                  <NoChanges opening={opening} listing={listing} />
-                </Card>
+                <NoChanges opening={opening} listing={listing} />
               )}
             </section>
             {sideParts.map((part) => (

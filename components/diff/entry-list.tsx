@@ -17,7 +17,7 @@ const TYPICAL_HEIGHT = 150;
 
 function Group({ group }: { group: GroupSummary }): ReactNode {
   const { arrival, pins } = useView();
-  const { key, title, mark, severity, size, matching } = group;
+  const { key, title, preview, mark, severity, size, matching } = group;
   const [open, toggle] = useOpen(false, arrival?.group?.key === key ? arrival.visit : undefined);
   const pinned = new Map(pins.flatMap((pin) => (pin.group?.key === key && pin.detail ? [[pin.key, pin.detail]] : [])));
   return (
@@ -45,6 +45,11 @@ function Group({ group }: { group: GroupSummary }): ReactNode {
             </span>
           </button>
         </h3>
+        {preview && !open && (
+          <p className="wrap-anywhere -mt-1 whitespace-pre-wrap pr-3 pb-2 pl-17.5 font-mono text-fg-muted text-xs leading-5">
+            {preview}
+          </p>
+        )}
       </div>
       <div className="mt-3 @2xl:ml-4 ml-1 flex flex-col border-l-2 @2xl:pl-4 pl-2 empty:hidden">
         {open ? (

@@ -54,12 +54,12 @@ export function SeverityBadge({ severity }: { severity: Severity }): ReactNode {
   );
 }
 
-export function SeverityFlag({ severity }: { severity: Severity }): ReactNode {
+export function SeverityFlag({ severity, className }: { severity: Severity; className?: string }): ReactNode {
   return (
     <Flag
       role="img"
       aria-label={`${severity} finding`}
-      className={clsx("inline size-3 shrink-0 fill-current", severityColours[severity])}
+      className={clsx("inline size-3 shrink-0 fill-current", severityColours[severity], className)}
     />
   );
 }

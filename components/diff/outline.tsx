@@ -14,7 +14,7 @@ import { useView } from "./view-context";
 import { Windowed } from "./windowed";
 
 const LINE_HEIGHT = 28;
-const lineClass = "flex h-7 w-full items-center gap-2 rounded-md px-1.5 text-xs -outline-offset-2 hover:bg-muted";
+const lineClass = "flex min-h-7 w-full items-center gap-2 rounded-md px-1.5 text-xs -outline-offset-2 hover:bg-muted";
 
 function OutlinePage({ page, height }: { page: number; height: number }): ReactNode {
   const { listing, arrival, annotations } = useView();
@@ -42,7 +42,11 @@ function OutlinePage({ page, height }: { page: number; height: number }): ReactN
         className={clsx(lineClass, "aria-[current]:bg-muted")}
       >
         <MarkSymbol mark={mark} labelled />
-        {size === undefined ? <Name label={label} /> : <span className="min-w-0 flex-1 truncate">{label}</span>}
+        {size === undefined ? (
+          <Name label={label} />
+        ) : (
+          <span className="wrap-anywhere my-1 line-clamp-3 min-w-0 flex-1">{label}</span>
+        )}
         {severity && <SeverityFlag severity={severity} />}
         {size === undefined && annotations.outlineMark?.(key)}
       </TargetLink>

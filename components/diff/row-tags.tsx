@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { whyMasked } from "@/components/values/masked-chip";
 import type { Row } from "@/lib/diff/view/model";
-import { reasonsOf } from "./row-values";
+import { changesUnseen, reasonsOf } from "@/lib/diff/view/row-layout";
 
 const onlyLabels: Record<NonNullable<Row["only"]>, string> = {
   whitespace: "only whitespace differs",
@@ -17,7 +17,6 @@ const onlyLabels: Record<NonNullable<Row["only"]>, string> = {
 /** What a row's values do not say themselves. */
 export function RowTags({ row }: { row: Row }): ReactNode {
   const reasons = reasonsOf(row);
-  const changedUnseen = row.op === "change" && reasons && !row.only && !row.unknown;
   const decodings = row.within?.filter((encoding) => encoding === "base64" || encoding === "gzip") ?? [];
   const tags = [
     row.forcesReplacement && (
@@ -26,7 +25,7 @@ export function RowTags({ row }: { row: Row }): ReactNode {
       </Badge>
     ),
     row.only && <Badge key="only">{onlyLabels[row.only]}</Badge>,
-    changedUnseen && (
+    changesUnseen(row) && (
       <Badge key="changed" tone="change">
         changed
       </Badge>

@@ -5,41 +5,14 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { LeafValue } from "@/components/values/leaf-value";
 import { MaskedChip } from "@/components/values/masked-chip";
+import { MoreButton } from "@/components/values/more-button";
 import { ValueTree } from "@/components/values/value-tree";
-import { isGap } from "@/lib/diff/view/lines";
 import type { NumberedLine, Row } from "@/lib/diff/view/model";
-import { leafText } from "@/lib/diff/view/text";
-import { isList, isMap, isPartial, isSecret, type SecretReason, type Shown } from "@/lib/terraform/value";
+import { kindOf, layoutOf, reasonsOf, singleLines } from "@/lib/diff/view/row-layout";
+import { oneLine } from "@/lib/diff/view/text";
+import { isList, isMap, isSecret, isUnknown, type SecretReason, type Shown } from "@/lib/terraform/value";
 import { OpSymbol, ops } from "./marks";
 import { Spans } from "./text-diff";
-
-/** Both values fit on one line when together they are no longer than this. */
-const INLINE_LENGTH = 64;
-const INLINE_ITEMS = 4;
-
-export function reasonsOf({ before, after }: Row): SecretReason[] | undefined {
-  const reasons = [before, after].flatMap((value) => {
-    if (isSecret(value)) return [value.reason];
-    return isPartial(value) ? value.reasons : [];
-  });
-  return reasons.length > 0 ? [...new Set(reasons)] : undefined;
-}
-
-/** The two lines of a changed one-line string, which are drawn as values rather than as a text. */
-export function singleLines({ text }: Row): [NumberedLine, NumberedLine] | undefined {
-  const [first, second, third] = text ?? [];
-  if (!first || !second || third || isGap(first) || isGap(second)) return undefined;
-  return first.op === "remove" && second.op === "add" ? [first, second] : undefined;
-}
-
-/** The value on one line, if it is a scalar or a short list of plain ones. */
-function oneLine(value: Shown): string | undefined {
-  if (isMap(value)) return Object.keys(value).length === 0 ? "{}" : undefined;
-  if (!isList(value)) return leafText(value);
-  const isPlain = value.length <= INLINE_ITEMS && value.every((item) => typeof item !== "object");
-  const text = isPlain ? `[${value.map(leafText).join(", ")}]` : undefined;
-  return text && text.length <= INLINE_LENGTH ? text : undefined;
-}
 
 interface SideProps {
   op: "add" | "remove";
@@ -102,9 +75,7 @@ export function RowValues({ row, split, children }: { row: Row; split: boolean; 
     );
   }
 
-  const texts = [old, current].map((side) => (side ? oneLine(side.value) : ""));
-  const isInline = texts.every((text) => text !== undefined && !/\\n|^"[[{]/.test(text));
-  if (isInline && (!old || !current || texts.join("").length <= INLINE_LENGTH)) {
+  if (layoutOf(row) === "inline") {
     return (
       <>
         {old && <InlineSide {...old} />}
@@ -119,6 +90,30 @@ export function RowValues({ row, split, children }: { row: Row; split: boolean; 
       {old && <BlockSide {...old} symbol={!!current} />}
       {current && <BlockSide {...current} symbol={!!old} />}
       {children}
+    </>
+  );
+}
+
+/** In place of bulky values that say little, until the reader asks for them. */
+export function BriefValues({
+  row,
+  onShow,
+  children,
+}: {
+  row: Row;
+  onShow: () => void;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <>
+      {isUnknown(row.after) && (
+        <>
+          <span className="rounded-sm bg-remove-soft px-1 py-0.5">{kindOf(row.before)}</span>
+          <ArrowRight aria-hidden className="mx-1.5 inline size-3 text-fg-subtle" />
+          <InlineSide op="add" value={row.after} />{" "}
+        </>
+      )}
+      {children} <MoreButton onClick={onShow}>{row.only ? "Show the difference" : "Show the old value"}</MoreButton>
     </>
   );
 }

@@ -14,7 +14,7 @@ import { useView } from "./view-context";
 
 function titleOf({ unchanged, action }: ChangeDetail): string {
   if (!unchanged) return "Changed attributes in full";
-  const isWhole = action === "create" || action === "delete" || action === "forget" || action === "read";
+  const isWhole = action === "create" || action === "delete" || action === "read";
   return plural(unchanged, isWhole ? "other attribute" : "unchanged attribute");
 }
 

@@ -26,7 +26,7 @@ export function Segmented<T extends string>({
           type="button"
           aria-pressed={option.value === value}
           onClick={() => onChange(option.value)}
-          className="inline-flex items-center gap-1.5 whitespace-nowrap rounded-[5px] px-2.5 font-medium text-fg-muted text-xs hover:text-fg aria-pressed:bg-surface aria-pressed:text-fg aria-pressed:shadow-xs [&_svg]:size-3.5"
+          className="inline-flex items-center gap-1.5 whitespace-nowrap rounded-[5px] px-2.5 font-medium text-fg-muted text-xs hover:text-fg aria-pressed:bg-surface aria-pressed:text-fg aria-pressed:shadow-xs aria-pressed:ring aria-pressed:ring-line-strong [&_svg]:size-3.5"
         >
           {option.label}
         </button>

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
-import { plural, prettyJson, quote, revealInvisible } from "@/lib/diff/view/text";
+import { isMultiline, plural, prettyJson, quote, revealInvisible } from "@/lib/diff/view/text";
 import type { ShownPartial } from "@/lib/terraform/value";
 import { MaskedText, whyMasked } from "./masked-chip";
 import { MoreButton } from "./more-button";
@@ -22,7 +22,7 @@ export function StringValue({ value }: { value: string | ShownPartial }): ReactN
   const [extra, setExtra] = useState(0);
 
   const text = json ?? raw;
-  const isBlock = text.trimEnd().includes("\n");
+  const isBlock = isMultiline(text);
   const visible = text.slice(0, firstLength(text) + extra);
   const hidden = text.length - visible.length;
   const notes = [

@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { keyText, pathText, plural, startsWithPath } from "@/lib/diff/view/text";
+import { keyText, oneLine, pathText, plural, startsWithPath } from "@/lib/diff/view/text";
 import { entriesOf, isList, isMap, type Path, type Shown } from "@/lib/terraform/value";
 import { LeafValue } from "./leaf-value";
 import { MoreButton } from "./more-button";
@@ -22,6 +22,8 @@ interface TreeOptions {
   renderAside?: (path: Path, value: Shown) => ReactNode;
   /** Makes each name a link to its row. */
   hrefOf?: (path: Path) => string;
+  /** Tighter lines, and short lists on one line, for a value inside a diff row. */
+  compact?: boolean;
 }
 
 interface NodeProps {
@@ -105,7 +107,8 @@ function Name({ path, width, href }: { path: Path; width: number; href?: string 
 }
 
 function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps & { nameWidth: number }): ReactNode {
-  const items = childrenOf(value);
+  const inline = options.compact && isList(value) && value.length > 0 ? oneLine(value) : undefined;
+  const items = inline ? [] : childrenOf(value);
   const { highlight, renderAside, hrefOf } = options;
   const leadsToHighlight = highlight !== undefined && path.length > 0 && startsWithPath(highlight, path);
   // A path may run on into a JSON or YAML string, whose row is then the closest there is.
@@ -143,7 +146,7 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
           )}
           <Name path={path} width={nameWidth} href={hrefOf?.(path)} />
           {items.length === 0 ? (
-            <LeafValue value={value} />
+            (inline ?? <LeafValue value={value} />)
           ) : (
             <span className="text-fg-subtle">
               {open ? opener : `${opener} ${plural(items.length, isList(value) ? "item" : "attribute")} ${closer}`}
@@ -168,20 +171,18 @@ interface ValueTreeProps extends TreeOptions {
   value: Shown;
   /** Keeps the braces around a map. Without it, the map's attributes are the top rows. */
   braces?: boolean;
-  /** Tighter lines, for a value inside a diff row. */
-  compact?: boolean;
   className?: string;
 }
 
 /** A masked value, laid out like HCL. */
-export function ValueTree({ value, braces, compact, className, ...options }: ValueTreeProps): ReactNode {
+export function ValueTree({ value, braces, className, ...options }: ValueTreeProps): ReactNode {
   const items = isMap(value) && !braces ? childrenOf(value) : [];
   const top = { path: [], depth: 0, allowance: OPEN_ROWS, options };
   return (
     <div
       className={clsx(
         "@container wrap-anywhere w-full min-w-0 font-mono text-xs",
-        compact ? "leading-5" : "leading-6",
+        options.compact ? "leading-5" : "leading-6",
         className,
       )}
     >

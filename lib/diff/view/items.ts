@@ -2,7 +2,15 @@
 import type { Finding } from "@/lib/findings/model";
 import { entriesOf, isMap } from "@/lib/terraform/value";
 import { foldChanges } from "../fold";
-import { type AttributeChange, type Change, type Diff, type OutputChange, objectKey, type PlanComparison, type PlanDiff } from "../model";
+import {
+  type AttributeChange,
+  type Change,
+  type Diff,
+  type OutputChange,
+  objectKey,
+  type PlanComparison,
+  type PlanDiff,
+} from "../model";
 import { type Mark, type Section, type Severity, sections } from "./model";
 import { keyText } from "./text";
 
@@ -19,6 +27,7 @@ export interface Item {
 export interface Group {
   key: string;
   title: string;
+  isRepeated: boolean;
   size: number;
   members: Item[];
 }
@@ -134,7 +143,9 @@ export const catalogueOf = memoise((diff: Diff | PlanDiff): Catalogue => {
   const slots = {
     changes: foldChanges(diff.changes).flatMap(({ id, kind, title, changes }): Slot[] => {
       const members = list("changes", changes);
-      return kind === "single" ? members : [{ key: `group:${id}`, title, size: members.length, members }];
+      return kind === "single"
+        ? members
+        : [{ key: `group:${id}`, title, isRepeated: kind === "repeated", size: members.length, members }];
     }),
     outputs: list("outputs", namedChanges("outputs", diff.outputs)),
     "variable-changes": list("variable-changes", namedChanges("variables", comparison.variableChanges)),

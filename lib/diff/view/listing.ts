@@ -25,7 +25,7 @@ import {
   sections,
 } from "./model";
 import { type Filter, filterQuery, listingQuery, readSection, type Target } from "./query";
-import { detailOf, rowsAt } from "./rows";
+import { detailOf, previewOf, rowsAt } from "./rows";
 
 /** A section this short is sent whole, so that it can be printed and searched by the browser. */
 const WHOLE_ENTRIES = 60;
@@ -37,12 +37,13 @@ function keyOf(slot: Slot): string {
   return isGroup(slot) ? slot.key : slot.change.key;
 }
 
-const summaryOf = memoise(({ key, title, size, members }: Group): GroupSummary => {
+const summaryOf = memoise(({ key, title, isRepeated, size, members }: Group): GroupSummary => {
   const marks = new Set(members.map((member) => member.mark));
   const found = new Set(members.map((member) => member.findings[0]?.severity));
   const severity = severities.find((candidate) => found.has(candidate));
   const mark = marks.size === 1 ? members[0]?.mark : undefined;
-  return { kind: "group", key, title, size, matching: members.length, mark, severity };
+  const preview = isRepeated && members[0] ? previewOf(members[0]) : "";
+  return { kind: "group", key, title, preview, size, matching: members.length, mark, severity };
 });
 
 function slotsIn(slots: Slots, list: string): Slot[] {

@@ -11,7 +11,16 @@ export const ENTRIES_PER_PAGE = 10;
 export const OUTLINE_PER_PAGE = 60;
 
 /** In display order. `drift` bears on the plan and `other-drift` does not. */
-export const sections = ["changes", "outputs", "variable-changes", "invocation-changes", "invocations", "deferred", "drift", "other-drift"] as const;
+export const sections = [
+  "changes",
+  "outputs",
+  "variable-changes",
+  "invocation-changes",
+  "invocations",
+  "deferred",
+  "drift",
+  "other-drift",
+] as const;
 export type Section = (typeof sections)[number];
 
 /** Sections that are one bare list of rows, each path starting with a name. */
@@ -78,6 +87,8 @@ export interface GroupSummary {
   /** Also names the list of its members. */
   key: string;
   title: string;
+  /** What happens to the first member, where all change alike. */
+  preview: string;
   /** Absent when the members' actions differ. */
   mark?: Mark;
   severity?: Severity;

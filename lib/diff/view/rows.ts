@@ -5,9 +5,10 @@ import { type Budget, clipText, clipValue } from "./clip";
 import { type Item, memoise } from "./items";
 import { textParts } from "./lines";
 import type { ChangeDetail, Row, RowRun, Severity, Unchanged } from "./model";
-import { startsWithPath } from "./text";
+import { kindOf } from "./row-layout";
+import { oneLine, startsWithPath } from "./text";
 
-const CHARACTERS_PER_VALUE = 3000;
+const CHARACTERS_PER_VALUE = 8000;
 const CHARACTERS_PER_ANSWER = 24_000;
 const LONGEST_LABEL = 400;
 const FIRST_ROWS = 30;
@@ -17,6 +18,7 @@ const FIRST_ROWS_OF_REMOVAL = 6;
 const SPARE_ROWS = 3;
 const MORE_ROWS = 100;
 const PREVIEW_LABELS = 8;
+const PREVIEW_ROWS = 3;
 const MOST_LINKED_ROWS = 20;
 
 interface Arranged {
@@ -41,9 +43,29 @@ function runOf(item: Item, row: AttributeChange): RowRun["kind"] {
   return makesObject && onlyUnknown ? "computed" : "main";
 }
 
+function firstRowCount({ action }: Change): number {
+  return action === "delete" || action === "forget" ? FIRST_ROWS_OF_REMOVAL : FIRST_ROWS;
+}
+
+/** Among neighbouring plain items of one list, what goes is read before what comes, as in a diff of text. */
+function removalsFirst(rows: readonly AttributeChange[]): AttributeChange[] {
+  let list: string | undefined;
+  let run = 0;
+  const ranked = rows.map((row) => {
+    const isItem =
+      row.op !== "change" && typeof row.path.at(-1) === "number" && typeof (row.before ?? row.after) !== "object";
+    const own = isItem ? JSON.stringify(row.path.slice(0, -1)) : undefined;
+    if (own === undefined || own !== list) run++;
+    list = own;
+    return { row, rank: 2 * run + Number(row.op === "add") };
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ row }) => row);
+}
+
 export const arrange = memoise((item: Item): Arranged => {
-  const { attributes } = item.change;
-  const isLong = attributes.length > FIRST_ROWS_OF_REMOVAL;
+  const attributes = removalsFirst(item.change.attributes);
+  // A row with a finding keeps its place, unless it might be cut off there.
+  const isLong = attributes.length > firstRowCount(item.change);
   const leads = (row: AttributeChange): number =>
     row.forcesReplacement ? 2 : Number(isLong && !!severityOf(item, row));
   const rows: AttributeChange[] = [];
@@ -102,6 +124,20 @@ export function unchangedOf({ attributes, before, after }: Change): Unchanged {
   return { value: mapOf(kept), partlyChanged: kept.map(([name]) => name).filter((name) => touched.has(name)) };
 }
 
+/** The first rows of an edit in a few words, for the line of a folded group. */
+export function previewOf(item: Item): string {
+  const { action } = item.change;
+  if (action !== "update" && action !== "replace") return "";
+  const brief = (value: Shown | undefined): string =>
+    value === undefined ? "(absent)" : clipText(oneLine(value) ?? kindOf(value), 40);
+  const { rows, runs } = arrange(item);
+  const main = runs[0]?.kind === "main" ? rows.slice(0, runs[0].to) : [];
+  const shown = main
+    .slice(0, PREVIEW_ROWS)
+    .map((row) => `${clipText(row.label, 60)}: ${brief(row.before)} → ${brief(row.after)}`);
+  return [...shown, ...(main.length > PREVIEW_ROWS ? [`and ${main.length - PREVIEW_ROWS} more`] : [])].join("  ·  ");
+}
+
 function captionOf({ before, after }: Change): string | undefined {
   const candidates = ["name", "bucket", "id"].flatMap((name) =>
     [before, after].map((object) => (isMap(object) ? childOf(object, name) : undefined)),
@@ -113,7 +149,7 @@ function captionOf({ before, after }: Change): string | undefined {
 export function detailOf(item: Item): ChangeDetail {
   const { attributes: _attributes, before, after, importing, ...head } = item.change;
   const { rows, runs } = arrange(item);
-  const first = head.action === "delete" || head.action === "forget" ? FIRST_ROWS_OF_REMOVAL : FIRST_ROWS;
+  const first = firstRowCount(item.change);
   const { value, partlyChanged } = unchangedOf(item.change);
   const kept = Object.keys(value ?? {}).length;
   return {

@@ -88,3 +88,28 @@ export function prettyJson(text: string): string | undefined {
     })
     .join("");
 }
+
+const LONGEST_LINE = 400;
+const LONGEST_INLINE_LIST = 72;
+
+/** The value on one line, if it is a short scalar or a short list of plain ones. */
+export function oneLine(value: Shown): string | undefined {
+  if (isMap(value)) return Object.keys(value).length === 0 ? "{}" : undefined;
+  if (isList(value)) {
+    const isShort = (item: Shown): boolean => typeof item !== "object" && oneLine(item) !== undefined;
+    const text = value.length <= 12 && value.every(isShort) ? `[${value.map(leafText).join(", ")}]` : undefined;
+    return text && text.length <= LONGEST_INLINE_LIST ? text : undefined;
+  }
+  const text = isPartial(value) ? value.text : value;
+  const isBulky = typeof text === "string" && (text.length > LONGEST_LINE || isMultiline(text) || prettyJson(text));
+  return isBulky ? undefined : leafText(value);
+}
+
+export function isMultiline(text: string): boolean {
+  return text.trimEnd().includes("\n");
+}
+
+/** A row's label, cut before each name that is not inside brackets or quotes. */
+export function labelSteps(label: string): string[] {
+  return label.match(/\.?(?:"(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*\]|[^.])+|\./g) ?? [];
+}
