@@ -7,6 +7,8 @@ export type Match = readonly [before: number, after: number];
 export interface Gap {
   before: number[];
   after: number[];
+  /** Where it starts on the new side. */
+  at: number;
 }
 
 /** Alignment costs up to the length times the edits. Bounding work, not time, gives every machine the same answer. */
@@ -69,7 +71,7 @@ export function* segments(
   for (let index = 0; index <= matches.length; index++) {
     const match = matches[index];
     const [from, to] = match ?? [beforeLength, afterLength];
-    if (old < from || next < to) yield { before: range(old, from), after: range(next, to) };
+    if (old < from || next < to) yield { before: range(old, from), after: range(next, to), at: next };
     if (match) yield match;
     [old, next] = [from + 1, to + 1];
   }

@@ -63,7 +63,7 @@ function parseYamlPair(oldText: string, newText: string): Opened | undefined {
   if (!looksLikeYaml(oldText) || !looksLikeYaml(newText)) return undefined;
   const old = parseYaml(oldText);
   const next = old && parseYaml(newText);
-  if (!old || !next || old.comments !== next.comments) return undefined;
+  if (!old || !next || old.asides !== next.asides) return undefined;
   if (old.documents.length > 1 || next.documents.length > 1) {
     return { layers: ["yaml"], before: old.documents, after: next.documents };
   }

@@ -1,4 +1,5 @@
 /** Orders changes for reading, and folds the repetitive ones. Safe to import in a browser. */
+import { moduleSteps, resourceOf } from "@/lib/terraform/address";
 import { groupBy } from "./group-by";
 import type { Action, AttributeChange, Change } from "./model";
 import { plural } from "./words";
@@ -13,10 +14,6 @@ export interface ChangeGroup {
 const ORDER: Action[] = ["unknown", "delete", "replace", "forget", "update", "create", "import", "move", "read"];
 const MIN_REPEATS = 3;
 const INSTANCE_KEYS = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
-const MODULE_STEPS = /module\.[^.[]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?/g;
-
-/** Each object has its own, so they do not make a change odd. */
-const OWN_VALUES = new Set(["id", "arn"]);
 
 export function foldChanges(changes: Change[]): ChangeGroup[] {
   const left = new Set(changes);
@@ -83,8 +80,8 @@ function moduleMove(change: Change): string | undefined {
   if (!previousAddress || !(change.action === "move" || onlyNoiseRows(change))) return undefined;
   const local = module ? address.slice(module.length + 1) : address;
   if (previousAddress !== local && !previousAddress.endsWith(`.${local}`)) return undefined;
-  const from = [...(previousAddress.slice(0, -local.length).match(MODULE_STEPS) ?? [])];
-  const to = [...(module.match(MODULE_STEPS) ?? [])];
+  const from = moduleSteps(previousAddress.slice(0, -local.length));
+  const to = moduleSteps(module);
   while (from.length > 0 && from.at(-1) === to.at(-1)) {
     from.pop();
     to.pop();
@@ -92,27 +89,26 @@ function moduleMove(change: Change): string | undefined {
   return `from ${from.join(".") || "the root module"} to ${to.join(".") || "the root module"}`;
 }
 
-function withoutKeys(address: string): string {
-  return address.replace(INSTANCE_KEYS, "");
-}
-
 /** Equal for changes that read the same. With `keyed`, each instance's own key may stand in its values. */
 function signature(change: Change, keyed: boolean): string | undefined {
   const { action, actions, mode, type, notes, address, previousAddress, attributes } = change;
   if (action === "unknown") return undefined;
   // Unrelated resources fold only when they share an edit: a destroy must never hide among others.
-  const scope = action === "update" && attributes.length > 0 && !keyed ? type : withoutKeys(address);
+  const scope = action === "update" && attributes.length > 0 && !keyed ? type : resourceOf(address);
   const head = [
     action,
     actions,
     mode,
     scope,
     notes,
-    previousAddress && withoutKeys(previousAddress),
+    previousAddress && resourceOf(previousAddress),
     change.importing !== undefined,
   ];
   if (action === "delete") return JSON.stringify(head);
-  const rows = attributes.filter((row) => !row.noise).map(rowSignature);
+  // In a plan these may be arguments. In a state, each new object has its own.
+  const own = (row: AttributeChange): boolean =>
+    !actions && action !== "update" && (row.label === "id" || row.label === "arn");
+  const rows = [change.importing, ...attributes.filter((row) => !row.noise && !own(row)).map(rowSignature)];
   const key = keyed ? [...address.matchAll(INSTANCE_KEYS)].at(-1)?.[1]?.replace(/^"|"$/g, "") : undefined;
   if (keyed && !key) return undefined;
   return JSON.stringify(
@@ -132,14 +128,14 @@ function splitAtKey(text: string, key: string): string {
 
 function rowSignature({ label, op, before, after, only, forcesReplacement }: AttributeChange): unknown[] {
   const becomesUnknown = typeof after === "object" && after !== null && "$" in after && after.$ === "unknown";
-  if (OWN_VALUES.has(label)) return [label, op];
+
   return [label, op, becomesUnknown ? null : before, after, only, forcesReplacement];
 }
 
 function repeatedTitle(members: Change[], suffix: string): string {
   const [first] = members as [Change];
-  const resource = withoutKeys(first.address);
-  const subject = members.every(({ address }) => withoutKeys(address) === resource)
+  const resource = resourceOf(first.address);
+  const subject = members.every(({ address }) => resourceOf(address) === resource)
     ? `${plural(members.length, "instance")} of ${resource}`
     : plural(members.length, `${first.type} resource`);
   return `The same ${first.action} on ${subject}${suffix}`;

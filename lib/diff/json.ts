@@ -33,7 +33,13 @@ export function changeJson(change: Change): Json {
 export function outputJson(output: Output | OutputChange): Json {
   const { name, sensitive } = output;
   if ("value" in output) return { name, value: toPlain(toShown(output.value)), sensitive };
-  return { name, action: output.action, sensitive, attributes: output.attributes.map(attributeJson) };
+  return {
+    name,
+    action: output.action,
+    sensitive,
+    ...(output.note && { note: output.note }),
+    attributes: output.attributes.map(attributeJson),
+  };
 }
 
 function bodyJson({ counts, changes, outputs, notices }: Diff): Json {

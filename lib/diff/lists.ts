@@ -20,13 +20,18 @@ export interface ListMatch {
   shuffled: Match[];
   /** The same item with different content. */
   edited: Match[];
-  removed: number[];
+  /** Each with the new position that it would have stood before. */
+  removed: Match[];
   added: number[];
   /** The field that names the items, if they have one. */
   identity: string | undefined;
 }
 
 export function matchItems(before: readonly Value[], after: readonly Value[]): ListMatch {
+  // Most nested blocks are lists of one, and such a block is the same block whatever changed in it.
+  if (before.length === 1 && after.length === 1) {
+    return { steady: [], shuffled: [], edited: [[0, 0]], removed: [], added: [], identity: undefined };
+  }
   const [oldTexts, newTexts] = [before.map(canonical), after.map(canonical)];
   const steady = align(oldTexts, newTexts);
   const gaps = [...segments(steady, before.length, after.length)].filter(isGap);
@@ -42,7 +47,6 @@ export function matchItems(before: readonly Value[], after: readonly Value[]): L
     oldName(from) !== undefined && newName(to) !== undefined && oldName(from) !== newName(to);
   const inPlace = (from: number[], to: number[]): Match[] =>
     from.length === to.length ? from.map((index, offset) => [index, to[offset] as number]) : [];
-  const onlyItem = before.length === 1 && after.length === 1;
 
   const shuffled = claim(
     matchByKey(
@@ -62,10 +66,13 @@ export function matchItems(before: readonly Value[], after: readonly Value[]): L
           gap.after.filter((index) => added.has(index)),
         ),
       )
-      .filter((match) => onlyItem || !renamed(match)),
+      .filter((match) => !renamed(match)),
   );
   const edited = [...byName, ...byLikeness, ...byPosition];
-  return { steady, shuffled, edited, removed: [...removed], added: [...added], identity };
+  const gone = gaps.flatMap((gap) =>
+    gap.before.filter((from) => removed.has(from)).map((from): Match => [from, gap.at]),
+  );
+  return { steady, shuffled, edited, removed: gone, added: [...added], identity };
 }
 
 export function itemName(item: Value | undefined, field: string | undefined): string | undefined {

@@ -35,6 +35,8 @@ export interface AttributeChange {
   within?: ("json" | "yaml" | "base64" | "gzip")[];
   /** Nothing but this differs. */
   only?: "whitespace" | "key-order" | "line-endings" | "formatting" | "order" | "now-sensitive" | "no-longer-sensitive";
+  /** Besides the changed `lines`, the text changes between LF and CRLF. */
+  lineEndingsToo?: true;
   /** A provider's harmless rewrite, such as null to `{}`. Folded by default. */
   noise?: true;
   /** For changed text: every line of both sides, with word highlights. One-line strings give a removal and an addition. */
@@ -64,6 +66,8 @@ export interface OutputChange {
   name: string;
   action: "create" | "update" | "delete" | "unknown";
   sensitive: boolean;
+  /** Says what changes when no row does. */
+  note?: string;
   /** Paths start inside the output's value. */
   attributes: AttributeChange[];
 }

@@ -5,7 +5,7 @@ import { toShown } from "@/lib/terraform/shown";
 import { overlaps } from "./equality";
 import { groupBy } from "./group-by";
 import type { Counts, Notice, OutputChange, PlanDiff } from "./model";
-import { MARKED, namedChange, noCounts } from "./objects";
+import { namedChange, noCounts } from "./objects";
 import { doesSomething, plannedChange } from "./planned-change";
 import { failingCheck, isFailing } from "./state-notices";
 import { listed, plural } from "./words";
@@ -49,16 +49,9 @@ function outputChange({ name, actions, before, after, sensitive }: PlannedOutput
   const old = action === "create" ? undefined : { value: before, sensitive };
   const [change] = namedChange(name, old, action === "delete" ? undefined : { value: after, sensitive });
   const known = action === "create" || action === "update" || action === "delete";
-  // The plan has one flag for both sides, so an equal value in an update means that its mark came or went.
-  const marked = { path: [], label: "", op: "change", before: MARKED, after: MARKED, sensitive: true } as const;
-  return [
-    {
-      name,
-      action: known ? action : "unknown",
-      sensitive,
-      attributes: change?.attributes ?? (sensitive ? [marked] : []),
-    },
-  ];
+  // The plan has one flag for both sides, so it does not say whether the mark came or went.
+  const note = sensitive ? "Its value stays the same, and its sensitive mark changes." : "Its value stays the same.";
+  return [{ ...(change ?? { name, sensitive, note, attributes: [] }), action: known ? action : "unknown" }];
 }
 
 /** Drift is relevant when the plan acts on the same object or reads what drifted. With nothing else to do, all of it is. */

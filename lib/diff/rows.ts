@@ -42,10 +42,14 @@ function isNoise({ path }: Place, before: Value | undefined, after: Value | unde
 /** Names the difference between two texts that say the same. `opened` is what they hold, which was found equal. */
 export function cosmeticDifference(before: string, after: string, opened: Opened | undefined): AttributeChange["only"] {
   if (before === after) return undefined;
-  if (before.replace(/\r\n/g, "\n") === after.replace(/\r\n/g, "\n")) return "line-endings";
+  if (withoutEndings(before) === withoutEndings(after)) return "line-endings";
   if (!opened) return squeeze(before) === squeeze(after) ? "whitespace" : undefined;
   if (JSON.stringify(opened.before) !== JSON.stringify(opened.after)) return "key-order";
   return before.replace(/\s/g, "") === after.replace(/\s/g, "") ? "whitespace" : "formatting";
+}
+
+function withoutEndings(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/\n$/, "");
 }
 
 /** In free text a space or line break may change size but not come or go: `rm /tmp/x` is not `rm / tmp/x`. */

@@ -1,6 +1,8 @@
 import { compareIdentities } from "@/lib/terraform/address";
 import type { Check, Instance, Output, State, StateHeader } from "@/lib/terraform/model";
+import type { Value } from "@/lib/terraform/value";
 import { canonical } from "./equality";
+import { flattenBoth } from "./flat";
 import { groupBy } from "./group-by";
 import { type Change, type Counts, type Diff, objectKey } from "./model";
 import { distinctiveId, findMoves, type Move, remoteId } from "./moves";
@@ -84,8 +86,15 @@ function deletion(instance: Instance): Change {
   return changeOf(instance, "delete", compareObjects(instance.attributes, null), notes);
 }
 
+function comparable(before: Instance, after: Instance): [Value, Value] {
+  if (before.flat === after.flat) return [before.attributes, after.attributes];
+  if (before.flat) return flattenBoth(before.attributes, after.attributes);
+  const [flat, nested] = flattenBoth(after.attributes, before.attributes);
+  return [nested, flat];
+}
+
 function edit(before: Instance, after: Instance, move: Move | undefined): Change {
-  const comparison = compareObjects(before.attributes, after.attributes);
+  const comparison = compareObjects(...comparable(before, after));
   const [oldId, newId] = [remoteId(before), remoteId(after)];
   const idChanged = oldId !== undefined && newId !== undefined && comparison.rows.some((row) => row.label === "id");
   const replaced = !move && after.mode === "managed" && idChanged;
@@ -121,7 +130,7 @@ function recordNotes(before: Instance, after: Instance, rewritten: boolean): str
     );
   }
   if (before.flat !== after.flat)
-    notes.push("One side holds the flat attributes of state format 3, where every value is a string.");
+    notes.push("One side has the flat attributes of state format 3, so both are compared in that form.");
   differences(
     before.marks.map(pathLabel),
     after.marks.map(pathLabel),

@@ -12,6 +12,8 @@ const MAX_HIGHLIGHTED_LINES = 2000;
 
 export interface TextDiff {
   lines: TextLine[];
+  /** One side ends its lines with CRLF and the other does not. That alone does not mark a line as changed. */
+  converted: boolean;
   /** The two texts, with whatever stands opposite a secret masked too. */
   before: string;
   after: string;
@@ -20,7 +22,7 @@ export interface TextDiff {
 export function diffText(before: string, after: string): TextDiff {
   const [old, next] = [before.split("\n"), after.split("\n")];
   // Converting a file's line endings must not bury the lines that were edited as well.
-  const converted = before.includes("\r\n") !== after.includes("\r\n");
+  const converted = old.length > 1 && next.length > 1 && before.includes("\r\n") !== after.includes("\r\n");
   const comparable = (texts: string[]): string[] => (converted ? texts.map((text) => text.replace(/\r$/, "")) : texts);
   const lines: TextLine[] = [];
   let highlighted = 0;
@@ -44,7 +46,7 @@ export function diffText(before: string, after: string): TextDiff {
   }
   const last = lines.at(-1);
   if (last?.op === "same" && last.spans[0]?.text === "") lines.pop();
-  return { lines, before: old.join("\n"), after: next.join("\n") };
+  return { lines, converted, before: old.join("\n"), after: next.join("\n") };
 }
 
 function lineOf(op: TextLine["op"], text: string, spans: Span[] | undefined): TextLine {

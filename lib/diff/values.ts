@@ -116,8 +116,11 @@ function compareLists(before: readonly Value[], after: readonly Value[], place: 
     [old[from], next[to]] = [sides[0] ?? null, sides[1] ?? null];
     found.push({ at: to, rows: own });
   };
-  for (const at of match.removed) {
-    found.push({ at, rows: [rowOf(itemPlace(place, at, at, nameOf(before[at], at)), before[at], undefined)] });
+  for (const [from, at] of match.removed) {
+    found.push({
+      at,
+      rows: [rowOf(itemPlace(place, from, from, nameOf(before[from], from)), before[from], undefined)],
+    });
   }
   for (const matches of [match.steady, match.shuffled, match.edited]) matches.forEach(visit);
   for (const at of match.added) {
@@ -156,7 +159,11 @@ function compareTexts(before: Text, after: Text, place: Place, rows: AttributeCh
   const text = diffText(oldText, newText);
   const sides: Sides = [rewritten(before, text.before), rewritten(after, text.after)];
   const only = cosmeticDifference(oldText, newText, opened);
-  rows.push({ ...rowOf(place, ...sides), ...(only && { only }), ...(oldText !== newText && { lines: text.lines }) });
+  const row = rowOf(place, ...sides);
+  if (only) row.only = only;
+  else if (text.converted) row.lineEndingsToo = true;
+  if (oldText !== newText) row.lines = text.lines;
+  rows.push(row);
   return sides;
 }
 

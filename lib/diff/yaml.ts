@@ -3,11 +3,13 @@ import { mapOf, type Value } from "@/lib/terraform/value";
 
 const MAX_LENGTH = 500_000;
 const OPENING = /^(?:---|- |[\w"'][^\s:]{0,200}:(?:\s|$))/;
+/** Helm and Kubernetes read these as booleans unless they are quoted. */
+const OLD_BOOLEAN = /^(y|n|yes|no|on|off)$/i;
 
 export interface Yaml {
   documents: Value[];
-  /** All comments, in order. They are not part of the structure, and can matter: `#cloud-config`. */
-  comments: string;
+  /** What can matter but is not in the structure: comments such as `#cloud-config`, and the quotes around `"yes"`. */
+  asides: string;
 }
 
 export function looksLikeYaml(text: string): boolean {
@@ -21,16 +23,21 @@ export function parseYaml(text: string): Yaml | undefined {
     const parsed = parseAllDocuments(text, { logLevel: "silent", uniqueKeys: false, prettyErrors: false });
     if (parsed.some((document) => document.errors.length + document.warnings.length > 0)) return undefined;
     if (!parsed.some(({ contents }) => isMap(contents) || isSeq(contents))) return undefined;
-    return { documents: parsed.map(({ contents }) => toValue(contents)), comments: parsed.map(commentsOf).join("") };
+    return { documents: parsed.map(({ contents }) => toValue(contents)), asides: parsed.map(asidesOf).join("") };
   } catch {
     return undefined;
   }
 }
 
-function commentsOf(document: Document): string {
-  const comments: (string | null | undefined)[] = [document.commentBefore, document.comment];
-  visit(document, { Node: (_key, node) => void comments.push(node.commentBefore, node.comment) });
-  return comments.filter(Boolean).join("\n");
+function asidesOf(document: Document): string {
+  const asides: (string | null | undefined)[] = [document.commentBefore, document.comment];
+  visit(document, {
+    Node(_key, node) {
+      asides.push(node.commentBefore, node.comment);
+      if (isScalar(node) && node.type !== "PLAIN" && OLD_BOOLEAN.test(node.source ?? "")) asides.push(node.source);
+    },
+  });
+  return asides.filter(Boolean).join("\n");
 }
 
 function toValue(node: unknown): Value {

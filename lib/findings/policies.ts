@@ -1,9 +1,10 @@
 /** Compares what two AWS policy documents allow, rather than how they are written. */
-import { parseJsonDocument } from "@/lib/diff/embedded";
+
 import { canonical } from "@/lib/diff/equality";
+import { groupBy } from "@/lib/diff/group-by";
 import type { Change } from "@/lib/diff/model";
 import { listed } from "@/lib/diff/words";
-import { isMap, isPartial, type Path, type Shown, type Value } from "@/lib/terraform/value";
+import { isMap, type Path, type Shown, type Value } from "@/lib/terraform/value";
 import { type Detail, globMatches, select, texts } from "./select";
 
 const POLICY_PATHS = [
@@ -15,7 +16,7 @@ const POLICY_PATHS = [
   "policy_document",
   "access_policy",
 ];
-const MAX_GRANTS = 2000;
+const MAX_GRANTS = 5000;
 
 /** One action on one resource for one principal. */
 interface Grant {
@@ -32,17 +33,27 @@ interface Grant {
 export function widenedPolicies(change: Change): Detail[] {
   if (!change.type.startsWith("aws_") || change.action === "delete") return [];
   return POLICY_PATHS.flatMap((dotted): Detail[] => {
-    const after = grantsAt(change.after, dotted);
+    const attribute = dotted.split(".")[0];
+    const edited = change.attributes.find((row) => row.path[0] === attribute && !row.only);
+    const after = edited ? grantsAt(change.after, dotted) : [];
     if (after.length === 0) return [];
     const before = grantsAt(change.before, dotted);
-    const fresh = after.filter((grant) => grant.allow && !before.some((old) => covers(old, grant)));
-    const lifted = before.filter((grant) => !grant.allow && !after.some((next) => covers(next, grant)));
+    const fresh = uncovered(
+      after.filter(({ allow }) => allow),
+      before,
+    );
+    const lifted = uncovered(
+      before.filter(({ allow }) => !allow),
+      after,
+    );
     const first = before.length === 0;
     const details: Detail[] = [];
     const report = (rule: string, severity: Detail["severity"], grants: Grant[], message: string): void => {
       if (grants[0]) details.push({ rule, severity, message, path: grants[0].path });
     };
 
+    if (after.length >= MAX_GRANTS)
+      report("iam-widened", "medium", after, "The policy is too large to compare in full. Read its diff.");
     const open = fresh.filter(({ principal, conditions }) => principal === "*" && conditions.length === 0);
     const rule = change.type.startsWith("aws_s3") ? "public-storage" : "iam-widened";
     report(rule, "high", open, `The policy allows anyone, with no condition, ${describe(open)}.`);
@@ -65,6 +76,14 @@ export function widenedPolicies(change: Change): Detail[] {
     report("iam-widened", "medium", lifted, `The policy no longer denies ${describe(lifted)}.`);
     return details;
   });
+}
+
+function uncovered(grants: Grant[], others: Grant[]): Grant[] {
+  const byAction = groupBy(others, ({ action }) => (action.includes("*") ? "*" : action.toLowerCase()));
+  return grants.filter(
+    (grant) =>
+      ![grant.action.toLowerCase(), "*"].some((key) => byAction.get(key)?.some((other) => covers(other, grant))),
+  );
 }
 
 function wholeService({ action }: Grant): boolean {
@@ -92,8 +111,7 @@ function covers(wide: Grant, narrow: Grant): boolean {
 function describe(grants: Grant[]): string {
   const distinct = (items: string[]): string[] => [...new Set(items)].filter(Boolean);
   const clauses = new Map<string, string[]>();
-  for (const action of distinct(grants.map((grant) => grant.action))) {
-    const own = grants.filter((grant) => grant.action === action);
+  for (const [action, own] of groupBy(grants, (grant) => grant.action)) {
     const resources = distinct(own.map(({ resource }) => (resource === "*" ? "every resource" : resource)));
     const principals = distinct(own.map(({ principal }) => (principal === "*" ? "" : principal)));
     const scope =
@@ -106,14 +124,8 @@ function describe(grants: Grant[]): string {
 }
 
 function grantsAt(object: Shown, dotted: string): Grant[] {
-  const statements = select(object, dotted).flatMap(({ path, value }) => {
-    const text = isPartial(value) ? value.text : value;
-    // The text is already masked, so what it parses to can be shown.
-    const document = typeof text === "string" ? (parseJsonDocument(text) as Shown | undefined) : undefined;
-    return select(document, "Statement", path);
-  });
   const grants: Grant[] = [];
-  for (const { path, value } of statements) {
+  for (const { path, value } of select(object, `${dotted}.Statement`)) {
     // "Everything but" is wide whatever it leaves out; what it leaves out is compared as a condition.
     const field = (name: string, paths: string): string[] =>
       select(value, `Not${name}`).length > 0 ? ["*"] : texts(value, paths);

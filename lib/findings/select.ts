@@ -1,6 +1,7 @@
 /** The small language that rules are written in: patterns for resource types and for attribute paths. */
+import { parseJsonDocument } from "@/lib/diff/embedded";
 import type { Change } from "@/lib/diff/model";
-import { childOf, isList, isMap, type Path, type Shown } from "@/lib/terraform/value";
+import { childOf, isList, isMap, isPartial, type Path, type Shown } from "@/lib/terraform/value";
 import type { Finding } from "./model";
 
 export interface Selected {
@@ -35,11 +36,14 @@ export function byType<Rule extends { types: string }>(rules: readonly Rule[]): 
   };
 }
 
-/** The values at a dotted path. Lists are entered wherever they occur, as providers store even single blocks as lists. */
+/** The values at a dotted path. It enters JSON strings, and every list, as even single blocks are stored as lists. */
 export function select(root: Shown | undefined, dotted: string, path: Path = []): Selected[] {
   if (root === undefined) return [];
   if (isList(root)) return root.flatMap((item, index) => select(item, dotted, [...path, index]));
   if (dotted === "") return [{ path, value: root }];
+  const text = isPartial(root) ? root.text : root;
+  // The text is already masked, so what it parses to can be shown.
+  if (typeof text === "string") return select(parseJsonDocument(text) as Shown | undefined, dotted, path);
   const [step = "", ...rest] = dotted.split(".");
   return isMap(root) ? select(childOf(root, step), rest.join("."), [...path, step]) : [];
 }

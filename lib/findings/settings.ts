@@ -29,12 +29,14 @@ function hitsAt(change: Change, dotted: string, setting: SettingRule): (Selected
     const risky = after.find((found) => matches(found, setting.becomes) && !had.has(found.value));
     return risky ? [{ ...risky, sentence: `Sets ${pathLabel(risky.path)} to ${JSON.stringify(risky.value)}.` }] : [];
   }
+  const unset = setting.loses.includes("false") ? false : null;
   const safe = before.filter((found) => matches(found, setting.loses));
-  const unsafe = after.filter((found) => !matches(found, setting.loses));
+  // Providers write an unset flag as false or as null.
+  const unsafe = after.filter((found) => !matches({ ...found, value: found.value ?? unset }, setting.loses));
   const [lost] = safe;
   if (!lost || undecided(change.after, dotted.split("."))) return [];
   // One block fewer among several is not a setting turned off.
-  if (after.length > 0 && unsafe.length <= before.length - safe.length) return [];
+  if ((after.length > 0 || unset === false) && unsafe.length <= before.length - safe.length) return [];
   const [now] = unsafe;
   const sentence = now
     ? `Changes ${pathLabel(now.path)} from ${JSON.stringify(lost.value)} to ${JSON.stringify(now.value)}.`

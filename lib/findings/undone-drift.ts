@@ -4,6 +4,9 @@ import { listed } from "@/lib/diff/words";
 import { isUnknown } from "@/lib/terraform/value";
 import type { Detail } from "./select";
 
+/** Each is compared with each planned row. */
+const MAX_DRIFTED_ROWS = 500;
+
 /** `drift` is what happened to the same object outside Terraform. */
 export function undoneDrift(change: Change, drift: Change | undefined): Detail[] {
   if (!drift) return [];
@@ -13,7 +16,7 @@ export function undoneDrift(change: Change, drift: Change | undefined): Detail[]
     return change.action === "create" ? [{ rule: "undoes-drift", severity: "medium", message }] : [];
   }
   if (change.action !== "update" && change.action !== "replace") return [];
-  const drifted = drift.attributes.filter((row) => !row.noise && !row.only);
+  const drifted = drift.attributes.filter((row) => !row.noise && !row.only).slice(0, MAX_DRIFTED_ROWS);
   const undone = change.attributes.filter(
     (row) => !row.noise && !isUnknown(row.after) && drifted.some((outside) => undoes(row, outside)),
   );

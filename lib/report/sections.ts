@@ -35,6 +35,9 @@ const LOOKS: Record<Action, [sign: string, tone: Tone, planned: string, done: st
   unknown: ["?", "danger", "has an UNKNOWN ACTION", "has an UNKNOWN ACTION"],
 };
 
+/** How many members of a harmless group are named. */
+const SAMPLE = 20;
+
 type Tense = "planned" | "done" | "compared";
 
 function heading(change: Change, text: string): Line {
@@ -60,12 +63,15 @@ function groupBlock({ kind, title, changes }: ChangeGroup, tense: Tense): Line[]
   const [first] = changes as [Change];
   if (kind === "single") return changeBlock(first, tense);
   const member = (text: string): Line => line("note", 1, text, " ");
+  const rest = changes.length > SAMPLE ? [`… and ${changes.length - SAMPLE} more, which --json lists`] : [];
+  const sample = (textOf: (change: Change) => string): Line[] =>
+    [...changes.slice(0, SAMPLE).map(textOf), ...rest].map(member);
   if (kind === "noise") {
     const about = ({ key, notes, attributes }: Change): string =>
       `${key}: ${[listed(attributes.map(({ label }) => label)), ...notes].join(" ").trim()}`;
-    return [{ ...line("note", 0, title, "~"), heading: true }, ...changes.map(about).map(member)];
+    return [{ ...line("note", 0, title, "~"), heading: true }, ...sample(about)];
   }
-  if (kind === "moved") return [heading({ ...first, action: "move" }, title), ...changes.map(({ key }) => member(key))];
+  if (kind === "moved") return [heading({ ...first, action: "move" }, title), ...sample(({ key }) => key)];
   const names = changes.map(({ key, previousAddress }) => (previousAddress ? `${previousAddress} → ${key}` : key));
   const example = first.attributes.length > 0 ? [line("note", 1, `As on ${first.key}:`, "#")] : [];
   return [heading(first, title), ...wrap("", names).map((text) => member(text.trim())), ...example, ...details(first)];
@@ -76,9 +82,9 @@ function changeBlocks(changes: Change[], tense: Tense): Line[][] {
 }
 
 function namedBlocks(changes: OutputChange[]): Line[][] {
-  const lines = changes.flatMap(({ name, action, attributes }) => [
+  const lines = changes.flatMap(({ name, action, note, attributes }) => [
     ...(action === "unknown" ? [line("danger", 1, `${name} has an UNKNOWN ACTION`, "?")] : []),
-    ...(attributes.length === 0 ? [line("change", 1, `${name} keeps its value`, "~")] : []),
+    ...(note ? [line("change", 1, `${name}: ${note}`, "~")] : []),
     ...attributes.flatMap((row) => rowLines(row, name + (/^(\[|$)/.test(row.label) ? "" : ".") + row.label)),
   ]);
   return lines.length > 0 ? [lines] : [];

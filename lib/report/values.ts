@@ -3,6 +3,7 @@ import { parseJsonDocument } from "@/lib/diff/embedded";
 import type { AttributeChange, Change, TextLine } from "@/lib/diff/model";
 import { pathLabel } from "@/lib/diff/place";
 import { plural } from "@/lib/diff/words";
+import { decodeText } from "@/lib/terraform/encoded";
 import {
   entriesOf,
   HIDDEN_TEXT,
@@ -50,9 +51,11 @@ function keyText(key: string): string {
 /** A value on one line where it fits, otherwise on several. */
 function layout(value: Shown): string[] {
   const indent = (texts: string[]): string[] => texts.map((text) => `  ${text}`);
-  const text = isPartial(value) ? value.text : value;
+  const decoded = typeof value === "string" && value.length > 60 ? decodeText(value) : undefined;
+  const opened = isPartial(value) ? value : decoded;
+  const text = opened ? opened.text : value;
   if (typeof text === "string") {
-    const encoding = isPartial(value) && value.encoding ? `${value.encoding} of ` : "";
+    const encoding = opened?.encoding ? `${opened.encoding} of ` : "";
     // The text is already masked, so what it parses to can be shown.
     const document = text.length > 60 ? (parseJsonDocument(text) as Shown | undefined) : undefined;
     if (document) return prefixed(`${encoding}JSON `, layout(document));
@@ -91,6 +94,7 @@ export function rowLines(row: AttributeChange, label: string = row.label || "(th
   const secret = [after, before].find(isSecret);
   const comments = [
     row.forcesReplacement && "forces replacement",
+    row.lineEndingsToo && "line endings change too",
     row.within?.includes("base64") && "decoded from base64",
     secret && !only && secretReasons[secret.reason],
   ].filter(Boolean);
@@ -100,7 +104,8 @@ export function rowLines(row: AttributeChange, label: string = row.label || "(th
   if (before === undefined) return valueLines(label, after ?? null, "add", "+", comment);
   if (after === undefined) return valueLines(label, before, "remove", "-", comment);
   // In a script or in YAML, whitespace can carry meaning.
-  if (only && !(only === "whitespace" && lines && !parseJsonDocument(isPartial(after) ? after.text : String(after)))) {
+  const json = only === "whitespace" && parseJsonDocument(isPartial(after) ? after.text : String(after));
+  if (only && (json || !lines || (only !== "whitespace" && only !== "formatting"))) {
     const order = only === "order" ? `${inline(before)} → ${inline(after)}` : "";
     return [head(`: ${ONLY[only]}${order && order.length <= WIDTH ? `, ${order}` : ""}`)];
   }
