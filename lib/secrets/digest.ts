@@ -93,5 +93,5 @@ function equal(a: unknown, b: unknown): boolean {
 
 /** Whether two instances would get the same id, without hashing either. */
 export function sameInstance(a: RawInstance, b: RawInstance): boolean {
-  return equal(contentOf(a), contentOf(b));
+  return a === b || equal(contentOf(a), contentOf(b));
 }

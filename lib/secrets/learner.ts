@@ -88,7 +88,7 @@ export class Learner extends Walker {
   protected inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Value {
     const text = typeof node === "string" ? node : node.text;
     if (text.length < MIN_SPREAD_LENGTH || this.layers >= MAX_LAYERS) return node;
-    if (guides.length === 0 && !exempt && (this.digests.size > 0 || text.length > 100)) {
+    if (guides.length === 0 && !exempt) {
       if (this.seen.has(text)) return node;
       this.seen.add(text);
     }

@@ -1,6 +1,6 @@
 import { compareIdentities } from "@/lib/terraform/address";
 import type { Instance, State } from "@/lib/terraform/model";
-import { type RawInstance, type RawState, unseal } from "@/lib/terraform/raw";
+import { objectName, type RawInstance, type RawState, unseal } from "@/lib/terraform/raw";
 import type { Path } from "@/lib/terraform/value";
 import { digestOf, instanceId, sameInstance } from "./digest";
 import { locateMarks } from "./guides";
@@ -88,11 +88,10 @@ export function maskState(
 
 /** For comparing two files: each is masked under what both teach, and what they have in common is left out. */
 export function maskStatePair(a: RawState, b: RawState, context: MaskingContext): [State, State] {
-  const nameOf = ({ address, deposed }: RawInstance): string => (deposed ? `${address} ${deposed}` : address);
-  const unmatched = new Map(a.instances.map((instance) => [nameOf(instance), instance]));
+  const unmatched = new Map(a.instances.map((instance) => [objectName(instance), instance]));
   const differing = b.instances.filter((instance) => {
-    const other = unmatched.get(nameOf(instance));
-    return !(other && sameInstance(other, instance) && unmatched.delete(nameOf(instance)));
+    const other = unmatched.get(objectName(instance));
+    return !(other && sameInstance(other, instance) && unmatched.delete(objectName(instance)));
   });
   const before = { ...a, instances: [...unmatched.values()] };
   const after = { ...b, instances: differing };

@@ -7,7 +7,7 @@ const SHAPES = [
   /:\/\/[^\s:/?#"']{0,256}:([^\s/?#"]{1,512})(?=@[\w[$%{-])/,
   /:\/\/[^\s:/?#"'@]{1,64}:(?!\d{1,5}[/?#])([^\s"'@]{1,128})(?=@[\w-])/,
   /https?:\/\/([\w-]{20,256})(?=@)/,
-  /\b[\w.-]{1,64}:([^\s@"']{1,256})(?=@(?:tcp|unix)\()/,
+  /(?<![^\s"'=])[\w.-]{1,64}:([^\s@"']{1,256})(?=@(?:tcp|unix)\()/,
   /[?&](?:sig|[Ss]ignature|X-(?:Amz|Goog)-Signature|code)=([\w%+/=.~-]{16,4096})/,
   /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]{8,256})/,
   /discord(?:app)?\.com\/api\/webhooks\/([\w/-]{8,256})/,
@@ -29,7 +29,7 @@ const SHAPES = [
 
 /** A quick test that every shape passes, and that almost all other strings fail. */
 const SHAPE_HINT =
-  /@|[?&]\w|hooks|webhook|pagerduty|Bearer |Basic |gh[pousr]_|_pat_|gl(?:pat|rt|dt)-|npm_|xox|xapp|k_live|k_test|whsec|sk-[ap]|AIza|GOCSPX|ya29|hv[sbr]\.|SG\.|_v1_|atlasv1|AGE-|eyJ|\$\w|[?&]X-/;
+  /@|[?&]\w|hooks|webhook|pagerduty|Bearer |Basic |gh[pousr]_|_pat_|gl(?:pat|rt|dt)-|npm_|xox|xapp|k_live|k_test|whsec|sk-[ap]|AIza|GOCSPX|ya29|hv[sbr]\.|SG\.|_v1_|atlasv1|AGE-|eyJ|\$\w/;
 
 const KEY_START = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g;
 const KEY_END = /-----END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----|Private-MAC: \w+/g;

@@ -53,7 +53,8 @@ export class Subjects {
   }
 
   private guides({ address, marks }: Marked): Guide[] {
-    const guides = this.history.guidesFor(address).concat(this.configured(address));
+    const guides = this.history.guidesFor(address);
+    guides.push(...this.configured(address));
     if (marks.length > 0) guides.push(markGuide(marks));
     return guides;
   }

@@ -29,6 +29,11 @@ export interface RawInstance extends Identity {
   identity?: RawValue;
 }
 
+/** Tells the objects of one state apart. */
+export function objectName({ address, deposed }: RawInstance): string {
+  return deposed ? `${address} ${deposed}` : address;
+}
+
 export interface RawOutput {
   name: string;
   value: RawValue;

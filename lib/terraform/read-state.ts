@@ -64,7 +64,7 @@ function absoluteDependencies(field: Field, module: string): string[] {
   return textsOf(field).map((name) => prefix + resourceOf(name).replace(/\.(?:\*|\d+)$/, ""));
 }
 
-function readResource(resource: ValueMap, instances: RawInstance[]): void {
+export function readResource(resource: ValueMap, instances: RawInstance[]): void {
   const module = textOf(resource.module) ?? "";
   const mode = modeOf(resource.mode);
   const type = requireText(resource.type, "a resource's type");

@@ -114,6 +114,21 @@ test("a real object with the keys type and value is not unwrapped", () => {
   expect(instance.attributes).toEqual({ ...attributes, wrapped: "x" });
 });
 
+test("a shared cache changes no result, and lets versions share their resources", () => {
+  const cache = new Map();
+  for (const name of Object.keys(expected.states)) {
+    expect(readState(fixture(name), { passphrase, cache })).toEqual(readState(fixture(name), { passphrase }));
+  }
+  const [older, newer] = ["04", "05"].map((n) => readState(fixture(`estate/shop-prod/states/${n}.tfstate`), { cache }));
+  expect(newer.instances.some((instance) => older.instances.includes(instance))).toBe(true);
+
+  const lookalikes = [{}, { mode: "managed", type: "x", name: "a" }, { mode: "managed", type: "x", name: "b" }];
+  const resource = (name) => ({ mode: "managed", type: "t", name, instances: [{ attributes: { lookalikes } }] });
+  for (const resources of [[resource("a")], ["a", "b", "c"].map(resource)]) {
+    expect(readState(json({ version: 4, resources }), { cache })).toEqual(readState(json({ version: 4, resources })));
+  }
+});
+
 test("damaged bytes are read or refused, and nothing else", () => {
   fc.assert(
     fc.property(
@@ -128,6 +143,9 @@ test("damaged bytes are read or refused, and nothing else", () => {
           file.subarray((at % file.length) + cut),
         ]);
         expect(refusal(() => readDocument(bytes))?.message ?? "").not.toContain("CANARY");
+        expect(refusal(() => readDocument(bytes, { cache: new Map() }))?.code).toBe(
+          refusal(() => readDocument(bytes))?.code,
+        );
         expect(looksLikeState(bytes)).toBeTypeOf("boolean");
       },
     ),

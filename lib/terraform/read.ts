@@ -3,7 +3,8 @@ import { decodeBytes } from "./bytes";
 import { isEnvelope, openEnvelope } from "./encryption";
 import { parseExactJson } from "./exact-json";
 import { listOr, malformed, mapOr } from "./fields";
-import type { RawPlan, RawState } from "./raw";
+import { objectName, type RawPlan, type RawState } from "./raw";
+import { type ResourceCache, readStateInPieces } from "./read-pieces";
 import { readPlanDocument } from "./read-plan";
 import { readStateV3, readStateV4 } from "./read-state";
 import { readShownState } from "./read-values";
@@ -12,9 +13,12 @@ import { isMap, type ValueMap } from "./value";
 
 export { decodeBytes } from "./bytes";
 export type { RawPlan, RawState } from "./raw";
+export type { ResourceCache } from "./read-pieces";
 
 export interface ReadOptions {
   passphrase?: string | undefined;
+  /** Give the same one, at first `new Map()`, when reading versions of one state: what they share is read once. */
+  cache?: ResourceCache | undefined;
 }
 
 const MAKE_PLAN = "Run `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`.";
@@ -49,8 +53,7 @@ function refuseOtherText(text: string): void {
   throw new UnreadableError("not-json", `The file is not JSON, so it is not a state or a plan. ${MAKE_EITHER}`);
 }
 
-function parseDocument(bytes: Uint8Array): ValueMap {
-  const text = decodeBytes(bytes);
+function parseDocument(text: string): ValueMap {
   refuseOtherText(text);
   return mapOr(parseExactJson(text));
 }
@@ -91,24 +94,26 @@ function interpret(document: ValueMap): RawState | RawPlan {
   throw new UnreadableError("not-terraform", `The file is JSON, but not a Terraform state or plan. ${MAKE_EITHER}`);
 }
 
-function refuseRepeats(objects: { address: string; deposed?: string }[]): void {
-  const names = new Set(objects.map(({ address, deposed }) => (deposed ? `${address} ${deposed}` : address)));
-  if (names.size < objects.length) throw malformed("two objects have the same address");
+function withoutRepeats(state: RawState): RawState {
+  const names = new Set(state.instances.map(objectName));
+  if (names.size < state.instances.length) throw malformed("two objects have the same address");
+  return state;
 }
 
 /** Throws `UnreadableError`, and nothing else, for a file it cannot read. */
 export function readDocument(bytes: Uint8Array, options: ReadOptions = {}): RawState | RawPlan {
-  let document = parseDocument(bytes);
+  const text = decodeBytes(bytes);
+  const state = options.cache && readStateInPieces(text, options.cache);
+  if (state) return withoutRepeats(state);
+  let document = parseDocument(text);
   const encrypted = isEnvelope(document);
   if (encrypted && document.serial === undefined && document.lineage === undefined) {
     const advice = "Run `tofu show -json PLANFILE > plan.json` and use that.";
     throw new UnreadableError("binary-plan", `This is an encrypted OpenTofu plan file. ${advice}`);
   }
-  if (encrypted) document = parseDocument(openEnvelope(document, options.passphrase).plaintext);
+  if (encrypted) document = parseDocument(decodeBytes(openEnvelope(document, options.passphrase).plaintext));
   const read = interpret(document);
-  if (read.kind === "plan") return read;
-  refuseRepeats(read.instances);
-  return { ...read, encrypted };
+  return read.kind === "plan" ? read : withoutRepeats({ ...read, encrypted });
 }
 
 export function readState(bytes: Uint8Array, options: ReadOptions = {}): RawState {
