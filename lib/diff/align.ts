@@ -16,7 +16,7 @@ const MAX_STEPS = 20_000_000;
 const MAX_EDITS = 1500;
 
 /** Equal items in order: as many as possible within the bound, and past it still a correct, shorter list. */
-export function align(before: readonly string[], after: readonly string[]): Match[] {
+export function align(before: readonly string[], after: readonly string[], maxEdits: number = MAX_EDITS): Match[] {
   const shorter = Math.min(before.length, after.length);
   let head = 0;
   while (head < shorter && before[head] === after[head]) head++;
@@ -25,21 +25,25 @@ export function align(before: readonly string[], after: readonly string[]): Matc
 
   const matches: Match[] = [];
   for (let index = 0; index < head; index++) matches.push([index, index]);
-  const middle = alignShared(before.slice(head, before.length - tail), after.slice(head, after.length - tail));
+  const middle = alignShared(
+    before.slice(head, before.length - tail),
+    after.slice(head, after.length - tail),
+    maxEdits,
+  );
   for (const [from, to] of middle) matches.push([from + head, to + head]);
   for (let back = tail; back > 0; back--) matches.push([before.length - back, after.length - back]);
   return matches;
 }
 
 /** An item that only one side has can never match, so it is kept out of the edit budget. */
-function alignShared(before: string[], after: string[]): Match[] {
+function alignShared(before: string[], after: string[], maxEdits: number): Match[] {
   const from = positionsIn(before, new Set(after));
   const to = positionsIn(after, new Set(before));
   if (from.length === 0) return [];
   const runs = diffArrays(
     from.map((index) => before[index]),
     to.map((index) => after[index]),
-    { maxEditLength: Math.min(MAX_EDITS, Math.ceil(MAX_STEPS / (from.length + to.length))) },
+    { maxEditLength: Math.min(maxEdits, Math.ceil(MAX_STEPS / (from.length + to.length))) },
   );
   const matches: Match[] = [];
   let [old, next] = [0, 0];

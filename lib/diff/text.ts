@@ -9,6 +9,8 @@ const WORDS = new RegExp(`${SECRET_TOKENS.source}|[\\p{L}\\p{N}_]+|\\s+|[^]`, "g
 const MAX_LINE_LENGTH = 20_000;
 const MAX_LINE_COMPARISONS = 2500;
 const MAX_HIGHLIGHTED_LINES = 2000;
+/** A line edited more than this is highlighted from its first change to its last. */
+const MAX_WORD_EDITS = 60;
 
 export interface TextDiff {
   lines: TextLine[];
@@ -97,7 +99,7 @@ function maskOpposite(line: string, other: string): string {
 function diffWords(before: string, after: string): [Span[], Span[]] | undefined {
   if (before.length > MAX_LINE_LENGTH || after.length > MAX_LINE_LENGTH) return undefined;
   const [old, next] = [before.match(WORDS) ?? [], after.match(WORDS) ?? []];
-  const matches = align(old, next);
+  const matches = align(old, next, MAX_WORD_EDITS);
   return [spansOf(old, new Set(matches.map(([from]) => from))), spansOf(next, new Set(matches.map(([, to]) => to)))];
 }
 

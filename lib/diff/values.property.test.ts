@@ -136,6 +136,12 @@ test("past the bound on alignment, a diff is still correct", () => {
   expect(apply(before, rows)).toEqual(after);
 });
 
+test("a text of many wholly rewritten lines is highlighted without aligning every word", () => {
+  const [words, shuffled] = ["a b ".repeat(1500), "b,a,".repeat(1500)];
+  const { lines } = diffText(`${words}\n`.repeat(100), `${shuffled}\n`.repeat(100));
+  expect(lines.map(({ spans }) => spans.length)).toEqual(Array(200).fill(1));
+});
+
 test("two huge unrelated lists and a 15 MB string give their rows", () => {
   const list = (name, length) => Array.from({ length }, (_, index) => ({ [name]: index }));
   expect(diffValues(list("a", 20_000), list("b", 20_001))).toHaveLength(40_001);
