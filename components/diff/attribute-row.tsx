@@ -53,6 +53,7 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
   const [brief, setBrief] = useState(() => startsBrief(sent));
   const layout = brief ? "inline" : layoutOf(row);
   const isBelow = layout === "text" || (layout === "block" && !split);
+  const tagsAtLabel = isBelow || (split && !brief);
   const tags = <RowTags row={row} />;
   const footer = withFooter && rowFooter?.(change, sent);
   const link = (): string => location.origin + hrefOf({ section: change.section, key: change.key, path: row.path });
@@ -73,7 +74,7 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
           <OpSymbol op={row.op} />
           <span className="min-w-0">
             <Label label={row.label} />
-            {row.severity && <SeverityFlag severity={row.severity} className="ml-1.5" />} {isBelow && tags}
+            {row.severity && <SeverityFlag severity={row.severity} className="ml-1.5" />} {tagsAtLabel && tags}
           </span>
         </div>
         {layout !== "text" && (
@@ -84,7 +85,7 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
               </BriefValues>
             ) : (
               <RowValues row={row} split={split}>
-                {!isBelow && tags}
+                {!tagsAtLabel && tags}
               </RowValues>
             )}
           </div>

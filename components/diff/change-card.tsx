@@ -60,7 +60,7 @@ function Body({ change }: { change: ChangeDetail }): ReactNode {
       <div
         className={clsx(
           "wrap-anywhere grid grid-cols-1 py-1 font-mono text-xs leading-6 empty:hidden",
-          split ? "@2xl:grid-cols-[26%_minmax(0,1fr)]" : "@2xl:grid-cols-[fit-content(42%)_minmax(0,1fr)]",
+          split ? "@2xl:grid-cols-[fit-content(35%)_minmax(0,1fr)]" : "@2xl:grid-cols-[fit-content(42%)_minmax(0,1fr)]",
         )}
       >
         {change.runs.map((run) => (

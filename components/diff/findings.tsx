@@ -16,8 +16,32 @@ import { TargetLink } from "./target-link";
 
 const stripes = { high: "border-l-danger", medium: "border-l-warning", low: "border-l-line-strong" };
 
+const FEW_DEPENDENTS = 3;
+
+function Dependents({ finding: { dependents = [], dependentCount } }: { finding: ShownFinding }): ReactNode {
+  if (dependentCount === 0) return null;
+  if (dependentCount <= FEW_DEPENDENTS) {
+    return (
+      <p className="text-fg-muted text-xs">
+        Needed by <span className="font-mono">{dependents.join(", ")}</span>
+      </p>
+    );
+  }
+  return (
+    <details className="text-fg-muted text-xs">
+      <summary className="w-fit py-1">Needed by {plural(dependentCount, "resource")}</summary>
+      <ul className="space-y-0.5 py-1 pl-3 font-mono">
+        {dependents.map((address) => (
+          <li key={address}>{address}</li>
+        ))}
+        {dependentCount > dependents.length && <li>and {plural(dependentCount - dependents.length, "other")}</li>}
+      </ul>
+    </details>
+  );
+}
+
 function FindingItem({ finding }: { finding: ShownFinding }): ReactNode {
-  const { severity, message, path, dependents = [], dependentCount, snippet } = finding;
+  const { severity, message, path, repeats, snippet } = finding;
   const key = objectKey(finding);
   return (
     <li
@@ -34,19 +58,8 @@ function FindingItem({ finding }: { finding: ShownFinding }): ReactNode {
           {key}
           {path && path.length > 0 && <span className="text-fg-subtle"> › {pathText(path)}</span>}
         </TargetLink>
-        {dependentCount > 0 && (
-          <details className="text-fg-muted text-xs">
-            <summary className="w-fit py-1">
-              {plural(dependentCount, "resource depends", "resources depend")} on it
-            </summary>
-            <ul className="space-y-0.5 py-1 pl-3 font-mono">
-              {dependents.map((address) => (
-                <li key={address}>{address}</li>
-              ))}
-              {dependentCount > dependents.length && <li>and {plural(dependentCount - dependents.length, "other")}</li>}
-            </ul>
-          </details>
-        )}
+        {repeats > 0 && <span className="text-fg-muted text-xs"> and {plural(repeats, "other")}</span>}
+        <Dependents finding={finding} />
         {snippet && <CodeBlock code={snippet} label="Copy snippet" className="my-1 max-w-2xl" />}
       </div>
     </li>

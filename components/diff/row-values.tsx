@@ -80,8 +80,7 @@ export function RowValues({ row, split, children }: { row: Row; split: boolean; 
       <>
         {old && <InlineSide {...old} />}
         {old && current && <ArrowRight aria-hidden className="mx-1.5 inline size-3 text-fg-subtle" />}
-        {current && <InlineSide {...current} />}
-        <span className="ml-2">{children}</span>
+        {current && <InlineSide {...current} />} {children}
       </>
     );
   }

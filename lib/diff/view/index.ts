@@ -2,38 +2,24 @@
 import type { Check } from "@/lib/terraform/model";
 import { mapOf } from "@/lib/terraform/value";
 import type { Diff, PlanDiff } from "../model";
+import { isFailing } from "../state-notices";
 import { facetsOf, filterSlots, tally } from "./filter";
+import { findingsFrom } from "./findings";
 import { catalogueOf, type Item, planOf, severities } from "./items";
 import { textParts } from "./lines";
 import { listingOf, outlineOf, pageOf, pinnedChanges } from "./listing";
-import type { DiffOpening, Pin, ShownFinding, Slice } from "./model";
+import type { DiffOpening, Pin, Slice } from "./model";
 import { readFilter, readPath, readSection, readTarget } from "./query";
 import { arrange, rowsBetween, unchangedOf } from "./rows";
 
 export type { DiffOpening } from "./model";
 export { diffLink } from "./query";
 
-const FIRST_ITEMS = 8;
-const MORE_ITEMS = 50;
-const MOST_DEPENDENTS = 100;
+const CHECKS_PER_ANSWER = 20;
 
-function sliceOf<T>(all: readonly T[], from: number): Slice<T> {
-  return { items: all.slice(from, from + (from === 0 ? FIRST_ITEMS : MORE_ITEMS)), total: all.length };
-}
-
-function findingsFrom(diff: Diff, from: number): Slice<ShownFinding> {
-  const { items, total } = sliceOf(catalogueOf(diff).findings, from);
-  const shown = items.map(({ dependents = [], ...finding }) => ({
-    ...finding,
-    dependents: dependents.slice(0, MOST_DEPENDENTS),
-    dependentCount: dependents.length,
-  }));
-  return { items: shown, total };
-}
-
-/** A status from a newer release counts as failing. */
 function checksFrom(diff: Diff, from: number): Slice<Check> {
-  return sliceOf(planOf(diff)?.checks.filter(({ status }) => status !== "pass" && status !== "unknown") ?? [], from);
+  const failing = planOf(diff)?.checks.filter(isFailing) ?? [];
+  return { items: failing.slice(from, from + CHECKS_PER_ANSWER), total: failing.length };
 }
 
 /** The first payload of `<DiffView>`. `params` is the page's own query. */
@@ -44,7 +30,7 @@ export function openDiff(diff: Diff | PlanDiff, params: URLSearchParams): DiffOp
     counts: diff.counts,
     changeCount: diff.changes.length,
     notices: diff.notices,
-    findings: findingsFrom(diff, 0),
+    findings: findingsFrom(catalogue, 0),
     severities: tally(
       catalogue.findings.map((finding) => finding.severity),
       severities,
@@ -107,7 +93,7 @@ export function answerDiffQuery(diff: Diff | PlanDiff, params: URLSearchParams):
     case "pins":
       return pinnedChanges(catalogue, filter, readPins(params));
     case "findings":
-      return findingsFrom(diff, wholeNumber(params, "start")).items;
+      return findingsFrom(catalogue, wholeNumber(params, "start")).items;
     case "checks":
       return checksFrom(diff, wholeNumber(params, "start")).items;
     case "variables":

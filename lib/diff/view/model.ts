@@ -159,6 +159,8 @@ export interface Facet<T extends string = string> {
 export interface ShownFinding extends Finding {
   /** Before `dependents` was cut short. */
   dependentCount: number;
+  /** How many more say the same about other resources, further down the list. */
+  repeats: number;
 }
 
 export interface Slice<T> {
