@@ -6,6 +6,8 @@ import { isEmpty, startsWith } from "./equality";
 import type { AttributeChange } from "./model";
 import type { Place } from "./place";
 
+const RUNS = /\s+|\S+/g;
+
 export function rowOf(place: Place, before: Value | undefined, after: Value | undefined): AttributeChange {
   const { path, beforePath, label, within } = place;
   const row: AttributeChange = {
@@ -43,7 +45,7 @@ function isNoise({ path }: Place, before: Value | undefined, after: Value | unde
 export function cosmeticDifference(before: string, after: string, opened: Opened | undefined): AttributeChange["only"] {
   if (before === after) return undefined;
   if (withoutEndings(before) === withoutEndings(after)) return "line-endings";
-  if (!opened) return squeeze(before) === squeeze(after) ? "whitespace" : undefined;
+  if (!opened) return sameWords(before, after) ? "whitespace" : undefined;
   if (JSON.stringify(opened.before) !== JSON.stringify(opened.after)) return "key-order";
   return before.replace(/\s/g, "") === after.replace(/\s/g, "") ? "whitespace" : "formatting";
 }
@@ -53,6 +55,12 @@ function withoutEndings(text: string): string {
 }
 
 /** In free text a space or line break may change size but not come or go: `rm /tmp/x` is not `rm / tmp/x`. */
-function squeeze(text: string): string {
-  return text.trim().replace(/\s+/g, (run) => (run.includes("\n") ? "\n" : " "));
+function sameWords(before: string, after: string): boolean {
+  const others = after.trim().matchAll(RUNS);
+  const kindOf = (run: string): string => (run.trim() === "" ? (run.includes("\n") ? "\n" : " ") : run);
+  for (const [run] of before.trim().matchAll(RUNS)) {
+    const other = others.next();
+    if (other.done || (run !== other.value[0] && kindOf(run) !== kindOf(other.value[0]))) return false;
+  }
+  return others.next().done === true;
 }

@@ -137,7 +137,7 @@ test("past the bound on alignment, a diff is still correct", () => {
 });
 
 test("a text of many wholly rewritten lines is highlighted without aligning every word", () => {
-  const [words, shuffled] = ["a b ".repeat(1500), "b,a,".repeat(1500)];
+  const [words, shuffled] = ["a b ".repeat(1500), "b b b a.".repeat(750)];
   const { lines } = diffText(`${words}\n`.repeat(100), `${shuffled}\n`.repeat(100));
   expect(lines.map(({ spans }) => spans.length)).toEqual(Array(200).fill(1));
 });

@@ -68,6 +68,11 @@ describe("text", () => {
     expect(diffValues(before, after)[0].lines.filter(({ op }) => op === "add")).toHaveLength(2);
   });
 
+  test("YAML nested too deeply is compared as text", () => {
+    const nested = (leaf) => `a: ${"[".repeat(150)}${leaf}${"]".repeat(150)}\n`;
+    expect(diffValues(nested(1), nested(2))).toMatchObject([{ path: [], op: "change" }]);
+  });
+
   test("gzipped base64 is compared by its decoded lines, with word highlights", () => {
     const encode = (text) => gzipSync(text).toString("base64");
     const [row] = diffValues(encode("#!/bin/sh\nrun one\n"), encode("#!/bin/sh\nrun two\n"));

@@ -1,4 +1,5 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, parseAllDocuments, visit } from "yaml";
+import { MAX_EMBEDDED_DEPTH } from "@/lib/terraform/limits";
 import { mapOf, type Value } from "@/lib/terraform/value";
 
 const MAX_LENGTH = 500_000;
@@ -23,7 +24,7 @@ export function parseYaml(text: string): Yaml | undefined {
     const parsed = parseAllDocuments(text, { logLevel: "silent", uniqueKeys: false, prettyErrors: false });
     if (parsed.some((document) => document.errors.length + document.warnings.length > 0)) return undefined;
     if (!parsed.some(({ contents }) => isMap(contents) || isSeq(contents))) return undefined;
-    return { documents: parsed.map(({ contents }) => toValue(contents)), asides: parsed.map(asidesOf).join("") };
+    return { documents: parsed.map(({ contents }) => toValue(contents, 0)), asides: parsed.map(asidesOf).join("") };
   } catch {
     return undefined;
   }
@@ -40,14 +41,15 @@ function asidesOf(document: Document): string {
   return asides.filter(Boolean).join("\n");
 }
 
-function toValue(node: unknown): Value {
+function toValue(node: unknown, depth: number): Value {
+  if (depth > MAX_EMBEDDED_DEPTH) throw new Error("Too deep");
   if (node === null) return null;
   if (isAlias(node) || !(isMap(node) || isSeq(node) || isScalar(node)) || node.tag || node.anchor) {
     throw new Error("Not plain YAML");
   }
-  if (isSeq(node)) return node.items.map(toValue);
+  if (isSeq(node)) return node.items.map((item) => toValue(item, depth + 1));
   if (isMap(node)) {
-    const entries = node.items.map(({ key, value }) => [keyOf(key), toValue(value)] as const);
+    const entries = node.items.map(({ key, value }) => [keyOf(key), toValue(value, depth + 1)] as const);
     if (new Map(entries).size < entries.length) throw new Error("Repeated key");
     return mapOf(entries);
   }

@@ -8,8 +8,12 @@ const rulesFor = byType(SETTINGS);
 
 export function riskySettings(change: Change): Detail[] {
   if (change.action === "delete" && !SAFEGUARDS.has(change.type)) return [];
+  const changed = new Set(change.attributes.map(({ path }) => path[0]));
   return rulesFor(change.type).flatMap((setting): Detail[] => {
-    const hits = setting.paths.split(" ").flatMap((dotted) => hitsAt(change, dotted, setting));
+    const hits = setting.paths
+      .split(" ")
+      .filter((dotted) => changed.has(dotted.split(".")[0]))
+      .flatMap((dotted) => hitsAt(change, dotted, setting));
     if (hits[0] === undefined) return [];
     const message = `${hits.map(({ sentence }) => sentence).join(" ")} ${setting.risk}`;
     return [{ rule: setting.rule, severity: setting.severity, message, path: hits[0].path }];

@@ -110,7 +110,8 @@ export function rowLines(row: AttributeChange, label: string = row.label || "(th
     return [head(`: ${ONLY[only]}${order && order.length <= WIDTH ? `, ${order}` : ""}`)];
   }
   const [old, next] = [inline(before), inline(after)];
-  if (old === next) return [head(` = ${next.length > WIDTH ? HIDDEN_TEXT : next}, changed`)];
+  if (old === next && (lines?.length ?? 0) <= 2)
+    return [head(` = ${next.length > WIDTH ? HIDDEN_TEXT : next}, changed`)];
   if (!only && old.length + next.length <= WIDTH - 20 && (lines?.length ?? 0) <= 2)
     return [head(` = ${old} → ${next}`)];
   if (lines) return [head(only ? `: ${ONLY[only]}` : ":"), ...hunks(lines)];
