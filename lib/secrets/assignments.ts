@@ -1,19 +1,21 @@
 /** Secrets given to a telling name in free text: YAML, scripts, env files, HCL, XML and connection strings. */
-import { isSecretByName, type Naming, namingOf } from "./names";
+import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
 import type { Span } from "./spans";
 
 /** Every telling name has one of these in it. */
 export const NAME_HINT = /pass|pw|secret|token|key|cred|psk|auth|bearer|conn|kube|crypt|sas|salt|pepper|webhook/i;
 
 const ASSIGNMENT =
-  /(?<![\w.:-])(?:(--[\w-]{2,60})[ \t]+(?![-=])|([\w.-]{2,100})(?:\\*["']\]?[ \t]*:|(?:\\*["']\]?)?[ \t]{0,80}(?:=>|:=|=(?!=)|:(?=[ \t"']))|(?<=<[\w.-]+)>)[ \t]*)/g;
-const DOUBLE_QUOTED = /"((?:[^"\\\n]|\\.){0,8192})"/y;
+  /(?<![\w.:-])(?:(--[\w-]{2,60})[ \t]+(?![-=])|([\w.-]{2,100})(?:\\*["']\]?[ \t]*:|(?:\\*["']\]?)?[ \t]{0,80}(?:=>|:=|=(?!=)|:(?=[\s"']))|(?<=<[\w.-]+)>)[ \t]*)/g;
+const DOUBLE_QUOTED = /"(?!\s)((?:[^"\\]|\\.){0,16384})"/y;
 const OTHER_QUOTED = /'((?:[^'\n]|''){0,8192})'|(\\{1,7}")([^\n]{0,8192}?)\2/y;
 const REST_OF_LINE = /[^\r\n]+/y;
-const WORD_END = /[\s"'`]|[;&,][\w.-]{1,40}=|;[A-Za-z]{0,20}(?!\S)|\\n/g;
+const WORD_END = /\s|["'`](?!\w)|[;&,][\w.-]{1,40}=|;[A-Za-z]{0,20}(?!\S)|\\n/g;
 const ELEMENT_TEXT = /[^<\n]{1,8192}(?=<\/)/y;
 const BLOCK_HEADER = /[|>][+\d-]{0,2}[ \t]*\r?\n/y;
 const LINE = /([ \t]*)([^\r\n]*)(?:\r?\n|$)/y;
+const LIST_ITEM = /(\r?\n *- +["']?)([^\s"']+)["']?(?<!:) *(?=\r?\n|$)/y;
+const NAME_ON_NEXT_LINE = /[^\n]{1,2048}\n +"?name"?: *["']?([\w.-]{1,100})/y;
 const SECRET_MANIFEST = /^ *["']?kind["']?: *["']?Secret["']?\s*$/m;
 
 interface Found {
@@ -106,20 +108,48 @@ function findManifestData(text: string, spans: Span[]): void {
   }
 }
 
+/** The items of a YAML list of plain values that starts on the line after `at`. */
+function findListItems(text: string, at: number, naming: Naming, spans: Span[]): void {
+  for (let item = matchAt(LIST_ITEM, text, at); item; item = LIST_ITEM.exec(text)) {
+    const [, lead = "", secret = ""] = item;
+    const start = item.index + lead.length;
+    if (isSecretByName(naming, secret)) spans.push({ start, end: start + secret.length, reason: "name" });
+  }
+}
+
+/** In `value: …` followed by `name: DB_PASSWORD` in the same list item, the second names the first. */
+function namingFromNextLine(text: string, at: number): Naming {
+  return namingOf(matchAt(NAME_ON_NEXT_LINE, text, at)?.[1] ?? "");
+}
+
 export function findAssignments(text: string, spans: Span[]): void {
   if (text.includes("Secret") && SECRET_MANIFEST.test(text)) findManifestData(text, spans);
   // In `name: DB_PASSWORD` followed by `value: …`, the first names the second.
   let announced: Naming = "plain";
   // Weak names are passed over inside a long value that was just read, which keeps the scan linear.
   let readUntil = 0;
+  // The YAML block under a telling name.
+  let parent: { naming: Naming; end: number } = { naming: "plain", end: 0 };
   ASSIGNMENT.lastIndex = 0;
   for (let assignment = ASSIGNMENT.exec(text); assignment; assignment = ASSIGNMENT.exec(text)) {
     const name = assignment[1] ?? assignment[2] ?? "";
     const announces = /^(?:name|key)$/i.test(name);
-    let naming: Naming = /^value$/i.test(name) ? announced : namingOf(name);
+    const at = assignment.index + assignment[0].length;
+    let naming: Naming = namingWithin(at < parent.end ? parent.naming : "plain", name);
+    if (/^value$/i.test(name)) {
+      const startsItem = /- "?$/.test(text.slice(Math.max(0, assignment.index - 3), assignment.index));
+      const given: Naming = startsItem ? namingFromNextLine(text, at) : announced;
+      if (given !== "plain") naming = given;
+    }
     announced = "plain";
     if (!announces && (naming === "plain" || naming === "harmless")) continue;
     if (assignment.index < readUntil && naming !== "secret" && naming !== "password") continue;
+    const opensBlock = at >= parent.end && /[\r\n]/.test(text.charAt(at)) && assignment[0].includes(":");
+    const indent = opensBlock ? indentOf(text, assignment.index) : undefined;
+    if (indent !== undefined) {
+      parent = { naming, end: indentedBlock(text, at, indent)?.end ?? 0 };
+      findListItems(text, at, naming, spans);
+    }
     const value = valueAfter(text, assignment);
     if (!value) continue;
     if (announces) announced = namingOf(value.secret);

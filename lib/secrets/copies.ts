@@ -18,6 +18,7 @@ function percentDecoded(escaped: string): string {
 }
 
 const PERCENT = /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi;
+const URL_ENCODING: Escaping = { hint: "%", pattern: PERCENT, decode: percentDecoded };
 const ESCAPINGS: Escaping[] = [
   {
     hint: "\\",
@@ -27,7 +28,7 @@ const ESCAPINGS: Escaping[] = [
         ? String.fromCharCode(Number.parseInt(escaped.slice(2), 16))
         : (CONTROLS[escaped.slice(1)] ?? escaped.slice(1)),
   },
-  { hint: "%", pattern: PERCENT, decode: percentDecoded },
+  URL_ENCODING,
   { hint: "+", pattern: new RegExp(`\\+|${PERCENT.source}`, "gi"), decode: percentDecoded },
   {
     hint: "&",
@@ -80,30 +81,37 @@ function hidesSecret(run: string, encoding: "base64" | "hex", index: SecretIndex
   return false;
 }
 
-/** `holdsSecret` judges the text inside a base64 run by every rule, so this finds more than copies. */
-export function findCopies(text: string, index: SecretIndex, holdsSecret: (decoded: string) => boolean): Span[] {
+/** Judges the text inside a base64 run by every rule, not only as a copy. */
+type Judge = (decoded: string) => boolean;
+
+function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span[] {
   const searching = index.secrets.size > 0;
-  const spans = searching ? findEscaped(text, index, MAX_LAYERS) : [];
-  const literal = (run: string): boolean => spans.length > 0 && index.find(run).length > 0;
+  const spans: Span[] = [];
   const add = (start: number, run: string, reason: Span["reason"]): void => {
     spans.push({ start, end: start + run.length, reason });
   };
-  if (/[A-Z]/.test(text)) {
-    for (const { index: start, 0: run } of text.matchAll(BASE64_RUNS)) {
-      if (!/[A-Z]/.test(run) || literal(run)) continue;
-      const decoded = decodeText(run.replaceAll(" ", ""));
-      // Compressed data that cannot be examined could hold anything.
-      if (!decoded && run.startsWith("H4sI")) add(start, run, "shape");
-      else if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index))
-        add(start, run, "copy");
-      else if (index.isHashOfSecret(run)) add(start, run, "digest");
-    }
+  for (const { index: start, 0: run } of /[A-Z]/.test(text) ? text.matchAll(BASE64_RUNS) : []) {
+    if (!/[A-Z]/.test(run)) continue;
+    const decoded = decodeText(run.replaceAll(" ", ""));
+    // Compressed data that cannot be examined could hold anything.
+    if (!decoded && run.startsWith("H4sI")) add(start, run, "shape");
+    else if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index))
+      add(start, run, "copy");
+    else if (index.isHashOfSecret(run)) add(start, run, "digest");
   }
-  if (searching && text.length >= 16) {
-    for (const { index: start, 0: run } of text.matchAll(HEX_RUNS)) {
-      if (hidesSecret(run, "hex", index)) add(start, run, "copy");
-      else if (index.isHashOfSecret(run)) add(start, run, "digest");
-    }
+  for (const { index: start, 0: run } of searching && text.length >= 16 ? text.matchAll(HEX_RUNS) : []) {
+    if (hidesSecret(run, "hex", index)) add(start, run, "copy");
+    else if (index.isHashOfSecret(run)) add(start, run, "digest");
   }
   return spans;
+}
+
+export function findCopies(text: string, index: SecretIndex, holdsSecret: Judge): Span[] {
+  const escaped = index.secrets.size > 0 ? findEscaped(text, index, MAX_LAYERS) : [];
+  const spans = escaped.concat(findEncoded(text, index, holdsSecret));
+  // Base64 inside a URL is broken up by its own escapes.
+  if (!/%(?:2B|2F|3D)/i.test(text)) return spans;
+  return spans.concat(
+    mapBack(text, URL_ENCODING, findEncoded(text.replace(PERCENT, percentDecoded), index, holdsSecret)),
+  );
 }

@@ -120,6 +120,7 @@ describe("guesses", () => {
       token: null,
       public_key: "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl",
       access_key: "AKIAIOSFODNN7EXAMPLE",
+      prompt: 'read -p "Password: " reply\necho "done"',
       description: "Rotates the password: see the runbook",
       url: "https://example.com:8443/users/me@example.com",
       script: 'TOKEN=$(curl -s x)\nlogin --password "$DB_PASSWORD"\nops ALL=(ALL) NOPASSWD: ALL',
@@ -145,6 +146,21 @@ describe("guesses", () => {
       "#!/bin/sh\nexport API_TOKEN='(sensitive)'\nrun --password (sensitive) -v",
     ],
     ['user = "app"\npassword   = "a\\"b"', 'user = "app"\npassword   = "(sensitive)"'],
+    [
+      "curl -u admin:hunter2 x; mysql -uroot -phunter2 db",
+      "curl -u admin:(sensitive) x; mysql -uroot -p(sensitive) db",
+    ],
+    ["CREATE USER a PASSWORD 'hunter2';", "CREATE USER a PASSWORD '(sensitive)';"],
+    ['SECRET="two\nlines"\nDB_PASSWORD=a\'b', 'SECRET="(sensitive)"\nDB_PASSWORD=(sensitive)'],
+    [
+      "- value: x\n  name: DB_PASSWORD\n- value: y\n- name: A_TOKEN",
+      "- value: (sensitive)\n  name: DB_PASSWORD\n- value: y\n- name: A_TOKEN",
+    ],
+    [
+      "secrets:\n  db: x\n  name: n\npasswords:\n- y\nmode: z",
+      "secrets:\n  db: (sensitive)\n  name: n\npasswords:\n- (sensitive)\nmode: z",
+    ],
+    [`{"auth":"${base64("user:pass1")}"}`, '{"auth":"(sensitive)"}'],
     ["<db><password>hunter2</password></db>", "<db><password>(sensitive)</password></db>"],
     ["a\n-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----\nb", "a\n(sensitive)\nb"],
     [`clone with ghp_${"a1B2".repeat(9)} now`, "clone with (sensitive) now"],
@@ -241,6 +257,7 @@ describe("copies", () => {
     ["base64 after one byte", base64(`\x01${SECRET}!`)],
     ["base64 after two bytes", base64(`u:${SECRET}`)],
     ["URL-safe base64 after a prefix", `x-${Buffer.from(SECRET).toString("base64url")}`],
+    ["URL-encoded base64", encodeURIComponent(base64(`???${SECRET}`))],
     ["gzipped", gzipSync(`run ${SECRET}`).toString("base64")],
     ["hashed", hash("sha256", SECRET)],
   ])("a copy is masked: %s", (_form, copy) => {

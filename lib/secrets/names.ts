@@ -1,4 +1,5 @@
 /** What a name says about its value. Only the end of a name counts: `secret_arn` is an ARN. */
+import { decodeText } from "@/lib/terraform/encoded";
 import { canSpread, isPlaceholder, looksGenerated, looksLikeName } from "./values";
 
 export type Naming =
@@ -89,7 +90,9 @@ export function namingWithin(parent: Naming, name: string): Naming {
 
 export function isSecretByName(naming: Naming, text: string): boolean {
   if (naming === "plain" || naming === "harmless") return false;
-  if (naming === "maybe") return text.length >= 20 && looksGenerated(text);
+  // Docker keeps `user:password` in base64 under `auth`.
+  if (naming === "maybe")
+    return (text.length >= 20 && looksGenerated(text)) || /^[\w.@-]+:\S+$/.test(decodeText(text)?.text ?? "");
   if (ACCESS_KEY_ID.test(text)) return false;
   if (naming === "secret" || naming === "password") return !isPlaceholder(text);
   return canSpread(text) && !looksLikeName(text) && !/\s/.test(text.trim());

@@ -14,6 +14,11 @@ const SHAPES = [
   /\.office\.com\/webhook\w{0,2}\/([\w/@-]{8,512})/,
   /events\.pagerduty\.com\/integration\/(\w{16,64})/,
   /\bBearer ((?=[\w.~+/=-]{0,64}\d)[\w.~+/=-]{8,8192})/,
+  /[Aa]uthorization["']?: ?["']?(?:Bearer|Basic|[Tt]oken) ([\w.~+/=-]{8,8192})/,
+  /\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"']{1,256})/,
+  /\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"']{1,256})/,
+  /\becho ["']?[\w.-]{1,64}:([^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/,
+  /\b(?:PASSWORD|IDENTIFIED BY) '([^'\n]{1,256})(?=')/,
   /\bBasic ((?=[A-Za-z]{0,64}[\d+=])[A-Za-z\d+/]{11,2048}={0,2})/,
   /\b(?:gh[pousr]_[A-Za-z\d]{30,255}|github_pat_\w{40,255}|gl(?:pat|rt|dt)-[\w-]{20,255}|npm_[A-Za-z\d]{36})/,
   /\b(?:xox[abeprs]|xapp)-[\w-]{10,255}/,
@@ -29,7 +34,7 @@ const SHAPES = [
 
 /** A quick test that every shape passes, and that almost all other strings fail. */
 const SHAPE_HINT =
-  /@|[?&]\w|hooks|webhook|pagerduty|Bearer |Basic |gh[pousr]_|_pat_|gl(?:pat|rt|dt)-|npm_|xox|xapp|k_live|k_test|whsec|sk-[ap]|AIza|GOCSPX|ya29|hv[sbr]\.|SG\.|_v1_|atlasv1|AGE-|eyJ|\$\w/;
+  /@|[?&]\w|hooks|webhook|uthorization|curl |mysql|chpasswd|PASSWORD |IDENTIFIED|pagerduty|Bearer |Basic |gh[pousr]_|_pat_|gl(?:pat|rt|dt)-|npm_|xox|xapp|k_live|k_test|whsec|sk-[ap]|AIza|GOCSPX|ya29|hv[sbr]\.|SG\.|_v1_|atlasv1|AGE-|eyJ|\$\w/;
 
 const KEY_START = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g;
 const KEY_END = /-----END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----|Private-MAC: \w+/g;

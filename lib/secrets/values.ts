@@ -7,7 +7,7 @@ function anyOf(...patterns: RegExp[]): RegExp {
 }
 
 const SWITCH =
-  /^(?:true|false|yes|no|on|off|null|none|nil|~|required|optional|enabled|disabled|read|write|seconds|minutes|hours|days|aws_iam|custom|cognito_user_pools|jwt|\[\]|\{\}|\*+)$/i;
+  /^(?:0|1|true|false|yes|no|on|off|null|none|nil|~|required|optional|enabled|disabled|read|write|seconds|minutes|hours|days|aws_iam|custom|cognito_user_pools|jwt|\[\]|\{\}|\*+)$/i;
 
 const POINTER = anyOf(
   /arn:aws[\w-]*:\S*/,
