@@ -1,5 +1,5 @@
 /** Keyed hashes of values. Masking a part of a value does not change the digest of the whole. */
-import type { RawInstance } from "@/lib/terraform/raw";
+import type { RawInstance, RawValue } from "@/lib/terraform/raw";
 import { entriesOf, isBigNumber, isList, isMap, isPartial, isSecret, type Value } from "@/lib/terraform/value";
 import type { Hasher } from "./model";
 
@@ -55,6 +55,11 @@ function ordered(node: unknown): unknown {
     previous = key;
   }
   return sorted ? map : Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** A raw value, ready to be masked and shown. */
+export function inKeyOrder(value: RawValue): Value {
+  return ordered(value) as Value;
 }
 
 /** A keyed hash of any raw data, whatever the order of its keys. */

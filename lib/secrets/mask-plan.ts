@@ -3,6 +3,7 @@ import { sortPaths } from "@/lib/terraform/marks";
 import type { Plan, PlannedChange } from "@/lib/terraform/model";
 import { type RawChange, type RawPlan, type RawValue, unseal } from "@/lib/terraform/raw";
 import type { Path } from "@/lib/terraform/value";
+import { inKeyOrder } from "./digest";
 import { locateMarks } from "./guides";
 import type { Marked } from "./history";
 import { Masking } from "./masking";
@@ -14,10 +15,10 @@ import { markedName, markedResource } from "./subjects";
 function exposed({ before, after, importing, generatedConfig, ...facts }: RawChange): PlannedChange {
   return {
     ...facts,
-    before: unseal(before),
-    after: unseal(after),
-    ...(importing !== undefined && { importing: unseal(importing) }),
-    ...(generatedConfig !== undefined && { generatedConfig: unseal(generatedConfig) }),
+    before: inKeyOrder(before),
+    after: inKeyOrder(after),
+    ...(importing !== undefined && { importing: inKeyOrder(importing) }),
+    ...(generatedConfig !== undefined && { generatedConfig: inKeyOrder(generatedConfig) }),
   };
 }
 
@@ -36,10 +37,14 @@ function draft(raw: RawPlan, { hasher }: MaskingContext): Plan {
     drift: raw.drift.map(exposed),
     relevantAttributes,
     deferred: raw.deferred.map(({ reason, change }) => ({ reason, change: exposed(change) })),
-    outputs: raw.outputs.map((output) => ({ ...output, before: unseal(output.before), after: unseal(output.after) })),
-    variables: raw.variables.map(({ name, value }) => ({ name, value: unseal(value) })),
+    outputs: raw.outputs.map((output) => ({
+      ...output,
+      before: inKeyOrder(output.before),
+      after: inKeyOrder(output.after),
+    })),
+    variables: raw.variables.map(({ name, value }) => ({ name, value: inKeyOrder(value) })),
     checks: raw.checks.map(({ messages, ...check }) => ({ ...check, problems: messages })),
-    invocations: raw.invocations.map(({ marks: _marks, config, ...rest }) => ({ ...rest, config: unseal(config) })),
+    invocations: raw.invocations.map(({ marks: _marks, config, ...rest }) => ({ ...rest, config: inKeyOrder(config) })),
     dependencies,
     meaning: meaningOf(raw, hasher),
   };

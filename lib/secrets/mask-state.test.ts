@@ -88,6 +88,7 @@ describe("guesses", () => {
     "kube_config_raw",
     "SECRET_KEY_BASE",
     "TOKEN_GITHUB",
+    "PASSWORD_DB",
     "stripe_key",
     "password_wo",
     "token2",
@@ -391,6 +392,10 @@ describe("ids and digests", () => {
     const id = (attributes, marks) => masked([{ attributes, marks }])[0].id;
     expect(id({ a: 1, b: { c: 1, d: 2 } })).toBe(id({ b: { d: 2, c: 1 }, a: 1 }));
     expect(new Set([id({ a: "1" }), id({ a: 1 }), id({ a: "1" }, ["a"]), id({ a: "2" }, ["a"])]).size).toBe(4);
+  });
+
+  test("the order of a file's keys does not show", () => {
+    expect(Object.keys(show({ b: 1, a: 2 }))).toEqual(["a", "b"]);
   });
 
   test("different values never share a digest", () => {

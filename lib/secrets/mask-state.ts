@@ -2,7 +2,7 @@ import { compareIdentities } from "@/lib/terraform/address";
 import type { Instance, State } from "@/lib/terraform/model";
 import { objectName, type RawInstance, type RawState, unseal } from "@/lib/terraform/raw";
 import type { Path } from "@/lib/terraform/value";
-import { digestOf, instanceId, sameInstance } from "./digest";
+import { digestOf, inKeyOrder, instanceId, sameInstance } from "./digest";
 import { locateMarks } from "./guides";
 import { Masking } from "./masking";
 import type { Lessons, MaskingContext } from "./model";
@@ -49,7 +49,7 @@ function maskInstance(raw: RawInstance, id: string, masking: Masking): Instance 
   return {
     ...facts,
     id,
-    attributes: masker.walk(subjectOf(raw, masking)),
+    attributes: masker.walk({ ...subjectOf(raw, masking), value: inKeyOrder(raw.attributes) }),
     marks: raw.marks.map((path) => masker.path(path)),
     dependencies: raw.dependencies.map((address) => masker.address(address)),
     ...(identity && { identity: masker.walk(subjects.loose(unseal(identity))) }),
@@ -60,7 +60,7 @@ function assemble(raw: RawState, instances: Instance[], masking: Masking): State
   const { format, serial, lineage, terraformVersion, encrypted } = raw;
   const outputs = raw.outputs.map(({ name, value, sensitive }) => ({
     name,
-    value: masking.masker.walk(masking.subjects.named("output", name, unseal(value), sensitive)),
+    value: masking.masker.walk(masking.subjects.named("output", name, inKeyOrder(value), sensitive)),
     sensitive,
     digest: digestOf(unseal(value), masking.hasher),
   }));

@@ -38,10 +38,11 @@ const COLLECTION = ending("secrets tokens");
 const LIKELY = ending("[a-z\\d]+_keys? keys sas salt pepper webhook_ur[il]");
 const SECRET_INSIDE = /(?:^|_)(?:password|passwd|secret|token|api_?key|private_key)_/;
 const MAYBE = ending("key auth");
-const HARMLESS = ending(`names? ids? arns? refs? from type kind mode host hostname endpoint address port user username
-  login email region zone location engine database dbname db schema namespace path file dir version description length
-  count ttl age days policy algorithm status state source method provider format prefix scopes? issuer audience
-  labels? bucket image role server domain fingerprint`);
+const HARMLESS = ending(`names? ids? arns? refs? from type kind mode hostname endpoint address port username email
+  region zone location engine dbname schema namespace path file dir version description length count ttl age days
+  policy algorithm status state source method provider format prefix scopes? issuer audience labels? fingerprint`);
+/** Harmless alone, but they can also say whose secret it is: `PASSWORD_DB`, `passwords.user`. */
+const OWNER = ending("db database user login host server domain role bucket image");
 /** An access key's id is half of a credential, and is what a reviewer needs to see. */
 const ACCESS_KEY_ID = /^A[KS]IA[A-Z\d]{16}$/;
 
@@ -62,7 +63,8 @@ function classify(name: string): Naming {
     if (HARMLESS.test(stem)) return "harmless";
   }
   // As in `TOKEN_GITHUB`. Names with a colon or slash are policy conditions and annotations.
-  return SECRET_INSIDE.test(words) && !/[:/]/.test(name) ? "likely" : "plain";
+  if (SECRET_INSIDE.test(words) && !/[:/]/.test(name)) return "likely";
+  return OWNER.test(words) ? "harmless" : "plain";
 }
 
 const namings = new Map<string, Naming>();
@@ -84,7 +86,7 @@ export function namingWithin(parent: Naming, name: string): Naming {
   // Inside a reference such as `secret_key_ref`, a bare `secret` is the name of one.
   if (name === "secret" && (parent === "harmless" || parent === "likely")) return "likely";
   if (parent === "harmless") return own;
-  if (own !== "plain" && own !== "maybe") return own;
+  if (own !== "plain" && own !== "maybe" && !(own === "harmless" && OWNER.test(name.toLowerCase()))) return own;
   return parent === "password" || parent === "collection" ? "secret" : "likely";
 }
 
