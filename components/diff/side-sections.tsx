@@ -41,7 +41,12 @@ export type SidePart = (typeof parts)[number] & Landmark;
 
 /** The parts after the resource changes that have something in them. */
 export function sidePartsOf(opening: DiffOpening, listing: Listing, idPrefix: string): SidePart[] {
-  const counts = { ...listing.sizes, checks: opening.failingChecks.total, variables: opening.variableCount, outputs: listing.sizes.outputs && opening.outputCount };
+  const counts = {
+    ...listing.sizes,
+    checks: opening.failingChecks.total,
+    variables: opening.variableCount,
+    outputs: listing.sizes.outputs && opening.outputCount,
+  };
   return parts
     .filter(({ name }) => counts[name] > 0)
     .map((part) => ({

@@ -1,0 +1,75 @@
+import { Lock } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Callout } from "@/components/ui/callout";
+import { PageHeader } from "@/components/ui/page-header";
+import { Tabs } from "@/components/ui/tabs";
+import { Time } from "@/components/ui/time";
+import { DEFAULT_WORKSPACE } from "@/lib/apps/naming";
+import type { AppDetail } from "@/lib/apps/service";
+import { appStatus } from "@/lib/apps/status";
+import { operationName } from "@/lib/versions/words";
+import { StatusBadge } from "./status-badge";
+
+interface AppHeaderProps {
+  detail: AppDetail;
+  tab: "resources" | "outputs" | "history" | "plans" | "graph" | "audit";
+  /** A past version, which the tabs that show one keep to. */
+  version?: string;
+  actions?: ReactNode;
+}
+
+/** The top of every page of an app. */
+export function AppHeader({ detail: { app, head, locks }, tab, version, actions }: AppHeaderProps): ReactNode {
+  const base = `/apps/${app.id}`;
+  const at = version && version !== app.headId ? `?version=${version}` : "";
+  const [lock] = locks;
+  const tabs = [
+    { label: "Resources", href: base + at },
+    { label: "Outputs", href: `${base}/outputs${at}` },
+    { label: "History", href: `${base}/history` },
+    { label: "Plans", href: `${base}/plans` },
+    { label: "Graph", href: `${base}/graph${at}` },
+    { label: "Audit", href: `${base}/audit` },
+  ];
+  return (
+    <div className="mb-4">
+      <PageHeader
+        title={app.name}
+        badges={
+          <>
+            {app.workspace !== DEFAULT_WORKSPACE && <Badge tone="accent">{app.workspace}</Badge>}
+            <StatusBadge status={appStatus(app, head)} />
+            {lock && (
+              <Badge tone="warning">
+                <Lock aria-hidden /> Locked
+              </Badge>
+            )}
+          </>
+        }
+        description={
+          <span className="font-mono text-fg-subtle text-xs">
+            {app.sourceId} · {app.key}
+          </span>
+        }
+        actions={actions}
+      />
+      <Tabs className="-mt-3" tabs={tabs.map((entry) => ({ ...entry, active: entry.label.toLowerCase() === tab }))} />
+      <div className="mt-4 space-y-2 empty:hidden">
+        {lock && (
+          <Callout tone="warning">
+            Locked by <strong>{lock.holder.who || "an unknown client"}</strong>
+            {lock.holder.operation && ` for ${operationName(lock.holder.operation)}`} since{" "}
+            <Time value={lock.since} absolute /> (<Time value={lock.since} />
+            ), as reported by the client.
+          </Callout>
+        )}
+        {app.problem && (
+          <Callout tone="warning" title="Some versions could not be fetched">
+            {app.problem}
+          </Callout>
+        )}
+      </div>
+    </div>
+  );
+}

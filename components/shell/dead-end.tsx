@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+
+interface DeadEndProps {
+  icon: ReactNode;
+  title: string;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+/** A whole page that cannot show what was asked for. */
+export function DeadEnd({ icon, title, action, children }: DeadEndProps): ReactNode {
+  return (
+    <div className="py-16">
+      <h1 className="sr-only">{title}</h1>
+      <EmptyState
+        icon={icon}
+        title={title}
+        action={
+          <>
+            {action}
+            <ButtonLink href="/">Go to Apps</ButtonLink>
+          </>
+        }
+      >
+        {children}
+      </EmptyState>
+    </div>
+  );
+}

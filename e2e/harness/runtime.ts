@@ -1,0 +1,77 @@
+/** Statehouse without the web app, for testing services. TEST_DATABASE chooses the database. */
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { listApps } from "@/lib/apps/service";
+import type { App } from "@/lib/apps/tables";
+import { adminTokenActor, type Role } from "@/lib/auth/access";
+import { actorOfUser } from "@/lib/auth/authenticate";
+import { createUser } from "@/lib/people/users";
+import type { Context } from "@/lib/runtime/context";
+import { startJobs } from "@/lib/runtime/jobs";
+import { openRuntime } from "@/lib/runtime/open";
+import type { Runtime } from "@/lib/runtime/runtime";
+import { readSettings } from "@/lib/settings/settings";
+import type { Storage } from "@/lib/storage/port";
+import { getSyncStatus, requestSync, type SyncStatus } from "@/lib/sync/service";
+import { bundleThreads } from "../../scripts/bundle.mjs";
+import { installationEnv, PASSWORD, projectRoot, testDatabase } from "./installation";
+import { type Env, tempDir, waitFor } from "./tools";
+
+export interface TestRuntime {
+  runtime: Runtime;
+  /** Pass it to `startRuntime` to restart this installation. */
+  env: Env;
+  /** The first source: the folder store, unless `env` names a bucket. */
+  store: Storage;
+  /** The admin token. */
+  admin: Context;
+  /** A new account, `<name>@example.com`. */
+  person(role: Role, name?: string): Promise<Context>;
+  /** Runs a pass to its end. */
+  sync(options?: { full?: boolean }): Promise<SyncStatus>;
+  app(key: string): Promise<App>;
+  close(): Promise<void>;
+}
+
+let threads: Promise<string> | undefined;
+
+/** Inside the project, so that the threads find its packages. */
+async function buildThreads(): Promise<string> {
+  mkdirSync(join(projectRoot, ".tools"), { recursive: true });
+  const directory = tempDir("threads", join(projectRoot, ".tools"));
+  await bundleThreads(directory);
+  return directory;
+}
+
+/** It polls only once an hour, so that a test decides when the bucket is read. */
+export async function startRuntime(given: Env = {}): Promise<TestRuntime> {
+  threads ??= buildThreads();
+  const env = await installationEnv(given, testDatabase);
+  const settings = readSettings({ STATEHOUSE_LOG_LEVEL: "error", STATEHOUSE_POLL_SECONDS: "3600", ...env });
+  const runtime = await openRuntime(settings, await threads);
+  await startJobs(runtime);
+  const admin: Context = { runtime, actor: adminTokenActor, origin: { ip: "127.0.0.1", userAgent: null } };
+  return {
+    runtime,
+    env,
+    admin,
+    store: runtime.sources[0]!.storage,
+    async person(role, name = role) {
+      const { id } = await createUser(admin, { email: `${name}@example.com`, name, password: PASSWORD, role });
+      return { ...admin, actor: (await actorOfUser(runtime, id))! };
+    },
+    async sync({ full } = {}) {
+      await requestSync(admin, full);
+      return waitFor("sync to finish", async () => {
+        const status = await getSyncStatus(admin);
+        return status.idle && status;
+      });
+    },
+    async app(key) {
+      const [found] = (await listApps(admin, { key, limit: 1 })).items;
+      if (!found) throw new Error(`No app has the key ${key}.`);
+      return found.app;
+    },
+    close: () => runtime.close(),
+  };
+}
