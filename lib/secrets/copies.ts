@@ -40,8 +40,9 @@ const ESCAPINGS: Escaping[] = [
   { hint: "\n ", pattern: /\r?\n +/g, decode: () => "\n" },
 ];
 
-const BASE64_RUNS = /(?:[\w+/-]{60,}\r?\n *(?=[\w+/=-]{11,}(?:\r?\n|$)))*[\w+/-]{11,}={0,2}/g;
-const HEX_RUNS = /[\da-f]{16,}/gi;
+// `x{n}x*` rather than `x{n,}`, which overflows the regular expression stack on a run of megabytes.
+const BASE64_RUNS = /(?:[\w+/-]{60}[\w+/-]*\r?\n *(?=[\w+/=-]{11,200}(?:\r?\n|$))){0,10000}[\w+/-]{11}[\w+/-]*={0,2}/g;
+const HEX_RUNS = /[\da-fA-F]{16}[\da-fA-F]*/g;
 
 /** Moves spans found in the unescaped text back to the places they have in `text`. */
 function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {

@@ -337,6 +337,10 @@ describe("copies", () => {
     expect(maskStatePair(before, after, contextWith())[1].instances).toEqual(state.instances);
   });
 
+  test("an unbroken run of 15 MB is searched", () => {
+    expect(copyOf(`${"deadbeef".repeat(2e6)} ${SECRET}`).$).toBe("partial");
+  });
+
   test("huge repetitive strings are masked in bounded time", () => {
     const fillers = [
       "a",

@@ -4,7 +4,7 @@ import type { Identity } from "./model";
 export type AddressParts = Pick<Identity, "module" | "mode" | "type" | "name" | "key">;
 type Key = Identity["key"];
 
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const KEY = String.raw`\[(?:-?\d+|\*|${QUOTED})\]`;
 const NAME = String.raw`[^.\[\]"\s]+`;
 const STEP = String.raw`module\.${NAME}(?:${KEY})?`;
