@@ -1,6 +1,6 @@
 "use client";
 
-import { createContext, use, useEffect, useState } from "react";
+import { createContext, startTransition, use, useEffect, useState } from "react";
 import { api, messageOf } from "@/components/ui/api";
 
 const REMEMBERED_ANSWERS = 400;
@@ -56,7 +56,8 @@ export function useAnswer<T>(query: string | undefined): Asked<T> {
     if (query === undefined || settled) return;
     let wanted = true;
     answers.get<T>(query).then(
-      (value) => wanted && setOutcome({ query, value }),
+      // In a transition, React draws a long answer in slices and scrolling goes on.
+      (value) => wanted && startTransition(() => setOutcome({ query, value })),
       (cause: unknown) => wanted && setOutcome({ query, error: messageOf(cause) }),
     );
     return () => {

@@ -47,6 +47,8 @@ interface AttributeRowProps {
 export function AttributeRow({ change, row: sent, arrival, withFooter }: AttributeRowProps): ReactNode {
   const { split, annotations, hrefOf } = useView();
   const { onComment, rowFooter } = change.section === "changes" ? annotations : {};
+  // Most rows are only read, and a button on each would double the cost of drawing them.
+  const [wasVisited, setVisited] = useState(false);
   const [wantsWhole, setWantsWhole] = useState(false);
   const whole = useAnswer<Sides>(wantsWhole ? askAbout(change, "row-values", { row: sent.index }) : undefined);
   const row: Row = whole.value ? { ...sent, ...whole.value, text: undefined, clipped: undefined } : sent;
@@ -60,10 +62,13 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
 
   return (
     <>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the handlers only bring out the row's buttons */}
       <div
         ref={arrival?.rows[0]?.index === row.index ? arrival.land : undefined}
         tabIndex={-1}
         data-stop="row"
+        onPointerEnter={() => setVisited(true)}
+        onFocus={() => setVisited(true)}
         aria-current={arrival && "location"}
         className={clsx(
           "group/row relative col-span-full grid scroll-my-28 grid-cols-subgrid py-px pr-3 outline-none focus:shadow-[inset_3px_0_var(--color-accent)]",
@@ -109,7 +114,8 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
             Shortened. Show the whole value
           </FoldButton>
         )}
-        <div className="pointer-events-none absolute top-0 right-2 flex rounded-md border bg-surface opacity-0 shadow-xs group-focus-within/row:pointer-events-auto group-focus-within/row:opacity-100 group-hover/row:pointer-events-auto group-hover/row:opacity-100">
+        <div className="absolute top-0 right-2 flex rounded-md border bg-surface opacity-0 shadow-xs pointer-coarse:pointer-events-none empty:hidden group-focus-within/row:pointer-events-auto group-focus-within/row:opacity-100 group-hover/row:opacity-100">
+          {wasVisited && <CopyButton text={link} label={`Copy link to ${row.label}`} icon={<Link2 />} />}
           {onComment && (
             <Button
               data-comment
@@ -122,7 +128,6 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
               <MessageSquarePlus />
             </Button>
           )}
-          <CopyButton text={link} label={`Copy link to ${row.label}`} icon={<Link2 />} />
         </div>
       </div>
       {footer && (

@@ -2,7 +2,7 @@
 
 import { clsx } from "clsx";
 import { Braces, ChevronRight, Link2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
@@ -74,7 +74,7 @@ function Body({ change }: { change: ChangeDetail }): ReactNode {
   );
 }
 
-export function ChangeCard({ change }: { change: ChangeDetail }): ReactNode {
+export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeDetail }): ReactNode {
   const { isPlan, arrival: anyArrival, hrefOf, annotations } = useView();
   const { section, key, mark } = change;
   const { changeAside, changeFooter, isCollapsed, onComment } = section === "changes" ? annotations : {};
@@ -141,4 +141,4 @@ export function ChangeCard({ change }: { change: ChangeDetail }): ReactNode {
       {footer && <div className="border-t empty:hidden">{footer}</div>}
     </article>
   );
-}
+});

@@ -16,6 +16,15 @@ import { Windowed } from "./windowed";
 const LINE_HEIGHT = 28;
 const lineClass = "flex min-h-7 w-full items-center gap-2 rounded-md px-1.5 text-xs -outline-offset-2 hover:bg-muted";
 
+/** `scrollIntoView` would move the page as well. */
+function reveal(line: HTMLElement | null): void {
+  const scroller = line?.closest("[data-scroller]");
+  if (!line || !scroller) return;
+  const offset = line.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+  if (offset < 0 || offset > scroller.clientHeight - LINE_HEIGHT)
+    scroller.scrollTop += offset - scroller.clientHeight / 2;
+}
+
 function OutlinePage({ page, height }: { page: number; height: number }): ReactNode {
   const { listing, arrival, annotations } = useView();
   const { value: items, ...waiting } = useAnswer<OutlineItem[]>(ask("outline", { page }, listing.filter));
@@ -35,6 +44,7 @@ function OutlinePage({ page, height }: { page: number; height: number }): ReactN
         </p>
       )}
       <TargetLink
+        ref={key === current ? reveal : undefined}
         to={{ key }}
         keepFilter
         title={size === undefined ? key : label}
@@ -72,20 +82,24 @@ export interface Landmark {
 }
 
 export function Outline({ landmarks }: { landmarks: readonly Landmark[] }): ReactNode {
-  const { listing } = useView();
+  const { listing, arrival } = useView();
   const scroller = useRef<HTMLDivElement>(null);
   return (
     <nav
       aria-label="Outline"
       className="sticky top-[calc(var(--sticky-top)+12px)] @4xl/diff:flex hidden max-h-[calc(100dvh-var(--sticky-top)-24px)] w-64 shrink-0 flex-col gap-1 print:hidden!"
     >
-      <div ref={scroller} className="min-h-0 overflow-y-auto overscroll-contain [scrollbar-width:thin] empty:hidden">
+      <div
+        ref={scroller}
+        key={listing.filter}
+        data-scroller
+        className="min-h-0 overflow-y-auto overscroll-contain [scrollbar-width:thin] empty:hidden"
+      >
         <Windowed
-          key={listing.filter}
           count={listing.sizes.changes}
           perPage={OUTLINE_PER_PAGE}
           height={LINE_HEIGHT}
-          held={[0]}
+          held={arrival?.section === "changes" ? [0, Math.floor(arrival.position / OUTLINE_PER_PAGE)] : [0]}
           root={scroller}
           renderPage={(page, height) => <OutlinePage page={page} height={height} />}
         />

@@ -38,7 +38,11 @@ function TextFilter({ applied }: { applied: string }): ReactNode {
     }, TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed, sent]);
-  useShortcuts([{ key: "/", description: "Filter the changes", run: () => input.current?.select() }]);
+  function focus(): void {
+    input.current?.scrollIntoView({ block: "nearest" });
+    input.current?.select();
+  }
+  useShortcuts([{ key: "/", description: "Filter the changes", run: focus }]);
 
   return (
     <div className="relative min-w-48 flex-1">
@@ -49,7 +53,7 @@ function TextFilter({ applied }: { applied: string }): ReactNode {
         placeholder="Filter by address, attribute or value"
         autoComplete="off"
         spellCheck={false}
-        className="px-8"
+        className="scroll-mt-[calc(var(--sticky-top)+24px)] px-8"
         value={typed ?? applied}
         onChange={(event) => setTyped(event.target.value)}
         onKeyDown={(event) => (event.key === "Escape" || event.key === "Enter") && event.currentTarget.blur()}
@@ -98,7 +102,13 @@ export function Toolbar({ facets, filter }: { facets: DiffOpening["facets"]; fil
         <TextFilter applied={filter.q} />
         <FacetSelect name="module" facets={facets.modules} value={filter.module} />
         <FacetSelect name="type" facets={facets.types} value={filter.type} />
-        <Segmented label="Layout" value={layout} options={layouts} onChange={setLayout} className="max-sm:hidden" />
+        <Segmented
+          label="Layout"
+          value={layout}
+          options={layouts}
+          onChange={setLayout}
+          className={layout === "unified" ? "max-sm:hidden" : undefined}
+        />
       </div>
       <div className="flex flex-wrap items-center gap-1.5">
         {facets.actions.map(({ value, count }) => (

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import { type ReactNode, type RefObject, startTransition, useEffect, useRef, useState } from "react";
 
 /** Blocks nest, so that even a million entries put only a few dozen placeholders in the page. */
 const FAN_OUT = 16;
@@ -34,10 +34,8 @@ function Block({ first, span, ...list }: WindowedProps & { first: number; span: 
       clearTimeout(timer);
       // Unmounting what has the focus would lose a half-written comment.
       const near = entries.at(-1)?.isIntersecting || node.contains(document.activeElement);
-      timer = setTimeout(
-        () => setPlace({ near, height: node.getBoundingClientRect().height }),
-        span === 1 ? SETTLE_MS : 0,
-      );
+      const settle = (): void => startTransition(() => setPlace({ near, height: node.getBoundingClientRect().height }));
+      timer = setTimeout(settle, span === 1 ? SETTLE_MS : 0);
     };
     const observer = new IntersectionObserver(onCross, { root: root?.current, rootMargin: MARGIN });
     observer.observe(node);

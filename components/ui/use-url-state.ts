@@ -17,12 +17,17 @@ export function setUrlParams(changes: Record<string, string | null | undefined>)
 export function useUrlState(name: string, fallback = ""): [string, (value: string | null) => void] {
   const inUrl = useSearchParams().get(name) ?? fallback;
   // The router reports the new URL in a transition, too late for a controlled input to keep its caret.
-  const [local, setLocal] = useState({ seen: inUrl, value: inUrl });
-  if (local.seen !== inUrl) setLocal({ seen: inUrl, value: inUrl });
+  const [local, setLocal] = useState({ seen: inUrl, value: inUrl, written: [] as string[] });
+  if (local.seen !== inUrl) {
+    // A late report of something already typed over must not bring it back.
+    const isEcho = local.written.includes(inUrl) && inUrl !== local.value;
+    setLocal(isEcho ? { ...local, seen: inUrl } : { seen: inUrl, value: inUrl, written: [] });
+  }
 
   const set = useCallback(
     (value: string | null): void => {
-      setLocal((current) => ({ ...current, value: value ?? fallback }));
+      const next = value ?? fallback;
+      setLocal(({ seen, written }) => ({ seen, value: next, written: [...written, next] }));
       setUrlParams({ [name]: value === fallback ? null : value });
     },
     [name, fallback],

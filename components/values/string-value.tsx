@@ -42,7 +42,7 @@ export function StringValue({ value }: { value: string | ShownPartial }): ReactN
     return (
       <>
         {note}
-        <span className="block whitespace-pre-wrap border-line-strong border-l pl-3">
+        <span className="block whitespace-pre-wrap border-line-strong border-l pl-3 leading-5">
           <MaskedText text={revealInvisible(visible)} reasons={partial?.reasons} />
         </span>
         {more}

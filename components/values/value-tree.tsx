@@ -57,7 +57,7 @@ function Children({
   const linked = wanted === undefined ? [] : items.slice(limit).filter(([step]) => String(step) === String(wanted));
   const branches = page.filter(([, value]) => isList(value) || isMap(value)).length;
   const nameWidth = Math.min(
-    28,
+    36,
     Math.max(0, ...page.map(([step]) => (typeof step === "string" ? keyText(step).length : 0))),
   );
   const row = ([step, value]: Child): ReactNode => (

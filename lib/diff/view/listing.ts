@@ -29,6 +29,7 @@ import { detailOf, previewOf, rowsAt } from "./rows";
 
 /** A section this short is sent whole, so that it can be printed and searched by the browser. */
 const WHOLE_ENTRIES = 60;
+const FIRST_ENTRIES = 10;
 const WHOLE_CHARACTERS = 300_000;
 
 type Slots = Record<Section, Slot[]>;
@@ -110,7 +111,7 @@ function firstPages(slots: Slots, section: Section): Page[] {
   const size = slots[section].length;
   const pages: Page[] = [];
   let room = WHOLE_CHARACTERS;
-  while (pages.length * ENTRIES_PER_PAGE < (size <= WHOLE_ENTRIES ? size : 1) && room > 0) {
+  while (pages.length * ENTRIES_PER_PAGE < (size <= WHOLE_ENTRIES ? size : FIRST_ENTRIES) && room > 0) {
     const page = pageOf(slots, section, pages.length);
     room -= JSON.stringify(page).length;
     pages.push(page);
@@ -134,8 +135,9 @@ export function listingOf(catalogue: Catalogue, filter: Filter, link: Target | u
     .filter((section) => section !== "other-drift")
     .flatMap((section) => firstPages(slots, section));
   if (typeof target === "object") {
-    pages.push(...pagesAround(slots, target.section, target.position));
-    if (target.group) pages.push(...pagesAround(slots, target.group.key, target.group.position));
+    const { section, position, group } = target;
+    if (group) pages.push(pageOf(slots, section, Math.floor(position / ENTRIES_PER_PAGE)));
+    pages.push(...pagesAround(slots, group?.key ?? section, group?.position ?? position));
   }
   return {
     query: listingQuery(filter, link),

@@ -7,8 +7,8 @@ import type { Check } from "@/lib/terraform/model";
 import type { Path, Shown } from "@/lib/terraform/value";
 import type { Action, AttributeChange, Change, Counts, Notice, TextLine } from "../model";
 
-export const ENTRIES_PER_PAGE = 10;
-export const OUTLINE_PER_PAGE = 60;
+export const ENTRIES_PER_PAGE = 5;
+export const OUTLINE_PER_PAGE = 40;
 
 /** In display order. `drift` bears on the plan and `other-drift` does not. */
 export const sections = [

@@ -12,6 +12,7 @@ const CHARACTERS_PER_VALUE = 8000;
 const CHARACTERS_PER_ANSWER = 24_000;
 const LONGEST_LABEL = 400;
 const FIRST_ROWS = 30;
+const FIRST_ROWS_OF_CREATION = 16;
 /** What is destroyed matters more than each attribute it had. */
 const FIRST_ROWS_OF_REMOVAL = 6;
 /** So few are shown rather than offered. */
@@ -44,6 +45,7 @@ function runOf(item: Item, row: AttributeChange): RowRun["kind"] {
 }
 
 function firstRowCount({ action }: Change): number {
+  if (action === "create" || action === "read") return FIRST_ROWS_OF_CREATION;
   return action === "delete" || action === "forget" ? FIRST_ROWS_OF_REMOVAL : FIRST_ROWS;
 }
 
