@@ -1,5 +1,5 @@
-import { betterAuth } from "better-auth";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
+import { betterAuth } from "better-auth/minimal";
 import { type Runtime, shared } from "@/lib/runtime/runtime";
 import { accounts, sessions, users, verifications } from "./tables";
 

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import { connect, createServer, type Server } from "node:net";
 import { join } from "node:path";
+import { lock } from "proper-lockfile";
 
 /** Socket paths are limited to about a hundred bytes. */
 const LONGEST_SOCKET_PATH = 100;
@@ -46,7 +47,6 @@ async function answers(path: string): Promise<boolean> {
 export async function lockFolder(directory: string): Promise<() => Promise<void>> {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   const path = socketPath(realpathSync(directory));
-  const { lock } = await import("proper-lockfile");
   // Makes clearing a dead holder's socket and taking its place one step.
   const endTurn = await lock(directory, {
     lockfilePath: join(directory, "lock.turn"),
