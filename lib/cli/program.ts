@@ -3,6 +3,7 @@ import { Command, Option } from "commander";
 import manifest from "@/package.json" with { type: "json" };
 import { addAdminCommands } from "./commands/admin";
 import { addAuditCommands } from "./commands/audit";
+import { addImportCommands } from "./commands/import";
 import { addOperationsCommands } from "./commands/operations";
 import { addPlanCommands } from "./commands/plan";
 
@@ -42,6 +43,7 @@ export function createProgram(): Command {
     });
 
   addPlanCommands(program);
+  addImportCommands(program);
   addAuditCommands(program);
   addAdminCommands(program);
   addOperationsCommands(program);
