@@ -1,0 +1,108 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Card, CardBody, CardHeader } from "@/components/ui/card";
+import { CodeBlock } from "@/components/ui/code-block";
+import { can } from "@/lib/auth/access";
+import { httpBlock, s3Block } from "@/lib/backend/blocks";
+import type { Context } from "@/lib/runtime/context";
+import type { S3Settings } from "@/lib/storage/source-settings";
+
+const EXAMPLE_APP = "my-app";
+const EXAMPLE_BUCKET = { bucket: "my-state-bucket", region: "us-east-1" };
+
+function Note({ children }: { children: ReactNode }): ReactNode {
+  return <p className="wrap-anywhere text-fg-muted [&_code]:text-fg [&_code]:text-xs">{children}</p>;
+}
+
+function Readiness({ ready }: { ready: boolean }): ReactNode {
+  return <Badge tone={ready ? "success" : "neutral"}>{ready ? "Ready" : "Needs a setting"}</Badge>;
+}
+
+function BucketCard({ source }: { source: S3Settings | undefined }): ReactNode {
+  return (
+    <Card>
+      <CardHeader
+        title="Keep state in your bucket"
+        description="Terraform writes to S3, and Statehouse only reads."
+        actions={<Readiness ready={source !== undefined} />}
+      />
+      <CardBody className="space-y-3">
+        <CodeBlock
+          label="Copy the S3 backend block"
+          code={s3Block(source ?? EXAMPLE_BUCKET, `${source?.prefix ?? ""}${EXAMPLE_APP}.tfstate`)}
+        />
+        {source ? (
+          <Note>
+            Every state in <code>{source.id}</code> appears here within seconds. Turn on the bucket’s versioning to keep
+            its history.
+          </Note>
+        ) : (
+          <Note>
+            Restart Statehouse with <code>STATEHOUSE_SOURCES=s3://{EXAMPLE_BUCKET.bucket}</code> and the usual{" "}
+            <code>AWS_*</code> variables. State that is already there needs no change.
+          </Note>
+        )}
+      </CardBody>
+    </Card>
+  );
+}
+
+function BackendCard({ context, writable }: { context: Context; writable: boolean }): ReactNode {
+  const { settings, sources } = context.runtime;
+  return (
+    <Card>
+      <CardHeader
+        title="Keep state through Statehouse"
+        description="No bucket keys to hand out, and every write has a verified author."
+        actions={<Readiness ready={writable} />}
+      />
+      <CardBody className="space-y-3">
+        <CodeBlock label="Copy the HTTP backend block" code={httpBlock(settings.url, EXAMPLE_APP)} />
+        {!writable && (
+          <Note>
+            First restart Statehouse with <code>STATEHOUSE_WRITABLE={sources[0]?.id}</code>.
+          </Note>
+        )}
+        <Note>
+          {can(context.actor, "admin") ? (
+            <Link href="/settings/tokens" className="text-accent underline">
+              Create a token
+            </Link>
+          ) : (
+            "Ask an admin for a token"
+          )}{" "}
+          with the scopes <code>state:read</code> and <code>state:write</code>, then run:
+        </Note>
+        <CodeBlock label="Copy the commands" code={"export TF_HTTP_PASSWORD=YOUR_TOKEN\nterraform init"} />
+      </CardBody>
+    </Card>
+  );
+}
+
+/** The dashboard before it has any app. */
+export function GettingStarted({ context }: { context: Context }): ReactNode {
+  const sources = context.runtime.sources.map(({ settings }) => settings);
+  const importCommands = [
+    `export STATEHOUSE_URL=${context.runtime.settings.url} STATEHOUSE_TOKEN=YOUR_TOKEN`,
+    "statehouse import ./infrastructure --dry-run",
+  ];
+  return (
+    <section aria-label="Getting started" className="grid gap-4 lg:grid-cols-2">
+      <BucketCard source={sources.find((source) => source.kind === "s3")} />
+      <BackendCard context={context} writable={sources.some((source) => source.writable)} />
+      <Card className="lg:col-span-2">
+        <CardHeader
+          title="Bring in local state"
+          description="Copies the .tfstate files under a folder, with their backups and workspaces, and overwrites nothing."
+        />
+        <CardBody className="space-y-3">
+          <CodeBlock label="Copy the import command" code={importCommands.join("\n")} />
+          <Note>
+            Run it again without <code>--dry-run</code> to store them. It prints the backend block for each app.
+          </Note>
+        </CardBody>
+      </Card>
+    </section>
+  );
+}
