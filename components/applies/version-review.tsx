@@ -1,0 +1,63 @@
+import { Check, CircleDashed, ShieldAlert, TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { outcomeLabels, type ReviewOutcome } from "@/lib/applies/outcomes";
+import type { VersionReview as Review } from "@/lib/applies/tables";
+
+const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: string }> = {
+  "as-approved": {
+    tone: "success",
+    icon: <Check />,
+    meaning: "This state is what the approved plan said it would be.",
+  },
+  partly: { tone: "warning", icon: <CircleDashed />, meaning: "This state holds only part of the approved plan." },
+  differs: { tone: "danger", icon: <TriangleAlert />, meaning: "This state holds something the plan did not say." },
+  unreviewed: { tone: "danger", icon: <ShieldAlert />, meaning: "No approved plan accounts for this write." },
+  unchanged: { tone: "neutral", meaning: "No managed resource or output changed." },
+  rollback: { tone: "info", meaning: "Written by a rollback in Statehouse." },
+  import: { tone: "neutral", meaning: "Brought in by statehouse import." },
+  "before-statehouse": { tone: "neutral", meaning: "Written before Statehouse watched this source." },
+};
+
+export function OutcomeBadge({ outcome }: { outcome: ReviewOutcome }): ReactNode {
+  const { tone, icon, meaning } = looks[outcome];
+  return (
+    <Badge tone={tone} title={meaning}>
+      {icon}
+      {outcomeLabels[outcome]}
+    </Badge>
+  );
+}
+
+type Shown = Pick<
+  Review,
+  "versionId" | "outcome" | "planId" | "planTitle" | "approvers" | "aroundGate" | "differenceCount"
+>;
+
+/** What accounts for a state version. History from before Statehouse draws nothing, since it would be every row. */
+export function VersionReview({ review }: { review: Shown | null | undefined }): ReactNode {
+  if (!review || review.outcome === "before-statehouse") return null;
+  return (
+    <span className="inline-flex min-w-0 max-w-full flex-wrap items-center gap-x-2 gap-y-1">
+      <OutcomeBadge outcome={review.outcome} />
+      {review.planId && (
+        <Link
+          href={`/plans/${review.planId}`}
+          title={`Approved by ${review.approvers.join(", ") || "rule"}`}
+          className="wrap-anywhere relative min-w-0 text-accent hover:underline"
+        >
+          {review.planTitle || "Plan"}
+        </Link>
+      )}
+      {review.aroundGate && (
+        <span
+          className="text-fg-subtle text-xs"
+          title="Recognised by its content: statehouse plan apply did not run it."
+        >
+          around the gate
+        </span>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,32 @@
+/** What History says of each state version. Pure, so that pages can use it. */
+export const reviewOutcomes = [
+  "as-approved",
+  "partly",
+  "differs",
+  "unreviewed",
+  "unchanged",
+  "rollback",
+  "import",
+  "before-statehouse",
+] as const;
+
+export type ReviewOutcome = (typeof reviewOutcomes)[number];
+
+export const outcomeLabels: Record<ReviewOutcome, string> = {
+  "as-approved": "Applied as approved",
+  partly: "Partly applied",
+  differs: "Differs from the plan",
+  unreviewed: "Unreviewed",
+  unchanged: "Nothing changed",
+  rollback: "Rollback",
+  import: "Import",
+  "before-statehouse": "Before Statehouse",
+};
+
+/** Holds no values: those are read from the masked plan and state on demand, so that later masking reaches them. */
+export interface Difference {
+  /** An object's key, or `output.NAME`. */
+  address: string;
+  /** `not-applied` is still as it was, `unplanned` changed though the plan leaves it alone, `other-value` ended otherwise than planned. */
+  kind: "not-applied" | "unplanned" | "other-value";
+}

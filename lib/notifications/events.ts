@@ -1,0 +1,33 @@
+export const notificationEvents = [
+  "review-wanted",
+  "verdict",
+  "applied",
+  "apply-failed",
+  "unreviewed-write",
+  "rollback",
+] as const;
+
+export type NotificationEvent = (typeof notificationEvents)[number];
+
+export const eventLabels: Record<NotificationEvent | "test", string> = {
+  "review-wanted": "Review wanted",
+  verdict: "Verdict",
+  applied: "Applied",
+  "apply-failed": "Failed apply",
+  "unreviewed-write": "Unreviewed write",
+  rollback: "Rollback",
+  test: "Test",
+};
+
+export const webhookFormats = ["json", "slack"] as const;
+export type WebhookFormat = (typeof webhookFormats)[number];
+
+export interface Notice {
+  event: NotificationEvent | "test";
+  app: { id: string; key: string; name: string } | null;
+  /** A plain sentence. Like `data`, it never holds an attribute value. */
+  text: string;
+  /** The page it is about, such as `/plans/…`. */
+  path: string;
+  data?: Record<string, string | number | boolean | string[] | null | undefined>;
+}
