@@ -90,3 +90,20 @@ export function systemActor(name: string): Actor {
 }
 
 export const adminTokenActor: Actor = { ...systemActor("admin-token"), kind: "token" };
+
+export const anonymousActor: Actor = {
+  kind: "anonymous",
+  id: "anonymous",
+  name: "anonymous",
+  displayName: "Someone",
+  role: null,
+  grants: [],
+  scopes: [],
+};
+
+export function highestRole(candidates: (Role | null | undefined)[]): Role | null {
+  return roles.findLast((role) => candidates.includes(role)) ?? null;
+}
+
+/** `admin` is over the installation, so it cannot be granted for some apps. */
+export const grantableRoles = ["viewer", "reviewer", "operator"] as const;

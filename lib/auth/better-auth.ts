@@ -1,20 +1,33 @@
+import type { BetterAuthOptions } from "better-auth";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { type Runtime, shared } from "@/lib/runtime/runtime";
-import { accounts, sessions, users, verifications } from "./tables";
+import { sessions, users } from "./tables";
+
+/** better-auth's own endpoints are not served: each sign-in must commit together with its audit entry. */
+export function commonOptions({ settings, secret, log }: Runtime) {
+  return {
+    baseURL: settings.url,
+    secret,
+    telemetry: { enabled: false },
+    rateLimit: { enabled: false },
+    // Only the message: what comes with it may hold a query's parameters.
+    logger: { log: (_level, message) => log.warn(`sign-in: ${String(message).split("\n", 1)[0]}`) },
+    advanced: {
+      // Cookies ignore ports, and the demo may run beside a real installation.
+      cookiePrefix: settings.demo ? "statehouse-demo" : "statehouse",
+      useSecureCookies: settings.url.startsWith("https:"),
+      // Only the tables of people and sessions are shared with it.
+      database: { validateSchema: false },
+    },
+  } satisfies BetterAuthOptions;
+}
 
 function createAuth(runtime: Runtime) {
   return betterAuth({
-    baseURL: runtime.settings.url,
-    secret: runtime.secret,
-    telemetry: { enabled: false },
-    database: drizzleAdapter(runtime.db, {
-      provider: "pg",
-      schema: { user: users, session: sessions, account: accounts, verification: verifications },
-    }),
-    emailAndPassword: { enabled: true, disableSignUp: true },
-    rateLimit: { enabled: false },
-    advanced: { cookiePrefix: "statehouse", useSecureCookies: runtime.settings.url.startsWith("https:") },
+    ...commonOptions(runtime),
+    database: drizzleAdapter(runtime.db, { provider: "pg", schema: { user: users, session: sessions } }),
+    session: { disableSessionRefresh: true, additionalFields: { method: { type: "string" } } },
   });
 }
 

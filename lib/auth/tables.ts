@@ -1,6 +1,6 @@
 import { boolean, pgTable, text } from "drizzle-orm/pg-core";
-import { instant } from "@/lib/db/columns";
-import type { Role } from "./access";
+import { instant, jsonText } from "@/lib/db/columns";
+import type { Permission, Role } from "./access";
 
 const timestamps = {
   createdAt: instant("created_at").notNull().defaultNow(),
@@ -11,11 +11,22 @@ export const users = pgTable("users", {
   id: text("id").primaryKey(),
   name: text("name").notNull(),
   email: text("email").notNull(),
+  /** An admin typed the address, or the identity provider vouched for it. */
   emailVerified: boolean("email_verified").notNull().default(false),
   image: text("image"),
+  /** The role that an admin gave. Groups may bring a higher one: see `roleOf`. */
   role: text("role").$type<Role>(),
+  scopes: jsonText<Permission[]>("scopes").notNull().default([]),
+  /** As of the last single sign-on. */
+  groups: jsonText<string[]>("groups").notNull().default([]),
+  disabledAt: instant("disabled_at"),
+  signedInAt: instant("signed_in_at"),
   ...timestamps,
 });
+
+export type User = typeof users.$inferSelect;
+
+export type SignInMethod = "password" | "sso" | "link" | "demo";
 
 export const sessions = pgTable("sessions", {
   id: text("id").primaryKey(),
@@ -24,28 +35,43 @@ export const sessions = pgTable("sessions", {
   expiresAt: instant("expires_at").notNull(),
   ipAddress: text("ip_address"),
   userAgent: text("user_agent"),
+  method: text("method").$type<SignInMethod>().notNull(),
   ...timestamps,
 });
 
+export const PASSWORD_PROVIDER = "credential";
+
+/** The ways a person signs in: a password's hash, or a subject at the issuer that `providerId` names. */
 export const accounts = pgTable("accounts", {
-  id: text("id").primaryKey(),
-  accountId: text("account_id").notNull(),
-  providerId: text("provider_id").notNull(),
   userId: text("user_id").notNull(),
-  accessToken: text("access_token"),
-  refreshToken: text("refresh_token"),
-  idToken: text("id_token"),
-  accessTokenExpiresAt: instant("access_token_expires_at"),
-  refreshTokenExpiresAt: instant("refresh_token_expires_at"),
-  scope: text("scope"),
+  providerId: text("provider_id").notNull(),
+  accountId: text("account_id").notNull(),
   password: text("password"),
-  ...timestamps,
 });
 
-export const verifications = pgTable("verifications", {
-  id: text("id").primaryKey(),
-  identifier: text("identifier").notNull(),
-  value: text("value").notNull(),
+export type LinkPurpose = "set-up" | "invitation" | "reset" | "recovery";
+
+export const accountLinks = pgTable("account_links", {
+  hash: text("hash").primaryKey(),
+  purpose: text("purpose").$type<LinkPurpose>().notNull(),
+  userId: text("user_id"),
   expiresAt: instant("expires_at").notNull(),
-  ...timestamps,
+});
+
+export const failedAttempts = pgTable("failed_attempts", {
+  /** A keyed hash of what was typed, which may be a password in the wrong box. */
+  account: text("account").notNull(),
+  address: text("address").notNull(),
+  at: instant("at").notNull(),
+});
+
+export type HolderKind = "user" | "group" | "token";
+
+export const grants = pgTable("grants", {
+  id: text("id").primaryKey(),
+  holderKind: text("holder_kind").$type<HolderKind>().notNull(),
+  /** A person's or token's id, or a group's name. */
+  holder: text("holder").notNull(),
+  pattern: text("pattern").notNull(),
+  role: text("role").$type<Role>().notNull(),
 });

@@ -1,5 +1,15 @@
 import { ServiceError } from "@/lib/runtime/errors";
+import { HOST_HEADER, SECURE_HEADER } from "@/lib/server/client-headers";
 import type { Settings } from "@/lib/settings/settings";
+
+function isOwnOrigin(settings: Settings, headers: Headers, origin: string): boolean {
+  if (origin === settings.url) return true;
+  if (!URL.canParse(origin)) return false;
+  const { host, protocol } = new URL(origin);
+  // Anyone on the network can forge the plain-HTTP twin of a site that is served over TLS.
+  if (protocol !== "https:" && (headers.has(SECURE_HEADER) || settings.url === `https://${host}`)) return false;
+  return host === (headers.get(HOST_HEADER) ?? headers.get("host"));
+}
 
 /** Browsers say where a request comes from. Scripts say nothing, and no other site can use their cookies. */
 export function checkOrigin(settings: Settings, headers: Headers): void {
@@ -7,7 +17,7 @@ export function checkOrigin(settings: Settings, headers: Headers): void {
   const sameOrigin =
     origin === null
       ? !["cross-site", "same-site"].includes(headers.get("sec-fetch-site") ?? "")
-      : origin === settings.url || (URL.canParse(origin) && new URL(origin).host === headers.get("host"));
+      : isOwnOrigin(settings, headers, origin);
   if (sameOrigin) return;
   throw new ServiceError(
     "forbidden",

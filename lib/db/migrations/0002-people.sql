@@ -5,6 +5,10 @@ create table users (
   email_verified boolean not null default false,
   image text,
   role text,
+  scopes text not null default '[]',
+  groups text not null default '[]',
+  disabled_at timestamptz(3),
+  signed_in_at timestamptz(3),
   created_at timestamptz(3) not null default now(),
   updated_at timestamptz(3) not null default now()
 );
@@ -16,33 +20,56 @@ create table sessions (
   expires_at timestamptz(3) not null,
   ip_address text,
   user_agent text,
+  method text not null,
   created_at timestamptz(3) not null default now(),
   updated_at timestamptz(3) not null default now()
 );
 create index sessions_user on sessions (user_id);
 
 create table accounts (
-  id text primary key,
-  account_id text not null,
-  provider_id text not null,
   user_id text not null references users on delete cascade,
-  access_token text,
-  refresh_token text,
-  id_token text,
-  access_token_expires_at timestamptz(3),
-  refresh_token_expires_at timestamptz(3),
-  scope text,
+  provider_id text not null,
+  account_id text not null,
   password text,
-  created_at timestamptz(3) not null default now(),
-  updated_at timestamptz(3) not null default now()
+  primary key (user_id, provider_id),
+  unique (provider_id, account_id)
 );
-create index accounts_user on accounts (user_id);
 
-create table verifications (
+create table account_links (
+  hash text primary key,
+  purpose text not null,
+  user_id text references users on delete cascade,
+  expires_at timestamptz(3) not null
+);
+
+create table failed_attempts (
+  account text not null,
+  address text not null,
+  at timestamptz(3) not null
+);
+create index failed_attempts_account on failed_attempts (account);
+create index failed_attempts_address on failed_attempts (address);
+
+create table tokens (
   id text primary key,
-  identifier text not null,
-  value text not null,
-  expires_at timestamptz(3) not null,
+  name text not null,
+  hash text not null unique,
+  hint text not null,
+  role text,
+  scopes text not null,
+  owner_id text references users,
+  created_by text not null,
   created_at timestamptz(3) not null default now(),
-  updated_at timestamptz(3) not null default now()
+  expires_at timestamptz(3) not null,
+  revoked_at timestamptz(3),
+  last_used_at timestamptz(3)
+);
+
+create table grants (
+  id text primary key,
+  holder_kind text not null,
+  holder text not null,
+  pattern text not null,
+  role text not null,
+  unique (holder_kind, holder, pattern)
 );

@@ -1,8 +1,5 @@
-import { authOf } from "@/lib/auth/better-auth";
-import { currentRuntime } from "@/lib/runtime/runtime";
+import { authEndpoint, noSuchEndpoint } from "@/lib/auth/endpoint";
 
-function handle(request: Request): Promise<Response> {
-  return authOf(currentRuntime()).handler(request);
-}
+const refuse = authEndpoint(() => Promise.reject(noSuchEndpoint()));
 
-export { handle as GET, handle as POST };
+export { refuse as DELETE, refuse as GET, refuse as PATCH, refuse as POST, refuse as PUT };

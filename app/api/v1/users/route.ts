@@ -1,6 +1,14 @@
+import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
-import { createUser, newUser } from "@/lib/people/users";
+import { listUsers, personJson } from "@/lib/people/directory";
+import { createdUser, createUser, newUser } from "@/lib/people/users";
 
-export const POST = route({ summary: "Create an account", body: newUser, status: 201 }, ({ context, body }) =>
-  createUser(context, body),
+export const GET = route(
+  { summary: "List people", query: pageQuery, response: pageOf(personJson) },
+  async ({ context, query }) => slicePage(await listUsers(context), query),
+);
+
+export const POST = route(
+  { summary: "Create an account, or invite someone", body: newUser, status: 201, response: createdUser },
+  ({ context, body }) => createUser(context, body),
 );

@@ -1,0 +1,3 @@
+export { LinkPage as default } from "@/components/people/link-page";
+
+export const metadata = { title: "Invitation" };

@@ -1,0 +1,7 @@
+import { redirect } from "next/navigation";
+import { pageContext } from "@/lib/http/page";
+
+export default async function SettingsPage(): Promise<never> {
+  await pageContext();
+  redirect("/settings/people");
+}

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { roles } from "@/lib/auth/access";
+import { route } from "@/lib/http/route";
+import { grantJson, permissionName } from "@/lib/people/schemas";
+
+const response = z.object({
+  kind: z.enum(["user", "token"]),
+  id: z.string(),
+  name: z.string(),
+  displayName: z.string(),
+  role: z.enum(roles).nullable(),
+  grants: z.array(grantJson),
+  scopes: z.array(permissionName),
+});
+
+export const GET = route(
+  { summary: "Who the caller is, and what they may do", response },
+  async ({ context }) => context.actor,
+);

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+import { createToken, listTokens, newToken, tokenJson } from "@/lib/tokens/service";
+
+export const GET = route(
+  { summary: "List tokens", query: pageQuery, response: pageOf(tokenJson) },
+  async ({ context, query }) => slicePage(await listTokens(context), query),
+);
+
+export const POST = route(
+  {
+    summary: "Create a token, which is shown only in this answer",
+    body: newToken,
+    status: 201,
+    response: tokenJson.extend({ token: z.string() }),
+  },
+  ({ context, body }) => createToken(context, body),
+);
