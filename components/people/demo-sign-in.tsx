@@ -7,8 +7,8 @@ import { Callout } from "@/components/ui/callout";
 import { useAction } from "@/components/ui/use-action";
 import { type Role, roles } from "@/lib/auth/access";
 import { useHydrated } from "./action-form";
-import { roleWords } from "./roles";
 import { signIn } from "./sign-in-forms";
+import { roleWords } from "./words";
 
 const icons: Record<Role, LucideIcon> = { viewer: Eye, reviewer: MessageSquareCheck, operator: Undo2, admin: Settings };
 

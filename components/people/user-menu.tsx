@@ -9,7 +9,7 @@ import { Menu, MenuItem, MenuLabel, MenuSeparator } from "@/components/ui/menu";
 import { showShortcutHelp } from "@/components/ui/shortcut-help";
 import { useAction } from "@/components/ui/use-action";
 import type { Actor } from "@/lib/auth/access";
-import { roleWords } from "./roles";
+import { roleWords } from "./words";
 
 async function signOut(): Promise<void> {
   await api("/api/auth/sign-out", { method: "POST" });

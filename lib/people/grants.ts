@@ -1,7 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
+import { visibleApps } from "@/lib/apps/service";
+import { apps } from "@/lib/apps/tables";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
-import { grantableRoles, roles } from "@/lib/auth/access";
+import { type AppName, grantableRoles, roles } from "@/lib/auth/access";
 import { personSubject } from "@/lib/auth/actors";
 import { authorize, perform } from "@/lib/auth/authorize";
 import { peopleTransaction } from "@/lib/auth/people-transaction";
@@ -113,4 +115,14 @@ export async function listGrants(context: Context): Promise<HeldGrant[]> {
       pattern,
       role,
     }));
+}
+
+/** Every app, for showing what a pattern covers. */
+export async function listAppNames(context: Context): Promise<AppName[]> {
+  await authorize(context, { permission: "admin", action: "grant.list", attempt: "see the grants" });
+  return context.runtime.db
+    .select({ key: apps.key, name: apps.name })
+    .from(apps)
+    .where(visibleApps(context))
+    .orderBy(apps.key);
 }

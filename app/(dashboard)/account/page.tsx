@@ -1,0 +1,65 @@
+import { headers } from "next/headers";
+import type { ReactNode } from "react";
+import { ChangePassword, SignOutElsewhere } from "@/components/people/account-forms";
+import { Facts } from "@/components/people/facts";
+import { GrantList } from "@/components/people/grant-list";
+import { methodWords, roleWords } from "@/components/people/words";
+import { Badge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { Card, CardBody, CardHeader } from "@/components/ui/card";
+import { PageHeader } from "@/components/ui/page-header";
+import { Time } from "@/components/ui/time";
+import { sessionOf } from "@/lib/auth/sessions";
+import { pageContext } from "@/lib/http/page";
+import { getOwnAccount } from "@/lib/people/account";
+
+export const metadata = { title: "Account" };
+
+export default async function AccountPage(): Promise<ReactNode> {
+  const context = await pageContext();
+  const { actor } = context;
+  const { hasPassword, sessions } = await getOwnAccount(context);
+  const current = await sessionOf(context.runtime, await headers());
+  return (
+    <div className="mx-auto max-w-3xl space-y-5">
+      <PageHeader title="Account" actions={<ButtonLink href={`/audit/people/${actor.id}`}>Your activity</ButtonLink>} />
+      <Card>
+        <CardHeader title="You" description="An admin can change your name and access." />
+        <Facts
+          facts={{
+            Name: actor.displayName,
+            Email: actor.name,
+            "On every app": actor.role ? roleWords[actor.role].label : "No role",
+            "On some apps": actor.grants.length > 0 && <GrantList grants={actor.grants} />,
+            "Reveal secrets": actor.scopes.includes("reveal") ? "Allowed" : "Not allowed",
+          }}
+        />
+      </Card>
+      {hasPassword && (
+        <Card>
+          <CardHeader title="Password" />
+          <CardBody>
+            <ChangePassword email={actor.name} />
+          </CardBody>
+        </Card>
+      )}
+      <Card>
+        <CardHeader title="Where you are signed in" actions={sessions.length > 1 && <SignOutElsewhere />} />
+        <ul className="divide-y">
+          {sessions.map(({ id, method, ip, userAgent, startedAt }) => (
+            <li key={id} className="px-4 py-2.5">
+              <p className="flex flex-wrap items-center gap-x-1.5">
+                <span>
+                  {methodWords[method]}, {ip && `from ${ip}, `}
+                  <Time value={startedAt} />
+                </span>
+                {id === current?.id && <Badge tone="success">This browser</Badge>}
+              </p>
+              <p className="truncate text-fg-subtle text-xs">{userAgent}</p>
+            </li>
+          ))}
+        </ul>
+      </Card>
+    </div>
+  );
+}

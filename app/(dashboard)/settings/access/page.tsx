@@ -1,0 +1,49 @@
+import { ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { GrantButton } from "@/components/people/grant-actions";
+import { GrantsTable } from "@/components/people/grants-table";
+import { SsoSummary } from "@/components/people/sso-summary";
+import { Card, CardHeader } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { orRefusalPage, pageContext } from "@/lib/http/page";
+import { listUsers } from "@/lib/people/directory";
+import { listAppNames, listGrants } from "@/lib/people/grants";
+import { listTokens } from "@/lib/tokens/service";
+
+export const metadata = { title: "Access" };
+
+export default async function AccessPage(): Promise<ReactNode> {
+  const context = await pageContext();
+  const grants = await orRefusalPage(listGrants(context));
+  const [people, tokens, apps] = await Promise.all([listUsers(context), listTokens(context), listAppNames(context)]);
+  return (
+    <div className="space-y-5">
+      <Card>
+        <CardHeader
+          title="Access by app"
+          description="A grant only adds. To keep someone to certain apps, also set their role to None under People."
+          actions={
+            <GrantButton
+              people={people
+                .filter(({ status }) => status !== "disabled")
+                .map(({ id, email }) => ({ id, name: email }))}
+              tokens={tokens
+                .filter(({ status }) => status === "active")
+                .map(({ id, name, hint }) => ({ id, name: `${name} (…${hint})` }))}
+              groups={[...new Set(people.flatMap(({ groups }) => groups))].sort()}
+              apps={apps}
+            />
+          }
+        />
+        {grants.length > 0 ? (
+          <GrantsTable grants={grants} apps={apps} />
+        ) : (
+          <EmptyState icon={<ShieldCheck />} title="No grants yet">
+            Give a person, group or token a role on the apps that match a pattern, such as <code>shop-*</code>.
+          </EmptyState>
+        )}
+      </Card>
+      <SsoSummary settings={context.runtime.settings} />
+    </div>
+  );
+}

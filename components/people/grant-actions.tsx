@@ -1,0 +1,130 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import { Select } from "@/components/ui/select";
+import { type AppName, grantableRoles } from "@/lib/auth/access";
+import type { HeldGrant } from "@/lib/people/grants";
+import { FormDialog } from "./form-dialog";
+import { PatternMatches } from "./pattern-matches";
+import { RoleSelect } from "./role-select";
+
+interface Choices {
+  people: { id: string; name: string }[];
+  tokens: { id: string; name: string }[];
+  /** Those seen so far. Any other can be typed. */
+  groups: string[];
+  apps: AppName[];
+}
+
+function GrantFields({ people, tokens, groups, apps }: Choices): ReactNode {
+  const [kind, setKind] = useState("userId");
+  const [pattern, setPattern] = useState("");
+  return (
+    <>
+      <div className="grid gap-4 sm:grid-cols-[9rem_1fr]">
+        <Field label="Give access to">
+          <Select value={kind} onChange={(event) => setKind(event.target.value)}>
+            <option value="userId">A person</option>
+            <option value="group">A group</option>
+            <option value="tokenId">A token</option>
+          </Select>
+        </Field>
+        {kind === "group" ? (
+          <Field label="Group" hint="Exactly as the identity provider names it.">
+            <Input name="group" list="known-groups" required autoComplete="off" />
+          </Field>
+        ) : (
+          <Field key={kind} label={kind === "userId" ? "Person" : "Token"}>
+            <Select name={kind} required defaultValue="">
+              <option value="" disabled>
+                Choose…
+              </option>
+              {(kind === "userId" ? people : tokens).map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        )}
+      </div>
+      <datalist id="known-groups">
+        {groups.map((group) => (
+          <option key={group} value={group} />
+        ))}
+      </datalist>
+      <Field label="Role">
+        <RoleSelect name="role" choices={grantableRoles} />
+      </Field>
+      <Field
+        label="App pattern"
+        hint={
+          pattern.trim() ? (
+            <PatternMatches patterns={[pattern.trim()]} apps={apps} />
+          ) : (
+            "Tried against each app's name and key. * matches any text."
+          )
+        }
+      >
+        <Input
+          name="pattern"
+          placeholder="shop-*"
+          className="font-mono"
+          required
+          autoComplete="off"
+          value={pattern}
+          onChange={(event) => setPattern(event.target.value)}
+        />
+      </Field>
+    </>
+  );
+}
+
+export function GrantButton(choices: Choices): ReactNode {
+  const [open, setOpen] = useState(false);
+  const close = (): void => setOpen(false);
+  return (
+    <>
+      <Button variant="primary" onClick={() => setOpen(true)}>
+        <Plus /> Grant access
+      </Button>
+      {open && (
+        <FormDialog
+          title="Grant access to some apps"
+          submit="Grant"
+          act={(fields) => api("/grants", { body: Object.fromEntries(fields) }).then(close)}
+          onClose={close}
+        >
+          <GrantFields {...choices} />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+export function RemoveGrantButton({ grant: { id, holder, role, pattern } }: { grant: HeldGrant }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const close = (): void => setOpen(false);
+  return (
+    <>
+      <Button size="sm" aria-label={`Remove ${pattern} from ${holder.name}`} onClick={() => setOpen(true)}>
+        Remove
+      </Button>
+      {open && (
+        <FormDialog
+          title="Remove this grant?"
+          description={`${holder.name} loses the ${role} role on ${pattern} at once.`}
+          submit="Remove"
+          variant="danger"
+          act={() => api(`/grants/${id}`, { method: "DELETE" }).then(close)}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+"use client";
+
+import { UserPlus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import type { CreatedUser } from "@/lib/people/users";
+import { FormDialog } from "./form-dialog";
+import { PersonFields, readPersonFields } from "./person-fields";
+import { LinkDialog } from "./secret-dialog";
+
+export function InviteButton({ passwords }: { passwords: boolean }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const [invited, setInvited] = useState<CreatedUser>();
+
+  async function invite(fields: FormData): Promise<void> {
+    setInvited(await api<CreatedUser>("/users", { body: { email: fields.get("email"), ...readPersonFields(fields) } }));
+    setOpen(false);
+  }
+
+  return (
+    <>
+      <Button variant="primary" onClick={() => setOpen(true)}>
+        <UserPlus /> Invite
+      </Button>
+      {open && (
+        <FormDialog
+          title="Invite someone"
+          description={passwords ? "You get a link to send them." : "They can then use single sign-on with this email."}
+          submit={passwords ? "Create link" : "Add person"}
+          act={invite}
+          onClose={() => setOpen(false)}
+        >
+          <Field label="Email">
+            <Input name="email" type="email" required autoComplete="off" />
+          </Field>
+          <PersonFields />
+        </FormDialog>
+      )}
+      {invited?.link && <LinkDialog email={invited.email} link={invited.link} onClose={() => setInvited(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,97 @@
+"use client";
+
+import { Ban, CircleCheck, Ellipsis, KeyRound, Pencil, ScrollText } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import type { PersonJson } from "@/lib/people/directory";
+import type { IssuedLink } from "@/lib/people/links";
+import { FormDialog } from "./form-dialog";
+import { PersonFields, readPersonFields } from "./person-fields";
+import { LinkDialog } from "./secret-dialog";
+
+interface PersonActionsProps {
+  person: PersonJson;
+  isSelf: boolean;
+  passwords: boolean;
+}
+
+export function PersonActions({ person, isSelf, passwords }: PersonActionsProps): ReactNode {
+  const [dialog, setDialog] = useState<"edit" | "reset" | "disable" | "enable">();
+  const [link, setLink] = useState<IssuedLink>();
+  const close = (): void => setDialog(undefined);
+  const change = (body: unknown): Promise<void> => api(`/users/${person.id}`, { method: "PATCH", body }).then(close);
+  const disabled = person.status === "disabled";
+  const resetLabel = person.status === "invited" && passwords ? "Make a new link" : "Reset sign-in";
+
+  async function reset(): Promise<void> {
+    setLink((await api<{ link?: IssuedLink }>(`/users/${person.id}/reset`, { method: "POST" })).link);
+    close();
+  }
+
+  return (
+    <>
+      <Menu
+        trigger={
+          <Button variant="ghost" size="icon" aria-label={`Actions for ${person.email}`}>
+            <Ellipsis />
+          </Button>
+        }
+      >
+        <MenuItem onSelect={() => setDialog("edit")}>
+          <Pencil /> Edit role and permissions
+        </MenuItem>
+        <MenuItem href={`/audit/people/${person.id}`}>
+          <ScrollText /> Activity
+        </MenuItem>
+        <MenuItem disabled={isSelf || disabled} onSelect={() => setDialog("reset")}>
+          <KeyRound /> {resetLabel}
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem danger={!disabled} onSelect={() => setDialog(disabled ? "enable" : "disable")}>
+          {disabled ? <CircleCheck /> : <Ban />} {disabled ? "Enable" : "Disable"}
+        </MenuItem>
+      </Menu>
+      {dialog === "edit" && (
+        <FormDialog
+          title={`Edit ${person.email}`}
+          submit="Save"
+          act={(fields) => change(readPersonFields(fields, person.scopes))}
+          onClose={close}
+        >
+          <PersonFields person={person} />
+        </FormDialog>
+      )}
+      {dialog === "reset" && (
+        <FormDialog
+          title={`${resetLabel} for ${person.email}?`}
+          description={`Their sessions, password and earlier links stop working at once. ${passwords ? "You get a new link to send them." : "They sign in again through the identity provider."}`}
+          submit={resetLabel}
+          act={reset}
+          onClose={close}
+        />
+      )}
+      {dialog === "disable" && (
+        <FormDialog
+          title={`Disable ${person.email}?`}
+          description="They are signed out at once, and every token they created stops working, including those in pipelines. Their comments, verdicts and audit entries stay."
+          submit="Disable"
+          variant="danger"
+          act={() => change({ disabled: true })}
+          onClose={close}
+        />
+      )}
+      {dialog === "enable" && (
+        <FormDialog
+          title={`Enable ${person.email}?`}
+          description="They can sign in again, and the tokens they created work again."
+          submit="Enable"
+          act={() => change({ disabled: false })}
+          onClose={close}
+        />
+      )}
+      {link && <LinkDialog email={person.email} link={link} onClose={() => setLink(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Checkbox } from "@/components/ui/checkbox";
+import { Field } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import { Select } from "@/components/ui/select";
+import type { AppName, Permission } from "@/lib/auth/access";
+import { PatternMatches } from "./pattern-matches";
+
+const scopeWords: Record<Exclude<Permission, "review">, string> = {
+  view: "Read apps, diffs and plans, masked",
+  comment: "Comment on plans",
+  "plan:submit": "Submit plans",
+  "plan:apply": "Apply approved plans",
+  rollback: "Roll back",
+  unlock: "Release locks",
+  reveal: "Reveal secrets, download raw state",
+  "state:read": "Read raw state through the backend",
+  "state:write": "Write state through the backend",
+  "state:force-unlock": "Force-unlock through the backend",
+  metrics: "Read metrics",
+  admin: "Manage people, tokens and settings",
+};
+
+const presets: Record<string, Permission[]> = {
+  CI: ["view", "plan:submit", "plan:apply"],
+  "Pull requests": ["view", "plan:submit"],
+  "State backend": ["view", "state:read", "state:write"],
+  "Read only": ["view"],
+  Metrics: ["metrics"],
+};
+
+function patternsIn(text: string): string[] {
+  return text.split(",").flatMap((pattern) => pattern.trim() || []);
+}
+
+export function readTokenFields(fields: FormData): Record<string, unknown> {
+  return {
+    name: fields.get("name"),
+    scopes: fields.getAll("scopes"),
+    grants: patternsIn(String(fields.get("patterns"))).map((pattern) => ({ pattern })),
+    expiresInDays: Number(fields.get("days")),
+  };
+}
+
+export function TokenFields({ apps }: { apps: AppName[] }): ReactNode {
+  const [scopes, setScopes] = useState<string[]>(presets.CI ?? []);
+  const [patterns, setPatterns] = useState("");
+  const viewIsImplied = scopes.some((scope) => scope !== "view" && scope !== "metrics");
+  const toggle = (scope: string): void =>
+    setScopes(scopes.includes(scope) ? scopes.filter((other) => other !== scope) : [...scopes, scope]);
+  return (
+    <>
+      <div className="grid gap-4 sm:grid-cols-[1fr_9rem]">
+        <Field label="Name">
+          <Input name="name" placeholder="shop pipeline" maxLength={100} required autoComplete="off" />
+        </Field>
+        <Field label="Expires in">
+          <Select name="days" defaultValue="90">
+            {[1, 7, 30, 90, 365].map((days) => (
+              <option key={days} value={days}>
+                {days === 1 ? "1 day" : `${days} days`}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      <fieldset className="min-w-0 space-y-2">
+        <legend className="font-medium">What it may do</legend>
+        <div className="flex flex-wrap gap-1.5">
+          {Object.entries(presets).map(([name, preset]) => (
+            <Button
+              key={name}
+              size="sm"
+              aria-pressed={preset.length === scopes.length && preset.every((scope) => scopes.includes(scope))}
+              className="aria-pressed:border-accent aria-pressed:bg-accent-soft aria-pressed:text-accent"
+              onClick={() => setScopes(preset)}
+            >
+              {name}
+            </Button>
+          ))}
+        </div>
+        <div className="flex flex-col rounded-md border px-3 py-1.5">
+          {Object.entries(scopeWords).map(([scope, words]) => (
+            <Checkbox
+              key={scope}
+              name="scopes"
+              value={scope}
+              checked={scopes.includes(scope) || (scope === "view" && viewIsImplied)}
+              disabled={scope === "view" && viewIsImplied}
+              onChange={() => toggle(scope)}
+              label={
+                <>
+                  <span className="flex-1">{words}</span>
+                  <code className="text-fg-subtle text-xs max-sm:hidden">{scope}</code>
+                </>
+              }
+            />
+          ))}
+        </div>
+      </fieldset>
+      <Field
+        label="Only these apps"
+        hint={
+          patterns.trim() ? (
+            <PatternMatches patterns={patternsIn(patterns)} apps={apps} />
+          ) : (
+            "Patterns, separated by commas. Leave it empty for every app."
+          )
+        }
+      >
+        <Input
+          name="patterns"
+          placeholder="shop-*, network"
+          className="font-mono"
+          autoComplete="off"
+          value={patterns}
+          onChange={(event) => setPatterns(event.target.value)}
+        />
+      </Field>
+    </>
+  );
+}

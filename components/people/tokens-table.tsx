@@ -1,0 +1,92 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { explicitPermissions } from "@/lib/auth/access";
+import type { TokenJson } from "@/lib/tokens/service";
+import { GrantList } from "./grant-list";
+import { RevokeTokenButton } from "./token-actions";
+import { roleWords } from "./words";
+
+const SOON_MS = 14 * 86_400_000;
+
+function Status({ token: { status, expiresAt } }: { token: TokenJson }): ReactNode {
+  if (status === "revoked") return <Badge>Revoked</Badge>;
+  if (status === "expired") return <Badge tone="danger">Expired</Badge>;
+  if (status === "suspended") return <Badge tone="danger">Creator disabled</Badge>;
+  return Date.parse(expiresAt) - Date.now() < SOON_MS && <Badge tone="warning">Expires soon</Badge>;
+}
+
+function Access({ token }: { token: TokenJson }): ReactNode {
+  return (
+    <>
+      <p className="mb-0.5 flex flex-wrap gap-1">
+        {token.scopes.map((scope) => (
+          <Badge key={scope} tone={scope === "admin" || explicitPermissions.includes(scope) ? "warning" : "neutral"}>
+            {scope}
+          </Badge>
+        ))}
+      </p>
+      {token.role && <p className="text-fg-muted text-xs leading-5">{roleWords[token.role].label} on every app</p>}
+      <GrantList grants={token.grants} />
+    </>
+  );
+}
+
+export function TokensTable({ tokens }: { tokens: TokenJson[] }): ReactNode {
+  return (
+    <Table>
+      <THead>
+        <Tr>
+          <Th>Token</Th>
+          <Th className="max-md:hidden">May</Th>
+          <Th className="max-md:hidden">Last used</Th>
+          <Th className="max-md:hidden">Expires</Th>
+          <Th>
+            <span className="sr-only">Actions</span>
+          </Th>
+        </Tr>
+      </THead>
+      <TBody>
+        {tokens.map((token) => {
+          const lastUse = token.lastUsedAt ? <Time value={token.lastUsedAt} /> : "Never";
+          const revoked = token.status === "revoked";
+          return (
+            <Tr key={token.id}>
+              <Td className="wrap-anywhere">
+                <p className="flex flex-wrap items-center gap-x-1.5 font-medium">
+                  <Link href={`/audit/people/${token.id}`} className="hover:underline">
+                    {token.name}
+                  </Link>
+                  <Status token={token} />
+                </p>
+                <p className="text-fg-subtle text-xs">
+                  <code>…{token.hint}</code> · created by {token.createdBy}
+                </p>
+                <div className="mt-1.5 md:hidden">
+                  <Access token={token} />
+                  <p className="text-fg-subtle text-xs">
+                    Last used: {lastUse}
+                    {!revoked && (
+                      <>
+                        {" "}
+                        · Expires: <Time value={token.expiresAt} />
+                      </>
+                    )}
+                  </p>
+                </div>
+              </Td>
+              <Td className="max-md:hidden">
+                <Access token={token} />
+              </Td>
+              <Td className="text-fg-muted max-md:hidden">{lastUse}</Td>
+              <Td className="text-fg-muted max-md:hidden">{!revoked && <Time value={token.expiresAt} />}</Td>
+              <Td className="w-0">{!revoked && <RevokeTokenButton id={token.id} name={token.name} />}</Td>
+            </Tr>
+          );
+        })}
+      </TBody>
+    </Table>
+  );
+}
