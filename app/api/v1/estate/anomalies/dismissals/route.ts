@@ -1,0 +1,13 @@
+import { z } from "zod";
+import { setDismissed } from "@/lib/estate/anomalies";
+import { route } from "@/lib/http/route";
+
+const body = z.object({
+  ids: z.array(z.string()).min(1).max(1000),
+  dismissed: z.boolean().default(true).describe("False brings them back."),
+});
+
+export const POST = route(
+  { summary: "Dismiss anomalies for the whole team", body, response: z.object({}) },
+  ({ context, body }) => setDismissed(context, body.ids, body.dismissed),
+);

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { pageQuery } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+import { hitSchema, search } from "@/lib/search/service";
+
+const query = pageQuery.extend({
+  q: z.string().describe("Words, `path=value`, and the filters app:, workspace:, type:, module:, provider: and is:."),
+  history: z.stringbool().optional().describe("Also look at past versions and deleted resources."),
+});
+
+const response = z.object({
+  items: z.array(hitSchema),
+  next: z.string().nullable().describe("A long search may give a short page that still has one."),
+  complete: z.boolean().describe("False while a first sync has apps that search has not reached."),
+});
+
+export const GET = route({ summary: "Search the resources of every app", query, response }, ({ context, query }) =>
+  search(context, query),
+);

@@ -1,0 +1,27 @@
+import Link from "next/link";
+import { Fragment, type ReactNode } from "react";
+import { appPath } from "@/lib/apps/links";
+import type { AppRef } from "@/lib/estate/app-ref";
+
+export function AppLink({ app }: { app: AppRef }): ReactNode {
+  return (
+    <Link href={appPath(app.id)} prefetch={false} title={app.key} className="link wrap-anywhere font-medium">
+      {app.name}
+      {app.workspace !== "default" && ` (${app.workspace})`}
+    </Link>
+  );
+}
+
+export function AppLinks({ apps, limit = 4 }: { apps: readonly AppRef[]; limit?: number }): ReactNode {
+  return (
+    <span>
+      {apps.slice(0, limit).map((app, index) => (
+        <Fragment key={app.id}>
+          {index > 0 && ", "}
+          <AppLink app={app} />
+        </Fragment>
+      ))}
+      {apps.length > limit && ` and ${(apps.length - limit).toLocaleString("en")} more`}
+    </span>
+  );
+}

@@ -1,0 +1,13 @@
+import { z } from "zod";
+import { apps } from "@/lib/apps/tables";
+
+/** How an answer about many apps names one. */
+export const appRefSchema = z.object({ id: z.string(), key: z.string(), name: z.string(), workspace: z.string() });
+
+export type AppRef = z.infer<typeof appRefSchema>;
+
+export const appRef = { id: apps.id, key: apps.key, name: apps.name, workspace: apps.workspace };
+
+export function toAppRef({ id, key, name, workspace }: AppRef): AppRef {
+  return { id, key, name, workspace };
+}

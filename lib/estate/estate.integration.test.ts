@@ -1,0 +1,243 @@
+import { sql } from "drizzle-orm";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fixture, storeEstate } from "@/e2e/harness/installation";
+import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
+import type { Context } from "@/lib/runtime/context";
+import { search } from "@/lib/search/service";
+import { listAnomalies, setDismissed } from "./anomalies";
+import { listOutputLinks, readersOfOutputs } from "./output-links";
+import { resource, stateOf } from "./testing";
+import { catchUp, ESTATE_INDEX_TABLES, estateIsCurrent } from "./upkeep";
+
+let t: TestRuntime;
+
+function seeing(...patterns: string[]): Context {
+  const grants = patterns.map((pattern) => ({ pattern, role: "viewer" as const }));
+  return { ...t.admin, actor: { ...t.admin.actor, kind: "user", role: null, grants } };
+}
+
+async function write(key: string, ...states: Buffer[]) {
+  for (const state of states) await t.store.put(`${key}.tfstate`, state);
+}
+
+async function find(q: string, options: { history?: boolean; as?: Context } = {}) {
+  const { items } = await search(options.as ?? t.admin, { q, limit: 1000, history: options.history });
+  return items.map(({ app, address }) => `${app.name} ${address}`);
+}
+
+beforeAll(async () => {
+  t = await startRuntime();
+  await storeEstate(t.store);
+  await t.sync();
+});
+
+afterAll(() => t.close());
+
+describe("search", () => {
+  test("an id finds its owner first, then what mentions it, with the attribute that matched", async () => {
+    const { items } = await search(t.admin, { q: "VPC-ad8f361cbe083547a", limit: 100 });
+    expect(items[0]).toMatchObject({ address: "aws_vpc.main", exact: true, app: { key: "network.tfstate" } });
+    const mention = items.find(({ app }) => app.name === "shop-dev");
+    expect(mention?.matches[0]).toMatchObject({ label: "vpc_id", match: "vpc-ad8f361cbe083547a" });
+  });
+
+  test("addresses, parts of values, filters and attribute tests narrow one another", async () => {
+    const web = "module.shop.aws_instance.web";
+    expect(await find("10.20.10.6")).toEqual([`shop-prod ${web}[0]`]);
+    expect(await find('aws_subnet.this["private-c"]')).toEqual(['network aws_subnet.this["private-c"]']);
+    expect(await find("arn:aws:s3:::larkspur-info type:aws_s3_bucket")).toEqual([
+      "info module.strap.aws_s3_bucket.site",
+    ]);
+    expect(await find("type:aws_inst* tags.Environment=dev")).toEqual([`shop-dev ${web}[0]`]);
+    expect(await find("WORKERS=4 app:shop-dev")).toEqual([`shop-dev ${web}[0]`]);
+    expect(await find('"apt-get install" instance_type= app:*dev')).toEqual([`shop-dev ${web}[0]`]);
+    expect(await find("provider:random module:strap")).toEqual(["info module.strap.random_id.suffix"]);
+    for (const q of ["module:stra", "tags.Environment=de", "tags.Nobody=", "%%%", "t3_micro", ""])
+      expect(await find(q), q).toEqual([]);
+    await expect(find("is:purple")).rejects.toThrow("is: takes one of");
+  });
+
+  test("pages hold each result once, with and without history", async () => {
+    for (const history of [false, true]) {
+      const paged = [];
+      let cursor: string | undefined;
+      do {
+        const page = await search(t.admin, { q: "arn:aws", limit: 7, cursor, history });
+        paged.push(...page.items.map(({ app, address }) => `${app.name} ${address}`));
+        cursor = page.next ?? undefined;
+      } while (cursor);
+      expect(paged.length).toBeGreaterThan(30);
+      expect(paged.sort()).toEqual((await find("arn:aws", { history })).sort());
+    }
+  });
+
+  test("history finds what was deleted, and names the last version that held it", async () => {
+    const once = resource("aws_eip.old", { id: "one", public_ip: "100.64.77.9" });
+    const kept = (ip: string) => resource("aws_eip.kept", { id: "two", public_ip: ip });
+    await write("ips", stateOf({ lineage: "ips" }, [once, kept("100.64.77.10")]));
+    await write("ips", stateOf({ lineage: "ips", serial: 2 }, [kept("100.64.88.1")]));
+    await t.sync();
+    expect(await find("100.64.77")).toEqual([]);
+    const { items } = await search(t.admin, { q: "100.64.77", history: true, limit: 10 });
+    const { rows } = await t.runtime.db.execute(sql`select id from versions where lineage = 'ips' and serial = 1`);
+    expect(items.map(({ address, past }) => [address, past])).toEqual([
+      ["aws_eip.kept", { version: rows[0]?.id, deleted: false }],
+      ["aws_eip.old", { version: rows[0]?.id, deleted: true }],
+    ]);
+    await t.store.delete("ips.tfstate");
+    await t.sync();
+    expect(await find("100.64.88.1")).toEqual([]);
+    expect(await find("100.64.88.1", { history: true })).toEqual(["ips aws_eip.kept"]);
+  });
+
+  test("no secret, digest or placeholder matches", async () => {
+    const { rows } = await t.runtime.db.execute<{ digest: string }>(sql`select digest from known_secrets limit 3`);
+    const queries = ["CANARY", "(sensitive", "value=CANARY*", "marked", "⟦", ...rows.map(({ digest }) => digest)];
+    for (const history of [false, true]) for (const q of queries) expect(await find(q, { history }), q).toEqual([]);
+  });
+
+  test("a value that turns out to be a secret is no longer found or kept", async () => {
+    const value = "plum-Harbour-7731-violet";
+    await write("early", stateOf({ lineage: "early" }, [resource("thing_a.x", { id: "x", note: value })]));
+    await t.sync();
+    expect(await find(value)).toEqual(["early thing_a.x"]);
+    const marks = { sensitive_attributes: [[{ type: "get_attr", value: "note" }]] };
+    await write("later", stateOf({ lineage: "later" }, [resource("thing_b.y", { id: "y", note: value }, marks)]));
+    await t.sync();
+    for (const history of [false, true]) expect(await find(value, { history })).toEqual([]);
+    const kept = await t.runtime.db.execute(sql`select from estate_resources where text ilike ${`%${value}%`}`);
+    expect(kept.rowCount).toBe(0);
+    expect(await find("thing_a")).toEqual(["early thing_a.x"]);
+  });
+
+  test("a hidden app gives no results", async () => {
+    for (const history of [false, true]) {
+      const found = await find("vpc-ad8f361cbe083547a", { history, as: seeing("shop-dev") });
+      expect(found).toEqual(["shop-dev module.shop.aws_security_group.web"]);
+    }
+  });
+
+  test("emptied tables are built again, and search works without its trigram index", async () => {
+    const before = await find("eu-west-1");
+    await t.runtime.db.execute(sql`drop index estate_resources_text`);
+    await t.runtime.leases.inTurn("estate", async () => {
+      await t.runtime.db.execute(sql.raw(`truncate ${ESTATE_INDEX_TABLES.join(", ")}`));
+      expect(await estateIsCurrent(t.runtime.db)).toBe(false);
+    });
+    expect(await catchUp(t.runtime, "all", 60_000)).toBe(true);
+    expect(await find("eu-west-1")).toEqual(before);
+  });
+});
+
+describe("anomalies", () => {
+  const many = (count: number) => Array.from({ length: count }, (_, n) => resource(`thing_c.r${n}`, { id: `r${n}` }));
+  const kinds = async (context: Context) =>
+    (await listAnomalies(context)).map(({ kind, apps }) => `${kind} ${apps.map(({ name }) => name).sort()}`).sort();
+
+  test("a healthy estate has none", async () => {
+    expect(await kinds(t.admin)).toEqual([]);
+  });
+
+  test("each kind is found, and ids that are not unique raise no alarm", async () => {
+    const real = resource("aws_instance.a", { id: "i-0123456789abcdef0" });
+    const common = [
+      resource("random_uuid.u", { id: "7c9e6679-7425-40de-944b-e07fc1f90ae7" }),
+      resource("aws_db_subnet_group.g", { id: "app-20240101" }),
+      resource("data.aws_vpc.v", { id: "vpc-ad8f361cbe083547a" }),
+    ];
+    const role = (account: number) =>
+      resource("aws_iam_role.r", { id: "web", arn: `arn:aws:iam::${account}:role/web` });
+    await write("twin-a", stateOf({ lineage: "a" }, [real, role(1), ...common]));
+    await write("twin-b", stateOf({ lineage: "b" }, [{ ...real, address: "aws_instance.b" }]));
+    await write("innocent", stateOf({ lineage: "c" }, [role(2), ...common]));
+    for (const key of ["copy-a", "copy-b"]) await write(key, stateOf({ lineage: "same" }, many(1)));
+    await write("back", stateOf({ lineage: "d", serial: 5 }, many(1)), stateOf({ lineage: "d", serial: 3 }, many(2)));
+    await write("swap", stateOf({ lineage: "e", serial: 5 }, many(1)), stateOf({ lineage: "f" }, many(1)));
+    await write("loss", stateOf({ lineage: "g" }, many(10)), stateOf({ lineage: "g", serial: 2 }, many(2)));
+    await write("mended", ...[10, 0, 10].map((count, serial) => stateOf({ lineage: "h", serial }, many(count))));
+    await write("reused", stateOf({ lineage: "i", serial: 9 }, many(10)));
+    await t.store.delete("reused.tfstate");
+    await write("reused", stateOf({ lineage: "j" }, many(1)));
+    const leftovers = [{ status: "tainted" }, { deposed: "abcd1234" }];
+    await write(
+      "left",
+      stateOf(
+        { lineage: "k" },
+        leftovers.map((extra, n) => resource(`thing_d.r${n}`, { id: "x" }, extra)),
+      ),
+    );
+    for (const [key, age] of [
+      ["left", 7_200_000],
+      ["back", 60_000],
+    ] as const) {
+      const lock = { ID: key, Who: "ci@runner", Operation: "OperationTypeApply", Created: new Date(Date.now() - age) };
+      await t.store.put(`${key}.tfstate.tflock`, Buffer.from(JSON.stringify(lock)));
+    }
+    await t.sync();
+    await t.runtime.db.execute(sql`update locks set since = now() - interval '2 hours' where key = 'left.tfstate'`);
+    expect(await kinds(t.admin)).toEqual([
+      "deposed left",
+      "lineage-changed swap",
+      "long-lock left",
+      "resources-lost loss",
+      "serial-backwards back",
+      "shared-lineage copy-a,copy-b",
+      "shared-object twin-a,twin-b",
+      "tainted left",
+    ]);
+    expect(await find("is:shared")).toEqual(["twin-a aws_instance.a", "twin-b aws_instance.b"]);
+  });
+
+  test("nothing gives away a hidden app", async () => {
+    const as = seeing("twin-a", "copy-b", "back");
+    expect(await kinds(as)).toEqual(["serial-backwards back"]);
+    expect(await find("is:shared", { as })).toEqual([]);
+  });
+
+  test("a dismissal needs a reviewer, is audited, and does not hide a repeat", async () => {
+    const backwards = async () => (await listAnomalies(t.admin)).find(({ kind }) => kind === "serial-backwards")!;
+    const { id } = await backwards();
+    await expect(setDismissed(seeing("back"), [id], true)).rejects.toThrow("reviewer role");
+    await expect(setDismissed(seeing("info"), [id], true)).rejects.toThrow("no such anomaly");
+    await setDismissed(t.admin, [id], true);
+    expect((await backwards()).dismissed?.by).toBe("admin-token");
+    const audited = await t.runtime.db.execute(
+      sql`select outcome from audit_entries where action = 'anomaly.dismiss' order by seq`,
+    );
+    expect(audited.rows).toEqual([{ outcome: "refused" }, { outcome: "ok" }]);
+    await write("back", stateOf({ lineage: "d", serial: 1 }, many(2)));
+    await t.sync();
+    expect((await backwards()).dismissed).toBeNull();
+  });
+});
+
+describe("outputs", () => {
+  const links = async (context: Context) =>
+    (await listOutputLinks(context)).map(({ consumer, producer, outdated }) => [
+      consumer.name,
+      producer?.name,
+      outdated,
+    ]);
+
+  test("consumers are linked to their producer, and are out of date once it changes what they hold", async () => {
+    expect(await links(t.admin)).toEqual([
+      ["shop-dev", "network", []],
+      ["shop-prod", "network", []],
+    ]);
+    const state = JSON.parse(fixture("estate/network/states/04.tfstate").toString());
+    state.serial++;
+    state.outputs.vpn_shared_key.value = "CANARY-rotated-key";
+    state.outputs.added = { value: "new", type: "string" };
+    delete state.outputs.vpc_cidr;
+    await write("network", Buffer.from(JSON.stringify(state)));
+    await t.sync();
+    expect((await links(t.admin))[0]).toEqual(["shop-dev", "network", ["vpc_cidr", "vpn_shared_key"]]);
+  });
+
+  test("hidden readers and producers are absent", async () => {
+    const { id } = await t.app("network.tfstate");
+    const readers = await readersOfOutputs(seeing("network", "shop-dev"), id, ["vpc_id", "added"]);
+    expect(readers.map(({ app, outputs }) => [app.name, outputs])).toEqual([["shop-dev", ["vpc_id"]]]);
+    expect(await links(seeing("shop-dev"))).toEqual([["shop-dev", undefined, []]]);
+  });
+});
