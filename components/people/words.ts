@@ -12,5 +12,6 @@ export const methodWords: Record<SignInMethod, string> = {
   password: "Password",
   sso: "Single sign-on",
   link: "One-time link",
+  recovery: "Link from the server",
   demo: "Demo",
 };

@@ -34,6 +34,7 @@ const phrases: Record<SignInMethod, string> = {
   password: "signed in with a password",
   sso: "signed in with single sign-on",
   link: "signed in with a one-time link",
+  recovery: "signed in with a link from the server",
   demo: "signed in to the demo",
 };
 
@@ -78,7 +79,13 @@ export async function sessionOf(runtime: Runtime, headers: Headers): Promise<Ses
   if (!found) return undefined;
   const method = found.session.method as SignInMethod;
   const { passwords, oidc } = authSettings(runtime.settings);
-  const stillOffered = { password: passwords, sso: oidc !== undefined, link: true, demo: runtime.settings.demo };
+  const stillOffered = {
+    password: passwords,
+    sso: oidc !== undefined,
+    link: passwords,
+    recovery: true,
+    demo: runtime.settings.demo,
+  };
   return stillOffered[method] ? { id: found.session.id, user: found.user, method } : undefined;
 }
 

@@ -46,7 +46,7 @@ const variables = z.object({
 function parseRoles(text: string): OidcSettings["roles"] {
   const pair = new RegExp(`\\s*(.+?)\\s*=\\s*(${roles.join("|")})\\s*(?:,|$)`, "gy");
   const pairs = [...text.matchAll(pair)];
-  const mistyped = pairs.some(([, group = ""]) => group.includes("=") && !/^(cn|ou)=/i.test(group));
+  const mistyped = pairs.some(([, group = ""]) => /[=,]/.test(group) && !/^(cn|ou)=/i.test(group));
   if (mistyped || text.replace(pair, "").trim()) {
     throw new Error(
       `STATEHOUSE_OIDC_ROLES: must look like platform=admin,developers=reviewer. The roles are ${roles.join(", ")}.`,

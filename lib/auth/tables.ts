@@ -26,7 +26,8 @@ export const users = pgTable("users", {
 
 export type User = typeof users.$inferSelect;
 
-export type SignInMethod = "password" | "sso" | "link" | "demo";
+/** `link` is a one-time link that set a password, and `recovery` one used while passwords are off. */
+export type SignInMethod = "password" | "sso" | "link" | "recovery" | "demo";
 
 export const sessions = pgTable("sessions", {
   id: text("id").primaryKey(),

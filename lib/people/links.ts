@@ -116,7 +116,7 @@ export async function redeemLink(visit: Visit, answers: LinkAnswers): Promise<Si
       phrase: purposes[link.purpose].phrase,
       subject: personSubject(user),
     };
-    return startSession(tx, visit, user, "link", [event]);
+    return startSession(tx, visit, user, hash ? "link" : "recovery", [event]);
   });
   return signedIn ?? refuseLink(visit);
 }
