@@ -88,6 +88,13 @@ test("signing in, at localhost too, returns to the page that was asked for, and 
   await expect(page.locator("body")).toHaveCSS("overflow", "hidden");
   await page.keyboard.press("Escape");
 
+  await page.getByLabel("Current password").fill(PASSWORD);
+  await page.getByLabel("New password").fill(PASSWORD);
+  await press(page, "Change password");
+  await expect(page.getByText("Your password is changed")).toBeVisible();
+  expect([(await me(page)).role, (await me(admin)).error.code]).toEqual(["admin", "unauthenticated"]);
+  await admin.request.post("/api/auth/sign-in/email", { data: { email: "admin@example.com", password: PASSWORD } });
+
   const cookies = await page.context().cookies();
   await choose(page, /^Account menu/, "Sign out");
   await page.waitForURL("/sign-in");
@@ -149,6 +156,7 @@ test("a token is shown once, and stops working when revoked", async () => {
   await expectAccessible(admin);
   await press(admin, "Create token");
   const token = await takeSecret(admin);
+  await expect(admin.getByRole("button", { name: "New token" })).toBeFocused();
   expect(await statehouse.api("/me", { token })).toMatchObject({
     role: null,
     scopes: ["view", "state:read", "state:write"],
@@ -249,7 +257,7 @@ test("single sign-on maps groups to roles at each sign-in, and never links an un
   const page = await open(browser, "/account");
   const signInAs = async (subject: string) => {
     await page.context().clearCookies();
-    await page.goto("/account");
+    await page.goto("/account?from=a%20link#top");
     await press(page, "Continue with single sign-on");
     await page.getByRole("link", { name: subject }).click();
     await page.waitForURL((url) => url.origin === statehouse.url);
@@ -264,7 +272,7 @@ test("single sign-on maps groups to roles at each sign-in, and never links an un
   Object.assign(provider.people, { developer, claimant });
   const callback = page.waitForRequest(/callback\/oidc/);
   await signInAs("developer");
-  await expect(page).toHaveURL("/account");
+  await expect(page).toHaveURL("/account?from=a%20link#top");
   expect(await me(page)).toMatchObject({ name: developer.email, displayName: "Developer", role: "reviewer" });
   const elsewhere = await open(browser, (await callback).url());
   await expect(alertOf(elsewhere)).toContainText("began in another browser");

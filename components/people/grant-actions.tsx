@@ -12,6 +12,7 @@ import type { HeldGrant } from "@/lib/people/grants";
 import { FormDialog } from "./form-dialog";
 import { PatternMatches } from "./pattern-matches";
 import { RoleSelect } from "./role-select";
+import { useOpener } from "./use-opener";
 
 interface Choices {
   people: { id: string; name: string }[];
@@ -87,10 +88,11 @@ function GrantFields({ people, tokens, groups, apps }: Choices): ReactNode {
 
 export function GrantButton(choices: Choices): ReactNode {
   const [open, setOpen] = useState(false);
+  const opener = useOpener(open);
   const close = (): void => setOpen(false);
   return (
     <>
-      <Button variant="primary" onClick={() => setOpen(true)}>
+      <Button variant="primary" ref={opener} onClick={() => setOpen(true)}>
         <Plus /> Grant access
       </Button>
       {open && (
@@ -109,10 +111,11 @@ export function GrantButton(choices: Choices): ReactNode {
 
 export function RemoveGrantButton({ grant: { id, holder, role, pattern } }: { grant: HeldGrant }): ReactNode {
   const [open, setOpen] = useState(false);
+  const opener = useOpener(open);
   const close = (): void => setOpen(false);
   return (
     <>
-      <Button size="sm" aria-label={`Remove ${pattern} from ${holder.name}`} onClick={() => setOpen(true)}>
+      <Button size="sm" aria-label={`Remove ${pattern} from ${holder.name}`} ref={opener} onClick={() => setOpen(true)}>
         Remove
       </Button>
       {open && (

@@ -10,10 +10,12 @@ import type { CreatedUser } from "@/lib/people/users";
 import { FormDialog } from "./form-dialog";
 import { PersonFields, readPersonFields } from "./person-fields";
 import { LinkDialog } from "./secret-dialog";
+import { useOpener } from "./use-opener";
 
 export function InviteButton({ passwords }: { passwords: boolean }): ReactNode {
   const [open, setOpen] = useState(false);
   const [invited, setInvited] = useState<CreatedUser>();
+  const opener = useOpener(open || invited?.link !== undefined);
 
   async function invite(fields: FormData): Promise<void> {
     setInvited(await api<CreatedUser>("/users", { body: { email: fields.get("email"), ...readPersonFields(fields) } }));
@@ -22,7 +24,7 @@ export function InviteButton({ passwords }: { passwords: boolean }): ReactNode {
 
   return (
     <>
-      <Button variant="primary" onClick={() => setOpen(true)}>
+      <Button variant="primary" ref={opener} onClick={() => setOpen(true)}>
         <UserPlus /> Invite
       </Button>
       {open && (

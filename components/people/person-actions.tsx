@@ -10,6 +10,7 @@ import type { IssuedLink } from "@/lib/people/links";
 import { FormDialog } from "./form-dialog";
 import { PersonFields, readPersonFields } from "./person-fields";
 import { LinkDialog } from "./secret-dialog";
+import { useOpener } from "./use-opener";
 
 interface PersonActionsProps {
   person: PersonJson;
@@ -20,6 +21,7 @@ interface PersonActionsProps {
 export function PersonActions({ person, isSelf, passwords }: PersonActionsProps): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "reset" | "disable" | "enable">();
   const [link, setLink] = useState<IssuedLink>();
+  const opener = useOpener(dialog !== undefined || link !== undefined);
   const close = (): void => setDialog(undefined);
   const change = (body: unknown): Promise<void> => api(`/users/${person.id}`, { method: "PATCH", body }).then(close);
   const disabled = person.status === "disabled";
@@ -34,7 +36,7 @@ export function PersonActions({ person, isSelf, passwords }: PersonActionsProps)
     <>
       <Menu
         trigger={
-          <Button variant="ghost" size="icon" aria-label={`Actions for ${person.email}`}>
+          <Button ref={opener} variant="ghost" size="icon" aria-label={`Actions for ${person.email}`}>
             <Ellipsis />
           </Button>
         }

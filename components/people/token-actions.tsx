@@ -8,10 +8,12 @@ import type { AppName } from "@/lib/auth/access";
 import { FormDialog } from "./form-dialog";
 import { SecretDialog } from "./secret-dialog";
 import { readTokenFields, TokenFields } from "./token-fields";
+import { useOpener } from "./use-opener";
 
 export function NewTokenButton({ apps }: { apps: AppName[] }): ReactNode {
   const [open, setOpen] = useState(false);
   const [secret, setSecret] = useState<string>();
+  const opener = useOpener(open || secret !== undefined);
 
   async function create(fields: FormData): Promise<void> {
     setSecret((await api<{ token: string }>("/tokens", { body: readTokenFields(fields) })).token);
@@ -20,7 +22,7 @@ export function NewTokenButton({ apps }: { apps: AppName[] }): ReactNode {
 
   return (
     <>
-      <Button variant="primary" onClick={() => setOpen(true)}>
+      <Button variant="primary" ref={opener} onClick={() => setOpen(true)}>
         <Plus /> New token
       </Button>
       {open && (
@@ -46,10 +48,11 @@ export function NewTokenButton({ apps }: { apps: AppName[] }): ReactNode {
 
 export function RevokeTokenButton({ id, name }: { id: string; name: string }): ReactNode {
   const [open, setOpen] = useState(false);
+  const opener = useOpener(open);
   const close = (): void => setOpen(false);
   return (
     <>
-      <Button size="sm" aria-label={`Revoke ${name}`} onClick={() => setOpen(true)}>
+      <Button size="sm" aria-label={`Revoke ${name}`} ref={opener} onClick={() => setOpen(true)}>
         Revoke
       </Button>
       {open && (

@@ -1,0 +1,10 @@
+"use client";
+
+import { type RefObject, useEffect, useRef } from "react";
+
+/** For the button behind a dialog, or a run of dialogs: it gets the focus back when the last one closes. */
+export function useOpener(open: boolean): RefObject<HTMLButtonElement | null> {
+  const opener = useRef<HTMLButtonElement>(null);
+  useEffect(() => (open ? () => opener.current?.focus() : undefined), [open]);
+  return opener;
+}
