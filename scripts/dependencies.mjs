@@ -5,10 +5,10 @@ import { join } from "node:path";
 export const root = join(import.meta.dirname, "..");
 
 /** Runs a command in the project's root, and ends this process if it fails. */
-export function runOrExit(command, args) {
+export function runOrExit(command, args, stdio = "inherit") {
   const { status, error } = spawnSync(command, args, {
     cwd: root,
-    stdio: "inherit",
+    stdio,
     shell: process.platform === "win32" && command === "npm",
     env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1" },
   });
@@ -27,5 +27,6 @@ export function ensureDependencies() {
   const wanted = Object.entries({ ...dependencies, ...devDependencies });
   if (wanted.every(([name, version]) => readManifest(join(root, "node_modules", name)).version === version)) return;
   console.log("Installing packages…");
-  runOrExit("npm", ["ci", "--include=dev", "--ignore-scripts"]);
+  // The last two undo what an outer npm command passes down.
+  runOrExit("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-global", "--no-dry-run"]);
 }

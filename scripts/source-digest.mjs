@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { root } from "./dependencies.mjs";
 
 const folders = ["app", "components", "lib", "public", "scripts", "fixtures/estate"];
-const files = ["package.json", "package-lock.json", "next.config.js"];
+const files = ["package.json", "package-lock.json", "next.config.js", "postcss.config.mjs", "tsconfig.json"];
 
 export const digestFile = join(root, "dist/source-digest");
 

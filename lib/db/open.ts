@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "./database";
 import { openEmbedded } from "./embedded";
 import { lockFolder } from "./folder-lock";
-import { migrate } from "./migrate";
+import { migrate, readMigrations } from "./migrate";
+import { queriesOver } from "./transactions";
 
 export interface OpenDatabase {
   db: Database;
@@ -21,7 +21,14 @@ interface Connection {
 type OnError = (error: Error) => void;
 
 async function connectPostgres(url: string): Promise<Connection> {
-  const pool = new pg.Pool({ connectionString: url, max: 12, connectionTimeoutMillis: 20_000, keepAlive: true });
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: 12,
+    connectionTimeoutMillis: 20_000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    fallback_application_name: "statehouse",
+  });
   try {
     await pool.query("select 1");
   } catch (error) {
@@ -45,8 +52,8 @@ async function connectEmbedded(dataDirectory: string, distDirectory: string, onE
   }
 }
 
-/** Opens and migrates. `distDirectory` holds the built worker threads and the migrations. */
-export async function openDatabase(
+/** Leaves the schema as it finds it. `distDirectory` holds the built worker threads and the migrations. */
+export async function connectDatabase(
   settings: Pick<Settings, "databaseUrl" | "dataDirectory">,
   distDirectory: string,
   onError: OnError,
@@ -56,12 +63,21 @@ export async function openDatabase(
     : await connectEmbedded(settings.dataDirectory, distDirectory, onError);
   // A dropped connection is an event on the pool when idle and on the client when in use; unheard, it ends the process.
   pool.on("error", onError).on("connect", (client) => client.on("error", onError));
-  const close = (): Promise<void> => pool.end().finally(stop);
+  return { db: queriesOver(pool), pool, close: () => pool.end().finally(stop) };
+}
+
+/** Connects and migrates. */
+export async function openDatabase(
+  settings: Pick<Settings, "databaseUrl" | "dataDirectory">,
+  distDirectory: string,
+  onError: OnError,
+): Promise<OpenDatabase> {
+  const database = await connectDatabase(settings, distDirectory, onError);
   try {
-    await migrate(pool, join(distDirectory, "migrations"));
+    await migrate(database.pool, readMigrations(distDirectory));
   } catch (error) {
-    await close();
+    await database.close();
     throw error;
   }
-  return { db: drizzle(pool), pool, close };
+  return database;
 }

@@ -2,11 +2,11 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:cr
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
-import type { Database } from "@/lib/db/database";
+import type { Queryable } from "@/lib/db/database";
 import { installation } from "@/lib/db/tables";
 import type { Settings } from "@/lib/settings/settings";
 
-const HASH_KEY = "hash-key";
+export const HASH_KEY = "hash-key";
 
 function sealingKey(secret: string | Uint8Array): Buffer {
   return Buffer.from(hkdfSync("sha256", secret, "", "statehouse sealing", 32));
@@ -31,19 +31,31 @@ export function unseal(sealed: string, secret: string | Uint8Array): Buffer | un
   }
 }
 
+export function secretFile(settings: Pick<Settings, "dataDirectory">): string {
+  return join(settings.dataDirectory, "secret");
+}
+
+/** From the settings, or else from the data folder. */
+export function findSecret(settings: Settings): string | undefined {
+  const path = secretFile(settings);
+  return settings.secret ?? (existsSync(path) ? readFileSync(path, "utf8").trim() : undefined);
+}
+
+/** Call it only while holding the data folder's lock. */
+export function saveSecret(settings: Settings, secret: string): string {
+  const path = secretFile(settings);
+  writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+  return secret;
+}
+
 /** Call it only while holding the data folder's lock. */
 export function loadSecret(settings: Settings): string {
-  if (settings.secret) return settings.secret;
-  const path = join(settings.dataDirectory, "secret");
-  if (!existsSync(path)) {
-    writeFileSync(`${path}.new`, randomBytes(32).toString("hex"), { mode: 0o600, flush: true });
-    renameSync(`${path}.new`, path);
-  }
-  return readFileSync(path, "utf8").trim();
+  return findSecret(settings) ?? saveSecret(settings, randomBytes(32).toString("hex"));
 }
 
 /** The hash key is its own random key, so the secret can be rotated without making every masked value look changed. */
-export async function loadHashKey(db: Database, secret: string, previousSecret: string | undefined): Promise<Buffer> {
+export async function loadHashKey(db: Queryable, secret: string, previousSecret: string | undefined): Promise<Buffer> {
   await db
     .insert(installation)
     .values({ name: HASH_KEY, value: seal(randomBytes(32), secret) })

@@ -1,4 +1,3 @@
-import { pino } from "pino";
 import { createLeases } from "@/lib/db/leases";
 import { openDatabase } from "@/lib/db/open";
 import { createHasher } from "@/lib/secrets/hasher";
@@ -6,18 +5,14 @@ import type { Settings } from "@/lib/settings/settings";
 import { startWorkers } from "@/lib/workers/pool";
 import { describeError } from "./errors";
 import { loadHashKey, loadSecret } from "./keys";
+import { createLog } from "./log";
 import type { Runtime } from "./runtime";
 import { createScheduler } from "./scheduler";
 import { openSource } from "./sources";
 
 /** Opens the database, workers and sources. Nothing runs in the background until `startJobs`. */
 export async function openRuntime(settings: Settings, distDirectory: string = import.meta.dirname): Promise<Runtime> {
-  const log = pino({
-    level: settings.logLevel,
-    base: undefined,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-  });
+  const log = createLog(settings.logLevel);
   const database = await openDatabase(settings, distDirectory, (error) =>
     log.error(`database: ${describeError(error)}`),
   );

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import { describeError } from "@/lib/runtime/errors";
 import { startJobs } from "@/lib/runtime/jobs";
 import { publishRuntime, type Runtime } from "@/lib/runtime/runtime";
 import type { Settings } from "@/lib/settings/settings";
+import { captureConsole, observeRequest } from "./observe";
 import { prepareRequest } from "./prepare-request";
 import { loadWebApp } from "./web-app";
 
@@ -34,6 +34,7 @@ function stopOnSignal(server: Server, runtime: Runtime): void {
     clearInterval(sweep);
     clearTimeout(cut);
     await runtime.close();
+    runtime.log.info("stopped");
     process.exit(0);
   }
   process.on("SIGTERM", stop).on("SIGINT", stop);
@@ -44,12 +45,11 @@ export async function serve(runtime: Runtime): Promise<void> {
   const server = createServer({ keepAliveTimeout: 65_000 });
   try {
     publishRuntime(runtime);
+    if (!runtime.settings.env.STATEHOUSE_DEV_ROOT) captureConsole(runtime.log);
     const handle = await loadWebApp(runtime.settings, server);
     server.on("request", (request, response) => {
-      if (!prepareRequest(runtime, request, response)) return;
-      handle(request, response).catch((error: unknown) => {
-        runtime.log.error(describeError(error));
-        response.destroy();
+      observeRequest(runtime, request, response, async () => {
+        if (prepareRequest(runtime, request, response)) await handle(request, response);
       });
     });
     await startJobs(runtime);

@@ -1,0 +1,9 @@
+import { route } from "@/lib/http/route";
+import { renderMetrics } from "@/lib/operations/metrics";
+
+const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8", "cache-control": "no-store" };
+
+export const GET = route(
+  { summary: "Metrics for Prometheus" },
+  async ({ context }) => new Response(await renderMetrics(context), { headers }),
+);

@@ -1,0 +1,126 @@
+import { DeleteObjectCommand } from "@aws-sdk/client-s3";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { fixture, storeEstate } from "@/e2e/harness/installation";
+import { type Bucket, createBucket, sharedMinio, withClient } from "@/e2e/harness/minio";
+import { FAULTS, proxyStorage, type StorageProxy, seededRandom } from "@/e2e/harness/proxy";
+import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
+import { hasTools, waitFor } from "@/e2e/harness/tools";
+import { diffJson } from "@/lib/diff/json";
+import { S3Storage } from "@/lib/storage/s3/s3-storage";
+import { compareVersions } from "@/lib/versions/compare";
+
+async function rowsOf(house: TestRuntime, query: string) {
+  return (await house.runtime.pool.query(query)).rows;
+}
+
+/** All but the keyed hashes, which differ between installations. */
+async function indexOf(house: TestRuntime) {
+  return {
+    apps: await rowsOf(house, "select id, key, head_id, state_id, problem from apps order by id"),
+    versions: await rowsOf(house, "select to_jsonb(versions) - 'content_digest' from versions order by id"),
+    instances: await rowsOf(house, "select app_id, address, count(*) from instances group by 1, 2 order by 1, 2"),
+    changes: await rowsOf(house, "select version_id, address, deposed, action from version_changes order by 1, 2, 3"),
+    writes: await rowsOf(
+      house,
+      "select app_id, count(*) from audit_entries where action like 'state.%' group by 1 order by 1",
+    ),
+    diff: diffJson(await compareVersions(house.admin, (await house.app("shop-prod.tfstate")).id, {})),
+  };
+}
+
+function syncFully(house: TestRuntime) {
+  return waitFor("a pass with nothing left over", async () => {
+    const { pending, sources } = await house.sync({ full: true });
+    const owed = await rowsOf(house, "select from apps where work > 0");
+    return pending + owed.length === 0 && !sources[0]!.problem && !sources[0]!.warning;
+  });
+}
+
+describe.skipIf(!hasTools("minio"))("sync under faults", () => {
+  let bucket: Bucket;
+  let proxy: StorageProxy;
+  let clean: TestRuntime;
+  let shaky: TestRuntime;
+
+  beforeAll(async () => {
+    bucket = await createBucket();
+    proxy = await proxyStorage(bucket.settings.endpoint!);
+    [clean, shaky] = await Promise.all([
+      startRuntime({ ...bucket.env, STATEHOUSE_WORKER_MEMORY_MB: "64" }),
+      startRuntime(bucket.env),
+    ]);
+    await Promise.all([clean.sync(), shaky.sync()]);
+    const source = shaky.runtime.sources[0]!;
+    source.storage.close();
+    source.storage = new S3Storage({ ...bucket.settings, endpoint: proxy.url }, { backoffMs: 1, stallMs: 400 });
+  });
+  afterEach(() => {
+    proxy.decide = () => undefined;
+  });
+  afterAll(async () => {
+    await Promise.all([clean.close(), shaky.close()]);
+    proxy.close();
+  });
+
+  test("with a fifth of requests failing, sync ends with the same index as a clean run", async () => {
+    await storeEstate(bucket.storage);
+    for (let copy = 0; copy < 30; copy++) {
+      // Without the usual ending, each of these must also be recognised by its first bytes.
+      await bucket.storage.put(
+        `small/${copy}`,
+        Buffer.from(`{"version":4,"serial":${copy},"lineage":"l","resources":[]}`),
+      );
+    }
+    await bucket.storage.delete("small/0");
+    const random = seededRandom(20_240_229);
+    let injected = 0;
+    proxy.decide = () => (random() < 0.2 ? FAULTS[injected++ % FAULTS.length] : undefined);
+    await Promise.all([syncFully(clean), syncFully(shaky)]);
+
+    expect(injected).toBeGreaterThanOrEqual(2 * FAULTS.length);
+    const index = await indexOf(clean);
+    expect(index.apps).toHaveLength(34);
+    expect(await indexOf(shaky)).toEqual(index);
+  });
+
+  test.each(FAULTS.slice(1))(
+    "a download that fails (%s) leaves its version waiting, never unreadable",
+    async (fault) => {
+      const key = `${fault}.tfstate`;
+      await bucket.storage.put(key, fixture("estate/info/states/01.tfstate"));
+      proxy.decide = (request) => (request.url!.split("?")[0]!.endsWith(key) ? fault : undefined);
+      const status = `select status, gone from versions join apps on apps.id = app_id where key = '${key}'`;
+      await shaky.sync();
+      expect(await rowsOf(shaky, status)).toEqual([{ status: "pending", gone: false }]);
+      expect((await shaky.app(key)).problem).toBeTruthy();
+
+      proxy.decide = () => undefined;
+      await shaky.sync();
+      expect(await rowsOf(shaky, status)).toEqual([{ status: "indexed", gone: false }]);
+      expect((await shaky.app(key)).problem).toBeNull();
+    },
+  );
+
+  test.each(FAULTS.slice(1))("a listing that fails (%s) marks nothing deleted, and says why", async (fault) => {
+    const before = await indexOf(shaky);
+    proxy.decide = () => fault;
+    const { sources } = await shaky.sync({ full: true });
+    expect(sources).toMatchObject([{ problem: expect.any(String), listedAt: expect.any(String) }]);
+    expect(await indexOf(shaky)).toEqual(before);
+  });
+
+  test("a version that the bucket has expired is marked as gone, and can still be compared", async () => {
+    const app = await clean.app("shop-prod.tfstate");
+    const [oldest] = await rowsOf(clean, `select * from versions where app_id = '${app.id}' order by position limit 1`);
+    const compare = async () => diffJson(await compareVersions(clean.admin, app.id, { from: oldest.id }));
+    const before = await compare();
+    // As a lifecycle rule does, after days.
+    const expire = new DeleteObjectCommand({ Bucket: bucket.name, Key: app.key, VersionId: oldest.storage_version_id });
+    await withClient(sharedMinio(), (client) => client.send(expire));
+    await clean.sync({ full: true });
+    expect(await rowsOf(clean, "select id, status from versions where gone")).toEqual([
+      { id: oldest.id, status: "indexed" },
+    ]);
+    expect(await compare()).toEqual(before);
+  });
+});
