@@ -1,9 +1,26 @@
+import { eq } from "drizzle-orm";
 import type { Runtime } from "@/lib/runtime/runtime";
 import type { Knowledge, RawSecrets } from "@/lib/secrets/model";
+import { isRevision, loadPlanText } from "./store";
+import { planRevisions, plans } from "./tables";
 
+/** Masks an app's stored plans again with what is known now. Their meaning, and so their approvals, stay. */
 export async function scrubPlansOf(
-  _runtime: Runtime,
-  _appId: string,
-  _knowledge: Knowledge,
-  _secrets: RawSecrets,
-): Promise<void> {}
+  runtime: Runtime,
+  appId: string,
+  knowledge: Knowledge,
+  secrets: RawSecrets,
+): Promise<void> {
+  const { db, workers } = runtime;
+  const stored = await db
+    .select({ planId: planRevisions.planId, revision: planRevisions.revision })
+    .from(planRevisions)
+    .innerJoin(plans, eq(plans.id, planRevisions.planId))
+    .where(eq(plans.appId, appId));
+  for (const { planId, revision } of stored) {
+    runtime.stopping.throwIfAborted();
+    const text = await loadPlanText(db, planId, revision);
+    const scrubbed = await workers.background("scrubStoredPlan", { text, knowledge, secrets });
+    if (scrubbed) await db.update(planRevisions).set(scrubbed).where(isRevision(planId, revision));
+  }
+}

@@ -1,1 +1,69 @@
-export {};
+import { storable } from "@/lib/db/columns";
+import { changeSignature, comparePlans } from "@/lib/diff/compare-plans";
+import { objectKey, type PlanDiff } from "@/lib/diff/model";
+import { diffPlan } from "@/lib/diff/plans";
+import type { Masked } from "@/lib/masking/knowledge";
+import { maskPlan } from "@/lib/secrets/mask-plan";
+import type { Knowledge, RawSecrets } from "@/lib/secrets/model";
+import { scrubPlan } from "@/lib/secrets/scrub";
+import type { Plan } from "@/lib/terraform/model";
+import { readPlan } from "@/lib/terraform/read";
+import type { TaskTools } from "@/lib/workers/task";
+import type { planRevisions } from "./tables";
+
+type RevisionRow = typeof planRevisions.$inferSelect;
+
+type Bodies = Pick<RevisionRow, "plan" | "diff" | "signatures">;
+
+export interface PreparedPlan extends Masked {
+  fields: Bodies &
+    Pick<RevisionRow, "errored" | "terraformVersion" | "counts" | "changeCount" | "findingCounts" | "meaning">;
+}
+
+function bodiesOf(plan: Plan, diff: PlanDiff, { hasher }: TaskTools): Bodies {
+  const signatures = new Map(plan.changes.map((change) => [objectKey(change), changeSignature(change)]));
+  return {
+    plan: JSON.stringify(plan),
+    diff: JSON.stringify(diff),
+    signatures: diff.changes.map(({ key }) => hasher.structure(signatures.get(key) ?? key)),
+  };
+}
+
+/** Throws if the bytes are not a plan. */
+export function checkPlanUpload(bytes: Uint8Array): void {
+  readPlan(bytes);
+}
+
+export function preparePlan(input: { bytes: Uint8Array; knowledge: Knowledge }, tools: TaskTools): PreparedPlan {
+  const { plan, lessons } = maskPlan(readPlan(input.bytes), { ...tools, knowledge: input.knowledge });
+  const diff = diffPlan(plan);
+  const findingCounts = { high: 0, medium: 0, low: 0 };
+  for (const { severity } of diff.findings) findingCounts[severity]++;
+  return {
+    lessons,
+    fields: {
+      ...bodiesOf(plan, diff, tools),
+      errored: plan.errored,
+      terraformVersion: plan.terraformVersion && storable(plan.terraformVersion.slice(0, 50)),
+      counts: diff.counts,
+      changeCount: diff.changes.length,
+      findingCounts,
+      meaning: plan.meaning,
+    },
+  };
+}
+
+/** Null if the plan needs no more masking. */
+export function scrubStoredPlan(
+  input: { text: string; knowledge: Knowledge; secrets: RawSecrets },
+  tools: TaskTools,
+): Bodies | null {
+  const stored = JSON.parse(input.text) as Plan;
+  const plan = scrubPlan(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
+  return plan === stored ? null : bodiesOf(plan, diffPlan(plan), tools);
+}
+
+/** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
+export function compareStoredPlans({ from, to }: { from: string; to: string }): string {
+  return JSON.stringify(comparePlans(JSON.parse(from) as Plan, JSON.parse(to) as Plan));
+}

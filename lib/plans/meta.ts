@@ -1,0 +1,40 @@
+import { z } from "zod";
+
+/** An unset CI variable arrives as an empty string. */
+function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
+  return z.preprocess((value) => (typeof value === "string" ? value.trim() || undefined : value), schema.optional());
+}
+
+const link = z.url({ protocol: /^https?$/, error: "must be an http or https address" }).max(2000);
+
+export const planTitle = z.string().trim().min(1).max(500);
+export const planDescription = z.string().max(20_000);
+
+/** What an upload may say about its plan. */
+export const planMeta = z.object({
+  title: optional(planTitle),
+  description: optional(planDescription).describe("Markdown."),
+  author: optional(
+    z
+      .string()
+      .max(320)
+      .regex(/^[^\s@<>]+@[^\s@<>]+$/, "must be the email address of the person who made the change")
+      .toLowerCase(),
+  ).describe("An email address. Like the uploader, this person cannot approve the plan."),
+  ref: optional(z.string().max(500)).describe("A branch or pull request. Repeating it adds a revision."),
+  commit: optional(
+    z.union([z.string().regex(/^[\w.-]{1,64}$/), link], "must be a commit's hash, or an http or https address"),
+  ),
+  pullRequest: optional(link),
+  ciUrl: optional(link),
+  sha256: optional(
+    z
+      .string()
+      .regex(/^[0-9a-f]{64}$/i, "must be 64 hexadecimal digits")
+      .toLowerCase(),
+  ).describe("Of the saved plan file."),
+  lineage: optional(z.string().max(200)).describe("From the plan file. Empty for a first plan."),
+  serial: optional(z.coerce.number().int().min(0)).describe("From the plan file."),
+});
+
+export type PlanMeta = Partial<z.infer<typeof planMeta>>;

@@ -1,0 +1,114 @@
+/** Reads of plans that check nobody's rights: the caller has authorised the app. */
+import { and, asc, eq, isNull, type SQL } from "drizzle-orm";
+import { type App, apps } from "@/lib/apps/tables";
+import type { Queryable, Transaction } from "@/lib/db/database";
+import type { PlanDiff } from "@/lib/diff/model";
+import type { Standing } from "@/lib/reviews/model";
+import { type Subject, withStandings } from "@/lib/reviews/standing";
+import { reviews } from "@/lib/reviews/tables";
+import { cached } from "@/lib/runtime/cache";
+import { ServiceError } from "@/lib/runtime/errors";
+import type { Runtime } from "@/lib/runtime/runtime";
+import type { Plan } from "@/lib/terraform/model";
+import { type PlanRow, planRevisions, plans, type Revision, revisionColumns } from "./tables";
+
+export interface PlanDetail extends Subject {
+  standing: Standing;
+}
+
+export function noSuchPlan(): ServiceError {
+  return new ServiceError("not-found", "There is no such plan. GET /api/v1/plans lists them.");
+}
+
+function noSuchRevision(): ServiceError {
+  return new ServiceError("not-found", "This plan has no such revision. Its timeline lists them.");
+}
+
+export function isRevision(planId: string, revision: number): SQL | undefined {
+  return and(eq(planRevisions.planId, planId), eq(planRevisions.revision, revision));
+}
+
+/** Plans with their apps and latest revisions. */
+export function selectSubjects(
+  db: Queryable,
+  where: SQL | undefined,
+  page?: { order: SQL[]; limit: number },
+): Promise<Subject[]> {
+  const query = db
+    .select({ plan: plans, app: apps, revision: revisionColumns })
+    .from(plans)
+    .innerJoin(apps, eq(apps.id, plans.appId))
+    .innerJoin(planRevisions, and(eq(planRevisions.planId, plans.id), eq(planRevisions.revision, plans.revision)))
+    .where(where);
+  return page ? query.orderBy(...page.order).limit(page.limit) : query.orderBy(asc(plans.createdAt));
+}
+
+export async function loadPlanDetail(db: Queryable, planId: string): Promise<PlanDetail> {
+  const [detail] = await withStandings(db, await selectSubjects(db, eq(plans.id, planId)));
+  if (!detail) throw noSuchPlan();
+  return detail;
+}
+
+/** Whatever can change a plan's standing holds its row, so an apply is judged on facts that cannot move under it. */
+export async function lockPlan(tx: Transaction, planId: string): Promise<PlanDetail> {
+  await tx.select({ id: plans.id }).from(plans).where(eq(plans.id, planId)).for("update");
+  return loadPlanDetail(tx, planId);
+}
+
+/** As the database has it now. */
+export async function planStanding(db: Queryable, plan: Pick<PlanRow, "id">): Promise<Standing> {
+  return (await loadPlanDetail(db, plan.id)).standing;
+}
+
+/** The verdicts so far never count again, even for an identical re-plan. */
+export async function spendApprovals(tx: Transaction, planId: string): Promise<void> {
+  const { plan, standing } = await lockPlan(tx, planId);
+  const unspent = and(eq(reviews.planId, planId), isNull(reviews.spentOn));
+  for (const { id } of standing.approvers) {
+    await tx
+      .update(reviews)
+      .set({ spentOn: plan.revision })
+      .where(and(unspent, eq(reviews.userId, id)));
+  }
+  await tx.update(reviews).set({ spentOn: plan.revision, unused: true }).where(unspent);
+}
+
+export function listRevisions(db: Queryable, planId: string): Promise<Revision[]> {
+  return db
+    .select(revisionColumns)
+    .from(planRevisions)
+    .where(eq(planRevisions.planId, planId))
+    .orderBy(asc(planRevisions.revision));
+}
+
+export async function loadRevision(db: Queryable, planId: string, revision: number): Promise<Revision> {
+  const [found] = await db.select(revisionColumns).from(planRevisions).where(isRevision(planId, revision));
+  if (!found) throw noSuchRevision();
+  return found;
+}
+
+async function loadText(db: Queryable, column: "plan" | "diff", planId: string, revision: number): Promise<string> {
+  const [row] = await db
+    .select({ text: planRevisions[column] })
+    .from(planRevisions)
+    .where(isRevision(planId, revision));
+  if (!row) throw noSuchRevision();
+  return row.text;
+}
+
+/** The masked `Plan` as JSON, to hand to a worker. */
+export function loadPlanText(db: Queryable, planId: string, revision: number): Promise<string> {
+  return loadText(db, "plan", planId, revision);
+}
+
+/** It holds keyed hashes, so it must not reach a browser. */
+export async function loadMaskedPlan(db: Queryable, planId: string, revision: number): Promise<Plan> {
+  return JSON.parse(await loadPlanText(db, planId, revision)) as Plan;
+}
+
+export function loadPlanDiff(runtime: Runtime, of: { plan: PlanRow; app: App }, revision: number): Promise<PlanDiff> {
+  return cached(runtime, `plan ${of.plan.id} ${revision} ${of.app.scrubsDone}`, async () => {
+    const text = await loadText(runtime.db, "diff", of.plan.id, revision);
+    return { value: JSON.parse(text) as PlanDiff, size: text.length };
+  });
+}
