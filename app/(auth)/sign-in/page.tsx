@@ -24,7 +24,7 @@ export default async function SignInPage(props: PageProps): Promise<ReactNode> {
 
   if (offersDemoSignIn(runtime.settings, requestHeaders) && !query.has("password")) {
     return (
-      <AuthCard title="Try Statehouse" description="This is sample data. Choose who to be; you can switch at any time.">
+      <AuthCard title="Try Statehouse" description="This is sample data. Choose who to be; sign out to switch.">
         <DemoSignIn next={next} />
       </AuthCard>
     );
@@ -34,7 +34,7 @@ export default async function SignInPage(props: PageProps): Promise<ReactNode> {
   return (
     <AuthCard
       title="Sign in"
-      footer="No account, or lost your password? Ask an admin. On a new installation, open the link that the server printed."
+      footer="Cannot sign in? Ask an admin. On a new installation, open the link that the server printed."
     >
       {fault && <Callout tone="danger">{explainSsoFault(fault)}</Callout>}
       {oidc && <SingleSignOn name={oidc.name} next={next} />}
