@@ -1,0 +1,14 @@
+import { downloadRefusedWrite } from "@/lib/backend/refused";
+import { route } from "@/lib/http/route";
+
+export const GET = route({ summary: "Download a refused write, unmasked" }, async ({ context, param }) => {
+  const id = param("writeId");
+  const bytes = await downloadRefusedWrite(context, id);
+  return new Response(bytes as Uint8Array<ArrayBuffer>, {
+    headers: {
+      "content-type": "application/octet-stream",
+      "content-disposition": `attachment; filename="refused-${id}.tfstate"`,
+      "cache-control": "no-store",
+    },
+  });
+});

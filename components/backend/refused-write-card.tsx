@@ -1,0 +1,94 @@
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { buttonClass } from "@/components/ui/button";
+import { Card, CardBody, CardHeader } from "@/components/ui/card";
+import { CountsBadge } from "@/components/ui/counts-badge";
+import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/apps/naming";
+import { type Actor, can } from "@/lib/auth/access";
+import { downloadPermission } from "@/lib/backend/refused";
+import type { RefusedSummary, RefusedWrite } from "@/lib/backend/tables";
+import type { Action } from "@/lib/diff/model";
+import { DismissButton } from "./dismiss-button";
+
+const tones: Partial<Record<Action, Tone>> = {
+  create: "add",
+  update: "change",
+  replace: "replace",
+  delete: "remove",
+  move: "move",
+};
+
+function Changes({ summary }: { summary: RefusedSummary }): ReactNode {
+  if (!summary.counts) return <p>{summary.problem}</p>;
+  return (
+    <div className="space-y-1.5">
+      <p>
+        <CountsBadge counts={summary.counts} /> against the state stored at the time
+      </p>
+      <ul className="space-y-1">
+        {summary.changes.map(({ action, resource, instances }) => (
+          <li key={`${action} ${resource}`} className="flex items-baseline gap-2">
+            <Badge tone={tones[action]} className="w-16 justify-center">
+              {action}
+            </Badge>
+            <code className="text-xs">{instances > 1 ? `${resource} × ${instances}` : resource}</code>
+          </li>
+        ))}
+      </ul>
+      {summary.changesLeftOut > 0 && <p className="text-fg-muted">and {summary.changesLeftOut} more</p>}
+    </div>
+  );
+}
+
+function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid gap-x-4 gap-y-0.5 sm:grid-cols-[7rem_1fr]">
+      <dt className="text-fg-muted">{label}</dt>
+      <dd className="wrap-anywhere min-w-0">{children}</dd>
+    </div>
+  );
+}
+
+export function RefusedWriteCard({ write, actor }: { write: RefusedWrite; actor: Actor }): ReactNode {
+  const { id, summary } = write;
+  const mayDownload = can(actor, downloadPermission(actor, write), write);
+  return (
+    <Card id={id} role="article" aria-label={appLabel(write)} className="scroll-mt-20 target:border-accent">
+      <CardHeader
+        title={appLabel(write)}
+        description={
+          <>
+            {summary.serial === null ? "Sent" : `Serial ${summary.serial}, sent`} by {write.actorName},{" "}
+            <Time value={write.at} />
+          </>
+        }
+        actions={
+          <>
+            {mayDownload && (
+              <a href={`/api/v1/refused-writes/${id}/download`} className={buttonClass({ size: "sm" })}>
+                <Download aria-hidden /> Download
+              </a>
+            )}
+            {write.dismissedAt ? <Badge>Dealt with</Badge> : <DismissButton writeId={id} />}
+          </>
+        }
+      />
+      <CardBody>
+        <dl className="space-y-3">
+          <Fact label="Why refused">{write.reason}</Fact>
+          <Fact label="What it holds">
+            <Changes summary={summary} />
+          </Fact>
+          <Fact label="Kept at">
+            <code className="text-xs">{write.objectKey}</code> in {write.sourceId}
+            {!mayDownload && (
+              <p className="text-fg-muted">It holds secrets. To download it, ask an admin for the reveal permission.</p>
+            )}
+          </Fact>
+        </dl>
+      </CardBody>
+    </Card>
+  );
+}

@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/apps/naming";
+import { can } from "@/lib/auth/access";
+import { HANDLE_REFUSALS, listRefusedWrites } from "@/lib/backend/refused";
+import type { Context } from "@/lib/runtime/context";
+
+const NAMED = 3;
+
+/** For the Apps screen. Draws nothing unless this person has some to deal with. */
+export async function RefusedWrites({ context }: { context: Context }): Promise<ReactNode> {
+  if (!can(context.actor, HANDLE_REFUSALS, "any")) return null;
+  const { items, next } = await listRefusedWrites(context, { limit: 99 });
+  if (items.length === 0) return null;
+  const count = items.length === 1 ? "A refused write needs" : `${items.length}${next ? "+" : ""} refused writes need`;
+  return (
+    <Callout
+      tone="warning"
+      title={`${count} attention`}
+      actions={
+        <ButtonLink size="sm" href="/refused-writes">
+          Review refused writes
+        </ButtonLink>
+      }
+    >
+      <ul className="space-y-0.5">
+        {items.slice(0, NAMED).map((write) => (
+          <li key={write.id}>
+            <span className="font-medium">{appLabel(write)}</span>, from {write.actorName}, <Time value={write.at} />.{" "}
+            <span className="text-fg-muted">{write.reason}</span>
+          </li>
+        ))}
+      </ul>
+    </Callout>
+  );
+}
