@@ -115,6 +115,19 @@ export async function plansAwaiting(context: Context): Promise<PlanDetail[]> {
   return (await listPlans(context, { view: "waiting" })).items;
 }
 
+/** Differs whenever a plan that the actor can see has changed, so that a list knows to refresh. */
+export async function plansActivity(context: Context): Promise<{ stamp: string }> {
+  await authorizeList(context, "the plans");
+  const [newest] = await context.runtime.db
+    .select({ id: plans.id, at: plans.updatedAt })
+    .from(plans)
+    .innerJoin(apps, eq(apps.id, plans.appId))
+    .where(visibleApps(context))
+    .orderBy(desc(plans.updatedAt))
+    .limit(1);
+  return { stamp: newest ? `${newest.id} ${newest.at.getTime()}` : "" };
+}
+
 /** The plans that a new version of this app would make stale. The caller has authorised the app. */
 export async function openPlansOf(db: Queryable, appId: string): Promise<PlanDetail[]> {
   return withStandings(db, await selectSubjects(db, and(eq(plans.appId, appId), inReview)));

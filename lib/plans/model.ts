@@ -24,17 +24,7 @@ export type BaseKind = "assumed" | "confirmed" | "mismatch";
 export type FindingCounts = Record<Finding["severity"], number>;
 
 export type PlanEventKind =
-  | "revision"
-  | "approve"
-  | "request-changes"
-  | "withdraw"
-  | "edit"
-  | "close"
-  | "reopen"
-  | "apply-started"
-  | "applied"
-  | "apply-failed"
-  | "note";
+  "revision" | "withdraw" | "edit" | "close" | "reopen" | "apply-started" | "applied" | "apply-failed" | "note";
 
 export const inboxViews = ["waiting", "mine", "active", "applied", "all"] as const;
 export type InboxView = (typeof inboxViews)[number];

@@ -125,7 +125,7 @@ export async function withStandings<T extends Subject>(
   const rows = await db
     .select({ review: reviews, account: users.id })
     .from(reviews)
-    .leftJoin(users, eq(users.id, reviews.userId))
+    .leftJoin(users, and(eq(users.id, reviews.userId), isNull(users.disabledAt)))
     .where(among(reviews.planId, ids))
     .orderBy(asc(reviews.id));
   const threads = await db

@@ -1,0 +1,7 @@
+import { route } from "@/lib/http/route";
+import { setPlanClosed } from "@/lib/plans/edit";
+import { planSchema, planSummary } from "@/lib/plans/json";
+
+export const POST = route({ summary: "Close a plan", response: planSchema }, async ({ context, param }) =>
+  planSummary(context, await setPlanClosed(context, param("planId"), true)),
+);

@@ -1,0 +1,7 @@
+import { route } from "@/lib/http/route";
+import { resolveThread } from "@/lib/reviews/comments";
+import { commentSchema } from "@/lib/reviews/json";
+
+export const POST = route({ summary: "Reopen a comment's thread", response: commentSchema }, ({ context, param }) =>
+  resolveThread(context, param("planId"), param("commentId"), false),
+);

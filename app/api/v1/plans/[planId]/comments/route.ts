@@ -1,0 +1,14 @@
+import { pageOf, pageQuery } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+import { addComment, listComments, newComment } from "@/lib/reviews/comments";
+import { commentSchema } from "@/lib/reviews/json";
+
+export const GET = route(
+  { summary: "List a plan's comments, thread by thread", query: pageQuery, response: pageOf(commentSchema) },
+  ({ context, param, query }) => listComments(context, param("planId"), query),
+);
+
+export const POST = route(
+  { summary: "Comment on a plan, a resource or an attribute", body: newComment, status: 201, response: commentSchema },
+  ({ context, param, body }) => addComment(context, param("planId"), body),
+);

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { pageOf } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+import { planSchema, planSummary } from "@/lib/plans/json";
+import { listPlans, planFilter } from "@/lib/plans/list";
+import { planMeta } from "@/lib/plans/meta";
+import { uploadedBytes, uploadSpec } from "@/lib/plans/request";
+import { submitPlanByHint } from "@/lib/plans/upload";
+
+export const GET = route(
+  { summary: "List plans, the most recently active first", query: planFilter, response: pageOf(planSchema) },
+  async ({ context, query }) => {
+    const { items, next } = await listPlans(context, query);
+    return { items: items.map((detail) => planSummary(context, detail)), next };
+  },
+);
+
+const query = planMeta.extend({
+  key: z.string().max(1024).optional().describe("The state's key. Without it, the app is found by `lineage`."),
+  source: z.string().optional().describe("A source's id or bucket, where several could hold the key."),
+});
+
+export const POST = route(
+  { summary: "Submit a plan for an app named by key or lineage", query, ...uploadSpec },
+  async ({ context, query: { key, source, ...meta }, request }) =>
+    planSummary(context, await submitPlanByHint(context, { key, source }, uploadedBytes(request), meta)),
+);
