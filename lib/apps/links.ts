@@ -15,3 +15,7 @@ export function appPath(
 export function diffPath(appId: string, to: string, from?: string | null): string {
   return `/apps/${appId}/diff?${from ? `from=${from}&` : ""}to=${to}`;
 }
+
+export function rollbackPath(appId: string, to: string): string {
+  return `/apps/${appId}/rollback?to=${to}`;
+}

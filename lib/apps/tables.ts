@@ -32,3 +32,9 @@ export const apps = pgTable("apps", {
 });
 
 export type App = typeof apps.$inferSelect;
+
+/** Each person's favourite apps. */
+export const pins = pgTable("pins", {
+  actorId: text("actor_id").notNull(),
+  appId: text("app_id").notNull(),
+});

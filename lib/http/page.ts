@@ -29,7 +29,7 @@ export async function orRefusalPage<T>(loading: Promise<T>): Promise<T> {
   try {
     return await loading;
   } catch (error) {
-    if (isServiceError(error, "not-found")) notFound();
+    if (isServiceError(error, "not-found") || isServiceError(error, "invalid")) notFound();
     if (isServiceError(error, "forbidden")) redirect("/not-allowed");
     throw error;
   }

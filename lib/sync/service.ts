@@ -1,4 +1,4 @@
-import { and, count, eq, isNotNull, sql } from "drizzle-orm";
+import { count, eq, isNotNull, sql } from "drizzle-orm";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { can } from "@/lib/auth/access";
@@ -8,7 +8,7 @@ import type { Context } from "@/lib/runtime/context";
 import type { Versioning } from "@/lib/storage/port";
 import { versions } from "@/lib/versions/tables";
 import { hasWorkDue } from "./indexer";
-import { sources } from "./tables";
+import { type SourceRow, sources } from "./tables";
 
 export interface SourceStatus {
   id: string;
@@ -31,13 +31,34 @@ export interface SyncStatus {
   stamp: string;
 }
 
+function loadSources({ runtime }: Context): Promise<SourceRow[]> {
+  return runtime.db.select().from(sources).where(among(sources.id, runtime.sources.map(({ id }) => id))).orderBy(sources.id);
+}
+
+/** Someone with access to only some apps learns neither the buckets' names nor keys from an error. */
+function describeSources(context: Context, rows: SourceRow[]): SourceStatus[] {
+  const seesAll = can(context.actor, "view");
+  return rows.map(({ id, listedAt, versioning, problem, warning }, index) => ({
+    id: seesAll ? id : `source ${index + 1}`,
+    listedAt: listedAt?.toISOString() ?? null,
+    versioning,
+    problem: problem && (seesAll ? problem : "Storage cannot be read. Tell an admin."),
+    warning: seesAll ? warning : null,
+  }));
+}
+
+export async function listSources(context: Context): Promise<SourceStatus[]> {
+  await authorizeList(context, "the sources");
+  return describeSources(context, await loadSources(context));
+}
+
 export async function getSyncStatus(context: Context): Promise<SyncStatus> {
   await authorizeList(context, "the state of sync");
   const { db, hasher, sources: configured } = context.runtime;
   const ids = configured.map(({ id }) => id);
   const visible = visibleApps(context);
   // In the order that work flows, so that none slips between two of these reads.
-  const sourceRows = await db.select().from(sources).where(among(sources.id, ids)).orderBy(sources.id);
+  const sourceRows = await loadSources(context);
   const [totals] = await db
     .select({
       apps: sql<number>`(count(*) filter (where ${visible}))::int`,
@@ -56,14 +77,7 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
   const total = (include: (status: string) => boolean): number =>
     byStatus.reduce((sum, row) => sum + (include(row.status) ? row.count : 0), 0);
 
-  const seesAll = can(context.actor, "view");
-  const statuses = sourceRows.map(({ id, listedAt, versioning, problem, warning }, index) => ({
-    id: seesAll ? id : `source ${index + 1}`,
-    listedAt: listedAt?.toISOString() ?? null,
-    versioning,
-    problem: problem && (seesAll ? problem : "Storage cannot be read. Tell an admin."),
-    warning: seesAll ? warning : null,
-  }));
+  const statuses = describeSources(context, sourceRows);
   const idle = !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested);
   return {
     idle,
@@ -91,7 +105,7 @@ export async function requestSync(context: Context, full = false): Promise<SyncS
   await db
     .update(apps)
     .set({ retryAt: null })
-    .where(and(isNotNull(apps.retryAt)));
+    .where(isNotNull(apps.retryAt));
   const status = await getSyncStatus(context);
   for (const { id } of configured) jobs.wake(`discover ${id}`);
   return status;

@@ -35,20 +35,21 @@ export async function contentsOf(db: Queryable, version: Version): Promise<Conte
   return pick(await loadContents(db, [version.id]), [version.id])[0] ?? NO_CONTENTS;
 }
 
+export async function loadLabels(db: Queryable, appId: string, ids: readonly string[]): Promise<InstanceLabel[]> {
+  const { id, address, deposed, module, mode, type, tainted } = instances;
+  const found = new Map<string, InstanceLabel>();
+  for (const batch of inBatches(ids, 2500)) {
+    const rows = await db.select({ id, address, deposed, module, mode, type, tainted }).from(instances).where(and(eq(instances.appId, appId), among(id, batch)));
+    for (const row of rows) found.set(row.id, row);
+  }
+  return pick(found, ids);
+}
+
 /** Every instance of a version, in address order, without attributes. */
 export function labelsOf(runtime: Runtime, app: App, version: Version): Promise<InstanceLabel[]> {
   return cached(runtime, `labels ${version.id} ${app.scrubsDone}`, async () => {
     const { ids } = await contentsOf(runtime.db, version);
-    const { id, address, deposed, module, mode, type, tainted } = instances;
-    const found = new Map<string, InstanceLabel>();
-    for (const batch of inBatches(ids, 2500)) {
-      const rows = await runtime.db
-        .select({ id, address, deposed, module, mode, type, tainted })
-        .from(instances)
-        .where(and(eq(instances.appId, app.id), among(id, batch)));
-      for (const row of rows) found.set(row.id, row);
-    }
-    return { value: pick(found, ids), size: ids.length * 200 };
+    return { value: await loadLabels(runtime.db, app.id, ids), size: ids.length * 200 };
   });
 }
 

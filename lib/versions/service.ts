@@ -17,6 +17,8 @@ export interface HistoryEntry {
   ownWrite: OwnWrite | null;
 }
 
+export const ownWriteOfVersion = and(eq(ownWrites.appId, versions.appId), eq(ownWrites.contentDigest, versions.contentDigest));
+
 export async function listVersions(
   context: Context,
   appId: string,
@@ -27,7 +29,7 @@ export async function listVersions(
   const rows = await context.runtime.db
     .select({ version: versions, ownWrite: ownWrites })
     .from(versions)
-    .leftJoin(ownWrites, and(eq(ownWrites.appId, versions.appId), eq(ownWrites.contentDigest, versions.contentDigest)))
+    .leftJoin(ownWrites, ownWriteOfVersion)
     .where(
       and(
         eq(versions.appId, app.id),
@@ -49,8 +51,13 @@ export async function versionOf(runtime: Runtime, app: App, versionId: string): 
   return (await findVersion(runtime.db, app.id, version.id)) ?? version;
 }
 
+/** A delete marker and an empty object read as no state. */
+export function isReadable({ status }: Version): boolean {
+  return status === "indexed" || status === "empty" || status === "deleted";
+}
+
 /** An unreadable version must never pass for an empty one. */
 export function requireReadable(version: Version): Version {
-  if (version.status === "indexed" || version.status === "empty" || version.status === "deleted") return version;
+  if (isReadable(version)) return version;
   throw new ServiceError("conflict", `This version cannot be read. ${version.problem ?? ""}`.trim(), version.status);
 }

@@ -10,3 +10,8 @@ export function versionLabel(version: Pick<Version, "status" | "serial">): strin
   if (version.serial !== null) return `serial ${version.serial}`;
   return { empty: "empty object", unreadable: "unreadable version" }[version.status as string] ?? "version";
 }
+
+/** Whether to offer a rollback. The preview has the last word, and explains an encrypted version. */
+export function canRestore(app: { headId: string | null }, version: Pick<Version, "id" | "status" | "gone">): boolean {
+  return version.id !== app.headId && !version.gone && (version.status === "indexed" || version.status === "encrypted");
+}

@@ -1,0 +1,62 @@
+import { ArrowLeftRight, ArrowRight, ChevronLeft, ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { AppHeader } from "@/components/apps/app-header";
+import { DiffView } from "@/components/diff/diff-view";
+import { VersionNotice } from "@/components/history/version-notice";
+import { VersionPicker } from "@/components/history/version-picker";
+import { ButtonLink } from "@/components/ui/button";
+import { diffPath } from "@/lib/apps/links";
+import { getAppDetail } from "@/lib/apps/service";
+import { openDiff } from "@/lib/diff/view";
+import { appTitle } from "@/lib/http/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { versionChoices } from "@/lib/versions/choices";
+import { choosePair, compareVersions } from "@/lib/versions/compare";
+import { isReadable } from "@/lib/versions/service";
+
+export const generateMetadata = appTitle("Diff");
+
+export default async function DiffPage(props: PageProps<"appId">): Promise<ReactNode> {
+  const context = await pageContext();
+  const { appId } = await props.params;
+  const query = await queryOf(props);
+  const detail = await orRefusalPage(getAppDetail(context, appId));
+  const { from, to } = await orRefusalPage(choosePair(context, appId, { from: query.get("from") ?? undefined, to: query.get("to") ?? undefined }));
+  const choices = await versionChoices(context, appId, [from, to]);
+  const newer = choices[choices.findIndex(({ id }) => id === to.id) - 1];
+  const pair = { ...(from && { from: from.id }), to: to.id };
+  const source = `/api/v1/apps/${appId}/diff/view?${new URLSearchParams(pair)}`;
+  const readable = isReadable(to) && (!from || isReadable(from));
+  return (
+    <>
+      <AppHeader detail={detail} tab="history" />
+      <div className="mb-4 flex flex-wrap items-center gap-2 print:hidden">
+        <VersionPicker label="From" choices={choices} value={from?.id} parameter="from" keep={pair} />
+        <ArrowRight aria-hidden className="size-4 text-fg-subtle" />
+        <VersionPicker label="To" choices={choices} value={to.id} parameter="to" keep={pair} />
+        {from && (
+          <ButtonLink variant="ghost" prefetch={false} href={diffPath(appId, from.id, to.id)}>
+            <ArrowLeftRight aria-hidden /> Swap
+          </ButtonLink>
+        )}
+        <div className="flex gap-2 sm:ml-auto">
+          {from && (
+            <ButtonLink prefetch={false} href={diffPath(appId, from.id)}>
+              <ChevronLeft aria-hidden /> Earlier change
+            </ButtonLink>
+          )}
+          {newer && (
+            <ButtonLink prefetch={false} href={diffPath(appId, newer.id)}>
+              Later change <ChevronRight aria-hidden />
+            </ButtonLink>
+          )}
+        </div>
+      </div>
+      <div className="mb-4 space-y-2 empty:hidden">
+        {from && !isReadable(from) && <VersionNotice app={detail.app} version={from} />}
+        <VersionNotice app={detail.app} version={to} />
+      </div>
+      {readable && <DiffView key={`${source} ${detail.app.scrubsDone}`} opening={openDiff(await compareVersions(context, appId, pair), query)} source={source} />}
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { History } from "lucide-react";
+import type { ReactNode } from "react";
+import { AppHeader } from "@/components/apps/app-header";
+import { SourceNotices } from "@/components/apps/source-notices";
+import { CompareButton, HistoryPageButton } from "@/components/history/compare-picks";
+import { HISTORY_COLUMNS, HistoryRow } from "@/components/history/history-row";
+import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { getAppDetail } from "@/lib/apps/service";
+import { can } from "@/lib/auth/access";
+import { appTitle } from "@/lib/http/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { getHistory } from "@/lib/versions/history";
+
+export const generateMetadata = appTitle("History");
+
+export default async function HistoryPage(props: PageProps<"appId">): Promise<ReactNode> {
+  const context = await pageContext();
+  const { appId } = await props.params;
+  const cursor = (await queryOf(props)).get("cursor") ?? undefined;
+  const detail = await orRefusalPage(getAppDetail(context, appId));
+  const { items, next } = await orRefusalPage(getHistory(context, appId, cursor));
+  return (
+    <>
+      <AppHeader detail={detail} tab="history" actions={items.length > 1 || cursor ? <CompareButton appId={appId} /> : null} />
+      <div className="space-y-4">
+        <SourceNotices context={context} sourceId={detail.app.sourceId} />
+        <PendingRollbacks context={context} appId={appId} />
+        <Card>
+          {items.length === 0 ? (
+            <EmptyState icon={<History />} title="No versions yet">
+              Each apply adds one here.
+            </EmptyState>
+          ) : (
+            <>
+              <div aria-hidden className={`hidden gap-x-3 border-b bg-subtle px-4 py-2 font-medium text-fg-muted text-xs lg:grid ${HISTORY_COLUMNS}`}>
+                <span className="col-start-2">Version</span>
+                <span>When</span>
+                <span>Who</span>
+                <span>Changes</span>
+                <span>Plan or rollback</span>
+              </div>
+              <ol aria-label="Versions" className="divide-y">
+                {items.map((line) => (
+                  <HistoryRow key={line.version.id} app={detail.app} line={line} mayRollBack={can(context.actor, "rollback", detail.app)} />
+                ))}
+              </ol>
+            </>
+          )}
+        </Card>
+        <div className="flex justify-center gap-2">
+          {cursor && <HistoryPageButton cursor={null}>Newest</HistoryPageButton>}
+          {next && <HistoryPageButton cursor={next}>Older</HistoryPageButton>}
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { ArrowUpFromLine } from "lucide-react";
+import type { ReactNode } from "react";
+import { VersionFrame } from "@/components/history/version-frame";
+import { OutputList } from "@/components/resources/output-list";
+import { Callout } from "@/components/ui/callout";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { can } from "@/lib/auth/access";
+import { appTitle } from "@/lib/http/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import type { Context } from "@/lib/runtime/context";
+import { toShown } from "@/lib/terraform/shown";
+import { mapOf } from "@/lib/terraform/value";
+import { type VersionView, viewVersion } from "@/lib/versions/browse";
+import { getOutputs } from "@/lib/versions/resources";
+
+export const generateMetadata = appTitle("Outputs");
+
+async function Outputs({ context, view: { detail, version } }: { context: Context; view: VersionView }): Promise<ReactNode> {
+  if (version?.status !== "indexed") return null;
+  const scope = { appId: detail.app.id, versionId: version.id, canReveal: can(context.actor, "reveal", detail.app) };
+  const { outputs, checks } = await getOutputs(context, scope.appId, scope.versionId);
+  const failing = checks.filter(({ status }) => status === "fail" || status === "error");
+  return (
+    <>
+      {failing.map((check) => (
+        <Callout key={check.address} tone="warning" title={`${check.address} was failing when this was stored`}>
+          {check.problems.join(" ")}
+        </Callout>
+      ))}
+      <Card className="px-2 py-2.5">
+        {outputs.length > 0 ? (
+          <OutputList scope={scope} outputs={mapOf(outputs.map(({ name, value }) => [name, toShown(value)] as const))} />
+        ) : (
+          <EmptyState icon={<ArrowUpFromLine />} title="No outputs">
+            The root module's <code>output</code> blocks appear here after an apply.
+          </EmptyState>
+        )}
+      </Card>
+    </>
+  );
+}
+
+export default async function OutputsPage(props: PageProps<"appId">): Promise<ReactNode> {
+  const context = await pageContext();
+  const view = await orRefusalPage(viewVersion(context, (await props.params).appId, (await queryOf(props)).get("version")));
+  return (
+    <VersionFrame actor={context.actor} view={view} tab="outputs">
+      <Outputs context={context} view={view} />
+    </VersionFrame>
+  );
+}

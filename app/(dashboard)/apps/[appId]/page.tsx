@@ -1,0 +1,39 @@
+import { PackageOpen } from "lucide-react";
+import type { ReactNode } from "react";
+import { VersionFrame } from "@/components/history/version-frame";
+import { ResourceBrowser } from "@/components/resources/resource-browser";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { can } from "@/lib/auth/access";
+import { appTitle } from "@/lib/http/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import type { Context } from "@/lib/runtime/context";
+import { openResources, type VersionView, viewVersion } from "@/lib/versions/browse";
+
+export const generateMetadata = appTitle();
+
+async function Resources({ context, view, wanted }: { context: Context; view: VersionView; wanted: string | null }): Promise<ReactNode> {
+  const { app } = view.detail;
+  if (view.version?.status !== "indexed") return null;
+  const scope = { appId: app.id, versionId: view.version.id, canReveal: can(context.actor, "reveal", app) };
+  const opening = await openResources(context, app.id, scope.versionId, wanted);
+  if (opening) return <ResourceBrowser key={`${scope.versionId} ${app.scrubsDone}`} scope={scope} {...opening} />;
+  return (
+    <Card>
+      <EmptyState icon={<PackageOpen />} title="This state holds no resources">
+        Everything in it was destroyed, or nothing has been created yet. History shows what it held before.
+      </EmptyState>
+    </Card>
+  );
+}
+
+export default async function AppPage(props: PageProps<"appId">): Promise<ReactNode> {
+  const context = await pageContext();
+  const query = await queryOf(props);
+  const view = await orRefusalPage(viewVersion(context, (await props.params).appId, query.get("version")));
+  return (
+    <VersionFrame actor={context.actor} view={view} tab="resources">
+      <Resources context={context} view={view} wanted={query.get("resource")} />
+    </VersionFrame>
+  );
+}

@@ -1,0 +1,130 @@
+import { Folder, Layers, Lock, Star } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { ChangeSummary } from "@/components/history/change-summary";
+import { Writer } from "@/components/history/writer";
+import { Badge } from "@/components/ui/badge";
+import { Sparkline } from "@/components/ui/sparkline";
+import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import type { AppGroup } from "@/lib/apps/grouping";
+import { appPath, diffPath } from "@/lib/apps/links";
+import { appLabel, DEFAULT_WORKSPACE } from "@/lib/apps/naming";
+import { ACTIVITY_DAYS, type AppRow } from "@/lib/apps/overview";
+import { plural } from "@/lib/diff/view/text";
+import { PinButton } from "./pin-button";
+import { StatusBadge } from "./status-badge";
+
+interface AppTableProps {
+  pinned: AppRow[];
+  groups: AppGroup<AppRow>[];
+  hrefOfPath: (path: string) => string;
+  severalSources: boolean;
+}
+
+function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNode {
+  const written = app.activity.reduce((sum, count) => sum + count, 0);
+  return (
+    <Tr>
+      <Td>
+        <div className="flex items-center gap-2">
+          <PinButton appId={app.id} name={appLabel(app)} pinned={app.pinned} />
+          <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-0.5">
+            <Link prefetch={false} href={appPath(app.id)} title={app.key} className="wrap-anywhere font-medium hover:underline">
+              {app.name}
+              {app.workspace !== DEFAULT_WORKSPACE && (
+                <>
+                  {" "}
+                  <Badge tone="accent" className="ml-1">{app.workspace}</Badge>
+                </>
+              )}
+            </Link>
+            <StatusBadge status={app.status} />
+            {app.status === "ok" && app.resources === 0 && <Badge>Emptied</Badge>}
+            {app.locked && (
+              <Badge tone="warning">
+                <Lock aria-hidden /> Locked
+              </Badge>
+            )}
+            {showSource && <span className="wrap-anywhere text-fg-subtle text-xs">{app.sourceId}</span>}
+          </div>
+        </div>
+      </Td>
+      <Td className="text-right text-fg-muted tabular-nums max-sm:hidden">{app.resources?.toLocaleString("en") ?? "–"}</Td>
+      <Td className="whitespace-nowrap text-fg-muted sm:pl-8">{app.changedAt && <Time value={app.changedAt} />}</Td>
+      <Td className="max-md:hidden">
+        {app.summary && app.headId && (
+          <Link prefetch={false} href={diffPath(app.id, app.headId)} className="hover:underline">
+            <ChangeSummary summary={app.summary} />
+          </Link>
+        )}
+      </Td>
+      <Td className="text-fg-muted max-lg:hidden">
+        <Writer writer={app.writer} brief />
+      </Td>
+      <Td className="w-36 max-sm:hidden">
+        <Sparkline className="h-5 w-28" values={app.activity} label={`${plural(written, "version")} in ${ACTIVITY_DAYS} days`} />
+      </Td>
+    </Tr>
+  );
+}
+
+function Heading({ icon, children }: { icon: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <tr className="border-t bg-subtle/60">
+      <th scope="rowgroup" colSpan={6} className="px-4 py-1.5 font-normal text-fg-muted text-xs">
+        <span className="flex flex-wrap items-center gap-x-2 [&_svg]:mx-[5px] [&_svg]:size-3.5">
+          {icon}
+          {children}
+        </span>
+      </th>
+    </tr>
+  );
+}
+
+export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTableProps): ReactNode {
+  const rowsOf = (apps: AppRow[]): ReactNode => apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} />);
+  return (
+    <Table>
+      <THead>
+        <Tr>
+          <Th>App</Th>
+          <Th className="text-right max-sm:hidden">Resources</Th>
+          <Th className="sm:pl-8">Last change</Th>
+          <Th className="max-md:hidden">What changed</Th>
+          <Th className="max-lg:hidden">Reported writer</Th>
+          <Th className="max-sm:hidden">Last {ACTIVITY_DAYS} days</Th>
+        </Tr>
+      </THead>
+      {pinned.length > 0 && (
+        <TBody>
+          <Heading icon={<Star aria-hidden />}>
+            <span className="font-semibold">Pinned</span>
+          </Heading>
+          {rowsOf(pinned)}
+        </TBody>
+      )}
+      {groups.map(({ path, total, apps }) => (
+        <TBody key={path}>
+          {path === "" && pinned.length > 0 && (
+            <Heading icon={<Layers aria-hidden />}>
+              <span className="font-semibold">All apps</span>
+            </Heading>
+          )}
+          {path !== "" && (
+            <Heading icon={path.endsWith("/") ? <Folder aria-hidden /> : <Layers aria-hidden />}>
+              <span className="wrap-anywhere font-semibold">{path}</span>
+              {plural(total, path.endsWith("/") ? "app" : "workspace")}
+              {apps.length < total && (
+                <Link prefetch={false} href={hrefOfPath(path)} className="link ml-auto">
+                  Show all {total.toLocaleString("en")}
+                </Link>
+              )}
+            </Heading>
+          )}
+          {rowsOf(apps)}
+        </TBody>
+      ))}
+    </Table>
+  );
+}

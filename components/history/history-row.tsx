@@ -1,0 +1,89 @@
+import { Undo2 } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { VersionReview } from "@/components/applies/version-review";
+import { StatusBadge } from "@/components/apps/status-badge";
+import { Badge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { Time } from "@/components/ui/time";
+import { appPath, diffPath, rollbackPath } from "@/lib/apps/links";
+import type { App } from "@/lib/apps/tables";
+import type { HistoryLine } from "@/lib/versions/history";
+import { writerOf } from "@/lib/versions/json";
+import { canRestore, versionLabel } from "@/lib/versions/words";
+import { ChangeSummary } from "./change-summary";
+import { PickBox } from "./compare-picks";
+import { Writer } from "./writer";
+
+/** A row is a stack on a phone, and lines up under the headings on a wider screen. */
+export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_11rem_9.5rem_minmax(0,3fr)_minmax(0,3fr)_minmax(0,5fr)_7rem]";
+
+function Origin({ app, line: { ownWrite, restored, review } }: { app: App; line: HistoryLine }): ReactNode {
+  if (ownWrite?.kind !== "rollback") return review && <VersionReview review={review} />;
+  return (
+    <span className="wrap-anywhere">
+      <Badge tone="move">
+        <Undo2 aria-hidden /> Rollback
+      </Badge>{" "}
+      to{" "}
+      {restored ? (
+        <Link prefetch={false} className="link" href={appPath(app.id, { version: restored.id })}>
+          {versionLabel(restored)}
+        </Link>
+      ) : (
+        "an earlier version"
+      )}
+      <q className="block text-fg-muted text-xs">{ownWrite.reason}</q>
+    </span>
+  );
+}
+
+export function HistoryRow({ app, line, mayRollBack }: { app: App; line: HistoryLine; mayRollBack: boolean }): ReactNode {
+  const { version, ownWrite } = line;
+  const label = versionLabel(version);
+  const isHead = version.id === app.headId;
+  const undoTo = isHead && ownWrite?.kind === "rollback" ? ownWrite.replacedVersionId : null;
+  const restoreTo = undoTo ?? (canRestore(app, version) ? version.id : null);
+  const cell = "col-start-2 min-w-0 empty:max-lg:hidden lg:col-start-auto";
+  return (
+    <li aria-label={label} className={`grid grid-cols-[1.25rem_minmax(0,1fr)] items-start gap-x-3 gap-y-1 px-4 py-2.5 hover:bg-subtle/60 ${HISTORY_COLUMNS}`}>
+      <div className="flex h-5 items-center">
+        {version.status !== "unreadable" && version.status !== "encrypted" && <PickBox id={version.id} position={version.position} label={label} />}
+      </div>
+      <div className="flex flex-wrap items-center gap-1.5">
+        <Link prefetch={false} href={appPath(app.id, { version: version.id })} className="font-medium first-letter:uppercase hover:underline">
+          {label}
+        </Link>
+        {isHead && <Badge tone="accent">Head</Badge>}
+        {version.gone && <Badge title="The bucket no longer has this version, so it cannot be rolled back to.">Gone</Badge>}
+      </div>
+      <div className={cell}>
+        <Time value={version.storedAt} />
+        <Time value={version.storedAt} absolute className="ml-2 text-fg-subtle text-xs lg:ml-0 lg:block" />
+      </div>
+      <div className={cell}>
+        <Writer writer={writerOf(line)} />
+      </div>
+      <div className={cell}>
+        {version.status === "indexed" ? (
+          <Link prefetch={false} href={diffPath(app.id, version.id)} className="hover:underline" title={`See what ${label} changed`}>
+            {version.summary ? <ChangeSummary summary={version.summary} /> : <span className="link">See changes</span>}
+          </Link>
+        ) : (
+          <StatusBadge status={version.status} />
+        )}
+        {version.problem && <p className="wrap-anywhere mt-1 text-fg-muted text-xs">{version.problem}</p>}
+      </div>
+      <div className={cell}>
+        <Origin app={app} line={line} />
+      </div>
+      <div className={`${cell} lg:text-right`}>
+        {mayRollBack && restoreTo && (
+          <ButtonLink size="sm" prefetch={false} href={rollbackPath(app.id, restoreTo)} aria-label={undoTo ? "Undo this rollback" : `Roll back to ${label}`}>
+            <Undo2 aria-hidden /> {undoTo ? "Undo" : "Roll back"}
+          </ButtonLink>
+        )}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,75 @@
+import { GitCompareArrows, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { AppHeader } from "@/components/apps/app-header";
+import { DownloadButton } from "@/components/reveal/download-button";
+import { ButtonLink } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Time } from "@/components/ui/time";
+import { diffPath, rollbackPath } from "@/lib/apps/links";
+import { type Actor, can } from "@/lib/auth/access";
+import type { VersionView } from "@/lib/versions/browse";
+import { canRestore, versionLabel } from "@/lib/versions/words";
+import { VersionNotice } from "./version-notice";
+import { VersionPicker } from "./version-picker";
+
+interface VersionFrameProps {
+  actor: Actor;
+  view: VersionView;
+  tab: "resources" | "outputs";
+  children: ReactNode;
+}
+
+/** What surrounds a tab that shows one version. */
+export function VersionFrame({ actor, view: { detail, version, choices }, tab, children }: VersionFrameProps): ReactNode {
+  const { app } = detail;
+  const facts = version?.status === "indexed" && [
+    versionLabel(version),
+    version.lineage && `lineage ${version.lineage}`,
+    version.terraformVersion && `written by version ${version.terraformVersion}`,
+    version.encrypted && "encrypted in the bucket",
+  ];
+  return (
+    <>
+      <AppHeader
+        detail={detail}
+        tab={tab}
+        version={version?.id}
+        actions={
+          <>
+            {choices.length > 0 && <VersionPicker label="Version" choices={choices} value={version?.id} parameter="version" />}
+            {version && version.size > 0 && !version.gone && can(actor, "reveal", app) && <DownloadButton appId={app.id} versionId={version.id} />}
+            <ButtonLink prefetch={false} href={`/estate/compare?a=${app.id}`}>
+              <GitCompareArrows aria-hidden /> Compare with an app
+            </ButtonLink>
+          </>
+        }
+      />
+      <div className="space-y-4">
+        {version && version.id !== app.headId && (
+          <Callout
+            actions={
+              <>
+                {app.headId && (
+                  <ButtonLink size="sm" href={diffPath(app.id, app.headId, version.id)}>
+                    Changes since
+                  </ButtonLink>
+                )}
+                {canRestore(app, version) && can(actor, "rollback", app) && (
+                  <ButtonLink size="sm" prefetch={false} href={rollbackPath(app.id, version.id)}>
+                    <Undo2 aria-hidden /> Roll back to this
+                  </ButtonLink>
+                )}
+              </>
+            }
+          >
+            This is a past version: {versionLabel(version)}, stored <Time value={version.storedAt} absolute />.
+            {version.gone && " The bucket no longer has it, so it cannot be rolled back to."}
+          </Callout>
+        )}
+        <VersionNotice app={app} version={version} />
+        {children}
+        {facts && <p className="wrap-anywhere text-fg-subtle text-xs">{facts.filter(Boolean).join(" · ")}</p>}
+      </div>
+    </>
+  );
+}

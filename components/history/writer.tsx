@@ -1,0 +1,25 @@
+import { BadgeCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import type { VersionJson } from "@/lib/versions/json";
+import { operationName } from "@/lib/versions/words";
+
+/** `brief` leaves the caveat to the tooltip. */
+export function Writer({ writer, brief }: { writer: VersionJson["writer"]; brief?: boolean }): ReactNode {
+  if (!writer) {
+    return (
+      !brief && (
+        <span className="text-fg-subtle" title="No lock file was held when this was written. Set use_lockfile = true to record writers.">
+          Not recorded
+        </span>
+      )
+    );
+  }
+  const source = `${operationName(writer.operation)}, ${writer.verified ? "verified by Statehouse" : "as reported by the client"}`;
+  return (
+    <span title={source} className="wrap-anywhere">
+      {writer.who}
+      {writer.verified && <BadgeCheck aria-hidden className="ml-1 inline size-3.5 align-[-2px] text-success" />}
+      {!brief && <span className="block text-fg-subtle text-xs">{source}</span>}
+    </span>
+  );
+}

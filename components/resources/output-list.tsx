@@ -1,0 +1,22 @@
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { ValueTree } from "@/components/values/value-tree";
+import { readPath } from "@/lib/diff/view/query";
+import type { Path, Shown } from "@/lib/terraform/value";
+import { revealAside, type VersionScope } from "./reveal-aside";
+
+/** `outputs` is a map from each output's name to its value. */
+export function OutputList({ scope, outputs }: { scope: VersionScope; outputs: Shown }): ReactNode {
+  const highlight = readPath(useSearchParams().get("path"));
+  const hrefOf = (path: Path): string => `/apps/${scope.appId}/outputs?${new URLSearchParams({ version: scope.versionId, path: JSON.stringify(path) })}`;
+  return (
+    <ValueTree
+      value={outputs}
+      highlight={highlight}
+      hrefOf={hrefOf}
+      renderAside={([name, ...path], value) => revealAside(scope, { output: String(name) })(path, value)}
+    />
+  );
+}
