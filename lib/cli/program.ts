@@ -26,6 +26,20 @@ export function createProgram(): Command {
     .description("run the dashboard; settings come from the environment")
     .action(async () => (await import("./serve")).runServe());
 
+  program
+    .command("demo")
+    .description("run the dashboard on sample data, kept apart from a real installation's")
+    .option("--reset", "discard the demo's data and start afresh")
+    .action(async (options) => (await import("./demo")).runDemo(options));
+
+  program
+    .command("doctor")
+    .description("test settings, access and versioning; exit status 1 if a check fails")
+    .option("--json", "print JSON")
+    .action(async (options) => {
+      process.exitCode = await (await import("./doctor")).runDoctor(options);
+    });
+
   withFormats(program.command("show"))
     .description("print a state or plan, masked; needs no server")
     .argument("<file>", "a state, or the output of `show -json`; - for standard input")

@@ -1,10 +1,10 @@
 import { setupLink } from "@/lib/people/setup";
 import { openRuntime } from "@/lib/runtime/open";
 import { serve } from "@/lib/server/serve";
-import { readSettings } from "@/lib/settings/settings";
+import { readCheckedSettings } from "./settings";
 
 export async function runServe(): Promise<void> {
-  const runtime = await openRuntime(readSettings(process.env));
+  const runtime = await openRuntime(readCheckedSettings(process.env));
   await serve(runtime);
   runtime.log.info(
     { sources: runtime.sources.map(({ id }) => id) },

@@ -5,12 +5,13 @@ import { isStateKey } from "@/lib/apps/naming";
 import { apps } from "@/lib/apps/tables";
 import type { Runtime } from "@/lib/runtime/runtime";
 import type { Source } from "@/lib/runtime/sources";
-import { type Head, isStorageError, type Versioning } from "@/lib/storage/port";
-import { type Histories, type Listing, listHeads, listHistories, stampOf, UNVERSIONED } from "./listing";
+import { type Head, isStorageError } from "@/lib/storage/port";
+import { type Histories, type Listing, listHeads, listHistories, stampOf } from "./listing";
 import { forgetIgnored, loadIgnored, recogniseStates } from "./recognise";
 import { databaseNow, recordHistories } from "./record-history";
 import { recordFileLocks, recordTableLocks } from "./record-locks";
 import type { SourceRow } from "./tables";
+import { versioningOf } from "./versioning";
 
 /** Only a listing of every version shows expiry, and keys that came and went between two passes. */
 const RECONCILE_MS = 60 * 60 * 1000;
@@ -28,17 +29,6 @@ async function listKeys(source: Source, keys: string[]): Promise<Listing> {
     histories: new Map(listings.flatMap(({ histories }) => [...histories])),
     withoutHistory: listings.find((listing) => listing.withoutHistory)?.withoutHistory,
   };
-}
-
-/** A limited key may not ask for the bucket's setting, but the newest write shows it. */
-async function versioningOf(source: Source, { histories, withoutHistory }: Listing): Promise<Versioning> {
-  const stated = await source.storage.versioning().catch((): Versioning => "unknown");
-  if (stated !== "unknown" || withoutHistory) return stated;
-  const entries = [...histories.values()].flat();
-  if (entries.length === 0) return "unknown";
-  const newest = entries.reduce((a, b) => (b.storedAt > a.storedAt ? b : a));
-  if (newest.versionId !== UNVERSIONED) return "enabled";
-  return entries.some((entry) => entry.versionId !== UNVERSIONED) ? "suspended" : "off";
 }
 
 export async function discover(runtime: Runtime, source: Source, row: SourceRow): Promise<Partial<SourceRow>> {
@@ -100,6 +90,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
 
   const vanished = [...ignored.keys()].filter((key) => !histories.has(key));
   if (vanished.length > 0) await forgetIgnored(db, source, vanished);
-  const listedEntries = [...histories.values()].reduce((sum, history) => sum + history.length, 0);
-  return { listedAt, warning, listedEntries, reconciledAt: listedAt, versioning: await versioningOf(source, listing) };
+  const entries = [...histories.values()].flat();
+  const versioning = await versioningOf(source.storage, listing.withoutHistory ? [] : entries);
+  return { listedAt, warning, listedEntries: entries.length, reconciledAt: listedAt, versioning };
 }

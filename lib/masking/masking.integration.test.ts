@@ -1,0 +1,100 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { fixture, storeEstate, testDatabase } from "@/e2e/harness/installation";
+import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
+import { smallState } from "@/e2e/harness/states";
+import { tempDir } from "@/e2e/harness/tools";
+import { compareVersions } from "@/lib/versions/compare";
+import { listResources } from "@/lib/versions/resources";
+import { listVersions } from "@/lib/versions/service";
+
+let house: TestRuntime;
+beforeAll(async () => {
+  house = await startRuntime();
+});
+afterAll(() => house.close());
+
+async function restart(env: Record<string, string>) {
+  await house.close();
+  house = await startRuntime({ ...house.env, ...env });
+  await house.sync();
+}
+
+async function everythingStored() {
+  const { pool } = house.runtime;
+  const { rows } = await pool.query("select tablename from pg_tables where schemaname = 'public'");
+  const tables = [];
+  for (const { tablename } of rows) tables.push((await pool.query(`select * from "${tablename}"`)).rows);
+  return JSON.stringify(tables);
+}
+
+const headOf = async (key: string) => JSON.stringify(await listResources(house.admin, (await house.app(key)).id, "head", { limit: 100 }));
+
+test("a value that gains a mark is scrubbed from earlier versions, copies and other apps, and still reads as unchanged", async () => {
+  const value = "plum-Orchard-4471";
+  const copies = { copy: { attributes: { id: "c", note: `dsn=${value};x` } }, keyed: { key: value, attributes: { id: "k" } } };
+  await house.store.put("late.tfstate", smallState(1, { a: { attributes: { id: "a", label: value } }, ...copies }));
+  await house.store.put("neighbour.tfstate", smallState(1, { b: { attributes: { id: "b", tag: value, text: `see ${value}` } } }));
+  await house.sync();
+  expect(await everythingStored()).toContain(value);
+
+  await house.store.put("late.tfstate", smallState(2, { a: { attributes: { id: "a", label: value }, marked: ["label"] }, ...copies }));
+  await house.sync();
+  expect(await everythingStored()).not.toContain(value);
+  const { changes } = await compareVersions(house.admin, (await house.app("late.tfstate")).id, {});
+  expect(changes.flatMap(({ attributes }) => attributes.map(({ only }) => only))).toEqual(["now-sensitive"]);
+
+  await house.store.put("newcomer.tfstate", smallState(1, { c: { attributes: { id: "c", tag: value } } }));
+  await house.sync();
+  expect(await everythingStored()).not.toContain(value);
+});
+
+test("a mark in an old version masks that attribute in the head, which is read first", async () => {
+  await house.store.put("early.tfstate", smallState(1, { a: { attributes: { id: "a", label: "first-Value-11" }, marked: ["label"] } }));
+  await house.store.put("early.tfstate", smallState(2, { a: { attributes: { id: "a", label: "second-Value-22" } } }));
+  await house.sync();
+  expect(await everythingStored()).not.toMatch(/first-Value|second-Value/);
+});
+
+test("remote outputs stay masked until their producer shows them harmless", async () => {
+  const { outputs } = JSON.parse(fixture("estate/network/states/04.tfstate").toString());
+  const remoteOutputs = async () => {
+    const { items } = await listResources(house.admin, (await house.app("shop-prod.tfstate")).id, "head", { limit: 100 });
+    return JSON.stringify(items.find(({ type }) => type === "terraform_remote_state")?.attributes);
+  };
+  await storeEstate(house.store, ["shop-prod"]);
+  await house.sync();
+  expect(await remoteOutputs()).not.toContain(outputs.vpc_id.value);
+  await storeEstate(house.store, ["network"]);
+  await house.sync();
+  expect(await remoteOutputs()).toContain(outputs.vpc_id.value);
+  expect(await remoteOutputs()).not.toContain(outputs.vpn_shared_key.value);
+});
+
+test("new rules, a passphrase and a rotated secret take effect on restart, and invent no change", async () => {
+  const thing = { a: { attributes: { id: "a", api_token: "public-Token-9000", owner: "team-Violet-77", password: "kept-Hidden-31" } } };
+  await house.store.put("rules.tfstate", smallState(1, thing));
+  await house.store.put("sealed.tfstate", fixture("states/encrypted-opentofu.tfstate"));
+  await house.sync();
+  const sealed = async () => (await listVersions(house.admin, (await house.app("sealed.tfstate")).id, { limit: 1 })).items[0]?.version;
+  expect(await sealed()).toMatchObject({ status: "encrypted", serial: expect.any(Number), resources: null });
+  expect(await headOf("rules.tfstate")).not.toContain("public-Token");
+
+  const STATEHOUSE_CONFIG = join(tempDir(), "config.yaml");
+  writeFileSync(STATEHOUSE_CONFIG, "masking:\n  mask: [{ path: owner }]\n  exempt: [{ resource: thing.a, path: api_token }]\n");
+  const previous = house.runtime.secret;
+  await restart({ STATEHOUSE_CONFIG, STATEHOUSE_PASSPHRASE: "CANARY-passphrase-1", STATEHOUSE_SECRET: "another secret", STATEHOUSE_PREVIOUS_SECRET: previous });
+  expect(await sealed()).toMatchObject({ status: "indexed", encrypted: true });
+  expect(await headOf("rules.tfstate")).toContain("public-Token");
+  expect(await everythingStored()).not.toMatch(/team-Violet|kept-Hidden|plum-Orchard|second-Value|CANARY/);
+
+  await house.store.put("rules.tfstate", smallState(2, thing));
+  await house.sync();
+  expect((await compareVersions(house.admin, (await house.app("rules.tfstate")).id, {})).changes).toEqual([]);
+});
+
+test("a second process on one data folder is refused, and so is the wrong secret", async () => {
+  const second = startRuntime({ ...house.env, STATEHOUSE_SECRET: "a wrong secret", STATEHOUSE_PREVIOUS_SECRET: "" });
+  await expect(second).rejects.toThrow(testDatabase === "embedded" ? /Another Statehouse process/ : /STATEHOUSE_SECRET is not the one/);
+});
