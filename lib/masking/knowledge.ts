@@ -1,11 +1,12 @@
 /** Carries what masking learns from one file to the others. */
-import { eq, sql } from "drizzle-orm";
+import { and, eq, ne, sql } from "drizzle-orm";
 import { apps, Work } from "@/lib/apps/tables";
 import { among, inBatches } from "@/lib/db/columns";
 import type { Queryable, Transaction } from "@/lib/db/database";
 import { type Runtime, shared } from "@/lib/runtime/runtime";
 import type { Knowledge, Lessons } from "@/lib/secrets/model";
 import { packDigests } from "@/lib/versions/manifest";
+import { rulesId } from "./rules";
 import { knownSecrets, readableValues } from "./tables";
 
 /** Writers share it and the search for new secrets passes through it, so each value is seen by one or the other. */
@@ -29,10 +30,11 @@ export async function knownAmong(db: Queryable, digests: readonly string[]): Pro
 }
 
 /** Says whether any was new to the app. */
-async function rememberDigests(tx: Transaction, appId: string, digests: readonly string[]): Promise<boolean> {
+async function rememberDigests(tx: Transaction, appId: string, rules: string, digests: readonly string[]): Promise<boolean> {
   if (digests.length === 0) return false;
   const { rowCount } = await tx.execute(sql`
-    insert into known_secrets (digest, app_id) select unnest(${sql.param(digests)}::text[]), ${appId} on conflict do nothing`);
+    insert into known_secrets (digest, app_id, rules) select unnest(${sql.param(digests)}::text[]), ${appId}, ${rules}
+    on conflict (digest, app_id) do update set rules = excluded.rules, spread = false where known_secrets.rules <> excluded.rules`);
   return Boolean(rowCount);
 }
 
@@ -44,6 +46,8 @@ export interface Masked {
   lessons: Lessons;
   /** Several files were masked one after another, so the later ones may know more than the earlier. */
   several?: boolean;
+  /** Digests of what the previous rules took for secrets in these files, and the present ones do not. */
+  released?: string[];
 }
 
 /**
@@ -57,9 +61,13 @@ export async function maskAndStore<Result extends Masked, Stored>(
   store: (tx: Transaction, result: Result) => Promise<Stored>,
 ): Promise<Stored> {
   const knowledge: Knowledge = { paths: await pathsOf(runtime.db, appId), digests: [] };
+  const rules = rulesId(runtime);
   for (;;) {
     const result = await mask(knowledge);
     const { learned, readable, secrets } = result.lessons;
+    if (result.released?.length) {
+ await runtime.db.delete(knownSecrets).where(and(among(knownSecrets.digest, result.released), ne(knownSecrets.rules, rules)));
+}
     const done = await runtime.db.transaction(async (tx) => {
       await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
       const [app] = await tx.select().from(apps).where(eq(apps.id, appId)).for("update");
@@ -72,7 +80,7 @@ export async function maskAndStore<Result extends Masked, Stored>(
         return undefined;
       }
       const maskPaths = [...new Set([...app.maskPaths, ...learned.paths])];
-      const taught = (await rememberDigests(tx, appId, learned.digests)) || maskPaths.length > app.maskPaths.length;
+      const taught = (await rememberDigests(tx, appId, rules, learned.digests)) || maskPaths.length > app.maskPaths.length;
       const following = secretsToFollow(runtime);
       const scrub = (taught || following.has(appId)) && (app.hasContent || result.several === true);
       if (taught && (scrub || app.work > Work.none))

@@ -43,7 +43,7 @@ test("a value that gains a mark is scrubbed from earlier versions, copies and ot
   await house.sync();
   expect(await everythingStored()).not.toContain(value);
   const { changes } = await compareVersions(house.admin, (await house.app("late.tfstate")).id, {});
-  expect(changes.flatMap(({ attributes }) => attributes.map(({ only }) => only))).toEqual(["now-sensitive"]);
+  expect(changes).toMatchObject([{ address: "thing.a", attributes: [], notes: [expect.stringMatching(/sensitive/)] }]);
 
   await house.store.put("newcomer.tfstate", smallState(1, { c: { attributes: { id: "c", tag: value } } }));
   await house.sync();

@@ -6,6 +6,8 @@ import type { Value } from "@/lib/terraform/value";
 export const knownSecrets = pgTable("known_secrets", {
   digest: text("digest").notNull(),
   appId: text("app_id").notNull(),
+  /** Names the masking rules that it was last learned under. */
+  rules: text("rules").notNull(),
   /** Other apps have been searched for it. */
   spread: boolean("spread").notNull().default(false),
 });

@@ -4,7 +4,7 @@ import { type App, apps } from "@/lib/apps/tables";
 import type { Queryable, Transaction } from "@/lib/db/database";
 import { maskAndStore } from "@/lib/masking/knowledge";
 import { publishOutputs } from "@/lib/masking/remote-outputs";
-import { rulesId } from "@/lib/masking/rules";
+import { adoptedRules, rulesId } from "@/lib/masking/rules";
 import { isServiceError } from "@/lib/runtime/errors";
 import { type Runtime, sourceOf } from "@/lib/runtime/runtime";
 import type { Source } from "@/lib/runtime/sources";
@@ -157,11 +157,12 @@ async function readAndStore(runtime: Runtime, app: App, downloads: Download[], r
   const files = downloads.flatMap(({ content }) => (content instanceof Uint8Array ? [content] : []));
   const stored = await nearestManifest(runtime.db, first.version);
   const { passphrase } = sourceOf(runtime, app).settings;
+  const previousRules = downloads.some(({ version }) => version.reread) ? (await adoptedRules(runtime.db))?.previous : undefined;
   try {
     await maskAndStore(
       runtime,
       app.id,
-      (knowledge) => run("indexFiles", { files, stored, passphrase, knowledge }),
+      (knowledge) => run("indexFiles", { files, stored, passphrase, knowledge, previousRules }),
       async (tx, result) => {
         await storeInstances(tx, app.id, rulesId(runtime), result.rows);
         const indexed = result.files.values();

@@ -1,7 +1,7 @@
 import { storable } from "@/lib/db/columns";
 import type { Masked } from "@/lib/masking/knowledge";
 import { maskState } from "@/lib/secrets/mask-state";
-import type { Knowledge, Lessons } from "@/lib/secrets/model";
+import type { Knowledge, Lessons, MaskingRules } from "@/lib/secrets/model";
 import type { Check, Output } from "@/lib/terraform/model";
 import { readState } from "@/lib/terraform/read";
 import { isUnreadable, type UnreadableError } from "@/lib/terraform/unreadable";
@@ -44,12 +44,13 @@ function union(lists: string[][]): string[] {
 
 /** Reads versions of one app. `stored` is a neighbour's manifest: those instances need no masking again. */
 export function indexFiles(
-  input: { files: Uint8Array[]; stored: Uint8Array; passphrase?: string; knowledge: Knowledge },
+  input: { files: Uint8Array[]; stored: Uint8Array; passphrase?: string; knowledge: Knowledge; previousRules?: MaskingRules },
   tools: TaskTools,
 ): IndexedFiles {
   const skip = new Set(unpackDigests(input.stored));
   const taught: Lessons[] = [];
   const rows: InstanceRow[] = [];
+  const formerSecrets: string[][] = [];
   let { paths } = input.knowledge;
 
   const files = input.files.map((bytes): IndexedFile => {
@@ -58,6 +59,10 @@ export function indexFiles(
       const raw = readState(bytes, { passphrase: input.passphrase });
       const { state, ids, lessons } = maskState(raw, { ...tools, knowledge: { ...input.knowledge, paths } }, { skip });
       taught.push(lessons);
+      if (input.previousRules) {
+ const former = { ...tools, rules: input.previousRules, knowledge: { paths: [], digests: [] } };
+ formerSecrets.push(maskState(raw, former, { skip: new Set(ids) }).lessons.learned.digests);
+}
       paths = union([paths, lessons.learned.paths]);
       for (const instance of state.instances) {
         if (!skip.has(instance.id)) rows.push(toInstanceRow(instance));
@@ -90,5 +95,7 @@ export function indexFiles(
     secrets: { raw: union(taught.map(({ secrets }) => secrets.raw)) },
     readable: union(taught.map(({ readable }) => readable)),
   };
-  return { files, rows, lessons, several: taught.length > 1 };
+  const secret = new Set(lessons.learned.digests);
+  const released = union(formerSecrets).filter((digest) => !secret.has(digest));
+  return { files, rows, lessons, released, several: taught.length > 1 };
 }

@@ -112,6 +112,7 @@ create index version_changes_address on version_changes (app_id, md5(address));
 create table known_secrets (
   digest text not null,
   app_id text not null,
+  rules text not null,
   spread boolean not null default false,
   primary key (digest, app_id)
 );
