@@ -12,7 +12,8 @@ export async function runDiff(a: string, b: string, options: FormatOptions & { e
   if (a === "-" && b === "-")
     throw new Error("Standard input can be only one of the two files. Give the other as a path.");
   const context = await maskingContext();
-  const [before, after] = [await readInput(a), await readInput(b)];
+  const cache = new Map();
+  const [before, after] = [await readInput(a, cache), await readInput(b, cache)];
   let diff: Diff;
   if (before.kind === "state" && after.kind === "state") diff = diffStates(...maskStatePair(before, after, context));
   else if (before.kind === "plan" && after.kind === "plan")

@@ -1,12 +1,12 @@
 /** What `show` and `diff` share: reading a file, masking it, and choosing a format. */
 import { randomBytes } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import type { Json } from "@/lib/diff/json";
 import { visible } from "@/lib/report/lines";
 import { createHasher } from "@/lib/secrets/hasher";
 import type { MaskingContext } from "@/lib/secrets/model";
 import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
-import { type RawPlan, type RawState, readDocument } from "@/lib/terraform/read";
+import { type RawPlan, type RawState, type ResourceCache, readDocument } from "@/lib/terraform/read";
 import { stringifyExact } from "@/lib/terraform/shown";
 import { isUnreadable } from "@/lib/terraform/unreadable";
 
@@ -33,6 +33,8 @@ export function nameOf(file: string): string {
 }
 
 async function readBytes(file: string): Promise<Buffer> {
+  const facts = file === "-" ? undefined : statSync(file);
+  if (facts?.isFile() && facts.size <= MAX_FILE_BYTES) return readFileSync(file);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 20 })) {
@@ -44,9 +46,9 @@ async function readBytes(file: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-export async function readInput(file: string): Promise<RawState | RawPlan> {
+export async function readInput(file: string, cache?: ResourceCache): Promise<RawState | RawPlan> {
   try {
-    return readDocument(await readBytes(file), { passphrase: process.env.STATEHOUSE_PASSPHRASE || undefined });
+    return readDocument(await readBytes(file), { passphrase: process.env.STATEHOUSE_PASSPHRASE || undefined, cache });
   } catch (error) {
     if (isUnreadable(error)) throw new Error(`${nameOf(file)}: ${visible(error.message)}`);
     const { code, syscall } = error as NodeJS.ErrnoException;

@@ -44,8 +44,6 @@ async function pathsOf(db: Queryable, appId: string): Promise<string[]> {
 
 export interface Masked {
   lessons: Lessons;
-  /** Several files were masked one after another, so the later ones may know more than the earlier. */
-  several?: boolean;
   /** Digests of what the previous rules took for secrets in these files, and the present ones do not. */
   released?: string[];
 }
@@ -82,7 +80,7 @@ export async function maskAndStore<Result extends Masked, Stored>(
       const maskPaths = [...new Set([...app.maskPaths, ...learned.paths])];
       const taught = (await rememberDigests(tx, appId, rules, learned.digests)) || maskPaths.length > app.maskPaths.length;
       const following = secretsToFollow(runtime);
-      const scrub = (taught || following.has(appId)) && (app.hasContent || result.several === true);
+      const scrub = (taught || following.has(appId)) && app.hasContent;
       if (taught && (scrub || app.work > Work.none))
         following.set(appId, new Set([...(following.get(appId) ?? []), ...secrets.raw]));
       if (readable.length > 0) await tx.insert(readableValues).values({ appId, digests: packDigests(readable) });

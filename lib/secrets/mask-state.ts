@@ -16,6 +16,8 @@ export interface MaskedState {
   lessons: Lessons;
 }
 
+type Contents = Pick<RawState, "instances" | "outputs" | "unshown">;
+
 function marksOf(instance: RawInstance, missing: "covers-parent" | "expected"): Path[] {
   return locateMarks(unseal(instance.attributes), instance.marks, missing);
 }
@@ -24,14 +26,14 @@ function subjectOf(instance: RawInstance, masking: Masking): Subject {
   return masking.subjects.attributes(instance, unseal(instance.attributes), marksOf(instance, "covers-parent"));
 }
 
-function markedPaths({ instances, outputs }: RawState, masking: Masking): string[] {
+function markedPaths({ instances, outputs }: Contents, masking: Masking): string[] {
   return masking.subjects.history.namesOf([
     ...instances.map((instance) => markedResource(instance, marksOf(instance, "expected"))),
     ...outputs.map(({ name, sensitive }) => markedName("output", name, sensitive)),
   ]);
 }
 
-function learnFrom(raw: RawState, masking: Masking): void {
+function learnFrom(raw: Contents, masking: Masking): void {
   const { subjects, learner } = masking;
   for (const instance of raw.instances) {
     learner.walk(subjectOf(instance, masking));
@@ -68,22 +70,46 @@ function assemble(raw: RawState, instances: Instance[], masking: Masking): State
   return { kind: "state", format, serial, lineage, terraformVersion, encrypted, instances, outputs, checks };
 }
 
-/** Instances whose ids are in `skip` are left out of the state, but their secrets are followed into the others. */
-export function maskState(
-  raw: RawState,
-  context: MaskingContext,
-  { skip }: { skip?: ReadonlySet<string> } = {},
-): MaskedState {
+export interface MaskedStates {
+  /** Each instance is in the first state that has it, and in no later one. */
+  states: Omit<MaskedState, "lessons">[];
+  lessons: Lessons;
+}
+
+/**
+ * Masks versions of one state under what all of them teach. Instances that they share, as they do when read with one
+ * cache, cost their work once. Those whose ids are in `skip` are left out, but their secrets are followed into the rest.
+ */
+export function maskStates(raws: readonly RawState[], context: MaskingContext, skip: Iterable<string> = []): MaskedStates {
   const masking = new Masking(context);
-  learnFrom(raw, masking);
-  const sorted = raw.instances
-    .map((instance) => ({ instance, shown: masking.identity(instance), id: instanceId(instance, context.hasher) }))
-    .sort((a, b) => compareIdentities(a.shown, b.shown));
-  const instances = sorted
-    .filter(({ id }) => !skip?.has(id))
-    .map(({ instance, id }) => maskInstance(instance, id, masking));
-  const state = assemble(raw, instances, masking);
-  return { state, ids: sorted.map(({ id }) => id), lessons: masking.lessons(markedPaths(raw, masking)) };
+  const distinct = {
+    instances: [...new Set(raws.flatMap((raw) => raw.instances))],
+    outputs: raws.flatMap((raw) => raw.outputs),
+    unshown: raws.flatMap((raw) => raw.unshown),
+  };
+  const paths = markedPaths(distinct, masking);
+  if (raws.length > 1) masking.subjects.history.remember(paths);
+  learnFrom(distinct, masking);
+  const ranked = new Map(
+    distinct.instances
+      .map((instance) => ({ instance, shown: masking.identity(instance) }))
+      .sort((a, b) => compareIdentities(a.shown, b.shown))
+      .map(({ instance }, rank) => [instance, { instance, rank, id: instanceId(instance, context.hasher) }]),
+  );
+  const done = new Set(skip);
+  const states = raws.map((raw) => {
+    const sorted = raw.instances.flatMap((instance) => ranked.get(instance) ?? []).sort((a, b) => a.rank - b.rank);
+    const fresh = sorted.filter(({ id }) => !done.has(id) && done.add(id));
+    const instances = fresh.map(({ instance, id }) => maskInstance(instance, id, masking));
+    return { state: assemble(raw, instances, masking), ids: sorted.map(({ id }) => id) };
+  });
+  return { states, lessons: masking.lessons(paths) };
+}
+
+export function maskState(raw: RawState, context: MaskingContext, { skip }: { skip?: ReadonlySet<string> } = {}): MaskedState {
+  const { states: [only], lessons } = maskStates([raw], context, skip);
+  if (!only) throw new Error("One state was given, so one is masked.");
+  return { ...only, lessons };
 }
 
 /** For comparing two files: each is masked under what both teach, and what they have in common is left out. */

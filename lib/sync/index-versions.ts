@@ -176,8 +176,8 @@ async function readAndStore(runtime: Runtime, app: App, downloads: Download[], r
       },
     );
   } catch (error) {
-    if (!isServiceError(error, "too-large")) throw error;
-    // A worker ran out of memory. One at a time shows which file did it.
+    if (!isServiceError(error) || files.length === 0) throw error;
+    // A worker failed or ran out of memory. One at a time shows which file did it.
     const retries =
       downloads.length > 1 ? downloads : [{ ...first, content: unreadable(first.version, error.message) }];
     for (const download of retries) await readAndStore(runtime, app, [download], run);

@@ -1,7 +1,8 @@
 import { storable } from "@/lib/db/columns";
 import type { Masked } from "@/lib/masking/knowledge";
-import { maskState } from "@/lib/secrets/mask-state";
-import type { Knowledge, Lessons, MaskingRules } from "@/lib/secrets/model";
+import { ServiceError } from "@/lib/runtime/errors";
+import { type MaskedStates, maskStates } from "@/lib/secrets/mask-state";
+import type { Knowledge, MaskingRules } from "@/lib/secrets/model";
 import type { Check, Output } from "@/lib/terraform/model";
 import { readState } from "@/lib/terraform/read";
 import { isUnreadable, type UnreadableError } from "@/lib/terraform/unreadable";
@@ -38,64 +39,65 @@ function describeUnreadable({ code, message, envelope }: UnreadableError): Parti
   };
 }
 
-function union(lists: string[][]): string[] {
-  return [...new Set(lists.flat())];
+interface IndexInput {
+  files: Uint8Array[];
+  /** A neighbour's manifest: those instances need no masking again. */
+  stored: Uint8Array;
+  passphrase?: string;
+  knowledge: Knowledge;
+  /** Given when the files are read again because the rules have changed. */
+  previousRules?: MaskingRules;
 }
 
-/** Reads versions of one app. `stored` is a neighbour's manifest: those instances need no masking again. */
-export function indexFiles(
-  input: { files: Uint8Array[]; stored: Uint8Array; passphrase?: string; knowledge: Knowledge; previousRules?: MaskingRules },
-  tools: TaskTools,
-): IndexedFiles {
-  const skip = new Set(unpackDigests(input.stored));
-  const taught: Lessons[] = [];
-  const rows: InstanceRow[] = [];
-  const formerSecrets: string[][] = [];
-  let { paths } = input.knowledge;
+function describeState({ state, ids }: MaskedStates["states"][number]): IndexedFile {
+  return {
+    fields: {
+      status: "indexed",
+      problem: null,
+      serial: state.serial,
+      lineage: storableOrNull(state.lineage),
+      terraformVersion: storableOrNull(state.terraformVersion),
+      format: state.format,
+      encrypted: state.encrypted,
+      resources: ids.length,
+    },
+    contents: { manifest: new Uint8Array(packDigests(ids)), outputs: state.outputs, checks: state.checks },
+  };
+}
 
-  const files = input.files.map((bytes): IndexedFile => {
-    const digest = contentDigest(tools.hasher, bytes);
+function index({ files, stored, passphrase, knowledge, previousRules }: IndexInput, tools: TaskTools): IndexedFiles {
+  const cache = files.length > 1 ? new Map() : undefined;
+  const read = files.map((bytes) => {
     try {
-      const raw = readState(bytes, { passphrase: input.passphrase });
-      const { state, ids, lessons } = maskState(raw, { ...tools, knowledge: { ...input.knowledge, paths } }, { skip });
-      taught.push(lessons);
-      if (input.previousRules) {
- const former = { ...tools, rules: input.previousRules, knowledge: { paths: [], digests: [] } };
- formerSecrets.push(maskState(raw, former, { skip: new Set(ids) }).lessons.learned.digests);
-}
-      paths = union([paths, lessons.learned.paths]);
-      for (const instance of state.instances) {
-        if (!skip.has(instance.id)) rows.push(toInstanceRow(instance));
-        skip.add(instance.id);
-      }
-      return {
-        fields: {
-          status: "indexed",
-          problem: null,
-          contentDigest: digest,
-          serial: state.serial,
-          lineage: storableOrNull(state.lineage),
-          terraformVersion: storableOrNull(state.terraformVersion),
-          format: state.format,
-          encrypted: state.encrypted,
-          resources: ids.length,
-        },
-        contents: { manifest: new Uint8Array(packDigests(ids)), outputs: state.outputs, checks: state.checks },
-      };
+      return readState(bytes, { passphrase, cache });
     } catch (error) {
-      if (isUnreadable(error)) return { fields: { ...describeUnreadable(error), contentDigest: digest } };
-      // The message of an unforeseen error might quote the file.
-      const problem = `Statehouse failed on this file (${error instanceof Error ? error.name : "error"}). Please report it.`;
-      return { fields: { status: "unreadable", problem, contentDigest: digest } };
+      if (isUnreadable(error)) return error;
+      throw error;
     }
   });
-
-  const lessons = {
-    learned: { paths, digests: union(taught.map(({ learned }) => learned.digests)) },
-    secrets: { raw: union(taught.map(({ secrets }) => secrets.raw)) },
-    readable: union(taught.map(({ readable }) => readable)),
-  };
+  const raws = read.flatMap((file) => (isUnreadable(file) ? [] : [file]));
+  const { states, lessons } = maskStates(raws, { ...tools, knowledge }, unpackDigests(stored));
+  const former = previousRules && maskStates(raws, { ...tools, rules: previousRules, knowledge: { paths: [], digests: [] } }, states.flatMap(({ ids }) => ids));
   const secret = new Set(lessons.learned.digests);
-  const released = union(formerSecrets).filter((digest) => !secret.has(digest));
-  return { files, rows, lessons, released, several: taught.length > 1 };
+  const described = states.map(describeState).values();
+  return {
+    files: files.map((bytes, position) => {
+      const file = read[position];
+      const { fields, contents }: IndexedFile = isUnreadable(file) ? { fields: describeUnreadable(file) } : (described.next().value as IndexedFile);
+      return { fields: { ...fields, contentDigest: contentDigest(tools.hasher, bytes) }, contents };
+    }),
+    rows: states.flatMap(({ state }) => state.instances.map(toInstanceRow)),
+    lessons,
+    released: former?.lessons.learned.digests.filter((digest) => !secret.has(digest)),
+  };
+}
+
+/** Reads versions of one app. */
+export function indexFiles(input: IndexInput, tools: TaskTools): IndexedFiles {
+  try {
+    return index(input, tools);
+  } catch (error) {
+    // The message of an unforeseen error might quote the file.
+    throw new ServiceError("invalid", `Statehouse failed on this file (${error instanceof Error ? error.name : "error"}). Please report it.`);
+  }
 }

@@ -1,0 +1,73 @@
+import { SearchX } from "lucide-react";
+import type { ReactNode } from "react";
+import { AppFilter } from "@/components/apps/app-filter";
+import { AppTable } from "@/components/apps/app-table";
+import { NeedsAttention } from "@/components/apps/needs-attention";
+import { SourceNotices } from "@/components/apps/source-notices";
+import { GettingStarted } from "@/components/backend/getting-started";
+import { ButtonLink } from "@/components/ui/button";
+import { Card, CardHeader } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import { getOverview, type OverviewQuery } from "@/lib/apps/overview";
+import { plural } from "@/lib/diff/view/text";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+
+export const metadata = { title: "Apps" };
+
+function hrefOf({ q, path, all, page }: OverviewQuery): string {
+  const entries = Object.entries({ path, q, all: all ? "1" : "", page: page > 1 ? String(page) : "" }).filter(([, value]) => value);
+  return entries.length > 0 ? `/?${new URLSearchParams(entries)}` : "/";
+}
+
+export default async function AppsPage(props: PageProps): Promise<ReactNode> {
+  const context = await pageContext();
+  const params = await queryOf(props);
+  const page = Math.max(1, Math.trunc(Number(params.get("page"))) || 1);
+  const query = { q: params.get("q")?.trim() ?? "", path: params.get("path") ?? "", all: params.has("all"), page };
+  const overview = await orRefusalPage(getOverview(context, query));
+  const { total, retired, pinned, groups, pages } = overview;
+  const link = (change: Partial<OverviewQuery>): string => hrefOf({ ...query, page: 1, ...change });
+  return (
+    <>
+      <PageHeader title={query.path || "Apps"} breadcrumbs={query.path ? [{ label: "Apps", href: "/" }] : undefined} />
+      <div className="space-y-4">
+        <SourceNotices context={context} />
+        {query.path === "" && page === 1 && <NeedsAttention context={context} overview={overview} />}
+        {total === 0 ? (
+          <GettingStarted context={context} />
+        ) : (
+          <Card>
+            <CardHeader
+              title={query.path ? `In ${query.path}` : plural(total, "app")}
+              actions={
+                <>
+                  {retired > 0 && query.q === "" && (
+                    <ButtonLink variant="ghost" prefetch={false} scroll={false} href={link({ all: !query.all })}>
+                      {query.all ? "Hide" : "Show"} {retired.toLocaleString("en")} deleted or emptied
+                    </ButtonLink>
+                  )}
+                  <AppFilter key={query.path} initial={query.q} />
+                </>
+              }
+            />
+            {groups.length + pinned.length > 0 ? (
+              <AppTable pinned={pinned} groups={groups} hrefOfPath={(path) => link({ path })} severalSources={context.runtime.sources.length > 1} />
+            ) : (
+              <EmptyState icon={<SearchX />} title="No app to show">
+                {query.q ? "No name or workspace contains that. To look inside states, use Search." : "Whatever is here has been deleted or emptied."}
+              </EmptyState>
+            )}
+          </Card>
+        )}
+        {pages > 1 && (
+          <nav aria-label="Pages" className="flex items-center justify-center gap-3 text-fg-muted">
+            {page > 1 && <ButtonLink href={link({ page: page - 1 })}>Previous</ButtonLink>}
+            Page {page} of {pages}
+            {page < pages && <ButtonLink href={link({ page: page + 1 })}>Next</ButtonLink>}
+          </nav>
+        )}
+      </div>
+    </>
+  );
+}

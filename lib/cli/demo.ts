@@ -1,0 +1,1 @@
+export async function runDemo(_o: { reset?: boolean }): Promise<void> {}
