@@ -26,6 +26,8 @@ export interface SyncStatus {
   versions: number;
   /** Versions listed and not yet read. */
   pending: number;
+  /** Apps whose head is among those. */
+  pendingHeads: number;
   sources: SourceStatus[];
   /** Changes whenever something that pages show of apps, versions or locks does. */
   stamp: string;
@@ -69,7 +71,7 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
     .from(apps)
     .where(among(apps.sourceId, ids));
   const byStatus = await db
-    .select({ status: versions.status, count: count() })
+    .select({ status: versions.status, count: count(), heads: sql<number>`(count(*) filter (where ${versions.id} = ${apps.headId}))::int` })
     .from(versions)
     .innerJoin(apps, eq(apps.id, versions.appId))
     .where(visible)
@@ -84,6 +86,7 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
     apps: totals?.apps ?? 0,
     versions: total((status) => status !== "pending" && status !== "deleted"),
     pending: total((status) => status === "pending"),
+    pendingHeads: byStatus.find(({ status }) => status === "pending")?.heads ?? 0,
     sources: statuses,
     stamp: hasher.text(
       JSON.stringify([
