@@ -1,5 +1,5 @@
 /** Reads versions into the index. Doing it twice, or in two replicas at once, does no harm. */
-import { and, desc, eq, or, sql } from "drizzle-orm";
+import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import { type App, apps } from "@/lib/apps/tables";
 import type { Queryable, Transaction } from "@/lib/db/database";
 import { maskAndStore } from "@/lib/masking/knowledge";
@@ -91,7 +91,7 @@ async function nearestManifest(db: Queryable, near: Version): Promise<Uint8Array
 
 export const newestReadable = sql`(select id from versions where app_id = apps.id and status = 'indexed' order by gone, position desc limit 1)`;
 
-async function storeFiles(tx: Transaction, app: App, read: (Download & IndexedFile)[]): Promise<void> {
+async function storeFiles(tx: Transaction, app: App, rules: string, read: (Download & IndexedFile)[]): Promise<void> {
   // A version that was read once keeps its content, even if its passphrase has since been taken away.
   const rows = read.map(({ version, writer, fields, contents }) => ({
     ...version,
@@ -122,22 +122,33 @@ async function storeFiles(tx: Transaction, app: App, read: (Download & IndexedFi
       setWhere: needsReading,
     });
   const contents = read.flatMap(({ version, contents }) =>
-    contents ? [{ ...contents, versionId: version.id, manifest: Buffer.from(contents.manifest) }] : [],
+    contents ? [{ ...contents, rules, versionId: version.id, manifest: Buffer.from(contents.manifest) }] : [],
   );
   const rereading = read.some(({ version }) => version.reread);
   if (contents.length > 0) {
-    await tx
+    // Under the same rules the stored form stays, as for instances: it may hold masks that only other files taught.
+    const underNewRules = (column: string): SQL =>
+      sql.raw(
+        `case when version_contents.rules = excluded.rules then version_contents.${column} else excluded.${column} end`,
+      );
+    const stored = await tx
       .insert(versionContents)
       .values(contents)
       .onConflictDoUpdate({
         target: versionContents.versionId,
-        set: { outputs: sql`excluded.outputs`, checks: sql`excluded.checks` },
+        set: {
+          manifest: sql`excluded.manifest`,
+          rules,
+          outputs: underNewRules("outputs"),
+          checks: underNewRules("checks"),
+        },
         setWhere: sql`${rereading}`,
-      });
+      })
+      .returning({ outputs: versionContents.outputs });
     await publishOutputs(
       tx,
       app.id,
-      contents.flatMap(({ outputs }) => outputs),
+      stored.flatMap(({ outputs }) => outputs),
       rereading ? "replace" : "keep",
     );
   }
@@ -172,7 +183,7 @@ async function readAndStore(runtime: Runtime, app: App, downloads: Download[], r
             ? (indexed.next().value as IndexedFile)
             : { fields: download.content }),
         }));
-        await storeFiles(tx, app, read);
+        await storeFiles(tx, app, rulesId(runtime), read);
       },
     );
   } catch (error) {

@@ -9,6 +9,17 @@ const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
 
 type Edit = [start: number, end: number, replacement: string];
 
+/** Roughly what `JSON.parse` allocates for an object or array, and for a key or value besides its text. */
+const CONTAINER_BYTES = 64;
+const ITEM_BYTES = 24;
+
+let heapBytes = Number.POSITIVE_INFINITY;
+
+/** `JSON.parse` cannot be interrupted, so a thread that outgrows its heap inside it ends the whole process. */
+export function limitParsing(megabytes: number): void {
+  heapBytes = megabytes * 2 ** 20;
+}
+
 /** The index of the quote that closes the string opened at `start`, or -1. */
 export function closingQuote(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
@@ -47,6 +58,7 @@ function scan(text: string, maxDepth: number): Edit[] {
   const edits: Edit[] = [];
   const length = text.length;
   let depth = 0;
+  let needed = 2 * length;
   for (let at = 0; at < length; at++) {
     const code = text.charCodeAt(at);
     if (code <= 32) continue;
@@ -60,7 +72,10 @@ function scan(text: string, maxDepth: number): Edit[] {
         if (edit) edits.push(edit);
       }
       at = end;
+    } else if (code === 44) {
+      needed += ITEM_BYTES;
     } else if (code === 123 || code === 91) {
+      needed += CONTAINER_BYTES;
       if (++depth > maxDepth) {
         throw new UnreadableError(
           "too-deep",
@@ -84,6 +99,13 @@ function scan(text: string, maxDepth: number): Edit[] {
     }
   }
   if (depth > 0) throw truncated();
+  if (needed > heapBytes * 0.75) {
+    const advice = "Raise STATEHOUSE_WORKER_MEMORY_MB and restart.";
+    throw new UnreadableError(
+      "too-large",
+      `This file needs more than a worker's ${heapBytes / 2 ** 20} MB of memory. ${advice}`,
+    );
+  }
   return edits;
 }
 

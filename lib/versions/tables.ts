@@ -60,6 +60,8 @@ export const versionContents = pgTable("version_contents", {
   versionId: text("version_id").primaryKey(),
   /** Its instances' ids in address order, packed by `packDigests`. */
   manifest: bytes("manifest").notNull(),
+  /** Names the masking rules that its outputs and checks were read under. */
+  rules: text("rules").notNull(),
   outputs: jsonText<Output[]>("outputs").notNull(),
   checks: jsonText<Check[]>("checks").notNull(),
 });

@@ -1,10 +1,14 @@
+import { resourceLimits } from "node:worker_threads";
 import { workerData } from "piscina";
 import { isServiceError } from "@/lib/runtime/errors";
 import { createHasher } from "@/lib/secrets/hasher";
+import { limitParsing } from "@/lib/terraform/exact-json";
 import { isUnreadable } from "@/lib/terraform/unreadable";
 import type { TaskName, TaskReply, WorkerSettings } from "./pool";
 import type { TaskTools } from "./task";
 import * as tasks from "./tasks";
+
+limitParsing(resourceLimits.maxOldGenerationSizeMb ?? Number.POSITIVE_INFINITY);
 
 const settings: WorkerSettings = workerData;
 const tools: TaskTools = { hasher: createHasher(settings.hashKey), rules: settings.rules };

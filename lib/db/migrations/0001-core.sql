@@ -76,6 +76,7 @@ create index versions_time on versions (stored_at);
 create table version_contents (
   version_id text primary key references versions on delete cascade,
   manifest bytea not null,
+  rules text not null,
   outputs text not null,
   checks text not null
 );
