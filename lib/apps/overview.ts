@@ -122,7 +122,7 @@ export async function getOverview(context: Context, query: OverviewQuery): Promi
   const locked = held.flatMap(({ id, ...lock }) => [lineOf.get(id) ?? []].flat().map((line) => ({ ...line, ...lock })));
 
   const words = query.q.toLowerCase().split(/\s+/).filter(Boolean);
-  const matching = lines.filter((line) => isWithin(line, query.path) && words.every((word) => `${line.name} ${line.workspace}`.toLowerCase().includes(word)));
+  const matching = lines.filter((line) => isWithin(line, query.path) && words.every((word) => word === `is:${line.status}` || `${line.name} ${line.workspace}`.toLowerCase().includes(word)));
   // Someone who types a name wants that app, whatever has become of it.
   const listed = query.all || words.length > 0 ? matching : matching.filter((line) => !isRetired(line));
   const { groups, pages } = pageOfGroups(words.length > 0 ? ungrouped(listed) : groupApps(listed, query.path), query.page);
