@@ -17,14 +17,26 @@ test("statehouse diff beside jq and diff", async () => {
   const [ours, theirs]: [number[], number[]] = [[], []];
   for (let round = 0; round < 5; round++) {
     ours.push(await timed(() => execFileSync(process.execPath, args, { cwd })));
-    theirs.push(await timed(() => execFileSync("sh", ["-c", "jq -S . 0.tfstate > a && jq -S . 1.tfstate > b && ! diff a b"], { cwd })));
+    theirs.push(
+      await timed(() =>
+        execFileSync("sh", ["-c", "jq -S . 0.tfstate > a && jq -S . 1.tfstate > b && ! diff a b"], { cwd }),
+      ),
+    );
   }
-  const { stdout, stderr } = spawnSync(process.execPath, ["--import", PRINT_PEAK, ...args, "--json"], { cwd, encoding: "utf8" });
+  const { stdout, stderr } = spawnSync(process.execPath, ["--import", PRINT_PEAK, ...args, "--json"], {
+    cwd,
+    encoding: "utf8",
+  });
   expect(JSON.parse(stdout).changes).toHaveLength(100);
 
   const work = `\`statehouse diff\`, two ${megabytes(states[0]?.length ?? 0)} states of 10,000 instances`;
   const ratio = median(theirs) / median(ours);
-  report({ work, measured: `${time(median(ours))}; \`jq -S\` and \`diff\` ${time(median(theirs))}: ${times(ratio)} as fast`, target: "2.5× as fast", met: ratio >= 2.5 });
+  report({
+    work,
+    measured: `${time(median(ours))}; \`jq -S\` and \`diff\` ${time(median(theirs))}: ${times(ratio)} as fast`,
+    target: "2.5× as fast",
+    met: ratio >= 2.5,
+  });
   const peak = Number(stderr) * 1024;
   report({ work: "The same, peak memory", measured: megabytes(peak), target: "under 500 MB", met: peak < 500e6 });
 });

@@ -15,7 +15,8 @@ const shape = { apps, versions: 10, instances: INSTANCES_PER_MODULE, changes: 1 
 /** From the first request that the server answers, when its first pass has only just begun. */
 async function firstSync(statehouse: Statehouse): Promise<{ heads: number; all: number }> {
   const heads = await timed(async () => {
-    while (await statehouse.api("/sync").then((status) => status.apps < apps || status.pendingHeads > 0)) await sleep(500);
+    while (await statehouse.api("/sync").then((status) => status.apps < apps || status.pendingHeads > 0))
+      await sleep(500);
   });
   return { heads, all: heads + (await timed(() => untilIdle(statehouse, 500))) };
 }
@@ -40,14 +41,23 @@ async function pageTimes(statehouse: Statehouse, keys: string[]): Promise<Record
 }
 
 async function reportPages(large: Statehouse, database: DatabaseKind): Promise<void> {
-  const atSize = await pageTimes(large, Array.from({ length: 48 }, (_, n) => keyOf((n * 41) % apps)));
+  const atSize = await pageTimes(
+    large,
+    Array.from({ length: 48 }, (_, n) => keyOf((n * 41) % apps)),
+  );
   const sample = await startOnSampleEstate(database);
   const small = await pageTimes(sample, ["shop-prod.tfstate", "shop-dev.tfstate", "network.tfstate"]);
   await sample.stop();
   for (const [name, p95] of Object.entries(atSize)) {
     const base = small[name] ?? 0;
     const measured = `${time(p95)}; ${time(base)} on the sample estate`;
-    report({ work: `The ${name} page at that size, p95`, database, measured, target: "2×, or under 200 ms", met: p95 < 200 || p95 <= 2 * base });
+    report({
+      work: `The ${name} page at that size, p95`,
+      database,
+      measured,
+      target: "2×, or under 200 ms",
+      met: p95 < 200 || p95 <= 2 * base,
+    });
   }
 }
 
@@ -59,8 +69,20 @@ test("an estate of many apps", async () => {
     const { heads, all } = await firstSync(first);
     expect(await first.api("/sync")).toMatchObject({ apps, versions: apps * 10 });
     const work = `First sync of ${apps.toLocaleString("en")} apps and ${(apps * 10).toLocaleString("en")} versions`;
-    report({ work, database, measured: `${time(all)}; bare SDK ${time(bare)}: ${times(all / bare)}`, target: "3×", met: all <= 3 * bare });
-    report({ work: "Every head browsable", database, measured: time(heads), target: `a fifth of 3×, ${time(0.6 * bare)}`, met: heads <= 0.6 * bare });
+    report({
+      work,
+      database,
+      measured: `${time(all)}; bare SDK ${time(bare)}: ${times(all / bare)}`,
+      target: "3×",
+      met: all <= 3 * bare,
+    });
+    report({
+      work: "Every head browsable",
+      database,
+      measured: time(heads),
+      target: `a fifth of 3×, ${time(0.6 * bare)}`,
+      met: heads <= 0.6 * bare,
+    });
     await reportPages(first, database);
     await first.stop();
 
@@ -71,7 +93,13 @@ test("an estate of many apps", async () => {
     await second.sync();
     const downloads = counter.paths.filter((path) => /^[^?]*\.tfstate/.test(path)).length;
     const measured = `${counter.paths.length} requests, ${downloads} downloads`;
-    report({ work: "A pass over the quiet bucket", database, measured, target: "keys / 1,000; no download", met: downloads === 0 && counter.paths.length <= apps / 1000 + 1 });
+    report({
+      work: "A pass over the quiet bucket",
+      database,
+      measured,
+      target: "keys / 1,000; no download",
+      met: downloads === 0 && counter.paths.length <= apps / 1000 + 1,
+    });
     await second.stop();
     counter.stop();
   }

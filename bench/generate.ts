@@ -19,12 +19,15 @@ interface Entry {
 
 const sample = JSON.parse(readFileSync(`${SAMPLE}/states/05.tfstate`, "utf8"));
 const samplePlan = JSON.parse(readFileSync(`${SAMPLE}/plans/pending-1.plan.json`, "utf8"));
-const secrets: string[] = JSON.parse(readFileSync("fixtures/secrets.json", "utf8"))["estate/shop-prod/states/05.tfstate"];
+const secrets: string[] = JSON.parse(readFileSync("fixtures/secrets.json", "utf8"))[
+  "estate/shop-prod/states/05.tfstate"
+];
 
 /** JSON with a slot for the copy's tag in each name, id and secret. */
 function template(value: unknown): string {
   let text = JSON.stringify(value, null, 2);
-  for (const secret of secrets) text = text.replaceAll(JSON.stringify(secret).slice(1, -1), (found) => found.slice(0, -6) + COPY);
+  for (const secret of secrets)
+    text = text.replaceAll(JSON.stringify(secret).slice(1, -1), (found) => found.slice(0, -6) + COPY);
   return text
     .replaceAll("module.shop", `module.shop_${COPY}`)
     .replaceAll("shop-prod", `shop-${COPY}`)
@@ -47,10 +50,15 @@ const resources: string[] = (sample.resources as Resource[])
 export const INSTANCES_PER_MODULE = resources.length;
 
 /** The history of one state. Each version changes `changes` instances, in turn. */
-export function* stateHistory(seed: string, size: { instances: number; versions: number; changes: number }): Generator<Buffer> {
+export function* stateHistory(
+  seed: string,
+  size: { instances: number; versions: number; changes: number },
+): Generator<Buffer> {
   const tags = Array.from({ length: Math.ceil(size.instances / resources.length) }, (_, copy) => tagOf(seed, copy));
   const render = (index: number, serial: number): string =>
-    (resources[index % resources.length] ?? "").replaceAll(COPY, tags[Math.floor(index / resources.length)] ?? "").replace(EDIT, `release ${serial}`);
+    (resources[index % resources.length] ?? "")
+      .replaceAll(COPY, tags[Math.floor(index / resources.length)] ?? "")
+      .replace(EDIT, `release ${serial}`);
   const current = Array.from({ length: size.instances }, (_, index) => render(index, 1));
   const outputs = template(sample.outputs).replaceAll(COPY, tags[0] ?? "");
   for (let serial = 1, turn = 0; serial <= size.versions; serial++) {
@@ -60,7 +68,9 @@ export function* stateHistory(seed: string, size: { instances: number; versions:
       current[index] = render(index, serial);
     }
     const header = `"version": 4,\n  "terraform_version": "1.15.5",\n  "serial": ${serial},\n  "lineage": "${tagOf(seed, -1)}-0000-0000-0000-000000000000"`;
-    yield Buffer.from(`{\n  ${header},\n  "outputs": ${outputs},\n  "resources": [\n${current.join(",\n")}\n  ],\n  "check_results": null\n}\n`);
+    yield Buffer.from(
+      `{\n  ${header},\n  "outputs": ${outputs},\n  "resources": [\n${current.join(",\n")}\n  ],\n  "check_results": null\n}\n`,
+    );
   }
 }
 
@@ -69,9 +79,19 @@ export function largePlan(seed: string, changes: number): Buffer {
   const entries = (samplePlan.resource_changes as Entry[])
     .filter((entry) => entry.module_address)
     .map((entry) => {
-      const edited = { ...entry.change, actions: ["update"], after: { ...entry.change.after, description: `release ${COPY}` } };
-      return JSON.stringify(JSON.parse(template(entry.change.actions[0] === "no-op" ? { ...entry, change: edited } : entry)));
+      const edited = {
+        ...entry.change,
+        actions: ["update"],
+        after: { ...entry.change.after, description: `release ${COPY}` },
+      };
+      return JSON.stringify(
+        JSON.parse(template(entry.change.actions[0] === "no-op" ? { ...entry, change: edited } : entry)),
+      );
     });
-  const texts = Array.from({ length: changes }, (_, index) => entries[index % entries.length]?.replaceAll(COPY, tagOf(seed, Math.floor(index / entries.length))));
-  return Buffer.from(`{"format_version":"1.2","terraform_version":"1.15.5","resource_changes":[${texts.join(",")}],"complete":true,"errored":false}`);
+  const texts = Array.from({ length: changes }, (_, index) =>
+    entries[index % entries.length]?.replaceAll(COPY, tagOf(seed, Math.floor(index / entries.length))),
+  );
+  return Buffer.from(
+    `{"format_version":"1.2","terraform_version":"1.15.5","resource_changes":[${texts.join(",")}],"complete":true,"errored":false}`,
+  );
 }

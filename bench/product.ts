@@ -49,8 +49,14 @@ export async function startOnSampleEstate(database: DatabaseKind): Promise<State
 export async function signedInCookie(statehouse: Statehouse, name: string): Promise<string> {
   const email = `${name}@example.com`;
   await statehouse.api("/users", { body: { email, name, password: PASSWORD, role: "reviewer" } });
-  const response = await statehouse.fetch("/api/auth/sign-in/email", { token: null, body: { email, password: PASSWORD } });
-  return response.headers.getSetCookie().map((cookie) => cookie.split(";")[0]).join("; ");
+  const response = await statehouse.fetch("/api/auth/sign-in/email", {
+    token: null,
+    body: { email, password: PASSWORD },
+  });
+  return response.headers
+    .getSetCookie()
+    .map((cookie) => cookie.split(";")[0])
+    .join("; ");
 }
 
 /** The whole HTML of a page. */

@@ -12,5 +12,7 @@ process.env.BENCH_RESULTS = results;
 const playwright = join(root, "node_modules/@playwright/test/cli.js");
 runOrExit(process.execPath, [playwright, "test", "--config", "bench/playwright.config.ts", ...process.argv.slice(2)]);
 
-console.log(`\n${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`);
+console.log(
+  `\n${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`,
+);
 console.log(`| Work | Database | Measured | Target | Met |\n|---|---|---|---|---|\n${readFileSync(results, "utf8")}`);

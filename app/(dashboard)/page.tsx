@@ -16,7 +16,9 @@ import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/
 export const metadata = { title: "Apps" };
 
 function hrefOf({ q, path, all, page }: OverviewQuery): string {
-  const entries = Object.entries({ path, q, all: all ? "1" : "", page: page > 1 ? String(page) : "" }).filter(([, value]) => value);
+  const entries = Object.entries({ path, q, all: all ? "1" : "", page: page > 1 ? String(page) : "" }).filter(
+    ([, value]) => value,
+  );
   return entries.length > 0 ? `/?${new URLSearchParams(entries)}` : "/";
 }
 
@@ -52,10 +54,17 @@ export default async function AppsPage(props: PageProps): Promise<ReactNode> {
               }
             />
             {groups.length + pinned.length > 0 ? (
-              <AppTable pinned={pinned} groups={groups} hrefOfPath={(path) => link({ path })} severalSources={context.runtime.sources.length > 1} />
+              <AppTable
+                pinned={pinned}
+                groups={groups}
+                hrefOfPath={(path) => link({ path })}
+                severalSources={context.runtime.sources.length > 1}
+              />
             ) : (
               <EmptyState icon={<SearchX />} title="No app to show">
-                {query.q ? "No name or workspace contains that. To look inside states, use Search." : "Whatever is here has been deleted or emptied."}
+                {query.q
+                  ? "No name or workspace contains that. To look inside states, use Search."
+                  : "Whatever is here has been deleted or emptied."}
               </EmptyState>
             )}
           </Card>

@@ -30,12 +30,19 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
         <div className="flex items-center gap-2">
           <PinButton appId={app.id} name={appLabel(app)} pinned={app.pinned} />
           <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-0.5">
-            <Link prefetch={false} href={appPath(app.id)} title={app.key} className="wrap-anywhere font-medium hover:underline">
+            <Link
+              prefetch={false}
+              href={appPath(app.id)}
+              title={app.key}
+              className="wrap-anywhere font-medium hover:underline"
+            >
               {app.name}
               {app.workspace !== DEFAULT_WORKSPACE && (
                 <>
                   {" "}
-                  <Badge tone="accent" className="ml-1">{app.workspace}</Badge>
+                  <Badge tone="accent" className="ml-1">
+                    {app.workspace}
+                  </Badge>
                 </>
               )}
             </Link>
@@ -50,7 +57,9 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
           </div>
         </div>
       </Td>
-      <Td className="text-right text-fg-muted tabular-nums max-sm:hidden">{app.resources?.toLocaleString("en") ?? "–"}</Td>
+      <Td className="text-right text-fg-muted tabular-nums max-sm:hidden">
+        {app.resources?.toLocaleString("en") ?? "–"}
+      </Td>
       <Td className="whitespace-nowrap text-fg-muted sm:pl-8">{app.changedAt && <Time value={app.changedAt} />}</Td>
       <Td className="max-md:hidden">
         {app.summary && app.headId && (
@@ -63,7 +72,11 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
         <Writer writer={app.writer} brief />
       </Td>
       <Td className="w-36 max-sm:hidden">
-        <Sparkline className="h-5 w-28" values={app.activity} label={`${plural(written, "version")} in ${ACTIVITY_DAYS} days`} />
+        <Sparkline
+          className="h-5 w-28"
+          values={app.activity}
+          label={`${plural(written, "version")} in ${ACTIVITY_DAYS} days`}
+        />
       </Td>
     </Tr>
   );
@@ -83,7 +96,8 @@ function Heading({ icon, children }: { icon: ReactNode; children: ReactNode }): 
 }
 
 export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTableProps): ReactNode {
-  const rowsOf = (apps: AppRow[]): ReactNode => apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} />);
+  const rowsOf = (apps: AppRow[]): ReactNode =>
+    apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} />);
   return (
     <Table>
       <THead>

@@ -3,7 +3,6 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { RefusedWrites } from "@/components/backend/refused-writes";
 import { AnomalyList } from "@/components/estate/anomaly-list";
-import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Badge } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
@@ -56,12 +55,17 @@ function More({ total, href, noun }: { total: number; href: string; noun: string
 }
 
 /** What the reader should look at before anything else. */
-export async function NeedsAttention({ context, overview: { unreadable, locked } }: { context: Context; overview: Overview }): Promise<ReactNode> {
+export async function NeedsAttention({
+  context,
+  overview: { unreadable, locked },
+}: {
+  context: Context;
+  overview: Overview;
+}): Promise<ReactNode> {
   const awaiting = await plansAwaiting(context);
   return (
     <>
       <RefusedWrites context={context} />
-      <PendingRollbacks context={context} />
       <div className="grid grid-cols-1 items-start gap-4 empty:hidden xl:auto-cols-fr xl:grid-flow-col xl:grid-cols-none">
         {awaiting.length + unreadable.length + locked.length > 0 && (
           <Card>
@@ -75,7 +79,7 @@ export async function NeedsAttention({ context, overview: { unreadable, locked }
                   title={plan.title}
                   aside={
                     <span className="flex items-center gap-3">
-                      {revision.findings.high > 0 && <Badge tone="danger">{revision.findings.high} high</Badge>}
+                      {revision.findingCounts.high > 0 && <Badge tone="danger">{revision.findingCounts.high} high</Badge>}
                       <CountsBadge counts={revision.counts} />
                     </span>
                   }
@@ -85,13 +89,23 @@ export async function NeedsAttention({ context, overview: { unreadable, locked }
               ))}
               <More total={awaiting.length} href="/plans?view=waiting" noun="plan" />
               {unreadable.slice(0, SHOWN_OF_EACH).map((app) => (
-                <Line key={app.id} icon={<FileWarning aria-hidden className="text-danger" />} href={appPath(app.id)} title={`${appLabel(app)} is unreadable`}>
+                <Line
+                  key={app.id}
+                  icon={<FileWarning aria-hidden className="text-danger" />}
+                  href={appPath(app.id)}
+                  title={`${appLabel(app)} is unreadable`}
+                >
                   {app.problem}
                 </Line>
               ))}
               <More total={unreadable.length} href="/?q=is:unreadable" noun="unreadable state" />
               {locked.slice(0, SHOWN_OF_EACH).map(({ holder, since, ...app }) => (
-                <Line key={app.id} icon={<Lock aria-hidden className="text-warning" />} href="/locks" title={`${appLabel(app)} is locked`}>
+                <Line
+                  key={app.id}
+                  icon={<Lock aria-hidden className="text-warning" />}
+                  href="/locks"
+                  title={`${appLabel(app)} is locked`}
+                >
                   By {holder.who || "an unknown client"}
                   {holder.operation && ` for ${operationName(holder.operation)}`} · <Time value={since} />
                 </Line>

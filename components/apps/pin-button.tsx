@@ -10,7 +10,14 @@ import { useAction } from "@/components/ui/use-action";
 export function PinButton({ appId, name, pinned }: { appId: string; name: string; pinned: boolean }): ReactNode {
   const { run, error } = useAction(() => api(`/apps/${appId}/pin`, { method: pinned ? "DELETE" : "PUT" }));
   return (
-    <Button variant="ghost" size="icon" aria-label={`Pin ${name}`} aria-pressed={pinned} title={error ?? (pinned ? "Unpin" : "Pin")} onClick={() => run()}>
+    <Button
+      variant="ghost"
+      size="icon"
+      aria-label={`Pin ${name}`}
+      aria-pressed={pinned}
+      title={error ?? (pinned ? "Unpin" : "Pin")}
+      onClick={() => run()}
+    >
       <Star aria-hidden className={clsx(pinned && "fill-current text-change", error && "text-danger")} />
     </Button>
   );

@@ -14,7 +14,9 @@ export function ChangeSummary({ summary }: { summary: Summary }): ReactNode {
   return (
     <span className="inline-flex flex-wrap items-baseline gap-x-2">
       {counted && <CountsBadge counts={summary} />}
-      {(others.length > 0 || !counted) && <span className="text-fg-subtle text-xs">{others.join(", ") || "No resource or output changed"}</span>}
+      {(others.length > 0 || !counted) && (
+        <span className="text-fg-subtle text-xs">{others.join(", ") || "No resource or output changed"}</span>
+      )}
     </span>
   );
 }

@@ -20,7 +20,13 @@ export function PickBox({ id, position, label }: { id: string; position: number;
     const others = picksOf(new URLSearchParams(window.location.search).get("pick")).filter((pick) => pick !== mine);
     setText((checked ? [...others.slice(-1), mine] : others).join("-"));
   }
-  return <Checkbox aria-label={`Compare ${label}`} checked={picksOf(text).includes(mine)} onChange={(event) => toggle(event.target.checked)} />;
+  return (
+    <Checkbox
+      aria-label={`Compare ${label}`}
+      checked={picksOf(text).includes(mine)}
+      onChange={(event) => toggle(event.target.checked)}
+    />
+  );
 }
 
 export function CompareButton({ appId }: { appId: string }): ReactNode {

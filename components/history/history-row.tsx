@@ -38,7 +38,15 @@ function Origin({ app, line: { ownWrite, restored, review } }: { app: App; line:
   );
 }
 
-export function HistoryRow({ app, line, mayRollBack }: { app: App; line: HistoryLine; mayRollBack: boolean }): ReactNode {
+export function HistoryRow({
+  app,
+  line,
+  mayRollBack,
+}: {
+  app: App;
+  line: HistoryLine;
+  mayRollBack: boolean;
+}): ReactNode {
   const { version, ownWrite } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
@@ -46,16 +54,27 @@ export function HistoryRow({ app, line, mayRollBack }: { app: App; line: History
   const restoreTo = undoTo ?? (canRestore(app, version) ? version.id : null);
   const cell = "col-start-2 min-w-0 empty:max-lg:hidden lg:col-start-auto";
   return (
-    <li aria-label={label} className={`grid grid-cols-[1.25rem_minmax(0,1fr)] items-start gap-x-3 gap-y-1 px-4 py-2.5 hover:bg-subtle/60 ${HISTORY_COLUMNS}`}>
+    <li
+      aria-label={label}
+      className={`grid grid-cols-[1.25rem_minmax(0,1fr)] items-start gap-x-3 gap-y-1 px-4 py-2.5 hover:bg-subtle/60 ${HISTORY_COLUMNS}`}
+    >
       <div className="flex h-5 items-center">
-        {version.status !== "unreadable" && version.status !== "encrypted" && <PickBox id={version.id} position={version.position} label={label} />}
+        {version.status !== "unreadable" && version.status !== "encrypted" && (
+          <PickBox id={version.id} position={version.position} label={label} />
+        )}
       </div>
       <div className="flex flex-wrap items-center gap-1.5">
-        <Link prefetch={false} href={appPath(app.id, { version: version.id })} className="font-medium first-letter:uppercase hover:underline">
+        <Link
+          prefetch={false}
+          href={appPath(app.id, { version: version.id })}
+          className="font-medium first-letter:uppercase hover:underline"
+        >
           {label}
         </Link>
         {isHead && <Badge tone="accent">Head</Badge>}
-        {version.gone && <Badge title="The bucket no longer has this version, so it cannot be rolled back to.">Gone</Badge>}
+        {version.gone && (
+          <Badge title="The bucket no longer has this version, so it cannot be rolled back to.">Gone</Badge>
+        )}
       </div>
       <div className={cell}>
         <Time value={version.storedAt} />
@@ -66,7 +85,12 @@ export function HistoryRow({ app, line, mayRollBack }: { app: App; line: History
       </div>
       <div className={cell}>
         {version.status === "indexed" ? (
-          <Link prefetch={false} href={diffPath(app.id, version.id)} className="hover:underline" title={`See what ${label} changed`}>
+          <Link
+            prefetch={false}
+            href={diffPath(app.id, version.id)}
+            className="hover:underline"
+            title={`See what ${label} changed`}
+          >
             {version.summary ? <ChangeSummary summary={version.summary} /> : <span className="link">See changes</span>}
           </Link>
         ) : (
@@ -79,7 +103,12 @@ export function HistoryRow({ app, line, mayRollBack }: { app: App; line: History
       </div>
       <div className={`${cell} lg:text-right`}>
         {mayRollBack && restoreTo && (
-          <ButtonLink size="sm" prefetch={false} href={rollbackPath(app.id, restoreTo)} aria-label={undoTo ? "Undo this rollback" : `Roll back to ${label}`}>
+          <ButtonLink
+            size="sm"
+            prefetch={false}
+            href={rollbackPath(app.id, restoreTo)}
+            aria-label={undoTo ? "Undo this rollback" : `Roll back to ${label}`}
+          >
             <Undo2 aria-hidden /> {undoTo ? "Undo" : "Roll back"}
           </ButtonLink>
         )}

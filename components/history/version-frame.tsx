@@ -20,7 +20,12 @@ interface VersionFrameProps {
 }
 
 /** What surrounds a tab that shows one version. */
-export function VersionFrame({ actor, view: { detail, version, choices }, tab, children }: VersionFrameProps): ReactNode {
+export function VersionFrame({
+  actor,
+  view: { detail, version, choices },
+  tab,
+  children,
+}: VersionFrameProps): ReactNode {
   const { app } = detail;
   const facts = version?.status === "indexed" && [
     versionLabel(version),
@@ -36,8 +41,12 @@ export function VersionFrame({ actor, view: { detail, version, choices }, tab, c
         version={version?.id}
         actions={
           <>
-            {choices.length > 0 && <VersionPicker label="Version" choices={choices} value={version?.id} parameter="version" />}
-            {version && version.size > 0 && !version.gone && can(actor, "reveal", app) && <DownloadButton appId={app.id} versionId={version.id} />}
+            {choices.length > 0 && (
+              <VersionPicker label="Version" choices={choices} value={version?.id} parameter="version" />
+            )}
+            {version && version.size > 0 && !version.gone && can(actor, "reveal", app) && (
+              <DownloadButton appId={app.id} versionId={version.id} />
+            )}
             <ButtonLink prefetch={false} href={`/estate/compare?a=${app.id}`}>
               <GitCompareArrows aria-hidden /> Compare with an app
             </ButtonLink>

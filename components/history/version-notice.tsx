@@ -27,7 +27,8 @@ export function VersionNotice({ app, version }: { app: App; version: Version | u
     case "deleted":
       return (
         <Callout tone="warning" title="This state was deleted" actions={actions}>
-          It was deleted <Time value={version.storedAt} />. Its earlier versions are in History, where an operator can bring one back.
+          It was deleted <Time value={version.storedAt} />. Its earlier versions are in History, where an operator can
+          bring one back.
         </Callout>
       );
     case "empty":

@@ -21,7 +21,11 @@ export function VersionPicker({ label, choices, value, parameter, keep }: Versio
   const router = useRouter();
   const pathname = usePathname();
   // The server does not know the reader's time zone.
-  const inBrowser = useSyncExternalStore(never, () => true, () => false);
+  const inBrowser = useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
   const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
   function choose(id: string): void {

@@ -8,7 +8,10 @@ export function Writer({ writer, brief }: { writer: VersionJson["writer"]; brief
   if (!writer) {
     return (
       !brief && (
-        <span className="text-fg-subtle" title="No lock file was held when this was written. Set use_lockfile = true to record writers.">
+        <span
+          className="text-fg-subtle"
+          title="No lock file was held when this was written. Set use_lockfile = true to record writers."
+        >
           Not recorded
         </span>
       )

@@ -10,7 +10,8 @@ import { revealAside, type VersionScope } from "./reveal-aside";
 /** `outputs` is a map from each output's name to its value. */
 export function OutputList({ scope, outputs }: { scope: VersionScope; outputs: Shown }): ReactNode {
   const highlight = readPath(useSearchParams().get("path"));
-  const hrefOf = (path: Path): string => `/apps/${scope.appId}/outputs?${new URLSearchParams({ version: scope.versionId, path: JSON.stringify(path) })}`;
+  const hrefOf = (path: Path): string =>
+    `/apps/${scope.appId}/outputs?${new URLSearchParams({ version: scope.versionId, path: JSON.stringify(path) })}`;
   return (
     <ValueTree
       value={outputs}

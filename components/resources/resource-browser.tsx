@@ -89,13 +89,21 @@ export function ResourceBrowser({ scope, first, total, opened }: ResourceBrowser
           {entries.length < total && !outline?.error && <Spinner label="Loading the rest" />}
         </div>
         <ResourceTree rows={rows} selected={selected} onSelect={select} onToggle={toggle} />
-        {rows.length === 0 && entries.length === total && <p className="px-4 pt-4 pb-6 text-center text-fg-muted">No address contains that. Search finds values too.</p>}
+        {rows.length === 0 && entries.length === total && (
+          <p className="px-4 pt-4 pb-6 text-center text-fg-muted">No address contains that. Search finds values too.</p>
+        )}
       </Card>
       <div className="min-w-0 space-y-3">
         {error && <Callout tone="danger">{error}</Callout>}
         <Card className={clsx(wanted && fetched?.path !== wanted && "opacity-60 transition-opacity delay-150")}>
           {resource ? (
-            <ResourcePanel key={resource.key} scope={scope} resource={resource} highlight={highlight} onFollow={follow} />
+            <ResourcePanel
+              key={resource.key}
+              scope={scope}
+              resource={resource}
+              highlight={highlight}
+              onFollow={follow}
+            />
           ) : (
             <EmptyState icon={<SearchX />} title="Not in this version">
               <code>{selected}</code> is not in this version. Choose another version, or a resource from the list.

@@ -50,16 +50,29 @@ export function ResourcePanel({ scope, resource, highlight, onFollow }: Resource
           </p>
         </div>
         <div className="flex gap-2">
-          <ButtonLink size="sm" prefetch={false} href={`/apps/${appId}/resource?${new URLSearchParams({ resource: key, version })}`}>
+          <ButtonLink
+            size="sm"
+            prefetch={false}
+            href={`/apps/${appId}/resource?${new URLSearchParams({ resource: key, version })}`}
+          >
             <History aria-hidden /> History and blame
           </ButtonLink>
-          <ButtonLink size="sm" prefetch={false} href={`/apps/${appId}/graph?${new URLSearchParams({ focus: resourceOf(address), version })}`}>
+          <ButtonLink
+            size="sm"
+            prefetch={false}
+            href={`/apps/${appId}/graph?${new URLSearchParams({ focus: resourceOf(address), version })}`}
+          >
             <Network aria-hidden /> Graph
           </ButtonLink>
         </div>
       </header>
       <div className="px-2 py-2.5">
-        <ValueTree value={resource.attributes} highlight={highlight} hrefOf={linkTo} renderAside={revealAside(scope, { address, deposed })} />
+        <ValueTree
+          value={resource.attributes}
+          highlight={highlight}
+          hrefOf={linkTo}
+          renderAside={revealAside(scope, { address, deposed })}
+        />
       </div>
       {resource.identity !== undefined && (
         <Section title="Identity">
@@ -71,7 +84,11 @@ export function ResourcePanel({ scope, resource, highlight, onFollow }: Resource
           <ul className="font-mono text-xs">
             {resource.dependencies.map((dependency) => (
               <li key={dependency}>
-                <button type="button" className="link wrap-anywhere min-h-6 text-left" onClick={() => onFollow(dependency)}>
+                <button
+                  type="button"
+                  className="link wrap-anywhere min-h-6 text-left"
+                  onClick={() => onFollow(dependency)}
+                >
                   {dependency}
                 </button>
               </li>

@@ -69,14 +69,23 @@ export function ResourceTree({ rows, selected, onSelect, onToggle }: ResourceTre
               >
                 {isModule ? (
                   <>
-                    <ChevronRight aria-hidden className={clsx("-ml-1 size-3.5 shrink-0 text-fg-subtle", row.open && "rotate-90")} />
+                    <ChevronRight
+                      aria-hidden
+                      className={clsx("-ml-1 size-3.5 shrink-0 text-fg-subtle", row.open && "rotate-90")}
+                    />
                     <span className="truncate font-semibold">{row.label}</span>
-                    <span className="ml-auto pl-2 font-sans text-fg-subtle tabular-nums">{row.count.toLocaleString("en")}</span>
+                    <span className="ml-auto pl-2 font-sans text-fg-subtle tabular-nums">
+                      {row.count.toLocaleString("en")}
+                    </span>
                   </>
                 ) : (
                   <>
                     <ResourceLabel label={row.label} />
-                    {row.tainted && <Badge tone="warning" className="ml-auto">tainted</Badge>}
+                    {row.tainted && (
+                      <Badge tone="warning" className="ml-auto">
+                        tainted
+                      </Badge>
+                    )}
                   </>
                 )}
               </button>

@@ -13,5 +13,9 @@ export function revealAside(
   { appId, versionId, canReveal }: VersionScope,
   target: ComponentProps<typeof RevealButton>["target"],
 ): (path: Path, value: Shown) => ReactNode {
-  return (path, value) => canReveal && (isSecret(value) || isPartial(value)) && <RevealButton appId={appId} versionId={versionId} target={target} path={path} />;
+  return (path, value) =>
+    canReveal &&
+    (isSecret(value) || isPartial(value)) && (
+      <RevealButton appId={appId} versionId={versionId} target={target} path={path} />
+    );
 }

@@ -12,7 +12,19 @@ export function smallState(serial: number, things: Record<string, TestObject> = 
     type: "thing",
     name,
     provider: 'provider["example.com/test/thing"]',
-    instances: [{ index_key: key, attributes, sensitive_attributes: marked.map((value) => [{ type: "get_attr", value }]) }],
+    instances: [
+      { index_key: key, attributes, sensitive_attributes: marked.map((value) => [{ type: "get_attr", value }]) },
+    ],
   }));
-  return Buffer.from(JSON.stringify({ version: 4, terraform_version: "1.11.5", serial, lineage: "lineage-1", outputs: {}, resources, ...rest }));
+  return Buffer.from(
+    JSON.stringify({
+      version: 4,
+      terraform_version: "1.11.5",
+      serial,
+      lineage: "lineage-1",
+      outputs: {},
+      resources,
+      ...rest,
+    }),
+  );
 }

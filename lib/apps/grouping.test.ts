@@ -15,8 +15,14 @@ test("thousands of sandboxes take three rows, after the apps that stand alone", 
 
 test("opening a group reaches every member, page by page", () => {
   const workspaces = Array.from({ length: 250 }, (_, n) => app("shop", `w${n}`));
-  for (const [members, path] of [[sandboxes, "sandbox/"], [workspaces, "shop"]] as const) {
-    const groups = groupApps([...members, app("shop-old")].filter((a) => isWithin(a, path)), path);
+  for (const [members, path] of [
+    [sandboxes, "sandbox/"],
+    [workspaces, "shop"],
+  ] as const) {
+    const groups = groupApps(
+      [...members, app("shop-old")].filter((a) => isWithin(a, path)),
+      path,
+    );
     const pages = Array.from({ length: pageOfGroups(groups, 1).pages }, (_, n) => pageOfGroups(groups, n + 1));
     expect(pages.flatMap((page) => page.groups.flatMap((group) => group.apps))).toEqual(members);
   }

@@ -43,7 +43,8 @@ export function groupApps<T extends Groupable>(apps: readonly T[], path: string)
       for (const member of members) alone.push(member);
       continue;
     }
-    const shown = members.length > SHOWN_WHOLE ? members.toSorted(newestFirst).slice(0, SHOWN_OF_MANY) : members.toSorted(byName);
+    const shown =
+      members.length > SHOWN_WHOLE ? members.toSorted(newestFirst).slice(0, SHOWN_OF_MANY) : members.toSorted(byName);
     groups.push({ path: groupPath, total: members.length, apps: shown });
   }
   groups.sort((a, b) => collator.compare(a.path, b.path));
@@ -55,7 +56,10 @@ export function ungrouped<T extends Groupable>(apps: readonly T[]): AppGroup<T>[
 }
 
 /** Pages count from 1. */
-export function pageOfGroups<T>(groups: readonly AppGroup<T>[], page: number): { groups: AppGroup<T>[]; pages: number } {
+export function pageOfGroups<T>(
+  groups: readonly AppGroup<T>[],
+  page: number,
+): { groups: AppGroup<T>[]; pages: number } {
   let start = (page - 1) * ROWS_PER_PAGE;
   let rows = 0;
   const visible = groups.flatMap((group) => {

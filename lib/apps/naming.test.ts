@@ -27,7 +27,21 @@ test("a prefix includes its apps' workspaces at the bucket's root, and no one el
 });
 
 test("locks, backups and Statehouse's own objects are never apps", () => {
-  const never = ["a.tfstate.tflock", "a.tfstate.backup", "a.tfstate.1700000000.backup", "a.tfstate.20260101", "a.bak", "dir/", "x/.terraform/terraform.tfstate", ".statehouse/refused/a.tfstate"];
+  const never = [
+    "a.tfstate.tflock",
+    "a.tfstate.backup",
+    "a.tfstate.1700000000.backup",
+    "a.tfstate.20260101",
+    "a.bak",
+    "dir/",
+    "x/.terraform/terraform.tfstate",
+    ".statehouse/refused/a.tfstate",
+  ];
   expect(never.filter((key) => isStateKey(key) !== "no")).toEqual([]);
-  expect(["a.tfstate", "a", "a.tfstate.gz", "a.tfstate.d/dev/terraform.tfstate"].map(isStateKey)).toEqual(["yes", "maybe", "maybe", "yes"]);
+  expect(["a.tfstate", "a", "a.tfstate.gz", "a.tfstate.d/dev/terraform.tfstate"].map(isStateKey)).toEqual([
+    "yes",
+    "maybe",
+    "maybe",
+    "yes",
+  ]);
 });

@@ -63,7 +63,10 @@ async function loadLines(context: Context): Promise<AppLine[]> {
     .from(apps)
     .leftJoin(versions, eq(versions.id, apps.headId))
     .where(visibleApps(context));
-  return rows.map(({ stateId, status, ...line }) => ({ ...line, status: appStatus({ stateId }, status && { status }) }));
+  return rows.map(({ stateId, status, ...line }) => ({
+    ...line,
+    status: appStatus({ stateId }, status && { status }),
+  }));
 }
 
 async function loadActivity(db: Database, appIds: string[]): Promise<Map<string, number[]>> {
@@ -71,7 +74,9 @@ async function loadActivity(db: Database, appIds: string[]): Promise<Map<string,
   const rows = await db
     .select({ appId: versions.appId, daysAgo, count: sql<number>`count(*)::int` })
     .from(versions)
-    .where(and(among(versions.appId, appIds), gt(versions.storedAt, sql`now() - make_interval(days => ${ACTIVITY_DAYS})`)))
+    .where(
+      and(among(versions.appId, appIds), gt(versions.storedAt, sql`now() - make_interval(days => ${ACTIVITY_DAYS})`)),
+    )
     .groupBy(sql`1, 2`);
   const activity = new Map(appIds.map((id) => [id, Array<number>(ACTIVITY_DAYS).fill(0)]));
   for (const row of rows) activity.get(row.appId)?.splice(Math.max(0, ACTIVITY_DAYS - 1 - row.daysAgo), 1, row.count);
@@ -79,7 +84,12 @@ async function loadActivity(db: Database, appIds: string[]): Promise<Map<string,
 }
 
 /** The costlier facts, for the lines on this page only. */
-async function detailer(db: Database, shown: AppLine[], pinned: Set<string>, locked: Set<string>): Promise<(line: AppLine) => AppRow> {
+async function detailer(
+  db: Database,
+  shown: AppLine[],
+  pinned: Set<string>,
+  locked: Set<string>,
+): Promise<(line: AppLine) => AppRow> {
   const ids = shown.map(({ id }) => id);
   const heads = await db
     .select({ id: apps.id, sourceId: apps.sourceId, key: apps.key, version: versions, ownWrite: ownWrites })
@@ -114,7 +124,9 @@ export async function getOverview(context: Context, query: OverviewQuery): Promi
   const { db } = context.runtime;
   const lines = await loadLines(context);
   const lineOf = new Map(lines.map((line) => [line.id, line]));
-  const pinned = new Set((await db.select().from(pins).where(eq(pins.actorId, context.actor.id))).map(({ appId }) => appId));
+  const pinned = new Set(
+    (await db.select().from(pins).where(eq(pins.actorId, context.actor.id))).map(({ appId }) => appId),
+  );
   const held = await db
     .selectDistinctOn([apps.id], { id: apps.id, holder: locks.holder, since: locks.since })
     .from(locks)
@@ -122,12 +134,29 @@ export async function getOverview(context: Context, query: OverviewQuery): Promi
   const locked = held.flatMap(({ id, ...lock }) => [lineOf.get(id) ?? []].flat().map((line) => ({ ...line, ...lock })));
 
   const words = query.q.toLowerCase().split(/\s+/).filter(Boolean);
-  const matching = lines.filter((line) => isWithin(line, query.path) && words.every((word) => word === `is:${line.status}` || `${line.name} ${line.workspace}`.toLowerCase().includes(word)));
+  const matching = lines.filter(
+    (line) =>
+      isWithin(line, query.path) &&
+      words.every(
+        (word) => word === `is:${line.status}` || `${line.name} ${line.workspace}`.toLowerCase().includes(word),
+      ),
+  );
   // Someone who types a name wants that app, whatever has become of it.
   const listed = query.all || words.length > 0 ? matching : matching.filter((line) => !isRetired(line));
-  const { groups, pages } = pageOfGroups(words.length > 0 ? ungrouped(listed) : groupApps(listed, query.path), query.page);
-  const favourites = query.page === 1 && words.length === 0 ? (ungrouped(matching.filter(({ id }) => pinned.has(id)))[0]?.apps ?? []) : [];
-  const detail = await detailer(db, [...favourites, ...groups.flatMap((group) => group.apps)], pinned, new Set(locked.map(({ id }) => id)));
+  const { groups, pages } = pageOfGroups(
+    words.length > 0 ? ungrouped(listed) : groupApps(listed, query.path),
+    query.page,
+  );
+  const favourites =
+    query.page === 1 && words.length === 0
+      ? (ungrouped(matching.filter(({ id }) => pinned.has(id)))[0]?.apps ?? [])
+      : [];
+  const detail = await detailer(
+    db,
+    [...favourites, ...groups.flatMap((group) => group.apps)],
+    pinned,
+    new Set(locked.map(({ id }) => id)),
+  );
   return {
     total: lines.length,
     retired: matching.filter(isRetired).length,

@@ -52,9 +52,14 @@ async function syncNow(system: Context): Promise<void> {
 }
 
 /** As Terraform does, under a lock file, which is how History learns the writer. */
-async function storeState(runtime: Runtime, write: { key: string; bytes: Buffer; daysAgo: number; byHand?: boolean }): Promise<void> {
+async function storeState(
+  runtime: Runtime,
+  write: { key: string; bytes: Buffer; daysAgo: number; byHand?: boolean },
+): Promise<void> {
   const store = new FolderStorage(join(runtime.settings.dataDirectory, "store"), () => daysBefore(write.daysAgo));
-  const writer = write.byHand ? { who: "operator@laptop", operation: "state-mv" } : { who: "ci@runner", operation: "OperationTypeApply" };
+  const writer = write.byHand
+    ? { who: "operator@laptop", operation: "state-mv" }
+    : { who: "ci@runner", operation: "OperationTypeApply" };
   const lock = newLock({ ...writer, info: "", path: write.key });
   await fileLock(store).acquire(write.key, lock);
   await store.put(write.key, write.bytes);

@@ -33,7 +33,8 @@ export const pendingPlan = {
   file: "pending-1",
   daysAgo: 0.07,
   title: "Let the support desk look up orders by customer",
-  description: "Support needs a customer's order history.\n\n- Key the orders table by `customer_id`\n- Open the history API on port 8443",
+  description:
+    "Support needs a customer's order history.\n\n- Key the orders table by `customer_id`\n- Open the history API on port 8443",
   threads: [
     {
       address: "module.shop.aws_dynamodb_table.orders",
@@ -41,7 +42,10 @@ export const pendingPlan = {
       body: "Changing the key **replaces the table**, and the orders go with it. Would a secondary index on `customer_id` do?",
       reply: "It would. The other open plan does that; compare the two.",
     },
-    { address: "module.shop.aws_security_group.web", body: "Is `0.0.0.0/0` meant? The support desk comes in over the VPN." },
+    {
+      address: "module.shop.aws_security_group.web",
+      body: "Is `0.0.0.0/0` meant? The support desk comes in over the VPN.",
+    },
   ],
 };
 

@@ -15,7 +15,10 @@ function checkFolder(directory: string): Outcome {
     accessSync(existing, constants.W_OK);
     return { level: "ok", message: `Embedded, in ${directory}.` };
   } catch {
-    return { level: "failed", message: `Cannot write to ${existing}. Set STATEHOUSE_DATA_DIR to a writable folder, or set DATABASE_URL.` };
+    return {
+      level: "failed",
+      message: `Cannot write to ${existing}. Set STATEHOUSE_DATA_DIR to a writable folder, or set DATABASE_URL.`,
+    };
   }
 }
 
@@ -24,8 +27,11 @@ async function checkPostgres(client: pg.Client, { secret = "", env }: Settings):
     select current_setting('server_version') as version, to_regclass('installation') is not null as ready,
       coalesce(has_schema_privilege(current_schema(), 'create'), false) as allowed`);
   const [server] = rows;
-  if (!server?.allowed) return { level: "failed", message: "This role may not create tables. Make it the database's owner." };
-  const stored = server.ready ? await client.query<{ value: string }>("select value from installation where name = 'hash-key'") : undefined;
+  if (!server?.allowed)
+    return { level: "failed", message: "This role may not create tables. Make it the database's owner." };
+  const stored = server.ready
+    ? await client.query<{ value: string }>("select value from installation where name = 'hash-key'")
+    : undefined;
   const sealed = stored?.rows[0]?.value;
   if (sealed && ![secret, env.STATEHOUSE_PREVIOUS_SECRET].some((key) => key && unseal(sealed, key))) {
     return { level: "failed", message: "STATEHOUSE_SECRET is not the one this database was set up with. Restore it." };
@@ -42,7 +48,11 @@ export async function checkDatabase(settings: Settings): Promise<Diagnosis> {
     await client.connect();
     return { subject, ...(await checkPostgres(client, settings)) };
   } catch (error) {
-    return { subject, level: "failed", message: `${describeError(error)}. Check DATABASE_URL and that the server is running.` };
+    return {
+      subject,
+      level: "failed",
+      message: `${describeError(error)}. Check DATABASE_URL and that the server is running.`,
+    };
   } finally {
     await client.end();
   }

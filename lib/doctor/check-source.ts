@@ -24,7 +24,9 @@ async function firstPage<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
 
 async function checkReading({ storage, settings }: Source, heads: Head[]): Promise<Outcome> {
   const candidates = heads.filter(({ key, size }) => belongsTo(settings, key) && isStateKey(key) !== "no" && size > 0);
-  candidates.sort((a, b) => Number(isStateKey(b.key) === "yes") - Number(isStateKey(a.key) === "yes") || a.size - b.size);
+  candidates.sort(
+    (a, b) => Number(isStateKey(b.key) === "yes") - Number(isStateKey(a.key) === "yes") || a.size - b.size,
+  );
   for (const { key, size } of candidates.slice(0, OBJECTS_TO_TRY)) {
     const start = await storage.get(key, { firstBytes: 4096 });
     if (!start || !looksLikeState(start.bytes)) continue;
@@ -51,15 +53,20 @@ async function checkVersioning(source: Source, entries: StoredVersion[]): Promis
   const versioning = await versioningOf(source.storage, entries);
   if (versioning === "enabled") return ok("Versioning is on.");
   const advice = `Turn it on with ${turnOnVersioning(source.id).join(" or ")}`;
-  if (versioning === "unknown") return warning(`These credentials cannot tell whether versioning is on. If it is off: ${advice}`);
-  return warning(`Versioning is ${versioning}, so each apply overwrites the last state and rollback is refused. ${advice}`);
+  if (versioning === "unknown")
+    return warning(`These credentials cannot tell whether versioning is on. If it is off: ${advice}`);
+  return warning(
+    `Versioning is ${versioning}, so each apply overwrites the last state and rollback is refused. ${advice}`,
+  );
 }
 
 export async function checkSource(source: Source): Promise<Diagnosis[]> {
   const { storage, settings, lockTable } = source;
   const found: Diagnosis[] = [];
   async function attempt(check: () => Promise<Outcome>): Promise<boolean> {
-    const outcome = await check().catch((error: unknown): Outcome => ({ level: "failed", message: describeError(error) }));
+    const outcome = await check().catch(
+      (error: unknown): Outcome => ({ level: "failed", message: describeError(error) }),
+    );
     found.push({ subject: source.id, ...outcome });
     return outcome.level !== "failed";
   }
@@ -78,6 +85,7 @@ export async function checkSource(source: Source): Promise<Diagnosis[]> {
     return checkHistory(source, entries);
   });
   await attempt(() => checkVersioning(source, entries));
-  if (lockTable) await attempt(async () => ok(`Can read the lock table; locks held: ${(await lockTable.list()).length}.`));
+  if (lockTable)
+    await attempt(async () => ok(`Can read the lock table; locks held: ${(await lockTable.list()).length}.`));
   return found;
 }

@@ -30,7 +30,12 @@ export async function knownAmong(db: Queryable, digests: readonly string[]): Pro
 }
 
 /** Says whether any was new to the app. */
-async function rememberDigests(tx: Transaction, appId: string, rules: string, digests: readonly string[]): Promise<boolean> {
+async function rememberDigests(
+  tx: Transaction,
+  appId: string,
+  rules: string,
+  digests: readonly string[],
+): Promise<boolean> {
   if (digests.length === 0) return false;
   const { rowCount } = await tx.execute(sql`
     insert into known_secrets (digest, app_id, rules) select unnest(${sql.param(digests)}::text[]), ${appId}, ${rules}
@@ -64,8 +69,10 @@ export async function maskAndStore<Result extends Masked, Stored>(
     const result = await mask(knowledge);
     const { learned, readable, secrets } = result.lessons;
     if (result.released?.length) {
- await runtime.db.delete(knownSecrets).where(and(among(knownSecrets.digest, result.released), ne(knownSecrets.rules, rules)));
-}
+      await runtime.db
+        .delete(knownSecrets)
+        .where(and(among(knownSecrets.digest, result.released), ne(knownSecrets.rules, rules)));
+    }
     const done = await runtime.db.transaction(async (tx) => {
       await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
       const [app] = await tx.select().from(apps).where(eq(apps.id, appId)).for("update");
@@ -78,7 +85,8 @@ export async function maskAndStore<Result extends Masked, Stored>(
         return undefined;
       }
       const maskPaths = [...new Set([...app.maskPaths, ...learned.paths])];
-      const taught = (await rememberDigests(tx, appId, rules, learned.digests)) || maskPaths.length > app.maskPaths.length;
+      const taught =
+        (await rememberDigests(tx, appId, rules, learned.digests)) || maskPaths.length > app.maskPaths.length;
       const following = secretsToFollow(runtime);
       const scrub = (taught || following.has(appId)) && app.hasContent;
       if (taught && (scrub || app.work > Work.none))

@@ -29,17 +29,27 @@ async function everythingStored() {
   return JSON.stringify(tables);
 }
 
-const headOf = async (key: string) => JSON.stringify(await listResources(house.admin, (await house.app(key)).id, "head", { limit: 100 }));
+const headOf = async (key: string) =>
+  JSON.stringify(await listResources(house.admin, (await house.app(key)).id, "head", { limit: 100 }));
 
 test("a value that gains a mark is scrubbed from earlier versions, copies and other apps, and still reads as unchanged", async () => {
   const value = "plum-Orchard-4471";
-  const copies = { copy: { attributes: { id: "c", note: `dsn=${value};x` } }, keyed: { key: value, attributes: { id: "k" } } };
+  const copies = {
+    copy: { attributes: { id: "c", note: `dsn=${value};x` } },
+    keyed: { key: value, attributes: { id: "k" } },
+  };
   await house.store.put("late.tfstate", smallState(1, { a: { attributes: { id: "a", label: value } }, ...copies }));
-  await house.store.put("neighbour.tfstate", smallState(1, { b: { attributes: { id: "b", tag: value, text: `see ${value}` } } }));
+  await house.store.put(
+    "neighbour.tfstate",
+    smallState(1, { b: { attributes: { id: "b", tag: value, text: `see ${value}` } } }),
+  );
   await house.sync();
   expect(await everythingStored()).toContain(value);
 
-  await house.store.put("late.tfstate", smallState(2, { a: { attributes: { id: "a", label: value }, marked: ["label"] }, ...copies }));
+  await house.store.put(
+    "late.tfstate",
+    smallState(2, { a: { attributes: { id: "a", label: value }, marked: ["label"] }, ...copies }),
+  );
   await house.sync();
   expect(await everythingStored()).not.toContain(value);
   const { changes } = await compareVersions(house.admin, (await house.app("late.tfstate")).id, {});
@@ -51,7 +61,10 @@ test("a value that gains a mark is scrubbed from earlier versions, copies and ot
 });
 
 test("a mark in an old version masks that attribute in the head, which is read first", async () => {
-  await house.store.put("early.tfstate", smallState(1, { a: { attributes: { id: "a", label: "first-Value-11" }, marked: ["label"] } }));
+  await house.store.put(
+    "early.tfstate",
+    smallState(1, { a: { attributes: { id: "a", label: "first-Value-11" }, marked: ["label"] } }),
+  );
   await house.store.put("early.tfstate", smallState(2, { a: { attributes: { id: "a", label: "second-Value-22" } } }));
   await house.sync();
   expect(await everythingStored()).not.toMatch(/first-Value|second-Value/);
@@ -60,7 +73,9 @@ test("a mark in an old version masks that attribute in the head, which is read f
 test("remote outputs stay masked until their producer shows them harmless", async () => {
   const { outputs } = JSON.parse(fixture("estate/network/states/04.tfstate").toString());
   const remoteOutputs = async () => {
-    const { items } = await listResources(house.admin, (await house.app("shop-prod.tfstate")).id, "head", { limit: 100 });
+    const { items } = await listResources(house.admin, (await house.app("shop-prod.tfstate")).id, "head", {
+      limit: 100,
+    });
     return JSON.stringify(items.find(({ type }) => type === "terraform_remote_state")?.attributes);
   };
   await storeEstate(house.store, ["shop-prod"]);
@@ -73,18 +88,29 @@ test("remote outputs stay masked until their producer shows them harmless", asyn
 });
 
 test("new rules, a passphrase and a rotated secret take effect on restart, and invent no change", async () => {
-  const thing = { a: { attributes: { id: "a", api_token: "public-Token-9000", owner: "team-Violet-77", password: "kept-Hidden-31" } } };
+  const thing = {
+    a: { attributes: { id: "a", api_token: "public-Token-9000", owner: "team-Violet-77", password: "kept-Hidden-31" } },
+  };
   await house.store.put("rules.tfstate", smallState(1, thing));
   await house.store.put("sealed.tfstate", fixture("states/encrypted-opentofu.tfstate"));
   await house.sync();
-  const sealed = async () => (await listVersions(house.admin, (await house.app("sealed.tfstate")).id, { limit: 1 })).items[0]?.version;
+  const sealed = async () =>
+    (await listVersions(house.admin, (await house.app("sealed.tfstate")).id, { limit: 1 })).items[0]?.version;
   expect(await sealed()).toMatchObject({ status: "encrypted", serial: expect.any(Number), resources: null });
   expect(await headOf("rules.tfstate")).not.toContain("public-Token");
 
   const STATEHOUSE_CONFIG = join(tempDir(), "config.yaml");
-  writeFileSync(STATEHOUSE_CONFIG, "masking:\n  mask: [{ path: owner }]\n  exempt: [{ resource: thing.a, path: api_token }]\n");
+  writeFileSync(
+    STATEHOUSE_CONFIG,
+    "masking:\n  mask: [{ path: owner }]\n  exempt: [{ resource: thing.a, path: api_token }]\n",
+  );
   const previous = house.runtime.secret;
-  await restart({ STATEHOUSE_CONFIG, STATEHOUSE_PASSPHRASE: "CANARY-passphrase-1", STATEHOUSE_SECRET: "another secret", STATEHOUSE_PREVIOUS_SECRET: previous });
+  await restart({
+    STATEHOUSE_CONFIG,
+    STATEHOUSE_PASSPHRASE: "CANARY-passphrase-1",
+    STATEHOUSE_SECRET: "another secret",
+    STATEHOUSE_PREVIOUS_SECRET: previous,
+  });
   expect(await sealed()).toMatchObject({ status: "indexed", encrypted: true });
   expect(await headOf("rules.tfstate")).toContain("public-Token");
   expect(await everythingStored()).not.toMatch(/team-Violet|kept-Hidden|plum-Orchard|second-Value|CANARY/);
@@ -96,5 +122,7 @@ test("new rules, a passphrase and a rotated secret take effect on restart, and i
 
 test("a second process on one data folder is refused, and so is the wrong secret", async () => {
   const second = startRuntime({ ...house.env, STATEHOUSE_SECRET: "a wrong secret", STATEHOUSE_PREVIOUS_SECRET: "" });
-  await expect(second).rejects.toThrow(testDatabase === "embedded" ? /Another Statehouse process/ : /STATEHOUSE_SECRET is not the one/);
+  await expect(second).rejects.toThrow(
+    testDatabase === "embedded" ? /Another Statehouse process/ : /STATEHOUSE_SECRET is not the one/,
+  );
 });

@@ -33,8 +33,17 @@ export async function adoptRules(runtime: Runtime): Promise<void> {
     const before = await adoptedRules(tx);
     if (before?.id === id) return;
     const value = JSON.stringify({ id, rules: runtime.settings.masking, previous: before?.rules } satisfies Adopted);
-    await tx.insert(installation).values({ name: NAME, value }).onConflictDoUpdate({ target: installation.name, set: { value } });
-    await tx.update(apps).set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: Work.head }).where(isNotNull(apps.listedAt));
-    await tx.update(versions).set({ reread: true }).where(and(eq(versions.status, "indexed"), eq(versions.gone, false)));
+    await tx
+      .insert(installation)
+      .values({ name: NAME, value })
+      .onConflictDoUpdate({ target: installation.name, set: { value } });
+    await tx
+      .update(apps)
+      .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: Work.head })
+      .where(isNotNull(apps.listedAt));
+    await tx
+      .update(versions)
+      .set({ reread: true })
+      .where(and(eq(versions.status, "indexed"), eq(versions.gone, false)));
   });
 }

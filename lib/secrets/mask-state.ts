@@ -80,7 +80,11 @@ export interface MaskedStates {
  * Masks versions of one state under what all of them teach. Instances that they share, as they do when read with one
  * cache, cost their work once. Those whose ids are in `skip` are left out, but their secrets are followed into the rest.
  */
-export function maskStates(raws: readonly RawState[], context: MaskingContext, skip: Iterable<string> = []): MaskedStates {
+export function maskStates(
+  raws: readonly RawState[],
+  context: MaskingContext,
+  skip: Iterable<string> = [],
+): MaskedStates {
   const masking = new Masking(context);
   const distinct = {
     instances: [...new Set(raws.flatMap((raw) => raw.instances))],
@@ -106,8 +110,15 @@ export function maskStates(raws: readonly RawState[], context: MaskingContext, s
   return { states, lessons: masking.lessons(paths) };
 }
 
-export function maskState(raw: RawState, context: MaskingContext, { skip }: { skip?: ReadonlySet<string> } = {}): MaskedState {
-  const { states: [only], lessons } = maskStates([raw], context, skip);
+export function maskState(
+  raw: RawState,
+  context: MaskingContext,
+  { skip }: { skip?: ReadonlySet<string> } = {},
+): MaskedState {
+  const {
+    states: [only],
+    lessons,
+  } = maskStates([raw], context, skip);
   if (!only) throw new Error("One state was given, so one is masked.");
   return { ...only, lessons };
 }

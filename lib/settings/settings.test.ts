@@ -11,19 +11,38 @@ function config(text: string) {
 }
 
 test("with nothing set, it is the embedded store on loopback", () => {
-  expect(readSettings({ DATABASE_URL: "", PORT: " " })).toMatchObject({ url: "http://127.0.0.1:3000", databaseUrl: undefined, sources: [{ kind: "folder", writable: true }] });
+  expect(readSettings({ DATABASE_URL: "", PORT: " " })).toMatchObject({
+    url: "http://127.0.0.1:3000",
+    databaseUrl: undefined,
+    sources: [{ kind: "folder", writable: true }],
+  });
 });
 
 test("the variables that Terraform users already set are understood", () => {
-  const env = { STATEHOUSE_SOURCES: "s3://one, s3://two/team/,", AWS_S3_ENDPOINT: "minio:9000", AWS_ACCESS_KEY_ID: "id", AWS_SECRET_KEY: "key", AWS_DEFAULT_REGION: "home" };
+  const env = {
+    STATEHOUSE_SOURCES: "s3://one, s3://two/team/,",
+    AWS_S3_ENDPOINT: "minio:9000",
+    AWS_ACCESS_KEY_ID: "id",
+    AWS_SECRET_KEY: "key",
+    AWS_DEFAULT_REGION: "home",
+  };
   expect(readSettings(env).sources).toMatchObject([
-    { id: "s3://one", prefix: "", endpoint: "minio:9000", region: "home", writable: false, credentials: { secretAccessKey: "key" } },
+    {
+      id: "s3://one",
+      prefix: "",
+      endpoint: "minio:9000",
+      region: "home",
+      writable: false,
+      credentials: { secretAccessKey: "key" },
+    },
     { id: "s3://two/team", bucket: "two", prefix: "team/" },
   ]);
 });
 
 test("the config file's entry wins, as Windows saves it too", () => {
-  const STATEHOUSE_CONFIG = config("\uFEFFsources:\r\n  - url: s3://one/\r\n    passphrase: { env: PHRASE }\r\n    lockTable: locks\r\n");
+  const STATEHOUSE_CONFIG = config(
+    "\uFEFFsources:\r\n  - url: s3://one/\r\n    passphrase: { env: PHRASE }\r\n    lockTable: locks\r\n",
+  );
   const { sources } = readSettings({ STATEHOUSE_SOURCES: "s3://one", STATEHOUSE_CONFIG, PHRASE: "open" });
   expect(sources).toMatchObject([{ id: "s3://one", passphrase: "open", lockTable: { name: "locks" } }]);
 });

@@ -168,7 +168,9 @@ async function readAndStore(runtime: Runtime, app: App, downloads: Download[], r
   const files = downloads.flatMap(({ content }) => (content instanceof Uint8Array ? [content] : []));
   const stored = await nearestManifest(runtime.db, first.version);
   const { passphrase } = sourceOf(runtime, app).settings;
-  const previousRules = downloads.some(({ version }) => version.reread) ? (await adoptedRules(runtime.db))?.previous : undefined;
+  const previousRules = downloads.some(({ version }) => version.reread)
+    ? (await adoptedRules(runtime.db))?.previous
+    : undefined;
   try {
     await maskAndStore(
       runtime,

@@ -34,7 +34,16 @@ export interface SyncStatus {
 }
 
 function loadSources({ runtime }: Context): Promise<SourceRow[]> {
-  return runtime.db.select().from(sources).where(among(sources.id, runtime.sources.map(({ id }) => id))).orderBy(sources.id);
+  return runtime.db
+    .select()
+    .from(sources)
+    .where(
+      among(
+        sources.id,
+        runtime.sources.map(({ id }) => id),
+      ),
+    )
+    .orderBy(sources.id);
 }
 
 /** Someone with access to only some apps learns neither the buckets' names nor keys from an error. */
@@ -71,7 +80,11 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
     .from(apps)
     .where(among(apps.sourceId, ids));
   const byStatus = await db
-    .select({ status: versions.status, count: count(), heads: sql<number>`(count(*) filter (where ${versions.id} = ${apps.headId}))::int` })
+    .select({
+      status: versions.status,
+      count: count(),
+      heads: sql<number>`(count(*) filter (where ${versions.id} = ${apps.headId}))::int`,
+    })
     .from(versions)
     .innerJoin(apps, eq(apps.id, versions.appId))
     .where(visible)
@@ -105,10 +118,7 @@ export async function requestSync(context: Context, full = false): Promise<SyncS
   await db
     .update(sources)
     .set({ passesRequested: sql`${sources.passesRequested} + 1`, ...(full && { fullRequested: true }) });
-  await db
-    .update(apps)
-    .set({ retryAt: null })
-    .where(isNotNull(apps.retryAt));
+  await db.update(apps).set({ retryAt: null }).where(isNotNull(apps.retryAt));
   const status = await getSyncStatus(context);
   for (const { id } of configured) jobs.wake(`discover ${id}`);
   return status;

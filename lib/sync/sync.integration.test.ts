@@ -1,7 +1,15 @@
 import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import pLimit from "p-limit";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { type Bucket, createBucket, createUser, READ_ONLY, setVersioning, sharedMinio, withClient } from "@/e2e/harness/minio";
+import {
+  type Bucket,
+  createBucket,
+  createUser,
+  READ_ONLY,
+  setVersioning,
+  sharedMinio,
+  withClient,
+} from "@/e2e/harness/minio";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { hasTools } from "@/e2e/harness/tools";
@@ -19,8 +27,12 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
   let bucket: Bucket;
   let plain: Bucket;
 
-  const appsNamed = async (start: string) => (await listApps(house.admin, { limit: 1000 })).items.map(appJson).filter(({ key }) => key.includes(start));
-  const history = async (key: string) => (await listVersions(house.admin, (await house.app(key)).id, { limit: 2000, deletions: true })).items.map(versionJson);
+  const appsNamed = async (start: string) =>
+    (await listApps(house.admin, { limit: 1000 })).items.map(appJson).filter(({ key }) => key.includes(start));
+  const history = async (key: string) =>
+    (await listVersions(house.admin, (await house.app(key)).id, { limit: 2000, deletions: true })).items.map(
+      versionJson,
+    );
 
   beforeAll(async () => {
     const minio = sharedMinio();
@@ -49,7 +61,9 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     for (const [key, bytes] of Object.entries(objects)) await bucket.storage.put(key, bytes);
     const get = vi.spyOn(house.store, "get");
     await house.sync();
-    expect((await appsNamed("kinds/")).map(({ name, workspace, status, resources }) => [name, workspace, status, resources])).toEqual([
+    expect(
+      (await appsNamed("kinds/")).map(({ name, workspace, status, resources }) => [name, workspace, status, resources]),
+    ).toEqual([
       ["kinds/shop", "staging", "ok", 1],
       ["kinds/corrupt", "default", "unreadable", null],
       ["kinds/emptied", "default", "ok", 0],
@@ -58,7 +72,9 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
       ["kinds/shop", "default", "ok", 1],
     ]);
     expect(get.mock.calls.filter(([key, options]) => /dump|huge/.test(key) && !options?.firstBytes)).toEqual([]);
-    await expect(compareVersions(house.admin, (await house.app("kinds/corrupt.tfstate")).id, {})).rejects.toThrow(/cannot be read/);
+    await expect(compareVersions(house.admin, (await house.app("kinds/corrupt.tfstate")).id, {})).rejects.toThrow(
+      /cannot be read/,
+    );
 
     get.mockClear();
     await house.sync();
@@ -67,7 +83,8 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
   });
 
   test("a held lock is shown, and a past one names the writer", async () => {
-    const lock = (Who: string) => Buffer.from(JSON.stringify({ ID: Who, Who, Operation: "OperationTypeApply", Created: "2026-01-02T03:04:05Z" }));
+    const lock = (Who: string) =>
+      Buffer.from(JSON.stringify({ ID: Who, Who, Operation: "OperationTypeApply", Created: "2026-01-02T03:04:05Z" }));
     await bucket.storage.put("locked.tfstate.tflock", lock("ci@runner"));
     await bucket.storage.put("locked.tfstate", sized(1));
     await bucket.storage.delete("locked.tfstate.tflock");
@@ -76,8 +93,14 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     await bucket.storage.get("locked.tfstate");
     await bucket.storage.put("locked.tfstate.tflock", lock("operator@laptop"));
     await house.sync();
-    expect((await appsNamed("locked"))[0]?.lock).toMatchObject({ who: "operator@laptop", since: new Date("2026-01-02T03:04:05Z") });
-    expect((await history("locked.tfstate")).map(({ writer }) => writer)).toEqual([null, { who: "ci@runner", operation: "OperationTypeApply", verified: false }]);
+    expect((await appsNamed("locked"))[0]?.lock).toMatchObject({
+      who: "operator@laptop",
+      since: new Date("2026-01-02T03:04:05Z"),
+    });
+    expect((await history("locked.tfstate")).map(({ writer }) => writer)).toEqual([
+      null,
+      { who: "ci@runner", operation: "OperationTypeApply", verified: false },
+    ]);
     await bucket.storage.delete("locked.tfstate.tflock");
     await house.sync();
     expect((await appsNamed("locked"))[0]?.lock).toBeNull();
@@ -91,7 +114,9 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     expect((await appsNamed("lives"))[0]?.head?.serial).toBe(2);
 
     await bucket.storage.delete(key);
-    await withClient(sharedMinio(), (client) => client.send(new DeleteObjectCommand({ Bucket: bucket.name, Key: key, VersionId: versionId })));
+    await withClient(sharedMinio(), (client) =>
+      client.send(new DeleteObjectCommand({ Bucket: bucket.name, Key: key, VersionId: versionId })),
+    );
     await house.sync();
     expect((await appsNamed("lives"))[0]?.status).toBe("deleted");
     const [marker, second, first] = await history(key);
@@ -109,7 +134,11 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     const versioning = async () => (await house.sync()).sources.find(({ id }) => id.endsWith("/team"))?.versioning;
     expect(await versioning()).toBe("off");
     expect((await appsNamed("plain")).map(({ name }) => name)).toEqual(["plain"]);
-    expect((await history("team/plain.tfstate")).map(({ serial, gone }) => [serial, gone])).toEqual([[1, false], [2, true], [1, true]]);
+    expect((await history("team/plain.tfstate")).map(({ serial, gone }) => [serial, gone])).toEqual([
+      [1, false],
+      [2, true],
+      [1, true],
+    ]);
 
     await setVersioning(sharedMinio(), plain.name, "Enabled");
     await plain.storage.put("team/plain.tfstate", sized(3));
@@ -133,7 +162,9 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
   });
 
   test("past a thousand keys and a thousand versions nothing is cut, and a quiet pass lists only heads", async () => {
-    await pLimit(8).map(Array.from({ length: 1001 }).keys(), (n) => bucket.storage.put(n % 50 ? `many/${n}.bak` : `many/${n}.tfstate`, sized(1)));
+    await pLimit(8).map(Array.from({ length: 1001 }).keys(), (n) =>
+      bucket.storage.put(n % 50 ? `many/${n}.bak` : `many/${n}.tfstate`, sized(1)),
+    );
     for (let serial = 1; serial <= 1001; serial++) await bucket.storage.put("zz-long.tfstate", sized(serial));
     await house.sync();
     expect(await appsNamed("many/")).toHaveLength(21);

@@ -77,13 +77,21 @@ function index({ files, stored, passphrase, knowledge, previousRules }: IndexInp
   });
   const raws = read.flatMap((file) => (isUnreadable(file) ? [] : [file]));
   const { states, lessons } = maskStates(raws, { ...tools, knowledge }, unpackDigests(stored));
-  const former = previousRules && maskStates(raws, { ...tools, rules: previousRules, knowledge: { paths: [], digests: [] } }, states.flatMap(({ ids }) => ids));
+  const former =
+    previousRules &&
+    maskStates(
+      raws,
+      { ...tools, rules: previousRules, knowledge: { paths: [], digests: [] } },
+      states.flatMap(({ ids }) => ids),
+    );
   const secret = new Set(lessons.learned.digests);
   const described = states.map(describeState).values();
   return {
     files: files.map((bytes, position) => {
       const file = read[position];
-      const { fields, contents }: IndexedFile = isUnreadable(file) ? { fields: describeUnreadable(file) } : (described.next().value as IndexedFile);
+      const { fields, contents }: IndexedFile = isUnreadable(file)
+        ? { fields: describeUnreadable(file) }
+        : (described.next().value as IndexedFile);
       return { fields: { ...fields, contentDigest: contentDigest(tools.hasher, bytes) }, contents };
     }),
     rows: states.flatMap(({ state }) => state.instances.map(toInstanceRow)),
@@ -98,6 +106,9 @@ export function indexFiles(input: IndexInput, tools: TaskTools): IndexedFiles {
     return index(input, tools);
   } catch (error) {
     // The message of an unforeseen error might quote the file.
-    throw new ServiceError("invalid", `Statehouse failed on this file (${error instanceof Error ? error.name : "error"}). Please report it.`);
+    throw new ServiceError(
+      "invalid",
+      `Statehouse failed on this file (${error instanceof Error ? error.name : "error"}). Please report it.`,
+    );
   }
 }

@@ -13,5 +13,8 @@ export async function versioningOf(storage: Storage, entries: readonly StoredVer
 /** The commands for MinIO and for AWS. */
 export function turnOnVersioning(sourceId: string): [string, string] {
   const bucket = /^s3:\/\/([^/]+)/.exec(sourceId)?.[1] ?? "BUCKET";
-  return [`mc version enable ALIAS/${bucket}`, `aws s3api put-bucket-versioning --bucket ${bucket} --versioning-configuration Status=Enabled`];
+  return [
+    `mc version enable ALIAS/${bucket}`,
+    `aws s3api put-bucket-versioning --bucket ${bucket} --versioning-configuration Status=Enabled`,
+  ];
 }

@@ -13,7 +13,8 @@ import { findVersion } from "./store";
 import type { Version } from "./tables";
 import type { OutlineEntry } from "./tree";
 
-export interface ShownResource extends Pick<Instance, "address" | "deposed" | "type" | "mode" | "provider" | "tainted" | "dependencies"> {
+export interface ShownResource
+  extends Pick<Instance, "address" | "deposed" | "type" | "mode" | "provider" | "tainted" | "dependencies"> {
   key: string;
   attributes: Shown;
   identity?: Shown;
@@ -35,7 +36,12 @@ export async function getOutline(context: Context, appId: string, versionId: str
 }
 
 /** Null if this version has nothing at that `objectKey`. */
-export async function showResource(context: Context, appId: string, versionId: string, key: string): Promise<ShownResource | null> {
+export async function showResource(
+  context: Context,
+  appId: string,
+  versionId: string,
+  key: string,
+): Promise<ShownResource | null> {
   const { app, version } = await openVersion(context, appId, versionId);
   const label = (await labelsOf(context.runtime, app, version)).find((candidate) => objectKey(candidate) === key);
   const [instance] = label ? await loadInstances(context.runtime.db, app.id, [label.id]) : [];
@@ -73,12 +79,20 @@ export interface ResourcesOpening {
 const FIRST_ENTRIES = 300;
 
 /** Undefined for a state with no resources. */
-export async function openResources(context: Context, appId: string, versionId: string, wanted: string | null): Promise<ResourcesOpening | undefined> {
+export async function openResources(
+  context: Context,
+  appId: string,
+  versionId: string,
+  wanted: string | null,
+): Promise<ResourcesOpening | undefined> {
   const { app, version } = await openVersion(context, appId, versionId);
   const { db } = context.runtime;
   const { ids } = await contentsOf(db, version);
   const labels = await loadLabels(db, app.id, ids.slice(0, FIRST_ENTRIES));
-  const label = wanted === null ? (labels.find(({ mode }) => mode === "managed") ?? labels[0]) : labels.find((label) => objectKey(label) === wanted);
+  const label =
+    wanted === null
+      ? (labels.find(({ mode }) => mode === "managed") ?? labels[0])
+      : labels.find((label) => objectKey(label) === wanted);
   const key = wanted ?? (label && objectKey(label));
   if (key === undefined || ids.length === 0) return undefined;
   const [instance] = label ? await loadInstances(db, app.id, [label.id]) : [];

@@ -14,15 +14,31 @@ export interface VersionChoice {
 const NEAR = 25;
 
 /** For a picker, newest first: the latest versions, and those around each chosen one. History has the rest. */
-export async function versionChoices(context: Context, appId: string, chosen: (Version | undefined)[]): Promise<VersionChoice[]> {
+export async function versionChoices(
+  context: Context,
+  appId: string,
+  chosen: (Version | undefined)[],
+): Promise<VersionChoice[]> {
   const app = await getApp(context, appId);
   const { id, status, serial, storedAt, position } = versions;
-  const choosable = and(eq(versions.appId, app.id), or(ne(status, "deleted"), ...chosen.map((version) => version && eq(id, version.id))));
+  const choosable = and(
+    eq(versions.appId, app.id),
+    or(ne(status, "deleted"), ...chosen.map((version) => version && eq(id, version.id))),
+  );
   const some = (where: SQL | undefined, order: SQL) =>
-    context.runtime.db.select({ id, status, serial, storedAt, position }).from(versions).where(and(choosable, where)).orderBy(order).limit(NEAR);
+    context.runtime.db
+      .select({ id, status, serial, storedAt, position })
+      .from(versions)
+      .where(and(choosable, where))
+      .orderBy(order)
+      .limit(NEAR);
   const runs = await Promise.all([
     some(undefined, desc(position)),
-    ...chosen.flatMap((version) => (version ? [some(lte(position, version.position), desc(position)), some(gt(position, version.position), asc(position))] : [])),
+    ...chosen.flatMap((version) =>
+      version
+        ? [some(lte(position, version.position), desc(position)), some(gt(position, version.position), asc(position))]
+        : [],
+    ),
   ]);
   return [...new Map(runs.flat().map((row) => [row.id, row])).values()]
     .sort((a, b) => b.position - a.position)

@@ -14,11 +14,26 @@ export interface HistoryLine extends HistoryEntry {
 const LINES_PER_PAGE = 30;
 
 /** Versions and deletions, each with the plan or rollback behind it. */
-export async function getHistory(context: Context, appId: string, cursor: string | undefined): Promise<Page<HistoryLine>> {
+export async function getHistory(
+  context: Context,
+  appId: string,
+  cursor: string | undefined,
+): Promise<Page<HistoryLine>> {
   const { db } = context.runtime;
   const { items, next } = await listVersions(context, appId, { limit: LINES_PER_PAGE, cursor, deletions: true });
-  const reviews = await reviewsOf(db, items.map(({ version }) => version.id));
-  const targets = await db.select().from(versions).where(among(versions.id, items.flatMap(({ ownWrite }) => ownWrite?.restoredVersionId ?? [])));
+  const reviews = await reviewsOf(
+    db,
+    items.map(({ version }) => version.id),
+  );
+  const targets = await db
+    .select()
+    .from(versions)
+    .where(
+      among(
+        versions.id,
+        items.flatMap(({ ownWrite }) => ownWrite?.restoredVersionId ?? []),
+      ),
+    );
   const lines = items.map((entry) => ({
     ...entry,
     review: reviews.get(entry.version.id),

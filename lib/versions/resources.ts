@@ -39,7 +39,10 @@ export async function loadLabels(db: Queryable, appId: string, ids: readonly str
   const { id, address, deposed, module, mode, type, tainted } = instances;
   const found = new Map<string, InstanceLabel>();
   for (const batch of inBatches(ids, 2500)) {
-    const rows = await db.select({ id, address, deposed, module, mode, type, tainted }).from(instances).where(and(eq(instances.appId, appId), among(id, batch)));
+    const rows = await db
+      .select({ id, address, deposed, module, mode, type, tainted })
+      .from(instances)
+      .where(and(eq(instances.appId, appId), among(id, batch)));
     for (const row of rows) found.set(row.id, row);
   }
   return pick(found, ids);

@@ -17,7 +17,10 @@ export interface HistoryEntry {
   ownWrite: OwnWrite | null;
 }
 
-export const ownWriteOfVersion = and(eq(ownWrites.appId, versions.appId), eq(ownWrites.contentDigest, versions.contentDigest));
+export const ownWriteOfVersion = and(
+  eq(ownWrites.appId, versions.appId),
+  eq(ownWrites.contentDigest, versions.contentDigest),
+);
 
 export async function listVersions(
   context: Context,

@@ -42,13 +42,24 @@ function buildTree(entries: readonly OutlineEntry[]): ModuleNode {
 }
 
 /** Every word of `filter` must be in the address. */
-export function treeRows(entries: readonly OutlineEntry[], filter: string, isOpen: (module: string) => boolean): TreeRow[] {
+export function treeRows(
+  entries: readonly OutlineEntry[],
+  filter: string,
+  isOpen: (module: string) => boolean,
+): TreeRow[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  const matching = words.length === 0 ? entries : entries.filter(([key]) => words.every((word) => key.toLowerCase().includes(word)));
+  const matching =
+    words.length === 0 ? entries : entries.filter(([key]) => words.every((word) => key.toLowerCase().includes(word)));
   const rows: TreeRow[] = [];
   function add(node: ModuleNode, depth: number): void {
     for (const [key, moduleLength, tainted] of node.resources) {
-      rows.push({ kind: "resource", key, label: key.slice(moduleLength && moduleLength + 1), depth, tainted: tainted === 1 });
+      rows.push({
+        kind: "resource",
+        key,
+        label: key.slice(moduleLength && moduleLength + 1),
+        depth,
+        tainted: tainted === 1,
+      });
     }
     for (const [key, child] of node.children) {
       const open = isOpen(key);

@@ -12,7 +12,15 @@ import { openResources, type VersionView, viewVersion } from "@/lib/versions/bro
 
 export const generateMetadata = appTitle();
 
-async function Resources({ context, view, wanted }: { context: Context; view: VersionView; wanted: string | null }): Promise<ReactNode> {
+async function Resources({
+  context,
+  view,
+  wanted,
+}: {
+  context: Context;
+  view: VersionView;
+  wanted: string | null;
+}): Promise<ReactNode> {
   const { app } = view.detail;
   if (view.version?.status !== "indexed") return null;
   const scope = { appId: app.id, versionId: view.version.id, canReveal: can(context.actor, "reveal", app) };

@@ -21,7 +21,9 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
   const { appId } = await props.params;
   const query = await queryOf(props);
   const detail = await orRefusalPage(getAppDetail(context, appId));
-  const { from, to } = await orRefusalPage(choosePair(context, appId, { from: query.get("from") ?? undefined, to: query.get("to") ?? undefined }));
+  const { from, to } = await orRefusalPage(
+    choosePair(context, appId, { from: query.get("from") ?? undefined, to: query.get("to") ?? undefined }),
+  );
   const choices = await versionChoices(context, appId, [from, to]);
   const newer = choices[choices.findIndex(({ id }) => id === to.id) - 1];
   const pair = { ...(from && { from: from.id }), to: to.id };
@@ -56,7 +58,13 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
         {from && !isReadable(from) && <VersionNotice app={detail.app} version={from} />}
         <VersionNotice app={detail.app} version={to} />
       </div>
-      {readable && <DiffView key={`${source} ${detail.app.scrubsDone}`} opening={openDiff(await compareVersions(context, appId, pair), query)} source={source} />}
+      {readable && (
+        <DiffView
+          key={`${source} ${detail.app.scrubsDone}`}
+          opening={openDiff(await compareVersions(context, appId, pair), query)}
+          source={source}
+        />
+      )}
     </>
   );
 }

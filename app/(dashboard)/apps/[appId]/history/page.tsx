@@ -4,7 +4,6 @@ import { AppHeader } from "@/components/apps/app-header";
 import { SourceNotices } from "@/components/apps/source-notices";
 import { CompareButton, HistoryPageButton } from "@/components/history/compare-picks";
 import { HISTORY_COLUMNS, HistoryRow } from "@/components/history/history-row";
-import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { getAppDetail } from "@/lib/apps/service";
@@ -23,10 +22,13 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
   const { items, next } = await orRefusalPage(getHistory(context, appId, cursor));
   return (
     <>
-      <AppHeader detail={detail} tab="history" actions={items.length > 1 || cursor ? <CompareButton appId={appId} /> : null} />
+      <AppHeader
+        detail={detail}
+        tab="history"
+        actions={items.length > 1 || cursor ? <CompareButton appId={appId} /> : null}
+      />
       <div className="space-y-4">
         <SourceNotices context={context} sourceId={detail.app.sourceId} />
-        <PendingRollbacks context={context} appId={appId} />
         <Card>
           {items.length === 0 ? (
             <EmptyState icon={<History />} title="No versions yet">
@@ -34,7 +36,10 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
             </EmptyState>
           ) : (
             <>
-              <div aria-hidden className={`hidden gap-x-3 border-b bg-subtle px-4 py-2 font-medium text-fg-muted text-xs lg:grid ${HISTORY_COLUMNS}`}>
+              <div
+                aria-hidden
+                className={`hidden gap-x-3 border-b bg-subtle px-4 py-2 font-medium text-fg-muted text-xs lg:grid ${HISTORY_COLUMNS}`}
+              >
                 <span className="col-start-2">Version</span>
                 <span>When</span>
                 <span>Who</span>
@@ -43,7 +48,12 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
               </div>
               <ol aria-label="Versions" className="divide-y">
                 {items.map((line) => (
-                  <HistoryRow key={line.version.id} app={detail.app} line={line} mayRollBack={can(context.actor, "rollback", detail.app)} />
+                  <HistoryRow
+                    key={line.version.id}
+                    app={detail.app}
+                    line={line}
+                    mayRollBack={can(context.actor, "rollback", detail.app)}
+                  />
                 ))}
               </ol>
             </>

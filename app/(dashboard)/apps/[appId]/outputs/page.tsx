@@ -16,7 +16,13 @@ import { getOutputs } from "@/lib/versions/resources";
 
 export const generateMetadata = appTitle("Outputs");
 
-async function Outputs({ context, view: { detail, version } }: { context: Context; view: VersionView }): Promise<ReactNode> {
+async function Outputs({
+  context,
+  view: { detail, version },
+}: {
+  context: Context;
+  view: VersionView;
+}): Promise<ReactNode> {
   if (version?.status !== "indexed") return null;
   const scope = { appId: detail.app.id, versionId: version.id, canReveal: can(context.actor, "reveal", detail.app) };
   const { outputs, checks } = await getOutputs(context, scope.appId, scope.versionId);
@@ -30,7 +36,10 @@ async function Outputs({ context, view: { detail, version } }: { context: Contex
       ))}
       <Card className="px-2 py-2.5">
         {outputs.length > 0 ? (
-          <OutputList scope={scope} outputs={mapOf(outputs.map(({ name, value }) => [name, toShown(value)] as const))} />
+          <OutputList
+            scope={scope}
+            outputs={mapOf(outputs.map(({ name, value }) => [name, toShown(value)] as const))}
+          />
         ) : (
           <EmptyState icon={<ArrowUpFromLine />} title="No outputs">
             The root module's <code>output</code> blocks appear here after an apply.
@@ -43,7 +52,9 @@ async function Outputs({ context, view: { detail, version } }: { context: Contex
 
 export default async function OutputsPage(props: PageProps<"appId">): Promise<ReactNode> {
   const context = await pageContext();
-  const view = await orRefusalPage(viewVersion(context, (await props.params).appId, (await queryOf(props)).get("version")));
+  const view = await orRefusalPage(
+    viewVersion(context, (await props.params).appId, (await queryOf(props)).get("version")),
+  );
   return (
     <VersionFrame actor={context.actor} view={view} tab="outputs">
       <Outputs context={context} view={view} />
