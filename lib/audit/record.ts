@@ -35,7 +35,11 @@ export async function recordAudit(
   { actor, origin }: Pick<Context, "actor" | "origin">,
   events: AuditEvent | AuditEvent[],
 ): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(${CHAIN_LOCK})`);
+  // The database's clock, read once the lock is held, keeps times in the chain's order across replicas.
+  const { rows } = await tx.execute<{ now: number }>(
+    sql`select (extract(epoch from clock_timestamp()) * 1000)::float8 as now from pg_advisory_xact_lock(${CHAIN_LOCK})`,
+  );
+  const at = new Date(Number(rows[0]?.now));
   const [last] = await tx
     .select({ seq: auditEntries.seq, hash: auditEntries.hash })
     .from(auditEntries)
@@ -45,7 +49,7 @@ export async function recordAudit(
   const entries = [events].flat().map((event): AuditEntry => {
     const entry = {
       seq: previous.seq + 1,
-      at: new Date(),
+      at,
       actorKind: actor.kind,
       actorId: storable(actor.id),
       actorName: storable(actor.name),

@@ -1,7 +1,8 @@
 import { bigint, pgTable, text } from "drizzle-orm/pg-core";
 import { instant } from "@/lib/db/columns";
 
-export type Outcome = "ok" | "refused" | "failed";
+export const outcomes = ["ok", "refused", "failed"] as const;
+export type Outcome = (typeof outcomes)[number];
 
 export const auditEntries = pgTable("audit_entries", {
   seq: bigint("seq", { mode: "number" }).primaryKey(),

@@ -1,0 +1,31 @@
+import { FileText } from "lucide-react";
+import type { ReactNode } from "react";
+import { AuditLog } from "@/components/audit/audit-log";
+import { VerifyButton } from "@/components/audit/verify-button";
+import { ButtonLink } from "@/components/ui/button";
+import { PageHeader } from "@/components/ui/page-header";
+import { can } from "@/lib/auth/access";
+import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
+
+export const metadata = { title: "Audit" };
+
+export default async function AuditPage(props: PageProps): Promise<ReactNode> {
+  const context = await pageContext();
+  return (
+    <>
+      <PageHeader
+        title="Audit"
+        description="Who did what, when and from where. Entries cannot be changed or removed."
+        actions={
+          <>
+            <ButtonLink href="/audit/report">
+              <FileText aria-hidden /> Change report
+            </ButtonLink>
+            {can(context.actor, "view") && <VerifyButton />}
+          </>
+        }
+      />
+      <AuditLog context={context} path="/audit" query={await queryOf(props)} />
+    </>
+  );
+}

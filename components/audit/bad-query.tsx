@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { orRefusalPage } from "@/lib/http/page";
+import { isServiceError } from "@/lib/runtime/errors";
+
+/** A filter that cannot be read is said to be so: ignoring it would show an answer to another question. */
+export async function orBadQuery(path: string, rendering: Promise<ReactNode>): Promise<ReactNode> {
+  try {
+    return await orRefusalPage(rendering);
+  } catch (error) {
+    if (!isServiceError(error, "invalid")) throw error;
+    return (
+      <Callout
+        tone="danger"
+        title="These filters cannot be used"
+        actions={<ButtonLink href={path}>Clear filters</ButtonLink>}
+      >
+        {error.message}
+      </Callout>
+    );
+  }
+}

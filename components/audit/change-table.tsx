@@ -1,0 +1,73 @@
+import type { ReactNode } from "react";
+import { CountsBadge } from "@/components/ui/counts-badge";
+import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
+import { diffPath } from "@/lib/apps/links";
+import type { Change } from "@/lib/audit/report-query";
+import { appLabel } from "@/lib/audit/sentence";
+import { planPath } from "@/lib/plans/links";
+import { OutcomeBadge } from "./outcome-badge";
+
+const LINK = "font-medium text-accent hover:underline print:text-fg";
+const NOTE = "text-fg-subtle text-xs";
+
+function ChangeRow({ change }: { change: Change }): ReactNode {
+  const { storedAt, appId, planId, revision, approvers, writer } = change;
+  return (
+    <Tr className="break-inside-avoid align-top">
+      <Td className="whitespace-nowrap tabular-nums">
+        {storedAt.slice(0, 10)}
+        <div className={NOTE}>{storedAt.slice(11, 19)}</div>
+      </Td>
+      <Td>
+        <a href={change.indexed ? diffPath(appId, change.versionId) : `/apps/${appId}`} className={LINK}>
+          {appLabel({ appKey: change.app, appName: change.appName })}
+        </a>
+        <div className={NOTE}>
+          {change.version} {change.counts && <CountsBadge counts={change.counts} />}
+        </div>
+      </Td>
+      <Td>
+        <OutcomeBadge outcome={change.outcome} />
+        {change.aroundGate && <div className={NOTE}>applied around the gate</div>}
+      </Td>
+      <Td>
+        {planId ? (
+          <>
+            <a href={planPath(planId, { revision: revision ?? undefined })} className={LINK}>
+              {change.planTitle || "Untitled plan"}
+            </a>
+            <div className={NOTE}>
+              revision {revision}, by {change.planAuthor}
+            </div>
+          </>
+        ) : (
+          <span className="text-fg-subtle">None</span>
+        )}
+      </Td>
+      <Td>{approvers.join(", ") || <span className="text-fg-subtle">None</span>}</Td>
+      <Td>
+        {writer ?? <span className="text-fg-subtle">Unknown</span>}
+        {writer && <div className={NOTE}>{change.writerVerified ? change.reason : "as reported by the client"}</div>}
+      </Td>
+    </Tr>
+  );
+}
+
+export function ChangeTable({ changes }: { changes: Change[] }): ReactNode {
+  return (
+    <Table className="wrap-anywhere min-w-3xl print:min-w-0 print:text-[11px]">
+      <THead>
+        <Tr>
+          {["Stored (UTC)", "Change", "Review", "Plan and author", "Approvers", "Writer"].map((heading) => (
+            <Th key={heading}>{heading}</Th>
+          ))}
+        </Tr>
+      </THead>
+      <TBody>
+        {changes.map((change) => (
+          <ChangeRow key={change.versionId} change={change} />
+        ))}
+      </TBody>
+    </Table>
+  );
+}

@@ -1,0 +1,110 @@
+import { Eye } from "lucide-react";
+import Link from "next/link";
+import { Fragment, type ReactNode } from "react";
+import { Avatar } from "@/components/ui/avatar";
+import { Badge } from "@/components/ui/badge";
+import { Time } from "@/components/ui/time";
+import { outcomeLabels, reviewOutcomes } from "@/lib/applies/outcomes";
+import { actorLabel, detailsOf, personPath, sentenceParts } from "@/lib/audit/sentence";
+import type { AuditEntry } from "@/lib/audit/tables";
+import { revealInvisible } from "@/lib/diff/view/text";
+import { OutcomeBadge } from "./outcome-badge";
+
+/** Details that matter only to someone who opens the entry. */
+const TECHNICAL = /Id$|^(sha256|head|notedHead|review)$/;
+const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
+function labelOf(name: string): string {
+  const words = name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+function DetailValue({ name, value }: { name: string; value: unknown }): ReactNode {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  const text = revealInvisible(String(value));
+  if (name.endsWith("At") && ISO_TIME.test(text)) return <Time value={text} absolute />;
+  return name === "writer" ? `${text}, as reported by the client` : text;
+}
+
+function Sentence({ entry }: { entry: AuditEntry }): ReactNode {
+  return (
+    <>
+      <Link prefetch={false} href={personPath(entry.actorId)} className="font-semibold hover:underline">
+        {revealInvisible(actorLabel(entry))}
+      </Link>{" "}
+      {sentenceParts(entry).map(({ text, named, href }, position) =>
+        href ? (
+          <Link
+            key={position}
+            prefetch={false}
+            href={href}
+            className="font-medium text-accent underline decoration-accent/30 underline-offset-2 hover:decoration-accent"
+          >
+            {revealInvisible(text)}
+          </Link>
+        ) : (
+          <span key={position} className={named && "font-medium"}>
+            {revealInvisible(text)}
+          </span>
+        ),
+      )}
+    </>
+  );
+}
+
+export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
+  const details = detailsOf(entry);
+  const given = Object.entries(details).filter(([, value]) => value !== null && value !== "");
+  const review = reviewOutcomes.find((outcome) => outcome === details.review);
+  const unmasked = entry.outcome === "ok" && ["state.reveal", "state.download"].includes(entry.action);
+  const record = Object.entries({
+    action: entry.action,
+    time: entry.at.toISOString(),
+    appKey: entry.appKey,
+    client: entry.userAgent,
+    ...Object.fromEntries(given.filter(([name]) => TECHNICAL.test(name))),
+    ...(review && { review: outcomeLabels[review] }),
+    hash: entry.hash,
+  }).filter(([, value]) => value !== null);
+  return (
+    <li className="flex gap-3 px-4 py-2.5">
+      <Avatar name={actorLabel(entry)} />
+      <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5">
+        <div className="flex flex-wrap items-baseline justify-between gap-x-4">
+          <p className="min-w-0 flex-1 basis-72 leading-6">
+            <Sentence entry={entry} /> {entry.outcome === "refused" && <Badge tone="warning">Refused</Badge>}
+            {entry.outcome === "failed" && <Badge tone="danger">Failed</Badge>}
+            {review && <OutcomeBadge outcome={review} />}
+            {unmasked && (
+              <Badge tone="replace" className="align-middle">
+                <Eye aria-hidden /> Raw data
+              </Badge>
+            )}
+          </p>
+          <Time value={entry.at} absolute className="whitespace-nowrap text-fg-subtle text-xs tabular-nums" />
+        </div>
+        <div className="flex flex-wrap gap-x-4 gap-y-0.5 text-fg-muted text-xs">
+          {given
+            .filter(([name]) => !TECHNICAL.test(name))
+            .map(([name, value]) => (
+              <span key={name}>
+                <span className="text-fg-subtle">{labelOf(name)}:</span> <DetailValue name={name} value={value} />
+              </span>
+            ))}
+          {entry.ip && <span className="text-fg-subtle">from {entry.ip}</span>}
+          <details className="open:basis-full">
+            <summary className="w-fit cursor-pointer text-fg-subtle hover:text-fg">Entry {entry.seq}</summary>
+            <dl className="mt-1.5 grid grid-cols-[auto_1fr] gap-x-4 gap-y-1 rounded-md bg-subtle p-2.5">
+              {record.map(([name, value]) => (
+                <Fragment key={name}>
+                  <dt className="whitespace-nowrap text-fg-subtle">{labelOf(name)}</dt>
+                  <dd className="font-mono">{revealInvisible(String(value))}</dd>
+                </Fragment>
+              ))}
+            </dl>
+          </details>
+        </div>
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,15 @@
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { outcomeLabels, type ReviewOutcome } from "@/lib/applies/outcomes";
+
+const tones: Partial<Record<ReviewOutcome, Tone>> = {
+  "as-approved": "success",
+  partly: "warning",
+  differs: "danger",
+  unreviewed: "warning",
+  rollback: "info",
+};
+
+export function OutcomeBadge({ outcome }: { outcome: ReviewOutcome }): ReactNode {
+  return <Badge tone={tones[outcome]}>{outcomeLabels[outcome]}</Badge>;
+}

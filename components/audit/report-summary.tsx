@@ -1,0 +1,44 @@
+import { clsx } from "clsx";
+import type { ReactNode } from "react";
+import { Callout } from "@/components/ui/callout";
+import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/applies/outcomes";
+import type { ChangeReport } from "@/lib/audit/report";
+import { plural } from "@/lib/diff/view/text";
+
+const CONCERNS: ReviewOutcome[] = ["unreviewed", "differs"];
+
+export function ReportSummary({ report }: { report: ChangeReport }): ReactNode {
+  const { counts, total, offset, items, unreadApps } = report;
+  const others = reviewOutcomes.filter(
+    (outcome) => !CONCERNS.includes(outcome) && (outcome === "as-approved" || counts[outcome] > 0),
+  );
+  return (
+    <div className="mb-4 space-y-3">
+      <dl className="grid grid-cols-[repeat(auto-fit,minmax(8.5rem,1fr))] gap-2">
+        {[...CONCERNS, ...others].map((outcome) => (
+          <div
+            key={outcome}
+            className={clsx(
+              "rounded-lg border px-3 py-2",
+              CONCERNS.includes(outcome) && counts[outcome] > 0 ? "border-warning/30 bg-warning-soft" : "bg-surface",
+            )}
+          >
+            <dt className="text-fg-muted text-xs">{outcomeLabels[outcome]}</dt>
+            <dd className="font-semibold text-2xl tabular-nums">{counts[outcome].toLocaleString("en")}</dd>
+          </div>
+        ))}
+      </dl>
+      {unreadApps > 0 && (
+        <Callout tone="warning" title="This report may be incomplete">
+          The history of {plural(unreadApps, "app")} is not fully read. Reload once sync has finished; the Apps page
+          shows any that cannot be read.
+        </Callout>
+      )}
+      {items.length > 0 && items.length < total && (
+        <Callout title={`This part lists changes ${offset + 1} to ${offset + items.length} of ${total}`}>
+          The counts cover the whole period. Print each part, or take the CSV, which holds every change.
+        </Callout>
+      )}
+    </div>
+  );
+}
