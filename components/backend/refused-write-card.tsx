@@ -84,7 +84,9 @@ export function RefusedWriteCard({ write, actor }: { write: RefusedWrite; actor:
           <Fact label="Kept at">
             <code className="text-xs">{write.objectKey}</code> in {write.sourceId}
             {!mayDownload && (
-              <p className="text-fg-muted">It holds secrets. To download it, ask an admin for the reveal permission.</p>
+              <p className="text-fg-muted">
+                It holds secrets. Downloading it needs the reveal permission, which an admin can give.
+              </p>
             )}
           </Fact>
         </dl>

@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { type Dynamo, startDynamo } from "@/e2e/harness/dynamo";
 import { ADMIN_TOKEN } from "@/e2e/harness/installation";
@@ -288,7 +289,9 @@ describe("locks", () => {
       credentialDigest: credentialDigest(credential),
       state: "running",
     });
+    const audited = await app.runtime.db.$count(auditEntries, eq(auditEntries.action, "token.use"));
     expect(await status("GET", "a/shop", undefined, credential)).toBe(403);
+    expect(await app.runtime.db.$count(auditEntries, eq(auditEntries.action, "token.use"))).toBe(audited);
     expect(await status("LOCK", "gated-too", lockOf("one"), credential)).toBe(403);
     expect(await status("LOCK", "gated", lockOf("one"), credential)).toBe(200);
     // One that has fallen silent may finish, but not begin again.

@@ -23,9 +23,10 @@ export async function identify(runtime: Runtime, headers: Headers): Promise<Call
   const credential = credentialIn(headers);
   const origin = originOf(headers);
   if (credential) {
-    const actor = await actorOfToken(runtime, credential, origin);
-    const found = actor ? { actor } : await applyOfCredential(runtime, credential);
-    if (found) return { runtime, origin, ...found };
+    // Tried first, since whatever is not a token is audited as a bad one.
+    const applying = await applyOfCredential(runtime, credential);
+    const actor = applying?.actor ?? (await actorOfToken(runtime, credential, origin));
+    if (actor) return { runtime, origin, actor, apply: applying?.apply };
   }
   throw new ServiceError(
     "unauthenticated",

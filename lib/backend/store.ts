@@ -1,10 +1,11 @@
 /** The steps that every write of a state shares, whether it comes from the backend or an import. */
 import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
+import pLimit from "p-limit";
 import { OWN_FOLDER } from "@/lib/apps/naming";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
 import type { Context } from "@/lib/runtime/context";
 import { describeError } from "@/lib/runtime/errors";
-import type { Runtime } from "@/lib/runtime/runtime";
+import { type Runtime, shared } from "@/lib/runtime/runtime";
 import type { StoredObject } from "@/lib/storage/port";
 import { UNVERSIONED } from "@/lib/sync/listing";
 import { refreshApp } from "@/lib/sync/refresh";
@@ -12,6 +13,8 @@ import { contentDigest } from "@/lib/versions/content-digest";
 import { versions } from "@/lib/versions/tables";
 import { type OwnWrite, ownWrites } from "@/lib/writes/tables";
 import type { Place } from "./place";
+
+const INDEXED_AT_ONCE = 6;
 
 export function sameBytes(a: Uint8Array | undefined, b: Uint8Array): boolean {
   return a !== undefined && Buffer.compare(a, b) === 0;
@@ -31,8 +34,10 @@ export function recordOutcome(context: Context, event: AuditEvent): Promise<void
   return afterTheFact(runtime, () => runtime.db.transaction((tx) => recordAudit(tx, context, event)));
 }
 
+/** A few at a time, so that a burst of writes leaves database connections for locks and further writes. */
 export function showAtOnce(runtime: Runtime, { source, key }: Place): Promise<void> {
-  return afterTheFact(runtime, () => refreshApp(runtime, source, key));
+  const limit = shared(runtime, "backend-indexing", () => pLimit(INDEXED_AT_ONCE));
+  return afterTheFact(runtime, () => limit(() => refreshApp(runtime, source, key)));
 }
 
 /** Where the bucket would drop the object on the next write or delete, a copy is kept first. */

@@ -67,6 +67,8 @@ export function summariseRefusedWrite(
   } catch (error) {
     if (!isUnreadable(error)) throw error;
     const side = summary.resources === null ? "It" : "The stored state";
-    return { ...summary, problem: `${side} cannot be read. ${error.message}` };
+    // The reader's advice is for someone who made the file by hand.
+    const [cause] = error.message.split(/(?<=\.) /);
+    return { ...summary, problem: `${side} cannot be read. ${cause}` };
   }
 }
