@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { outcomeLabels, type ReviewOutcome } from "@/lib/applies/outcomes";
 import type { VersionReview as Review } from "@/lib/applies/tables";
+import { DifferenceDialog } from "./difference-dialog";
 
 const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: string }> = {
   "as-approved": {
@@ -13,6 +14,10 @@ const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: stri
   },
   partly: { tone: "warning", icon: <CircleDashed />, meaning: "This state holds only part of the approved plan." },
   differs: { tone: "danger", icon: <TriangleAlert />, meaning: "This state holds something the plan did not say." },
+  unverified: {
+    tone: "warning",
+    meaning: "The gate applied an approved plan, but the state cannot be read to compare them.",
+  },
   unreviewed: { tone: "danger", icon: <ShieldAlert />, meaning: "No approved plan accounts for this write." },
   unchanged: { tone: "neutral", meaning: "No managed resource or output changed." },
   rollback: { tone: "info", meaning: "Written by a rollback in Statehouse." },
@@ -33,7 +38,8 @@ export function OutcomeBadge({ outcome }: { outcome: ReviewOutcome }): ReactNode
 type Shown = Pick<
   Review,
   "versionId" | "outcome" | "planId" | "planTitle" | "approvers" | "aroundGate" | "differenceCount"
->;
+> &
+  Partial<Pick<Review, "differences">>;
 
 /** What accounts for a state version. History from before Statehouse draws nothing, since it would be every row. */
 export function VersionReview({ review }: { review: Shown | null | undefined }): ReactNode {
@@ -49,6 +55,9 @@ export function VersionReview({ review }: { review: Shown | null | undefined }):
         >
           {review.planTitle || "Plan"}
         </Link>
+      )}
+      {(review.differenceCount > 0 || Boolean(review.differences?.length)) && (
+        <DifferenceDialog versionId={review.versionId} count={review.differenceCount} />
       )}
       {review.aroundGate && (
         <span

@@ -1,3 +1,23 @@
+import { deliveryJobs } from "@/lib/notifications/deliver";
+import { type Runtime, shared } from "@/lib/runtime/runtime";
 import type { Job } from "@/lib/runtime/scheduler";
+import { concludeApplies } from "./conclude";
+import { failSilentApplies, silenceSeconds } from "./progress";
+import { watchedSince } from "./watching";
 
-export const applyJobs: Job[] = [];
+async function startWatching({ db, sources }: Runtime): Promise<void> {
+  for (const { id } of sources) await watchedSince(db, id);
+}
+
+/** While this server was down it could hear nobody, so jobs get their full time again after a start. */
+async function failDeadJobs(runtime: Runtime): Promise<void> {
+  const listeningSince = shared(runtime, "listening since", Date.now);
+  if (Date.now() - listeningSince > silenceSeconds(runtime) * 1000) await failSilentApplies(runtime);
+}
+
+export const applyJobs: Job[] = [
+  { name: "watch sources", everyMs: 3_600_000, run: startWatching },
+  { name: "silent applies", everyMs: 2000, run: failDeadJobs },
+  { name: "applies", everyMs: 2000, run: concludeApplies },
+  ...deliveryJobs,
+];

@@ -23,7 +23,8 @@ export const applies = pgTable("applies", {
   startedAt: instant("started_at").notNull().defaultNow(),
   heardAt: instant("heard_at").notNull().defaultNow(),
   endedAt: instant("ended_at"),
-  /** The head just after it ended. */
+  /** The bucket has been read since it ended, and `lastVersionId` was the head. */
+  bounded: boolean("bounded").notNull().default(false),
   lastVersionId: text("last_version_id"),
   /** Its versions have had their final verdict. */
   judged: boolean("judged").notNull().default(false),
@@ -47,7 +48,7 @@ export const versionReviews = pgTable("version_reviews", {
   aroundGate: boolean("around_gate").notNull().default(false),
   /** The version that the plan started from. */
   baseVersionId: text("base_version_id"),
-  /** The first few of `differenceCount`. */
+  /** The gravest few. `differenceCount` counts them all, except those that are only `rewritten`. */
   differences: jsonText<Difference[]>("differences").notNull().default([]),
   differenceCount: integer("difference_count").notNull().default(0),
 });

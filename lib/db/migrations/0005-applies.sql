@@ -14,6 +14,7 @@ create table applies (
   started_at timestamptz(3) not null default now(),
   heard_at timestamptz(3) not null default now(),
   ended_at timestamptz(3),
+  bounded boolean not null default false,
   last_version_id text,
   judged boolean not null default false
 );

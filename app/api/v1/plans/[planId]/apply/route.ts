@@ -1,0 +1,16 @@
+import { applyRequest, startApply, startedApply } from "@/lib/applies/start";
+import { readBody } from "@/lib/http/body";
+import { route } from "@/lib/http/route";
+import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
+
+export const POST = route(
+  {
+    summary: "Spend a plan's approval and begin its apply",
+    query: applyRequest,
+    upload: "The `show -json` of the plan file that is about to be applied.",
+    status: 201,
+    response: startedApply,
+  },
+  ({ context, param, query, request }) =>
+    startApply(context, param("planId"), query, () => readBody(request, MAX_FILE_BYTES)),
+);

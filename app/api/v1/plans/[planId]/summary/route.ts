@@ -1,0 +1,12 @@
+import { z } from "zod";
+import { summarisePlan } from "@/lib/applies/summary";
+import { route } from "@/lib/http/route";
+
+export const GET = route(
+  {
+    summary: "Summarise a plan for a pull request comment",
+    query: z.object({ revision: z.coerce.number().int().min(1).max(1_000_000).optional() }),
+    response: z.object({ markdown: z.string() }),
+  },
+  async ({ context, param, query }) => ({ markdown: await summarisePlan(context, param("planId"), query.revision) }),
+);

@@ -1,0 +1,12 @@
+import { z } from "zod";
+import { route } from "@/lib/http/route";
+import { changeWebhook, deleteWebhook, webhookChanges, webhookJson } from "@/lib/notifications/webhooks";
+
+export const PATCH = route(
+  { summary: "Change a webhook", body: webhookChanges, response: webhookJson },
+  ({ context, param, body }) => changeWebhook(context, param("webhookId"), body),
+);
+
+export const DELETE = route({ summary: "Delete a webhook", response: z.object({}) }, ({ context, param }) =>
+  deleteWebhook(context, param("webhookId")),
+);

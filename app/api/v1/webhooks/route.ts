@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+import { createWebhook, listWebhooks, newWebhook, webhookJson } from "@/lib/notifications/webhooks";
+
+export const GET = route(
+  { summary: "List the webhooks", query: pageQuery, response: pageOf(webhookJson) },
+  async ({ context, query }) => slicePage(await listWebhooks(context), query),
+);
+
+export const POST = route(
+  { summary: "Add a webhook", body: newWebhook, status: 201, response: webhookJson.extend({ secret: z.string() }) },
+  ({ context, body }) => createWebhook(context, body),
+);

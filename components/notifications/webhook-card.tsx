@@ -1,0 +1,116 @@
+"use client";
+
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/ui/api";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Card, CardBody, CardHeader } from "@/components/ui/card";
+import { Dialog, DialogClose } from "@/components/ui/dialog";
+import { useAction } from "@/components/ui/use-action";
+import { eventLabels } from "@/lib/notifications/events";
+import type { DeliveryJson, WebhookJson } from "@/lib/notifications/webhooks";
+import { DeliveryBadge, DeliveryList } from "./delivery-list";
+import { WebhookDialog } from "./webhook-dialog";
+
+function DeleteButton({ webhook }: { webhook: WebhookJson }): ReactNode {
+  const remove = useAction(() => api(`/webhooks/${webhook.id}`, { method: "DELETE" }));
+  return (
+    <Dialog
+      title={`Delete ${webhook.name}?`}
+      trigger={<Button size="sm">Delete</Button>}
+      footer={
+        <>
+          <DialogClose>
+            <Button>Cancel</Button>
+          </DialogClose>
+          <Button variant="danger" pending={remove.pending} onClick={() => remove.run()}>
+            Delete webhook
+          </Button>
+        </>
+      }
+    >
+      <p className="text-fg-muted">Its address, its secret and whatever is still queued for it go too.</p>
+      {remove.error && (
+        <Callout tone="danger" className="mt-3">
+          {remove.error}
+        </Callout>
+      )}
+    </Dialog>
+  );
+}
+
+export function WebhookCard({ webhook, deliveries }: { webhook: WebhookJson; deliveries: DeliveryJson[] }): ReactNode {
+  const { id, name, host, format, events, appPattern, enabled } = webhook;
+  const [tested, setTested] = useState<DeliveryJson>();
+  const test = useAction(async () => {
+    setTested(undefined);
+    setTested(await api<DeliveryJson>(`/webhooks/${id}/test`, { method: "POST" }));
+  });
+  const toggle = useAction(() => api(`/webhooks/${id}`, { method: "PATCH", body: { enabled: !enabled } }));
+  const error = test.error ?? toggle.error;
+  const [latest] = deliveries;
+  return (
+    <Card role="region" aria-label={name}>
+      <CardHeader
+        title={
+          <>
+            {name} {!enabled && <Badge tone="warning">Paused</Badge>}
+          </>
+        }
+        description={
+          <span className="wrap-anywhere">
+            {format === "slack" ? "Slack" : "Signed JSON"} to {host}, for{" "}
+            {appPattern === "*" ? "every app" : <code>{appPattern}</code>}
+          </span>
+        }
+        actions={
+          <>
+            <Button size="sm" pending={test.pending} onClick={() => test.run()}>
+              Send a test
+            </Button>
+            <WebhookDialog webhook={webhook} trigger={<Button size="sm">Edit</Button>} />
+            <Button size="sm" pending={toggle.pending} onClick={() => toggle.run()}>
+              {enabled ? "Pause" : "Resume"}
+            </Button>
+            <DeleteButton webhook={webhook} />
+          </>
+        }
+      />
+      <CardBody className="space-y-3 py-3">
+        <div className="flex flex-wrap gap-1.5">
+          {events.map((event) => (
+            <Badge key={event}>{eventLabels[event]}</Badge>
+          ))}
+        </div>
+        {error && <Callout tone="danger">{error}</Callout>}
+        {tested && (
+          <div role="status">
+            {tested.state === "delivered" ? (
+              <Callout tone="success">The test was delivered ({tested.result}).</Callout>
+            ) : (
+              <Callout tone="warning">The test failed. {tested.result}. Check the address and the receiver.</Callout>
+            )}
+          </div>
+        )}
+      </CardBody>
+      {latest ? (
+        <details className="group border-t">
+          <summary className="flex cursor-pointer list-none items-center gap-2 px-4 py-2 text-fg-muted -outline-offset-2 hover:bg-subtle">
+            <ChevronRight aria-hidden className="size-3.5 transition group-open:rotate-90" />
+            Recent deliveries
+            <span className="group-open:hidden">
+              <DeliveryBadge delivery={latest} />
+            </span>
+          </summary>
+          <DeliveryList deliveries={deliveries} />
+        </details>
+      ) : (
+        <p className="border-t px-4 py-2 text-fg-subtle">
+          Nothing has been sent yet. Send a test to check the address.
+        </p>
+      )}
+    </Card>
+  );
+}
