@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { listed, plural } from "@/lib/diff/words";
 import { readersOfOutputs } from "@/lib/estate/output-links";
+import { getPlan, loadPlanDiff } from "@/lib/plans/service";
 import type { Context } from "@/lib/runtime/context";
 import { AppLink } from "./app-link";
 
@@ -38,10 +39,15 @@ export async function OutputReaders({ context, appId, outputs }: OutputReadersPr
   );
 }
 
-export async function PlanOutputReaders(_props: {
+interface PlanOutputReadersProps {
   context: Context;
   planId: string;
+  /** The latest by default. */
   revision?: number;
-}): Promise<ReactNode> {
-  return null;
+}
+
+export async function PlanOutputReaders({ context, planId, revision }: PlanOutputReadersProps): Promise<ReactNode> {
+  const detail = await getPlan(context, planId);
+  const { outputs } = await loadPlanDiff(context.runtime, detail, revision ?? detail.plan.revision);
+  return <OutputReaders context={context} appId={detail.app.id} outputs={outputs.map(({ name }) => name)} />;
 }

@@ -2,9 +2,14 @@ import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fixture, storeEstate } from "@/e2e/harness/installation";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
+import { blameOf, historyOf, openBiography } from "@/lib/blame/service";
+import { compareApps } from "@/lib/environments/service";
+import { getAppGraph } from "@/lib/graph/service";
 import type { Context } from "@/lib/runtime/context";
 import { search } from "@/lib/search/service";
+import { getActivity, listTimeline } from "@/lib/timeline/service";
 import { listAnomalies, setDismissed } from "./anomalies";
+import { listUses, summariseUses } from "./inventory";
 import { listOutputLinks, readersOfOutputs } from "./output-links";
 import { resource, stateOf } from "./testing";
 import { catchUp, ESTATE_INDEX_TABLES, estateIsCurrent } from "./upkeep";
@@ -32,6 +37,117 @@ beforeAll(async () => {
 });
 
 afterAll(() => t.close());
+
+describe("the sample estate", () => {
+  test("the inventory counts managed resources of visible apps", async () => {
+    const { apps, resources, kinds } = summariseUses(await listUses(t.admin));
+    expect([apps, resources]).toEqual([4, 47]);
+    expect(kinds.terraform).toEqual([{ name: "1.15.5", apps: 4, resources: 47 }]);
+    expect(kinds.module).toEqual([
+      { name: "module.shop", apps: 2, resources: 29 },
+      { name: "module.strap", apps: 1, resources: 5 },
+    ]);
+    expect(summariseUses(await listUses(seeing("info")))).toMatchObject({ apps: 1, resources: 5 });
+  });
+
+  test("dev against prod leaves only the differences that someone chose", async () => {
+    const pair = { a: "shop-dev.tfstate", b: "shop-prod.tfstate" };
+    const { diff } = await compareApps(t.admin, pair);
+    const shown = diff.changes.flatMap(({ action, address, attributes }) => {
+      const name = address.replace("module.shop.", "");
+      return action === "update"
+        ? attributes.filter((row) => !row.noise).map((row) => `${name} ${row.label}`)
+        : `${action} ${name}`;
+    });
+    expect(shown).toEqual([
+      "aws_cloudwatch_log_group.web retention_in_days",
+      "aws_dynamodb_table.orders point_in_time_recovery[0].enabled",
+      "aws_instance.web[0] instance_type",
+      "aws_instance.web[0] user_data",
+      "create aws_instance.web[1]",
+      "random_password.db keepers.rotation",
+    ]);
+    expect(JSON.stringify(diff)).not.toMatch(/CANARY|"digest":|⟦/);
+    await expect(compareApps(seeing("shop-dev"), pair)).rejects.toThrow("no such app");
+  });
+
+  test("the timeline pages through every write, and its chart counts the same ones", async () => {
+    const all = (await listTimeline(t.admin, { limit: 100 })).items;
+    expect(all).toHaveLength(17);
+    const first = await listTimeline(t.admin, { limit: 10 });
+    const rest = await listTimeline(t.admin, { limit: 10, cursor: first.next! });
+    expect([...first.items, ...rest.items]).toEqual(all);
+    const times = all.map(({ version }) => version.storedAt);
+    const period = { from: times[12]!, to: times[2]! };
+    const within = all.filter((_, index) => times[index]! >= period.from && times[index]! < period.to);
+    expect((await listTimeline(t.admin, { ...period, limit: 100 })).items).toEqual(within);
+    const count = async (...given: Parameters<typeof getActivity>) =>
+      (await getActivity(...given)).bars.reduce((sum, bar) => sum + bar.writes, 0);
+    expect(await count(t.admin, period)).toBe(within.length);
+    expect([await count(t.admin, { app: "shop" }), await count(seeing("info"), {})]).toEqual([9, 4]);
+    expect((await listTimeline(seeing("info"), { limit: 100 })).items).toHaveLength(4);
+    await expect(getActivity(t.admin, { from: period.to, to: period.from })).rejects.toThrow("ends before");
+  });
+
+  test("a graph starts with its modules collapsed, and a focus follows dependencies both ways", async () => {
+    const { id } = await t.app("shop-prod.tfstate");
+    const { nodes, edges } = await getAppGraph(t.admin, id, {});
+    expect(nodes.map((node) => [node.id, node.instances])).toContainEqual(["module.shop", 15]);
+    expect(edges).toEqual([{ from: "module.shop", needs: "data.terraform_remote_state.network" }]);
+    const { focus } = await getAppGraph(t.admin, id, { focus: "module.shop.aws_iam_instance_profile.web" });
+    expect(focus?.neededBy.items.map((node) => node.id)).toEqual(["module.shop.aws_instance.web"]);
+    expect(focus?.needs.items.map((node) => node.id)).toEqual(["module.shop.aws_iam_role.web"]);
+    await expect(getAppGraph(seeing("info"), id, {})).rejects.toThrow("no such app");
+  });
+});
+
+describe("blame", () => {
+  async function story(app: string, key: string, version?: string) {
+    const biography = await openBiography(t.admin, (await t.app(`${app}.tfstate`)).id, key, version);
+    const { items } = await historyOf(t.runtime, biography, { limit: 100 });
+    const blame = await blameOf(t.runtime, biography);
+    return {
+      ...{ key: biography.key, present: biography.present, items, blame },
+      actions: items.map(({ action, version }) => `${version.serial} ${action}`),
+      serials: Object.fromEntries(blame.map(({ label, version }) => [label, version?.serial])),
+    };
+  }
+
+  test("a resource is followed through moves, and an attribute through shifts in its list", async () => {
+    const thing = (address: string, size: number, ports: number[]) =>
+      resource(address, { id: "thing-one", size, ports });
+    const usurper = resource("thing_e.a", { id: "thing-two" });
+    const states = [
+      [thing("thing_e.a", 1, [80])],
+      [thing("thing_e.a", 2, [80])],
+      [thing("module.m.thing_e.b", 2, [80])],
+      [thing("module.m.thing_e.b", 2, [22, 80])],
+      [thing("module.m.thing_e.b", 2, [22, 80]), usurper],
+      [usurper],
+    ];
+    await write(
+      "story",
+      ...states.map((resources, index) => stateOf({ lineage: "story", serial: index + 1 }, resources)),
+    );
+    await t.sync();
+    const moved = await story("story", "module.m.thing_e.b");
+    expect(moved.actions).toEqual(["6 delete", "4 update", "3 move", "2 update", "1 create"]);
+    expect(moved.present).toBe(false);
+    expect(moved.serials).toEqual({ id: 1, size: 2, "ports[0]": 4, "ports[1]": 1 });
+    expect(moved.items[3]?.attributes).toMatchObject([{ label: "size", before: 1, after: 2 }]);
+    expect((await story("story", "thing_e.a")).actions).toEqual(["5 create"]);
+    const earlier = await story("story", "thing_e.a", moved.items[1]?.version.id);
+    expect([earlier.key, earlier.present, earlier.actions.length]).toEqual(["module.m.thing_e.b", true, 4]);
+    await expect(story("story", "thing_e.never")).rejects.toThrow("no resource at that address");
+  });
+
+  test("a rotated secret is blamed on its rotation, and stays masked", async () => {
+    const { serials, items, blame } = await story("shop-prod", "module.shop.aws_ssm_parameter.payments_api_key");
+    expect(serials.value).toBe(JSON.parse(fixture("estate/shop-prod/states/04.tfstate").toString()).serial);
+    expect(serials.name).toBe(items.at(-1)?.version.serial);
+    expect(JSON.stringify([items, blame])).not.toMatch(/CANARY|"digest":/);
+  });
+});
 
 describe("search", () => {
   test("an id finds its owner first, then what mentions it, with the attribute that matched", async () => {
@@ -148,7 +264,7 @@ describe("anomalies", () => {
     const role = (account: number) =>
       resource("aws_iam_role.r", { id: "web", arn: `arn:aws:iam::${account}:role/web` });
     await write("twin-a", stateOf({ lineage: "a" }, [real, role(1), ...common]));
-    await write("twin-b", stateOf({ lineage: "b" }, [{ ...real, address: "aws_instance.b" }]));
+    await write("twin-b", stateOf({ lineage: "b" }, [resource("aws_instance.b", real[1])]));
     await write("innocent", stateOf({ lineage: "c" }, [role(2), ...common]));
     for (const key of ["copy-a", "copy-b"]) await write(key, stateOf({ lineage: "same" }, many(1)));
     await write("back", stateOf({ lineage: "d", serial: 5 }, many(1)), stateOf({ lineage: "d", serial: 3 }, many(2)));

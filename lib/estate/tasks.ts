@@ -4,6 +4,9 @@ import { parseInstance } from "@/lib/versions/instance-rows";
 import type { TaskTools } from "@/lib/workers/task";
 import { realObject } from "./real-object";
 
+export * from "@/lib/blame/tasks";
+export * from "@/lib/environments/tasks";
+export * from "@/lib/graph/tasks";
 export * from "@/lib/search/tasks";
 
 export interface Derived {

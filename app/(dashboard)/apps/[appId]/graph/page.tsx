@@ -1,0 +1,38 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { AppHeader } from "@/components/apps/app-header";
+import { attempt, Problem } from "@/components/estate/attempt";
+import { GraphScreen } from "@/components/graph/graph-screen";
+import { appPath } from "@/lib/apps/links";
+import { getAppDetail } from "@/lib/apps/service";
+import { getAppGraph } from "@/lib/graph/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+
+export const metadata: Metadata = { title: "Graph" };
+
+export default async function AppGraphPage(props: PageProps<"appId">): Promise<ReactNode> {
+  const [context, { appId }] = [await pageContext(), await props.params];
+  const { version, focus, open, find } = Object.fromEntries(await queryOf(props));
+  const detail = await orRefusalPage(getAppDetail(context, appId));
+  const query = { focus, open, find };
+  const { value: view, problem } = await attempt(() => getAppGraph(context, appId, { ...query, version }));
+  return (
+    <>
+      <AppHeader detail={detail} tab="graph" version={version} />
+      {problem && (
+        <Problem href={`/apps/${appId}/history`} action="Choose another version">
+          {problem}
+        </Problem>
+      )}
+      {view && (
+        <GraphScreen
+          view={view}
+          query={query}
+          path={`/apps/${appId}/graph`}
+          fixed={{ version }}
+          detail={{ label: "Attributes", hrefOf: (resource) => appPath(appId, { resource, version }) }}
+        />
+      )}
+    </>
+  );
+}

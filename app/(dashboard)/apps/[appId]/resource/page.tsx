@@ -1,0 +1,33 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { AppHeader } from "@/components/apps/app-header";
+import { BiographyView } from "@/components/blame/biography-view";
+import { attempt, Problem } from "@/components/estate/attempt";
+import { appPath } from "@/lib/apps/links";
+import { getAppDetail } from "@/lib/apps/service";
+import { blameOf, historyOf, openBiography } from "@/lib/blame/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+
+export const metadata: Metadata = { title: "Resource history" };
+
+export default async function ResourcePage(props: PageProps<"appId">): Promise<ReactNode> {
+  const [context, { appId }, params] = [await pageContext(), await props.params, await queryOf(props)];
+  const { resource = "", version, cursor } = Object.fromEntries(params);
+  const detail = await orRefusalPage(getAppDetail(context, appId));
+  const { value, problem } = await attempt(async () => {
+    const biography = await openBiography(context, appId, resource, version);
+    const history = await historyOf(context.runtime, biography, { limit: 20, cursor });
+    return { biography, history, blame: await blameOf(context.runtime, biography) };
+  });
+  return (
+    <>
+      <AppHeader detail={detail} tab="resources" version={version} />
+      {problem && (
+        <Problem href={appPath(appId)} action="Go to the app">
+          {problem}
+        </Problem>
+      )}
+      {value && <BiographyView {...value} params={params} />}
+    </>
+  );
+}

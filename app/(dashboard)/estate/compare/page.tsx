@@ -1,0 +1,39 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { AppPickers } from "@/components/environments/app-pickers";
+import { ComparisonView } from "@/components/environments/comparison-view";
+import { LikelyPairs } from "@/components/environments/likely-pairs";
+import { attempt } from "@/components/estate/attempt";
+import { EstateHeader } from "@/components/estate/estate-header";
+import { Callout } from "@/components/ui/callout";
+import { comparableApps, compareApps } from "@/lib/environments/service";
+import { likelyPairs } from "@/lib/environments/suggestions";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+
+export const metadata: Metadata = { title: "Compare environments" };
+
+export default async function ComparePage(props: PageProps): Promise<ReactNode> {
+  const [context, params] = [await pageContext(), await queryOf(props)];
+  const { a = "", b = "", from, to } = Object.fromEntries(params);
+  const apps = await orRefusalPage(comparableApps(context));
+  const unknown = [a, b].find((chosen) => chosen && !apps.some(({ id, key }) => chosen === id || chosen === key));
+  const { value: comparison, problem } = unknown
+    ? { value: undefined, problem: `No app with a state has the key ${unknown}. Pick one from the list.` }
+    : await attempt(async () => (a && b ? compareApps(context, { a, b, from, to }) : undefined));
+  return (
+    <>
+      <EstateHeader description="How one environment differs from another." />
+      <AppPickers apps={apps} a={a} b={b} />
+      {problem && (
+        <Callout tone="danger" className="mb-4">
+          {problem}
+        </Callout>
+      )}
+      {comparison ? (
+        <ComparisonView comparison={comparison} params={params} />
+      ) : (
+        <LikelyPairs pairs={likelyPairs(apps, apps.find(({ id }) => id === a)?.id)} />
+      )}
+    </>
+  );
+}

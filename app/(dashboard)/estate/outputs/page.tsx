@@ -1,0 +1,66 @@
+import { ArrowLeft, Workflow } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { attempt, Problem } from "@/components/estate/attempt";
+import { EstateHeader } from "@/components/estate/estate-header";
+import { groupByProducer, ProducerCard } from "@/components/estate/outputs-map";
+import { Pager } from "@/components/estate/pager";
+import { ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { listOutputLinks } from "@/lib/estate/output-links";
+import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { slicePage } from "@/lib/http/paging";
+
+export const metadata: Metadata = { title: "Outputs map" };
+
+const PATH = "/estate/outputs";
+const READERS_IN_OVERVIEW = 8;
+
+export default async function OutputsPage(props: PageProps): Promise<ReactNode> {
+  const [context, params] = [await pageContext(), await queryOf(props)];
+  const app = params.get("app");
+  const cursor = params.get("cursor") ?? undefined;
+  const { value: page, problem } = await attempt(async () => {
+    const links = await listOutputLinks(context);
+    if (!app) return slicePage(groupByProducer(links), { limit: 20, cursor });
+    const own = links.filter(({ producer, consumer, target }) => [producer?.id, consumer.id, target].includes(app));
+    const { items, next } = slicePage(groupByProducer(own).flat(), { limit: 100, cursor });
+    return { items: groupByProducer(items), next };
+  });
+  return (
+    <>
+      <EstateHeader description="Which apps read whose outputs through terraform_remote_state." />
+      {app && (
+        <ButtonLink href={PATH} variant="ghost" size="sm" className="mb-2">
+          <ArrowLeft aria-hidden /> Whole map
+        </ButtonLink>
+      )}
+      {problem && (
+        <Problem href={PATH} action="Start again">
+          {problem}
+        </Problem>
+      )}
+      <div className="space-y-4">
+        {page?.items.map((links) => (
+          <ProducerCard
+            key={links[0]?.producer?.id ?? links[0]?.target}
+            links={links}
+            limit={app ? links.length : READERS_IN_OVERVIEW}
+          />
+        ))}
+        {page?.items.length === 0 && (
+          <Card>
+            <EmptyState
+              icon={<Workflow />}
+              title={app ? "This app neither reads nor is read" : "No app reads another's outputs"}
+            >
+              An app appears here once its state holds a terraform_remote_state data source.
+            </EmptyState>
+          </Card>
+        )}
+      </div>
+      <Pager path={PATH} params={params} next={page?.next ?? null} />
+    </>
+  );
+}

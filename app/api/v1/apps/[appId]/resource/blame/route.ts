@@ -1,0 +1,13 @@
+import { blameJson, blameSchema, resourceQuery } from "@/lib/blame/json";
+import { blameOf, openBiography } from "@/lib/blame/service";
+import { pageOf, slicePage } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+
+export const GET = route(
+  { summary: "List the version that last set each attribute", query: resourceQuery, response: pageOf(blameSchema) },
+  async ({ context, param, query }) => {
+    const biography = await openBiography(context, param("appId"), query.resource, query.version);
+    const { items, next } = slicePage(await blameOf(context.runtime, biography), query);
+    return { items: items.map(blameJson), next };
+  },
+);

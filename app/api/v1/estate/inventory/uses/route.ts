@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { inventoryKinds, listUses, useSchema, usesOf } from "@/lib/estate/inventory";
+import { csvResponse } from "@/lib/http/csv";
+import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+
+const query = pageQuery.extend({
+  kind: z.enum(inventoryKinds).optional(),
+  name: z.string().optional(),
+  format: z.enum(["json", "csv"]).default("json").describe("CSV has every row, in one answer."),
+});
+
+export const GET = route(
+  { summary: "List the inventory app by app", query, response: pageOf(useSchema) },
+  async ({ context, query }) => {
+    const uses = usesOf(await listUses(context), query);
+    if (query.format === "json") return slicePage(uses, query);
+    return csvResponse(
+      "inventory.csv",
+      ["kind", "name", "app", "workspace", "key", "resources"],
+      uses.map(({ kind, name, app, resources }) => [kind, name, app.name, app.workspace, app.key, resources]),
+    );
+  },
+);

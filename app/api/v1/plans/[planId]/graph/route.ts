@@ -1,0 +1,8 @@
+import { graphViewSchema, planGraphQuery } from "@/lib/graph/model";
+import { getPlanGraph } from "@/lib/graph/service";
+import { route } from "@/lib/http/route";
+
+export const GET = route(
+  { summary: "Get a plan's dependency graph, with its actions", query: planGraphQuery, response: graphViewSchema },
+  async ({ context, param, query }) => (await getPlanGraph(context, param("planId"), query)).view,
+);

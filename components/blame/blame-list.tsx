@@ -1,0 +1,99 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { LeafValue } from "@/components/values/leaf-value";
+import { diffPath } from "@/lib/apps/links";
+import type { BlamedAttribute } from "@/lib/blame/service";
+import { groupBy } from "@/lib/diff/group-by";
+import { diffLink } from "@/lib/diff/view/query";
+import { leafText } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
+import { VersionLine } from "./version-line";
+
+const ROWS_PER_VERSION = 300;
+
+function isEmpty({ value }: BlamedAttribute): boolean {
+  return ["null", '""', "[]", "{}"].includes(leafText(value));
+}
+
+function Rows({ appId, attributes }: { appId: string; attributes: BlamedAttribute[] }): ReactNode {
+  return (
+    <>
+      <dl className="font-mono text-xs leading-6">
+        {attributes.slice(0, ROWS_PER_VERSION).map(({ label, path, value, version, key }) => (
+          <div
+            key={label}
+            className="wrap-anywhere grid gap-x-4 px-4 hover:bg-subtle/60 max-sm:pb-1 sm:grid-cols-[2fr_3fr]"
+          >
+            <dt className="text-fg-muted">
+              {version ? (
+                <Link
+                  href={diffLink(diffPath(appId, version.id), key, path)}
+                  prefetch={false}
+                  className="block hover:underline"
+                >
+                  {label}
+                </Link>
+              ) : (
+                label
+              )}
+            </dt>
+            <dd className="min-w-0 max-sm:pl-3">
+              <LeafValue value={value} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {attributes.length > ROWS_PER_VERSION && (
+        <p className="px-4 pt-1 text-fg-subtle text-xs">
+          And {plural(attributes.length - ROWS_PER_VERSION, "more attribute")}. The filter finds them.
+        </p>
+      )}
+    </>
+  );
+}
+
+interface BlameListProps {
+  appId: string;
+  attributes: BlamedAttribute[];
+  /** The ids of the versions that changed the resource, newest first. */
+  order: string[];
+}
+
+/** Attributes under the version that last set them, the most recent first. */
+export function BlameList({ appId, attributes, order }: BlameListProps): ReactNode {
+  const groups = groupBy(attributes, ({ version }) => version?.id ?? "");
+  return (
+    <div className="divide-y">
+      {[...order, ""].map((id) => {
+        const group = groups.get(id) ?? [];
+        const [first] = group;
+        if (!first) return null;
+        const folded = group.length > 10 ? group.filter(isEmpty) : [];
+        return (
+          <section
+            key={id}
+            aria-label={first.version ? `Last set by serial ${first.version.serial}` : "Not known yet"}
+            className="pb-2"
+          >
+            <div className="mb-2 border-b bg-subtle px-4 py-2">
+              {first.version ? (
+                <VersionLine appId={appId} resource={first.key} write={first.version} />
+              ) : (
+                "Not known yet"
+              )}
+            </div>
+            <Rows appId={appId} attributes={folded.length > 0 ? group.filter((row) => !isEmpty(row)) : group} />
+            {folded.length > 0 && (
+              <details>
+                <summary className="px-4 py-1 text-fg-muted text-xs">
+                  {plural(folded.length, "empty attribute")}
+                </summary>
+                <Rows appId={appId} attributes={folded} />
+              </details>
+            )}
+          </section>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,29 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { WriteCredit } from "@/components/estate/write-credit";
+import { Time } from "@/components/ui/time";
+import { diffPath } from "@/lib/apps/links";
+import { diffLink } from "@/lib/diff/view/query";
+import type { Write } from "@/lib/estate/writes";
+import { versionLabel } from "@/lib/versions/words";
+
+interface VersionLineProps {
+  appId: string;
+  /** The object to open the version's diff at. */
+  resource: string;
+  write: Write;
+  children?: ReactNode;
+}
+
+export function VersionLine({ appId, resource, write, children }: VersionLineProps): ReactNode {
+  return (
+    <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1 text-[13px]">
+      {children}
+      <Link href={diffLink(diffPath(appId, write.id), resource)} prefetch={false} className="link font-medium">
+        {versionLabel(write)}
+      </Link>
+      <Time value={write.storedAt} absolute className="text-fg-muted" />
+      <WriteCredit write={write} />
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+import { GitCompareArrows } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { appLabel } from "@/lib/apps/naming";
+import type { AppRef } from "@/lib/estate/app-ref";
+import { withParams } from "@/lib/estate/links";
+
+const PAIRS_SHOWN = 8;
+
+export function LikelyPairs({ pairs }: { pairs: [AppRef, AppRef][] }): ReactNode {
+  const links = pairs.slice(0, PAIRS_SHOWN).map(([a, b]) => (
+    <ButtonLink
+      key={a.id + b.id}
+      href={withParams("/estate/compare", { a: a.id, b: b.id })}
+      prefetch={false}
+      className="max-w-full"
+    >
+      <span className="truncate">
+        {appLabel(a)} against {appLabel(b)}
+      </span>
+    </ButtonLink>
+  ));
+  return (
+    <Card>
+      <EmptyState icon={<GitCompareArrows />} title="Choose two apps or workspaces" action={links.length > 0 && links}>
+        Resources are lined up across module prefixes. Ids, ARNs and environment names are folded away.
+      </EmptyState>
+    </Card>
+  );
+}

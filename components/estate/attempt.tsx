@@ -1,0 +1,30 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { orRefusalPage } from "@/lib/http/page";
+import { isServiceError } from "@/lib/runtime/errors";
+
+export type Attempt<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
+
+/** Like `orRefusalPage`, but a bad query or an unreadable version is a message to show beside the page's form. */
+export async function attempt<T>(load: () => Promise<T>): Promise<Attempt<T>> {
+  try {
+    return { value: await orRefusalPage(load()) };
+  } catch (error) {
+    if (isServiceError(error, "invalid") || isServiceError(error, "conflict")) return { problem: error.message };
+    throw error;
+  }
+}
+
+export function Problem({ href, action, children }: { href: string; action: string; children: string }): ReactNode {
+  const way = (
+    <ButtonLink size="sm" href={href}>
+      {action}
+    </ButtonLink>
+  );
+  return (
+    <Callout tone="danger" actions={way}>
+      {children}
+    </Callout>
+  );
+}

@@ -1,0 +1,85 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { appPath } from "@/lib/apps/links";
+import { groupBy } from "@/lib/diff/group-by";
+import { listed, plural } from "@/lib/diff/words";
+import { withParams } from "@/lib/estate/links";
+import type { OutputLink } from "@/lib/estate/output-links";
+import { AppLink } from "./app-link";
+
+/** The links of each producer, out-of-date consumers first, and unknown producers last. */
+export function groupByProducer(links: readonly OutputLink[]): OutputLink[][] {
+  const urgency = ({ outdated, producer }: OutputLink): number => (outdated.length > 0 ? 0 : producer ? 1 : 2);
+  const sorted = links.toSorted((a, b) => urgency(a) - urgency(b));
+  return [...groupBy(sorted, ({ producer, target }) => producer?.id ?? target).values()];
+}
+
+function Consumer({ link: { consumer, address, outdated, producer, outputs } }: { link: OutputLink }): ReactNode {
+  return (
+    <li className="relative py-1 pl-7 before:absolute before:top-0 before:left-0 before:h-6 before:w-6 before:border-line-strong before:border-b after:absolute after:top-0 after:left-0 after:h-full after:border-line-strong after:border-l last:after:h-6 md:first:after:top-6 md:only:after:hidden">
+      <div className="rounded-md border bg-surface px-3 py-2">
+        <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
+          <AppLink app={consumer} />
+          <Link
+            href={appPath(consumer.id, { resource: address })}
+            prefetch={false}
+            className="wrap-anywhere min-w-0 font-mono text-fg-muted text-xs hover:underline"
+          >
+            {address}
+          </Link>
+          {producer && outputs.length > 0 && (
+            <Badge tone={outdated.length > 0 ? "warning" : "success"} className="sm:ml-auto">
+              {outdated.length > 0 ? "Out of date" : "Up to date"}
+            </Badge>
+          )}
+        </div>
+        {outdated.length > 0 && (
+          <p className="wrap-anywhere mt-1 text-[13px] text-fg-muted">
+            It holds an old <code className="text-fg text-xs">{listed(outdated)}</code>. Its next apply reads the
+            current outputs.
+          </p>
+        )}
+      </div>
+    </li>
+  );
+}
+
+/** One producer, with a line to each consumer. */
+export function ProducerCard({ links, limit }: { links: OutputLink[]; limit: number }): ReactNode {
+  const [first] = links;
+  if (!first) return null;
+  const { producer, target } = first;
+  const outputs = [...new Set(links.flatMap((link) => link.outputs))].sort();
+  return (
+    <Card className="grid items-start p-4 md:grid-cols-[minmax(0,20rem)_1.5rem_minmax(0,1fr)]">
+      <div className="space-y-1 rounded-md border border-accent/30 bg-accent-soft px-3 py-2 md:mt-1">
+        <h2 className="wrap-anywhere font-semibold">{producer ? <AppLink app={producer} /> : target}</h2>
+        <p className="text-fg-muted text-xs">
+          {producer
+            ? `Read by ${plural(new Set(links.map(({ consumer }) => consumer.id)).size, "app")}`
+            : "Not among the apps that you can see here"}
+        </p>
+        <p className="wrap-anywhere font-mono text-fg-muted text-xs leading-5">{listed(outputs, 12)}</p>
+      </div>
+      <div aria-hidden className="h-6 border-line-strong border-b max-md:hidden" />
+      <div className="max-md:ml-4">
+        <ul aria-label={`Readers of ${producer?.name ?? target}`}>
+          {links.slice(0, limit).map((link) => (
+            <Consumer key={`${link.consumer.id} ${link.address}`} link={link} />
+          ))}
+        </ul>
+        {links.length > limit && (
+          <Link
+            href={withParams("/estate/outputs", { app: producer?.id ?? target })}
+            prefetch={false}
+            className="link ml-7 text-[13px]"
+          >
+            See all {links.length.toLocaleString("en")}
+          </Link>
+        )}
+      </div>
+    </Card>
+  );
+}

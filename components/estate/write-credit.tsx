@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+import { VersionReview } from "@/components/applies/version-review";
+import { listed } from "@/lib/diff/words";
+import type { Write } from "@/lib/estate/writes";
+
+/** Who wrote a version, the plan behind it, and who approved that. */
+export function WriteCredit({ write: { writer, review } }: { write: Write }): ReactNode {
+  return (
+    <>
+      {writer?.who && (
+        <span className="wrap-anywhere text-fg-muted" title={writer.verified ? undefined : "As its lock reported"}>
+          by {writer.who}
+        </span>
+      )}
+      <VersionReview review={review} />
+      {review && review.approvers.length > 0 && (
+        <span className="wrap-anywhere text-fg-muted">approved by {listed(review.approvers, 3)}</span>
+      )}
+    </>
+  );
+}

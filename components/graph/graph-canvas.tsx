@@ -1,0 +1,135 @@
+"use client";
+
+import "@xyflow/react/dist/style.css";
+import {
+  Background,
+  Controls,
+  type Edge,
+  Handle,
+  MarkerType,
+  type Node,
+  type NodeProps,
+  Position,
+  ReactFlow,
+} from "@xyflow/react";
+import { clsx } from "clsx";
+import { Boxes } from "lucide-react";
+import Link from "next/link";
+import { type CSSProperties, type ReactNode, useMemo } from "react";
+import { MarkSymbol, marks } from "@/components/diff/marks";
+import { plural } from "@/lib/diff/words";
+import { actionOrder, type GraphNode, type GraphView, gravestAction } from "@/lib/graph/model";
+import { layOut, NODE_SIZE } from "./layout";
+
+export type LinkedNode = GraphNode & { href: string; focused: boolean };
+
+const tints: Record<string, string> = {
+  add: "border-add bg-add-soft",
+  change: "border-change bg-change-soft",
+  remove: "border-remove bg-remove-soft",
+  danger: "border-remove bg-remove-soft",
+  replace: "border-replace bg-replace-soft",
+  move: "border-move bg-move-soft",
+};
+
+const theme = {
+  "--xy-background-color": "var(--color-canvas)",
+  "--xy-background-pattern-color": "var(--color-line-strong)",
+  "--xy-edge-stroke": "var(--color-fg-subtle)",
+  "--xy-controls-button-background-color": "var(--color-surface)",
+  "--xy-controls-button-background-color-hover": "var(--color-muted)",
+  "--xy-controls-button-color": "var(--color-fg)",
+  "--xy-controls-button-color-hover": "var(--color-fg)",
+  "--xy-controls-button-border-color": "var(--color-line)",
+  "--xy-attribution-background-color": "transparent",
+} as CSSProperties;
+
+function Box({ data: node }: NodeProps<Node<LinkedNode>>): ReactNode {
+  const { id, kind, module, instances, actions, href, focused } = node;
+  const action = gravestAction(node);
+  const planned = actionOrder.flatMap((name) => (actions[name] ? `${actions[name]} to ${marks[name].planned}` : []));
+  const size = (kind === "module" || instances > 1) && plural(instances, kind === "module" ? "resource" : "instance");
+  const caption = [...(planned.length > 0 ? planned : [size]), module].filter(Boolean).join(" · ");
+  return (
+    <>
+      <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
+      <Link
+        href={href}
+        prefetch={false}
+        scroll={false}
+        title={`${kind === "module" ? "Expand" : "Focus on"} ${id}`}
+        aria-current={focused || undefined}
+        className={clsx(
+          "nopan pointer-events-auto flex size-full items-center gap-2 rounded-lg border px-2.5 text-fg shadow-xs hover:ring-2 hover:ring-accent/40",
+          action ? tints[marks[action].tone] : "border-line-strong bg-surface",
+          kind === "module" && "border-2 border-dashed",
+          focused && "ring-2 ring-accent",
+        )}
+      >
+        {kind === "module" ? (
+          <Boxes aria-hidden className="size-4 shrink-0 text-fg-muted" />
+        ) : (
+          action && <MarkSymbol mark={action} />
+        )}
+        <span className="min-w-0">
+          <span className="block truncate font-medium font-mono text-xs">
+            {module ? id.slice(module.length + 1) : id}
+          </span>{" "}
+          <span className="block truncate text-[11px] text-fg-muted">{caption}</span>
+        </span>
+      </Link>
+      <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
+    </>
+  );
+}
+
+const nodeTypes = { box: Box };
+
+export function GraphCanvas({ nodes, edges }: { nodes: LinkedNode[]; edges: GraphView["edges"] }): ReactNode {
+  const drawn = useMemo(() => {
+    const places = layOut({ nodes, edges });
+    // Addresses may hold any character, and React Flow puts ids into selectors.
+    const ids = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
+    const idOf = (address: string): string => ids.get(address) ?? "";
+    return {
+      nodes: nodes.map(
+        (data): Node<LinkedNode> => ({
+          id: idOf(data.id),
+          type: "box",
+          data,
+          position: places.get(data.id) ?? { x: 0, y: 0 },
+          ...NODE_SIZE,
+        }),
+      ),
+      edges: edges.map(
+        ({ from, needs }): Edge => ({
+          id: idOf(from) + idOf(needs),
+          source: idOf(needs),
+          target: idOf(from),
+          ariaLabel: `${from} needs ${needs}`,
+          markerEnd: { type: MarkerType.ArrowClosed, color: "var(--color-fg-subtle)" },
+        }),
+      ),
+    };
+  }, [nodes, edges]);
+  return (
+    <ReactFlow
+      key={nodes.map(({ id }) => id).join()}
+      {...drawn}
+      nodeTypes={nodeTypes}
+      style={theme}
+      className="[&_.react-flow\_\_attribution_a]:text-fg-subtle!"
+      fitView
+      fitViewOptions={{ maxZoom: 1, padding: 0.08 }}
+      minZoom={0.1}
+      nodesDraggable={false}
+      nodesConnectable={false}
+      nodesFocusable={false}
+      edgesFocusable={false}
+      elementsSelectable={false}
+    >
+      <Background />
+      <Controls showInteractive={false} />
+    </ReactFlow>
+  );
+}

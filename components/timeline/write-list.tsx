@@ -1,0 +1,90 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { MarkSymbol } from "@/components/diff/marks";
+import { AppLink } from "@/components/estate/app-link";
+import { WriteCredit } from "@/components/estate/write-credit";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { CountsBadge } from "@/components/ui/counts-badge";
+import { diffPath } from "@/lib/apps/links";
+import { groupBy } from "@/lib/diff/group-by";
+import { diffLink } from "@/lib/diff/view/query";
+import type { TimelineItem } from "@/lib/timeline/service";
+import { versionLabel } from "@/lib/versions/words";
+import { type Clock, useClock } from "./clock";
+
+function WriteRow({
+  item: { app, version, changes, changeCount },
+  clock,
+}: {
+  item: TimelineItem;
+  clock: Clock;
+}): ReactNode {
+  const diff = diffPath(app.id, version.id);
+  const iso = version.storedAt.toISOString();
+  return (
+    <li className="flex gap-3 px-4 py-2.5">
+      <time
+        dateTime={iso}
+        title={`${iso.slice(0, 19).replace("T", " ")} UTC`}
+        className="font-mono text-fg-muted text-xs leading-5"
+      >
+        {clock.toInput(version.storedAt.getTime()).slice(11)}
+      </time>
+      <div className="grid min-w-0 flex-1 items-start gap-x-6 gap-y-1.5 lg:grid-cols-2">
+        <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1 text-[13px]">
+          <AppLink app={app} />
+          <Link href={diff} prefetch={false} className="hover:underline">
+            {versionLabel(version)}
+          </Link>
+          {version.counts && <CountsBadge counts={version.counts} />}
+          {version.status === "encrypted" && <Badge tone="warning">Encrypted</Badge>}
+          {version.status === "pending" && <Badge>Not read yet</Badge>}
+          <WriteCredit write={version} />
+        </div>
+        <ul className="min-w-0 space-y-1 empty:hidden">
+          {changes.map(({ address, action }) => (
+            <li key={address} className="flex items-center gap-2">
+              <MarkSymbol mark={action} labelled />
+              <Link
+                href={diffLink(diff, address)}
+                prefetch={false}
+                title={address}
+                className="truncate font-mono text-xs leading-5 hover:underline"
+              >
+                {address}
+              </Link>
+            </li>
+          ))}
+          {changeCount > changes.length && (
+            <li className="pl-9 text-fg-subtle text-xs">
+              and {(changeCount - changes.length).toLocaleString("en")} more
+            </li>
+          )}
+        </ul>
+      </div>
+    </li>
+  );
+}
+
+/** By day, which only the browser can tell. */
+export function WriteList({ items, utc }: { items: TimelineItem[]; utc: boolean }): ReactNode {
+  const clock = useClock(utc);
+  const days = groupBy(items, ({ version }) => clock.format(version.storedAt.getTime(), { dateStyle: "full" }));
+  return (
+    <Card className="divide-y">
+      {[...days].map(([day, writes]) => (
+        <section key={day}>
+          <h2 className="border-b bg-subtle px-4 py-1.5 font-medium text-fg-muted text-xs">{day}</h2>
+          <ul aria-label={`Writes on ${day}`} className="divide-y">
+            {writes.map((item) => (
+              <WriteRow key={item.version.id} item={item} clock={clock} />
+            ))}
+          </ul>
+        </section>
+      ))}
+    </Card>
+  );
+}
