@@ -1,5 +1,6 @@
 import { and, arrayOverlaps, desc, eq, ilike, isNotNull, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import { appLabel } from "@/lib/apps/naming";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import type { Actor } from "@/lib/auth/access";
@@ -131,4 +132,21 @@ export async function plansActivity(context: Context): Promise<{ stamp: string }
 /** The plans that a new version of this app would make stale. The caller has authorised the app. */
 export async function openPlansOf(db: Queryable, appId: string): Promise<PlanDetail[]> {
   return withStandings(db, await selectSubjects(db, and(eq(plans.appId, appId), inReview)));
+}
+
+export interface AppChoice {
+  id: string;
+  label: string;
+}
+
+/** The apps that the actor may submit a plan for. */
+export async function appsTakingPlans(context: Context): Promise<AppChoice[]> {
+  const { id, name, workspace, sourceId } = apps;
+  const rows = await context.runtime.db
+    .select({ id, name, workspace, sourceId })
+    .from(apps)
+    .where(and(visibleApps(context), permitted(context.actor, apps, "plan:submit")))
+    .orderBy(name, workspace);
+  const severalSources = context.runtime.sources.length > 1;
+  return rows.map((app) => ({ id: app.id, label: appLabel(app) + (severalSources ? ` in ${app.sourceId}` : "") }));
 }

@@ -1,7 +1,5 @@
 import { and, asc, eq, ne } from "drizzle-orm";
 import { z } from "zod";
-import { visibleApps } from "@/lib/apps/service";
-import { apps } from "@/lib/apps/tables";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
 import { type AppName, matchesApp } from "@/lib/auth/access";
 import { type Act, authorize, perform } from "@/lib/auth/authorize";
@@ -62,19 +60,9 @@ function noSuchRule(): ServiceError {
   return new ServiceError("not-found", "There is no such rule. GET /api/v1/approval-rules lists them.");
 }
 
-export interface ListedRule extends ApprovalRule {
-  /** How many apps it applies to now. */
-  apps: number;
-}
-
-export async function listRules(context: Context): Promise<ListedRule[]> {
+export async function listRules(context: Context): Promise<ApprovalRule[]> {
   await authorize(context, act("list", "see the approval rules"));
-  const { db } = context.runtime;
-  const names = await db.select({ key: apps.key, name: apps.name }).from(apps).where(visibleApps(context));
-  return (await loadRules(db)).map((rule) => ({
-    ...rule,
-    apps: names.filter((app) => matchesApp(rule.pattern, app)).length,
-  }));
+  return loadRules(context.runtime.db);
 }
 
 /** With an id, replaces that rule. */

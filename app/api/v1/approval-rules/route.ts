@@ -1,13 +1,11 @@
-import { z } from "zod";
 import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
 import { ruleSchema } from "@/lib/reviews/json";
 import { listRules, ruleInput, saveRule } from "@/lib/reviews/rules";
 
-const response = pageOf(ruleSchema.extend({ apps: z.int().describe("How many apps it matches now.") }));
-
-export const GET = route({ summary: "List approval rules", query: pageQuery, response }, async ({ context, query }) =>
-  slicePage(await listRules(context), query),
+export const GET = route(
+  { summary: "List approval rules", query: pageQuery, response: pageOf(ruleSchema) },
+  async ({ context, query }) => slicePage(await listRules(context), query),
 );
 
 export const POST = route(

@@ -1,0 +1,66 @@
+import { Inbox } from "lucide-react";
+import type { ReactNode } from "react";
+import { NoPlans } from "@/components/plans/no-plans";
+import { PlanBrowser } from "@/components/plans/plan-browser";
+import { UploadButton } from "@/components/plans/upload-dialog";
+import { EmptyState } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import { Tabs } from "@/components/ui/tabs";
+import { can } from "@/lib/auth/access";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { appsTakingPlans, listPlans } from "@/lib/plans/list";
+import { type InboxView, inboxViews } from "@/lib/plans/model";
+
+export const metadata = { title: "Plans" };
+
+const views: Record<InboxView, { label: string; empty?: [title: string, advice: string] }> = {
+  waiting: {
+    label: "Waiting for me",
+    empty: ["Nothing is waiting for you", "Plans that need your review appear here."],
+  },
+  mine: {
+    label: "Mine",
+    empty: ["You have no plans", "Those you upload appear here, as do those CI submits with your email as --author."],
+  },
+  active: { label: "Active", empty: ["No plan is under way", "Every plan has been applied or closed."] },
+  applied: {
+    label: "Recently applied",
+    empty: ["Nothing has been applied yet", "Plans appear here once they are applied."],
+  },
+  all: { label: "All" },
+};
+
+export default async function PlansPage(props: PageProps): Promise<ReactNode> {
+  const context = await pageContext();
+  const params = await queryOf(props);
+  const waiting = (await orRefusalPage(listPlans(context, { view: "waiting", limit: 1000 }))).items.length;
+  const view = inboxViews.find((known) => known === params.get("view")) ?? (waiting > 0 ? "waiting" : "all");
+  const tabs = inboxViews.map((name) => ({
+    label: views[name].label,
+    href: `/plans?view=${name}`,
+    active: name === view,
+    count: name === "waiting" && waiting > 0 ? waiting : undefined,
+  }));
+  const [title, advice] = views[view].empty ?? [];
+  const canSubmit = can(context.actor, "plan:submit", "any");
+  return (
+    <div className="mx-auto max-w-6xl">
+      <PageHeader title="Plans" actions={canSubmit && <UploadButton to={{ apps: await appsTakingPlans(context) }} />} />
+      <Tabs tabs={tabs} label="Views" className="-mt-3 mb-4" />
+      <PlanBrowser
+        context={context}
+        params={params}
+        scope={{ view }}
+        empty={
+          title ? (
+            <EmptyState icon={<Inbox />} title={title}>
+              {advice}
+            </EmptyState>
+          ) : (
+            <NoPlans />
+          )
+        }
+      />
+    </div>
+  );
+}

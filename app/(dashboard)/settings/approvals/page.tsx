@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { RuleButton } from "@/components/reviews/rule-actions";
+import { RuleList } from "@/components/reviews/rule-list";
+import { Card, CardHeader } from "@/components/ui/card";
+import { orRefusalPage, pageContext } from "@/lib/http/page";
+import { listAppNames } from "@/lib/people/grants";
+import { listRules } from "@/lib/reviews/rules";
+
+export const metadata = { title: "Approvals" };
+
+export default async function ApprovalsPage(): Promise<ReactNode> {
+  const context = await pageContext();
+  const rules = await orRefusalPage(listRules(context));
+  const apps = await listAppNames(context);
+  return (
+    <Card>
+      <CardHeader
+        title="Approval rules"
+        description="Where several match an app, the strictest of each setting wins. No token and no author of a plan can approve it."
+        actions={<RuleButton apps={apps} />}
+      />
+      <RuleList rules={rules} apps={apps} />
+    </Card>
+  );
+}

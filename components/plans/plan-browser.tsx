@@ -1,0 +1,71 @@
+import { SearchX } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { listPlans, type PlanFilter, plansActivity } from "@/lib/plans/list";
+import { planStatuses } from "@/lib/plans/model";
+import type { Context } from "@/lib/runtime/context";
+import { isServiceError } from "@/lib/runtime/errors";
+import { PlanFilters } from "./plan-filters";
+import { PlanList } from "./plan-list";
+
+const PLANS_PER_PAGE = 50;
+
+interface PlanBrowserProps {
+  context: Context;
+  /** The page's query, which holds the filters and the cursor. */
+  params: URLSearchParams;
+  /** Which plans the page is about, before the reader's filters. */
+  scope?: PlanFilter;
+  /** A plan to leave out. */
+  except?: string;
+  hrefOf?: (planId: string) => string;
+  actions?: ReactNode;
+  /** Shown when the scope has no plans at all. */
+  empty: ReactNode;
+}
+
+/** A list of plans with its filters and pages, which keeps itself current. */
+export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
+  const { context, params, scope, except, hrefOf, actions, empty } = props;
+  const status = planStatuses.find((known) => known === params.get("status"));
+  const [q, cursor] = [params.get("q") || undefined, params.get("cursor") || undefined];
+  const filter = { ...scope, status, q, limit: PLANS_PER_PAGE };
+  const activity = await plansActivity(context);
+  const { items, next } = await listPlans(context, { ...filter, cursor }).catch((error: unknown) => {
+    // A cursor cut short in copying leads to the first page.
+    if (isServiceError(error, "invalid")) return listPlans(context, filter);
+    throw error;
+  });
+  const plans = items.filter(({ plan }) => plan.id !== except);
+  const keep = scope?.view && { view: scope.view };
+  const linkWith = (changes: Record<string, string>): string => {
+    const fields = Object.entries({ ...keep, ...Object.fromEntries(params), ...changes });
+    return `?${new URLSearchParams(fields.filter(([, value]) => value))}`;
+  };
+  const noMatch = (
+    <EmptyState
+      icon={<SearchX />}
+      title="No plan matches"
+      action={<ButtonLink href={linkWith({ q: "", status: "", cursor: "" })}>Clear filters</ButtonLink>}
+    />
+  );
+  return (
+    <div className="space-y-3">
+      <div className="flex flex-wrap items-center gap-2">
+        <PlanFilters activity={activity} keep={keep} />
+        {actions}
+      </div>
+      <Card>
+        {plans.length > 0 ? <PlanList plans={plans} hrefOf={hrefOf} /> : q || status || cursor ? noMatch : empty}
+      </Card>
+      {(cursor || next) && (
+        <nav aria-label="Pages" className="flex justify-center gap-2">
+          {cursor && <ButtonLink href={linkWith({ cursor: "" })}>Newest</ButtonLink>}
+          {next && <ButtonLink href={linkWith({ cursor: next })}>Older</ButtonLink>}
+        </nav>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import { ArrowLeftRight } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { DiffView } from "@/components/diff/diff-view";
+import { ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { appLabel } from "@/lib/apps/naming";
+import { openDiff } from "@/lib/diff/view";
+import type { ShownComparison, Side } from "@/lib/plans/compare";
+import { planPath } from "@/lib/plans/links";
+
+function SideCard({ label, side: { detail, revision } }: { label: string; side: Side }): ReactNode {
+  return (
+    <Card className="wrap-anywhere flex-1 basis-64 px-3 py-2">
+      <p className="text-fg-subtle text-xs">
+        {label}: {appLabel(detail.app)}, revision {revision}
+      </p>
+      <Link href={planPath(detail.plan.id, { revision })} prefetch={false} className="link font-medium">
+        {detail.plan.title}
+      </Link>
+    </Card>
+  );
+}
+
+function queryOf(from: Side, to: Side): string {
+  return `revision=${to.revision}&against=${from.detail.plan.id}&since=${from.revision}`;
+}
+
+interface PlanComparisonProps {
+  from: Side;
+  to: Side;
+  comparison: ShownComparison;
+  params: URLSearchParams;
+}
+
+export function PlanComparison({ from, to, comparison, params }: PlanComparisonProps): ReactNode {
+  const masking = `${from.detail.app.scrubsDone}-${to.detail.app.scrubsDone}`;
+  return (
+    <div className="space-y-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <SideCard label="From" side={from} />
+        <ButtonLink href={`/plans/${from.detail.plan.id}/compare?${queryOf(to, from)}`}>
+          <ArrowLeftRight aria-hidden /> Swap
+        </ButtonLink>
+        <SideCard label="To" side={to} />
+      </div>
+      <p className="text-fg-muted">
+        Rows go from what the first plan would leave to what the second would. The totals are the second plan’s.
+      </p>
+      <DiffView
+        opening={openDiff(comparison, params)}
+        source={`/api/v1/plans/${to.detail.plan.id}/view?${queryOf(from, to)}&masking=${masking}`}
+      />
+    </div>
+  );
+}

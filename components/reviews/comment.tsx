@@ -1,0 +1,83 @@
+"use client";
+
+import { Pencil } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Avatar } from "@/components/ui/avatar";
+import { Button } from "@/components/ui/button";
+import { Markdown } from "@/components/ui/markdown";
+import { Time } from "@/components/ui/time";
+import type { EarlierBody, ShownComment } from "@/lib/reviews/model";
+import { Composer } from "./composer";
+import { useDraft, writeDraft } from "./drafts";
+import { useReview } from "./review-context";
+
+function EditHistory({ earlier }: { earlier: EarlierBody[] }): ReactNode {
+  return (
+    <ol aria-label="Earlier versions" className="mt-2 space-y-2 border-l-2 pl-3">
+      {earlier.toReversed().map(({ body, replacedAt }) => (
+        <li key={replacedAt}>
+          <p className="text-fg-subtle text-xs">
+            Until <Time value={replacedAt} absolute />
+          </p>
+          <Markdown className="text-fg-muted">{body}</Markdown>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+export function Comment({ comment }: { comment: ShownComment }): ReactNode {
+  const { reader, reading, send, draftName } = useReview();
+  const { id, author, body, earlier, revision } = comment;
+  const slot = `edit ${id}`;
+  const [opened, setOpened] = useState(false);
+  const [showsHistory, setShowsHistory] = useState(false);
+  const editing = useDraft(draftName(slot)) !== "" || opened;
+
+  function edit(): void {
+    writeDraft(draftName(slot), body);
+    setOpened(true);
+  }
+
+  return (
+    <div className="flex gap-2.5 px-3 py-2.5">
+      <Avatar name={author.name} />
+      <div className="min-w-0 flex-1">
+        <div className="flex min-h-6 flex-wrap items-center gap-x-2 text-fg-subtle text-xs">
+          <span title={author.email} className="wrap-anywhere font-semibold text-fg text-sm">
+            {author.name}
+          </span>
+          <Time value={comment.createdAt} />
+          {revision !== reading.revision && <span>on revision {revision}</span>}
+          {earlier.length > 0 && (
+            <button
+              type="button"
+              aria-expanded={showsHistory}
+              className="min-h-6 underline decoration-dotted underline-offset-2 hover:text-fg"
+              onClick={() => setShowsHistory(!showsHistory)}
+            >
+              edited
+            </button>
+          )}
+          {author.id === reader.id && reader.canComment && !editing && (
+            <Button variant="ghost" size="icon" aria-label="Edit comment" className="ml-auto" onClick={edit}>
+              <Pencil />
+            </Button>
+          )}
+        </div>
+        {editing ? (
+          <Composer
+            slot={slot}
+            label="Edit your comment"
+            action="Save"
+            onSend={(text) => send(`/comments/${id}`, { method: "PATCH", body: { body: text } })}
+            onClose={() => setOpened(false)}
+          />
+        ) : (
+          <Markdown>{body}</Markdown>
+        )}
+        {showsHistory && <EditHistory earlier={earlier} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+"use client";
+
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Markdown } from "@/components/ui/markdown";
+import { Textarea } from "@/components/ui/textarea";
+import { useAction } from "@/components/ui/use-action";
+import { useDraft, writeDraft } from "./drafts";
+import { useReview } from "./review-context";
+
+interface ComposerProps {
+  /** Names the draft within this plan. */
+  slot: string;
+  label: string;
+  action?: string;
+  focus?: boolean;
+  /** `draftId` stays the same until the text is sent, so that trying again never posts it twice. */
+  onSend(body: string, draftId: string): Promise<void>;
+  /** Called when the text has been sent or given up. With it there is a Cancel button. */
+  onClose?(): void;
+}
+
+function newDraftId(): string {
+  return crypto.getRandomValues(new Uint32Array(3)).join("-");
+}
+
+export function Composer({ slot, label, action = "Comment", focus, onSend, onClose }: ComposerProps): ReactNode {
+  const name = useReview().draftName(slot);
+  const text = useDraft(name);
+  const [previewing, setPreviewing] = useState(false);
+  const [draftId, setDraftId] = useState(newDraftId);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const isEmpty = text.trim() === "";
+  const showsPreview = previewing && !isEmpty;
+
+  // Only while it is empty: one scrolled back into the page must not pull the reader to it.
+  useEffect(() => {
+    if (focus && !box.current?.value) box.current?.focus();
+  }, [focus]);
+
+  function finish(): void {
+    writeDraft(name, "");
+    setDraftId(newDraftId());
+    setPreviewing(false);
+    onClose?.();
+  }
+
+  const sending = useAction(() => onSend(text, draftId).then(finish), { refresh: false });
+
+  function send(): void {
+    if (!isEmpty && !sending.pending) sending.run();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send();
+    if (event.key === "Escape" && isEmpty && onClose) finish();
+  }
+
+  return (
+    <div className="space-y-2">
+      {showsPreview ? (
+        <Markdown className="min-h-20 rounded-md border bg-surface px-2.5 py-1.5">{text}</Markdown>
+      ) : (
+        <Textarea
+          ref={box}
+          aria-label={label}
+          placeholder={`${label}…`}
+          value={text}
+          maxLength={50_000}
+          readOnly={sending.pending}
+          onChange={(event) => writeDraft(name, event.target.value)}
+          onKeyDown={onKeyDown}
+          className="field-sizing-content max-h-96 min-h-20 scroll-mb-32"
+        />
+      )}
+      {sending.error && (
+        <p role="alert" className="text-danger text-xs">
+          {sending.error} Your text is kept.
+        </p>
+      )}
+      <div className="flex flex-wrap items-center gap-2">
+        <Button variant="ghost" size="sm" disabled={isEmpty} onClick={() => setPreviewing(!showsPreview)}>
+          {showsPreview ? "Write" : "Preview"}
+        </Button>
+        <span className="hidden text-fg-subtle text-xs sm:inline">Markdown. Ctrl or ⌘ + Enter sends.</span>
+        <span className="ml-auto flex gap-2">
+          {onClose && (
+            <Button size="sm" onClick={finish}>
+              {isEmpty ? "Cancel" : "Discard"}
+            </Button>
+          )}
+          <Button variant="primary" size="sm" disabled={isEmpty} pending={sending.pending} onClick={send}>
+            {action}
+          </Button>
+        </span>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,154 @@
+"use client";
+
+import { clsx } from "clsx";
+import {
+  Archive,
+  ArchiveRestore,
+  Check,
+  CircleX,
+  FileDiff,
+  FileUp,
+  Info,
+  type LucideIcon,
+  MessageSquare,
+  Pencil,
+  Play,
+  Rocket,
+  Undo2,
+} from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { Badge, type Tone, toneClasses } from "@/components/ui/badge";
+import { Markdown } from "@/components/ui/markdown";
+import { Time } from "@/components/ui/time";
+import { diffLink } from "@/lib/diff/view/query";
+import { plural } from "@/lib/diff/view/text";
+import { planPath } from "@/lib/plans/links";
+import type { Thread } from "@/lib/reviews/model";
+import type { TimelineEntry } from "@/lib/reviews/timeline";
+import { Composer } from "./composer";
+import { NewThread } from "./new-thread";
+import { useReview } from "./review-context";
+import { anchorText, ThreadCard } from "./thread-card";
+import type { NewThreads, Spot } from "./use-new-threads";
+
+const looks: Record<TimelineEntry["kind"] | "thread", [LucideIcon, Tone]> = {
+  revision: [FileUp, "accent"],
+  approve: [Check, "success"],
+  "request-changes": [FileDiff, "danger"],
+  withdraw: [Undo2, "neutral"],
+  edit: [Pencil, "neutral"],
+  close: [Archive, "neutral"],
+  reopen: [ArchiveRestore, "neutral"],
+  "apply-started": [Play, "info"],
+  applied: [Rocket, "success"],
+  "apply-failed": [CircleX, "danger"],
+  note: [Info, "info"],
+  thread: [MessageSquare, "neutral"],
+};
+
+function Entry({ kind, children }: { kind: keyof typeof looks; children: ReactNode }): ReactNode {
+  const [Icon, tone] = looks[kind];
+  return (
+    <li className="relative flex gap-3 pb-4 before:absolute before:inset-y-0 before:left-3 before:w-px before:bg-line last:before:hidden">
+      <span className={clsx("relative grid size-6 shrink-0 place-items-center rounded-full", toneClasses[tone])}>
+        <Icon aria-hidden className="size-3.5" />
+      </span>
+      <div className="wrap-anywhere min-w-0 flex-1 space-y-2 text-fg-muted leading-6">{children}</div>
+    </li>
+  );
+}
+
+function Happening({ entry: { kind, actor, text, href, at, body } }: { entry: TimelineEntry }): ReactNode {
+  return (
+    <Entry kind={kind}>
+      <p>
+        {actor && <strong className="font-semibold text-fg">{actor} </strong>}
+        {text}{" "}
+        {href && (
+          <Link href={href} prefetch={false} className="link mr-1">
+            See what changed
+          </Link>
+        )}{" "}
+        <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />
+      </p>
+      {body && <Markdown className="rounded-lg border bg-surface px-3 py-2 text-fg">{body}</Markdown>}
+    </Entry>
+  );
+}
+
+/** A thread that sits in the diff gets a line that leads to it. Any other is shown here whole. */
+function ThreadEntry({ thread }: { thread: Thread }): ReactNode {
+  const { plan, reading } = useReview();
+  const { key, path, anchor, comments, resolvedBy, outdated } = thread;
+  const [first] = comments;
+  if (!key || !anchor || !first) {
+    return (
+      <Entry kind="thread">
+        <div className="text-fg leading-normal">
+          <ThreadCard thread={thread} />
+        </div>
+      </Entry>
+    );
+  }
+  return (
+    <Entry kind="thread">
+      <p>
+        <strong className="font-semibold text-fg">{first.author.name}</strong> commented on{" "}
+        <a href={diffLink(planPath(plan.id, reading), key, path)} className="link font-mono text-xs">
+          {anchorText({ ...anchor, address: key })}
+        </a>
+        {comments.length > 1 && ` (${plural(comments.length, "comment")})`}{" "}
+        <Badge tone={resolvedBy === null ? "accent" : "neutral"}>
+          {resolvedBy === null ? "Unresolved" : "Resolved"}
+        </Badge>{" "}
+        {outdated && <Badge tone="warning">Outdated</Badge>}{" "}
+        <Time value={first.createdAt} className="whitespace-nowrap text-fg-subtle text-xs" />
+      </p>
+    </Entry>
+  );
+}
+
+/** Its row may be filtered out, or gone from this revision, and the text must still be within reach. */
+function Unsent({ spot, onClose }: { spot: Spot; onClose(spot: Spot): void }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)} className="space-y-2 text-fg-muted">
+      <summary className="wrap-anywhere w-fit">
+        Your unsent comment on <code className="text-xs">{anchorText({ address: spot.key, path: spot.path })}</code>
+      </summary>
+      {open && <NewThread spot={spot} onClose={onClose} />}
+    </details>
+  );
+}
+
+export function Conversation({ newThreads }: { newThreads: NewThreads }): ReactNode {
+  const { timeline, threads, reader, reading, send } = useReview();
+  const entries = [
+    ...timeline.map((entry) => ({ at: entry.at, node: <Happening key={entry.id} entry={entry} /> })),
+    ...threads.map((thread) => ({
+      at: thread.comments[0]?.createdAt ?? "",
+      node: <ThreadEntry key={thread.id} thread={thread} />,
+    })),
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  return (
+    <section id="conversation" aria-label="Conversation" className="scroll-mt-4 border-t pt-5">
+      <h2 className="mb-4 font-semibold text-base">Conversation</h2>
+      <div className="max-w-3xl space-y-2">
+        <ol aria-label="Timeline">{entries.map(({ node }) => node)}</ol>
+        {[...newThreads.spots].map(([name, spot]) => (
+          <Unsent key={name} spot={spot} onClose={newThreads.close} />
+        ))}
+        {reader.canComment ? (
+          <Composer
+            slot="plan"
+            label="Write a comment on the plan"
+            onSend={(body, draftId) => send("/comments", { body: { body, draftId, revision: reading.revision } })}
+          />
+        ) : (
+          <p className="text-fg-subtle">Commenting needs the reviewer role. Ask an admin for it.</p>
+        )}
+      </div>
+    </section>
+  );
+}

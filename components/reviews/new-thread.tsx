@@ -1,0 +1,31 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { pathText } from "@/lib/diff/view/text";
+import { Composer } from "./composer";
+import { useReview } from "./review-context";
+import { NEW_THREAD, type Spot, spotName } from "./use-new-threads";
+
+interface NewThreadProps {
+  spot: Spot;
+  focus?: boolean;
+  onClose(spot: Spot): void;
+}
+
+export function NewThread({ spot, focus, onClose }: NewThreadProps): ReactNode {
+  const { send, reading } = useReview();
+  const { key: address, path } = spot;
+  return (
+    <div className="max-w-3xl">
+      <Composer
+        slot={NEW_THREAD + spotName(spot)}
+        label={`Write a comment on ${path ? pathText(path) : address}`}
+        focus={focus}
+        onSend={(body, draftId) =>
+          send("/comments", { body: { body, draftId, address, path, revision: reading.revision } })
+        }
+        onClose={() => onClose(spot)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+"use client";
+
+import { GitBranch, GitCommitHorizontal, GitPullRequest, type LucideIcon, Workflow } from "lucide-react";
+import type { ReactNode } from "react";
+import { PlanStatusBadge } from "@/components/plans/plan-status";
+import { PageHeader } from "@/components/ui/page-header";
+import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/apps/naming";
+import { PlanMenu } from "./plan-menu";
+import { useReview } from "./review-context";
+import { RevisionPicker } from "./revision-bar";
+
+function Fact({ Icon, href, children }: { Icon: LucideIcon; href?: string; children: ReactNode }): ReactNode {
+  return (
+    <span className="flex min-w-0 items-center gap-1">
+      <Icon aria-hidden className="size-3.5 shrink-0" />
+      {href ? (
+        <a href={href} rel="noopener noreferrer nofollow" className="link">
+          {children}
+        </a>
+      ) : (
+        children
+      )}
+    </span>
+  );
+}
+
+/** A commit is given as its hash or as a link. */
+function Commit({ commit }: { commit: string }): ReactNode {
+  const isLink = /^https?:/i.test(commit);
+  const hash = /(?:^|\/)([0-9a-f]{7})[0-9a-f]*$/i.exec(commit)?.[1];
+  return (
+    <Fact Icon={GitCommitHorizontal} href={isLink ? commit : undefined}>
+      <code className="text-xs">{hash ?? (isLink ? "Commit" : commit)}</code>
+    </Fact>
+  );
+}
+
+export function PlanHeader(): ReactNode {
+  const { plan } = useReview();
+  const { app, ref, commit, pullRequest, ciUrl } = plan;
+  return (
+    <PageHeader
+      breadcrumbs={[
+        { label: "Plans", href: "/plans" },
+        { label: appLabel(app), href: `/apps/${app.id}/plans` },
+      ]}
+      title={plan.title}
+      badges={<PlanStatusBadge status={plan.status} />}
+      description={
+        <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
+          <span>
+            For <strong className="font-semibold text-fg">{appLabel(app)}</strong> by {plan.author},{" "}
+            <Time value={plan.createdAt} />
+          </span>
+          {ref && (
+            <Fact Icon={GitBranch}>
+              <code className="text-xs">{ref}</code>
+            </Fact>
+          )}
+          {commit && <Commit commit={commit} />}
+          {pullRequest && (
+            <Fact Icon={GitPullRequest} href={pullRequest}>
+              Pull request
+            </Fact>
+          )}
+          {ciUrl && (
+            <Fact Icon={Workflow} href={ciUrl}>
+              CI run
+            </Fact>
+          )}
+        </div>
+      }
+      actions={
+        <>
+          <RevisionPicker />
+          <PlanMenu />
+        </>
+      }
+    />
+  );
+}

@@ -1,0 +1,17 @@
+export const ruleSwitches = [
+  {
+    name: "resolveThreads",
+    label: "Threads must be resolved",
+    hint: "A plan is not approved while any of its threads is open.",
+  },
+  {
+    name: "requireGate",
+    label: "Applies must use the gate",
+    hint: "Statehouse’s own HTTP backend refuses an apply that does not come through “statehouse plan apply”. State in a bucket cannot be guarded this way.",
+  },
+  {
+    name: "secondOperator",
+    label: "Rollbacks need a second operator",
+    hint: "Another operator must confirm a rollback before it is written.",
+  },
+] as const;

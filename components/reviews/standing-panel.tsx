@@ -1,0 +1,117 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Check, CircleSlash, FileDiff, FileLock2, FileQuestion, Layers } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { statusLooks } from "@/components/plans/plan-status";
+import { toneClasses } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { appPath } from "@/lib/apps/links";
+import { listed } from "@/lib/diff/words";
+import type { PlanSummary } from "@/lib/plans/json";
+import type { StandingVerdict } from "@/lib/reviews/model";
+import { useReview } from "./review-context";
+
+function sentenceOf({ status, standing: { reasons, approvers } }: PlanSummary): string {
+  const names = listed(approvers.map(({ name }) => name));
+  if (status === "approved") return `Approved by ${names}.`;
+  if (status === "applied") return names ? `Applied with the approval of ${names}.` : "Applied.";
+  return reasons.join(" ");
+}
+
+function VerdictLine({ given: { name, email, verdict, lapsed } }: { given: StandingVerdict }): ReactNode {
+  const approved = verdict === "approve";
+  const Icon = lapsed ? CircleSlash : approved ? Check : FileDiff;
+  return (
+    <li className="flex gap-1.5">
+      <Icon
+        aria-hidden
+        className={clsx("mt-px size-3.5 shrink-0", !lapsed && (approved ? "text-success" : "text-danger"))}
+      />
+      <span>
+        <span title={email} className="font-medium text-fg">
+          {name}
+        </span>
+        {lapsed
+          ? `’s ${approved ? "approval" : "request for changes"} has lapsed. ${lapsed}`
+          : ` ${approved ? "approved" : "requested changes"}`}
+      </span>
+    </li>
+  );
+}
+
+const BASE_WORDS = {
+  assumed: "assumed, as the head at upload",
+  confirmed: "confirmed by the plan file",
+  mismatch: "which was not the head",
+};
+
+function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): ReactNode {
+  const state =
+    base.serial === null ? (base.versionId ? "a version with no serial" : "no state") : `serial ${base.serial}`;
+  const FileIcon = sha256 ? FileLock2 : FileQuestion;
+  return (
+    <ul className="space-y-1 text-fg-muted text-xs [&_svg]:mt-px [&_svg]:size-3.5 [&_svg]:shrink-0">
+      <li className="flex gap-1.5">
+        <Layers aria-hidden />
+        <span>
+          Planned on{" "}
+          {base.versionId ? (
+            <Link href={appPath(app.id, { version: base.versionId })} prefetch={false} className="link">
+              {state}
+            </Link>
+          ) : (
+            state
+          )}
+          , {BASE_WORDS[base.kind]}
+        </span>
+      </li>
+      <li className="flex gap-1.5">
+        <FileIcon aria-hidden />
+        {sha256 ? (
+          <span>
+            Bound to plan file <code title={`SHA-256 ${sha256}`}>{sha256.slice(0, 12)}</code>
+          </span>
+        ) : (
+          <span title="To apply it through the gate, submit the saved plan with `statehouse plan submit`.">
+            Not bound to a plan file
+          </span>
+        )}
+      </li>
+    </ul>
+  );
+}
+
+/** Where the plan stands and why, and what an approval of it would be bound to. */
+export function StandingPanel(): ReactNode {
+  const { plan } = useReview();
+  const { status, standing } = plan;
+  const { Icon, tone } = statusLooks[status];
+  const counting = status === "open" || status === "approved" || status === "changes-requested";
+  return (
+    <Card className="flex flex-wrap items-start gap-x-8 gap-y-2 px-3 py-2.5">
+      <div className="flex min-w-0 flex-1 basis-72 gap-2.5">
+        <span className={clsx("grid size-7 shrink-0 place-items-center rounded-full", toneClasses[tone])}>
+          <Icon aria-hidden className="size-4" />
+        </span>
+        <div className="wrap-anywhere min-w-0 space-y-1 pt-1">
+          <p role="status" aria-label="Standing" className="font-medium">
+            {sentenceOf(plan)}{" "}
+            {counting && standing.approvalsNeeded > 1 && (
+              <span className="font-normal text-fg-muted">
+                ({standing.approvers.length} of {standing.approvalsNeeded})
+              </span>
+            )}
+          </p>
+          <ul aria-label="Verdicts" className="flex flex-wrap gap-x-4 gap-y-1 text-fg-muted text-xs empty:hidden">
+            {standing.verdicts.map((given) => (
+              <VerdictLine key={given.id} given={given} />
+            ))}
+          </ul>
+        </div>
+      </div>
+      <Provenance plan={plan} />
+    </Card>
+  );
+}

@@ -1,0 +1,100 @@
+"use client";
+
+import { Check, MessageSquare, MessageSquarePlus } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import type { DiffAnnotations } from "@/components/diff/annotations";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Checkbox } from "@/components/ui/checkbox";
+import { useShortcuts } from "@/components/ui/use-shortcuts";
+import { groupBy } from "@/lib/diff/group-by";
+import { plural } from "@/lib/diff/view/text";
+import type { Thread } from "@/lib/reviews/model";
+import { NewThread } from "./new-thread";
+import { useReview } from "./review-context";
+import { ThreadCard } from "./thread-card";
+import { type NewThreads, type Spot, spotName } from "./use-new-threads";
+import type { Viewed } from "./use-viewed";
+
+function OpenThreads({ threads = [] }: { threads?: Thread[] }): ReactNode {
+  const open = threads.filter(({ resolvedBy }) => resolvedBy === null).length;
+  if (open === 0) return null;
+  return (
+    <span role="img" aria-label={plural(open, "open thread")} className="flex items-center gap-0.5 text-accent text-xs">
+      <MessageSquare aria-hidden className="size-3.5" />
+      {open}
+    </span>
+  );
+}
+
+function toggleViewedAtCursor(): void {
+  document.activeElement?.closest("[data-stop=change]")?.querySelector<HTMLElement>("[data-viewed]")?.click();
+}
+
+/** Hangs threads, comment boxes and viewed marks on the diff. */
+export function useAnnotations({ keys: viewed, mark }: Viewed, newThreads: NewThreads): DiffAnnotations {
+  const { threads, reader } = useReview();
+  const { canComment } = reader;
+  useShortcuts([{ key: "v", description: "Mark this resource as viewed", run: toggleViewedAtCursor }]);
+
+  return useMemo((): DiffAnnotations => {
+    const placed = threads.filter((thread): thread is Thread & Spot => thread.key !== undefined);
+    const [bySpot, byKey] = [groupBy(placed, spotName), groupBy(placed, ({ key }) => key)];
+
+    function threadsAt(spot: Spot): ReactNode {
+      const [here = [], writing] = [bySpot.get(spotName(spot)), newThreads.spots.get(spotName(spot))];
+      if (here.length === 0 && !writing) return null;
+      return (
+        <div className="space-y-2 bg-canvas @2xl:px-8 px-2 py-2.5">
+          {here.map((thread) => (
+            <ThreadCard key={thread.id} thread={thread} />
+          ))}
+          {writing && <NewThread spot={spot} focus={writing.focus} onClose={newThreads.close} />}
+        </div>
+      );
+    }
+
+    return {
+      changeAside: ({ key, actions }) => (
+        <>
+          <OpenThreads threads={byKey.get(key)} />
+          {canComment && (
+            <Button
+              variant="ghost"
+              size="icon"
+              aria-label={`Comment on ${key}`}
+              title="Comment (c)"
+              onClick={() => newThreads.open({ key })}
+            >
+              <MessageSquarePlus />
+            </Button>
+          )}
+          {actions ? (
+            <Checkbox
+              data-viewed
+              label="Viewed"
+              className="print:hidden"
+              checked={viewed.has(key)}
+              onChange={(event) => mark(key, event.target.checked)}
+            />
+          ) : (
+            <Badge tone="success">No longer in the plan</Badge>
+          )}
+        </>
+      ),
+      changeFooter: ({ key }) => threadsAt({ key }),
+      rowFooter: ({ key }, { path }) => path.length > 0 && threadsAt({ key, path }),
+      onComment: canComment
+        ? ({ key }, row) => newThreads.open({ key, path: row?.path.length ? row.path : undefined })
+        : undefined,
+      isCollapsed: (key) => viewed.has(key),
+      pinned: [...placed, ...newThreads.spots.values()].map(({ key, path }) => ({ key, path })),
+      outlineMark: (key) => (
+        <span className="flex items-center gap-1">
+          <OpenThreads threads={byKey.get(key)} />
+          {viewed.has(key) && <Check role="img" aria-label="Viewed" className="size-3.5 text-success" />}
+        </span>
+      ),
+    };
+  }, [threads, canComment, viewed, mark, newThreads]);
+}
