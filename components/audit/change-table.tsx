@@ -3,7 +3,7 @@ import { CountsBadge } from "@/components/ui/counts-badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { diffPath } from "@/lib/apps/links";
 import type { Change } from "@/lib/audit/report-query";
-import { appLabel } from "@/lib/audit/sentence";
+import { loggedAppLabel } from "@/lib/audit/sentence";
 import { planPath } from "@/lib/plans/links";
 import { OutcomeBadge } from "./outcome-badge";
 
@@ -20,7 +20,7 @@ function ChangeRow({ change }: { change: Change }): ReactNode {
       </Td>
       <Td>
         <a href={change.indexed ? diffPath(appId, change.versionId) : `/apps/${appId}`} className={LINK}>
-          {appLabel({ appKey: change.app, appName: change.appName })}
+          {loggedAppLabel({ appKey: change.app, appName: change.appName })}
         </a>
         <div className={NOTE}>
           {change.version} {change.counts && <CountsBadge counts={change.counts} />}

@@ -11,7 +11,7 @@ import { revealInvisible } from "@/lib/diff/view/text";
 import { OutcomeBadge } from "./outcome-badge";
 
 /** Details that matter only to someone who opens the entry. */
-const TECHNICAL = /Id$|^(sha256|head|notedHead|review)$/;
+const TECHNICAL = /Id$|^(sha256|head|notedHead|review|reviewed|writerVerified|aroundGate)$/;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
 function labelOf(name: string): string {
@@ -19,11 +19,12 @@ function labelOf(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-function DetailValue({ name, value }: { name: string; value: unknown }): ReactNode {
+function DetailValue({ name, details }: { name: string; details: Record<string, unknown> }): ReactNode {
+  const value = details[name];
   if (typeof value === "boolean") return value ? "yes" : "no";
   const text = revealInvisible(String(value));
   if (name.endsWith("At") && ISO_TIME.test(text)) return <Time value={text} absolute />;
-  return name === "writer" ? `${text}, as reported by the client` : text;
+  return name === "writer" && !details.writerVerified ? `${text}, as reported by the client` : text;
 }
 
 function Sentence({ entry }: { entry: AuditEntry }): ReactNode {
@@ -74,7 +75,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
           <p className="min-w-0 flex-1 basis-72 leading-6">
             <Sentence entry={entry} /> {entry.outcome === "refused" && <Badge tone="warning">Refused</Badge>}
             {entry.outcome === "failed" && <Badge tone="danger">Failed</Badge>}
-            {review && <OutcomeBadge outcome={review} />}
+            {review && review !== "before-statehouse" && <OutcomeBadge outcome={review} />}
             {unmasked && (
               <Badge tone="replace" className="align-middle">
                 <Eye aria-hidden /> Raw data
@@ -86,9 +87,9 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
         <div className="flex flex-wrap gap-x-4 gap-y-0.5 text-fg-muted text-xs">
           {given
             .filter(([name]) => !TECHNICAL.test(name))
-            .map(([name, value]) => (
+            .map(([name]) => (
               <span key={name}>
-                <span className="text-fg-subtle">{labelOf(name)}:</span> <DetailValue name={name} value={value} />
+                <span className="text-fg-subtle">{labelOf(name)}:</span> <DetailValue name={name} details={details} />
               </span>
             ))}
           {entry.ip && <span className="text-fg-subtle">from {entry.ip}</span>}

@@ -23,16 +23,19 @@ export function actorLabel({ actorKind, actorName }: Pick<AuditEntry, "actorKind
 export function sentenceParts(entry: AuditEntry): SentencePart[] {
   return entry.phrase.split(/(\{app\}|\{subject\})/).map((text): SentencePart => {
     if (text === "{app}")
-      return { text: appLabel(entry), named: true, href: entry.appId ? `/apps/${entry.appId}` : undefined };
+      return { text: loggedAppLabel(entry), named: true, href: entry.appId ? `/apps/${entry.appId}` : undefined };
     if (text !== "{subject}") return { text };
     const href = entry.subjectHref?.match(/^\/(?![/\\]).*/)?.[0];
     return { text: entry.subjectLabel ?? "something", named: true, href };
   });
 }
 
-/** Workspaces of one app share its name, so theirs is told by the key. */
-export function appLabel({ appName, appKey }: Pick<AuditEntry, "appName" | "appKey">): string {
-  return (appKey === `${appName}.tfstate` ? appName : appKey) ?? "an app";
+/** Entries hold no workspace, so the key is shown wherever the name and the usual layout leave doubt. */
+export function loggedAppLabel({ appName, appKey }: Pick<AuditEntry, "appName" | "appKey">): string {
+  if (appKey === null) return "an app";
+  const [, workspace, name] = appKey.match(/^(?:env:\/([^/]+)\/)?(.+?)(?:\/terraform)?\.tfstate$/) ?? [];
+  if (name !== appName) return appKey;
+  return workspace ? `${name} (${workspace})` : name;
 }
 
 export function sentenceOf(entry: AuditEntry): string {

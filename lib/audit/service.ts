@@ -17,7 +17,7 @@ import {
   newestFirst,
 } from "./queries";
 import { recordAudit } from "./record";
-import { actorLabel, appLabel } from "./sentence";
+import { actorLabel, loggedAppLabel } from "./sentence";
 import { type AuditEntry, auditEntries } from "./tables";
 import { type Verdict, verifyChain } from "./verify";
 
@@ -105,7 +105,7 @@ function sorted(choices: Choice[]): Choice[] {
 }
 
 export async function appChoices(context: Context): Promise<Choice[]> {
-  return sorted((await loggedApps(context)).map((app) => ({ value: app.appId, label: appLabel(app) })));
+  return sorted((await loggedApps(context)).map((app) => ({ value: app.appId, label: loggedAppLabel(app) })));
 }
 
 /** Names only apps and people that appear in entries the actor may read. */
