@@ -1,3 +1,4 @@
 import type { Job } from "@/lib/runtime/scheduler";
+import { recoverRollbacks } from "./settle";
 
-export const rollbackJobs: Job[] = [];
+export const rollbackJobs: Job[] = [{ name: "recover rollbacks", everyMs: 5000, run: recoverRollbacks }];

@@ -1,0 +1,24 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { LockList } from "@/components/locks/lock-list";
+import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
+import { PageHeader } from "@/components/ui/page-header";
+import { orRefusalPage, pageContext } from "@/lib/http/page";
+import { listLocks } from "@/lib/locks/service";
+
+export const metadata: Metadata = { title: "Locks" };
+
+export default async function LocksPage(): Promise<ReactNode> {
+  const context = await pageContext();
+  const locks = await orRefusalPage(listLocks(context));
+  return (
+    <>
+      <PageHeader
+        title="Locks"
+        description="Held locks, oldest first. Who holds one, and since when, is as its client reports it."
+      />
+      <PendingRollbacks context={context} />
+      <LockList locks={locks} actor={context.actor} />
+    </>
+  );
+}

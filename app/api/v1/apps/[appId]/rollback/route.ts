@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { json } from "@/lib/http/responses";
+import { route } from "@/lib/http/route";
+import { previewJson, previewSchema, rollbackJson, rollbackSchema } from "@/lib/rollback/json";
+import { previewRollback } from "@/lib/rollback/preview";
+import { rollBack, rollbackRequest } from "@/lib/rollback/service";
+
+export const GET = route(
+  { summary: "Preview a rollback", query: z.object({ to: z.string().min(1) }), response: previewSchema },
+  async ({ context, param, query }) => previewJson(await previewRollback(context, param("appId"), query.to)),
+);
+
+export const POST = route(
+  {
+    summary: "Roll a state back. Takes Idempotency-Key, and answers 202 if a second operator must confirm",
+    body: rollbackRequest,
+    response: rollbackSchema,
+  },
+  async ({ context, param, body, request }) => {
+    const rollback = await rollBack(context, param("appId"), body, request.headers.get("idempotency-key") ?? undefined);
+    return json(rollbackJson(rollback), rollback.status === "awaiting" ? 202 : 200);
+  },
+);

@@ -1,0 +1,7 @@
+import { route } from "@/lib/http/route";
+import { releasedSchema, releaseLock, releaseRequest } from "@/lib/locks/service";
+
+export const POST = route(
+  { summary: "Release a stuck lock, if its id is still the one given", body: releaseRequest, response: releasedSchema },
+  ({ context, body }) => releaseLock(context, body),
+);

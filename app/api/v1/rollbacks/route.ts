@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
+import { route } from "@/lib/http/route";
+import { rollbackJson, rollbackSchema } from "@/lib/rollback/json";
+import { listRollbacks } from "@/lib/rollback/service";
+
+const query = pageQuery.extend({
+  app: z.string().optional().describe("An app's id."),
+  open: z.stringbool().optional().describe("Only those that are unsettled or can still be confirmed."),
+});
+
+export const GET = route(
+  { summary: "List rollbacks, newest first", query, response: pageOf(rollbackSchema) },
+  async ({ context, query }) => slicePage((await listRollbacks(context, query)).map(rollbackJson), query),
+);

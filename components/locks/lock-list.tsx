@@ -1,0 +1,69 @@
+import { LockOpen } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Time } from "@/components/ui/time";
+import { appPath } from "@/lib/apps/links";
+import { appLabel } from "@/lib/apps/naming";
+import { type Actor, can } from "@/lib/auth/access";
+import type { HeldLock } from "@/lib/locks/service";
+import { operationName } from "@/lib/versions/words";
+import { ReleaseButton } from "./release-button";
+
+const KIND_NAMES = { file: "Lock file", dynamodb: "DynamoDB" };
+const LONG_HELD_MS = 60 * 60 * 1000;
+
+function LockRow({ lock, actor }: { lock: HeldLock; actor: Actor }): ReactNode {
+  const { app, id, operation, info, since } = lock;
+  const [label, who] = [appLabel(app), lock.who || "an unknown client"];
+  return (
+    <li className="flex flex-wrap items-start gap-x-4 gap-y-2 px-4 py-3">
+      <div className="wrap-anywhere min-w-0 flex-1 basis-64 space-y-1">
+        <div className="flex flex-wrap items-center gap-2 font-semibold">
+          {lock.hasState ? (
+            <Link href={appPath(app.id)} className="hover:underline">
+              {label}
+            </Link>
+          ) : (
+            label
+          )}
+          {lock.kinds.map((kind) => (
+            <Badge key={kind}>{KIND_NAMES[kind]}</Badge>
+          ))}
+          {!lock.hasState && <Badge tone="info">No state yet</Badge>}
+          {Date.now() - since.getTime() > LONG_HELD_MS && <Badge tone="warning">Held over an hour</Badge>}
+        </div>
+        <p>
+          Taken <Time value={since} /> by <strong className="font-medium">{who}</strong>
+          {operation && ` for ${operationName(operation)}`}
+        </p>
+        {info && <p className="line-clamp-2 text-fg-muted">{info}</p>}
+        <p className="font-mono text-fg-subtle text-xs">
+          {app.key} · {id || "no id: this lock is not in Terraform's form"}
+        </p>
+      </div>
+      {can(actor, "unlock", app) && <ReleaseButton appId={app.id} appLabel={label} lockId={id} who={who} />}
+    </li>
+  );
+}
+
+export function LockList({ locks, actor }: { locks: HeldLock[]; actor: Actor }): ReactNode {
+  return (
+    <Card>
+      {locks.length === 0 ? (
+        <EmptyState icon={<LockOpen />} title="No state is locked">
+          A lock appears here while a plan or apply runs. To see DynamoDB locks too, set STATEHOUSE_LOCK_TABLE.
+        </EmptyState>
+      ) : (
+        <ul className="divide-y">
+          {/* Keyed by the lock's id, so that an open dialog never passes to the next holder. */}
+          {locks.map((lock) => (
+            <LockRow key={`${lock.app.id} ${lock.id}`} lock={lock} actor={actor} />
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

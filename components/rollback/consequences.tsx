@@ -1,0 +1,116 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { CopyButton } from "@/components/ui/copy-button";
+import { planPath } from "@/lib/plans/links";
+import type { Effects } from "@/lib/rollback/preview";
+
+const SHOWN = 200;
+
+interface ConsequenceProps {
+  title: string;
+  none: string;
+  meaning: string;
+  items: { key: string; content: ReactNode }[];
+  children?: ReactNode;
+}
+
+function Consequence({ title, none, meaning, items, children }: ConsequenceProps): ReactNode {
+  const any = items.length > 0;
+  return (
+    <section aria-label={title} className="space-y-2 px-4 py-3">
+      <div className="flex flex-wrap items-center gap-x-2">
+        <h3 className="font-semibold">{title}</h3>
+        {any ? (
+          <Badge tone="warning">{items.length.toLocaleString("en")}</Badge>
+        ) : (
+          <p className="text-fg-subtle">{none}</p>
+        )}
+      </div>
+      {any && (
+        <>
+          <p className="text-fg-muted">{meaning}</p>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+          <ul tabIndex={0} className="wrap-anywhere max-h-44 space-y-1 overflow-y-auto text-xs">
+            {items.slice(0, SHOWN).map(({ key, content }) => (
+              <li key={key}>{content}</li>
+            ))}
+            {items.length > SHOWN && (
+              <li className="text-fg-subtle">
+                and {(items.length - SHOWN).toLocaleString("en")} more, in the diff below
+              </li>
+            )}
+          </ul>
+          {children}
+        </>
+      )}
+    </section>
+  );
+}
+
+function addressItems(addresses: string[]): ConsequenceProps["items"] {
+  return addresses.map((address) => ({ key: address, content: <code>{address}</code> }));
+}
+
+function ImportBlocks({ code }: { code: string }): ReactNode {
+  return (
+    <div className="relative rounded-md border bg-subtle">
+      <pre
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        className="wrap-anywhere max-h-44 overflow-y-auto whitespace-pre-wrap py-2 pr-10 pl-3 text-xs leading-5"
+      >
+        <code>{code}</code>
+      </pre>
+      <CopyButton text={code} label="Copy import blocks" className="absolute top-1.5 right-4" />
+    </div>
+  );
+}
+
+export function Consequences({ effects }: { effects: Effects }): ReactNode {
+  return (
+    <Card className="divide-y">
+      <Consequence
+        title="Orphaned"
+        none="Terraform loses track of nothing."
+        meaning="These keep running, but Terraform forgets them. A plan will offer to create them again, or never mention them. To keep them, add the import blocks; some types take an import id other than their id."
+        items={addressItems(effects.orphaned)}
+      >
+        <ImportBlocks code={effects.importBlocks} />
+      </Consequence>
+      <Consequence
+        title="Resurrected"
+        none="Nothing destroyed comes back."
+        meaning="These have been destroyed or removed since, but the state will say that they exist. Where the provider cannot check, as with a random password, no plan will notice."
+        items={addressItems(effects.resurrected)}
+      />
+      <Consequence
+        title="Secrets that revert"
+        none="No secret goes back."
+        meaning="The state will hold the old values, and the next apply may put them back in use."
+        items={effects.revertedSecrets.map(({ address, attributes }) => ({
+          key: address,
+          content: (
+            <code>
+              {address} <span className="text-fg-subtle">{attributes.join(", ")}</span>
+            </code>
+          ),
+        }))}
+      />
+      <Consequence
+        title="Plans that go stale"
+        none="No plan is open."
+        meaning="They must be planned again before they can be applied."
+        items={effects.stalePlans.map(({ id, title }) => ({
+          key: id,
+          content: (
+            <Link href={planPath(id)} className="link text-sm">
+              {title}
+            </Link>
+          ),
+        }))}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/apps/naming";
+import { requestPath } from "@/lib/rollback/model";
+import { listRollbacks } from "@/lib/rollback/service";
+import type { Context } from "@/lib/runtime/context";
+
+/** Rollbacks that await a second operator or have not finished. Draws nothing if there are none. */
+export async function PendingRollbacks({ context, appId }: { context: Context; appId?: string }): Promise<ReactNode> {
+  const pending = await listRollbacks(context, { app: appId, open: true });
+  if (pending.length === 0) return null;
+  return (
+    <div className="mb-4 space-y-2">
+      {pending.map((rollback) => (
+        <Callout
+          key={rollback.id}
+          tone="warning"
+          title={`A rollback of ${appLabel(rollback.app)} ${rollback.status === "awaiting" ? "needs a second operator" : "has not finished"}`}
+          actions={
+            <ButtonLink size="sm" href={requestPath(rollback)}>
+              {rollback.status === "awaiting" ? "Review" : "Details"}
+            </ButtonLink>
+          }
+        >
+          <p className="line-clamp-3">
+            {rollback.requester.actor.name} asked for {rollback.toLabel} <Time value={rollback.createdAt} />:{" "}
+            {rollback.reason}
+          </p>
+        </Callout>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Field } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import { useAction } from "@/components/ui/use-action";
+
+interface RequestActionsProps {
+  id: string;
+  appName: string;
+  mayConfirm: boolean;
+}
+
+export function RequestActions({ id, appName, mayConfirm }: RequestActionsProps): ReactNode {
+  const [typed, setTyped] = useState("");
+  const confirm = useAction(() => api(`/rollbacks/${id}/confirm`, { method: "POST" }));
+  const cancel = useAction(() => api(`/rollbacks/${id}/cancel`, { method: "POST" }));
+  const error = confirm.error ?? cancel.error;
+  return (
+    <div className="space-y-3">
+      {mayConfirm && (
+        <Field
+          label={
+            <>
+              Type <code className="wrap-anywhere">{appName}</code> to confirm
+            </>
+          }
+        >
+          <Input
+            autoComplete="off"
+            autoCapitalize="none"
+            spellCheck={false}
+            value={typed}
+            onChange={(event) => setTyped(event.target.value)}
+          />
+        </Field>
+      )}
+      {error && <Callout tone="danger">{error}</Callout>}
+      <div className="flex flex-wrap gap-2">
+        {mayConfirm && (
+          <Button
+            variant="danger"
+            disabled={typed.trim() !== appName.trim() || cancel.pending}
+            pending={confirm.pending}
+            onClick={() => confirm.run()}
+          >
+            Confirm and roll back
+          </Button>
+        )}
+        <Button disabled={confirm.pending} pending={cancel.pending} onClick={() => cancel.run()}>
+          Cancel the request
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,129 @@
+"use client";
+
+import { History } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type FormEvent, type ReactNode, useRef, useState } from "react";
+import { api } from "@/components/ui/api";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Checkbox } from "@/components/ui/checkbox";
+import { Field } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import { Textarea } from "@/components/ui/textarea";
+import { useAction } from "@/components/ui/use-action";
+import { type Risk, requestPath, riskWords } from "@/lib/rollback/model";
+
+interface RollbackFormProps {
+  appId: string;
+  appName: string;
+  to: string;
+  toLabel: string;
+  head: string | null;
+  risks: Risk[];
+  secondOperator: boolean;
+}
+
+export function RollbackForm(props: RollbackFormProps): ReactNode {
+  const { appId, appName, to, toLabel, head, risks, secondOperator } = props;
+  const router = useRouter();
+  // The page refreshes itself, and a head that arrives that way has not been looked at.
+  const [previewed, setPreviewed] = useState(head);
+  const [reason, setReason] = useState("");
+  const [typed, setTyped] = useState("");
+  const [accepted, setAccepted] = useState<Partial<Record<Risk, boolean>>>({});
+  const [sent, setSent] = useState(false);
+  const attempt = useRef({ request: "", key: "" });
+
+  const action = useAction(
+    async () => {
+      const body = { to, expectedHead: previewed, reason, ...accepted };
+      const request = JSON.stringify(body);
+      // Pressing again after a lost answer repeats the key.
+      if (attempt.current.request !== request)
+        attempt.current = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+      const headers = { "idempotency-key": attempt.current.key };
+      const { id } = await api<{ id: string }>(`/apps/${appId}/rollback`, { body, headers });
+      setSent(true);
+      router.push(requestPath({ id, appId }));
+    },
+    { refresh: false },
+  );
+  const busy = action.pending || sent;
+  const moved = head !== previewed && !busy;
+  const ready =
+    !moved && reason.trim() !== "" && typed.trim() === appName.trim() && risks.every((risk) => accepted[risk]);
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (ready && !busy) void action.run();
+  }
+
+  function acceptNewHead(): void {
+    setPreviewed(head);
+    setTyped("");
+    setAccepted({});
+    action.reset();
+  }
+
+  return (
+    <form onSubmit={submit} className="space-y-3">
+      {moved && (
+        <Callout
+          tone="danger"
+          title="The state changed while this page was open"
+          actions={
+            <Button size="sm" onClick={acceptNewHead}>
+              I have read the new preview
+            </Button>
+          }
+        >
+          The preview now starts from the new head.
+        </Callout>
+      )}
+      <Field label="Reason" hint="Kept in the history and the audit log.">
+        <Textarea
+          rows={2}
+          maxLength={2000}
+          required
+          value={reason}
+          onChange={(event) => setReason(event.target.value)}
+        />
+      </Field>
+      <Field
+        label={
+          <>
+            Type <code className="wrap-anywhere">{appName}</code> to confirm
+          </>
+        }
+      >
+        <Input
+          autoComplete="off"
+          autoCapitalize="none"
+          spellCheck={false}
+          required
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </Field>
+      {risks.map((risk) => (
+        <Checkbox
+          key={risk}
+          className="w-full"
+          label={riskWords[risk].consent}
+          checked={accepted[risk] ?? false}
+          onChange={(event) => setAccepted({ ...accepted, [risk]: event.target.checked })}
+        />
+      ))}
+      {action.error && <Callout tone="danger">{action.error}</Callout>}
+      <Button type="submit" variant="danger" className="w-full" disabled={!ready} pending={busy}>
+        {!busy && <History aria-hidden />}
+        {secondOperator ? "Ask a second operator" : `Roll back to ${toLabel}`}
+      </Button>
+      {secondOperator && (
+        <p className="text-fg-subtle text-xs">
+          A rule covers this app: nothing is written until another operator confirms.
+        </p>
+      )}
+    </form>
+  );
+}

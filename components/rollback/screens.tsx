@@ -1,0 +1,83 @@
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { can } from "@/lib/auth/access";
+import { orRefusalPage } from "@/lib/http/page";
+import { rollbackJson } from "@/lib/rollback/json";
+import { canUndo, type Preview, previewRollback } from "@/lib/rollback/preview";
+import { whyNotConfirm } from "@/lib/rollback/second-operator";
+import { getRollback } from "@/lib/rollback/service";
+import type { Context } from "@/lib/runtime/context";
+import { isStorageError, type StorageError } from "@/lib/storage/port";
+import { versionLabel } from "@/lib/versions/words";
+import { Outcome, RequestFacts } from "./outcome";
+import { CannotRollBack, PreviewScreen } from "./preview-screen";
+import { RequestActions } from "./request-actions";
+import { RequestWatcher } from "./request-watcher";
+import { RollbackForm } from "./rollback-form";
+
+interface ScreenInput {
+  context: Context;
+  appId: string;
+  query: URLSearchParams;
+}
+
+function loadPreview(context: Context, appId: string, to: string): Promise<Preview | StorageError> {
+  return orRefusalPage(previewRollback(context, appId, to)).catch((error: unknown) => {
+    if (isStorageError(error)) return error;
+    throw error;
+  });
+}
+
+function bucketDown(appId: string, error: StorageError): ReactNode {
+  return <CannotRollBack appId={appId}>Storage cannot be read, so the head is unknown. {error.message}</CannotRollBack>;
+}
+
+function formFor({ actor }: Context, { app, head, target, risks, obstacle, effects }: Preview): ReactNode {
+  if (obstacle) return <p className="text-fg-muted">Not possible. {obstacle.message}</p>;
+  if (!can(actor, "rollback", app))
+    return <p className="text-fg-muted">Rolling back needs the operator role. Send this page to an operator.</p>;
+  return (
+    <RollbackForm
+      key={target.id}
+      {...{ appId: app.id, appName: app.name, to: target.id, toLabel: versionLabel(target), risks }}
+      head={head?.id ?? null}
+      secondOperator={effects?.secondOperator ?? false}
+    />
+  );
+}
+
+export async function newRollbackScreen({ context, appId, query }: ScreenInput, to: string): Promise<ReactNode> {
+  const preview = await loadPreview(context, appId, to);
+  if (preview instanceof Error) return bucketDown(appId, preview);
+  const decision = { title: "Confirm the rollback", content: formFor(context, preview) };
+  return <PreviewScreen {...{ context, preview, query, decision }} />;
+}
+
+export async function requestScreen({ context, appId, query }: ScreenInput, id: string): Promise<ReactNode> {
+  const { rollback, app } = await orRefusalPage(getRollback(context, id));
+  if (app.id !== appId) notFound();
+  const open = rollback.status === "awaiting" || rollback.unsettled;
+  const watcher = open && <RequestWatcher id={id} stamp={rollbackJson(rollback).stamp} />;
+  const preview = rollback.status === "awaiting" ? await loadPreview(context, appId, rollback.toVersionId) : undefined;
+  if (preview instanceof Error) return bucketDown(appId, preview);
+  if (!preview || preview.head?.id !== rollback.expectedHead) {
+    return (
+      <>
+        {watcher}
+        <Outcome rollback={rollback} undoable={await canUndo(context.runtime, rollback)} />
+      </>
+    );
+  }
+  const objection = preview.obstacle?.message ?? (await whyNotConfirm(context, rollback));
+  const content = (
+    <div className="space-y-3">
+      {watcher}
+      <RequestFacts rollback={rollback} />
+      {objection && <p className="text-fg-muted">{objection}</p>}
+      {can(context.actor, "rollback", app) && <RequestActions id={id} appName={app.name} mayConfirm={!objection} />}
+    </div>
+  );
+  return (
+    <PreviewScreen {...{ context, preview, query }} decision={{ title: "Waiting for a second operator", content }} />
+  );
+}

@@ -1,0 +1,87 @@
+import { getApp } from "@/lib/apps/service";
+import type { Diff } from "@/lib/diff/model";
+import { openPlansOf } from "@/lib/plans/list";
+import { ruleFor } from "@/lib/reviews/rules";
+import type { Context } from "@/lib/runtime/context";
+import type { Runtime } from "@/lib/runtime/runtime";
+import { diffVersions } from "@/lib/versions/compare";
+import { versionOf } from "@/lib/versions/service";
+import { findVersion } from "@/lib/versions/store";
+import type { Version } from "@/lib/versions/tables";
+import { type Impact, impactOf } from "./impact";
+import { usesOurLocks } from "./locking";
+import { readSituation, type Situation } from "./situation";
+import type { Rollback } from "./tables";
+
+export interface Preview extends Situation {
+  /** Absent when the target holds no readable state. */
+  effects?: Effects;
+}
+
+export interface Effects extends Impact {
+  /** The newest readable version, which stands for what exists. It is the head, unless that is deleted or damaged. */
+  lastReadable: Version;
+  /** The head, unless that cannot be read. */
+  diffFrom: Version;
+  diff: Diff;
+  stalePlans: { id: string; title: string }[];
+  warnings: { code: string; title: string; message: string }[];
+  secondOperator: boolean;
+}
+
+async function findLastReadable(runtime: Runtime, { app, history, target }: Situation): Promise<Version> {
+  for (const listed of history) {
+    const version = listed.status === "pending" ? await versionOf(runtime, app, listed.id) : listed;
+    if (version.status === "indexed") return version;
+  }
+  return target;
+}
+
+async function warningsOf(runtime: Runtime, situation: Situation, lastReadable: Version): Promise<Effects["warnings"]> {
+  const warnings: Effects["warnings"] = [];
+  if (!(await usesOurLocks(runtime, situation))) {
+    warnings.push({
+      code: "no-lock",
+      title: "A running apply would not notice this rollback",
+      message:
+        "This app has never been seen to use a lock that Statehouse can take, so an apply could overwrite the rollback. Make sure that none is running. If the app locks with DynamoDB, set STATEHOUSE_LOCK_TABLE first, or its digest will not be updated.",
+    });
+  }
+  if (situation.envelope && !lastReadable.encrypted) {
+    warnings.push({
+      code: "encrypted-again",
+      title: "The state becomes encrypted again",
+      message: "This version is encrypted and the latest is not. OpenTofu will need its encryption settings back.",
+    });
+  }
+  return warnings;
+}
+
+/** Reads the key from the bucket, so that the head shown is the one there now. Anyone who sees the app may look. */
+export async function previewRollback(context: Context, appId: string, to: string): Promise<Preview> {
+  const { runtime } = context;
+  const situation = await readSituation(runtime, await getApp(context, appId), to);
+  const { app, head, target } = situation;
+  if (target.status !== "indexed") return situation;
+  const lastReadable = await findLastReadable(runtime, situation);
+  const diffFrom = head?.status === "deleted" || head?.status === "empty" ? head : lastReadable;
+  const plans = await openPlansOf(runtime.db, app.id);
+  const effects = {
+    // Deleting a state destroys nothing, so what exists is still what the last one recorded.
+    ...impactOf(await diffVersions(runtime, app, { before: lastReadable, after: target })),
+    lastReadable,
+    diffFrom,
+    diff: await diffVersions(runtime, app, { before: diffFrom, after: target }),
+    stalePlans: plans
+      .filter(({ standing }) => standing.status !== "stale")
+      .map(({ plan }) => ({ id: plan.id, title: plan.title })),
+    warnings: await warningsOf(runtime, situation, lastReadable),
+    secondOperator: (await ruleFor(runtime.db, app)).secondOperator,
+  };
+  return { ...situation, effects };
+}
+
+export async function canUndo({ db }: Runtime, { appId, expectedHead }: Rollback): Promise<boolean> {
+  const replaced = await findVersion(db, appId, expectedHead);
+  return replaced?.status === "indexed" && !replaced.gone;
+}
