@@ -6,13 +6,50 @@ import { pg_trgm } from "@electric-sql/pglite/contrib/pg_trgm";
 
 export type EmbeddedRequest = { connect: MessagePort } | "close";
 
-interface NodeFileSystem {
+export interface EmbeddedFailure {
+  /** A SQLSTATE. */
+  code: string;
+  message: string;
+}
+
+interface Internals {
+  _PostgresMainLoopOnce(): void;
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
 }
 
 /** AuthenticationOk, then ReadyForQuery. */
 const GREETING = Uint8Array.of(82, 0, 0, 0, 8, 0, 0, 0, 0, 90, 0, 0, 0, 5, 73);
 const TERMINATE = 88;
+
+const DISK_FULL = "53100";
+const CRASHED = "57P02";
+
+/** The connection whose request is being served. */
+let serving: MessagePort | undefined;
+
+function errorResponse({ code, message }: EmbeddedFailure): Buffer {
+  const packet = Buffer.from(`E\0\0\0\0SFATAL\0C${code}\0M${message}\0\0`);
+  packet.writeUInt32BE(packet.length - 1, 1);
+  return packet;
+}
+
+/**
+ * PostgreSQL's answer to a failed write of its log is to stop and recover. PGlite would carry on instead, in a loop
+ * that never ends. So the thread ends here, and the next connection starts another.
+ */
+function crash(cause: string): never {
+  const failure = /No space left|ENOSPC|quota exceeded/i.test(cause)
+    ? { code: DISK_FULL, message: `The disk that holds ${directory} is full. Free some space.` }
+    : { code: CRASHED, message: `The embedded database in ${directory} stopped: ${cause}` };
+  parentPort?.postMessage(failure);
+  serving?.postMessage(errorResponse(failure));
+  process.exit(1);
+}
+
+function onStderr(line: string): boolean {
+  const cause = /^[^"]{0,60}?\b(?:PANIC|FATAL): {2}(.*)/.exec(line)?.[1];
+  return cause === undefined ? false : crash(cause);
+}
 
 /** A kill during creation would leave a folder that never opens, so it is made aside and renamed. */
 async function create(directory: string): Promise<void> {
@@ -25,8 +62,18 @@ async function create(directory: string): Promise<void> {
 /** PGlite neither asks for fsync nor implements it, so a power cut could lose commits. This adds both. */
 async function openDurably(directory: string): Promise<PGlite> {
   const startParams = [...PGlite.defaultStartParams.filter((flag) => flag !== "-F"), "-c", "wal_sync_method=fsync"];
-  const database = await PGlite.create(directory, { startParams, extensions: { pg_trgm } });
-  (database.Module as unknown as NodeFileSystem).NODEFS.stream_ops.fsync = (stream) => {
+  const database = await PGlite.create(directory, { startParams, extensions: { pg_trgm }, onStderr });
+  const internals = database.Module as unknown as Internals;
+  const step = internals._PostgresMainLoopOnce;
+  internals._PostgresMainLoopOnce = () => {
+    try {
+      step();
+    } catch (error) {
+      if (error instanceof WebAssembly.RuntimeError) crash(error.message);
+      throw error;
+    }
+  };
+  internals.NODEFS.stream_ops.fsync = (stream) => {
     if (stream.nfd !== undefined) fsyncSync(stream.nfd);
     return 0;
   };
@@ -34,8 +81,16 @@ async function openDurably(directory: string): Promise<PGlite> {
 }
 
 const { directory } = workerData as { directory: string };
-if (!existsSync(directory)) await create(directory);
-const database = await openDurably(directory);
+
+async function open(): Promise<PGlite> {
+  if (!existsSync(directory)) await create(directory);
+  return openDurably(directory);
+}
+
+/** The errors of PGlite's file system carry only a number. */
+const NO_SPACE = 51;
+
+const database = await open().catch((error) => crash(error?.errno === NO_SPACE ? "ENOSPC" : String(error?.message)));
 
 let queue = Promise.resolve();
 
@@ -48,6 +103,7 @@ function serve(port: MessagePort): void {
   let greeted = false;
   port.on("message", (bytes: Uint8Array) =>
     inTurn(async () => {
+      serving = port;
       if (!greeted) {
         greeted = true;
         // There is one session, and the last connection may have left anything in it.

@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { Duplex } from "node:stream";
 import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
 import pg from "pg";
-import type { EmbeddedRequest } from "./embedded-worker";
+import type { EmbeddedFailure, EmbeddedRequest } from "./embedded-worker";
+
+/** After the thread fails, connections are given its cause for this long before another is started. */
+const RESTART_PAUSE_MS = 1000;
 
 /** As much of a socket as `pg` uses. */
 class PortSocket extends Duplex {
@@ -50,13 +53,25 @@ export async function openEmbedded(
 ): Promise<{ pool: pg.Pool; stop: () => Promise<void> }> {
   let running: Promise<Worker> | undefined;
 
-  async function start(): Promise<Worker> {
+  function start(): Promise<Worker> {
     const worker = new Worker(join(distDirectory, "embedded-database.js"), { workerData: { directory }, execArgv: [] });
-    worker.on("error", onError).once("exit", () => {
-      running = undefined;
+    return new Promise((resolve, reject) => {
+      const fail = (error: Error): void => {
+        reject(error);
+        running = Promise.reject(error);
+        running.catch(() => {});
+      };
+      worker.on("message", (message: "ready" | EmbeddedFailure) => {
+        if (message === "ready") resolve(worker);
+        else fail(Object.assign(new Error(message.message), { code: message.code }));
+      });
+      worker.on("error", onError).on("error", fail);
+      worker.once("exit", () => {
+        setTimeout(() => {
+          running = undefined;
+        }, RESTART_PAUSE_MS).unref();
+      });
     });
-    await once(worker, "message");
-    return worker;
   }
 
   async function send(request: EmbeddedRequest): Promise<Worker> {
@@ -80,7 +95,7 @@ export async function openEmbedded(
   return {
     pool,
     async stop() {
-      if (running) await once(await send("close"), "exit");
+      if (await running?.catch(() => undefined)) await once(await send("close"), "exit");
     },
   };
 }

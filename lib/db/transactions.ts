@@ -1,6 +1,12 @@
-import { drizzle } from "drizzle-orm/node-postgres";
+import { drizzle, NodePgSession, NodePgTransaction } from "drizzle-orm/node-postgres";
+import { PgDialect, type PgTransactionConfig } from "drizzle-orm/pg-core";
 import type pg from "pg";
-import type { Database } from "./database";
+import type { Database, Transaction } from "./database";
+
+function begin({ isolationLevel, accessMode, deferrable }: PgTransactionConfig = {}): string {
+  const modes = [isolationLevel && `isolation level ${isolationLevel}`, accessMode, deferrable && "deferrable"];
+  return ["begin", ...modes.filter(Boolean)].join(" ");
+}
 
 /**
  * drizzle over a pool, with transactions that survive a dropped connection. Its own never give the connection back
@@ -8,24 +14,23 @@ import type { Database } from "./database";
  */
 export function queriesOver(pool: pg.Pool): Database {
   const db: Database = drizzle(pool);
+  const dialect = new PgDialect();
   db.transaction = async (work, config) => {
     const client = await pool.connect();
-    let failure: { error: unknown } | undefined;
+    const tx: Transaction = new NodePgTransaction(dialect, new NodePgSession(client, dialect, undefined), undefined);
+    let broken = false;
     try {
-      const result = await drizzle(client).transaction(async (tx) => {
-        try {
-          return await work(tx);
-        } catch (error) {
-          failure = { error };
-          throw error;
-        }
-      }, config);
-      client.release();
+      await client.query(begin(config));
+      const result = await work(tx);
+      await client.query("commit");
       return result;
     } catch (error) {
-      const rolledBack = failure !== undefined && failure.error === error;
-      client.release(!rolledBack);
-      throw failure ? failure.error : error;
+      await client.query("rollback").catch(() => {
+        broken = true;
+      });
+      throw error;
+    } finally {
+      client.release(broken);
     }
   };
   return db;

@@ -34,7 +34,7 @@ describe.skipIf(!hasTools("minio"))("rebuilding the index", () => {
     await storeEstate(bucket.storage, ["network", "shop-dev"]);
     // Only the version that expires shows this value to be a secret.
     const note = `see ${SECRET} here`;
-    await bucket.storage.put("a.tfstate", state(1, { note }));
+    await bucket.storage.put("a.tfstate", state(1, { note }, { note: { value: note, type: "string" } }));
     await house.sync();
     const { versionId } = await bucket.storage.put("a.tfstate", state(2, { password: SECRET }));
     await bucket.storage.put("a.tfstate", state(3, { copy: SECRET }));
@@ -56,6 +56,9 @@ describe.skipIf(!hasTools("minio"))("rebuilding the index", () => {
     await rows(`delete from instances where app_id = '${id}'`);
     await rows(`delete from version_changes where app_id = '${id}'`);
     await rows(`update versions set status = 'unreadable', serial = null where app_id = '${id}' and position = 0`);
+    await rows(
+      `update version_contents set manifest = '' where version_id = (select head_id from apps where id = '${id}')`,
+    );
 
     expect((await rebuildIndex(house.admin)).index.toRead).toBeGreaterThan(0);
     // A second one, while the first is under way.

@@ -6,6 +6,7 @@ import { FAULTS, proxyStorage, type StorageProxy, seededRandom } from "@/e2e/har
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { hasTools, waitFor } from "@/e2e/harness/tools";
 import { diffJson } from "@/lib/diff/json";
+import { rollBack } from "@/lib/rollback/service";
 import { S3Storage } from "@/lib/storage/s3/s3-storage";
 import { compareVersions } from "@/lib/versions/compare";
 
@@ -45,10 +46,8 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
   beforeAll(async () => {
     bucket = await createBucket();
     proxy = await proxyStorage(bucket.settings.endpoint!);
-    [clean, shaky] = await Promise.all([
-      startRuntime({ ...bucket.env, STATEHOUSE_WORKER_MEMORY_MB: "64" }),
-      startRuntime(bucket.env),
-    ]);
+    clean = await startRuntime({ ...bucket.env, STATEHOUSE_WORKER_MEMORY_MB: "64" });
+    shaky = await startRuntime(bucket.env);
     await Promise.all([clean.sync(), shaky.sync()]);
     const source = shaky.runtime.sources[0]!;
     source.storage.close();
@@ -109,7 +108,7 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
     expect(await indexOf(shaky)).toEqual(before);
   });
 
-  test("a version that the bucket has expired is marked as gone, and can still be compared", async () => {
+  test("a version that the bucket has expired is marked as gone, and can be compared but not restored", async () => {
     const app = await clean.app("shop-prod.tfstate");
     const [oldest] = await rowsOf(clean, `select * from versions where app_id = '${app.id}' order by position limit 1`);
     const compare = async () => diffJson(await compareVersions(clean.admin, app.id, { from: oldest.id }));
@@ -122,5 +121,22 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
       { id: oldest.id, status: "indexed" },
     ]);
     expect(await compare()).toEqual(before);
+    const rollback = { to: oldest.id, expectedHead: app.headId!, reason: "To an expired version" };
+    await expect(rollBack(clean.admin, app.id, rollback, undefined)).rejects.toThrow(/no longer|expired/);
+  });
+
+  test("a file that exhausts a worker's memory is shown as unreadable, and the next is read", async () => {
+    const items = Array.from({ length: 1_500_000 }, (_, index) => `{"n":[${index}]}`).join(",");
+    const resource = `{"mode":"managed","type":"t","name":"n","provider":"p","instances":[{"attributes":{"a":[${items}]}}]}`;
+    await bucket.storage.put("huge.tfstate", Buffer.from(`{"version":4,"serial":1,"resources":[${resource}]}`));
+    await bucket.storage.put("huge.tfstate", fixture("estate/info/states/01.tfstate"));
+    await syncFully(clean);
+    const { id } = await clean.app("huge.tfstate");
+    expect(
+      await rowsOf(clean, `select status, problem from versions where app_id = '${id}' order by position`),
+    ).toEqual([
+      { status: "unreadable", problem: expect.stringContaining("Raise STATEHOUSE_WORKER_MEMORY_MB") },
+      { status: "indexed", problem: null },
+    ]);
   });
 });
