@@ -1,5 +1,6 @@
 /** Outputs read through `terraform_remote_state` are stored masked, and filled in from their producer when shown. */
 import { sql } from "drizzle-orm";
+import { columnsOf } from "@/lib/db/bulk";
 import { among, inBatches, storable } from "@/lib/db/columns";
 import type { Queryable } from "@/lib/db/database";
 import { revealRemoteOutputs } from "@/lib/secrets/remote-outputs";
@@ -14,30 +15,23 @@ const LONGEST_NAME = 500;
 
 export async function publishOutputs(
   db: Queryable,
-  appId: string,
-  outputs: readonly Output[],
+  outputs: readonly (Output & { appId: string })[],
   existing: "keep" | "replace",
 ): Promise<void> {
-  const rows = new Map<string, typeof publishedOutputs.$inferInsert>();
-  for (const { name, digest, value, sensitive } of outputs) {
-    if (name.length > LONGEST_NAME || rows.get(digest + name)?.harmlessValue === null) continue;
-    rows.set(digest + name, {
-      digest,
-      appId,
-      name: storable(name),
-      harmlessValue: sensitive || isSecret(value) ? null : { value },
-    });
+  const rows = new Map<string, { digest: string; appId: string; name: string; harmless: string | null }>();
+  for (const { appId, name, digest, value, sensitive } of outputs) {
+    const key = appId + digest + storable(name);
+    const secret = sensitive || isSecret(value);
+    if (name.length > LONGEST_NAME || (rows.has(key) && !secret)) continue;
+    rows.set(key, { digest, appId, name: storable(name), harmless: secret ? null : JSON.stringify({ value }) });
   }
   for (const batch of inBatches([...rows.values()], 1000)) {
-    await db
-      .insert(publishedOutputs)
-      .values(batch)
-      .onConflictDoUpdate({
-        target: [publishedOutputs.digest, publishedOutputs.appId, publishedOutputs.name],
-        set: { harmlessValue: sql`excluded.harmless_value` },
-        // Once sensitive, always sensitive.
-        setWhere: sql`${publishedOutputs.harmlessValue} is not null and (${existing === "replace"} or excluded.harmless_value is null)`,
-      });
+    // Once sensitive, always sensitive.
+    await db.execute(sql`
+      insert into published_outputs (digest, app_id, name, harmless_value)
+      select * from ${columnsOf(batch, ["digest", "appId", "name", "harmless"])}
+      on conflict (digest, app_id, name) do update set harmless_value = excluded.harmless_value
+        where published_outputs.harmless_value is not null and (${existing === "replace"} or excluded.harmless_value is null)`);
   }
 }
 

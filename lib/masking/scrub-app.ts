@@ -72,8 +72,7 @@ export async function scrubApp(runtime: Runtime, app: App): Promise<void> {
       }
       await publishOutputs(
         tx,
-        app.id,
-        changed.contents.flatMap(({ outputs }) => outputs),
+        changed.contents.flatMap(({ outputs }) => outputs.map((output) => ({ ...output, appId: app.id }))),
         "replace",
       );
       // A secret used as a key was part of an address, so the lists of changes are made again.

@@ -1,4 +1,4 @@
-import { asc, eq, gt, sql } from "drizzle-orm";
+import { asc, eq, gt, inArray, sql } from "drizzle-orm";
 import { apps, Work } from "@/lib/apps/tables";
 import { among } from "@/lib/db/columns";
 import type { Database } from "@/lib/db/database";
@@ -41,7 +41,17 @@ export async function spreadNewSecrets(db: Database): Promise<void> {
     await tx
       .update(apps)
       .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
-      .where(among(apps.id, [...holders]));
+      .where(
+        inArray(
+          apps.id,
+          tx
+            .select({ id: apps.id })
+            .from(apps)
+            .where(among(apps.id, [...holders]))
+            .orderBy(asc(apps.id))
+            .for("update"),
+        ),
+      );
     await tx
       .update(knownSecrets)
       .set({ spread: true })

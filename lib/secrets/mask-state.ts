@@ -5,7 +5,7 @@ import type { Path } from "@/lib/terraform/value";
 import { digestOf, inKeyOrder, instanceId, sameInstance } from "./digest";
 import { locateMarks } from "./guides";
 import { Masking } from "./masking";
-import type { Lessons, MaskingContext } from "./model";
+import type { Lessons, MaskingContext, RawSecrets } from "./model";
 import { markedName, markedResource } from "./subjects";
 import type { Subject } from "./walker";
 
@@ -84,6 +84,7 @@ export function maskStates(
   raws: readonly RawState[],
   context: MaskingContext,
   skip: Iterable<string> = [],
+  follow: RawSecrets = { raw: [] },
 ): MaskedStates {
   const masking = new Masking(context);
   const distinct = {
@@ -93,6 +94,7 @@ export function maskStates(
   };
   const paths = markedPaths(distinct, masking);
   if (raws.length > 1) masking.subjects.history.remember(paths);
+  for (const secret of follow.raw) masking.learner.learn(secret);
   learnFrom(distinct, masking);
   const ranked = new Map(
     distinct.instances

@@ -1,97 +1,63 @@
 /** Works through the apps that are owed something. The queue is in the database, so it survives a restart. */
-import { and, desc, eq, gt, isNull, lt, not, or, sql } from "drizzle-orm";
-import { type App, apps, Work } from "@/lib/apps/tables";
+import { and, asc, desc, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { apps, Work } from "@/lib/apps/tables";
 import { among } from "@/lib/db/columns";
-import { secretsToFollow } from "@/lib/masking/knowledge";
-import { scrubApp } from "@/lib/masking/scrub-app";
 import { spreadNewSecrets } from "@/lib/masking/spread";
 import { describeError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { isStorageError } from "@/lib/storage/port";
-import { findVersion } from "@/lib/versions/store";
-import type { RunTask } from "@/lib/workers/pool";
-import { indexVersions, newestReadable, nextBatch } from "./index-versions";
-import { findApp } from "./record-history";
-import { settleVersions } from "./settle";
+import { advance } from "./advance";
 
-/** Apps at once: enough to keep downloads, workers and the database all busy. */
-const LANES = 8;
+/** Apps are leased a shard at a time, which lets replicas share them and one transaction serve many. */
+const SHARDS = 8;
+/** Shards at once: enough to keep downloads, workers and the database all busy. */
+const LANES = 3;
+const APPS_PER_STEP = 24;
 const SPREAD_EVERY_MS = 30_000;
-const RETRY_SECONDS = 15;
+
+const shardOfApp = sql<number>`('x' || left(${apps.id}, 1))::bit(4)::int % ${sql.raw(String(SHARDS))}`;
 
 export const hasWorkDue = and(gt(apps.work, Work.none), or(isNull(apps.retryAt), lt(apps.retryAt, sql`now()`)));
 
-export async function readHead(runtime: Runtime, app: App, run: RunTask): Promise<void> {
-  const head = await findVersion(runtime.db, app.id, app.headId);
-  if (head && (head.status === "pending" || head.reread)) await indexVersions(runtime, app, [head], run);
+function dueHere(runtime: Runtime): SQL | undefined {
+  return and(
+    hasWorkDue,
+    among(
+      apps.sourceId,
+      runtime.sources.map(({ id }) => id),
+    ),
+  );
 }
 
-export async function readHistory(runtime: Runtime, app: App, run: RunTask): Promise<void> {
-  for (let batch = await nextBatch(runtime.db, app); batch.length > 0; batch = await nextBatch(runtime.db, app)) {
-    runtime.stopping.throwIfAborted();
-    await indexVersions(runtime, app, batch, run);
-  }
-}
-
-/** Clears the app's work, unless more has arrived meanwhile. */
-async function finish(runtime: Runtime, app: App): Promise<void> {
-  const done = await runtime.db
-    .update(apps)
-    .set({ work: Work.none, problem: null, retryAt: null, stateId: newestReadable, updatedAt: sql`now()` })
-    .where(and(eq(apps.id, app.id), eq(apps.work, Work.history), eq(apps.scrubsWanted, apps.scrubsDone)))
-    .returning({ id: apps.id });
-  if (done.length > 0) secretsToFollow(runtime).delete(app.id);
-}
-
-async function workOn(runtime: Runtime, appId: string): Promise<void> {
-  const { db, workers } = runtime;
-  const app = await findApp(db, appId);
-  if (!app || app.work === Work.none) return;
-  if (app.work === Work.head) {
-    // Lowered first, so that a version listed from now on raises it again.
-    const [lowered = app] = await db.update(apps).set({ work: Work.history }).where(eq(apps.id, appId)).returning();
-    return readHead(runtime, lowered, workers.background);
-  }
-  // Versions that cannot be fetched must not hold up the scrub or the summaries of those that can.
-  const failure = await readHistory(runtime, app, workers.background).catch((error: unknown) => ({ error }));
-  runtime.stopping.throwIfAborted();
-  const read = (await findApp(db, appId)) ?? app;
-  if (read.scrubsWanted !== read.scrubsDone) await scrubApp(runtime, read);
-  if (!failure || !isStorageError(failure.error, "unavailable")) await settleVersions(runtime, read);
-  if (failure) throw failure.error;
-  await finish(runtime, app);
-}
-
-async function putOff(runtime: Runtime, appId: string, error: unknown): Promise<void> {
-  if (runtime.stopping.aborted) return;
-  runtime.log.warn({ app: appId }, `sync: ${describeError(error)}`);
-  const problem = isStorageError(error)
-    ? error.message
-    : "Indexing failed and will be tried again. The server's log has the cause.";
-  await runtime.db
-    .update(apps)
-    .set({ problem, retryAt: sql`now() + make_interval(secs => ${RETRY_SECONDS})` })
-    .where(eq(apps.id, appId));
+async function stepShard(runtime: Runtime, shard: number): Promise<void> {
+  const due = await runtime.db
+    .select()
+    .from(apps)
+    .where(and(dueHere(runtime), eq(shardOfApp, shard)))
+    .orderBy(desc(apps.work), asc(apps.id))
+    .limit(APPS_PER_STEP);
+  await advance(
+    runtime,
+    due.filter(({ work }) => work === due[0]?.work),
+  );
 }
 
 /** Returns when nothing is due, or all that is due is in other replicas' hands. */
 export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   const { db, leases } = runtime;
-  const configured = among(
-    apps.sourceId,
-    runtime.sources.map(({ id }) => id),
-  );
-  const running = new Map<string, Promise<void>>();
-  const elsewhere = new Set<string>();
+  const running = new Map<number, Promise<void>>();
+  const passedOver = new Set<number>();
+  /** When each shard last had a turn, so that long histories in some do not starve the rest. */
+  const turns = new Map<number, number>();
   let spreadAt = Date.now();
 
-  function start(id: string): void {
-    const work = leases
-      .ifFree(`app ${id}`, () => workOn(runtime, id).catch((error: unknown) => putOff(runtime, id, error)))
-      .catch(() => false)
-      .then((ran) => void (ran || elsewhere.add(id)))
-      .finally(() => running.delete(id));
-    running.set(id, work);
+  function start(shard: number): void {
+    turns.set(shard, performance.now());
+    const step = leases
+      .ifFree(`index ${shard}`, () => stepShard(runtime, shard))
+      .catch((error: unknown) => void runtime.log.error({ job: "index" }, describeError(error)))
+      .then((ran) => void (ran || passedOver.add(shard)))
+      .finally(() => running.delete(shard));
+    running.set(shard, step);
   }
 
   async function spread(): Promise<void> {
@@ -100,23 +66,26 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   }
 
   async function takeNext(): Promise<void> {
-    const free = not(among(apps.id, [...running.keys(), ...elsewhere]));
     const due = await db
-      .select({ id: apps.id })
+      .select({ shard: shardOfApp, work: sql<number>`max(${apps.work})` })
       .from(apps)
-      .where(and(hasWorkDue, configured, free))
-      .orderBy(desc(apps.work))
-      .limit(LANES - running.size);
-    for (const { id } of due) start(id);
+      .where(dueHere(runtime))
+      .groupBy(sql`1`);
+    const free = due
+      .filter(({ shard }) => !running.has(shard) && !passedOver.has(shard))
+      .sort((a, b) => b.work - a.work || (turns.get(a.shard) ?? 0) - (turns.get(b.shard) ?? 0));
+    for (const { shard } of free.slice(0, LANES - running.size)) start(shard);
   }
 
   try {
     while (!runtime.stopping.aborted) {
       if (running.size < LANES) await takeNext();
-      if (running.size === 0 || Date.now() - spreadAt > SPREAD_EVERY_MS) await spread();
+      const overdue = Date.now() - spreadAt > SPREAD_EVERY_MS;
+      if (overdue) passedOver.clear();
+      if (running.size === 0 || overdue) await spread();
       if (running.size === 0) await takeNext();
       if (running.size === 0) return;
-      // The timer lets new heads in while every lane that is running has a long history to read.
+      // The timer lets new work in while a lane is free and the others have long steps.
       await Promise.race([...running.values(), new Promise((resolve) => setTimeout(resolve, 500))]);
     }
   } finally {

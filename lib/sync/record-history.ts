@@ -2,12 +2,12 @@
 import { asc, eq, sql } from "drizzle-orm";
 import { appIdOf, nameApp } from "@/lib/apps/naming";
 import { type App, apps, Work } from "@/lib/apps/tables";
+import { columnsOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
 import type { Database, Queryable } from "@/lib/db/database";
 import { derivedId } from "@/lib/runtime/ids";
 import type { Source } from "@/lib/runtime/sources";
 import type { StoredVersion } from "@/lib/storage/port";
-import { columnsOf } from "@/lib/versions/store";
 import { type Version, versions } from "@/lib/versions/tables";
 import { type Listing, lockDuring, stampOf, UNVERSIONED } from "./listing";
 import { mergeOrder } from "./merge-order";

@@ -5,7 +5,7 @@ import type { Source } from "@/lib/runtime/sources";
 import { findVersion } from "@/lib/versions/store";
 import type { Version } from "@/lib/versions/tables";
 import { liveHeads } from "./discover";
-import { readHead, readHistory } from "./indexer";
+import { indexAll, unreadVersions } from "./index-versions";
 import { listHistories } from "./listing";
 import { databaseNow, findApp, recordHistories } from "./record-history";
 import { recordFileLocks } from "./record-locks";
@@ -37,7 +37,7 @@ export async function refreshApp(
   await recordHistories(db, source, [key], listing, listedAt);
   await recordFileLocks(db, source, liveHeads(listing.histories), key);
   const listed = await load();
-  await (depth === "head" ? readHead : readHistory)(runtime, listed, runtime.workers.run);
+  await indexAll(runtime, await unreadVersions(db, [listed], depth), runtime.workers.run);
   runtime.jobs.wake("index");
   // The head as listed just now: a later one might not have been read yet.
   return { app: { ...(await load()), headId: listed.headId }, head: await findVersion(db, listed.id, listed.headId) };

@@ -1,8 +1,8 @@
 import { storable } from "@/lib/db/columns";
-import type { Masked } from "@/lib/masking/knowledge";
+import type { Masked } from "@/lib/masking/mask-and-store";
 import { ServiceError } from "@/lib/runtime/errors";
 import { type MaskedStates, maskStates } from "@/lib/secrets/mask-state";
-import type { Knowledge, MaskingRules } from "@/lib/secrets/model";
+import type { Knowledge, MaskingRules, RawSecrets } from "@/lib/secrets/model";
 import type { Check, Output } from "@/lib/terraform/model";
 import { readState } from "@/lib/terraform/read";
 import { isUnreadable, type UnreadableError } from "@/lib/terraform/unreadable";
@@ -45,6 +45,8 @@ interface IndexInput {
   stored: Uint8Array;
   passphrase?: string;
   knowledge: Knowledge;
+  /** From the app's other versions. */
+  secrets: RawSecrets;
   /** Given when the files are read again because the rules have changed. */
   previousRules?: MaskingRules;
 }
@@ -65,7 +67,10 @@ function describeState({ state, ids }: MaskedStates["states"][number]): IndexedF
   };
 }
 
-function index({ files, stored, passphrase, knowledge, previousRules }: IndexInput, tools: TaskTools): IndexedFiles {
+function index(
+  { files, stored, passphrase, knowledge, secrets, previousRules }: IndexInput,
+  tools: TaskTools,
+): IndexedFiles {
   const cache = files.length > 1 ? new Map() : undefined;
   const read = files.map((bytes) => {
     try {
@@ -76,7 +81,7 @@ function index({ files, stored, passphrase, knowledge, previousRules }: IndexInp
     }
   });
   const raws = read.flatMap((file) => (isUnreadable(file) ? [] : [file]));
-  const { states, lessons } = maskStates(raws, { ...tools, knowledge }, unpackDigests(stored));
+  const { states, lessons } = maskStates(raws, { ...tools, knowledge }, unpackDigests(stored), secrets);
   const former =
     previousRules &&
     maskStates(
@@ -100,10 +105,10 @@ function index({ files, stored, passphrase, knowledge, previousRules }: IndexInp
   };
 }
 
-/** Reads versions of one app. */
-export function indexFiles(input: IndexInput, tools: TaskTools): IndexedFiles {
+/** Each input is versions of one app. */
+export function indexFiles(inputs: IndexInput[], tools: TaskTools): IndexedFiles[] {
   try {
-    return index(input, tools);
+    return inputs.map((input) => index(input, tools));
   } catch (error) {
     // The message of an unforeseen error might quote the file.
     throw new ServiceError(

@@ -6,7 +6,7 @@ import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/http/pagi
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { indexVersions } from "@/lib/sync/index-versions";
+import { indexAll } from "@/lib/sync/index-versions";
 import { type OwnWrite, ownWrites } from "@/lib/writes/tables";
 import { findVersion } from "./store";
 import { type Version, versions } from "./tables";
@@ -50,7 +50,7 @@ export async function versionOf(runtime: Runtime, app: App, versionId: string): 
   const version = await findVersion(runtime.db, app.id, versionId === "head" ? app.headId : versionId);
   if (!version) throw new ServiceError("not-found", "This app has no such version. Its history lists them.");
   if (version.status !== "pending") return version;
-  await indexVersions(runtime, app, [version], runtime.workers.run);
+  await indexAll(runtime, [{ app, version }], runtime.workers.run);
   return (await findVersion(runtime.db, app.id, version.id)) ?? version;
 }
 

@@ -1,6 +1,6 @@
 import type { Queryable } from "@/lib/db/database";
 import { differingIds } from "./manifest";
-import { type Contents, loadBodies, loadContents, NO_CONTENTS, pick } from "./store";
+import { type Contents, loadBodiesAcross, loadContents, NO_CONTENTS, pick } from "./store";
 import type { Version } from "./tables";
 import type { StoredSide } from "./tasks";
 
@@ -10,12 +10,10 @@ export interface VersionPair {
   after: Version | undefined;
 }
 
-/** Reads, for each pair of one app's versions, only the instances that differ. */
-export async function loadSides(
-  db: Queryable,
-  appId: string,
-  pairs: VersionPair[],
-): Promise<Record<keyof VersionPair, StoredSide>[]> {
+type Sides = Record<keyof VersionPair, StoredSide>;
+
+/** Reads, for each pair, only the instances that differ. The two versions of a pair are of one app. */
+export async function loadSidesAcross(db: Queryable, pairs: (VersionPair & { appId: string })[]): Promise<Sides[]> {
   const involved = pairs.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat());
   const found = await loadContents(db, involved);
   const contentsOf = (version?: Version): Contents =>
@@ -24,21 +22,33 @@ export async function loadSides(
     pair,
     ids: differingIds(contentsOf(pair.before).ids, contentsOf(pair.after).ids),
   }));
-  const bodies = await loadBodies(db, appId, [...new Set(needed.flatMap(({ ids }) => [...ids.before, ...ids.after]))]);
+  const wanted = new Map(
+    needed.flatMap(({ pair: { appId }, ids }) =>
+      [...ids.before, ...ids.after].map((id) => [appId + id, { appId, id }] as const),
+    ),
+  );
+  const bodies = await loadBodiesAcross(db, [...wanted.values()]);
   const side = (version: Version | undefined, ids: string[]): StoredSide => {
     const { outputs, checks } = contentsOf(version);
     if (version?.status !== "indexed") return { bodies: [], outputs, checks };
-    const { serial, lineage, terraformVersion, encrypted, format } = version;
+    const { appId, serial, lineage, terraformVersion, encrypted, format } = version;
+    const header = { serial, lineage, terraformVersion, encrypted, format: format ?? undefined };
     return {
-      bodies: pick(bodies, ids),
+      ...header,
+      bodies: pick(
+        bodies,
+        ids.map((id) => appId + id),
+      ),
       outputs,
       checks,
-      serial,
-      lineage,
-      terraformVersion,
-      encrypted,
-      format: format ?? undefined,
     };
   };
   return needed.map(({ pair, ids }) => ({ before: side(pair.before, ids.before), after: side(pair.after, ids.after) }));
+}
+
+export function loadSides(db: Queryable, appId: string, pairs: VersionPair[]): Promise<Sides[]> {
+  return loadSidesAcross(
+    db,
+    pairs.map((pair) => ({ ...pair, appId })),
+  );
 }

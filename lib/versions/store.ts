@@ -1,11 +1,12 @@
 /** Reads and writes of the index. They check no permission: services do. */
-import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, lt, sql } from "drizzle-orm";
+import { columnsOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
 import type { Queryable } from "@/lib/db/database";
 import type { Check, Output } from "@/lib/terraform/model";
 import type { InstanceRow } from "./instance-rows";
 import { unpackDigests } from "./manifest";
-import { instances, type Version, versionContents, versions } from "./tables";
+import { type Version, versionContents, versions } from "./tables";
 
 /** Keeps each statement short, since the embedded database runs one at a time. */
 const ROWS_PER_STATEMENT = 1000;
@@ -28,17 +29,29 @@ export async function loadContents(db: Queryable, versionIds: readonly string[])
   );
 }
 
-/** The JSON of each instance, by id. */
-export async function loadBodies(db: Queryable, appId: string, ids: readonly string[]): Promise<Map<string, string>> {
+/** The JSON of instances of several apps, by `appId + id`. */
+export async function loadBodiesAcross(
+  db: Queryable,
+  wanted: readonly { appId: string; id: string }[],
+): Promise<Map<string, string>> {
   const bodies = new Map<string, string>();
-  for (const batch of inBatches(ids, ROWS_PER_STATEMENT)) {
-    const rows = await db
-      .select({ id: instances.id, body: instances.body })
-      .from(instances)
-      .where(and(eq(instances.appId, appId), among(instances.id, batch)));
-    for (const { id, body } of rows) bodies.set(id, body);
+  for (const batch of inBatches(wanted, ROWS_PER_STATEMENT)) {
+    // The limit makes each one a look-up by key, whatever the planner believes about the table's size.
+    const { rows } = await db.execute<{ key: string; body: string }>(sql`
+      select given.app_id || given.id as key, found.body from ${columnsOf(batch, ["appId", "id"])} as given (app_id, id),
+        lateral (select body from instances where app_id = given.app_id and id = given.id limit 1) as found`);
+    for (const { key, body } of rows) bodies.set(key, body);
   }
   return bodies;
+}
+
+/** The JSON of each instance, by id. */
+export async function loadBodies(db: Queryable, appId: string, ids: readonly string[]): Promise<Map<string, string>> {
+  const bodies = await loadBodiesAcross(
+    db,
+    ids.map((id) => ({ appId, id })),
+  );
+  return new Map([...bodies].map(([key, body]) => [key.slice(appId.length), body]));
 }
 
 /** A gap would make a diff miss a change, so it is an error. */
@@ -74,25 +87,18 @@ export async function readableBefore(db: Queryable, version: Version): Promise<V
   return (await db.select().from(versions).where(earlier).orderBy(desc(versions.position)).limit(1))[0];
 }
 
-/** Rows as one array for each column, which is many times quicker than a parameter for each value. */
-export function columnsOf<Row>(rows: readonly Row[], fields: readonly (keyof Row)[]): SQL {
-  const arrays = fields.map((field) => sql`${sql.param(rows.map((row) => row[field]))}::text[]`);
-  return sql`unnest(${sql.join(arrays, sql`, `)})`;
-}
-
 /** An instance that is already stored stays as it is, unless it was masked under other rules. */
 export async function storeInstances(
   db: Queryable,
-  appId: string,
   rules: string,
-  rows: readonly InstanceRow[],
+  rows: readonly (InstanceRow & { appId: string })[],
 ): Promise<void> {
   for (const batch of inBatches(rows, ROWS_PER_STATEMENT)) {
     await db.execute(sql`
-      insert into instances (app_id, rules, id, address, deposed, module, mode, type, name, provider, tainted, body)
-      select ${appId}, ${rules}, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body
-      from ${columnsOf(batch, ["id", "address", "deposed", "module", "mode", "type", "name", "provider", "tainted", "body"])}
-        as given (id, address, deposed, module, mode, type, name, provider, tainted, body)
+      insert into instances (rules, app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
+      select ${rules}, app_id, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body
+      from ${columnsOf(batch, ["appId", "id", "address", "deposed", "module", "mode", "type", "name", "provider", "tainted", "body"])}
+        as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
       on conflict (app_id, id) do update
         set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body
         where instances.rules <> excluded.rules`);
@@ -107,3 +113,4 @@ export async function replaceInstances(db: Queryable, appId: string, rows: reado
       where instances.app_id = ${appId} and instances.id = given.id`);
   }
 }
+export { columnsOf };

@@ -1,0 +1,156 @@
+/** The one way in for masked data: it carries what each file teaches to the others. */
+import { and, asc, ne, sql } from "drizzle-orm";
+import { type App, apps, Work } from "@/lib/apps/tables";
+import { columnsOf } from "@/lib/db/bulk";
+import { among, inBatches } from "@/lib/db/columns";
+import type { Transaction } from "@/lib/db/database";
+import type { Runtime } from "@/lib/runtime/runtime";
+import type { Knowledge, Lessons, RawSecrets } from "@/lib/secrets/model";
+import { packDigests } from "@/lib/versions/manifest";
+import { pick } from "@/lib/versions/store";
+import { KNOWLEDGE_LOCK, knownAmong, secretsToFollow } from "./knowledge";
+import { rulesId } from "./rules";
+import { knownSecrets, readableValues } from "./tables";
+
+export interface Masked {
+  lessons: Lessons;
+  /** Digests of what the previous rules took for secrets in these files, and the present ones do not. */
+  released?: string[];
+}
+
+/** What one app's files are to be masked with. */
+export interface Briefing {
+  appId: string;
+  knowledge: Knowledge;
+  secrets: RawSecrets;
+}
+
+interface Outcome {
+  app: App;
+  lessons: Lessons;
+}
+
+/** Those that must be masked again, with their briefings brought up to date. */
+async function underBriefed(
+  tx: Transaction,
+  outcomes: Outcome[],
+  briefings: Map<string, Briefing>,
+): Promise<Briefing[]> {
+  const stored = await knownAmong(tx, [...new Set(outcomes.flatMap(({ lessons }) => lessons.readable))]);
+  const known = new Set([...stored, ...outcomes.flatMap(({ lessons }) => lessons.learned.digests)]);
+  return outcomes.flatMap(({ app, lessons }) => {
+    const briefing = briefings.get(app.id);
+    if (!briefing) return [];
+    const { paths, digests } = briefing.knowledge;
+    const used = new Set(digests);
+    const missed = lessons.readable.filter((digest) => known.has(digest) && !used.has(digest));
+    if (missed.length === 0 && app.maskPaths.length <= paths.length) return [];
+    briefing.knowledge = { paths: app.maskPaths, digests: digests.concat(missed) };
+    return [briefing];
+  });
+}
+
+/** Gives the apps to which any digest was new. */
+async function rememberDigests(tx: Transaction, rules: string, outcomes: Outcome[]): Promise<Set<string>> {
+  const learned = outcomes.flatMap(({ app, lessons }) =>
+    lessons.learned.digests.map((digest) => ({ digest, appId: app.id })),
+  );
+  const taught = new Set<string>();
+  for (const batch of inBatches(learned, 10_000)) {
+    const { rows } = await tx.execute<{ app_id: string }>(sql`
+      with added as (
+        insert into known_secrets (digest, app_id, rules) select distinct *, ${rules} from ${columnsOf(batch, ["digest", "appId"])}
+        on conflict (digest, app_id) do update set rules = excluded.rules, spread = false where known_secrets.rules <> excluded.rules
+        returning app_id)
+      select distinct app_id from added`);
+    for (const row of rows) taught.add(row.app_id);
+  }
+  return taught;
+}
+
+/** Orders a scrub of each app that already held something and has now been taught more. Says whether any was taught. */
+async function remember(runtime: Runtime, tx: Transaction, outcomes: Outcome[]): Promise<boolean> {
+  const newDigests = await rememberDigests(tx, rulesId(runtime), outcomes);
+  const following = secretsToFollow(runtime);
+  const rows = outcomes.map(({ app, lessons }) => {
+    const paths = [...new Set([...app.maskPaths, ...lessons.learned.paths])];
+    const taught = newDigests.has(app.id) || paths.length > app.maskPaths.length;
+    const scrub = taught && app.hasContent;
+    if (scrub || (taught && app.work > Work.none))
+      following.set(app.id, new Set([...(following.get(app.id) ?? []), ...lessons.secrets.raw]));
+    return { id: app.id, paths: JSON.stringify(paths), scrub, taught };
+  });
+  const readable = outcomes.flatMap(({ app, lessons }) =>
+    lessons.readable.length > 0 ? [{ appId: app.id, digests: packDigests(lessons.readable) }] : [],
+  );
+  if (readable.length > 0) await tx.insert(readableValues).values(readable);
+  await tx.execute(sql`
+    update apps set mask_paths = given.paths, has_content = true, scrubs_wanted = scrubs_wanted + given.scrub::boolean::int,
+      work = case when given.scrub::boolean then greatest(work, ${Work.history}) else work end
+    from ${columnsOf(rows, ["id", "paths", "scrub"])} as given (id, paths, scrub) where apps.id = given.id`);
+  return rows.some(({ taught }) => taught);
+}
+
+/**
+ * Masks files of several apps with all that is known, then stores them together with what they teach. `mask` runs
+ * again for any that left a known secret readable, so that none is ever stored. `store` runs with the apps' rows locked.
+ */
+export async function maskAndStoreAll<Result extends Masked, Stored>(
+  runtime: Runtime,
+  appIds: string[],
+  mask: (briefings: Briefing[]) => Promise<Result[]>,
+  store: (tx: Transaction, results: Result[]) => Promise<Stored>,
+): Promise<Stored> {
+  const { db } = runtime;
+  const paths = new Map(
+    (await db.select({ id: apps.id, paths: apps.maskPaths }).from(apps).where(among(apps.id, appIds))).map((row) => [
+      row.id,
+      row.paths,
+    ]),
+  );
+  let waiting = appIds.map(
+    (appId): Briefing => ({
+      appId,
+      knowledge: { paths: paths.get(appId) ?? [], digests: [] },
+      secrets: { raw: [...(secretsToFollow(runtime).get(appId) ?? [])] },
+    }),
+  );
+  const briefings = new Map(waiting.map((briefing) => [briefing.appId, briefing]));
+  const results = new Map<string, Result>();
+  for (;;) {
+    const masked = await mask(waiting);
+    for (const [index, result] of masked.entries()) results.set(waiting[index]?.appId ?? "", result);
+    const released = masked.flatMap((result) => result.released ?? []);
+    if (released.length > 0)
+      await db
+        .delete(knownSecrets)
+        .where(and(among(knownSecrets.digest, released), ne(knownSecrets.rules, rulesId(runtime))));
+    const done = await db.transaction(async (tx) => {
+      await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
+      const locked = await tx.select().from(apps).where(among(apps.id, appIds)).orderBy(asc(apps.id)).for("update");
+      if (locked.length < appIds.length) throw new Error("The app is no longer in the index.");
+      const outcomes = locked.flatMap((app) => pick(results, [app.id]).map(({ lessons }) => ({ app, lessons })));
+      waiting = await underBriefed(tx, outcomes, briefings);
+      if (waiting.length > 0) return undefined;
+      return { taught: await remember(runtime, tx, outcomes), stored: await store(tx, pick(results, appIds)) };
+    });
+    if (!done) continue;
+    if (done.taught) runtime.jobs.wake("index");
+    return done.stored;
+  }
+}
+
+/** For one file of one app. */
+export function maskAndStore<Result extends Masked, Stored>(
+  runtime: Runtime,
+  appId: string,
+  mask: (knowledge: Knowledge) => Promise<Result>,
+  store: (tx: Transaction, result: Result) => Promise<Stored>,
+): Promise<Stored> {
+  return maskAndStoreAll(
+    runtime,
+    [appId],
+    (briefings) => Promise.all(briefings.map(({ knowledge }) => mask(knowledge))),
+    (tx, [result]) => store(tx, result as Result),
+  );
+}
