@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { RefusedWrites } from "@/components/backend/refused-writes";
 import { AnomalyList } from "@/components/estate/anomaly-list";
+import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Badge } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
@@ -66,6 +67,7 @@ export async function NeedsAttention({
   return (
     <>
       <RefusedWrites context={context} />
+      <PendingRollbacks context={context} />
       <div className="grid grid-cols-1 items-start gap-4 empty:hidden xl:auto-cols-fr xl:grid-flow-col xl:grid-cols-none">
         {awaiting.length + unreadable.length + locked.length > 0 && (
           <Card>
@@ -79,7 +81,9 @@ export async function NeedsAttention({
                   title={plan.title}
                   aside={
                     <span className="flex items-center gap-3">
-                      {revision.findingCounts.high > 0 && <Badge tone="danger">{revision.findingCounts.high} high</Badge>}
+                      {revision.findingCounts.high > 0 && (
+                        <Badge tone="danger">{revision.findingCounts.high} high</Badge>
+                      )}
                       <CountsBadge counts={revision.counts} />
                     </span>
                   }

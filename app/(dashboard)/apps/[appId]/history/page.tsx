@@ -4,6 +4,7 @@ import { AppHeader } from "@/components/apps/app-header";
 import { SourceNotices } from "@/components/apps/source-notices";
 import { CompareButton, HistoryPageButton } from "@/components/history/compare-picks";
 import { HISTORY_COLUMNS, HistoryRow } from "@/components/history/history-row";
+import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { getAppDetail } from "@/lib/apps/service";
@@ -29,6 +30,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
       />
       <div className="space-y-4">
         <SourceNotices context={context} sourceId={detail.app.sourceId} />
+        <PendingRollbacks context={context} appId={appId} />
         <Card>
           {items.length === 0 ? (
             <EmptyState icon={<History />} title="No versions yet">
