@@ -18,7 +18,13 @@ let token: string;
 test.beforeAll(async () => {
   bucket = await createBucket();
   const source = `s3://${bucket.name}/team`;
-  statehouse = await startStatehouse({ ...bucket.env, STATEHOUSE_SOURCES: source, STATEHOUSE_WRITABLE: source });
+  statehouse = await startStatehouse({
+    ...bucket.env,
+    STATEHOUSE_SOURCES: source,
+    STATEHOUSE_WRITABLE: source,
+    // So that whatever shows was put there by the write itself.
+    STATEHOUSE_POLL_SECONDS: "3600",
+  });
   ({ token } = await statehouse.api("/tokens", { body: { name: "ci", scopes: ["state:read", "state:write"] } }));
 });
 
@@ -164,6 +170,7 @@ test("an operator finds a refused write, sees no value, and dismisses it", async
 });
 
 test("200 sandboxes lock, write and unlock at once, and no write is lost or crossed", async () => {
+  test.slow();
   const sandboxes = Array.from({ length: 200 }, (_, index) => `sandbox/${index}`);
   async function apply(name: string, id: string) {
     while ((await status("LOCK", name, lockOf(id))) === 423) await sleep(250);

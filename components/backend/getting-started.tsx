@@ -24,7 +24,7 @@ function BucketCard({ source }: { source: S3Settings | undefined }): ReactNode {
     <Card>
       <CardHeader
         title="Keep state in your bucket"
-        description="Terraform writes to S3, and Statehouse only reads."
+        description="Terraform writes to S3, and Statehouse needs only read access."
         actions={<Readiness ready={source !== undefined} />}
       />
       <CardBody className="space-y-3">

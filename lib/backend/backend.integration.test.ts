@@ -5,7 +5,7 @@ import { ADMIN_TOKEN } from "@/e2e/harness/installation";
 import { type Bucket, createBucket, sharedMinio } from "@/e2e/harness/minio";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { credentialDigest, newCredential } from "@/lib/applies/credential";
-import { applies } from "@/lib/applies/tables";
+import { applies, reviewsOf } from "@/lib/applies/tables";
 import { appIdOf } from "@/lib/apps/naming";
 import { auditEntries } from "@/lib/audit/tables";
 import { saveRule } from "@/lib/reviews/rules";
@@ -99,7 +99,7 @@ describe("writes", () => {
     const { items } = await listVersions(app.admin, (await app.app("team/a/shop.tfstate")).id, { limit: 9 });
     expect(items.map(({ version, ownWrite }) => `${version.serial} ${ownWrite?.actorName}`)).toEqual(["4 ci", "1 ci"]);
     expect(await (await send("GET", "a/shop.tfstate")).text()).toBe(stateOf(4));
-    const actions = ["lock.acquire", "backend.write", "backend.write", "lock.release", "state.download"];
+    const actions = ["backend.lock", "backend.write", "backend.write", "backend.unlock", "state.download"];
     expect(await auditOf("a/shop")).toEqual(actions.map((action) => `ci ${action} ok`));
   });
 
@@ -244,7 +244,7 @@ describe("locks", () => {
       expect(await status("UNLOCK", name, body, ADMIN_TOKEN)).toBe(200);
       expect(await status("POST", `${name}?ID=one`, stateOf(1))).toBe(409);
       expect(await refusedFor(name)).toMatchObject([{ reason: expect.stringContaining("force-unlock") }]);
-      expect(await auditOf(name)).toContain("admin-token lock.force ok");
+      expect(await auditOf(name)).toContain("admin-token lock.force-unlock ok");
     },
   );
 
@@ -268,6 +268,14 @@ describe("locks", () => {
     await send("UNLOCK", "table", lockOf("one"));
     await send("DELETE", "table");
     expect([await table.read(key), await table.readDigest(key)]).toEqual([null, null]);
+  });
+
+  test("the gate cannot stop a write without a lock, so it is stored and shows as unreviewed", async () => {
+    await saveRule(app.admin, { pattern: "bypassed", requireGate: true });
+    expect(await status("POST", "bypassed", stateOf(1))).toBe(200);
+    await app.sync();
+    const { headId } = await app.app("team/bypassed.tfstate");
+    expect((await reviewsOf(app.runtime.db, [headId!])).get(headId!)?.outcome).toBe("unreviewed");
   });
 
   test("a gated app takes an apply's lock only with that apply's credential, which opens nothing else", async () => {

@@ -15,9 +15,9 @@ import { backendLocks } from "./tables";
 
 export const APPLY_OPERATION = "OperationTypeApply";
 
-const LOCK = { permission: "state:write", action: "lock.acquire", attempt: "lock {app}" } as const;
-const UNLOCK = { permission: "state:write", action: "lock.release", attempt: "unlock {app}" } as const;
-const FORCE = { permission: "state:force-unlock", action: "lock.force", attempt: "force-unlock {app}" } as const;
+const LOCK = { permission: "state:write", action: "backend.lock", attempt: "lock {app}" } as const;
+const UNLOCK = { permission: "state:write", action: "backend.unlock", attempt: "unlock {app}" } as const;
+const FORCE = { permission: "state:force-unlock", action: "lock.force-unlock", attempt: "force-unlock {app}" } as const;
 
 function ownerName({ actor, apply }: Caller): string {
   return `${actor.kind} ${actor.id} ${apply?.id ?? ""}`;
