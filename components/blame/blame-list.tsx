@@ -5,7 +5,7 @@ import { diffPath } from "@/lib/apps/links";
 import type { BlamedAttribute } from "@/lib/blame/service";
 import { groupBy } from "@/lib/diff/group-by";
 import { diffLink } from "@/lib/diff/view/query";
-import { leafText } from "@/lib/diff/view/text";
+import { leafText, oneLine } from "@/lib/diff/view/text";
 import { plural } from "@/lib/diff/words";
 import { VersionLine } from "./version-line";
 
@@ -38,7 +38,14 @@ function Rows({ appId, attributes }: { appId: string; attributes: BlamedAttribut
               )}
             </dt>
             <dd className="min-w-0 max-sm:pl-3">
-              <LeafValue value={value} />
+              {oneLine(value) === undefined ? (
+                <details>
+                  <summary className="truncate text-fg-muted">{leafText(value).slice(0, 80)}</summary>
+                  <LeafValue value={value} />
+                </details>
+              ) : (
+                <LeafValue value={value} />
+              )}
             </dd>
           </div>
         ))}

@@ -15,7 +15,7 @@ export function EstateHeader({ description, actions }: { description: ReactNode;
   return (
     <div className="mb-4">
       <PageHeader title="Estate" description={description} actions={actions} />
-      <Tabs className="-mt-3" tabs={tabs} />
+      <Tabs className="-mt-3 max-sm:gap-0 max-sm:*:px-1.5" tabs={tabs} />
     </div>
   );
 }

@@ -5,6 +5,7 @@ import {
   Background,
   Controls,
   type Edge,
+  type FitViewOptions,
   Handle,
   MarkerType,
   type Node,
@@ -85,6 +86,18 @@ function Box({ data: node }: NodeProps<Node<LinkedNode>>): ReactNode {
 
 const nodeTypes = { box: Box };
 
+const LEAST_LEGIBLE_ZOOM = 0.5;
+
+/** All of it if that can be read, and otherwise the part around the first node, which matters most. */
+function firstView(nodes: Node[]): FitViewOptions {
+  const extent = (axis: "x" | "y"): number =>
+    Math.max(...nodes.map(({ position }) => position[axis])) + NODE_SIZE.width;
+  const fits =
+    typeof window === "undefined" ||
+    Math.min(window.innerWidth / extent("x"), window.innerHeight / extent("y")) >= LEAST_LEGIBLE_ZOOM;
+  return fits ? { maxZoom: 1, padding: 0.08 } : { nodes: nodes.slice(0, 1), minZoom: 0.7, maxZoom: 0.7 };
+}
+
 export function GraphCanvas({ nodes, edges }: { nodes: LinkedNode[]; edges: GraphView["edges"] }): ReactNode {
   const drawn = useMemo(() => {
     const places = layOut({ nodes, edges });
@@ -120,7 +133,7 @@ export function GraphCanvas({ nodes, edges }: { nodes: LinkedNode[]; edges: Grap
       style={theme}
       className="[&_.react-flow\_\_attribution_a]:text-fg-subtle!"
       fitView
-      fitViewOptions={{ maxZoom: 1, padding: 0.08 }}
+      fitViewOptions={firstView(drawn.nodes)}
       minZoom={0.1}
       nodesDraggable={false}
       nodesConnectable={false}

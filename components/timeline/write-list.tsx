@@ -11,6 +11,7 @@ import { CountsBadge } from "@/components/ui/counts-badge";
 import { diffPath } from "@/lib/apps/links";
 import { groupBy } from "@/lib/diff/group-by";
 import { diffLink } from "@/lib/diff/view/query";
+import { plural } from "@/lib/diff/words";
 import type { TimelineItem } from "@/lib/timeline/service";
 import { versionLabel } from "@/lib/versions/words";
 import { type Clock, useClock } from "./clock";
@@ -40,6 +41,9 @@ function WriteRow({
             {versionLabel(version)}
           </Link>
           {version.counts && <CountsBadge counts={version.counts} />}
+          {Boolean(version.counts?.outputs) && (
+            <span className="text-fg-muted">{plural(version.counts?.outputs ?? 0, "output")} changed</span>
+          )}
           {version.status === "encrypted" && <Badge tone="warning">Encrypted</Badge>}
           {version.status === "pending" && <Badge>Not read yet</Badge>}
           <WriteCredit write={version} />

@@ -52,6 +52,11 @@ export async function listUses(context: Context): Promise<Use[]> {
 
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
+/** An unknown version goes last. */
+function numbered({ name }: InventoryEntry): string {
+  return /^\d/.test(name) ? name : "";
+}
+
 function tally(uses: readonly Use[], kind: InventoryKind): InventoryEntry[] {
   const entries = new Map<string, InventoryEntry>();
   for (const use of uses) {
@@ -62,7 +67,7 @@ function tally(uses: readonly Use[], kind: InventoryKind): InventoryEntry[] {
     entries.set(use.name, entry);
   }
   return [...entries.values()].sort((a, b) =>
-    kind === "terraform" ? naturally(b.name, a.name) : b.resources - a.resources || naturally(a.name, b.name),
+    kind === "terraform" ? naturally(numbered(b), numbered(a)) : b.resources - a.resources || naturally(a.name, b.name),
   );
 }
 

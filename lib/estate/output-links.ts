@@ -9,6 +9,7 @@ import { among, storable } from "@/lib/db/columns";
 import { groupBy } from "@/lib/diff/group-by";
 import type { Context } from "@/lib/runtime/context";
 import type { Runtime } from "@/lib/runtime/runtime";
+import { foldCase } from "@/lib/search/readable";
 import { parseInstance } from "@/lib/versions/instance-rows";
 import { loadContents } from "@/lib/versions/store";
 import { instances } from "@/lib/versions/tables";
@@ -63,7 +64,8 @@ function describeTarget({ backend, bucket, key }: Target): string {
   return bucket ? `${backend}://${bucket}/${key}` : key;
 }
 
-export async function listOutputLinks(context: Context): Promise<OutputLink[]> {
+/** `mentioning` skips the data sources whose settings lack that text. */
+export async function listOutputLinks(context: Context, mentioning = ""): Promise<OutputLink[]> {
   await authorizeList(context, "who reads outputs");
   const { runtime, actor } = context;
   await catchUp(runtime);
@@ -73,7 +75,13 @@ export async function listOutputLinks(context: Context): Promise<OutputLink[]> {
     .from(held)
     .innerJoin(apps, eq(apps.id, held.appId))
     .innerJoin(instances, and(eq(instances.appId, held.appId), eq(instances.id, held.id)))
-    .where(and(sql`${held.type} = 'terraform_remote_state'`, visibleApps(context)))
+    .where(
+      and(
+        sql`${held.type} = 'terraform_remote_state'`,
+        visibleApps(context),
+        sql`strpos(${held.text}, ${foldCase(mentioning)}) > 0`,
+      ),
+    )
     .orderBy(held.appKey, held.appId, held.address);
   const reads = rows.map(({ consumer, body }) => {
     const { address, attributes } = parseInstance(body);
@@ -116,7 +124,9 @@ export async function readersOfOutputs(
 ): Promise<OutputReader[]> {
   const app = await getApp(context, appId);
   if (names.length === 0) return [];
-  const links = (await listOutputLinks(context)).filter(
+  // Any configuration that names the app spells this part of its name, even in a URL.
+  const word = app.name.match(/[a-z\d]+/gi)?.at(-1);
+  const links = (await listOutputLinks(context, word)).filter(
     ({ producer, consumer }) => producer?.id === app.id && consumer.id !== app.id,
   );
   return [...groupBy(links, ({ consumer }) => consumer.id).values()].flatMap((own) => {

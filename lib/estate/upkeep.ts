@@ -85,7 +85,7 @@ export function buildEstate(runtime: Runtime, scope: Scope): Promise<void> {
 }
 
 /** Says whether it caught up in time. During a first sync it may not, and the answer then covers the apps read so far. */
-export async function catchUp(runtime: Runtime, scope: Scope = "all", patienceMs = 3000): Promise<boolean> {
+export async function catchUp(runtime: Runtime, scope: Scope = "all", patienceMs = 2000): Promise<boolean> {
   const deadline = Date.now() + patienceMs;
   while (await anyStale(runtime.db, scope)) {
     if (runtime.stopping.aborted || Date.now() >= deadline) return false;

@@ -8,7 +8,9 @@ import type { FilterName, Query, Term, Trait } from "./query";
 
 const INSTANCE_KEYS = String.raw`\[(-?[0-9]+|"([^"\\]|\\.)*")\]`;
 
-export function likeLiteral(text: string): string {
+const TAG_NAME = /^(?:tags|tags_all|labels)\.([a-z][\w-]*)$/;
+
+function likeLiteral(text: string): string {
   return storable(text).replace(/[\\%_]/g, "\\$&");
 }
 
@@ -65,9 +67,11 @@ export function filterConditions(context: Context, { filters }: Query, names: re
   return and(...groups) ?? sql`true`;
 }
 
-/** Texts that any match holds among its values. */
+/** Texts that any match holds among its values and the names of its tags. */
 function neededValues({ text, attribute }: Term): string[] {
-  return attribute ? attribute.value.split("*").filter(Boolean) : [text];
+  if (!attribute) return [text];
+  const tag = TAG_NAME.exec(attribute.path)?.[1] ?? "";
+  return [...attribute.value.split("*"), tag].filter(Boolean);
 }
 
 /** Pieces that any match holds in its JSON. Only plain ASCII reads the same there, and in any locale's ILIKE. */
