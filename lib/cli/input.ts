@@ -6,7 +6,7 @@ import { visible } from "@/lib/report/lines";
 import { createHasher } from "@/lib/secrets/hasher";
 import type { MaskingContext } from "@/lib/secrets/model";
 import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
-import { type RawPlan, type RawState, type ResourceCache, readDocument } from "@/lib/terraform/read";
+import { type RawPlan, type RawState, readDocument } from "@/lib/terraform/read";
 import { stringifyExact } from "@/lib/terraform/shown";
 import { isUnreadable } from "@/lib/terraform/unreadable";
 
@@ -46,14 +46,21 @@ async function readBytes(file: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-export async function readInput(file: string, cache?: ResourceCache): Promise<RawState | RawPlan> {
+export async function loadInput(file: string): Promise<Buffer> {
   try {
-    return readDocument(await readBytes(file), { passphrase: process.env.STATEHOUSE_PASSPHRASE || undefined, cache });
+    return await readBytes(file);
   } catch (error) {
-    if (isUnreadable(error)) throw new Error(`${nameOf(file)}: ${visible(error.message)}`);
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (!syscall) throw error;
     throw new Error(`${nameOf(file)}: ${READ_FAULTS[code ?? ""] ?? `It cannot be read (${code}).`}`);
+  }
+}
+
+export function readInput(file: string, bytes: Buffer): RawState | RawPlan {
+  try {
+    return readDocument(bytes, { passphrase: process.env.STATEHOUSE_PASSPHRASE || undefined });
+  } catch (error) {
+    throw isUnreadable(error) ? new Error(`${nameOf(file)}: ${visible(error.message)}`) : error;
   }
 }
 

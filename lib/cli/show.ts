@@ -4,11 +4,11 @@ import { planMarkdown, stateMarkdown } from "@/lib/report/markdown";
 import { planText, stateText } from "@/lib/report/text";
 import { maskPlan } from "@/lib/secrets/mask-plan";
 import { maskState } from "@/lib/secrets/mask-state";
-import { type FormatOptions, maskingContext, print, readInput } from "./input";
+import { type FormatOptions, loadInput, maskingContext, print, readInput } from "./input";
 
 export async function runShow(file: string, options: FormatOptions): Promise<number> {
   const context = await maskingContext();
-  const raw = await readInput(file);
+  const raw = readInput(file, await loadInput(file));
   if (raw.kind === "plan") {
     const plan = diffPlan(maskPlan(raw, context).plan);
     await print(

@@ -23,8 +23,10 @@ export function compareObjects(before: Value, after: Value, options?: ValueOptio
 export function changeOf(object: Identity, action: Action, comparison: Comparison, notes: string[]): Change {
   const { address, deposed, module, mode, type, name, provider } = object;
   const { rows: attributes, before, after } = comparison;
-  const identity = { key: objectKey(object), address, ...(deposed && { deposed }), module, mode, type, name, provider };
-  return { ...identity, action, notes, attributes, before, after };
+  const key = objectKey(object);
+  const change: Change = { key, address, module, mode, type, name, provider, action, notes, attributes, before, after };
+  if (deposed) change.deposed = deposed;
+  return change;
 }
 
 export interface NamedValue {

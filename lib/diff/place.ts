@@ -15,7 +15,7 @@ const BARE_KEY = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 
 export function keyPlace(parent: Place, key: string): Place {
   return {
-    ...parent,
+    within: parent.within,
     path: [...parent.path, key],
     beforePath: [...parent.beforePath, key],
     label: withStep(parent.label, key),
@@ -24,7 +24,7 @@ export function keyPlace(parent: Place, key: string): Place {
 
 export function itemPlace(parent: Place, from: number, to: number, name: string): Place {
   return {
-    ...parent,
+    within: parent.within,
     path: [...parent.path, to],
     beforePath: [...parent.beforePath, from],
     label: `${parent.label}[${name}]`,

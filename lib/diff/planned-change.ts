@@ -59,12 +59,11 @@ export function plannedChange(planned: PlannedChange): Change {
   const comparison = compareObjects(before, action === "forget" ? before : after, { replacePaths });
   if (action === "forget") comparison.after = null;
   if (before !== null && after !== null) comparison.rows.push(...markRows(planned, comparison.rows));
-  return {
-    ...changeOf(planned, action, comparison, notesOf(planned, action, comparison.rows)),
-    ...(previousAddress && { previousAddress }),
-    ...(importing !== undefined && { importing: toShown(importing) }),
-    actions,
-  };
+  const change = changeOf(planned, action, comparison, notesOf(planned, action, comparison.rows));
+  change.actions = actions;
+  if (previousAddress) change.previousAddress = previousAddress;
+  if (importing !== undefined) change.importing = toShown(importing);
+  return change;
 }
 
 /** Values that stay as they are while their sensitive mark comes or goes. */

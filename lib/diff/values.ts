@@ -2,16 +2,16 @@
 import { toShown } from "@/lib/terraform/shown";
 import {
   childOf,
-  entriesOf,
+  escapeKey,
   isList,
   isMap,
   isPartial,
   isSecret,
   isUnknown,
-  mapOf,
   type Path,
   type Secret,
   type Shown,
+  unescapeKey,
   type Value,
   type ValueMap,
 } from "@/lib/terraform/value";
@@ -85,17 +85,23 @@ function hide(value: Side, secret: Secret): Side {
 }
 
 function compareMaps(before: ValueMap, after: ValueMap, place: Place, rows: AttributeChange[]): Sides {
-  const [old, next] = [new Map(entriesOf(before)), new Map(entriesOf(after))];
-  let masked = false;
-  for (const key of [...new Set([...old.keys(), ...next.keys()])].sort()) {
-    const [from, to] = [childOf(before, key), childOf(after, key)];
-    if (from === to) continue;
-    const sides = compare(from, to, keyPlace(place, key), rows);
-    if (sides[0] !== undefined) old.set(key, sides[0]);
-    if (sides[1] !== undefined) next.set(key, sides[1]);
-    masked ||= sides[0] !== from || sides[1] !== to;
+  const differing = Object.keys(before).filter(
+    (key) => !Object.hasOwn(after, key) || !identical(before[key], after[key]),
+  );
+  for (const key in after) if (!Object.hasOwn(before, key)) differing.push(key);
+  let old: Record<string, Value> | undefined;
+  let next: Record<string, Value> | undefined;
+  for (const key of differing.map(unescapeKey).sort()) {
+    const from = childOf(before, key);
+    const to = childOf(after, key);
+    const [shownFrom, shownTo] = compare(from, to, keyPlace(place, key), rows);
+    if (shownFrom === from && shownTo === to) continue;
+    old ??= { ...before };
+    next ??= { ...after };
+    if (shownFrom !== undefined) old[escapeKey(key)] = shownFrom;
+    if (shownTo !== undefined) next[escapeKey(key)] = shownTo;
   }
-  return masked ? [mapOf(old), mapOf(next)] : [before, after];
+  return [old ?? before, next ?? after];
 }
 
 function compareLists(before: readonly Value[], after: readonly Value[], place: Place, rows: AttributeChange[]): Sides {

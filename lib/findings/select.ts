@@ -44,16 +44,21 @@ export function select(root: Shown | undefined, dotted: string, path: Path = [])
   const text = isPartial(root) ? root.text : root;
   // The text is already masked, so what it parses to can be shown.
   if (typeof text === "string") return select(parseJsonDocument(text) as Shown | undefined, dotted, path);
-  const [step = "", ...rest] = dotted.split(".");
-  return isMap(root) ? select(childOf(root, step), rest.join("."), [...path, step]) : [];
+  if (!isMap(root)) return [];
+  const dot = dotted.indexOf(".");
+  const step = dot < 0 ? dotted : dotted.slice(0, dot);
+  const child = childOf(root, step);
+  return child === undefined ? [] : select(child, dotted.slice(step.length + 1), [...path, step]);
 }
 
 /** The strings, numbers and booleans at any of several dotted paths, as text. */
 export function texts(root: Shown | undefined, paths: string): string[] {
-  return paths
-    .split(" ")
-    .flatMap((dotted) => select(root, dotted))
-    .flatMap(({ value }) => (typeof value === "object" || value === "" ? [] : [String(value)]));
+  const found: string[] = [];
+  for (const dotted of paths.split(" ")) {
+    for (const { value } of select(root, dotted))
+      if (typeof value !== "object" && value !== "") found.push(String(value));
+  }
+  return found;
 }
 
 export type Detail = Omit<Finding, "address" | "deposed">;

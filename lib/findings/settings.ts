@@ -4,16 +4,20 @@ import { isList, isMap, type Shown } from "@/lib/terraform/value";
 import { SAFEGUARDS, SETTINGS, type SettingRule } from "./rules/settings";
 import { byType, type Detail, globMatches, type Selected, select } from "./select";
 
-const rulesFor = byType(SETTINGS);
+const rulesFor = byType(
+  SETTINGS.map((setting) => ({
+    ...setting,
+    places: setting.paths.split(" ").map((dotted) => ({ dotted, attribute: dotted.split(".")[0] })),
+  })),
+);
 
 export function riskySettings(change: Change): Detail[] {
   if (change.action === "delete" && !SAFEGUARDS.has(change.type)) return [];
   const changed = new Set(change.attributes.map(({ path }) => path[0]));
   return rulesFor(change.type).flatMap((setting): Detail[] => {
-    const hits = setting.paths
-      .split(" ")
-      .filter((dotted) => changed.has(dotted.split(".")[0]))
-      .flatMap((dotted) => hitsAt(change, dotted, setting));
+    const hits = setting.places
+      .filter(({ attribute }) => changed.has(attribute))
+      .flatMap(({ dotted }) => hitsAt(change, dotted, setting));
     if (hits[0] === undefined) return [];
     const message = `${hits.map(({ sentence }) => sentence).join(" ")} ${setting.risk}`;
     return [{ rule: setting.rule, severity: setting.severity, message, path: hits[0].path }];

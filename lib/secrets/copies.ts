@@ -40,9 +40,19 @@ const ESCAPINGS: Escaping[] = [
   { hint: "\n ", pattern: /\r?\n +/g, decode: () => "\n" },
 ];
 
+const ANY_ESCAPING = new RegExp(ESCAPINGS.map(({ hint }) => hint.replace(/[\\+]/, "\\$&")).join("|"));
+
 // `x{n}x*` rather than `x{n,}`, which overflows the regular expression stack on a run of megabytes.
 const BASE64_RUNS = /(?:[\w+/-]{60}[\w+/-]*\r?\n *(?=[\w+/=-]{11,200}(?:\r?\n|$))){0,10000}[\w+/-]{11}[\w+/-]*={0,2}/g;
 const HEX_RUNS = /[\da-fA-F]{16}[\da-fA-F]*/g;
+
+/** As `matchAll`, which copies its pattern for each text. */
+function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}
 
 /** Moves spans found in the unescaped text back to the places they have in `text`. */
 function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {
@@ -62,7 +72,7 @@ function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {
 
 function findEscaped(text: string, index: SecretIndex, layers: number): Span[] {
   let spans = index.find(text);
-  if (layers === 0) return spans;
+  if (layers === 0 || !ANY_ESCAPING.test(text)) return spans;
   for (const escaping of ESCAPINGS) {
     if (!text.includes(escaping.hint)) continue;
     const plain = text.replace(escaping.pattern, escaping.decode);
@@ -91,7 +101,7 @@ function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span
   const add = (start: number, run: string, reason: Span["reason"]): void => {
     spans.push({ start, end: start + run.length, reason });
   };
-  for (const { index: start, 0: run } of /[A-Z]/.test(text) ? text.matchAll(BASE64_RUNS) : []) {
+  for (const { index: start, 0: run } of /[A-Z]/.test(text) ? matchesOf(BASE64_RUNS, text) : []) {
     if (!/[A-Z]/.test(run)) continue;
     const decoded = decodeText(run.replaceAll(" ", ""));
     // Compressed data that cannot be examined could hold anything.
@@ -100,7 +110,7 @@ function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span
       add(start, run, "copy");
     else if (index.isHashOfSecret(run)) add(start, run, "digest");
   }
-  for (const { index: start, 0: run } of searching && text.length >= 16 ? text.matchAll(HEX_RUNS) : []) {
+  for (const { index: start, 0: run } of searching && text.length >= 16 ? matchesOf(HEX_RUNS, text) : []) {
     if (hidesSecret(run, "hex", index)) add(start, run, "copy");
     else if (index.isHashOfSecret(run)) add(start, run, "digest");
   }

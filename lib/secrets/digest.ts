@@ -42,19 +42,27 @@ function ordered(node: unknown): unknown {
     }
     return copy ?? node;
   }
-  let map = node as Tree;
+  const map = node as Tree;
+  let copy: Tree | undefined;
   let previous = "";
-  let sorted = true;
-  for (const key in node) {
-    const child = ordered(map[key]);
-    if (child !== map[key]) {
-      if (map === node) map = { ...map };
-      map[key] = child;
-    }
-    if (key < previous) sorted = false;
+  for (const key in map) {
+    if (key < previous) return sortedCopy(map);
     previous = key;
   }
-  return sorted ? map : Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
+  for (const key in map) {
+    const child = map[key];
+    const sorted = typeof child === "object" ? ordered(child) : child;
+    if (sorted === child) continue;
+    copy ??= { ...map };
+    copy[key] = sorted;
+  }
+  return copy ?? map;
+}
+
+function sortedCopy(map: Tree): Tree {
+  const copy: Tree = {};
+  for (const key of Object.keys(map).sort()) copy[key] = ordered(map[key]);
+  return copy;
 }
 
 /** A raw value, ready to be masked and shown. */

@@ -103,6 +103,7 @@ export function configGuides(rules: MaskingRules): (address: string) => Guide[] 
       guide: patternGuide(wildcard(path.replace(/\[(\d+|\*)\]/g, ".$1")), verdict),
     }));
   const compiled = [...compile(rules.mask, "config"), ...compile(rules.exempt, "exempt")];
+  if (compiled.length === 0) return () => [];
   return (address) =>
     compiled
       .filter(({ resource }) => resource.test(address) || resource.test(resourceOf(address)))

@@ -16,6 +16,9 @@ export interface Marked {
 export class MarkHistory {
   private readonly tree = new PathTree();
   private readonly stepNames = new Map<string, string>();
+  private readonly namedHere = new Set<string>();
+  /** Until a name from another file is remembered, a resource that was never named here has no history. */
+  private onlyOwnNames = true;
   private readonly hasher: Hasher;
 
   constructor(hasher: Hasher) {
@@ -23,7 +26,10 @@ export class MarkHistory {
   }
 
   remember(names: readonly string[]): void {
-    for (const name of names) this.tree.add(name.split("."), "history");
+    for (const name of names) {
+      this.tree.add(name.split("."), "history");
+      this.onlyOwnNames &&= this.namedHere.has(name);
+    }
   }
 
   /** A path that all of a resource's instances mark is named for the resource, so it covers other versions' too. */
@@ -49,11 +55,13 @@ export class MarkHistory {
         for (const scope of scopes) names.add(`${this.stepName(resource)}.${scope}${path}`);
       }
     }
+    for (const name of names) this.namedHere.add(name);
     return [...names];
   }
 
   guidesFor(address: string): Guide[] {
-    const resource = this.tree.children.size > 0 ? this.tree.step(this.stepName(resourceOf(address))) : undefined;
+    const name = this.onlyOwnNames ? this.stepNames.get(resourceOf(address)) : this.stepName(resourceOf(address));
+    const resource = name === undefined ? undefined : this.tree.step(name);
     if (!resource) return [];
     const shared = resource.step(EVERY_INSTANCE);
     const own = resource.children.size > (shared ? 1 : 0) ? resource.step(this.instanceName(address)) : undefined;

@@ -111,6 +111,11 @@ export class Learner extends Walker {
     return node;
   }
 
+  protected passesOver(node: Value): boolean {
+    if (typeof node === "string") return node.length < MIN_SPREAD_LENGTH;
+    return typeof node !== "object" || node === null || (isList(node) && node.length === 0);
+  }
+
   protected revisit(node: Secret): Value {
     return node;
   }

@@ -33,12 +33,17 @@ function markedPaths({ instances, outputs }: Contents, masking: Masking): string
   ]);
 }
 
-function learnFrom(raw: Contents, masking: Masking): void {
+function learnFromInstances(instances: Iterable<RawInstance>, masking: Masking): void {
   const { subjects, learner } = masking;
-  for (const instance of raw.instances) {
+  for (const instance of instances) {
     learner.walk(subjectOf(instance, masking));
     if (instance.identity) learner.walk(subjects.loose(unseal(instance.identity)));
   }
+}
+
+function learnFrom(raw: Contents, masking: Masking): void {
+  const { subjects } = masking;
+  learnFromInstances(raw.instances, masking);
   masking.learn(
     raw.outputs.map(({ name, value, sensitive }) => subjects.named("output", name, unseal(value), sensitive)),
   );
@@ -126,7 +131,12 @@ export function maskState(
 }
 
 /** For comparing two files: each is masked under what both teach, and what they have in common is left out. */
-export function maskStatePair(a: RawState, b: RawState, context: MaskingContext): [State, State] {
+export function maskStatePair(
+  a: RawState,
+  b: RawState,
+  context: MaskingContext,
+  shared: Iterable<RawInstance> = [],
+): [State, State] {
   const unmatched = new Map(a.instances.map((instance) => [objectName(instance), instance]));
   const differing = b.instances.filter((instance) => {
     const other = unmatched.get(objectName(instance));
@@ -138,6 +148,7 @@ export function maskStatePair(a: RawState, b: RawState, context: MaskingContext)
   for (const side of [before, after]) masking.subjects.history.remember(markedPaths(side, masking));
   learnFrom(before, masking);
   learnFrom(b, masking);
+  learnFromInstances(shared, masking);
   const mask = (side: RawState): State => {
     const instances = side.instances.map((raw) => maskInstance(raw, instanceId(raw, context.hasher), masking));
     return assemble(side, instances.sort(compareIdentities), masking);

@@ -85,6 +85,10 @@ export class Masker extends Walker {
     return { $: "secret", reason, digest };
   }
 
+  protected passesOver(node: Value, guides: readonly Guide[]): boolean {
+    return node === null || (guides.length === 0 && (node === "" || typeof node === "boolean"));
+  }
+
   protected revisit(node: Secret): Value {
     return node.reason === "remote" && this.digests.has(node.digest) ? { ...node, reason: "copy" } : node;
   }

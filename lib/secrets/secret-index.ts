@@ -3,7 +3,6 @@ import { hash } from "node:crypto";
 import type { Span } from "./spans";
 import { MIN_SPREAD_LENGTH as WINDOW } from "./values";
 
-const FILTER_BITS = 20;
 const ALGORITHMS: Record<number, string> = { 16: "md5", 20: "sha1", 32: "sha256", 64: "sha512" };
 
 /** Each character is shifted out after `WINDOW` steps, so the hash rolls without a subtraction. */
@@ -15,10 +14,6 @@ function windowHash(text: string, start: number): number {
   let state = 0;
   for (let at = start; at < start + WINDOW; at++) state = roll(state, text.charCodeAt(at));
   return state;
-}
-
-function slot(state: number): number {
-  return Math.imul(state, 0x85ebca6b) >>> (32 - FILTER_BITS);
 }
 
 /** The algorithm and hex form of a text that has the form of a plain hash. */
@@ -33,16 +28,20 @@ export function asPlainHash(text: string): { algorithm: string; hex: string } | 
 export class SecretIndex {
   readonly secrets: ReadonlySet<string>;
   /** Set for the first window of each secret, and for its last window mixed with its length. */
-  private readonly filter = new Uint8Array(1 << FILTER_BITS);
+  private readonly filter: Uint8Array;
+  private readonly filterBits: number;
   private readonly lengths = new Map<number, Set<number>>();
   private readonly plainHashes = new Map<string, Set<string>>();
 
   constructor(secrets: ReadonlySet<string>) {
     this.secrets = secrets;
+    // Over a hundred slots to a secret, so that few windows pass by chance.
+    this.filterBits = Math.min(24, 39 - Math.clz32(secrets.size));
+    this.filter = new Uint8Array(1 << this.filterBits);
     for (const secret of secrets) {
       const head = windowHash(secret, 0);
-      this.filter[slot(head)] = 1;
-      this.filter[slot(windowHash(secret, secret.length - WINDOW) + secret.length)] = 1;
+      this.filter[this.slot(head)] = 1;
+      this.filter[this.slot(windowHash(secret, secret.length - WINDOW) + secret.length)] = 1;
       this.lengths.set(head, (this.lengths.get(head) ?? new Set<number>()).add(secret.length));
     }
   }
@@ -55,7 +54,7 @@ export class SecretIndex {
     for (let at = 0; at < text.length; at++) {
       state = roll(state, text.charCodeAt(at));
       const start = at + 1 - WINDOW;
-      if (start < resume || !this.filter[slot(state)]) continue;
+      if (start < resume || !this.filter[this.slot(state)]) continue;
       const length = this.longestAt(text, start, state);
       if (length === 0) continue;
       spans.push({ start, end: start + length, reason: "copy" });
@@ -65,11 +64,15 @@ export class SecretIndex {
     return spans;
   }
 
+  private slot(state: number): number {
+    return Math.imul(state, 0x85ebca6b) >>> (32 - this.filterBits);
+  }
+
   private longestAt(text: string, start: number, head: number): number {
     let longest = 0;
     for (const length of this.lengths.get(head) ?? []) {
       const end = start + length;
-      if (length < longest || end > text.length || !this.filter[slot(windowHash(text, end - WINDOW) + length)])
+      if (length < longest || end > text.length || !this.filter[this.slot(windowHash(text, end - WINDOW) + length)])
         continue;
       if (this.secrets.has(text.slice(start, end))) longest = length;
     }

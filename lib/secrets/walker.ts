@@ -56,6 +56,8 @@ export abstract class Walker {
   protected abstract hide(node: Value, reason: SecretReason): Value;
   /** A string that its place and name do not condemn. */
   protected abstract inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Value;
+  /** An entry's value that no name or rule could make this pass act on. */
+  protected abstract passesOver(node: Value, guides: readonly Guide[]): boolean;
   protected abstract revisit(node: Secret): Value;
   protected abstract key(key: string): string;
   /** Runs on a map in which something was masked. */
@@ -118,7 +120,7 @@ export abstract class Walker {
       const child = map[escaped] ?? null;
       const key = unescapeKey(escaped);
       const shownKey = root ? key : this.key(key);
-      if (child === null && shownKey === key) continue;
+      if (shownKey === key && this.passesOver(child, guides)) continue;
       let naming = namingWithin(parent, key);
       if (VALUE_KEYS.has(key)) naming = pairNaming(map, "", naming);
       const masked = this.visit(child, naming, guides.length > 0 ? stepAll(guides, key) : guides, exempt);

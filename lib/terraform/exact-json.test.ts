@@ -15,6 +15,14 @@ test.each(["9007199254740993", "-12345678901234567890123", "0.100000000000000000
   },
 );
 
+test("a number keeps its digits whatever ends it", () => {
+  for (const digits of ["9007199254740993", "1E+400", "1.5e-400"]) {
+    const number = { $: "number", digits };
+    const texts = [digits, `${digits}\r\n`, `[${digits},1]`, `[${digits}\t]`, `{"a":${digits}}`];
+    expect(texts.map((text) => parseExactJson(text))).toEqual([number, number, [number, 1], [number], { a: number }]);
+  }
+});
+
 test("numbers that a double holds stay numbers", () => {
   expect(parseExactJson("[1.50000000000000000000, 1e3, 9007199254740991, true]")).toEqual([
     1.5,

@@ -1,11 +1,17 @@
 /** JSON parsing that keeps every digit. Results use the `Value` encoding: `BigNumber` nodes and escaped keys. */
 import { MAX_DEPTH, MAX_EMBEDDED_DEPTH } from "./limits";
 import { isUnreadable, UnreadableError } from "./unreadable";
-import { escapeKey, type Value } from "./value";
+import { needsEscape, type Value } from "./value";
 
 const QUOTE = 34;
 const BACKSLASH = 92;
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
+
+// Every number that a double cannot hold matches one of these. A class written out many times is searched faster.
+const LONG_NUMBER = new RegExp(`${"[\\d.]".repeat(16)}(?:[\\s,\\]}]|$)`);
+const EXPONENT = /\d[eE][+-]?\d+(?:[\s,\]}]|$)/;
+/** A longer text is scanned first, since its nesting alone could exhaust the parser's memory. */
+const MAX_UNSCANNED = 1 << 20;
 
 type Edit = [start: number, end: number, replacement: string];
 
@@ -50,7 +56,7 @@ function keyEdit(text: string, start: number, end: number): Edit | undefined {
   while (text.charCodeAt(next) <= 32) next++;
   if (text[next] !== ":") return undefined;
   const key: string = JSON.parse(text.slice(start, end + 1));
-  return escapeKey(key) === key ? undefined : [start + 1, start + 1, "$"];
+  return needsEscape(key) ? [start + 1, start + 1, "$"] : undefined;
 }
 
 /** One pass outside strings: checks depth and completeness, and lists what `JSON.parse` would get wrong. */
@@ -128,10 +134,35 @@ function splice(text: string, edits: Edit[]): string {
   return parts.join("");
 }
 
+/** Within the depth, and without a key that needs escaping. */
+function isOrdinary(node: unknown, depth: number): boolean {
+  if (typeof node !== "object" || node === null) return true;
+  if (depth === 0) return false;
+  if (Array.isArray(node)) {
+    for (let at = 0; at < node.length; at++) if (!isOrdinary(node[at], depth - 1)) return false;
+    return true;
+  }
+  for (const key in node) {
+    if (needsEscape(key) || !isOrdinary((node as Record<string, unknown>)[key], depth - 1)) return false;
+  }
+  return true;
+}
+
+/** Undefined unless `JSON.parse` alone gets the text right, as it nearly always does. */
+function parseOrdinary(text: string, maxDepth: number): Value | undefined {
+  if (text.length > MAX_UNSCANNED || LONG_NUMBER.test(text) || EXPONENT.test(text)) return undefined;
+  try {
+    const value: Value = JSON.parse(text);
+    return isOrdinary(value, maxDepth) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Throws `UnreadableError`. The result is not masked. */
 export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Value {
   try {
-    return JSON.parse(splice(text, scan(text, maxDepth)));
+    return parseOrdinary(text, maxDepth) ?? JSON.parse(splice(text, scan(text, maxDepth)));
   } catch (error) {
     if (isUnreadable(error)) throw error;
     // The parser's own message quotes the input.

@@ -17,6 +17,7 @@ import {
 import { readSensitiveAttributes } from "./marks";
 import type { StateHeader } from "./model";
 import { type RawCheck, type RawInstance, type RawOutput, type RawState, seal } from "./raw";
+import type { UnreadableError } from "./unreadable";
 import { entriesOf, isMap, type ValueMap } from "./value";
 import { unwrapAttributes } from "./wrappers";
 
@@ -41,8 +42,13 @@ export function readOutputs(field: Field): RawOutput[] {
     .sort((a, b) => compareText(a.name, b.name));
 }
 
+export function repeatedAddress(): UnreadableError {
+  return malformed("two objects have the same address");
+}
+
 export function sortedSet(texts: string[]): string[] {
-  return texts.length < 2 ? texts : [...new Set(texts)].sort();
+  const sorted = texts.every((text, at) => at === 0 || (texts[at - 1] as string) < text);
+  return sorted ? texts : [...new Set(texts)].sort();
 }
 
 export function sortChecks(checks: RawCheck[]): RawCheck[] {
@@ -51,9 +57,9 @@ export function sortChecks(checks: RawCheck[]): RawCheck[] {
 
 function readProvider(field: Field, type: string): { source: string; alias: string | undefined } {
   const text = textOf(field) ?? "";
-  const [, source, alias] =
-    /provider\["([^"]+)"\](?:\.([^.[]+))?/.exec(text) ?? /(?:^|\.)provider\.([^.]+)(?:\.([^.]+))?$/.exec(text) ?? [];
-  if (source) return { source, alias };
+  const match =
+    /provider\["([^"]+)"\](?:\.([^.[]+))?/.exec(text) ?? /(?:^|\.)provider\.([^.]+)(?:\.([^.]+))?$/.exec(text);
+  if (match?.[1]) return { source: match[1], alias: match[2] };
   const [name, oldAlias] = text.split(".");
   return { source: name || (type.split("_")[0] ?? type), alias: oldAlias };
 }

@@ -6,7 +6,7 @@ import { listOr, malformed, mapOr } from "./fields";
 import { objectName, type RawPlan, type RawState } from "./raw";
 import { type ResourceCache, readStateInPieces } from "./read-pieces";
 import { readPlanDocument } from "./read-plan";
-import { readStateV3, readStateV4 } from "./read-state";
+import { readStateV3, readStateV4, repeatedAddress } from "./read-state";
 import { readShownState } from "./read-values";
 import { UnreadableError } from "./unreadable";
 import { isMap, type ValueMap } from "./value";
@@ -96,7 +96,7 @@ function interpret(document: ValueMap): RawState | RawPlan {
 
 function withoutRepeats(state: RawState): RawState {
   const names = new Set(state.instances.map(objectName));
-  if (names.size < state.instances.length) throw malformed("two objects have the same address");
+  if (names.size < state.instances.length) throw repeatedAddress();
   return state;
 }
 

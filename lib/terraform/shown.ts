@@ -14,10 +14,14 @@ import {
   type Value,
 } from "./value";
 
-/** Drops the keyed hashes, which never leave the server. */
+/** Drops the keyed hashes, which never leave the server. What holds none is not copied. */
 export function toShown(value: Value): Shown {
-  if (typeof value !== "object" || value === null || isBigNumber(value) || isUnknown(value)) return value;
-  if (isList(value)) return value.map(toShown);
+  if (typeof value !== "object" || value === null) return value;
+  if (isList(value)) {
+    const items = value.map(toShown);
+    return items.every((item, at) => item === value[at]) ? (value as Shown) : items;
+  }
+  if (isBigNumber(value) || isUnknown(value)) return value;
   if (isSecret(value)) return { $: "secret", reason: value.reason };
   if (isPartial(value)) {
     const reasons = new Set<SecretReason>();
@@ -27,7 +31,16 @@ export function toShown(value: Value): Shown {
     });
     return { $: "partial", text, reasons: [...reasons], ...(value.encoding && { encoding: value.encoding }) };
   }
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, toShown(child)]));
+  let copy: Record<string, unknown> | undefined;
+  for (const key in value) {
+    const child = value[key];
+    if (typeof child !== "object" || child === null) continue;
+    const shown = toShown(child);
+    if (shown === child) continue;
+    copy ??= { ...value };
+    copy[key] = shown;
+  }
+  return (copy ?? value) as Shown;
 }
 
 const exactDigits: unique symbol = Symbol.for("statehouse.digits");

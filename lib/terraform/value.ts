@@ -115,12 +115,18 @@ export function isMap(node: Node): boolean {
   return typeof node === "object" && node !== null && !Array.isArray(node) && !("$" in node);
 }
 
+const DOLLAR = 36;
+
+export function needsEscape(key: string): boolean {
+  return key.charCodeAt(0) === DOLLAR || key === "__proto__";
+}
+
 export function escapeKey(key: string): string {
-  return key.startsWith("$") || key === "__proto__" ? `$${key}` : key;
+  return needsEscape(key) ? `$${key}` : key;
 }
 
 export function unescapeKey(key: string): string {
-  return key.startsWith("$") ? key.slice(1) : key;
+  return key.charCodeAt(0) === DOLLAR ? key.slice(1) : key;
 }
 
 export function mapOf<T>(entries: Iterable<readonly [string, T]>): MapOf<T> {
