@@ -1,0 +1,137 @@
+import { expect, type Page, test } from "@playwright/test";
+import { stateText } from "@/lib/rollback/testing";
+import { fileLock } from "@/lib/storage/locks/file-lock";
+import { newLock } from "@/lib/storage/locks/lock-info";
+import { type Bucket, createBucket } from "./harness/minio";
+import { expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
+
+const first = stateText(1, { web: "i-0a1", cache: "cache-1", db: { id: "db-1", password: "first-Secret-1" } });
+const second = stateText(2, { web: "i-0a1", queue: "queue-7", db: { id: "db-1", password: "second-Secret-2" } });
+const withSerial = (text: string, serial: number) => text.replace(/"serial": \d+/, `"serial": ${serial}`);
+
+let bucket: Bucket;
+let house: Statehouse;
+
+test.beforeAll(async () => {
+  bucket = await createBucket();
+  house = await startStatehouse(bucket.env);
+});
+
+test.afterAll(() => house?.stop());
+
+async function store(name: string, texts: string[]) {
+  const key = `${name}.tfstate`;
+  for (const text of texts) await bucket.storage.put(key, Buffer.from(text));
+  await house.sync();
+  const id = await house.appId(key);
+  const { items } = await house.api(`/apps/${id}/versions`);
+  return {
+    ...{ key, id, to: items.at(-1).id, head: items[0].id, path: `/apps/${id}/rollback?to=${items.at(-1).id}` },
+    text: async () => Buffer.from((await bucket.storage.get(key))?.bytes ?? []).toString(),
+  };
+}
+
+async function fill(page: Page, name: string, reason = "A bad apply") {
+  await page.waitForLoadState("networkidle");
+  await page.getByLabel("Reason").fill(reason);
+  await page.getByLabel("to confirm").fill(name);
+}
+
+test("an operator previews, is stopped by a lock, releases it, rolls back and undoes", async ({ browser }) => {
+  const app = await store("shop", [first, second]);
+  const page = await house.signIn(browser, "operator");
+  await page.goto(`/apps/${app.id}/history`);
+  await page.getByRole("link", { name: "Roll back to serial 1" }).click();
+  await expect(page.getByText("This changes Terraform's record, and no infrastructure")).toBeVisible();
+  await expect(page.getByText("A running apply would not notice")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Orphaned" })).toContainText('id = "queue-7"');
+  await expect(page.getByRole("region", { name: "Resurrected" })).toContainText("terraform_data.cache");
+  await expect(page.getByRole("region", { name: "Secrets that revert" })).toContainText("password");
+  expect(await page.content()).not.toContain("-Secret-");
+  await expectAccessible(page);
+
+  const button = page.getByRole("button", { name: "Roll back to serial 1" });
+  await fill(page, "shoe");
+  await expect(button).toBeDisabled();
+  await fill(page, "shop", "<b>Bad</b> apply");
+  const lock = newLock({ operation: "OperationTypeApply", info: "", who: "ci@runner", path: app.key });
+  await fileLock(bucket.storage).acquire(app.key, lock);
+  await button.click();
+  await expect(page.getByRole("alert").filter({ hasText: "locked by ci@runner" })).toBeVisible();
+
+  const locks = await page.context().newPage();
+  await locks.goto("/locks", { waitUntil: "networkidle" });
+  await expectAccessible(locks);
+  await locks.getByRole("button", { name: "Release the lock on shop" }).click();
+  await locks.getByLabel("Reason").fill("The runner died");
+  await locks.getByRole("button", { name: "Release lock" }).click();
+  await expect(locks.getByText("No state is locked")).toBeVisible();
+  await locks.close();
+
+  await button.click();
+  await expect(page.getByText("Rolled back to serial 1, as serial 3")).toBeVisible();
+  expect(await app.text()).toBe(withSerial(first, 3));
+  await page.getByRole("link", { name: "Back to history" }).click();
+  await expect(page.getByRole("list", { name: "Versions" })).toContainText("<b>Bad</b> apply");
+  await page.getByRole("link", { name: "Undo this rollback" }).click();
+  await fill(page, "shop");
+  await page.getByRole("button", { name: "Roll back to serial 2" }).click();
+  await expect(page.getByText("Rolled back to serial 2, as serial 4")).toBeVisible();
+  expect(await app.text()).toBe(withSerial(second, 4));
+  await page.context().close();
+});
+
+test("a head that changes under the page must be looked at, and a corrupt one needs consent", async ({ browser }) => {
+  const app = await store("broken", [first, second]);
+  const page = await house.signIn(browser, "operator");
+  await page.goto(app.path);
+  await fill(page, "broken");
+  await bucket.storage.put(app.key, Buffer.from(second.slice(0, 200)));
+  const button = page.getByRole("button", { name: "Roll back to serial 1" });
+  await expect(page.getByText("The state changed while this page was open")).toBeVisible();
+  await expect(button).toBeDisabled();
+  await page.getByRole("button", { name: "I have read the new preview" }).click();
+  await fill(page, "broken");
+  await expect(button).toBeDisabled();
+  await page.getByLabel("Replace the head that cannot be read").check();
+  await button.click();
+  await expect(page.getByText("There is no undo")).toBeVisible();
+  expect(await app.text()).toBe(withSerial(first, 3));
+  await page.context().close();
+});
+
+test("under a rule, nothing is written until a second operator confirms", async ({ browser }) => {
+  await house.api("/approval-rules", { body: { pattern: "guarded", secondOperator: true } });
+  const app = await store("guarded", [first, second]);
+  const page = await house.signIn(browser, "operator");
+  await page.goto(app.path);
+  await fill(page, "guarded");
+  await page.getByRole("button", { name: "Ask a second operator" }).click();
+  await expect(page.getByText("another operator must confirm it")).toBeVisible();
+  expect(await app.text()).toBe(second);
+
+  const colleague = await house.signIn(browser, "operator", "second-operator");
+  await colleague.goto("/locks");
+  await colleague.getByRole("link", { name: "Review", exact: true }).click();
+  await colleague.getByLabel("to confirm").fill("guarded");
+  await colleague.getByRole("button", { name: "Confirm and roll back" }).click();
+  for (const each of [colleague, page]) {
+    await expect(each.getByText("Rolled back to serial 1, as serial 3")).toBeVisible();
+    await each.context().close();
+  }
+});
+
+test("the API needs three fields, and a repeat is a 409 unless it repeats the key", async () => {
+  const app = await store("scripted", [first, second]);
+  expect(await house.api(app.path)).toMatchObject({
+    orphaned: ["terraform_data.queue"],
+    resurrected: ["terraform_data.cache"],
+    changes: { length: 3 },
+  });
+  const body = { to: app.to, expectedHead: app.head, reason: "A bad apply" };
+  const post = async (call: object) => (await house.fetch(`/apps/${app.id}/rollback`, { body, ...call })).status;
+  const keyed = { headers: { "idempotency-key": "one" } };
+  expect(await post({ body: { ...body, reason: " " } })).toBe(400);
+  expect([await post(keyed), await post(keyed), await post({})]).toEqual([200, 200, 409]);
+  expect((await house.api(`/apps/${app.id}/versions`)).items).toHaveLength(3);
+});
