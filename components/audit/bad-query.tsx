@@ -5,10 +5,8 @@ import { orRefusalPage } from "@/lib/http/page";
 import { isServiceError } from "@/lib/runtime/errors";
 
 /** A filter that cannot be read is said to be so: ignoring it would show an answer to another question. */
-export async function orBadQuery(path: string, rendering: Promise<ReactNode>): Promise<ReactNode> {
-  try {
-    return await orRefusalPage(rendering);
-  } catch (error) {
+export function orBadQuery(path: string, rendering: Promise<ReactNode>): Promise<ReactNode> {
+  const explained = rendering.catch((error: unknown) => {
     if (!isServiceError(error, "invalid")) throw error;
     return (
       <Callout
@@ -19,5 +17,6 @@ export async function orBadQuery(path: string, rendering: Promise<ReactNode>): P
         {error.message}
       </Callout>
     );
-  }
+  });
+  return orRefusalPage(explained);
 }

@@ -76,9 +76,10 @@ export async function matching(context: Context, filter: AuditFilter): Promise<S
   const { actor, about, kind, action, outcome, from, to } = filter;
   const conditions = [await visibleInApps(context, filter.app)];
   if (actor) conditions.push(await byActor(context.runtime.db, actor));
-  if (about) conditions.push(eq(entries.subjectHref, personPath(about)));
+  // The pattern repeats the condition of a partial index, which is otherwise not used.
+  if (about) conditions.push(eq(entries.subjectHref, personPath(about)), sql`subject_href like '/audit/people/%'`);
   if (kind) conditions.push(sql`${kindOf} = ${kind}`);
-  if (action) conditions.push(sql`${kindOf} = ${action.split(".")[0]}`, eq(entries.action, action));
+  if (action) conditions.push(eq(entries.action, action));
   if (outcome) conditions.push(eq(entries.outcome, outcome));
   if (from) conditions.push(gte(entries.at, new Date(from)));
   if (to) conditions.push(lte(entries.at, endOf(to)));

@@ -23,6 +23,7 @@ create index audit_time on audit_entries (at, seq);
 create index audit_actor on audit_entries (actor_id, at, seq);
 create index audit_app on audit_entries (app_id, at, seq);
 create index audit_kind on audit_entries (split_part(action, '.', 1), at, seq);
+create index audit_action on audit_entries (action, at, seq);
 create index audit_outcome on audit_entries (outcome, at, seq) where outcome <> 'ok';
 create index audit_about on audit_entries (subject_href, at, seq) where subject_href like '/audit/people/%';
 
