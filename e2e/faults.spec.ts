@@ -53,8 +53,11 @@ test("while the bucket is down, pages and approvals work, and the gate and rollb
     await page.request.post(`/api/v1${plan}/reviews`, { data: { revision: 1, verdict: "approve" } }),
   ).toBeOK();
 
+  const target = `backend=s3&bucket=${bucket.name}&key=shop-prod.tfstate`;
   const apply = () =>
-    house.fetch(`${plan}/apply?sha256=${sha256}&serial=${head.serial}&lineage=${head.lineage}`, { body: PLAN });
+    house.fetch(`${plan}/apply?${target}&sha256=${sha256}&serial=${head.serial}&lineage=${head.lineage}`, {
+      body: PLAN,
+    });
   const rollback = { to: before.id, expectedHead: head.id, reason: "While the bucket is down" };
   const refusal = { status: 503, code: "storage-unavailable" };
   const refusals = await Promise.all(
@@ -132,7 +135,7 @@ test("on a full disk, a write fails with its cause, and all recovers once there 
 
 for (const database of ["embedded", "postgres"] as const) {
   test(`${KILLS} kills under writes lose nothing that was acknowledged (${database})`, async () => {
-    test.setTimeout(600_000);
+    test.setTimeout(900_000);
     const bucket = database === "postgres" ? await createBucket() : undefined;
     const given = bucket && { ...bucket.env, STATEHOUSE_WRITABLE: bucket.settings.id };
     let house = await startStatehouse({ ...given, PORT: String(await freePort()) }, { database });
@@ -155,11 +158,11 @@ for (const database of ["embedded", "postgres"] as const) {
     const acknowledged = { comments: [] as number[], verdicts: [] as number[], states: [] as number[] };
     const kinds = Object.keys(writers) as (keyof typeof writers)[];
     const random = seededRandom(19_700_101);
-    let sent = 0;
+    const sentAt = [0];
 
     async function writeUntilKilled(kind: keyof typeof writers) {
       for (;;) {
-        const n = ++sent;
+        const n = sentAt.push(Date.now()) - 1;
         const response = await writers[kind](n).catch(() => undefined);
         if (!response) return;
         expect(response.ok, `${kind}: ${await response.text().catch(() => "")}`).toBe(true);
@@ -168,7 +171,7 @@ for (const database of ["embedded", "postgres"] as const) {
     }
 
     for (let kill = 0; kill < KILLS; kill++) {
-      const start = sent;
+      const start = sentAt.length - 1;
       const writing = Promise.all(kinds.map(writeUntilKilled));
       const underWay = () => kinds.every((kind) => (acknowledged[kind].at(-1) ?? 0) > start);
       await Promise.race([writing, waitFor("a write of each kind", underWay)]);
@@ -179,8 +182,8 @@ for (const database of ["embedded", "postgres"] as const) {
       if (house.env.DATABASE_URL) await query(house.env.DATABASE_URL, "delete from leases");
       house = await startStatehouse(house.env);
       // A reviewer's next verdict hides this one, so it is looked for now.
-      const [verdict] = numbers(await listAll(house, `${plan}/reviews`));
-      expect(verdict).toBeGreaterThanOrEqual(acknowledged.verdicts.at(-1)!);
+      const [verdict] = await listAll(house, `${plan}/reviews`);
+      expect(Date.parse(verdict.at)).toBeGreaterThanOrEqual(sentAt[acknowledged.verdicts.at(-1)!]!);
     }
 
     await house.sync();

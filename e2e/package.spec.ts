@@ -47,6 +47,11 @@ test("the installed package is under 120 MB, and holds no path of the machine th
   expect(own.filter((file) => readFileSync(file).includes(`"${projectRoot}/`))).toEqual([]);
 });
 
+test("the packaged Helm chart names this release", () => {
+  const chart = readFileSync(join(home, "node_modules/statehouse/deploy/helm/statehouse/Chart.yaml"), "utf8");
+  expect(chart).toContain(`appVersion: "${manifest.version}"`);
+});
+
 test("the commands for CI work outside the checkout", async () => {
   const run = async (...args: string[]) => (await runProcess(bin, args, { cwd: home })).stdout;
   expect(await run("--version")).toBe(`${manifest.version}\n`);
