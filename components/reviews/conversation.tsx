@@ -67,7 +67,7 @@ function Happening({ entry: { kind, actor, text, href, at, body } }: { entry: Ti
         {text}{" "}
         {href && (
           <Link href={href} prefetch={false} className="link mr-1">
-            See what changed
+            {kind === "revision" ? "See what changed" : "Details"}
           </Link>
         )}{" "}
         <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />

@@ -21,9 +21,7 @@ export function NewThread({ spot, focus, onClose }: NewThreadProps): ReactNode {
         slot={NEW_THREAD + spotName(spot)}
         label={`Write a comment on ${path ? pathText(path) : address}`}
         focus={focus}
-        onSend={(body, draftId) =>
-          send("/comments", { body: { body, draftId, address, path, revision: reading.revision } })
-        }
+        onSend={(body, draftId) => send("/comments", { body: { body, draftId, address, path, ...reading } })}
         onClose={() => onClose(spot)}
       />
     </div>

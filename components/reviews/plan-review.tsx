@@ -44,12 +44,15 @@ function Body({ screen, children }: ScreenProps): ReactNode {
   return (
     <>
       <PlanHeader />
-      <div className="-mt-1 space-y-4">
+      <div className="-mt-1 -mb-16 space-y-4">
         <Description text={plan.description} />
         <StandingPanel />
         <ReadingNotices />
         {children}
-        <DiffView opening={screen.opening} source={screen.source} annotations={annotations} />
+        {/* The outline must end above the review bar. */}
+        <div className="[&_nav]:max-h-[calc(100dvh-5rem)]">
+          <DiffView opening={screen.opening} source={screen.source} annotations={annotations} />
+        </div>
         <Conversation newThreads={newThreads} />
         <ReviewBar viewed={viewed} />
       </div>

@@ -52,7 +52,7 @@ export function ReviewBar({ viewed }: { viewed: Viewed }): ReactNode {
   return (
     <section
       aria-label="Your review"
-      className="sticky bottom-0 z-20 flex flex-wrap items-center gap-x-4 gap-y-1.5 border-line-strong border-t bg-surface px-4 py-2 shadow-lg max-sm:-mx-4 sm:bottom-3 sm:rounded-lg sm:border print:hidden"
+      className="sticky bottom-0 z-20 -mx-4 flex flex-wrap items-center gap-x-4 gap-y-1.5 border-line-strong border-t bg-surface px-4 py-2 sm:-mx-6 sm:px-6 min-[1481px]:rounded-t-lg min-[1481px]:border-x print:hidden"
     >
       <div className="flex items-center gap-3 max-sm:w-full max-sm:justify-between">
         {changeCount > 0 && (

@@ -10,6 +10,7 @@ import { Card } from "@/components/ui/card";
 import { appPath } from "@/lib/apps/links";
 import { listed } from "@/lib/diff/words";
 import type { PlanSummary } from "@/lib/plans/json";
+import type { PlanStatus } from "@/lib/plans/model";
 import type { StandingVerdict } from "@/lib/reviews/model";
 import { useReview } from "./review-context";
 
@@ -18,6 +19,11 @@ function sentenceOf({ status, standing: { reasons, approvers } }: PlanSummary): 
   if (status === "approved") return `Approved by ${names}.`;
   if (status === "applied") return names ? `Applied with the approval of ${names}.` : "Applied.";
   return reasons.join(" ");
+}
+
+function isInSentence({ verdict, lapsed }: StandingVerdict, status: PlanStatus): boolean {
+  if (lapsed) return false;
+  return verdict === "approve" ? status === "approved" || status === "applied" : status === "changes-requested";
 }
 
 function VerdictLine({ given: { name, email, verdict, lapsed } }: { given: StandingVerdict }): ReactNode {
@@ -42,14 +48,14 @@ function VerdictLine({ given: { name, email, verdict, lapsed } }: { given: Stand
 }
 
 const BASE_WORDS = {
-  assumed: "assumed, as the head at upload",
+  assumed: "assumed: the head at upload",
   confirmed: "confirmed by the plan file",
-  mismatch: "which was not the head",
+  mismatch: "not the head at upload",
 };
 
 function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): ReactNode {
   const state =
-    base.serial === null ? (base.versionId ? "a version with no serial" : "no state") : `serial ${base.serial}`;
+    base.serial === null ? (base.versionId ? "a version with no serial" : "an empty state") : `serial ${base.serial}`;
   const FileIcon = sha256 ? FileLock2 : FileQuestion;
   return (
     <ul className="space-y-1 text-fg-muted text-xs [&_svg]:mt-px [&_svg]:size-3.5 [&_svg]:shrink-0">
@@ -63,8 +69,8 @@ function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): Rea
             </Link>
           ) : (
             state
-          )}
-          , {BASE_WORDS[base.kind]}
+          )}{" "}
+          ({BASE_WORDS[base.kind]})
         </span>
       </li>
       <li className="flex gap-1.5">
@@ -105,9 +111,11 @@ export function StandingPanel(): ReactNode {
             )}
           </p>
           <ul aria-label="Verdicts" className="flex flex-wrap gap-x-4 gap-y-1 text-fg-muted text-xs empty:hidden">
-            {standing.verdicts.map((given) => (
-              <VerdictLine key={given.id} given={given} />
-            ))}
+            {standing.verdicts
+              .filter((given) => !isInSentence(given, status))
+              .map((given) => (
+                <VerdictLine key={given.id} given={given} />
+              ))}
           </ul>
         </div>
       </div>

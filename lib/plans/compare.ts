@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { objectKey, type PlanComparison, type PlanDiff } from "@/lib/diff/model";
+import type { Finding } from "@/lib/findings/model";
+import { anchorIn, place } from "@/lib/reviews/anchors";
 import { cached } from "@/lib/runtime/cache";
 import type { Context } from "@/lib/runtime/context";
 import type { Runtime } from "@/lib/runtime/runtime";
@@ -29,6 +31,19 @@ function nameOf({ detail, revision }: Side): string {
   return `${detail.plan.id} ${revision} ${detail.app.scrubsDone}`;
 }
 
+/** A position in a list means another row in the comparison, so each finding is placed afresh. */
+function findingsOn(comparison: PlanComparison, later: PlanDiff): Finding[] {
+  const differing = new Map(comparison.changes.map((change) => [change.key, change]));
+  const planned = new Map(later.changes.map((change) => [change.key, change]));
+  return later.findings.flatMap((finding) => {
+    const key = objectKey(finding);
+    const [compared, own] = [differing.get(key), planned.get(key)];
+    if (!compared || !own) return [];
+    const anchor = anchorIn({ changes: [own] }, key, finding.path);
+    return [{ ...finding, path: place({ changes: [compared] }, anchor).path }];
+  });
+}
+
 /** The caller has authorised both. */
 export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<ShownComparison> {
   return cached(runtime, `plans ${nameOf(from)} ${nameOf(to)}`, async () => {
@@ -38,14 +53,13 @@ export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<Sh
     });
     const comparison = JSON.parse(text) as PlanComparison;
     const later = await loadPlanDiff(runtime, to.detail, to.revision);
-    const differing = new Set(comparison.changes.map(({ key }) => key));
     const { changes, outputs, notices } = comparison;
     const same = { level: "info", code: "identical", message: "Both plan exactly the same changes." } as const;
     const value = {
       ...comparison,
       counts: later.counts,
       notices: changes.length + outputs.length + notices.length === 0 ? [same] : notices,
-      findings: later.findings.filter((finding) => differing.has(objectKey(finding))),
+      findings: findingsOn(comparison, later),
       drift: [],
       deferred: [],
       invocations: [],

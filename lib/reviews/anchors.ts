@@ -4,6 +4,8 @@ import type { AttributeChange, Change, Diff } from "@/lib/diff/model";
 import type { Path } from "@/lib/terraform/value";
 import type { Anchor, Placement } from "./model";
 
+type Changes = Pick<Diff, "changes">;
+
 function samePath(a: Path, b: Path): boolean {
   return a.length === b.length && overlaps(a, b);
 }
@@ -13,25 +15,28 @@ function rowAt({ attributes }: Change, path: Path): AttributeChange | undefined 
   return attributes.findLast((row) => samePath(row.path, path)) ?? attributes.find((row) => overlaps(row.path, path));
 }
 
-export function anchorIn(diff: Diff, address: string, path: Path | undefined): Anchor {
+export function anchorIn(diff: Changes, address: string, path: Path | undefined): Anchor {
   const change = diff.changes.find(({ key }) => key === address);
   const given = path?.length ? path : undefined;
   const row = change && given && rowAt(change, given);
   return {
     address,
     previousAddress: change?.previousAddress,
+    isNew: change?.action === "create",
     path: given,
     label: row && given && samePath(row.path, given) ? row.label : undefined,
   };
 }
 
-function changeOf({ changes }: Diff, { address, previousAddress }: Anchor): Change | undefined {
+function changeOf({ changes }: Changes, { address, previousAddress, isNew }: Anchor): Change | undefined {
+  const atAddress = changes.find(({ key }) => key === address);
+  if (isNew) return atAddress;
   // Where the object is in the state is the one thing that two revisions' moves agree on.
   const inState = previousAddress ?? address;
   const current = changes.filter(({ deposed }) => !deposed);
   return (
     current.find((change) => change.previousAddress === inState) ??
-    changes.find(({ key }) => key === address) ??
+    atAddress ??
     current.find((change) => change.previousAddress === address || change.address === inState)
   );
 }
@@ -44,7 +49,7 @@ function rowOf(change: Change, path: Path, label: string | undefined): Attribute
   return exact ?? (path.some((step) => typeof step === "number") ? undefined : rowAt(change, path));
 }
 
-export function place(diff: Diff, anchor: Anchor): Placement {
+export function place(diff: Changes, anchor: Anchor): Placement {
   const change = changeOf(diff, anchor);
   if (!change) return { outdated: true };
   if (!anchor.path) return { key: change.key, outdated: false };

@@ -5,7 +5,8 @@ import { perform } from "@/lib/auth/authorize";
 import type { Transaction } from "@/lib/db/database";
 import { type Page, type PageQuery, slicePage } from "@/lib/http/paging";
 import { about } from "@/lib/plans/acts";
-import { getPlan, loadPlanDiff, type PlanDetail } from "@/lib/plans/service";
+import { shownDiff } from "@/lib/plans/compare";
+import { getPlan, type PlanDetail } from "@/lib/plans/service";
 import { loadRevision } from "@/lib/plans/store";
 import { touchPlan } from "@/lib/plans/tables";
 import type { Context } from "@/lib/runtime/context";
@@ -33,6 +34,7 @@ export const newComment = z.object({
     .describe("The `path` of one of that resource's attribute rows."),
   replyTo: z.string().optional().describe("A comment in the thread to add this to."),
   revision: z.int32().min(1).optional().describe("The revision being read. Default: the latest."),
+  since: z.int32().min(1).optional().describe("Set it if `path` is from a comparison with this revision."),
   draftId: z.string().max(100).optional().describe("Sending the same one again does not post the comment twice."),
 });
 
@@ -88,11 +90,13 @@ export async function addComment(context: Context, planId: string, input: NewCom
   const detail = await getPlan(context, planId);
   const act = { ...about(detail), action: "plan.comment" };
   return perform(context, { ...act, permission: "comment", attempt: "comment on {subject} for {app}" }, async () => {
-    const { body, address, path, replyTo, draftId } = input;
+    const { body, address, path, replyTo, since, draftId } = input;
     if (path?.length && !address) throw new ServiceError("invalid", "path: give the resource's `address` with it.");
     const { revision } = await loadRevision(runtime.db, planId, input.revision ?? detail.plan.revision);
     const anchor =
-      address && !replyTo ? anchorIn(await loadPlanDiff(runtime, detail, revision), address, path ?? undefined) : null;
+      address && !replyTo
+        ? anchorIn(await shownDiff(context, planId, { revision, since }), address, path ?? undefined)
+        : null;
     const id = draftId ? derivedId(planId, actor.id, draftId, body) : randomId();
     await runtime.db.transaction(async (tx) => {
       await touchPlan(tx, planId);

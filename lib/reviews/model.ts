@@ -56,6 +56,8 @@ export interface Anchor {
   address: string;
   /** Where the object was in the state, if the plan moved it. */
   previousAddress?: string;
+  /** The object was not in the state yet. */
+  isNew?: boolean;
   path?: Path;
   /** The row's label, which names list items and so outlasts their positions. */
   label?: string;

@@ -2,7 +2,7 @@ import { asc, eq } from "drizzle-orm";
 import { loadPlanDiff, type PlanDetail } from "@/lib/plans/store";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { place } from "./anchors";
-import type { ShownComment, Thread } from "./model";
+import type { Placement, ShownComment, Thread } from "./model";
 import { type CommentRow, comments } from "./tables";
 
 function shown(row: CommentRow): ShownComment {
@@ -23,7 +23,9 @@ export async function threadsOf(runtime: Runtime, detail: PlanDetail, revision: 
   for (const row of rows) {
     const { id, anchor, resolvedBy } = row;
     if (id === row.threadId) {
-      const placement = anchor && diff ? place(diff, anchor) : { outdated: false };
+      const placement: Placement = anchor && diff ? place(diff, anchor) : { outdated: false };
+      // It may be about something unchanged, or a row that only a comparison has.
+      if (placement.key && row.revision === revision) placement.outdated = false;
       threads.set(id, { id, anchor, resolvedBy, ...placement, comments: [] });
     }
     threads.get(row.threadId)?.comments.push(shown(row));

@@ -1,17 +1,23 @@
 import type { Metadata } from "next";
 import { notFound } from "next/navigation";
-import type { ReactNode } from "react";
+import { cache, type ReactNode } from "react";
 import { PlanOutputReaders } from "@/components/estate/output-readers";
 import { PlanReview } from "@/components/reviews/plan-review";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
 import { comparisonQuery } from "@/lib/plans/compare";
+import { getPlan } from "@/lib/plans/service";
 import { openReview } from "@/lib/reviews/screen";
 
-export const metadata: Metadata = { title: "Plan" };
+/** Shared by the title and the page, so that a refusal is audited once. */
+const findPlan = cache(async (planId: string) => orRefusalPage(getPlan(await pageContext(), planId)));
+
+export async function generateMetadata({ params }: PageProps<"planId">): Promise<Metadata> {
+  return { title: (await findPlan((await params).planId)).plan.title };
+}
 
 export default async function PlanPage(props: PageProps<"planId">): Promise<ReactNode> {
   const context = await pageContext();
-  const { planId } = await props.params;
+  const planId = (await findPlan((await props.params).planId)).plan.id;
   const params = await queryOf(props);
   const choice = comparisonQuery.safeParse(Object.fromEntries(params)).data ?? notFound();
   const screen = await orRefusalPage(openReview(context, planId, choice, params));
