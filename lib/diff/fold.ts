@@ -30,21 +30,19 @@ export function foldChanges(changes: Change[]): ChangeGroup[] {
         return { id: `${kind}:${members[0]?.key}`, kind, title: titleOf(members, key), changes: members };
       });
 
+  // A signature is costly, and a change that is nearly alone in its scope needs none.
+  const repeated = (keyed: boolean, suffix: string): ChangeGroup[] => {
+    const scopes = groupBy(left, (change) => scopeOf(change, keyed));
+    const crowded = new Set([...scopes.values()].filter((members) => members.length >= MIN_REPEATS).flat());
+    const keyOf = (change: Change): string | undefined => (crowded.has(change) ? signature(change, keyed) : undefined);
+    return take("repeated", MIN_REPEATS, keyOf, (members) => repeatedTitle(members, suffix));
+  };
+
   const noise = take("noise", 1, (change) => (isNoiseOnly(change) ? "noise" : undefined), noiseTitle);
   const folded = [
     ...take("moved", 2, moduleMove, (members, key) => `${plural(members.length, "resource")} moved ${key}`),
-    ...take(
-      "repeated",
-      MIN_REPEATS,
-      (change) => signature(change, false),
-      (members) => repeatedTitle(members, ""),
-    ),
-    ...take(
-      "repeated",
-      MIN_REPEATS,
-      (change) => signature(change, true),
-      (members) => repeatedTitle(members, ", each with its own key"),
-    ),
+    ...repeated(false, ""),
+    ...repeated(true, ", each with its own key"),
   ];
   const singles = [...left].map(
     (change): ChangeGroup => ({ id: change.key, kind: "single", title: change.key, changes: [change] }),
@@ -89,17 +87,20 @@ function moduleMove(change: Change): string | undefined {
   return `from ${from.join(".") || "the root module"} to ${to.join(".") || "the root module"}`;
 }
 
+/** Unrelated resources fold only when they share an edit: a destroy must never hide among others. */
+function scopeOf({ action, attributes, type, address }: Change, keyed: boolean): string {
+  return action === "update" && attributes.length > 0 && !keyed ? type : resourceOf(address);
+}
+
 /** Equal for changes that read the same. With `keyed`, each instance's own key may stand in its values. */
 function signature(change: Change, keyed: boolean): string | undefined {
-  const { action, actions, mode, type, notes, address, previousAddress, attributes } = change;
+  const { action, actions, mode, notes, address, previousAddress, attributes } = change;
   if (action === "unknown") return undefined;
-  // Unrelated resources fold only when they share an edit: a destroy must never hide among others.
-  const scope = action === "update" && attributes.length > 0 && !keyed ? type : resourceOf(address);
   const head = [
     action,
     actions,
     mode,
-    scope,
+    scopeOf(change, keyed),
     notes,
     previousAddress && resourceOf(previousAddress),
     change.importing !== undefined,
