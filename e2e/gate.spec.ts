@@ -45,10 +45,13 @@ test.afterAll(async () => {
 });
 
 function gate(project: Project, args: string[], env: Env = {}) {
-  return startProcess(process.execPath, [BIN, "plan", ...args], {
+  const options = {
     cwd: project.directory,
     env: { ...project.env, STATEHOUSE_URL: statehouse.url, STATEHOUSE_TOKEN: token, ...env },
-  });
+    // A process group of its own, as a shell gives each job.
+    detached: true,
+  };
+  return startProcess(process.execPath, [BIN, "plan", ...args], options);
 }
 
 const run = (...args: Parameters<typeof gate>) => gate(...args).finished;
@@ -118,8 +121,14 @@ for (const tool of ["terraform", "tofu"] as const) {
     for (const part of ["2 to add", `/plans/${id}`]) expect(summary).toContain(part);
     expect(summary).not.toContain(SECRET);
     expect(await giveVerdict(author, id, "approve")).toBe(403);
+    await Promise.all([author, reviewer].map((page) => page.goto(`/plans/${id}`)));
     const waiting = gate(project, ["wait", "tfplan"]);
-    await giveVerdict(reviewer, id, "approve");
+    const confirm = reviewer.getByRole("button", { name: "Approve revision 2" });
+    await expect(async () => {
+      await reviewer.getByRole("button", { name: "Approve", exact: true }).click({ timeout: 2000 });
+      await expect(confirm).toBeVisible({ timeout: 2000 });
+    }).toPass();
+    await confirm.click();
     expect(await waiting.finished).toMatchObject({ code: 0 });
 
     const unreachable = await run(project, ["apply", "tfplan"], {
@@ -134,6 +143,8 @@ for (const tool of ["terraform", "tofu"] as const) {
     expect(JSON.parse(loser!.stdout)).toMatchObject({ applied: false });
     expect(winner!.stderr).toContain("Apply complete!");
     expect(await statusOf(id)).toBe("applied");
+    await expect(author.getByRole("list", { name: "Timeline" })).toContainText("(serial 1) matches the plan");
+    await author.goto("about:blank");
 
     project.write(shop(2));
     await project.apply();
@@ -176,14 +187,14 @@ test("a plan file goes only to its own key and workspace, and one applied by han
   expect(refused.stderr).toContain(`would be applied to s3://${bucket.name}/site.tfstate`);
 });
 
-test("an interrupt reaches the tool once, which saves its state, and the approval is spent", async () => {
+test("a terminal's Ctrl-C reaches the tool once, which saves its state, and the approval is spent", async () => {
   const project = await createProject({ tool: "tofu", bucket, key: "interrupted.tfstate" });
   project.write(SLOW);
   const id = await approved(project);
   const job = gate(project, ["apply", "tfplan"]);
   await whenStarted(project);
   expect(await statusOf(id)).toBe("applying");
-  job.child.kill("SIGINT");
+  process.kill(-job.child.pid!, "SIGINT");
   const { code, output } = await job.finished;
   expect([code, await statusOf(id)]).toEqual([1, "failed"]);
   expect(output).toContain("Interrupt received");
@@ -234,6 +245,20 @@ terraform {
   const { code, output } = await run(project, ["apply", "tfplan"]);
   expect(code, output).toBe(0);
   await expect((await openHistory("gated/shop.tfstate"))(1)).toContainText("Applied as approved");
+});
+
+test("an http backend that only the environment names is checked too", async () => {
+  const address = `${statehouse.url}/api/backend/by-environment`;
+  const planner = await statehouse.api("/tokens", { body: { name: "reader", scopes: ["view", "state:read"] } });
+  const env = { TF_HTTP_ADDRESS: address, TF_HTTP_USERNAME: "ci", TF_HTTP_PASSWORD: planner.token };
+  const project = await createProject({ tool: "terraform", env });
+  project.write(`terraform {\n  backend "http" {}\n}\n${shop(1)}`);
+  await approved(project);
+  const elsewhere = await run(project, ["apply", "tfplan"], { TF_HTTP_ADDRESS: `${address}-2` });
+  expect(elsewhere).toMatchObject({ code: 1, stderr: expect.stringContaining("would be applied to") });
+  const { code, output } = await run(project, ["apply", "tfplan"]);
+  expect(code, output).toBe(0);
+  expect(await bucket.storage.get("by-environment.tfstate")).not.toBeNull();
 });
 
 test("what is not a plan file gets one line that says so", async () => {

@@ -27,7 +27,7 @@ export interface Write {
   version: Version;
   previous: Version | undefined;
   previousReview: Attribution | undefined;
-  /** The app's versions, by id. */
+  /** By id: `previous`, and the versions that applies and earlier reviews name. */
   history: ReadonlyMap<string, Version>;
 }
 

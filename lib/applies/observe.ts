@@ -1,18 +1,15 @@
 /** Gives each new state version its review: what accounts for it, if anything does. */
-import { asc, eq } from "drizzle-orm";
 import type { App } from "@/lib/apps/tables";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { type Version, versions } from "@/lib/versions/tables";
-import { type OwnWrite, ownWrites } from "@/lib/writes/tables";
+import type { Version } from "@/lib/versions/tables";
+import type { OwnWrite } from "@/lib/writes/tables";
 import { type Attribution, attribute, loadSuspects, type Write } from "./attribute";
 import { compare, differenceCount, isComparable } from "./compare";
 import type { ReviewOutcome } from "./outcomes";
 import { type Observed, recordObserved } from "./record-writes";
+import { loadEdited, loadOwnWrites, loadPredecessors, loadVersions } from "./surroundings";
 import { reviewsOf } from "./tables";
 import { watchedSince } from "./watching";
-
-/** An own write's row comes just before its object. The same bytes put back later are someone else's doing. */
-const OWN_WRITE_WINDOW_MS = 15 * 60_000;
 
 function plain(outcome: ReviewOutcome): Attribution {
   return {
@@ -30,44 +27,46 @@ function plain(outcome: ReviewOutcome): Attribution {
   };
 }
 
-async function changesNothing(runtime: Runtime, { version, previous }: Write): Promise<boolean> {
+async function changesNothing(runtime: Runtime, { version, previous }: Write, edited: boolean): Promise<boolean> {
   const hadState = previous !== undefined && previous.status !== "deleted" && previous.status !== "empty";
   if (version.status === "empty") return !hadState;
   const pair = { base: previous, result: version };
-  if (!isComparable(pair) || (hadState && previous.lineage !== version.lineage)) return false;
-  const { add, change, destroy, move, outputs } = version.summary ?? {};
-  if (hadState && (add || change || destroy || move || outputs)) return false;
-  return differenceCount(await compare(runtime, { ...pair, plan: null, run: "unseen" })) === 0;
-}
-
-/** Each row accounts for one version: the first with its content that was stored around its time. */
-function ownWritesByVersion(rows: OwnWrite[], history: Version[]): Map<string, OwnWrite> {
-  const unclaimed = new Map<string | null, OwnWrite[]>();
-  for (const row of rows) unclaimed.set(row.contentDigest, [...(unclaimed.get(row.contentDigest) ?? []), row]);
-  const found = new Map<string, OwnWrite>();
-  for (const { id, contentDigest, storedAt } of history) {
-    const candidates = unclaimed.get(contentDigest) ?? [];
-    const at = candidates.findIndex((row) => Math.abs(row.at.getTime() - storedAt.getTime()) < OWN_WRITE_WINDOW_MS);
-    for (const row of at < 0 ? [] : candidates.splice(at, 1)) found.set(id, row);
+  if (!isComparable(pair) || (hadState ? previous.lineage !== version.lineage : version.resources)) return false;
+  if (hadState && version.summary) {
+    const { add, change, destroy, move, outputs } = version.summary;
+    if (add || change || destroy || move || outputs) return false;
+    if (!edited) return true;
   }
-  return found;
+  // Totals of zero can hide two objects that swapped addresses.
+  return differenceCount(await compare(runtime, { ...pair, plan: null, run: "unseen" })) === 0;
 }
 
 /** Sync reports each version here, oldest first, once it is summarised. After a crash or a rebuild it does so again. */
 export async function observeWrites(runtime: Runtime, app: App, written: Version[]): Promise<void> {
   const { db } = runtime;
-  const ordered = await db.select().from(versions).where(eq(versions.appId, app.id)).orderBy(asc(versions.position));
-  const history = new Map(ordered.map((version) => [version.id, version]));
-  const previousOf = new Map(ordered.map((version, at) => [version.id, ordered[at - 1]]));
-  const involved = written.flatMap(({ id }) => [id, previousOf.get(id)?.id ?? id]);
-  const reviews: Map<string, Attribution> = await reviewsOf(db, [...new Set(involved)]);
-  const fresh = written.flatMap(({ id }) => (reviews.has(id) ? [] : (history.get(id) ?? [])));
-  if (fresh.length === 0) return;
-
+  const known = await reviewsOf(
+    db,
+    written.map(({ id }) => id),
+  );
+  const freshIds = written.flatMap(({ id }) => (known.has(id) ? [] : [id]));
+  if (freshIds.length === 0) return;
+  // Read again, since positions may have been renumbered.
+  const fresh = (await loadVersions(db, freshIds)).sort((a, b) => a.position - b.position);
+  const previousOf = await loadPredecessors(db, fresh);
+  const predecessors = [...previousOf.values()].filter((version) => version !== undefined);
+  const reviews: Map<string, Attribution> = await reviewsOf(
+    db,
+    predecessors.map(({ id }) => id),
+  );
   const since = await watchedSince(db, app.sourceId);
-  const ownRows = await db.select().from(ownWrites).where(eq(ownWrites.appId, app.id)).orderBy(asc(ownWrites.at));
-  const ownOf = ownWritesByVersion(ownRows, ordered);
+  const ownOf = await loadOwnWrites(db, app.id, fresh);
+  const edited = await loadEdited(db, fresh);
   const suspects = await loadSuspects(runtime, app);
+  const landmarks = await loadVersions(db, [
+    ...suspects.applies.flatMap(({ baseVersionId, lastVersionId }) => [baseVersionId, lastVersionId]),
+    ...[...reviews.values()].map(({ baseVersionId }) => baseVersionId),
+  ]);
+  const history = new Map([...predecessors, ...landmarks].map((version) => [version.id, version]));
 
   async function review(write: Write, own: OwnWrite | undefined): Promise<Attribution> {
     if (own && own.kind !== "backend") return plain(own.kind);
@@ -75,7 +74,7 @@ export async function observeWrites(runtime: Runtime, app: App, written: Version
     if (attributed) return attributed;
     const watched = own || (write.previousReview && write.previousReview.outcome !== "before-statehouse");
     if (!watched && write.version.storedAt < since) return plain("before-statehouse");
-    return plain((await changesNothing(runtime, write)) ? "unchanged" : "unreviewed");
+    return plain((await changesNothing(runtime, write, edited.has(write.version.id))) ? "unchanged" : "unreviewed");
   }
 
   const observed: Observed[] = [];

@@ -1,5 +1,5 @@
 /** Writes reviews down, with what follows from them: the plan's state, notifications and the audit log. */
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { diffPath } from "@/lib/apps/links";
 import { appLabel } from "@/lib/apps/naming";
 import type { App } from "@/lib/apps/tables";
@@ -13,6 +13,7 @@ import { lockPlan, spendApprovals } from "@/lib/plans/store";
 import { addPlanEvent, plans } from "@/lib/plans/tables";
 import { systemContext } from "@/lib/runtime/context";
 import type { Runtime } from "@/lib/runtime/runtime";
+import { columnsOf } from "@/lib/versions/store";
 import type { Version } from "@/lib/versions/tables";
 import type { OwnWrite } from "@/lib/writes/tables";
 import type { Attribution } from "./attribute";
@@ -142,20 +143,37 @@ async function recordAroundGate(tx: Transaction, app: App, observed: Observed): 
   ];
 }
 
+/** Gives the ids of those that were not there yet. A first sync has thousands with no plan, which go in as arrays. */
+async function insertReviews(tx: Transaction, app: App, batch: Observed[]): Promise<Set<string>> {
+  const rows = batch.map(({ version: { id, storedAt }, attribution }) => ({
+    ...attribution,
+    versionId: id,
+    appId: app.id,
+    storedAt,
+  }));
+  const planless = rows
+    .filter(({ planId }) => !planId)
+    .map((row) => ({ ...row, storedAt: row.storedAt.toISOString() }));
+  const { rows: inserted } = await tx.execute<{ id: string }>(sql`
+    insert into version_reviews (app_id, version_id, stored_at, outcome)
+    select ${app.id}, id, stored_at::timestamptz, outcome
+    from ${columnsOf(planless, ["versionId", "storedAt", "outcome"])} as given (id, stored_at, outcome)
+    on conflict do nothing returning version_id as id`);
+  for (const row of rows.filter(({ planId }) => planId)) {
+    inserted.push(
+      ...(await tx
+        .insert(versionReviews)
+        .values(row)
+        .onConflictDoNothing()
+        .returning({ id: versionReviews.versionId })),
+    );
+  }
+  return new Set(inserted.map(({ id }) => id));
+}
+
 export function recordObserved(runtime: Runtime, app: App, batch: Observed[]): Promise<void> {
   return runtime.db.transaction(async (tx) => {
-    const rows = batch.map(({ version, attribution }) => ({
-      ...attribution,
-      versionId: version.id,
-      appId: app.id,
-      storedAt: version.storedAt,
-    }));
-    const inserted = await tx
-      .insert(versionReviews)
-      .values(rows)
-      .onConflictDoNothing()
-      .returning({ id: versionReviews.versionId });
-    const ids = new Set(inserted.map(({ id }) => id));
+    const ids = await insertReviews(tx, app, batch);
     const news = batch.filter(({ version }) => ids.has(version.id));
     const events: AuditEvent[] = [];
     for (const observed of news)
