@@ -101,3 +101,11 @@ test("headers give notices", () => {
   expect(codes(diff([], [["x.a", {}]], { serial: 1 }))).toEqual(["same-serial"]);
   expect(codes(diff([], [["x.a", {}]], { serial: 0, lineage: "two" }))).toEqual(["lineage-changed"]);
 });
+
+test("a brief diff has the same counts, actions and notes", () => {
+  const pair = ["estate/shop-prod/states/01.tfstate", "estate/shop-prod/states/05.tfstate"] as const;
+  const outline = ({ counts, changes }) => [counts, changes.map(({ key, action, notes }) => [key, action, notes])];
+  for (const [from, to] of [pair, [pair[1], pair[0]]]) {
+    expect(outline(stateDiffFrom(from, to, { brief: true }))).toEqual(outline(stateDiffFrom(from, to)));
+  }
+});

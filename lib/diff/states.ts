@@ -14,7 +14,11 @@ import { listed } from "./words";
 /** Instances that both sides share may be left out. */
 export type StateSide = Pick<State, "instances" | "outputs"> & Partial<StateHeader> & { checks?: Check[] };
 
-export function diffStates(before: StateSide, after: StateSide): Diff {
+type Compare = typeof compareObjects;
+
+/** With `brief`, an object that comes or goes has no rows or values. That spares most of the work of counting. */
+export function diffStates(before: StateSide, after: StateSide, { brief = false } = {}): Diff {
+  const compare: Compare = brief ? () => ({ rows: [], before: null, after: null }) : compareObjects;
   const old = new Map(before.instances.map((instance) => [objectKey(instance), instance]));
   const next = new Map(after.instances.map((instance) => [objectKey(instance), instance]));
   const departed = before.instances.filter((instance) => next.get(objectKey(instance))?.id !== instance.id);
@@ -34,7 +38,11 @@ export function diffStates(before: StateSide, after: StateSide): Diff {
     const key = objectKey(instance);
     const move = moves.get(instance);
     const previous = move?.from ?? old.get(key);
-    const change = !next.has(key) ? deletion(instance) : previous ? edit(previous, instance, move) : creation(instance);
+    const change = !next.has(key)
+      ? deletion(instance, compare)
+      : previous
+        ? edit(previous, instance, move)
+        : creation(instance, compare);
     if (change.bookkeeping && change.notes.length === 0) {
       // Two formats of one state differ in what they leave out, not in their objects.
       if (!sameFormat) continue;
@@ -73,17 +81,17 @@ function count(counts: Counts, { mode, action, bookkeeping }: Change): void {
 
 const TAINTED = "It is tainted: the next apply replaces it.";
 
-function creation(instance: Instance): Change {
+function creation(instance: Instance, compare: Compare): Change {
   const notes = instance.deposed
     ? ["It is deposed: it was replaced but still exists, and the next apply destroys it."]
     : [];
   if (instance.tainted) notes.push(TAINTED);
-  return changeOf(instance, "create", compareObjects(null, instance.attributes), notes);
+  return changeOf(instance, "create", compare(null, instance.attributes), notes);
 }
 
-function deletion(instance: Instance): Change {
+function deletion(instance: Instance, compare: Compare): Change {
   const notes = instance.deposed ? ["It was deposed: left over from an earlier replacement."] : [];
-  return changeOf(instance, "delete", compareObjects(instance.attributes, null), notes);
+  return changeOf(instance, "delete", compare(instance.attributes, null), notes);
 }
 
 function comparable(before: Instance, after: Instance): [Value, Value] {

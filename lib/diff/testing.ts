@@ -27,8 +27,8 @@ export function planFrom(source: string | Fields): Plan {
   return maskPlan(readPlan(bytesOf(source)), context).plan;
 }
 
-export function stateDiffFrom(before: string | Fields, after: string | Fields): Diff {
-  return diffStates(...maskStatePair(readState(bytesOf(before)), readState(bytesOf(after)), context));
+export function stateDiffFrom(before: string | Fields, after: string | Fields, options?: { brief: boolean }): Diff {
+  return diffStates(...maskStatePair(readState(bytesOf(before)), readState(bytesOf(after)), context), options);
 }
 
 /** An entry of `resource_changes`. Its action follows from which sides it has, unless `change` gives one. */
