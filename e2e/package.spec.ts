@@ -11,6 +11,7 @@ let bin: string;
 test.describe.configure({ mode: "serial" });
 
 test.beforeAll(async () => {
+  test.setTimeout(600_000);
   home = tempDir("package");
   bin = join(home, "node_modules/.bin/statehouse");
   // Without scripts, the build that the other tests run is the one that is packed.

@@ -61,9 +61,9 @@ export function IndexCard({ index: { apps, versions, gone, toRead } }: { index: 
         description="A masked copy of the sources, which pages are drawn from."
         actions={dialog}
       />
-      <CardBody className="space-y-4">
+      <CardBody>
         <Facts facts={{ Apps: count(apps), Versions: count(versions), "No longer in the bucket": count(gone) }} />
-        <div role="status" className="space-y-2 empty:hidden">
+        <div role="status" className="mt-4 space-y-2 empty:mt-0">
           {toRead > 0 && (
             <>
               <p className="text-fg-muted">

@@ -3,6 +3,7 @@ import { existsSync, fsyncSync, renameSync, rmSync } from "node:fs";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
 import { pg_trgm } from "@electric-sql/pglite/contrib/pg_trgm";
+import { fatalCause } from "./fatal-line";
 
 export type EmbeddedRequest = { connect: MessagePort } | "close";
 
@@ -47,7 +48,7 @@ function crash(cause: string): never {
 }
 
 function onStderr(line: string): boolean {
-  const cause = /^[^"]{0,60}?\b(?:PANIC|FATAL): {2}(.*)/.exec(line)?.[1];
+  const cause = fatalCause(line);
   return cause === undefined ? false : crash(cause);
 }
 

@@ -46,7 +46,7 @@ export function captureConsole(log: Logger): void {
       const words = parts.filter((part) => typeof part === "string").join(" ");
       // The error page shows the digest, so that a report can be matched to its line.
       if (error) log[level]({ error: error.name, digest: error.digest }, describeError(error));
-      else if (words.trim()) log[level](words.trim());
+      else if (words.trim() && !words.includes("Running next.config")) log[level](words.trim());
     };
   }
 }
