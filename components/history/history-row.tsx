@@ -16,7 +16,7 @@ import { PickBox } from "./compare-picks";
 import { Writer } from "./writer";
 
 /** A row is a stack on a phone, and lines up under the headings on a wider screen. */
-export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_11rem_9.5rem_minmax(0,3fr)_minmax(0,3fr)_minmax(0,5fr)_7rem]";
+export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_8.5rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_6.5rem]";
 
 function Origin({ app, line: { ownWrite, restored, review } }: { app: App; line: HistoryLine }): ReactNode {
   if (ownWrite?.kind !== "rollback") return review && <VersionReview review={review} />;

@@ -26,7 +26,7 @@ export function VersionPicker({ label, choices, value, parameter, keep }: Versio
     () => true,
     () => false,
   );
-  const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
   function choose(id: string): void {
     const query = new URLSearchParams(window.location.search);
@@ -35,7 +35,7 @@ export function VersionPicker({ label, choices, value, parameter, keep }: Versio
   }
 
   return (
-    <Select aria-label={label} value={value ?? ""} onChange={(event) => choose(event.target.value)} className="w-72">
+    <Select aria-label={label} value={value ?? ""} onChange={(event) => choose(event.target.value)} className="w-80">
       {value === undefined && <option value="">no state</option>}
       {choices.map((choice) => (
         <option key={choice.id} value={choice.id}>

@@ -18,7 +18,7 @@ export function MainNav({ sections }: { sections: Section[] }): ReactNode {
   return (
     <nav
       aria-label="Main"
-      className="-mx-2 order-last flex w-[calc(100%+1rem)] overflow-x-auto pb-2 md:order-none md:mx-0 md:w-auto md:gap-0.5 md:pb-0"
+      className="-mx-2 order-last flex w-[calc(100%+1rem)] justify-between overflow-x-auto pb-2 md:order-none md:mx-0 md:w-auto md:gap-0.5 md:pb-0"
     >
       {sections.map((section) => (
         <Link
@@ -26,7 +26,7 @@ export function MainNav({ sections }: { sections: Section[] }): ReactNode {
           href={section.href}
           prefetch={false}
           aria-current={isCurrent(section) ? "page" : undefined}
-          className="flex h-8 shrink-0 items-center rounded-md px-2 font-medium text-[13px] text-fg-muted -outline-offset-2 hover:text-fg aria-[current]:bg-muted aria-[current]:text-fg md:px-2.5 md:text-sm"
+          className="flex h-8 shrink-0 items-center rounded-md px-1.5 font-medium text-[13px] text-fg-muted -outline-offset-2 hover:text-fg aria-[current]:bg-muted aria-[current]:text-fg md:px-2.5 md:text-sm"
         >
           {section.label}
         </Link>
