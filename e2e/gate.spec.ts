@@ -125,6 +125,7 @@ for (const tool of ["terraform", "tofu"] as const) {
     const waiting = gate(project, ["wait", "tfplan"]);
     const confirm = reviewer.getByRole("button", { name: "Approve revision 2" });
     await expect(async () => {
+      if (await confirm.isVisible()) return;
       await reviewer.getByRole("button", { name: "Approve", exact: true }).click({ timeout: 2000 });
       await expect(confirm).toBeVisible({ timeout: 2000 });
     }).toPass();
