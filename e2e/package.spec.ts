@@ -19,6 +19,10 @@ test.beforeAll(async () => {
   // Its two dependencies come from the checkout, so that no registry is asked.
   const dependencies = Object.keys(manifest.dependencies).map((name) => {
     cpSync(join(projectRoot, "node_modules", name), join(home, "vendor", name), { recursive: true });
+    // For a folder, npm would also fetch what its developers need.
+    const file = join(home, "vendor", name, "package.json");
+    const published = JSON.parse(readFileSync(file, "utf8"));
+    writeFileSync(file, JSON.stringify({ ...published, devDependencies: {}, optionalDependencies: {} }));
     return `./vendor/${name}`;
   });
   writeFileSync(join(home, "package.json"), "{}");
