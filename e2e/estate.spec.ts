@@ -122,6 +122,7 @@ test("the timeline takes local times, and zooms by dragging or by keys", async (
   await expect(page.getByLabel("From (UTC)")).toHaveValue("2020-02-29T17:00");
   expect((await statehouse.api("/timeline?app=info")).items).toHaveLength(4);
   expect((await statehouse.fetch("/timeline/activity?from=yesterday")).status).toBe(400);
+  expect(await (await page.request.get("/timeline?from=yesterday")).text()).toContain("Give a time such as");
 });
 
 test("comparing dev with prod shows the differences that matter", async () => {
@@ -193,4 +194,16 @@ test("the outputs map shows which consumers hold out-of-date outputs", async () 
   const readers = page.getByRole("list", { name: "Readers of network" }).getByRole("listitem");
   await expect(readers).toContainText([/shop-dev.*Out of date.*vpc_cidr/, /shop-prod.*Out of date/]);
   await expectAccessible(page);
+});
+
+test("a plan that changes an output names the apps that read it, and the Apps screen lists anomalies", async () => {
+  const body = fixture("estate/network/plans/02.plan.json");
+  const { id } = await statehouse.api(`/apps/${await statehouse.appId("network.tfstate")}/plans?title=Subnet`, {
+    body,
+  });
+  await page.goto(`/plans/${id}`);
+  await expect(page.getByText("2 other apps read outputs that this changes")).toBeVisible();
+  await expect(page.getByText("shop-prod reads private_subnet_ids")).toBeVisible();
+  await page.goto("/");
+  await expect(page.getByRole("list", { name: "Anomalies" })).toContainText("Serial went backwards");
 });

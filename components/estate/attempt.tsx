@@ -9,10 +9,10 @@ export type Attempt<T> = { value: T; problem?: undefined } | { value?: undefined
 /** Like `orRefusalPage`, but a bad query or an unreadable version is a message to show beside the page's form. */
 export async function attempt<T>(load: () => Promise<T>): Promise<Attempt<T>> {
   try {
-    return { value: await orRefusalPage(load()) };
+    return { value: await load() };
   } catch (error) {
     if (isServiceError(error, "invalid") || isServiceError(error, "conflict")) return { problem: error.message };
-    throw error;
+    return orRefusalPage(Promise.reject(error));
   }
 }
 

@@ -165,6 +165,7 @@ describe("search", () => {
       "info module.strap.aws_s3_bucket.site",
     ]);
     expect(await find("type:aws_inst* tags.Environment=dev")).toEqual([`shop-dev ${web}[0]`]);
+    expect(await find("type:aws_instance tags.Environment= app:shop-dev")).toEqual([`shop-dev ${web}[0]`]);
     expect(await find("WORKERS=4 app:shop-dev")).toEqual([`shop-dev ${web}[0]`]);
     expect(await find('"apt-get install" instance_type= app:*dev')).toEqual([`shop-dev ${web}[0]`]);
     expect(await find("provider:random module:strap")).toEqual(["info module.strap.random_id.suffix"]);
