@@ -11,7 +11,7 @@ import { loadEdited, loadOwnWrites, loadPredecessors, loadVersions } from "./sur
 import { reviewsOf } from "./tables";
 import { watchedSince } from "./watching";
 
-function plain(outcome: ReviewOutcome): Attribution {
+export function plain(outcome: ReviewOutcome): Attribution {
   return {
     outcome,
     applyId: null,

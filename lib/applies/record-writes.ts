@@ -4,6 +4,7 @@ import { diffPath } from "@/lib/apps/links";
 import { appLabel } from "@/lib/apps/naming";
 import type { App } from "@/lib/apps/tables";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
+import { columnsOf } from "@/lib/db/bulk";
 import type { Transaction } from "@/lib/db/database";
 import { plural } from "@/lib/diff/words";
 import { notify } from "@/lib/notifications/queue";
@@ -13,7 +14,6 @@ import { lockPlan, spendApprovals } from "@/lib/plans/store";
 import { addPlanEvent, plans } from "@/lib/plans/tables";
 import { systemContext } from "@/lib/runtime/context";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { columnsOf } from "@/lib/versions/store";
 import type { Version } from "@/lib/versions/tables";
 import type { OwnWrite } from "@/lib/writes/tables";
 import type { Attribution } from "./attribute";
@@ -60,7 +60,7 @@ export function resultSentence(version: Version, { outcome, differenceCount }: A
   return `${state} could not be compared with the plan.`;
 }
 
-function auditEventOf(app: App, observed: Observed): AuditEvent {
+export function auditEventOf(app: App, observed: Observed): AuditEvent {
   const { version, attribution } = observed;
   const { outcome, planId, approvers, aroundGate } = attribution;
   const details = {

@@ -23,5 +23,3 @@ export async function knownAmong(db: Queryable, digests: readonly string[]): Pro
   }
   return known;
 }
-
-export { type Masked, maskAndStore } from "./mask-and-store";

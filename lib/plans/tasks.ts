@@ -2,7 +2,7 @@ import { storable } from "@/lib/db/columns";
 import { changeSignature, comparePlans } from "@/lib/diff/compare-plans";
 import { objectKey, type PlanDiff } from "@/lib/diff/model";
 import { diffPlan } from "@/lib/diff/plans";
-import type { Masked } from "@/lib/masking/knowledge";
+import type { Masked } from "@/lib/masking/mask-and-store";
 import { maskPlan } from "@/lib/secrets/mask-plan";
 import type { Knowledge, RawSecrets } from "@/lib/secrets/model";
 import { scrubPlan } from "@/lib/secrets/scrub";

@@ -3,7 +3,7 @@ import { getApp, listApps } from "@/lib/apps/service";
 import type { AuditedApp } from "@/lib/audit/record";
 import { type Act, authorize, perform } from "@/lib/auth/authorize";
 import { parseInput } from "@/lib/http/body";
-import { maskAndStore } from "@/lib/masking/knowledge";
+import { maskAndStore } from "@/lib/masking/mask-and-store";
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import { sourceOf } from "@/lib/runtime/runtime";

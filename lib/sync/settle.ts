@@ -1,6 +1,6 @@
 /** The last step for a version: compare it with the readable one before, and report it as a write. */
 import { asc, sql } from "drizzle-orm";
-import { observeWrites } from "@/lib/applies/observe";
+import { observeAll } from "@/lib/applies/old-history";
 import type { App } from "@/lib/apps/tables";
 import { columnsOf, inBatchesOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
@@ -90,7 +90,7 @@ export async function settleVersions(runtime: Runtime, settling: App[]): Promise
     ].map((written) => ({ app, written })),
   );
   for (const batch of inBatchesOf(unreported, ({ written }) => written.length, WRITES_PER_BATCH)) {
-    for (const { app, written } of batch) await observeWrites(runtime, app, written);
+    await observeAll(runtime, batch);
     await db
       .update(versions)
       .set({ settled: true })
