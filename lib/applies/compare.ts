@@ -1,7 +1,7 @@
 /** Loads what the matcher needs: the instances that differ between two versions, and those that the plan names. */
 import { and, eq } from "drizzle-orm";
 import { among, storable } from "@/lib/db/columns";
-import { loadPlanText } from "@/lib/plans/store";
+import { loadPackedPlan } from "@/lib/plans/store";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { loadSides } from "@/lib/versions/sides";
 import { loadBodies, loadContents } from "@/lib/versions/store";
@@ -39,10 +39,10 @@ export async function loadComparison(runtime: Runtime, comparison: Comparison): 
   const { plan, base, result, run } = comparison;
   const [sides] = await loadSides(db, result.appId, [{ before: base, after: result }]);
   if (!sides) throw new Error("A pair of versions has two sides.");
-  const text = plan && (await loadPlanText(db, plan.planId, plan.revision));
-  const shared = text ? await sharedBodies(runtime, comparison, await workers.run("plannedAddresses", text)) : [];
+  const packed = plan && (await loadPackedPlan(db, plan.planId, plan.revision));
+  const shared = packed ? await sharedBodies(runtime, comparison, await workers.run("plannedAddresses", packed)) : [];
   return {
-    plan: text,
+    plan: packed,
     run,
     base: { ...sides.before, bodies: sides.before.bodies.concat(shared) },
     result: { ...sides.after, bodies: sides.after.bodies.concat(shared) },

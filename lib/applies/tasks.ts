@@ -1,4 +1,5 @@
 import { diffValues } from "@/lib/diff/values";
+import { unpack } from "@/lib/plans/packed";
 import { meaningOf } from "@/lib/secrets/meaning";
 import type { Plan } from "@/lib/terraform/model";
 import { readPlan } from "@/lib/terraform/read";
@@ -13,8 +14,8 @@ const MOST_DIFFERENCES = 200;
 const MOST_ROWS = 50;
 
 export interface StoredMatchInput {
-  /** The masked `Plan` as JSON. Null stands for a plan that does nothing. */
-  plan: string | null;
+  /** The masked `Plan`, packed. Null stands for a plan that does nothing. */
+  plan: Uint8Array | null;
   base: StoredSide;
   result: StoredSide;
   run: MatchInput["run"];
@@ -31,8 +32,8 @@ export function meaningOfUpload(bytes: Uint8Array, { hasher }: TaskTools): Plan[
   return meaningOf(readPlan(bytes), hasher);
 }
 
-export function plannedAddresses(planText: string): string[] {
-  const { changes } = JSON.parse(planText) as Plan;
+export function plannedAddresses(packed: Uint8Array): string[] {
+  const { changes } = unpack<Plan>(packed);
   return changes.flatMap(({ address, previousAddress }) => (previousAddress ? [address, previousAddress] : [address]));
 }
 
@@ -41,9 +42,7 @@ function match({ plan, base, result, run }: StoredMatchInput, { hasher }: TaskTo
     instances: bodies.map(parseInstance),
     outputs,
   });
-  const parsed = plan
-    ? (JSON.parse(plan) as Plan)
-    : { changes: [], drift: [], outputs: [], unchanged: [], dependencies: [] };
+  const parsed = plan ? unpack<Plan>(plan) : { changes: [], drift: [], outputs: [], unchanged: [], dependencies: [] };
   return matchPlan({ plan: parsed, base: parse(base), result: parse(result), run }, hasher);
 }
 

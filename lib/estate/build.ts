@@ -1,5 +1,6 @@
 /** Derives the estate's tables from the index. Each step can be repeated, and the stamps are written last. */
 import { and, asc, eq, or, sql } from "drizzle-orm";
+import { columnsOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
 import type { Database } from "@/lib/db/database";
 import { groupBy } from "@/lib/diff/group-by";
@@ -7,7 +8,7 @@ import { objectKey } from "@/lib/diff/model";
 import { derivedId } from "@/lib/runtime/ids";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { resourceOf } from "@/lib/terraform/address";
-import { columnsOf, loadContents } from "@/lib/versions/store";
+import { loadContents } from "@/lib/versions/store";
 import { versions } from "@/lib/versions/tables";
 import { historySigns, leftoverSign, type Sign } from "./signs";
 import { estateApps, estateResources, type Holdings } from "./tables";

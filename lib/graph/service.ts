@@ -1,4 +1,4 @@
-import { getPlan, loadPlanText, type PlanDetail } from "@/lib/plans/service";
+import { getPlan, loadPackedPlan, type PlanDetail } from "@/lib/plans/service";
 import { cached } from "@/lib/runtime/cache";
 import type { Context } from "@/lib/runtime/context";
 import { contentsOf, openVersion } from "@/lib/versions/resources";
@@ -33,7 +33,7 @@ export async function getPlanGraph(
   const detail = await getPlan(context, planId);
   const revision = query.revision ?? detail.plan.revision;
   const resources = await cached(runtime, `graph ${planId} ${revision} ${detail.app.scrubsDone}`, async () =>
-    sized(await runtime.workers.run("graphOfPlan", await loadPlanText(runtime.db, planId, revision))),
+    sized(await runtime.workers.run("graphOfPlan", await loadPackedPlan(runtime.db, planId, revision))),
   );
   return { detail, revision, view: viewGraph(resources, query) };
 }

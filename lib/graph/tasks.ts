@@ -1,3 +1,4 @@
+import { unpack } from "@/lib/plans/packed";
 import type { Plan } from "@/lib/terraform/model";
 import { parseInstance } from "@/lib/versions/instance-rows";
 import type { Resource } from "./model";
@@ -12,6 +13,6 @@ export function graphOfState(bodies: string[]): Resource[] {
   );
 }
 
-export function graphOfPlan(plan: string): Resource[] {
-  return planResources(JSON.parse(plan) as Plan);
+export function graphOfPlan(plan: Uint8Array): Resource[] {
+  return planResources(unpack<Plan>(plan));
 }

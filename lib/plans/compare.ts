@@ -6,7 +6,7 @@ import { cached } from "@/lib/runtime/cache";
 import type { Context } from "@/lib/runtime/context";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { getPlan } from "./service";
-import { loadPlanDiff, loadPlanText, type PlanDetail } from "./store";
+import { loadPackedPlan, loadPlanDiff, type PlanDetail } from "./store";
 
 const revisionNumber = z.coerce.number().int().min(1).max(1_000_000).optional();
 
@@ -48,8 +48,8 @@ function findingsOn(comparison: PlanComparison, later: PlanDiff): Finding[] {
 export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<ShownComparison> {
   return cached(runtime, `plans ${nameOf(from)} ${nameOf(to)}`, async () => {
     const text = await runtime.workers.run("compareStoredPlans", {
-      from: await loadPlanText(runtime.db, from.detail.plan.id, from.revision),
-      to: await loadPlanText(runtime.db, to.detail.plan.id, to.revision),
+      from: await loadPackedPlan(runtime.db, from.detail.plan.id, from.revision),
+      to: await loadPackedPlan(runtime.db, to.detail.plan.id, to.revision),
     });
     const comparison = JSON.parse(text) as PlanComparison;
     const later = await loadPlanDiff(runtime, to.detail, to.revision);

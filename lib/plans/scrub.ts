@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { Runtime } from "@/lib/runtime/runtime";
 import type { Knowledge, RawSecrets } from "@/lib/secrets/model";
-import { isRevision, loadPlanText } from "./store";
+import { isRevision, loadPackedPlan } from "./store";
 import { planRevisions, plans } from "./tables";
 
 /** Masks an app's stored plans again with what is known now. Their meaning, and so their approvals, stay. */
@@ -19,8 +19,8 @@ export async function scrubPlansOf(
     .where(eq(plans.appId, appId));
   for (const { planId, revision } of stored) {
     runtime.stopping.throwIfAborted();
-    const text = await loadPlanText(db, planId, revision);
-    const scrubbed = await workers.background("scrubStoredPlan", { text, knowledge, secrets });
+    const packed = await loadPackedPlan(db, planId, revision);
+    const scrubbed = await workers.background("scrubStoredPlan", { packed, knowledge, secrets });
     if (scrubbed) await db.update(planRevisions).set(scrubbed).where(isRevision(planId, revision));
   }
 }

@@ -8,7 +8,7 @@ import { plans } from "./tables";
 
 export { planPath } from "./links";
 export { listPlans, openPlansOf, plansAwaiting } from "./list";
-export { loadMaskedPlan, loadPlanDiff, loadPlanText, lockPlan, planStanding, spendApprovals } from "./store";
+export { loadPackedPlan, loadPlanDiff, lockPlan, planStanding, spendApprovals } from "./store";
 export type { PlanDetail };
 
 /** A plan of an app that the actor may not see is answered exactly as one that does not exist. */

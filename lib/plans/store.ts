@@ -9,7 +9,7 @@ import { reviews } from "@/lib/reviews/tables";
 import { cached } from "@/lib/runtime/cache";
 import { ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
-import type { Plan } from "@/lib/terraform/model";
+import { unpackInTurns } from "./packed";
 import { type PlanRow, planRevisions, plans, type Revision, revisionColumns } from "./tables";
 
 export interface PlanDetail extends Subject {
@@ -87,28 +87,27 @@ export async function loadRevision(db: Queryable, planId: string, revision: numb
   return found;
 }
 
-async function loadText(db: Queryable, column: "plan" | "diff", planId: string, revision: number): Promise<string> {
+async function loadPacked(
+  db: Queryable,
+  column: "plan" | "diff",
+  planId: string,
+  revision: number,
+): Promise<Uint8Array> {
   const [row] = await db
-    .select({ text: planRevisions[column] })
+    .select({ packed: planRevisions[column] })
     .from(planRevisions)
     .where(isRevision(planId, revision));
   if (!row) throw noSuchRevision();
-  return row.text;
+  return row.packed;
 }
 
-/** The masked `Plan` as JSON, to hand to a worker. */
-export function loadPlanText(db: Queryable, planId: string, revision: number): Promise<string> {
-  return loadText(db, "plan", planId, revision);
-}
-
-/** It holds keyed hashes, so it must not reach a browser. */
-export async function loadMaskedPlan(db: Queryable, planId: string, revision: number): Promise<Plan> {
-  return JSON.parse(await loadPlanText(db, planId, revision)) as Plan;
+/** The masked `Plan`, for a worker to `unpack`. */
+export function loadPackedPlan(db: Queryable, planId: string, revision: number): Promise<Uint8Array> {
+  return loadPacked(db, "plan", planId, revision);
 }
 
 export function loadPlanDiff(runtime: Runtime, of: { plan: PlanRow; app: App }, revision: number): Promise<PlanDiff> {
-  return cached(runtime, `plan ${of.plan.id} ${revision} ${of.app.scrubsDone}`, async () => {
-    const text = await loadText(runtime.db, "diff", of.plan.id, revision);
-    return { value: JSON.parse(text) as PlanDiff, size: text.length };
-  });
+  return cached(runtime, `plan ${of.plan.id} ${revision} ${of.app.scrubsDone}`, async () =>
+    unpackInTurns<PlanDiff>(await loadPacked(runtime.db, "diff", of.plan.id, revision)),
+  );
 }

@@ -1,6 +1,6 @@
 import { eq, getTableColumns, sql } from "drizzle-orm";
 import { boolean, integer, numeric, pgTable, text } from "drizzle-orm/pg-core";
-import { instant, jsonText, storable } from "@/lib/db/columns";
+import { bytes, instant, jsonText, storable } from "@/lib/db/columns";
 import type { Transaction } from "@/lib/db/database";
 import type { Counts } from "@/lib/diff/model";
 import type { Plan } from "@/lib/terraform/model";
@@ -56,16 +56,16 @@ export const planRevisions = pgTable("plan_revisions", {
   meaning: jsonText<Plan["meaning"]>("meaning").notNull(),
   /** A keyed hash of each change, in the order of the diff's changes. */
   signatures: jsonText<string[]>("signatures").notNull(),
-  /** The masked `Plan` as JSON, left as text so that workers do the parsing. */
-  plan: text("plan").notNull(),
-  /** Its `PlanDiff` as JSON. */
-  diff: text("diff").notNull(),
+  /** The masked `Plan` from `pack`. Workers do the parsing. */
+  plan: bytes("plan").$type<Uint8Array>().notNull(),
+  /** Its `PlanDiff`, likewise. */
+  diff: bytes("diff").$type<Uint8Array>().notNull(),
   createdAt: instant("created_at").notNull().defaultNow(),
 });
 
 const { plan: _plan, diff: _diff, signatures: _signatures, ...smallColumns } = getTableColumns(planRevisions);
 
-/** Select these, not the whole row, which may be hundreds of megabytes. */
+/** Select these, not the whole row, which may be many megabytes. */
 export const revisionColumns = smallColumns;
 
 export type Revision = Omit<typeof planRevisions.$inferSelect, "plan" | "diff" | "signatures">;

@@ -9,6 +9,7 @@ import { scrubPlan } from "@/lib/secrets/scrub";
 import type { Plan } from "@/lib/terraform/model";
 import { readPlan } from "@/lib/terraform/read";
 import type { TaskTools } from "@/lib/workers/task";
+import { pack, unpack } from "./packed";
 import type { planRevisions } from "./tables";
 
 type RevisionRow = typeof planRevisions.$inferSelect;
@@ -23,8 +24,8 @@ export interface PreparedPlan extends Masked {
 function bodiesOf(plan: Plan, diff: PlanDiff, { hasher }: TaskTools): Bodies {
   const signatures = new Map(plan.changes.map((change) => [objectKey(change), changeSignature(change)]));
   return {
-    plan: JSON.stringify(plan),
-    diff: JSON.stringify(diff),
+    plan: pack(plan),
+    diff: pack(diff),
     signatures: diff.changes.map(({ key }) => hasher.structure(signatures.get(key) ?? key)),
   };
 }
@@ -55,15 +56,15 @@ export function preparePlan(input: { bytes: Uint8Array; knowledge: Knowledge }, 
 
 /** Null if the plan needs no more masking. */
 export function scrubStoredPlan(
-  input: { text: string; knowledge: Knowledge; secrets: RawSecrets },
+  input: { packed: Uint8Array; knowledge: Knowledge; secrets: RawSecrets },
   tools: TaskTools,
 ): Bodies | null {
-  const stored = JSON.parse(input.text) as Plan;
+  const stored = unpack<Plan>(input.packed);
   const plan = scrubPlan(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
   return plan === stored ? null : bodiesOf(plan, diffPlan(plan), tools);
 }
 
 /** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
-export function compareStoredPlans({ from, to }: { from: string; to: string }): string {
-  return JSON.stringify(comparePlans(JSON.parse(from) as Plan, JSON.parse(to) as Plan));
+export function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }): string {
+  return JSON.stringify(comparePlans(unpack<Plan>(from), unpack<Plan>(to)));
 }

@@ -1,6 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { authorizeList } from "@/lib/auth/authorize";
+import { columnsOf } from "@/lib/db/bulk";
 import { inBatches } from "@/lib/db/columns";
 import { appRefSchema } from "@/lib/estate/app-ref";
 import { estateResources } from "@/lib/estate/tables";
@@ -9,7 +10,6 @@ import { decodeCursor, encodeCursor, type Page, type PageQuery } from "@/lib/htt
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { columnsOf } from "@/lib/versions/store";
 import { type Candidate, candidatesEver, currentCandidates, positionOf, positionSchema } from "./candidates";
 import { matchSchema } from "./match";
 import { parseQuery, type Term } from "./query";

@@ -84,11 +84,12 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
       if (overdue) passedOver.clear();
       if (running.size === 0 || overdue) await spread();
       if (running.size === 0) await takeNext();
-      if (running.size === 0) return;
+      if (running.size === 0) break;
       // The timer lets new work in while a lane is free and the others have long steps.
       await Promise.race([...running.values(), new Promise((resolve) => setTimeout(resolve, 500))]);
     }
   } finally {
     await Promise.all(running.values());
   }
+  if (turns.size > 0) runtime.jobs.wake("estate");
 }

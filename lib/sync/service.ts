@@ -4,6 +4,7 @@ import { apps } from "@/lib/apps/tables";
 import { can } from "@/lib/auth/access";
 import { authorizeList } from "@/lib/auth/authorize";
 import { among } from "@/lib/db/columns";
+import { estateIsCurrent } from "@/lib/estate/upkeep";
 import type { Context } from "@/lib/runtime/context";
 import type { Versioning } from "@/lib/storage/port";
 import { versions } from "@/lib/versions/tables";
@@ -93,7 +94,8 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
     byStatus.reduce((sum, row) => sum + (include(row.status) ? row.count : 0), 0);
 
   const statuses = describeSources(context, sourceRows);
-  const idle = !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested);
+  const indexed = !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested);
+  const idle = indexed && (await estateIsCurrent(db));
   return {
     idle,
     apps: totals?.apps ?? 0,

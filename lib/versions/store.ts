@@ -113,4 +113,3 @@ export async function replaceInstances(db: Queryable, appId: string, rows: reado
       where instances.app_id = ${appId} and instances.id = given.id`);
   }
 }
-export { columnsOf };

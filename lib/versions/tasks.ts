@@ -30,7 +30,7 @@ export function diffStored(pair: { before: StoredSide; after: StoredSide }): str
 
 function summarise(pair: { before: StoredSide; after: StoredSide }): Summarised {
   const [before, after] = [parseSide(pair.before), parseSide(pair.after)];
-  const { counts, changes, outputs } = diffStates(before, after);
+  const { counts, changes, outputs } = diffStates(before, after, { brief: true });
   const [beforeIds, afterIds] = [before, after].map(
     (side) => new Map(side.instances.map((instance) => [objectKey(instance), instance.id])),
   );

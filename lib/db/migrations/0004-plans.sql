@@ -38,8 +38,8 @@ create table plan_revisions (
   finding_counts text not null,
   meaning text not null,
   signatures text not null,
-  plan text not null,
-  diff text not null,
+  plan bytea not null,
+  diff bytea not null,
   created_at timestamptz(3) not null default now(),
   primary key (plan_id, revision)
 );
