@@ -1,33 +1,44 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
 import { stateText } from "@/lib/rollback/testing";
 import { fileLock } from "@/lib/storage/locks/file-lock";
 import { newLock } from "@/lib/storage/locks/lock-info";
-import { type Bucket, createBucket } from "./harness/minio";
+import { type Bucket, createBucket, createUser, READ_ONLY, sharedMinio } from "./harness/minio";
 import { expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
+import { tempDir } from "./harness/tools";
 
 const first = stateText(1, { web: "i-0a1", cache: "cache-1", db: { id: "db-1", password: "first-Secret-1" } });
 const second = stateText(2, { web: "i-0a1", queue: "queue-7", db: { id: "db-1", password: "second-Secret-2" } });
 const withSerial = (text: string, serial: number) => text.replace(/"serial": \d+/, `"serial": ${serial}`);
 
 let bucket: Bucket;
+let readOnly: Bucket;
 let house: Statehouse;
 
 test.beforeAll(async () => {
-  bucket = await createBucket();
-  house = await startStatehouse(bucket.env);
+  [bucket, readOnly] = await Promise.all([createBucket(), createBucket()]);
+  const reader = await createUser(sharedMinio(), READ_ONLY);
+  const config = join(tempDir(), "config.yaml");
+  writeFileSync(
+    config,
+    JSON.stringify({ sources: [{ url: bucket.settings.id }, { url: readOnly.settings.id, ...reader }] }),
+  );
+  const { STATEHOUSE_SOURCES: _, ...aws } = bucket.env;
+  house = await startStatehouse({ ...aws, STATEHOUSE_CONFIG: config });
 });
 
 test.afterAll(() => house?.stop());
 
-async function store(name: string, texts: string[]) {
+async function store(name: string, texts: string[], { storage } = bucket) {
   const key = `${name}.tfstate`;
-  for (const text of texts) await bucket.storage.put(key, Buffer.from(text));
+  for (const text of texts) await storage.put(key, Buffer.from(text));
   await house.sync();
   const id = await house.appId(key);
   const { items } = await house.api(`/apps/${id}/versions`);
   return {
     ...{ key, id, to: items.at(-1).id, head: items[0].id, path: `/apps/${id}/rollback?to=${items.at(-1).id}` },
-    text: async () => Buffer.from((await bucket.storage.get(key))?.bytes ?? []).toString(),
+    text: async () => Buffer.from((await storage.get(key))?.bytes ?? []).toString(),
   };
 }
 
@@ -47,6 +58,7 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await expect(page.getByRole("region", { name: "Orphaned" })).toContainText('id = "queue-7"');
   await expect(page.getByRole("region", { name: "Resurrected" })).toContainText("terraform_data.cache");
   await expect(page.getByRole("region", { name: "Secrets that revert" })).toContainText("password");
+  await expect(page.getByText("Statehouse may not write")).toHaveCount(0);
   expect(await page.content()).not.toContain("-Secret-");
   await expectAccessible(page);
 
@@ -71,6 +83,7 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await button.click();
   await expect(page.getByText("Rolled back to serial 1, as serial 3")).toBeVisible();
   expect(await app.text()).toBe(withSerial(first, 3));
+  await expect(page.getByRole("region", { name: "Left orphaned" })).toContainText('id = "queue-7"');
   await page.getByRole("link", { name: "Back to history" }).click();
   await expect(page.getByRole("list", { name: "Versions" })).toContainText("<b>Bad</b> apply");
   await page.getByRole("link", { name: "Undo this rollback" }).click();
@@ -89,6 +102,7 @@ test("a head that changes under the page must be looked at, and a corrupt one ne
   await bucket.storage.put(app.key, Buffer.from(second.slice(0, 200)));
   const button = page.getByRole("button", { name: "Roll back to serial 1" });
   await expect(page.getByText("The state changed while this page was open")).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("Make it again");
   await expect(button).toBeDisabled();
   await page.getByRole("button", { name: "I have read the new preview" }).click();
   await fill(page, "broken");
@@ -97,6 +111,10 @@ test("a head that changes under the page must be looked at, and a corrupt one ne
   await button.click();
   await expect(page.getByText("There is no undo")).toBeVisible();
   expect(await app.text()).toBe(withSerial(first, 3));
+  await house.sync();
+  await page.goto(`/apps/${app.id}/history`);
+  await expect(page.getByRole("link", { name: "Roll back to serial 2" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Undo this rollback" })).toHaveCount(0);
   await page.context().close();
 });
 
@@ -119,6 +137,16 @@ test("under a rule, nothing is written until a second operator confirms", async 
     await expect(each.getByText("Rolled back to serial 1, as serial 3")).toBeVisible();
     await each.context().close();
   }
+});
+
+test("with read-only credentials, the missing permission is named before the button is pressed", async ({
+  browser,
+}) => {
+  const app = await store("watched", [first, second], readOnly);
+  const page = await house.signIn(browser, "operator");
+  await page.goto(app.path);
+  await expect(page.getByText("The credentials lack the permission s3:PutObject")).toBeVisible();
+  await page.context().close();
 });
 
 test("the API needs three fields, and a repeat is a 409 unless it repeats the key", async () => {

@@ -50,7 +50,9 @@ export function HistoryRow({
   const { version, ownWrite } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
-  const undoTo = isHead && ownWrite?.kind === "rollback" ? ownWrite.replacedVersionId : null;
+  const replaced = isHead && ownWrite?.kind === "rollback" ? ownWrite.replacedVersionId : null;
+  // A version is compared to the readable one before it, and there is no undo to a deletion or a damaged head.
+  const undoTo = (version.comparedTo ?? replaced) === replaced ? replaced : null;
   const restoreTo = undoTo ?? (canRestore(app, version) ? version.id : null);
   const cell = "col-start-2 min-w-0 empty:max-lg:hidden lg:col-start-auto";
   return (

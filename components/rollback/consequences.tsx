@@ -4,13 +4,14 @@ import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CopyButton } from "@/components/ui/copy-button";
 import { planPath } from "@/lib/plans/links";
+import type { Impact } from "@/lib/rollback/impact";
 import type { Effects } from "@/lib/rollback/preview";
 
 const SHOWN = 200;
 
 interface ConsequenceProps {
   title: string;
-  none: string;
+  none?: string;
   meaning: string;
   items: { key: string; content: ReactNode }[];
   children?: ReactNode;
@@ -37,9 +38,7 @@ function Consequence({ title, none, meaning, items, children }: ConsequenceProps
               <li key={key}>{content}</li>
             ))}
             {items.length > SHOWN && (
-              <li className="text-fg-subtle">
-                and {(items.length - SHOWN).toLocaleString("en")} more, in the diff below
-              </li>
+              <li className="text-fg-subtle">and {(items.length - SHOWN).toLocaleString("en")} more, in the diff</li>
             )}
           </ul>
           {children}
@@ -65,6 +64,22 @@ function ImportBlocks({ code }: { code: string }): ReactNode {
       </pre>
       <CopyButton text={code} label="Copy import blocks" className="absolute top-1.5 right-4" />
     </div>
+  );
+}
+
+/** The import blocks are needed after the rollback, when the preview is gone. */
+export function LeftOrphaned({ impact: { orphaned, importBlocks } }: { impact: Impact }): ReactNode {
+  if (orphaned.length === 0) return null;
+  return (
+    <Card>
+      <Consequence
+        title="Left orphaned"
+        meaning="This rollback made Terraform forget these. To keep them, add the import blocks before the next apply."
+        items={addressItems(orphaned)}
+      >
+        <ImportBlocks code={importBlocks} />
+      </Consequence>
+    </Card>
   );
 }
 

@@ -4,8 +4,10 @@ import { Callout } from "@/components/ui/callout";
 import { Card, CardBody } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
 import { diffPath, rollbackPath } from "@/lib/apps/links";
+import type { Impact } from "@/lib/rollback/impact";
 import { riskWords } from "@/lib/rollback/model";
 import type { Rollback } from "@/lib/rollback/tables";
+import { LeftOrphaned } from "./consequences";
 
 export function RequestFacts({ rollback }: { rollback: Rollback }): ReactNode {
   const { requester, confirmer, createdAt, reason, accepted } = rollback;
@@ -65,8 +67,14 @@ function Verdict({ rollback: { status, toLabel, serial, problem, unsettled } }: 
   );
 }
 
-/** `undoable` says that the head it replaced held a readable state. */
-export function Outcome({ rollback, undoable }: { rollback: Rollback; undoable: boolean }): ReactNode {
+interface OutcomeProps {
+  rollback: Rollback;
+  /** The head that it replaced held a readable state. */
+  undoable: boolean;
+  impact: Impact | undefined;
+}
+
+export function Outcome({ rollback, undoable, impact }: OutcomeProps): ReactNode {
   const { appId, status, versionId, expectedHead, toVersionId } = rollback;
   return (
     <div className="max-w-3xl space-y-3">
@@ -76,6 +84,7 @@ export function Outcome({ rollback, undoable }: { rollback: Rollback; undoable: 
           <RequestFacts rollback={rollback} />
         </CardBody>
       </Card>
+      {impact && <LeftOrphaned impact={impact} />}
       <div className="flex flex-wrap gap-2">
         <ButtonLink href={`/apps/${appId}/history`}>Back to history</ButtonLink>
         {versionId && <ButtonLink href={diffPath(appId, versionId)}>See what changed</ButtonLink>}

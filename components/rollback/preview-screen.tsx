@@ -23,6 +23,11 @@ interface PreviewScreenProps {
 /** A rollback always gives a new, higher serial, so what the diff says of the old one would mislead. */
 const SERIAL_NOTICES = ["serial-backwards", "serial-only", "same-serial", "lineage-changed", "encryption"];
 
+/** The rest of a problem advises on making the file again, which is no help here. */
+function causeOf(problem: string | null | undefined): string | undefined {
+  return problem?.split(/(?<=\.) /)[0];
+}
+
 export function CannotRollBack({ appId, children }: { appId: string; children: ReactNode }): ReactNode {
   const back = (
     <ButtonLink size="sm" href={`/apps/${appId}/history`}>
@@ -59,7 +64,7 @@ export function PreviewScreen({ context, preview, query, decision }: PreviewScre
           {obstacle && <CannotRollBack appId={app.id}>{obstacle.message}</CannotRollBack>}
           {risks.map((risk) => (
             <Callout key={risk} tone="danger" title={riskWords[risk].title}>
-              {risk === "confirmUnreadableHead" && head?.problem} {riskWords[risk].warning}
+              {risk === "confirmUnreadableHead" && causeOf(head?.problem)} {riskWords[risk].warning}
             </Callout>
           ))}
           {warnings.map(({ code, title, message }) => (

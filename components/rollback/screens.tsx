@@ -1,9 +1,11 @@
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
+import { Callout } from "@/components/ui/callout";
 import { can } from "@/lib/auth/access";
 import { orRefusalPage } from "@/lib/http/page";
 import { rollbackJson } from "@/lib/rollback/json";
-import { canUndo, type Preview, previewRollback } from "@/lib/rollback/preview";
+import { whyCannotLock } from "@/lib/rollback/locking";
+import { canUndo, impactOfDone, type Preview, previewRollback } from "@/lib/rollback/preview";
 import { whyNotConfirm } from "@/lib/rollback/second-operator";
 import { getRollback } from "@/lib/rollback/service";
 import type { Context } from "@/lib/runtime/context";
@@ -32,24 +34,40 @@ function bucketDown(appId: string, error: StorageError): ReactNode {
   return <CannotRollBack appId={appId}>Storage cannot be read, so the head is unknown. {error.message}</CannotRollBack>;
 }
 
-function formFor({ actor }: Context, { app, head, target, risks, obstacle, effects }: Preview): ReactNode {
+/** The button stays, since the permission may be granted while the page is open. */
+async function permissionNotice(preview: Preview): Promise<ReactNode> {
+  const missing = await whyCannotLock(preview);
+  return (
+    missing && (
+      <Callout tone="danger" title="Statehouse may not write this state">
+        {missing} A rollback needs s3:PutObject on the state and its .tflock, and s3:DeleteObject on the .tflock.
+      </Callout>
+    )
+  );
+}
+
+async function formFor({ actor }: Context, preview: Preview): Promise<ReactNode> {
+  const { app, head, target, risks, obstacle, effects } = preview;
   if (obstacle) return <p className="text-fg-muted">Not possible. {obstacle.message}</p>;
   if (!can(actor, "rollback", app))
     return <p className="text-fg-muted">Rolling back needs the operator role. Send this page to an operator.</p>;
   return (
-    <RollbackForm
-      key={target.id}
-      {...{ appId: app.id, appName: app.name, to: target.id, toLabel: versionLabel(target), risks }}
-      head={head?.id ?? null}
-      secondOperator={effects?.secondOperator ?? false}
-    />
+    <div className="space-y-3">
+      {await permissionNotice(preview)}
+      <RollbackForm
+        key={target.id}
+        {...{ appId: app.id, appName: app.name, to: target.id, toLabel: versionLabel(target), risks }}
+        head={head?.id ?? null}
+        secondOperator={effects?.secondOperator ?? false}
+      />
+    </div>
   );
 }
 
 export async function newRollbackScreen({ context, appId, query }: ScreenInput, to: string): Promise<ReactNode> {
   const preview = await loadPreview(context, appId, to);
   if (preview instanceof Error) return bucketDown(appId, preview);
-  const decision = { title: "Confirm the rollback", content: formFor(context, preview) };
+  const decision = { title: "Confirm the rollback", content: await formFor(context, preview) };
   return <PreviewScreen {...{ context, preview, query, decision }} />;
 }
 
@@ -61,10 +79,11 @@ export async function requestScreen({ context, appId, query }: ScreenInput, id: 
   const preview = rollback.status === "awaiting" ? await loadPreview(context, appId, rollback.toVersionId) : undefined;
   if (preview instanceof Error) return bucketDown(appId, preview);
   if (!preview || preview.head?.id !== rollback.expectedHead) {
+    const impact = rollback.status === "done" ? await impactOfDone(context.runtime, app, rollback) : undefined;
     return (
       <>
         {watcher}
-        <Outcome rollback={rollback} undoable={await canUndo(context.runtime, rollback)} />
+        <Outcome rollback={rollback} impact={impact} undoable={await canUndo(context.runtime, rollback)} />
       </>
     );
   }
@@ -73,7 +92,7 @@ export async function requestScreen({ context, appId, query }: ScreenInput, id: 
     <div className="space-y-3">
       {watcher}
       <RequestFacts rollback={rollback} />
-      {objection && <p className="text-fg-muted">{objection}</p>}
+      {objection ? <p className="text-fg-muted">{objection}</p> : await permissionNotice(preview)}
       {can(context.actor, "rollback", app) && <RequestActions id={id} appName={app.name} mayConfirm={!objection} />}
     </div>
   );

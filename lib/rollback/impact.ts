@@ -55,3 +55,17 @@ export function impactOf(diff: Diff): Impact {
     importBlocks: orphans.map((change) => importBlock(change, change.action === "replace")).join("\n\n"),
   };
 }
+
+/**
+ * A state of another lineage destroyed nothing of this one, so only `own` says what comes back. What `foreign` holds
+ * is forgotten too, but may be another app's, so its import blocks must not work as pasted.
+ */
+export function acrossLineages(own: Impact, foreign: Impact): Impact {
+  const caution = "# From the state of another lineage. Import these only if they belong to this app.";
+  const blocks = foreign.importBlocks && `${caution}\n${foreign.importBlocks.replace(/^(?=.)/gm, "# ")}`;
+  return {
+    ...own,
+    orphaned: [...new Set([...own.orphaned, ...foreign.orphaned])],
+    importBlocks: [own.importBlocks, blocks].filter(Boolean).join("\n\n"),
+  };
+}

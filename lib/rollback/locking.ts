@@ -2,9 +2,12 @@ import { and, eq } from "drizzle-orm";
 import { describeHolder, locksOf } from "@/lib/locks/kinds";
 import type { Runtime } from "@/lib/runtime/runtime";
 import type { Source } from "@/lib/runtime/sources";
+import { LOCK_SUFFIX } from "@/lib/storage/locks/file-lock";
 import { type LockInfo, newLock } from "@/lib/storage/locks/lock-info";
+import { isStorageError } from "@/lib/storage/port";
 import { ownWrites } from "@/lib/writes/tables";
 import { LOCK_OPERATION } from "./model";
+import { lockAtRest } from "./prepare";
 import { refusal, type Situation } from "./situation";
 import { type Rollback, rollbacks } from "./tables";
 
@@ -31,10 +34,22 @@ export async function assertUnlocked(source: Source, key: string): Promise<void>
   }
 }
 
-export async function takeLocks(source: Source, rollback: Rollback): Promise<void> {
-  const info = lockOf(source, rollback);
+/** Names the permission, if the credentials may not write the lock file. Any other fault shows when it is taken. */
+export async function whyCannotLock(situation: Situation): Promise<string | undefined> {
+  try {
+    await situation.source.storage.rehearsePut?.(situation.app.key + LOCK_SUFFIX, await lockAtRest(situation));
+  } catch (error) {
+    if (!isStorageError(error)) throw error;
+    if (error.fault === "forbidden") return error.message;
+  }
+  return undefined;
+}
+
+export async function takeLocks(situation: Situation, rollback: Rollback): Promise<void> {
+  const { source } = situation;
+  const [info, atRest] = [lockOf(source, rollback), await lockAtRest(situation)];
   for (const lock of locksOf(source)) {
-    const result = await lock.acquire(rollback.app.key, info);
+    const result = await lock.acquire(rollback.app.key, info, atRest);
     if (!result.acquired) throw heldBy(result.holder);
   }
 }

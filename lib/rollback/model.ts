@@ -16,7 +16,7 @@ export const riskWords: Record<Risk, { title: string; warning: string; consent: 
   confirmDifferentLineage: {
     title: "The current state has a different lineage",
     warning:
-      "The head and this version are two unrelated states. If another app wrote here by mistake, correct its backend key first, or it will do so again.",
+      "The head and this version are two unrelated states. If another app wrote here by mistake, correct its backend key first, or it will do so again. Its resources are listed as orphaned, with their import blocks commented out.",
     consent: "Replace a state of a different lineage",
   },
 };

@@ -54,6 +54,11 @@ async function atRestOf(situation: Situation, live: StoredObject | null): Promis
   return Object.keys(before).length > 0 ? before : live?.atRest;
 }
 
+/** How the lock file is encrypted at rest, even where the state is deleted: a bucket policy may refuse any other write. */
+export async function lockAtRest(situation: Situation): Promise<AtRest | undefined> {
+  return atRestOf(situation, await situation.source.storage.get(situation.app.key, { firstBytes: 1 }));
+}
+
 export async function prepareWrite(runtime: Runtime, situation: Situation): Promise<Prepared> {
   const { source, app, head, target, envelope } = situation;
   const serial = await nextSerial(situation);

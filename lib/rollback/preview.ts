@@ -1,4 +1,5 @@
 import { getApp } from "@/lib/apps/service";
+import type { App } from "@/lib/apps/tables";
 import type { Diff } from "@/lib/diff/model";
 import { openPlansOf } from "@/lib/plans/list";
 import { ruleFor } from "@/lib/reviews/rules";
@@ -8,9 +9,9 @@ import { diffVersions } from "@/lib/versions/compare";
 import { versionOf } from "@/lib/versions/service";
 import { findVersion } from "@/lib/versions/store";
 import type { Version } from "@/lib/versions/tables";
-import { type Impact, impactOf } from "./impact";
+import { acrossLineages, type Impact, impactOf } from "./impact";
 import { usesOurLocks } from "./locking";
-import { readSituation, type Situation } from "./situation";
+import { historyOf, readSituation, type Situation } from "./situation";
 import type { Rollback } from "./tables";
 
 export interface Preview extends Situation {
@@ -29,12 +30,27 @@ export interface Effects extends Impact {
   secondOperator: boolean;
 }
 
-async function findLastReadable(runtime: Runtime, { app, history, target }: Situation): Promise<Version> {
+type Past = Pick<Situation, "app" | "history" | "target">;
+
+async function findLastReadable(
+  runtime: Runtime,
+  { app, history, target }: Past,
+  ownLineage = false,
+): Promise<Version> {
   for (const listed of history) {
     const version = listed.status === "pending" ? await versionOf(runtime, app, listed.id) : listed;
-    if (version.status === "indexed") return version;
+    if (version.status === "indexed" && (!ownLineage || version.lineage === target.lineage)) return version;
   }
   return target;
+}
+
+/** Deleting or overwriting a state destroys nothing, so what exists is still what the last one recorded. */
+async function findImpact(runtime: Runtime, past: Past, lastReadable: Version): Promise<Impact> {
+  const { app, target } = past;
+  const since = async (before: Version): Promise<Impact> =>
+    impactOf(await diffVersions(runtime, app, { before, after: target }));
+  if (lastReadable.lineage === target.lineage) return since(lastReadable);
+  return acrossLineages(await since(await findLastReadable(runtime, past, true)), await since(lastReadable));
 }
 
 async function warningsOf(runtime: Runtime, situation: Situation, lastReadable: Version): Promise<Effects["warnings"]> {
@@ -67,8 +83,7 @@ export async function previewRollback(context: Context, appId: string, to: strin
   const diffFrom = head?.status === "deleted" || head?.status === "empty" ? head : lastReadable;
   const plans = await openPlansOf(runtime.db, app.id);
   const effects = {
-    // Deleting a state destroys nothing, so what exists is still what the last one recorded.
-    ...impactOf(await diffVersions(runtime, app, { before: lastReadable, after: target })),
+    ...(await findImpact(runtime, situation, lastReadable)),
     lastReadable,
     diffFrom,
     diff: await diffVersions(runtime, app, { before: diffFrom, after: target }),
@@ -79,6 +94,16 @@ export async function previewRollback(context: Context, appId: string, to: strin
     secondOperator: (await ruleFor(runtime.db, app)).secondOperator,
   };
   return { ...situation, effects };
+}
+
+/** What a finished rollback left to tidy up. Undefined if the index no longer has its versions. */
+export async function impactOfDone(runtime: Runtime, app: App, rollback: Rollback): Promise<Impact | undefined> {
+  const all = await historyOf(runtime, app);
+  const target = all.find(({ id }) => id === rollback.toVersionId);
+  const replaced = all.findIndex(({ id }) => id === rollback.expectedHead);
+  if (target?.status !== "indexed" || replaced < 0) return undefined;
+  const past = { app, target, history: all.slice(replaced) };
+  return findImpact(runtime, past, await findLastReadable(runtime, past));
 }
 
 export async function canUndo({ db }: Runtime, { appId, expectedHead }: Rollback): Promise<boolean> {

@@ -3,13 +3,16 @@ import { join } from "node:path";
 import { and, eq, like } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Dynamo, startDynamo } from "@/e2e/harness/dynamo";
+import { testDatabase } from "@/e2e/harness/installation";
 import { type Bucket, createBucket, createUser, KMS_KEY, READ_ONLY, sharedMinio } from "@/e2e/harness/minio";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { createProject } from "@/e2e/harness/terraform";
 import { tempDir, uniqueName, waitFor } from "@/e2e/harness/tools";
 import { auditEntries } from "@/lib/audit/tables";
+import { actorOfToken } from "@/lib/auth/authenticate";
 import { locksOf } from "@/lib/locks/kinds";
 import { listLocks, releaseLock } from "@/lib/locks/service";
+import { updateUser } from "@/lib/people/users";
 import { submitPlan } from "@/lib/plans/upload";
 import { saveRule } from "@/lib/reviews/rules";
 import type { Context } from "@/lib/runtime/context";
@@ -19,9 +22,11 @@ import { stateDigest } from "@/lib/storage/locks/lock-table";
 import { StorageError } from "@/lib/storage/port";
 import { refreshApp } from "@/lib/sync/refresh";
 import { decrypt } from "@/lib/terraform/encryption";
+import { createToken, revokeToken } from "@/lib/tokens/service";
 import { listVersions } from "@/lib/versions/service";
 import { ownWrites } from "@/lib/writes/tables";
 import { previewJson } from "./json";
+import { whyCannotLock } from "./locking";
 import { previewRollback } from "./preview";
 import { cancelRollback, confirmRollback, listRollbacks, type RollbackRequest, rollBack } from "./service";
 import { leaseOf, recoverRollbacks, settleAbandoned } from "./settle";
@@ -30,6 +35,9 @@ import { type Interceptor, intercepted, sealed, stateText } from "./testing";
 const PASSPHRASE = "a passphrase for tests only";
 const [first, second] = [stateText(1, { a: "id-a" }), stateText(2, { a: "id-a", b: "id-b" })];
 const restored = stateText(3, { a: "id-a" });
+
+/** Slow, and no different on the other database. */
+const onPostgres = test.runIf(testDatabase === "postgres");
 
 let house: TestRuntime;
 let dynamo: Dynamo;
@@ -144,6 +152,26 @@ describe("the preview", () => {
     expect(await app.preview()).toMatchObject({ orphaned: ["terraform_data.b"], resurrected: ["terraform_data.a"] });
   });
 
+  test("over another app's state, judges by this app's last version and offers no foreign import to paste", async () => {
+    const app = await store([first, second, stateText(9, { z: "id-z" }, "another-app")], sources.plain);
+    const { orphaned, resurrected, importBlocks } = await app.preview();
+    expect([orphaned, resurrected]).toEqual([["terraform_data.b", "terraform_data.z"], []]);
+    expect(importBlocks.match(/^.*id = .*$/gm)).toEqual(['  id = "id-b"', '#   id = "id-z"']);
+    expect(await app.preview(app.ids[1])).toMatchObject({ orphaned: ["terraform_data.z"], resurrected: [] });
+  });
+
+  test("finds that the credentials are read-only, and stores nothing to find out", async () => {
+    const why = async (app) => whyCannotLock(await previewRollback(operator, app.id, app.ids[0]));
+    expect(await why(await store([first, second], sources.readOnly))).toContain("s3:PutObject");
+    const app = await store([first, second]);
+    expect(await why(app)).toBeUndefined();
+    await locksOf(sources.main)[0]!.acquire(app.key, lockBy("ci@runner"));
+    expect(await why(app)).toBeUndefined();
+    const stored = [];
+    for await (const page of bucket.storage.listVersions(`${app.key}.tflock`)) stored.push(...page);
+    expect(stored).toHaveLength(1);
+  });
+
   test("warns of an app that takes no lock, and our own locks and digest do not end the warning", async () => {
     const key = `${uniqueName("unlocked")}.tfstate`;
     for (const text of [first, second]) await bucket.storage.put(key, Buffer.from(text));
@@ -178,7 +206,7 @@ describe("the write", () => {
     expect(await app.text()).toBe(second.replace('"serial": 2', '"serial": 47'));
   });
 
-  test("keeps encryption at rest, even over a deletion", async () => {
+  test("keeps encryption at rest, for the lock file too, even over a deletion", async () => {
     const key = `${uniqueName("kms")}.tfstate`;
     for (const text of [first, second])
       await bucket.storage.put(key, Buffer.from(text), { atRest: { algorithm: "aws:kms", kmsKeyId: KMS_KEY } });
@@ -186,8 +214,10 @@ describe("the write", () => {
     expect(atRest).toMatchObject({ algorithm: "aws:kms" });
     for (const deleted of [false, true]) {
       if (deleted) await bucket.storage.delete(key);
-      await (await open(key)).rollBack();
-      expect((await bucket.storage.get(key))?.atRest).toEqual(atRest);
+      let ofLock: unknown;
+      const watching = beforePut(key, async () => (ofLock = (await bucket.storage.get(`${key}.tflock`))?.atRest));
+      await (await open(key)).rollBack({}, watching);
+      expect([(await bucket.storage.get(key))?.atRest, ofLock]).toEqual([atRest, atRest]);
     }
   });
 
@@ -319,6 +349,26 @@ test("a second operator must be another person, and their confirmation checks th
   expect(await listRollbacks(colleague, { app: app.id, open: true })).toEqual([]);
 });
 
+test("a request cannot be confirmed once its requester is disabled, demoted or revoked", async () => {
+  await saveRule(house.admin, { pattern: "paired*", secondOperator: true });
+  const leaver = await house.person("operator", "leaver");
+  const { id: tokenId, token } = await createToken(house.admin, { name: "pipeline", scopes: ["view", "rollback"] });
+  const pipeline = { ...operator, actor: (await actorOfToken(house.runtime, token))! };
+  const ask = async (context: Context) =>
+    (await (await store([first, second], sources.plain, "paired")).rollBack({}, context)).id;
+  for (const context of [pipeline, house.admin])
+    expect(await confirmRollback(operator, await ask(context))).toMatchObject({ status: "done" });
+  const [ofPerson, ofToken] = [await ask(leaver), await ask(pipeline)];
+  for (const [id, withdraw] of [
+    [ofPerson, () => updateUser(house.admin, leaver.actor.id, { disabled: true })],
+    [ofPerson, () => updateUser(house.admin, leaver.actor.id, { disabled: false, role: "viewer" })],
+    [ofToken, () => revokeToken(house.admin, tokenId)],
+  ] as const) {
+    await withdraw();
+    await expect(confirmRollback(operator, id)).rejects.toThrow("may no longer roll this app back");
+  }
+});
+
 test("a stuck lock is listed once for both kinds, and released only under the id shown", async () => {
   const app = await store([first]);
   const lock = lockBy("ci@runner");
@@ -372,7 +422,7 @@ describe("faults", () => {
   }
 
   // A death after a call is a death before the next, and only a call that changes something has an answer worth losing.
-  test.each(["storage fails from", "the answer is lost at", "the process dies at"])(
+  onPostgres.each(["storage fails from", "the answer is lost at", "the process dies at"])(
     "nothing is lost if %s each step in turn",
     { timeout: 300_000 },
     async (fault) => {
@@ -464,56 +514,60 @@ describe("faults", () => {
 describe.each(["terraform", "tofu"] as const)("with the real %s", (tool) => {
   const config = (input: string) => `resource "terraform_data" "a" { input = "${input}" }\n`;
 
-  test("plan is clean afterwards, saved plans stay stale, and the locks hold both ways", {
-    timeout: 300_000,
-  }, async () => {
-    const key = `${tool}.tfstate`;
-    const project = await createProject({ tool, bucket, key, lockTable: dynamo.lockTable });
-    const saved: string[] = [];
-    for (const [applied, next] of [
-      ["one", "two"],
-      ["two", "three"],
-    ] as const) {
-      project.write(config(applied));
-      await project.apply();
-      project.write(config(next));
-      saved.push((await project.plan()).file);
-    }
-    const app = await open(key);
-    expect((await app.preview()).warnings).toEqual([]);
+  onPostgres(
+    "plan is clean afterwards, saved plans stay stale, and the locks hold both ways",
+    {
+      timeout: 300_000,
+    },
+    async () => {
+      const key = `${tool}.tfstate`;
+      const project = await createProject({ tool, bucket, key, lockTable: dynamo.lockTable });
+      const saved: string[] = [];
+      for (const [applied, next] of [
+        ["one", "two"],
+        ["two", "three"],
+      ] as const) {
+        project.write(config(applied));
+        await project.apply();
+        project.write(config(next));
+        saved.push((await project.plan()).file);
+      }
+      const app = await open(key);
+      expect((await app.preview()).warnings).toEqual([]);
 
-    let blocked = "";
-    await app.rollBack(
-      {},
-      beforePut(key, async () => (blocked = (await project.run(["apply", "-auto-approve"])).output)),
-    );
-    expect(blocked).toMatch(/Error acquiring the state lock[\s\S]*Operation: +rollback[\s\S]*operator@example.com/);
-    project.write(config("one"));
-    expect(await project.run(["plan", "-detailed-exitcode"])).toMatchObject({ code: 0 });
-    for (const file of saved) expect((await project.run(["apply", file])).output).toContain("Saved plan is stale");
+      let blocked = "";
+      await app.rollBack(
+        {},
+        beforePut(key, async () => (blocked = (await project.run(["apply", "-auto-approve"])).output)),
+      );
+      expect(blocked).toMatch(/Error acquiring the state lock[\s\S]*Operation: +rollback[\s\S]*operator@example.com/);
+      project.write(config("one"));
+      expect(await project.run(["plan", "-detailed-exitcode"])).toMatchObject({ code: 0 });
+      for (const file of saved) expect((await project.run(["apply", file])).output).toContain("Saved plan is stale");
 
-    const current = await open(key);
-    const forced = intercepted(operator, async (step, call) => {
-      const answer = await call();
-      if (step === `acquire ${key}`)
-        expect(await project.run(["force-unlock", "-force", (await app.locks())[0]!.id])).toMatchObject({ code: 0 });
-      return answer;
-    });
-    await expect(current.rollBack({}, forced)).rejects.toMatchObject(refused("lock-lost"));
+      const current = await open(key);
+      const forced = intercepted(operator, async (step, call) => {
+        const answer = await call();
+        if (step === `acquire ${key}`)
+          expect(await project.run(["force-unlock", "-force", (await app.locks())[0]!.id])).toMatchObject({ code: 0 });
+        return answer;
+      });
+      await expect(current.rollBack({}, forced)).rejects.toMatchObject(refused("lock-lost"));
 
-    project.write(`resource "terraform_data" "slow" {
+      project.write(`resource "terraform_data" "slow" {
       provisioner "local-exec" { command = "echo wait''ing; until [ -e go ]; do sleep 0.1; done" }
     }`);
-    const apply = project.spawn(["apply", "-auto-approve"]);
-    await apply.waitForOutput("waiting");
-    const during = await current.rollBack().catch((error) => error);
-    project.write("", "go");
-    expect(await apply.finished).toMatchObject({ code: 0 });
-    expect(during).toMatchObject(refused("locked"));
-  });
+      const apply = project.spawn(["apply", "-auto-approve"]);
+      await apply.waitForOutput("waiting");
+      const during = await current.rollBack().catch((error) => error);
+      project.write("", "go");
+      expect(await apply.finished).toMatchObject({ code: 0 });
+      expect(during).toMatchObject(refused("locked"));
+    },
+  );
 });
 
-test("OpenTofu reads its encrypted state after a rollback", { timeout: 300_000 }, async () => {
+onPostgres("OpenTofu reads its encrypted state after a rollback", { timeout: 300_000 }, async () => {
   const project = await createProject({ tool: "tofu", bucket, key: "encrypted.tfstate" });
   const config = (input: string) => `resource "terraform_data" "a" { input = "${input}" }
     terraform {
@@ -530,7 +584,9 @@ test("OpenTofu reads its encrypted state after a rollback", { timeout: 300_000 }
     project.write(config(input));
     await project.apply();
   }
-  await (await open("encrypted.tfstate")).rollBack();
+  const app = await open("encrypted.tfstate");
+  await app.rollBack();
+  expect(JSON.parse(await app.text())).toHaveProperty("encrypted_data");
   project.write(config("one"));
   expect(await project.run(["plan", "-detailed-exitcode"])).toMatchObject({ code: 0 });
 });

@@ -1,8 +1,28 @@
 import { and, eq } from "drizzle-orm";
-import { can } from "@/lib/auth/access";
+import { adminTokenActor, can } from "@/lib/auth/access";
+import { actorOfUser, grantsOf } from "@/lib/auth/actors";
+import { users } from "@/lib/auth/tables";
 import type { Context } from "@/lib/runtime/context";
+import type { Runtime } from "@/lib/runtime/runtime";
+import { statusOf } from "@/lib/tokens/actor";
 import { tokens } from "@/lib/tokens/tables";
 import type { Rollback } from "./tables";
+
+/** Otherwise one operator could finish what a dismissed colleague or a revoked token began. */
+async function requesterStillMay(runtime: Runtime, { requester: { actor }, app }: Rollback): Promise<boolean> {
+  if (actor.kind === "user") {
+    const now = await actorOfUser(runtime, actor.id);
+    return now !== undefined && can(now, "rollback", app);
+  }
+  if (actor.id === adminTokenActor.id) return Boolean(runtime.settings.adminToken);
+  const [found] = await runtime.db
+    .select({ token: tokens, owner: users })
+    .from(tokens)
+    .leftJoin(users, eq(users.id, tokens.ownerId))
+    .where(eq(tokens.id, actor.id));
+  if (!found || statusOf(found.token, found.owner) !== "active") return false;
+  return can({ ...actor, grants: await grantsOf(runtime, { token: [actor.id] }) }, "rollback", app);
+}
 
 /** Undefined if this actor can be the second operator. Asking through one's own token does not make one two people. */
 export async function whyNotConfirm({ runtime, actor }: Context, rollback: Rollback): Promise<string | undefined> {
@@ -11,5 +31,7 @@ export async function whyNotConfirm({ runtime, actor }: Context, rollback: Rollb
   if (actor.id === rollback.requesterId) return "You asked for this rollback, so another operator must confirm it.";
   if (await runtime.db.$count(tokens, and(eq(tokens.id, rollback.requesterId), eq(tokens.ownerId, actor.id))))
     return "A token of yours asked for this rollback, so another operator must confirm it.";
+  if (!(await requesterStillMay(runtime, rollback)))
+    return `${rollback.requester.actor.name} may no longer roll this app back. Cancel this request and make a new one.`;
   return undefined;
 }

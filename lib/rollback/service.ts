@@ -129,7 +129,7 @@ export async function rollBack(
       };
       if (secondOperator) return askSecondOperator(context, { ...values, status: "awaiting" });
       await runtime.db.insert(rollbacks).values({ ...values, status: "running", unsettled: true });
-      return carryOut(runtime, await reload(runtime.db, values));
+      return carryOut(runtime, await reload(runtime.db, values), situation);
     }),
   );
 }
@@ -202,7 +202,7 @@ export async function confirmRollback(context: Context, id: string): Promise<Rol
         action: "confirm",
         phrase: "confirmed rolling {app} back to {subject}",
       });
-      return carryOut(runtime, running);
+      return carryOut(runtime, running, situation);
     });
   });
 }

@@ -87,6 +87,11 @@ function findRisks(head: Version | undefined, target: Version): Risk[] {
   return risks;
 }
 
+/** Newest first. */
+export function historyOf({ db }: Runtime, app: App): Promise<Version[]> {
+  return db.select().from(versions).where(eq(versions.appId, app.id)).orderBy(desc(versions.position));
+}
+
 /** With `locked`, it reads every version that sync has not, and takes the versioning that the lock showed. */
 export async function readSituation(
   runtime: Runtime,
@@ -97,11 +102,7 @@ export async function readSituation(
   const source = sourceOf(runtime, known);
   const { app, head } = await refreshApp(runtime, source, known.key, locked ? "history" : "head");
   const target = await versionOf(runtime, app, to);
-  const history = await runtime.db
-    .select()
-    .from(versions)
-    .where(eq(versions.appId, app.id))
-    .orderBy(desc(versions.position));
+  const history = await historyOf(runtime, app);
   const latest = history.find(({ status }) => status === "indexed" || status === "encrypted");
   const envelope = chooseEnvelope(latest, target);
   const facts = { app, source, history, head, target, envelope, risks: findRisks(head, target) };

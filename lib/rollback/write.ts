@@ -1,6 +1,6 @@
 /** Lock, check, record the intent, put. `settle` does the rest, and is also all that recovery needs. */
 import { describeError, isServiceError, ServiceError } from "@/lib/runtime/errors";
-import { type Runtime, sourceOf } from "@/lib/runtime/runtime";
+import type { Runtime } from "@/lib/runtime/runtime";
 import { LOCK_SUFFIX } from "@/lib/storage/locks/file-lock";
 import { isStorageError } from "@/lib/storage/port";
 import { UNVERSIONED } from "@/lib/sync/listing";
@@ -8,12 +8,12 @@ import { assertStillHeld, takeLocks, usesOurLocks } from "./locking";
 import { type Prepared, prepareWrite } from "./prepare";
 import { recordIntent } from "./record";
 import { settle } from "./settle";
-import { assertAllowed, headChanged, readSituation } from "./situation";
+import { assertAllowed, headChanged, readSituation, type Situation } from "./situation";
 import type { Rollback } from "./tables";
 
-async function lockAndPrepare(runtime: Runtime, rollback: Rollback): Promise<Prepared> {
-  const source = sourceOf(runtime, rollback.app);
-  await takeLocks(source, rollback);
+async function lockAndPrepare(runtime: Runtime, rollback: Rollback, seen: Situation): Promise<Prepared> {
+  const { source } = seen;
+  await takeLocks(seen, rollback);
   // The lock was just written beside the state, so it shows whether writes there are versioned, with no permission to ask.
   const lock = await source.storage.get(rollback.app.key + LOCK_SUFFIX, { firstBytes: 1 });
   const versioning = lock?.versionId === UNVERSIONED ? "suspended" : "enabled";
@@ -44,7 +44,7 @@ export function outcomeUnknown(rollback: Rollback): ServiceError {
 }
 
 /** The caller holds the app's lease, and has stored the rollback as running. Returns only if it was written. */
-export async function carryOut(runtime: Runtime, rollback: Rollback): Promise<Rollback> {
+export async function carryOut(runtime: Runtime, rollback: Rollback, seen: Situation): Promise<Rollback> {
   let sent = false;
   let error = new ServiceError(
     "unavailable",
@@ -52,9 +52,9 @@ export async function carryOut(runtime: Runtime, rollback: Rollback): Promise<Ro
     "not-verified",
   );
   try {
-    const { bytes, options } = await lockAndPrepare(runtime, rollback);
+    const { bytes, options } = await lockAndPrepare(runtime, rollback, seen);
     sent = true;
-    await sourceOf(runtime, rollback.app).storage.put(rollback.app.key, bytes, options);
+    await seen.source.storage.put(rollback.app.key, bytes, options);
   } catch (thrown) {
     error = explainFailure(runtime, thrown);
   }

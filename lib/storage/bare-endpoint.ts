@@ -40,6 +40,7 @@ export function openBareEndpoint(settings: S3Settings, endpoint: string): Storag
     },
     get: async (key, options) => (await store()).get(key, options),
     put: async (key, bytes, options) => (await store()).put(key, bytes, options),
+    rehearsePut: async (key, atRest) => (await store()).rehearsePut?.(key, atRest),
     delete: async (key) => (await store()).delete(key),
     versioning: async () => (await store()).versioning(),
     close() {

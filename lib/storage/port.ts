@@ -59,6 +59,8 @@ export interface Storage {
   get(key: string, options?: GetOptions): Promise<StoredObject | null>;
   /** Durable once it resolves. */
   put(key: string, bytes: Uint8Array, options?: PutOptions): Promise<{ versionId: string; etag: string }>;
+  /** Throws `forbidden` if a put here would be refused. It stores nothing. Absent where there are no permissions. */
+  rehearsePut?(key: string, atRest?: AtRest): Promise<void>;
   /** Leaves a delete marker. No stored version is ever removed. */
   delete(key: string): Promise<void>;
   versioning(): Promise<Versioning>;

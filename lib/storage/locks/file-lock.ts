@@ -1,4 +1,4 @@
-import { isStorageError, type Storage } from "../port";
+import { type AtRest, isStorageError, type Storage } from "../port";
 import { type LockInfo, parseLock, serializeLock } from "./lock-info";
 import { type Acquisition, contend, type Release, type StateLock } from "./state-lock";
 
@@ -12,12 +12,12 @@ export function fileLock(storage: Storage): StateLock {
     return object && parseLock(object.bytes);
   }
 
-  async function create(key: string, info: LockInfo): Promise<boolean> {
+  async function create(key: string, info: LockInfo, given?: AtRest): Promise<boolean> {
     // Encrypted at rest as the state is, as Terraform does it: a bucket policy may refuse any other write.
-    const state = await storage.get(key, { firstBytes: 1 }).catch(() => null);
+    const atRest = given ?? (await storage.get(key, { firstBytes: 1 }).catch(() => null))?.atRest;
     const body = Buffer.from(serializeLock(info));
     try {
-      await storage.put(key + LOCK_SUFFIX, body, { condition: "absent", atRest: state?.atRest });
+      await storage.put(key + LOCK_SUFFIX, body, { condition: "absent", atRest });
       return true;
     } catch (error) {
       if (isStorageError(error, "precondition-failed")) return false;
@@ -25,10 +25,10 @@ export function fileLock(storage: Storage): StateLock {
     }
   }
 
-  function acquire(key: string, info: LockInfo): Promise<Acquisition> {
+  function acquire(key: string, info: LockInfo, atRest?: AtRest): Promise<Acquisition> {
     return contend(
       info,
-      () => create(key, info),
+      () => create(key, info, atRest),
       () => read(key),
     );
   }

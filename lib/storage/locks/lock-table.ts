@@ -29,6 +29,8 @@ export interface LockTable extends StateLock {
   readDigest(key: string): Promise<string | null>;
   /** Records the digest of a state's bytes. Terraform refuses a state that does not match it. */
   writeDigest(key: string, bytes: Uint8Array): Promise<void>;
+  /** For a deleted state, whose digest would stop Terraform. */
+  deleteDigest(key: string): Promise<void>;
   close(): void;
 }
 
@@ -115,6 +117,11 @@ class DynamoLockTable implements LockTable {
   async writeDigest(key: string, bytes: Uint8Array): Promise<void> {
     const input = { TableName: this.#table, Item: { ...this.#id(`${key}-md5`), Digest: { S: stateDigest(bytes) } } };
     await this.#call("PutItem", (client) => client.send(new PutItemCommand(input)));
+  }
+
+  async deleteDigest(key: string): Promise<void> {
+    const input = { TableName: this.#table, Key: this.#id(`${key}-md5`) };
+    await this.#call("DeleteItem", (client) => client.send(new DeleteItemCommand(input)));
   }
 
   close(): void {

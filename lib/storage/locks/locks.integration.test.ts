@@ -63,6 +63,8 @@ describe.skipIf(!hasTools("minio", "moto"))("Terraform's locks", () => {
     await other.acquire(key, ours());
     expect(await table.list()).toMatchObject([{ key: "named-md5", lock: { id: held.id, created: held.created } }]);
     expect(await other.readDigest(key)).toBeNull();
+    await table.deleteDigest(key);
+    expect(await table.readDigest(key)).toBeNull();
   });
 
   test("a missing table is named", async () => {

@@ -1,4 +1,4 @@
-import { StorageError } from "../port";
+import { type AtRest, StorageError } from "../port";
 import type { LockInfo } from "./lock-info";
 
 export type Acquisition = { acquired: true } | { acquired: false; holder: LockInfo };
@@ -8,8 +8,8 @@ export type Release = "released" | "absent" | "held-by-another";
 export interface StateLock {
   readonly kind: "file" | "dynamodb";
   read(key: string): Promise<LockInfo | null>;
-  /** Succeeds too when the lock is already held under this id. */
-  acquire(key: string, info: LockInfo): Promise<Acquisition>;
+  /** Succeeds too when the lock is already held under this id. A lock file takes `atRest`, or else the state's. */
+  acquire(key: string, info: LockInfo, atRest?: AtRest): Promise<Acquisition>;
   /** Releases only a lock with this id. The empty id releases one that is not in Terraform's form. */
   release(key: string, id: string): Promise<Release>;
 }

@@ -14,6 +14,7 @@ import { type Failure, readFailure } from "../aws/failure";
 import { withRetries } from "../aws/retry";
 import { assertCondition, conditionFailed } from "../condition";
 import {
+  type AtRest,
   type GetOptions,
   type Head,
   isStorageError,
@@ -134,6 +135,27 @@ export class S3Storage implements Storage {
         throw conditionFailed(key, condition);
       }
     });
+  }
+
+  /** A server checks the permission first, and then refuses the body for its wrong checksum. */
+  async rehearsePut(key: string, atRest?: AtRest): Promise<void> {
+    this.#assertKey(key);
+    const input = {
+      Bucket: this.#settings.bucket,
+      Key: key,
+      Body: "{}",
+      ContentMD5: createHash("md5").digest("base64"),
+      IfNoneMatch: "*",
+      ...atRestInput(atRest),
+    };
+    const stored = await this.#call("s3:PutObject", key, () =>
+      this.#client.send(new PutObjectCommand(input)).catch((error: unknown) => {
+        const { status } = readFailure(error);
+        if (status !== 400 && status !== 412) throw error;
+      }),
+    );
+    // Only a server that ignores checksums gets here.
+    if (stored) await this.delete(key);
   }
 
   async delete(key: string): Promise<void> {
