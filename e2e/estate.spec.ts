@@ -16,6 +16,11 @@ test.beforeAll(async ({ browser }) => {
   const broken = [resource("aws_instance.a", { id: "i-bd0760c351e221616" }, { status: "tainted" })];
   for (const serial of [5, 3])
     await statehouse.store.put("sandbox.tfstate", stateOf({ lineage: "sandbox", serial }, broken));
+  const thing = (n: number) => `module.m${Math.floor(n / 20)}.aws_thing.r${n}`;
+  const things = Array.from({ length: 2000 }, (_, n) =>
+    resource(thing(n), { id: `r${n}` }, { dependencies: [2, 3, 5].map((part) => thing(Math.floor(n / part))) }),
+  );
+  await statehouse.store.put("large.tfstate", stateOf({ lineage: "large" }, things));
   await statehouse.sync();
   const body = fixture("estate/shop-prod/plans/pending-1.plan.json");
   planId = (
@@ -23,6 +28,7 @@ test.beforeAll(async ({ browser }) => {
   ).id;
   page = await statehouse.signIn(browser, "reviewer", "reviewer", { timezoneId: "Asia/Tokyo" });
   page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (line) => void (/Content.Security.Policy/i.test(line.text()) && errors.push(line.text())));
 });
 
 test.afterEach(() => expect(errors).toEqual([]));
@@ -50,6 +56,9 @@ test("search highlights the attribute that matched, and history finds what was d
   await expect(results).toContainText("private_ip = 10.20.10.6");
   await expect(results.locator("mark")).toHaveText("10.20.10.6");
   await expectAccessible(page);
+  await box.fill("subnet-45f129b658");
+  await box.press("Enter");
+  await expect(page.getByRole("list", { name: "Outputs" })).toContainText("private_subnet_ids[2] = subnet-45f129b658");
   await box.fill("bastion");
   await box.press("Enter");
   await expect(page.getByText("No resource matches")).toBeVisible();
@@ -100,7 +109,7 @@ test("a resource's page follows it through a move and blames each attribute", as
 test("the timeline takes local times, and zooms by dragging or by keys", async () => {
   await open("/timeline");
   const writes = page.locator("main time");
-  await expect(writes).toHaveCount(19);
+  await expect(writes).toHaveCount(20);
   await expectAccessible(page);
   const chart = page.getByRole("slider", { name: "Activity" });
   const { x, y, width } = (await chart.boundingBox())!;
@@ -159,6 +168,20 @@ test("a graph expands modules and focuses on a resource, and a plan's shows its 
   });
 });
 
+test("a graph of thousands of resources opens, follows the keyboard, and finds any of them", async () => {
+  await open(`/apps/${await statehouse.appId("large.tfstate")}/graph`);
+  const graph = page.getByRole("group", { name: "Dependency graph" });
+  const modules = graph.locator(".react-flow__node a");
+  await expect(modules).toHaveCount(100);
+  await modules.last().focus();
+  await page.keyboard.press("Shift+Tab");
+  await expect(modules.nth(98)).toBeInViewport({ ratio: 1 });
+  await page.getByRole("searchbox", { name: "Find a resource" }).fill("r1999");
+  await page.keyboard.press("Enter");
+  await page.getByRole("region", { name: "Matching resources" }).getByRole("link").press("Enter");
+  await expect(page.getByRole("region", { name: "Depends on" })).toContainText("module.m49.aws_thing.r999");
+});
+
 test("the inventory clicks through to apps and resources, and exports CSV", async () => {
   await open("/estate");
   await expectAccessible(page);
@@ -206,4 +229,38 @@ test("a plan that changes an output names the apps that read it, and the Apps sc
   await expect(page.getByText("shop-prod reads private_subnet_ids")).toBeVisible();
   await page.goto("/");
   await expect(page.getByRole("list", { name: "Anomalies" })).toContainText("Serial went backwards");
+});
+
+test("a rollback that changes an output names the apps that read it", async ({ browser }) => {
+  const appId = await statehouse.appId("network.tfstate");
+  const [, previous] = (await statehouse.api(`/apps/${appId}/versions`)).items;
+  const operator = await statehouse.signIn(browser, "operator");
+  await operator.goto(`/apps/${appId}/rollback?to=${previous.id}`);
+  await expect(operator.getByText(/^shop-\w+ reads vpc_cidr$/)).toHaveCount(2);
+  await operator.close();
+});
+
+test("blame and the timeline name the plan behind a write, and who approved it", async () => {
+  const write = (file: string) => statehouse.store.put("site.tfstate", fixture(`estate/info/states/${file}.tfstate`));
+  await write("03");
+  await statehouse.sync();
+  const appId = await statehouse.appId("site.tfstate");
+  const body = fixture("estate/info/plans/04.plan.json");
+  const { id } = await statehouse.api(`/apps/${appId}/plans?title=Edit the home page`, { body });
+  const approval = { data: { revision: 1, verdict: "approve" }, headers: { origin: statehouse.url } };
+  await expect(await page.request.post(`/api/v1/plans/${id}/reviews`, approval)).toBeOK();
+  await write("04");
+  await statehouse.sync();
+  const [{ address }] = (await statehouse.api(`/plans/${id}`)).changes;
+  for (const path of ["/timeline?app=site", `/apps/${appId}/resource?resource=${encodeURIComponent(address)}`]) {
+    await page.goto(path);
+    await expect(page.getByText("approved by reviewer@example.com").first()).toBeVisible();
+    await expect(page.locator(`main a[href="/plans/${id}"]`).first()).toBeVisible();
+  }
+});
+
+test("on a phone the active tab is in view", async () => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.goto("/estate/anomalies");
+  await expect(page.locator("main nav [aria-current=page]").first()).toBeInViewport({ ratio: 0.99 });
 });

@@ -95,6 +95,11 @@ function Heading({ icon, children }: { icon: ReactNode; children: ReactNode }): 
   );
 }
 
+/** A folder or a series, and not the workspaces of one app. */
+function holdsApps(path: string): boolean {
+  return /[/*]$/.test(path);
+}
+
 export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTableProps): ReactNode {
   const rowsOf = (apps: AppRow[]): ReactNode =>
     apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} />);
@@ -126,9 +131,9 @@ export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTabl
             </Heading>
           )}
           {path !== "" && (
-            <Heading icon={path.endsWith("/") ? <Folder aria-hidden /> : <Layers aria-hidden />}>
+            <Heading icon={holdsApps(path) ? <Folder aria-hidden /> : <Layers aria-hidden />}>
               <span className="wrap-anywhere font-semibold">{path}</span>
-              {plural(total, path.endsWith("/") ? "app" : "workspace")}
+              {plural(total, holdsApps(path) ? "app" : "workspace")}
               {apps.length < total && (
                 <Link prefetch={false} href={hrefOfPath(path)} className="link ml-auto">
                   Show all {total.toLocaleString("en")}

@@ -12,11 +12,12 @@ import {
   type NodeProps,
   Position,
   ReactFlow,
+  useReactFlow,
 } from "@xyflow/react";
 import { clsx } from "clsx";
 import { Boxes } from "lucide-react";
 import Link from "next/link";
-import { type CSSProperties, type ReactNode, useMemo } from "react";
+import { type CSSProperties, type FocusEvent, type ReactNode, useMemo } from "react";
 import { MarkSymbol, marks } from "@/components/diff/marks";
 import { plural } from "@/lib/diff/words";
 import { actionOrder, type GraphNode, type GraphView, gravestAction } from "@/lib/graph/model";
@@ -45,8 +46,14 @@ const theme = {
   "--xy-attribution-background-color": "transparent",
 } as CSSProperties;
 
-function Box({ data: node }: NodeProps<Node<LinkedNode>>): ReactNode {
+function Box({ data: node, positionAbsoluteX: x, positionAbsoluteY: y }: NodeProps<Node<LinkedNode>>): ReactNode {
   const { id, kind, module, instances, actions, href, focused } = node;
+  const flow = useReactFlow();
+  // The canvas does not scroll, so the browser cannot bring a focused link into view.
+  function followKeyboard({ target }: FocusEvent): void {
+    if (!target.matches(":focus-visible")) return;
+    void flow.setCenter(x + NODE_SIZE.width / 2, y + NODE_SIZE.height / 2, { zoom: flow.getZoom() });
+  }
   const action = gravestAction(node);
   const planned = actionOrder.flatMap((name) => (actions[name] ? `${actions[name]} to ${marks[name].planned}` : []));
   const size = (kind === "module" || instances > 1) && plural(instances, kind === "module" ? "resource" : "instance");
@@ -59,6 +66,7 @@ function Box({ data: node }: NodeProps<Node<LinkedNode>>): ReactNode {
         prefetch={false}
         scroll={false}
         title={`${kind === "module" ? "Expand" : "Focus on"} ${id}`}
+        onFocus={followKeyboard}
         aria-current={focused || undefined}
         className={clsx(
           "nopan pointer-events-auto flex size-full items-center gap-2 rounded-lg border px-2.5 text-fg shadow-xs hover:ring-2 hover:ring-accent/40",

@@ -4,11 +4,25 @@ import { AppLink } from "@/components/estate/app-link";
 import { Badge } from "@/components/ui/badge";
 import { appPath } from "@/lib/apps/links";
 import { objectKey } from "@/lib/diff/model";
-import { resourceHistoryPath } from "@/lib/estate/links";
+import { resourceHistoryPath, withParams } from "@/lib/estate/links";
+import type { OutputHits } from "@/lib/search/outputs";
 import type { Hit } from "@/lib/search/service";
 
 function Marked({ children }: { children: string }): ReactNode {
   return <mark className="rounded-sm bg-change-soft font-semibold text-fg ring-1 ring-change/40">{children}</mark>;
+}
+
+const NAME_LINK = "wrap-anywhere min-w-0 font-medium font-mono text-[13px] hover:underline";
+
+function Excerpts({ matches }: Pick<Hit, "matches">): ReactNode {
+  return matches.map(({ label, before, match, after }) => (
+    <p key={label} className="wrap-anywhere font-mono text-fg-muted text-xs leading-5">
+      <span className="text-fg-subtle">{match ? label : <Marked>{label}</Marked>} = </span>
+      {before}
+      {match && <Marked>{match}</Marked>}
+      {after}
+    </p>
+  ));
 }
 
 function HitRow({ hit }: { hit: Hit }): ReactNode {
@@ -18,11 +32,7 @@ function HitRow({ hit }: { hit: Hit }): ReactNode {
   return (
     <li className="space-y-1 px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
-        <Link
-          href={at(matches[0]?.path)}
-          prefetch={false}
-          className="wrap-anywhere min-w-0 font-medium font-mono text-[13px] hover:underline"
-        >
+        <Link href={at(matches[0]?.path)} prefetch={false} className={NAME_LINK}>
           {resource}
         </Link>
         {exact && <Badge tone="accent">Exact</Badge>}
@@ -43,14 +53,7 @@ function HitRow({ hit }: { hit: Hit }): ReactNode {
           </Link>
         </span>
       </div>
-      {matches.map(({ label, before, match, after }) => (
-        <p key={label} className="wrap-anywhere font-mono text-fg-muted text-xs leading-5">
-          <span className="text-fg-subtle">{match ? label : <Marked>{label}</Marked>} = </span>
-          {before}
-          {match && <Marked>{match}</Marked>}
-          {after}
-        </p>
-      ))}
+      <Excerpts matches={matches} />
     </li>
   );
 }
@@ -60,6 +63,28 @@ export function HitList({ hits }: { hits: Hit[] }): ReactNode {
     <ul aria-label="Results" className="divide-y">
       {hits.map((hit) => (
         <HitRow key={`${hit.app.id} ${objectKey(hit)}`} hit={hit} />
+      ))}
+    </ul>
+  );
+}
+
+export function OutputHitList({ hits }: { hits: OutputHits["items"] }): ReactNode {
+  return (
+    <ul aria-label="Outputs" className="divide-y">
+      {hits.map(({ app, name, matches }) => (
+        <li key={`${app.id} ${name}`} className="space-y-1 px-4 py-2.5">
+          <div className="flex flex-wrap items-center justify-between gap-x-2.5 gap-y-1 text-[13px]">
+            <Link
+              href={withParams(`/apps/${app.id}/outputs`, { path: JSON.stringify(matches[0]?.path ?? [name]) })}
+              prefetch={false}
+              className={NAME_LINK}
+            >
+              output.{name}
+            </Link>
+            <AppLink app={app} />
+          </div>
+          <Excerpts matches={matches} />
+        </li>
       ))}
     </ul>
   );

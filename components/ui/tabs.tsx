@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 
 export interface Tab {
   label: ReactNode;
@@ -23,14 +23,27 @@ function pathOf(tab: Tab): string {
   return tab.href.replace(/[?#].*/, "");
 }
 
+/** On a phone the bar scrolls. `scrollIntoView` would move the page too. */
+function centreActive(bar: HTMLElement): void {
+  const tab = bar.querySelector("[aria-current]")?.getBoundingClientRect();
+  const { left, width } = bar.getBoundingClientRect();
+  if (tab) bar.scrollLeft += tab.left + tab.width / 2 - (left + width / 2);
+}
+
 /** Links. The active one has the longest path that contains the page's. */
 export function Tabs({ tabs, label = "Sections", className }: TabsProps): ReactNode {
   const pathname = usePathname();
   const [closest] = tabs
     .filter((tab) => `${pathname}/`.startsWith(`${pathOf(tab)}/`))
     .sort((a, b) => pathOf(b).length - pathOf(a).length);
+  const active = tabs.find((tab) => tab.active ?? tab === closest)?.href;
+  const bar = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (active && bar.current) centreActive(bar.current);
+  }, [active]);
   return (
     <nav
+      ref={bar}
       aria-label={label}
       className={clsx("flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)] print:hidden", className)}
     >

@@ -27,3 +27,22 @@ test("opening a group reaches every member, page by page", () => {
     expect(pages.flatMap((page) => page.groups.flatMap((group) => group.apps))).toEqual(members);
   }
 });
+
+test("a numbered series is one group even with no folder in common, and takes in no other app", () => {
+  const series = (nameOf: (n: number) => string) => Array.from({ length: 40 }, (_, n) => app(nameOf(n)));
+  const members = {
+    "ci/run*": series((n) => `ci/run${n}`),
+    "pr-*": series((n) => `pr-${n}/web`),
+    "shop-*": series((n) => `shop-a${n}f`),
+  };
+  const all = [...Object.values(members).flat(), app("shop-prod"), app("s3-logs"), app("ci/runners")];
+  const open = (path: string) =>
+    groupApps(
+      all.filter((a) => isWithin(a, path)),
+      path,
+    );
+  const totals = (path: string) => open(path).map((group) => `${group.path} ${group.total}`);
+  expect(totals("")).toEqual([" 2", "ci/ 41", "pr-* 40", "shop-* 40"]);
+  expect(totals("ci/")).toEqual([" 1", "ci/run* 40"]);
+  for (const [path, apps] of Object.entries(members)) expect(open(path)).toEqual([{ path: "", total: 40, apps }]);
+});

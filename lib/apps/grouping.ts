@@ -8,7 +8,10 @@ export interface Groupable {
 }
 
 export interface AppGroup<T> {
-  /** A folder ending in `/`, an app's name when it has several workspaces, or empty for the apps that stand alone. */
+  /**
+   * A folder ending in `/`, a numbered series ending in `*`, an app's name when it has several workspaces, or empty for
+   * the apps that stand alone.
+   */
   path: string;
   total: number;
   apps: T[];
@@ -16,6 +19,7 @@ export interface AppGroup<T> {
 
 const SHOWN_WHOLE = 12;
 const SHOWN_OF_MANY = 3;
+const FEWEST_IN_SERIES = 25;
 const ROWS_PER_PAGE = 100;
 
 const collator = new Intl.Collator("en", { numeric: true });
@@ -29,13 +33,34 @@ function newestFirst(a: Groupable, b: Groupable): number {
   return (b.changedAt?.getTime() ?? 0) - (a.changedAt?.getTime() ?? 0);
 }
 
+function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+/** `shop-pr-*` for `shop-pr-41` and `shop-pr-a3f9/web`: the words before the first that holds a digit. */
+function seriesOf(name: string, folder: string): string | undefined {
+  const [step = ""] = name.slice(folder.length).split("/");
+  const lead = /^\D*(?=\d)/.exec(step)?.[0];
+  return lead === undefined ? undefined : `${folder}${/^.*[-_.]/.exec(lead)?.[0] ?? lead}*`;
+}
+
 export function isWithin(app: Groupable, path: string): boolean {
+  const folder = folderOf(path);
+  if (app.name.startsWith(folder) && seriesOf(app.name, folder) === path) return true;
   return path === "" || path.endsWith("/") ? app.name.startsWith(path) : app.name === path;
 }
 
 /** Groups one level below `path`. A large group shows only its most recently changed apps. */
 export function groupApps<T extends Groupable>(apps: readonly T[], path: string): AppGroup<T>[] {
-  const byPath = groupBy(apps, (app) => app.name.slice(0, app.name.indexOf("/", path.length) + 1) || app.name);
+  const folder = folderOf(path);
+  const stepOf = ({ name }: T): string => name.slice(0, name.indexOf("/", folder.length) + 1) || name;
+  const series = groupBy(new Set(apps.map(stepOf)), (step) => seriesOf(step, folder));
+  // A folder that holds one series and nothing else has nothing to bury.
+  const mixed = series.size > 1 || apps.some(({ name }) => seriesOf(name, folder) === undefined);
+  const byPath = groupBy(apps, (app) => {
+    const own = seriesOf(app.name, folder);
+    return mixed && own && (series.get(own)?.length ?? 0) >= FEWEST_IN_SERIES ? own : stepOf(app);
+  });
   const alone: T[] = [];
   const groups: AppGroup<T>[] = [];
   for (const [groupPath, members] of byPath) {

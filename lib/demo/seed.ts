@@ -1,6 +1,5 @@
 /** Plays the sample estate's story through the folder store and the same services that people use. */
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { watchedSources } from "@/lib/applies/tables";
@@ -18,8 +17,9 @@ import { fileLock } from "@/lib/storage/locks/file-lock";
 import { newLock } from "@/lib/storage/locks/lock-info";
 import { getSyncStatus, requestSync } from "@/lib/sync/service";
 import { backdatePlan } from "./backdate";
+import { openSamples } from "./samples";
 import { sandboxWrites } from "./sandboxes";
-import { pendingPlan, saferPlan, steps } from "./story";
+import { networkPlan, pendingPlan, saferPlan, steps } from "./story";
 
 const DAY_MS = 86_400_000;
 const WATCHED_DAYS = 28;
@@ -75,24 +75,24 @@ export async function seedDemo(runtime: Runtime, estate: string): Promise<void> 
     .insert(watchedSources)
     .values(runtime.sources.map(({ id }) => ({ sourceId: id, since })))
     .onConflictDoUpdate({ target: watchedSources.sourceId, set: { since } });
-  const stateOf = (app: string, file: string): Buffer => readFileSync(join(estate, app, "states", `${file}.tfstate`));
+  const samples = openSamples(estate);
 
   async function propose(app: string, file: string, meta: PlanMeta): Promise<string> {
-    const bytes = readFileSync(join(estate, app, "plans", `${file}.plan.json`));
-    return (await submitPlanByHint(operator, { key: `${app}.tfstate` }, bytes, meta)).plan.id;
+    return (await submitPlanByHint(operator, { key: `${app}.tfstate` }, samples.plan(app, file), meta)).plan.id;
   }
 
-  for (const write of sandboxWrites(stateOf("info", "01"))) await storeState(runtime, write);
+  for (const write of sandboxWrites(samples.state("info", "01"))) await storeState(runtime, write);
   for (const { app, file, daysAgo, title } of steps) {
     if (title) {
       const planId = await propose(app, file, { title });
       await submitReview(reviewer, planId, { revision: 1, verdict: "approve" });
       await backdatePlan(runtime.db, planId, daysAgo + APPLY_DELAY_DAYS);
     }
-    await storeState(runtime, { key: `${app}.tfstate`, bytes: stateOf(app, file), daysAgo, byHand: !title });
+    await storeState(runtime, { key: `${app}.tfstate`, bytes: samples.state(app, file), daysAgo, byHand: !title });
     await syncNow(system);
   }
 
+  await backdatePlan(runtime.db, await propose("network", networkPlan.file, networkPlan), networkPlan.daysAgo);
   await backdatePlan(runtime.db, await propose("shop-prod", saferPlan.file, saferPlan), saferPlan.daysAgo);
   const planId = await propose("shop-prod", pendingPlan.file, pendingPlan);
   for (const { reply, ...comment } of pendingPlan.threads) {

@@ -26,6 +26,7 @@ export const steps: Step[] = [
   { app: "shop-prod", file: "04", daysAgo: 6.1, title: "Rotate the database password and payments key" },
   { app: "info", file: "04", daysAgo: 4.2, title: "Edit the home page" },
   { app: "shop-prod", file: "05", daysAgo: 2.1, title: "Add a second web instance and a log group" },
+  { app: "network", file: "05", daysAgo: 1.4, title: "Rotate the VPN key" },
   { app: "shop-dev", file: "04", daysAgo: 0.8, title: "Try the release candidate in dev" },
 ];
 
@@ -47,6 +48,13 @@ export const pendingPlan = {
       body: "Is `0.0.0.0/0` meant? The support desk comes in over the VPN.",
     },
   ],
+};
+
+export const networkPlan = {
+  file: "pending",
+  daysAgo: 0.3,
+  title: "Reword the edge security group's description",
+  description: "It has taken only HTTPS since plain HTTP was removed.",
 };
 
 export const saferPlan = {

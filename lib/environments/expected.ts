@@ -82,6 +82,8 @@ function isAssigned({ path, before, after, within }: AttributeChange, type: stri
   if (!type || !before || !after || within || /^(tags|labels)/.test(String(path[0]))) return false;
   if (type.startsWith("random_")) return /^(id|hex|dec|b64_\w+|result)$/.test(name);
   if (type === "aws_ssm_parameter" && name === "version") return true;
+  // Its `arn` is what the rule invokes.
+  if (type === "aws_cloudwatch_event_target" && name === "arn") return false;
   // Deeper down, an `id` or `arn` names something that the configuration chose.
   const own = path.findLastIndex((step) => typeof step === "string") === 0 || path[0] === "metadata";
   if (own && ASSIGNED.test(name)) return true;

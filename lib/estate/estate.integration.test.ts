@@ -227,6 +227,22 @@ describe("search", () => {
     expect(await find("thing_a")).toEqual(["early thing_a.x"]);
   });
 
+  test("outputs are found by name or value, but never by a secret or in a hidden app", async () => {
+    const outputs = async (q: string, as = t.admin) =>
+      (await search(as, { q, limit: 10 })).outputs.items.map(({ app, name, matches }) => [
+        app.name,
+        name,
+        matches[0]?.label,
+      ]);
+    expect(await outputs("SUBNET-45f129b658")).toEqual([["network", "private_subnet_ids", "private_subnet_ids[2]"]]);
+    expect(await outputs("vpc_cidr=10.20.* app:network")).toEqual([["network", "vpc_cidr", "vpc_cidr"]]);
+    expect(await outputs("vpn_shared")).toEqual([["network", "vpn_shared_key", undefined]]);
+    const { rows } = await t.runtime.db.execute<{ digest: string }>(sql`select digest from published_outputs`);
+    const never = ["CANARY", "vpn_shared_key=C*", "sensitive", "vpc_id type:aws_vpc", "vpc_id app:info"];
+    for (const q of [...never, ...rows.map(({ digest }) => digest)]) expect(await outputs(q), q).toEqual([]);
+    expect(await outputs("subnet-45f129b658", seeing("shop-*"))).toEqual([]);
+  });
+
   test("a hidden app gives no results", async () => {
     for (const history of [false, true]) {
       const found = await find("vpc-ad8f361cbe083547a", { history, as: seeing("shop-dev") });

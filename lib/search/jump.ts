@@ -28,7 +28,7 @@ const LEAST_FOR_RESOURCES = 2;
 async function resourcesFor(context: Context, q: string): Promise<Hit[]> {
   try {
     // Asking for more than is shown lets the resource that owns an id come before those that mention it.
-    return (await search(context, { q, limit: 40 })).items;
+    return (await search(context, { q, limit: 40, resourcesOnly: true })).items;
   } catch (error) {
     // A filter that is only half typed.
     if (isServiceError(error, "invalid")) return [];

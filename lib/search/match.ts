@@ -59,7 +59,10 @@ function isOwnName({ path, before, after }: Match): boolean {
   return path.length === 1 && (path[0] === "id" || path[0] === "arn") && before + after === "";
 }
 
-export function matchInstance(instance: Instance, terms: readonly Term[]): Matched | undefined {
+export function matchInstance(
+  instance: Pick<Instance, "address" | "attributes">,
+  terms: readonly Term[],
+): Matched | undefined {
   const address = foldCase(readableName(instance.address));
   const leaves = terms.length > 0 ? leavesOf(instance.attributes) : [];
   const folded = leaves.map(({ text }) => foldCase(text));

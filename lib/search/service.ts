@@ -12,6 +12,7 @@ import { ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { type Candidate, candidatesEver, currentCandidates, positionOf, positionSchema } from "./candidates";
 import { matchSchema } from "./match";
+import { NO_OUTPUTS, type OutputHits, searchOutputs } from "./outputs";
 import { parseQuery, type Term } from "./query";
 
 export const MAX_QUERY_LENGTH = 2000;
@@ -34,6 +35,8 @@ export type Hit = z.infer<typeof hitSchema>;
 export interface SearchResult extends Page<Hit> {
   /** False while a first sync has apps that search has not reached. */
   complete: boolean;
+  /** With the first page only. */
+  outputs: OutputHits;
 }
 
 /** After this long a search returns what it has, with a cursor to go on from. */
@@ -85,14 +88,15 @@ async function markSurvivors({ db }: Runtime, hits: Hit[]): Promise<void> {
 /** By app and address, except that within a page the resources that own a term come before those that mention it. */
 export async function search(
   context: Context,
-  { q, history, limit, cursor }: PageQuery & { q: string; history?: boolean },
+  { q, history, limit, cursor, resourcesOnly }: PageQuery & { q: string; history?: boolean; resourcesOnly?: boolean },
 ): Promise<SearchResult> {
   await authorizeList(context, "search results");
   if (q.length > MAX_QUERY_LENGTH)
     throw new ServiceError("invalid", `A search can be ${MAX_QUERY_LENGTH} characters long. Use a part of the value.`);
   const query = parseQuery(q);
   let position = decodeCursor(cursor, positionSchema);
-  if (query.terms.length + query.filters.size === 0) return { items: [], next: null, complete: true };
+  if (query.terms.length + query.filters.size === 0)
+    return { items: [], next: null, complete: true, outputs: NO_OUTPUTS };
   const complete = await catchUp(context.runtime);
   const find = history ? candidatesEver : currentCandidates;
   const deadline = Date.now() + PATIENCE_MS;
@@ -113,5 +117,6 @@ export async function search(
   const items = found.slice(0, limit).map(([, hit]) => hit);
   await markSurvivors(context.runtime, items);
   items.sort((a, b) => Number(b.exact) - Number(a.exact));
-  return { items, next: next ? encodeCursor(next) : null, complete };
+  const outputs = cursor || resourcesOnly ? NO_OUTPUTS : await searchOutputs(context, query);
+  return { items, next: next ? encodeCursor(next) : null, complete, outputs };
 }

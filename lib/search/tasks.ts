@@ -1,6 +1,7 @@
-import type { Instance } from "@/lib/terraform/model";
+import type { Instance, Output } from "@/lib/terraform/model";
+import { mapOf } from "@/lib/terraform/value";
 import { parseInstance } from "@/lib/versions/instance-rows";
-import { type Matched, matchInstance } from "./match";
+import { type Match, type Matched, matchInstance } from "./match";
 import type { Term } from "./query";
 
 export function matchInstances(input: {
@@ -14,4 +15,14 @@ export function matchInstances(input: {
     const matched = matchInstance(instance, input.terms);
     return matched && { address, ...(deposed && { deposed }), type, ...matched };
   });
+}
+
+/** Each list is the JSON of one state's masked outputs. */
+export function matchOutputs(input: { lists: string[]; terms: Term[] }): { name: string; matches: Match[] }[][] {
+  return input.lists.map((list) =>
+    (JSON.parse(list) as Output[]).flatMap(({ name, value }) => {
+      const matched = matchInstance({ address: name, attributes: mapOf([[name, value]]) }, input.terms);
+      return matched ? { name, matches: matched.matches } : [];
+    }),
+  );
 }

@@ -4,12 +4,12 @@ import type { ReactNode } from "react";
 import { attempt, Problem } from "@/components/estate/attempt";
 import { EstateHeader } from "@/components/estate/estate-header";
 import { Pager } from "@/components/estate/pager";
-import { HitList } from "@/components/search/hit-list";
+import { HitList, OutputHitList } from "@/components/search/hit-list";
 import { SearchForm } from "@/components/search/search-form";
 import { SearchHelp } from "@/components/search/search-help";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { Card } from "@/components/ui/card";
+import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { plural } from "@/lib/diff/words";
 import { withParams } from "@/lib/estate/links";
@@ -38,9 +38,10 @@ export default async function SearchPage(props: PageProps): Promise<ReactNode> {
   const [q, history] = [params.get("q")?.trim() ?? "", params.has("history")];
   const cursor = params.get("cursor") ?? undefined;
   const { value: result, problem } = await attempt(() => search(context, { q, history, cursor, limit: 50 }));
+  const outputs = result?.outputs.items ?? [];
   return (
     <>
-      <EstateHeader description="Find a resource in any app." />
+      <EstateHeader description="Find a resource or an output in any app." />
       <SearchForm q={q} history={history} />
       <div className="space-y-3">
         {problem && (
@@ -54,20 +55,36 @@ export default async function SearchPage(props: PageProps): Promise<ReactNode> {
         {result && q && (
           <div>
             <p role="status" className="mb-2 text-fg-muted text-xs">
-              {plural(result.items.length, "result")}
+              {plural(result.items.length + outputs.length, "result")}
               {(result.next || cursor) && " on this page"}
             </p>
-            <Card>
-              {result.items.length > 0 ? (
-                <HitList hits={result.items} />
-              ) : (
-                <NoHits q={q} history={history} more={result.next !== null} />
+            <div className="space-y-3">
+              {result.items.length > 0 && (
+                <Card>
+                  <HitList hits={result.items} />
+                </Card>
               )}
-            </Card>
+              {outputs.length > 0 && (
+                <Card>
+                  <CardHeader
+                    title="Outputs"
+                    description={
+                      result.outputs.more && "There may be more. Add a word or an app: filter to reach them."
+                    }
+                  />
+                  <OutputHitList hits={outputs} />
+                </Card>
+              )}
+              {result.items.length === 0 && (
+                <Card>
+                  <NoHits q={q} history={history} more={result.next !== null} />
+                </Card>
+              )}
+            </div>
             <Pager path="/search" params={params} next={result.next} nextLabel="Search further" />
           </div>
         )}
-        {!result?.items.length && <SearchHelp />}
+        {!result?.items.length && outputs.length === 0 && <SearchHelp />}
       </div>
     </>
   );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { pageQuery } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
+import { outputHitsSchema } from "@/lib/search/outputs";
 import { hitSchema, search } from "@/lib/search/service";
 
 const query = pageQuery.extend({
@@ -12,8 +13,10 @@ const response = z.object({
   items: z.array(hitSchema),
   next: z.string().nullable().describe("A long search may give a short page that still has one."),
   complete: z.boolean().describe("False while a first sync has apps that search has not reached."),
+  outputs: outputHitsSchema.describe("The current outputs that match. Given with the first page only."),
 });
 
-export const GET = route({ summary: "Search the resources of every app", query, response }, ({ context, query }) =>
-  search(context, query),
+export const GET = route(
+  { summary: "Search the resources and outputs of every app", query, response },
+  ({ context, query }) => search(context, query),
 );
