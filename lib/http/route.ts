@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { authenticate } from "@/lib/auth/authenticate";
+import { recordRefusal } from "@/lib/auth/authorize";
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import { currentRuntime } from "@/lib/runtime/runtime";
@@ -36,6 +37,21 @@ export interface RouteHandler {
   spec: RouteSpec;
 }
 
+async function refuseOtherSites(context: Context, { headers }: Request): Promise<void> {
+  try {
+    checkOrigin(context.runtime.settings, headers);
+  } catch (error) {
+    // The path is left out, since it may name an app that a reader of this entry may not see.
+    const act = { action: "session.cross-origin", attempt: "make a change from another site" };
+    await recordRefusal(
+      context,
+      act,
+      `The request came from ${headers.get("origin")?.slice(0, 200) ?? "another site"}.`,
+    );
+    throw error;
+  }
+}
+
 /** An /api/v1 route. It signs the caller in before any of the body is read. Return JSON, or a Response. */
 export function route<Query = undefined, Body = undefined>(
   spec: RouteSpec<Query, Body>,
@@ -47,7 +63,7 @@ export function route<Query = undefined, Body = undefined>(
       const context = await authenticate(runtime, request.headers);
       if (!context)
         throw new ServiceError("unauthenticated", "Sign in, or send a valid token as `Authorization: Bearer …`.");
-      if (!["GET", "HEAD"].includes(request.method)) checkOrigin(runtime.settings, request.headers);
+      if (!["GET", "HEAD"].includes(request.method)) await refuseOtherSites(context, request);
       const params = await segment.params;
       const search = [...new URL(request.url).searchParams].map(([name, value]) => [name, refuseNul(value)]);
       const result = await handle({
