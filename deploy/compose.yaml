@@ -21,6 +21,7 @@ services:
       STATEHOUSE_SECRET: ${STATEHOUSE_SECRET:?Set STATEHOUSE_SECRET in deploy/.env}
       STATEHOUSE_ADMIN_TOKEN: ${STATEHOUSE_ADMIN_TOKEN:-}
       STATEHOUSE_SOURCES: s3://terraform-state
+      STATEHOUSE_WRITABLE: s3://terraform-state
       DATABASE_URL: postgres://statehouse:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in deploy/.env}@postgres/statehouse
       AWS_ENDPOINT_URL_S3: http://minio:9000
       AWS_REGION: us-east-1

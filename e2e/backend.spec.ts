@@ -158,7 +158,12 @@ test("an operator finds a refused write, sees no value, and dismisses it", async
   await status("POST", "payments", stateOf(1));
   await status("POST", "payments?ID=lost", stateOf(2, { input: "not for the page" }));
   const page = await statehouse.signIn(browser, "operator");
-  await page.goto("/refused-writes");
+  await page.goto("/");
+  await expect(page.getByText(/refused writes? needs? attention/)).toBeVisible();
+  await page.getByRole("link", { name: "Review refused writes" }).click();
+  await page.waitForURL("/refused-writes");
+  // So that everything the server sends for this page is in its content.
+  await page.reload();
   const card = page.getByRole("article", { name: "payments" });
   await expect(card).toContainText(/force-unlock.*terraform_data\.thing/);
   expect(await page.content()).not.toContain("not for the page");
@@ -173,7 +178,8 @@ test("200 sandboxes lock, write and unlock at once, and no write is lost or cros
   test.slow();
   const sandboxes = Array.from({ length: 200 }, (_, index) => `sandbox/${index}`);
   async function apply(name: string, id: string) {
-    while ((await status("LOCK", name, lockOf(id))) === 423) await sleep(250);
+    // As long as the CLIs wait.
+    while ((await status("LOCK", name, lockOf(id))) === 423) await sleep(1000);
     const before = await (await send("GET", name)).text();
     const serial = before ? JSON.parse(before).serial + 1 : 1;
     expect(await status("POST", `${name}?ID=${id}`, stateOf(serial, { lineage: name, input: id }))).toBe(200);

@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@playwright/test";
+import { backendHeaders, stateOf, storedTexts } from "@/lib/backend/testing";
 import { ADMIN_TOKEN, fixture, installationEnv, PASSWORD, storeEstate } from "./harness/installation";
 import { createBucket } from "./harness/minio";
 import { listAll, logOf, query } from "./harness/observers";
@@ -25,6 +26,11 @@ async function submitPlan(house: Statehouse, more = "") {
 
 function numbers(notes: { body: string }[]) {
   return notes.map(({ body }) => Number(body.slice("note ".length)));
+}
+
+function writeState(house: Statehouse, serial: number) {
+  const body = stateOf(serial);
+  return house.fetch("/api/backend/busy", { token: null, headers: backendHeaders(ADMIN_TOKEN, body), body });
 }
 
 async function errorOf(answer: Promise<Response>) {
@@ -118,17 +124,21 @@ test("on a full disk, a write fails with its cause, and all recovers once there 
   const { plan } = await submitPlan(house);
   const comment = (body: string) => house.fetch(`${plan}/comments`, { body: { body } });
   expect((await comment("before")).status).toBe(201);
+  expect((await writeState(house, 1)).status).toBe(200);
 
   writeFileSync(FULL_DISK_FLAG, "");
   for (const attempt of ["during", "still"]) {
     expect(await errorOf(comment(attempt))).toMatchObject({ status: 503, code: "disk-full" });
   }
+  expect(await errorOf(writeState(house, 2))).toMatchObject({ status: 503, code: "disk-full" });
   expect((await house.fetch("/api/health")).status).toBe(200);
 
   rmSync(FULL_DISK_FLAG);
   await waitFor("the database to answer", async () => (await house.fetch("/api/ready")).ok);
   expect((await comment("after")).status).toBe(201);
   expect((await listAll(house, `${plan}/comments`)).map(({ body }) => body)).toEqual(["before", "after"]);
+  expect((await writeState(house, 2)).status).toBe(200);
+  expect(await storedTexts(house.store, "busy.tfstate")).toEqual([stateOf(1), stateOf(2)]);
   await house.stop();
   expect((await runCommand(["audit", "verify"], { env: house.env })).code).toBe(0);
 });
@@ -146,14 +156,12 @@ for (const database of ["embedded", "postgres"] as const) {
     const session = await house.fetch("/api/auth/sign-in/email", { body: reviewer, token: null });
     const cookie = session.headers.getSetCookie().map((line) => line.split(";")[0]);
     const asReviewer = { token: null, headers: { cookie: cookie.join("; ") } };
-    const asTerraform = { token: null, headers: { authorization: `Basic ${btoa(`terraform:${ADMIN_TOKEN}`)}` } };
 
     const writers = {
       comments: (n: number) => house.fetch(`${plan}/comments`, { body: { body: `note ${n}` } }),
       verdicts: (n: number) =>
         house.fetch(`${plan}/reviews`, { ...asReviewer, body: { revision: 1, verdict: "approve", body: `note ${n}` } }),
-      states: (serial: number) =>
-        house.fetch("/api/backend/busy", { ...asTerraform, body: { version: 4, serial, lineage: "l", resources: [] } }),
+      states: (serial: number) => writeState(house, serial),
     };
     const acknowledged = { comments: [] as number[], verdicts: [] as number[], states: [] as number[] };
     const kinds = Object.keys(writers) as (keyof typeof writers)[];

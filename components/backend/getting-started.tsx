@@ -10,6 +10,8 @@ import type { S3Settings } from "@/lib/storage/source-settings";
 
 const EXAMPLE_APP = "my-app";
 const EXAMPLE_BUCKET = { bucket: "my-state-bucket", region: "us-east-1" };
+/** A block's first line is short, so on a phone the others can use the room under the copy button. */
+const FULL_WIDTH = "max-sm:[&_pre]:pr-3";
 
 function Note({ children }: { children: ReactNode }): ReactNode {
   return <p className="wrap-anywhere text-fg-muted [&_code]:text-fg [&_code]:text-xs">{children}</p>;
@@ -29,13 +31,13 @@ function BucketCard({ source }: { source: S3Settings | undefined }): ReactNode {
       />
       <CardBody className="space-y-3">
         <CodeBlock
+          className={FULL_WIDTH}
           label="Copy the S3 backend block"
           code={s3Block(source ?? EXAMPLE_BUCKET, `${source?.prefix ?? ""}${EXAMPLE_APP}.tfstate`)}
         />
         {source ? (
           <Note>
-            Every state in <code>{source.id}</code> appears here within seconds. Turn on the bucket’s versioning to keep
-            its history.
+            Every state in <code>{source.id}</code> appears here within seconds.
           </Note>
         ) : (
           <Note>
@@ -58,7 +60,11 @@ function BackendCard({ context, writable }: { context: Context; writable: boolea
         actions={<Readiness ready={writable} />}
       />
       <CardBody className="space-y-3">
-        <CodeBlock label="Copy the HTTP backend block" code={httpBlock(settings.url, EXAMPLE_APP)} />
+        <CodeBlock
+          className={FULL_WIDTH}
+          label="Copy the HTTP backend block"
+          code={httpBlock(settings.url, EXAMPLE_APP)}
+        />
         {!writable && (
           <Note>
             First restart Statehouse with <code>STATEHOUSE_WRITABLE={sources[0]?.id}</code>.

@@ -1,16 +1,11 @@
 /** Every kind of lock that a source has, taken and released as one. */
+import { locksOf } from "@/lib/locks/kinds";
 import { describeError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { fileLock, LOCK_SUFFIX } from "@/lib/storage/locks/file-lock";
 import type { LockInfo } from "@/lib/storage/locks/lock-info";
-import type { StateLock } from "@/lib/storage/locks/state-lock";
 import { recordFileLocks } from "@/lib/sync/record-locks";
 import type { Place } from "./place";
-
-/** In the order that Terraform takes them. */
-function kindsOf({ source }: Place): StateLock[] {
-  return source.lockTable ? [fileLock(source.storage), source.lockTable] : [fileLock(source.storage)];
-}
 
 export function lockPath({ source, key }: Place): string {
   return source.settings.kind === "s3" ? `${source.settings.bucket}/${key}` : key;
@@ -21,11 +16,11 @@ export function describeLock({ who, id }: LockInfo): string {
 }
 
 export async function readHolders(place: Place): Promise<LockInfo[]> {
-  return (await Promise.all(kindsOf(place).map((kind) => kind.read(place.key)))).filter((lock) => lock !== null);
+  return (await Promise.all(locksOf(place.source).map((kind) => kind.read(place.key)))).filter((lock) => lock !== null);
 }
 
 export async function releaseLocks(place: Place, id: string): Promise<void> {
-  for (const kind of kindsOf(place).toReversed()) await kind.release(place.key, id);
+  for (const kind of locksOf(place.source).toReversed()) await kind.release(place.key, id);
 }
 
 /** All or none. Gives the holder that was in the way, if any. */
@@ -33,7 +28,7 @@ export async function takeLocks(place: Place, lock: LockInfo): Promise<LockInfo 
   // The file goes by itself, since the table may be what has failed.
   const undo = (): Promise<unknown> => fileLock(place.source.storage).release(place.key, lock.id);
   try {
-    for (const kind of kindsOf(place)) {
+    for (const kind of locksOf(place.source)) {
       const attempt = await kind.acquire(place.key, lock);
       if (attempt.acquired) continue;
       await undo();

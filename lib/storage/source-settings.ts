@@ -8,7 +8,7 @@ interface CommonSettings {
   workspacePrefixes: string[];
   /** Opens OpenTofu-encrypted state. */
   passphrase?: string;
-  /** The HTTP backend and `statehouse import` may store here. */
+  /** The HTTP backend, and an import through the server, may store here. A direct import has its own keys. */
   writable: boolean;
 }
 

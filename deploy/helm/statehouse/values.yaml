@@ -19,7 +19,7 @@ config: {}
 # A Secret whose keys become variables: DATABASE_URL, STATEHOUSE_SECRET, and any AWS keys.
 existingSecret: statehouse
 
-# Other variables, such as AWS_REGION.
+# Other variables, such as AWS_REGION, STATEHOUSE_WRITABLE for the HTTP backend, and STATEHOUSE_TRUSTED_PROXIES.
 env: {}
 
 serviceAccount:
