@@ -10,7 +10,7 @@ function state(serial: 1 | 2): Buffer {
   const pick = <T>(first: T, second: T): T => (serial === 1 ? first : second);
   const script = Array.from({ length: 40 }, (_, line) => `echo step ${line}${line === 20 ? pick("", " twice") : ""}`);
   const objects: Parameters<typeof stateWith>[0] = [
-    pick(["aws_sqs_queue.old", { id: "q-old" }], ["aws_sns_topic.new", { id: "t-new" }]),
+    pick(["aws_sqs_queue.old", { id: "q-old", tags: {}, policy: null }], ["aws_sns_topic.new", { id: "t-new" }]),
     ["aws_instance.web", { id: "i-1", ami: "ami-kept", size: pick("t3.small", "t3.large"), script: script.join("\n") }],
     ["module.billing.counter.total", { id: "c-1", value: "BIG_NUMBER" }],
   ];
@@ -54,6 +54,9 @@ test.afterAll(() => statehouse.stop());
 test("what is removed comes first, and big numbers keep their digits", async () => {
   await open();
   await expect(page.getByRole("article").first()).toHaveAccessibleName("aws_sqs_queue.old");
+  await expect(card("aws_sqs_queue.old").getByRole("button", { expanded: false })).toHaveText([
+    "2 empty or null attributes",
+  ]);
   const counter = card("module.billing.counter.total");
   await expect(counter).toContainText(/9007199254740992.*9007199254740993/);
   await counter.getByRole("button", { name: "Raw JSON" }).click();

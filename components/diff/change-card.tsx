@@ -15,6 +15,7 @@ import { Run } from "./row-run";
 import { UnchangedAttributes } from "./unchanged-attributes";
 import { useOpen } from "./use-open";
 import { useView } from "./view-context";
+import { environmentWords } from "./wording";
 
 function Address({ change: { address, module, deposed } }: { change: ChangeDetail }): ReactNode {
   const prefix = module && address.startsWith(`${module}.`) ? `${module}.` : "";
@@ -75,7 +76,7 @@ function Body({ change }: { change: ChangeDetail }): ReactNode {
 }
 
 export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeDetail }): ReactNode {
-  const { isPlan, arrival: anyArrival, hrefOf, annotations } = useView();
+  const { isPlan, environments, arrival: anyArrival, hrefOf, annotations } = useView();
   const { section, key, mark } = change;
   const { changeAside, changeFooter, isCollapsed, onComment } = section === "changes" ? annotations : {};
   const arrival = anyArrival?.section === section && anyArrival.key === key ? anyArrival : undefined;
@@ -113,7 +114,9 @@ export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeD
             </span>
             <div className="flex min-h-6 min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-0.5 pl-0.5">
               <Address change={change} />
-              <Badge tone={look.tone}>{isFuture ? look.planned : look.done}</Badge>
+              <Badge tone={look.tone}>
+                {environmentWords(mark, environments) ?? (isFuture ? look.planned : look.done)}
+              </Badge>
               {change.severity && <SeverityBadge severity={change.severity} />}
               <span className="@2xl:block hidden w-0 flex-1 truncate text-fg-subtle text-xs">{change.caption}</span>
             </div>

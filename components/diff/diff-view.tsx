@@ -24,6 +24,7 @@ import { setFilter, Toolbar } from "./toolbar";
 import { useDiffKeys } from "./use-diff-keys";
 import { useArrival, useListing, usePins } from "./use-listing";
 import { type View, ViewContext } from "./view-context";
+import type { Environments } from "./wording";
 
 export type { ChangeHead, DiffAnnotations, Pin, Row } from "./annotations";
 
@@ -35,6 +36,8 @@ interface DiffViewProps {
   /** A route that returns `answerDiffQuery`. Its answers are kept, so it must name one diff that never changes. */
   source: string;
   annotations?: DiffAnnotations;
+  /** Set when the two sides are environments rather than a before and an after. */
+  environments?: Environments;
 }
 
 function NoChanges({ opening, listing }: { opening: DiffOpening; listing: Listing }): ReactNode {
@@ -79,7 +82,7 @@ function LostLink({ listing }: { listing: Listing }): ReactNode {
   );
 }
 
-function Screen({ opening, annotations = NO_ANNOTATIONS }: Omit<DiffViewProps, "source">): ReactNode {
+function Screen({ opening, annotations = NO_ANNOTATIONS, environments }: Omit<DiffViewProps, "source">): ReactNode {
   const params = useSearchParams();
   const filter = readFilter(params);
   const query = listingQuery(filter, readTarget(params));
@@ -101,17 +104,19 @@ function Screen({ opening, annotations = NO_ANNOTATIONS }: Omit<DiffViewProps, "
   const showUnchanged = Boolean(params.get("unchanged"));
   const view = useMemo((): View => {
     const hrefOf: View["hrefOf"] = ({ key, path, section }) => diffLink(base, key, path, section);
-    return { isPlan, listing, split, showUnchanged, annotations, pins, arrival, goTo, hrefOf };
-  }, [isPlan, listing, split, showUnchanged, annotations, pins, arrival, goTo, base]);
+    return { isPlan, environments, listing, split, showUnchanged, annotations, pins, arrival, goTo, hrefOf };
+  }, [isPlan, environments, listing, split, showUnchanged, annotations, pins, arrival, goTo, base]);
 
   const sideParts = sidePartsOf(opening, listing, useId());
   const hasChanges = opening.changeCount > 0;
   return (
     <ViewContext value={view}>
       <div className="@container/diff space-y-4">
-        <Summary opening={opening} />
+        <Summary opening={opening} environments={environments} />
         <Findings opening={opening} />
-        {(hasChanges || listing.filter) && <Toolbar facets={opening.facets} filter={filter} />}
+        {(hasChanges || listing.filter) && (
+          <Toolbar facets={opening.facets} filter={filter} environments={environments} />
+        )}
         {error && (
           <Callout
             tone="danger"

@@ -2,7 +2,7 @@
 
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { ENTRIES_PER_PAGE, type Entry, type GroupSummary } from "@/lib/diff/view/model";
 import { ask } from "@/lib/diff/view/query";
 import { useAnswer } from "./answers";
@@ -86,7 +86,7 @@ function EntryPage({ list, page, height }: { list: string; page: number; height:
 }
 
 /** The entries of a section, or the members of a group. */
-export function EntryList({ list, count }: { list: string; count: number }): ReactNode {
+export const EntryList = memo(function EntryList({ list, count }: { list: string; count: number }): ReactNode {
   const { listing } = useView();
   return (
     <Windowed
@@ -98,4 +98,4 @@ export function EntryList({ list, count }: { list: string; count: number }): Rea
       renderPage={(page, height) => <EntryPage list={list} page={page} height={height} />}
     />
   );
-}
+});

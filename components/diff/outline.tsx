@@ -1,7 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
-import { type ReactNode, useRef } from "react";
+import { memo, type ReactNode, useRef } from "react";
 import { Kbd } from "@/components/ui/kbd";
 import { showShortcutHelp } from "@/components/ui/shortcut-help";
 import { OUTLINE_PER_PAGE, type OutlineItem } from "@/lib/diff/view/model";
@@ -25,7 +25,7 @@ function reveal(line: HTMLElement | null): void {
     scroller.scrollTop += offset - scroller.clientHeight / 2;
 }
 
-function OutlinePage({ page, height }: { page: number; height: number }): ReactNode {
+const OutlinePage = memo(function OutlinePage({ page, height }: { page: number; height: number }): ReactNode {
   const { listing, arrival, annotations } = useView();
   const { value: items, ...waiting } = useAnswer<OutlineItem[]>(ask("outline", { page }, listing.filter));
   if (!items) {
@@ -62,7 +62,7 @@ function OutlinePage({ page, height }: { page: number; height: number }): ReactN
       </TargetLink>
     </div>
   ));
-}
+});
 
 /** Gives up the type before the name, which is what tells neighbours apart. */
 function Name({ label }: { label: string }): ReactNode {

@@ -6,7 +6,7 @@ import { plural } from "@/lib/diff/view/text";
 import { useGrowing } from "./answers";
 import { AttributeRow, askAbout } from "./attribute-row";
 import { FoldButton } from "./fold-button";
-import type { Arrival } from "./view-context";
+import { type Arrival, useView } from "./view-context";
 
 interface RunProps {
   change: ChangeDetail;
@@ -27,6 +27,9 @@ export function Run({ change, run, kept, arrival }: RunProps): ReactNode {
   rows.sort((a, b) => a.index - b.index);
   const lastAtPath = new Map(rows.map((row) => [JSON.stringify(row.path), row]));
   const total = to - from;
+  const noiseNoun = useView().environments ? "expected difference" : "harmless provider rewrite";
+  // The empty attributes of an object that comes or goes share one fold with its null ones.
+  const hasFold = kind === "computed" || (kind === "noise" && !change.isWhole);
 
   function toggle(): void {
     if (!open && items.length === 0) more();
@@ -35,11 +38,9 @@ export function Run({ change, run, kept, arrival }: RunProps): ReactNode {
 
   return (
     <>
-      {kind !== "main" && (
+      {hasFold && (
         <FoldButton open={open} onClick={toggle} preview={preview.join(", ") + (total > preview.length ? ", …" : "")}>
-          {kind === "computed"
-            ? `${plural(total, "value")} known after apply`
-            : plural(total, "harmless provider rewrite")}
+          {kind === "computed" ? `${plural(total, "value")} known after apply` : plural(total, noiseNoun)}
         </FoldButton>
       )}
       {rows.map((row) => (

@@ -3,6 +3,7 @@ import { Badge } from "@/components/ui/badge";
 import { whyMasked } from "@/components/values/masked-chip";
 import type { Row } from "@/lib/diff/view/model";
 import { changesUnseen, reasonsOf } from "@/lib/diff/view/row-layout";
+import { isSecret } from "@/lib/terraform/value";
 
 const onlyLabels: Record<NonNullable<Row["only"]>, string> = {
   whitespace: "only whitespace differs",
@@ -25,6 +26,8 @@ export function RowTags({ row }: { row: Row }): ReactNode {
       </Badge>
     ),
     row.only && <Badge key="only">{onlyLabels[row.only]}</Badge>,
+    row.lineEndingsToo && <Badge key="endings">line endings change too</Badge>,
+    isSecret(row.after) && row.unknown && <Badge key="unknown">partly known after apply</Badge>,
     changesUnseen(row) && (
       <Badge key="changed" tone="change">
         changed

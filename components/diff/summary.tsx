@@ -1,17 +1,25 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import type { DiffOpening } from "@/lib/diff/view/model";
+import type { DiffOpening, Mark } from "@/lib/diff/view/model";
+import { type Environments, environmentWords } from "./wording";
 
 const LEVELS = ["danger", "warning", "info"] as const;
 
+interface SummaryProps {
+  opening: DiffOpening;
+  environments?: Environments;
+}
+
 /** Terraform's totals, then what the reader must know before reading on. */
-export function Summary({ opening: { counts, facets, notices, isPlan } }: { opening: DiffOpening }): ReactNode {
+export function Summary({ opening: { counts, facets, notices, isPlan }, environments }: SummaryProps): ReactNode {
   const moves = facets.actions.find(({ value }) => value === "move")?.count ?? 0;
+  const wordsOf = (mark: Mark, planned: string, done: string): string =>
+    environmentWords(mark, environments) ?? (isPlan ? planned : done);
   const totals = [
-    { symbol: "+", count: counts.add, words: isPlan ? "to add" : "added", colour: "text-add" },
-    { symbol: "~", count: counts.change, words: isPlan ? "to change" : "changed", colour: "text-change" },
-    { symbol: "-", count: counts.destroy, words: isPlan ? "to destroy" : "removed", colour: "text-remove" },
+    { symbol: "+", count: counts.add, words: wordsOf("create", "to add", "added"), colour: "text-add" },
+    { symbol: "~", count: counts.change, words: wordsOf("update", "to change", "changed"), colour: "text-change" },
+    { symbol: "-", count: counts.destroy, words: wordsOf("delete", "to destroy", "removed"), colour: "text-remove" },
     ...[
       { symbol: "", count: counts.import, words: isPlan ? "to import" : "imported", colour: "text-move" },
       { symbol: "", count: counts.forget, words: isPlan ? "to forget" : "forgotten", colour: "text-replace" },
@@ -22,7 +30,7 @@ export function Summary({ opening: { counts, facets, notices, isPlan } }: { open
     <>
       <ul aria-label="Totals" className="flex flex-wrap items-baseline gap-x-5 gap-y-1">
         {totals.map(({ symbol, count, words, colour }) => (
-          <li key={words} className={count > 0 ? "text-fg" : "text-fg-subtle"}>
+          <li key={symbol + words} className={count > 0 ? "text-fg" : "text-fg-subtle"}>
             <span className={clsx("mr-0.5 font-mono font-semibold text-lg", count > 0 && colour)}>
               <span aria-hidden>{symbol}</span>
               {count.toLocaleString("en")}

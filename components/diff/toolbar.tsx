@@ -1,7 +1,7 @@
 "use client";
 
 import { Columns2, Rows2, Search } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { memo, type ReactNode, useEffect, useRef, useState } from "react";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Input } from "@/components/ui/input";
 import { Kbd } from "@/components/ui/kbd";
@@ -12,6 +12,7 @@ import { setUrlParams, useUrlState } from "@/components/ui/use-url-state";
 import type { DiffOpening, Facet } from "@/lib/diff/view/model";
 import { type Filter, ROOT_MODULE, targetParams } from "@/lib/diff/view/query";
 import { MarkSymbol, marks } from "./marks";
+import { type Environments, environmentWords } from "./wording";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -70,7 +71,14 @@ function TextFilter({ applied }: { applied: string }): ReactNode {
   );
 }
 
-function FacetSelect({ name, facets, value }: { name: "module" | "type"; facets: Facet[]; value: string }): ReactNode {
+interface FacetSelectProps {
+  name: "module" | "type";
+  facets: Facet[];
+  value: string;
+}
+
+/** It can have thousands of options, which must not be drawn again for each letter typed into the filter. */
+const FacetSelect = memo(function FacetSelect({ name, facets, value }: FacetSelectProps): ReactNode {
   if (facets.length < 2 && !value) return null;
   const options = !value || facets.some((facet) => facet.value === value) ? facets : [{ value, count: 0 }, ...facets];
   return (
@@ -88,9 +96,15 @@ function FacetSelect({ name, facets, value }: { name: "module" | "type"; facets:
       ))}
     </Select>
   );
+});
+
+interface ToolbarProps {
+  facets: DiffOpening["facets"];
+  filter: Filter;
+  environments?: Environments;
 }
 
-export function Toolbar({ facets, filter }: { facets: DiffOpening["facets"]; filter: Filter }): ReactNode {
+export function Toolbar({ facets, filter, environments }: ToolbarProps): ReactNode {
   const [layout, setLayout] = useUrlState("layout", "unified");
   const [unchanged, setUnchanged] = useUrlState("unchanged");
   const chosen = filter.action.split(",").filter(Boolean);
@@ -120,7 +134,9 @@ export function Toolbar({ facets, filter }: { facets: DiffOpening["facets"]; fil
             className="flex h-7 items-center gap-1.5 rounded-md border bg-surface pr-2 pl-0.75 text-xs hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-soft"
           >
             <MarkSymbol mark={value} />
-            <span className="font-medium first-letter:uppercase">{marks[value].planned}</span>{" "}
+            <span className="font-medium first-letter:uppercase">
+              {environmentWords(value, environments) ?? marks[value].planned}
+            </span>{" "}
             <span className="text-fg-subtle tabular-nums">{count.toLocaleString("en")}</span>
           </button>
         ))}

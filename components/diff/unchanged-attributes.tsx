@@ -12,10 +12,9 @@ import { FoldButton, Waiting } from "./fold-button";
 import { useOpen } from "./use-open";
 import { useView } from "./view-context";
 
-function titleOf({ unchanged, action }: ChangeDetail): string {
+function titleOf({ unchanged, isWhole }: ChangeDetail): string {
   if (!unchanged) return "Changed attributes in full";
-  const isWhole = action === "create" || action === "delete" || action === "read";
-  return plural(unchanged, isWhole ? "other attribute" : "unchanged attribute");
+  return plural(unchanged, isWhole ? "empty or null attribute" : "unchanged attribute");
 }
 
 /** `highlight` is a linked path that has no row of its own. */

@@ -5,6 +5,7 @@ import type { Listing, PinnedChange, Place } from "@/lib/diff/view/model";
 import type { Target } from "@/lib/diff/view/query";
 import type { Path } from "@/lib/terraform/value";
 import type { DiffAnnotations } from "./annotations";
+import type { Environments } from "./wording";
 
 export interface Arrival extends Place {
   path?: Path;
@@ -16,6 +17,7 @@ export interface Arrival extends Place {
 
 export interface View {
   isPlan: boolean;
+  environments?: Environments;
   listing: Listing;
   split: boolean;
   showUnchanged: boolean;

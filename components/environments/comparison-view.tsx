@@ -19,6 +19,10 @@ function SideKey({ side, symbol, only }: { side: Comparison["a"]; symbol: "-" | 
   );
 }
 
+function nameOf({ app }: Comparison["a"]): string {
+  return app.workspace === "default" ? app.name : `${app.name} (${app.workspace})`;
+}
+
 export function ComparisonView({ comparison, params }: { comparison: Comparison; params: URLSearchParams }): ReactNode {
   const { a, b, diff } = comparison;
   const { onlyInA, onlyInB, different, alike, foldedValues } = diff.summary;
@@ -45,7 +49,7 @@ export function ComparisonView({ comparison, params }: { comparison: Comparison;
             `Folded as noise: ${plural(foldedValues, "value")} that differ only in ids, ARNs, secrets${words.length > 0 ? ` or the words ${listed(words)}` : " and the like"}.`}
         </p>
       </div>
-      <DiffView opening={openDiff(diff, params)} source={source} />
+      <DiffView opening={openDiff(diff, params)} source={source} environments={[nameOf(a), nameOf(b)]} />
     </>
   );
 }

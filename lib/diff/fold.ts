@@ -15,7 +15,7 @@ const ORDER: Action[] = ["unknown", "delete", "replace", "forget", "update", "cr
 const MIN_REPEATS = 3;
 const INSTANCE_KEYS = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
 
-export function foldChanges(changes: Change[]): ChangeGroup[] {
+export function foldChanges(changes: Change[], betweenEnvironments = false): ChangeGroup[] {
   const left = new Set(changes);
   const take = (
     kind: ChangeGroup["kind"],
@@ -35,9 +35,11 @@ export function foldChanges(changes: Change[]): ChangeGroup[] {
     const scopes = groupBy(left, (change) => scopeOf(change, keyed));
     const crowded = new Set([...scopes.values()].filter((members) => members.length >= MIN_REPEATS).flat());
     const keyOf = (change: Change): string | undefined => (crowded.has(change) ? signature(change, keyed) : undefined);
-    return take("repeated", MIN_REPEATS, keyOf, (members) => repeatedTitle(members, suffix));
+    return take("repeated", MIN_REPEATS, keyOf, (members) => repeatedTitle(members, suffix, betweenEnvironments));
   };
 
+  const noiseWords = betweenEnvironments ? "expected differences" : "provider noise or bookkeeping";
+  const noiseTitle = (members: Change[]): string => `${plural(members.length, "resource")} with only ${noiseWords}`;
   const noise = take("noise", 1, (change) => (isNoiseOnly(change) ? "noise" : undefined), noiseTitle);
   const folded = [
     ...take("moved", 2, moduleMove, (members, key) => `${plural(members.length, "resource")} moved ${key}`),
@@ -66,10 +68,6 @@ function onlyNoiseRows({ action, attributes }: Change): boolean {
 function isNoiseOnly(change: Change): boolean {
   if (change.previousAddress || change.importing !== undefined) return false;
   return change.bookkeeping === true || (onlyNoiseRows(change) && change.notes.length === 0);
-}
-
-function noiseTitle(members: Change[]): string {
-  return `${plural(members.length, "resource")} with only provider noise or bookkeeping`;
 }
 
 /** "from A to B", where an object kept its own name and only the modules around it changed. */
@@ -127,17 +125,19 @@ function splitAtKey(text: string, key: string): string {
   });
 }
 
-function rowSignature({ label, op, before, after, only, forcesReplacement }: AttributeChange): unknown[] {
+function rowSignature({ label, op, before, after, only, unknown, forcesReplacement }: AttributeChange): unknown[] {
   const becomesUnknown = typeof after === "object" && after !== null && "$" in after && after.$ === "unknown";
 
-  return [label, op, becomesUnknown ? null : before, after, only, forcesReplacement];
+  return [label, op, becomesUnknown ? null : before, after, only, unknown, forcesReplacement];
 }
 
-function repeatedTitle(members: Change[], suffix: string): string {
+function repeatedTitle(members: Change[], suffix: string, betweenEnvironments: boolean): string {
   const [first] = members as [Change];
   const resource = resourceOf(first.address);
   const subject = members.every(({ address }) => resourceOf(address) === resource)
     ? `${plural(members.length, "instance")} of ${resource}`
     : plural(members.length, `${first.type} resource`);
+  if (betweenEnvironments)
+    return first.action === "update" ? `The same difference on ${subject}${suffix}` : `${subject} on one side only`;
   return `The same ${first.action} on ${subject}${suffix}`;
 }

@@ -1,6 +1,6 @@
 /** Builds one row, and says what kind of difference it is. */
 import { toShown } from "@/lib/terraform/shown";
-import { isList, isMap, isPartial, isSecret, isUnknown, type Value } from "@/lib/terraform/value";
+import { holdsUnknown, isList, isMap, isPartial, isSecret, isUnknown, type Value } from "@/lib/terraform/value";
 import type { Opened } from "./embedded";
 import { isEmpty, startsWith } from "./equality";
 import type { AttributeChange } from "./model";
@@ -18,20 +18,17 @@ export function rowOf(place: Place, before: Value | undefined, after: Value | un
   if (!startsWith(path, beforePath)) row.beforePath = beforePath;
   if (before !== undefined) row.before = toShown(before);
   if (after !== undefined) row.after = toShown(after);
-  if (holds(before, isSensitive) || holds(after, isSensitive)) row.sensitive = true;
-  if (holds(after, isUnknown)) row.unknown = true;
+  if (isSensitive(before) || isSensitive(after)) row.sensitive = true;
+  if (holdsUnknown(after)) row.unknown = true;
   if (within.length > 0) row.within = within;
   else if (isNoise(place, before, after)) row.noise = true;
   return row;
 }
 
 function isSensitive(value: Value | undefined): boolean {
+  if (isList(value)) return value.some(isSensitive);
+  if (isMap(value)) return Object.values(value).some(isSensitive);
   return isSecret(value) || isPartial(value) || (isUnknown(value) && value.sensitive === true);
-}
-
-function holds(value: Value | undefined, test: (node: Value | undefined) => boolean): boolean {
-  if (isList(value)) return value.some((item) => holds(item, test));
-  return isMap(value) ? Object.values(value).some((child) => holds(child, test)) : test(value);
 }
 
 /** Providers turn null into empty and back, and add empty attributes to their schemas. A new map key or item is real. */

@@ -95,6 +95,7 @@ export function rowLines(row: AttributeChange, label: string = row.label || "(th
   const comments = [
     row.forcesReplacement && "forces replacement",
     row.lineEndingsToo && "line endings change too",
+    isSecret(after) && row.unknown && "partly known after apply",
     row.within?.includes("base64") && "decoded from base64",
     secret && !only && secretReasons[secret.reason],
   ].filter(Boolean);

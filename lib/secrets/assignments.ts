@@ -1,4 +1,5 @@
 /** Secrets given to a telling name in free text: YAML, scripts, env files, HCL, XML and connection strings. */
+import { findDeclarations } from "./declarations";
 import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
 import type { Span } from "./spans";
 
@@ -17,6 +18,8 @@ const LINE = /([ \t]*)([^\r\n]*)(?:\r?\n|$)/y;
 const LIST_ITEM = /(\r?\n *- +["']?)([^\s"']+)["']?(?<!:) *(?=\r?\n|$)/y;
 const NAME_ON_NEXT_LINE = /[^\n]{1,2048}\n +"?name"?: *["']?([\w.-]{1,100})/y;
 const SECRET_MANIFEST = /^ *["']?kind["']?: *["']?Secret["']?\s*$/m;
+/** The line that opens a block of data, or the data itself where it is written on that line in braces. */
+const MANIFEST_DATA = /^( *)"?(?:data|stringData)"?: *(?:\r?\n|(\{[^{}\n][^\n]*\}))/gm;
 
 interface Found {
   start: number;
@@ -91,8 +94,12 @@ function valueAfter(text: string, assignment: RegExpExecArray): Found | undefine
 function findManifestData(text: string, spans: Span[]): void {
   let offset = 0;
   for (const document of text.split(/^(?=---)/m)) {
-    const headers = SECRET_MANIFEST.test(document) ? document.matchAll(/^( *)"?(?:data|stringData)"?: *\r?\n/gm) : [];
-    for (const header of headers) {
+    for (const header of SECRET_MANIFEST.test(document) ? document.matchAll(MANIFEST_DATA) : []) {
+      if (header[2]) {
+        const end = offset + header.index + header[0].length;
+        spans.push({ start: end - header[2].length, end, reason: "type" });
+        continue;
+      }
       const block = indentedBlock(document, header.index + header[0].length, header[1]?.length ?? 0);
       if (!block) continue;
       const entries = /[\w.-]{1,253}["']?: +/g;
@@ -124,6 +131,7 @@ function namingFromNextLine(text: string, at: number): Naming {
 
 export function findAssignments(text: string, spans: Span[]): void {
   if (text.includes("Secret") && SECRET_MANIFEST.test(text)) findManifestData(text, spans);
+  findDeclarations(text, spans);
   // In `name: DB_PASSWORD` followed by `value: …`, the first names the second.
   let announced: Naming = "plain";
   // Weak names are passed over inside a long value that was just read, which keeps the scan linear.

@@ -36,14 +36,18 @@ const ESCAPINGS: Escaping[] = [
     decode: (escaped) => ENTITIES[escaped] ?? String.fromCharCode(Number(escaped.slice(2, -1))),
   },
   { hint: "''", pattern: /'\\?''?/g, decode: () => "'" },
+  // Compose files and templates double a dollar sign.
+  { hint: "$$", pattern: /\$\$/g, decode: () => "$" },
   // A secret of several lines, indented into YAML.
   { hint: "\n ", pattern: /\r?\n +/g, decode: () => "\n" },
 ];
 
-const ANY_ESCAPING = new RegExp(ESCAPINGS.map(({ hint }) => hint.replace(/[\\+]/, "\\$&")).join("|"));
+const ANY_ESCAPING = new RegExp(ESCAPINGS.map(({ hint }) => hint.replace(/[\\+$]/g, "\\$&")).join("|"));
 
 // `x{n}x*` rather than `x{n,}`, which overflows the regular expression stack on a run of megabytes.
 const BASE64_RUNS = /(?:[\w+/-]{60}[\w+/-]*\r?\n *(?=[\w+/=-]{11,200}(?:\r?\n|$))){0,10000}[\w+/-]{11}[\w+/-]*={0,2}/g;
+/** Base64 whose second and fourth bytes are zero: UTF-16, as PowerShell takes its commands. */
+const WIDE_BASE64 = /^.[AQgw][A-D].A[A-P]/;
 const HEX_RUNS = /[\da-fA-F]{16}[\da-fA-F]*/g;
 
 /** As `matchAll`, which copies its pattern for each text. */
@@ -107,6 +111,8 @@ function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span
     // Compressed data that cannot be examined could hold anything.
     if (!decoded && run.startsWith("H4sI")) add(start, run, "shape");
     else if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index))
+      add(start, run, "copy");
+    else if (WIDE_BASE64.test(run) && holdsSecret(Buffer.from(run, "base64").toString("utf16le")))
       add(start, run, "copy");
     else if (index.isHashOfSecret(run)) add(start, run, "digest");
   }

@@ -23,6 +23,9 @@ import { Walker } from "./walker";
 /** How many times a string may be decoded or parsed inside another. */
 export const MAX_LAYERS = 6;
 
+/** Spares ARNs and ids the search for assignments. */
+const MAY_ASSIGN = /[=> \t"'{\n]|pass(?:word|wd):/i;
+
 export function parseDocument(text: string): Value | undefined {
   return /^\s*[[{]/.test(text) ? parseJsonValue(text) : undefined;
 }
@@ -70,7 +73,7 @@ export class Learner extends Walker {
   private learnParts(text: string): void {
     const spans: Span[] = [];
     findShapes(text, spans);
-    if (/[=> \t"]/.test(text) && NAME_HINT.test(text)) findAssignments(text, spans);
+    if (MAY_ASSIGN.test(text) && NAME_HINT.test(text)) findAssignments(text, spans);
     for (const { start, end, secret = text.slice(start, end) } of spans) {
       this.learn(secret);
       if (secret.includes("%"))

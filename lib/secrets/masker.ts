@@ -3,6 +3,7 @@ import { replaceKeys } from "@/lib/terraform/address";
 import { decodeText } from "@/lib/terraform/encoded";
 import {
   HIDDEN_TEXT,
+  holdsUnknown,
   isPartial,
   isSecret,
   isUnknown,
@@ -82,7 +83,7 @@ export class Masker extends Walker {
     if (this.layers > 0 && typeof node === "string" && ONLY_TOKEN.test(node)) return node;
     const digest = digestOf(node, this.hasher);
     if (reason === "remote" && typeof node === "string" && canSpread(node)) this.readable.add(digest);
-    return { $: "secret", reason, digest };
+    return { $: "secret", reason, digest, ...(holdsUnknown(node) && { partlyUnknown: true }) };
   }
 
   protected passesOver(node: Value, guides: readonly Guide[]): boolean {

@@ -24,7 +24,7 @@ function ending(words: string): RegExp {
 const QUALIFIERS =
   /(?:_(?:\d+|v\d|values?|string|str|data|base|b|pem|json|yaml|wo|text|plain|plaintext|contents?|openssh|pkcs|raw|hex|encoded|binary|old|new|current|previous|primary|secondary|prod|production|staging|dev|test))+$/;
 const PASSWORD =
-  ending(`[a-z]*passwords? [a-z]*passwd [a-z]*_pwd [a-z]*_pw (?:db|admin|user|root)?pass pass_?phrase passcode
+  ending(`[a-z]*passwords? [a-z]*passwd [a-z]*_pwd [a-z]*_pw (?:db|admin|user|root|require)?pass pass_?phrase passcode
   password_hash (?:api|secret|private)_keys`);
 const NOT_SECRET = ending(`
   (?:public|pub|hash|range|partition|sort|kms|kms_master|tag|label|object|s_3|ssh|authorized|host|foreign|row|cache|shard|condition|context|state|idempotency|topology|attribute|projection|project|publishable|site|group|metric|lookup|unique|dedup|customer_managed|customer_master|cmk|crypto)_keys?
@@ -33,9 +33,10 @@ const NOT_SECRET = ending(`
 const SECRET = ending(`[a-z]*secret [a-z]*token credentials? creds psk pwd authorization bearer cookie_?secret
   (?:api|access|secret|private|priv|shared|preshared|master|account|license|licence|client|auth|admin|app|application|session|hmac|tls|deploy|sas|write)_?key
   sse_customer_key key_material connection_?strings? conn_?str(?:ing)? kube_?(?:admin_)?config bcrypt_hash
-  auth_code`);
+  auth_code masterauth`);
 const COLLECTION = ending("secrets tokens");
-const LIKELY = ending("[a-z\\d]+_keys? keys sas salt pepper webhook_ur[il]");
+const LIKELY = ending(`[a-z\\d]+_keys? keys sas salt pepper webhook_ur[il]
+  (?:encryption|decryption|signing|instrumentation|subscription|validation|storage|service)key`);
 const SECRET_INSIDE = /(?:^|_)(?:password|passwd|secret|token|api_?key|private_key)_/;
 const MAYBE = ending("key auth");
 const HARMLESS = ending(`names? ids? arns? refs? from type kind mode hostname endpoint address port username email

@@ -1,6 +1,6 @@
 /** Attributes that hold a secret although their names do not say so. Old releases and data sources leave them unmarked. */
 import type { Identity } from "@/lib/terraform/model";
-import { type Guide, PathTree } from "./guides";
+import { type Guide, PathTree, type Verdict } from "./guides";
 import { namingOf } from "./names";
 
 /** Dotted paths without list positions. `*` is each key of a map. */
@@ -26,6 +26,13 @@ const SECRET_ATTRIBUTES: Record<string, string> = {
   azurerm_key_vault_secret: "value",
   azurerm_key_vault_certificate: "certificate.contents",
   azurerm_container_app: "secret.value",
+  azurerm_api_management_named_value: "value",
+  azurerm_virtual_machine_extension: "protected_settings",
+  azurerm_virtual_machine_scale_set_extension: "protected_settings",
+  azurerm_linux_virtual_machine_scale_set: "extension.protected_settings",
+  azurerm_windows_virtual_machine_scale_set: "extension.protected_settings",
+  azurerm_container_group: "container.secure_environment_variables.* container.volume.secret.*",
+  azurerm_container_app_job: "secret.value",
   azuread_application_password: "value",
   azuread_service_principal_password: "value",
   google_kms_secret: "plaintext",
@@ -57,6 +64,12 @@ const SECRET_ATTRIBUTES: Record<string, string> = {
   heroku_app: "sensitive_config_vars.* all_config_vars.*",
 };
 
+/** Attributes with telling names that hold only the name of a secret. */
+const NAMES_OF_SECRETS: Record<string, string> = {
+  google_cloud_run_v2_service: "template.volumes.secret.secret",
+  google_cloud_run_v2_job: "template.template.volumes.secret.secret",
+};
+
 /** Secret when the resource's own name is telling, as in `random_id.api_token`. */
 const GENERATED: Record<string, string> = {
   random_string: "result id",
@@ -74,17 +87,17 @@ function skippingPositions(tree: PathTree): Guide {
   return guide;
 }
 
-function compile(table: Record<string, string>): Map<string, Guide> {
+function compile(table: Record<string, string>, verdict: Verdict = "type"): Map<string, Guide> {
   const guides = new Map<string, Guide>();
   for (const [type, paths] of Object.entries(table)) {
     const tree = new PathTree();
-    for (const path of paths.split(" ")) tree.add(path.split("."), "type");
+    for (const path of paths.split(" ")) tree.add(path.split("."), verdict);
     guides.set(type, skippingPositions(tree));
   }
   return guides;
 }
 
-const byType = compile(SECRET_ATTRIBUTES);
+const byType = new Map([...compile(SECRET_ATTRIBUTES), ...compile(NAMES_OF_SECRETS, "exempt")]);
 const generated = compile(GENERATED);
 
 /** For an object with `kind: "Secret"`, wherever it sits. */

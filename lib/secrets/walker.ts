@@ -28,8 +28,8 @@ export interface Subject {
 }
 
 const STRENGTH: Verdict[] = ["marked", "history", "config", "exempt", "type", "remote"];
-const VALUE_KEYS = new Set(["value", "Value", "ParameterValue", "parameter_value"]);
-const NAME_KEYS = ["name", "Name", "key", "Key", "ParameterKey", "parameter_key"];
+const NAME_KEYS = ["name", "Name", "key", "Key"];
+const FLAG = /^--(?!no-)[\w-]{2,60}$/;
 
 function strongest(guides: readonly Guide[]): Verdict | undefined {
   let best: Verdict | undefined;
@@ -47,9 +47,19 @@ function isVacant(node: Value): boolean {
 function pairNaming(map: ValueMap, prefix: string, fallback: Naming): Naming {
   for (const key of NAME_KEYS) {
     const name = map[prefix + key];
-    if (typeof name === "string" && namingOf(name) !== "plain") return namingOf(name);
+    const naming = typeof name === "string" ? namingOf(name) : "plain";
+    // A harmless name does not outweigh where the pair sits: `connection_string { name = "MainDb" }`.
+    if (naming !== "plain" && (naming !== "harmless" || fallback === "plain")) return naming;
   }
   return fallback;
+}
+
+/** In a command's arguments, `--password` names the item after it. What follows `--secret` is as often a name. */
+function argumentNaming(previous: Value | undefined, item: Value, fallback: Naming): Naming {
+  if (typeof previous !== "string" || !FLAG.test(previous) || typeof item !== "string" || item.startsWith("-"))
+    return fallback;
+  const naming = namingOf(previous);
+  return naming === "plain" ? fallback : naming === "secret" ? "likely" : naming;
 }
 
 export abstract class Walker {
@@ -105,7 +115,8 @@ export abstract class Walker {
     let copy: Value[] | undefined;
     for (let at = 0; at < list.length; at++) {
       const item = list[at] ?? null;
-      const masked = this.visit(item, naming, guides.length > 0 ? stepAll(guides, at, item) : guides, exempt);
+      const own = at > 0 ? argumentNaming(list[at - 1], item, naming) : naming;
+      const masked = this.visit(item, own, guides.length > 0 ? stepAll(guides, at, item) : guides, exempt);
       if (masked === item) continue;
       copy ??= [...list];
       copy[at] = masked;
@@ -122,7 +133,7 @@ export abstract class Walker {
       const shownKey = root ? key : this.key(key);
       if (shownKey === key && this.passesOver(child, guides)) continue;
       let naming = namingWithin(parent, key);
-      if (VALUE_KEYS.has(key)) naming = pairNaming(map, "", naming);
+      if (key.endsWith("value") || key.endsWith("Value")) naming = pairNaming(map, key.slice(0, -5), naming);
       const masked = this.visit(child, naming, guides.length > 0 ? stepAll(guides, key) : guides, exempt);
       if (masked === child && shownKey === key) continue;
       copy ??= { ...map };

@@ -36,6 +36,8 @@ export interface Secret {
   readonly $: "secret";
   readonly reason: SecretReason;
   readonly digest: string;
+  /** A list or map with unknowns inside. Its digest tells two plans apart, but is not that of the applied value. */
+  readonly partlyUnknown?: true;
 }
 
 /** A string of which only parts are masked. */
@@ -142,6 +144,12 @@ export function entriesOf<T>(map: MapOf<T>): [string, T][] {
 export function childOf<T>(map: MapOf<T>, key: string): T | undefined {
   const escaped = escapeKey(key);
   return Object.hasOwn(map, escaped) ? map[escaped] : undefined;
+}
+
+export function holdsUnknown(node: Value | undefined): boolean {
+  if (isList(node)) return node.some(holdsUnknown);
+  if (isMap(node)) return Object.values(node).some(holdsUnknown);
+  return isUnknown(node) || (isSecret(node) && node.partlyUnknown === true);
 }
 
 /** The node at a path, without entering strings. */

@@ -34,6 +34,39 @@ function rowsOf(diff, { section, key, runs }) {
   });
 }
 
+it("an object that comes or goes has one fold for its empty and null attributes", () => {
+  const object = { name: "a", tags: {}, note: "", zone: null };
+  const diff = diffPlan(planWith([entry("a.gone", object, null), entry("a.new", null, object)]));
+  for (const { key, isWhole, unchanged } of changesIn(diff)) {
+    expect([isWhole, unchanged]).toEqual([true, 3]);
+    const { value } = answer(diff, { ask: "unchanged", section: "changes", resource: key });
+    expect(value).toEqual({ tags: {}, note: "", zone: null });
+  }
+});
+
+it("an output with no row says what changes", () => {
+  const token = { actions: ["update"], before: "a", after: "a", before_sensitive: true, after_sensitive: true };
+  const [{ notes }] = changesIn(diffPlan(planWith([], { output_changes: { token } })), "outputs");
+  expect(notes).toEqual(["token: Its value stays the same, and its sensitive mark changes."]);
+});
+
+it("a masked map with an unknown inside says so, and its known part is still compared", () => {
+  const marks = { after_unknown: { data: { later: true } }, after_sensitive: { data: true } };
+  const [a, b] = ["1", "2"].map((now) => planWith([entry("a.b", null, { data: { now } }, marks)]));
+  const [{ runs }] = changesIn(diffPlan(a));
+  expect(runs).toMatchObject([{ kind: "main", rows: [{ label: "data", sensitive: true, unknown: true }] }]);
+  expect(comparePlans(a, b).changes).toHaveLength(1);
+});
+
+it("groups between environments are not worded as actions or provider noise", () => {
+  const alike = range(3).map((at) => entry(`a.b[${at}]`, { size: 1 }, { size: 2 }));
+  const diff = { ...diffPlan(planWith([...alike, entry("a.c", { tags: null }, { tags: {} })])), summary: {} };
+  expect(open(diff).listing.outline.map(({ label }) => label)).toEqual([
+    "The same difference on 3 instances of a.b",
+    "1 resource with only expected differences",
+  ]);
+});
+
 const pending = diffPlan(planFrom("estate/shop-prod/plans/pending-1.plan.json"));
 const table = "module.shop.aws_dynamodb_table.orders";
 const large = diffPlan(

@@ -52,6 +52,11 @@ export function planOf(diff: Diff | PlanDiff): PlanDiff | undefined {
   return "findings" in diff ? diff : undefined;
 }
 
+/** Only a comparison of environments has a summary. */
+function comparesEnvironments(diff: Diff): boolean {
+  return "summary" in diff;
+}
+
 export function bySection<T>(make: (section: Section) => T): Record<Section, T> {
   return Object.fromEntries(sections.map((section) => [section, make(section)])) as Record<Section, T>;
 }
@@ -87,9 +92,11 @@ function outputRows({ name, attributes }: OutputChange): AttributeChange[] {
 
 function namedChanges(key: string, outputs: OutputChange[] = []): Change[] {
   if (outputs.length === 0) return [];
-  const notes = outputs
-    .filter(({ action }) => action === "unknown")
-    .map(({ name }) => `Statehouse does not know the action planned for ${keyText(name)}. Check it in the text plan.`);
+  const notes = outputs.flatMap(({ name, action, note }) => {
+    if (action === "unknown")
+      return `Statehouse does not know the action planned for ${keyText(name)}. Check it in the text plan.`;
+    return note ? `${keyText(name)}: ${note}` : [];
+  });
   return [standIn(key, outputs.flatMap(outputRows), { notes })];
 }
 
@@ -141,7 +148,7 @@ export const catalogueOf = memoise((diff: Diff | PlanDiff): Catalogue => {
   }));
   const drift = (wanted: boolean): Change[] => plan?.drift.filter(({ relevant }) => relevant === wanted) ?? [];
   const slots = {
-    changes: foldChanges(diff.changes).flatMap(({ id, kind, title, changes }): Slot[] => {
+    changes: foldChanges(diff.changes, comparesEnvironments(diff)).flatMap(({ id, kind, title, changes }): Slot[] => {
       const members = list("changes", changes);
       return kind === "single"
         ? members

@@ -79,6 +79,8 @@ export interface ChangeDetail extends ChangeHead {
   runs: RowRun[];
   /** Top-level attributes without a row. Null when there is nothing more to show than the rows. */
   unchanged: number | null;
+  /** The object is on one side only, so what `unchanged` counts is its empty and null attributes. */
+  isWhole: boolean;
   hasObject: boolean;
 }
 

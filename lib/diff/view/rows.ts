@@ -1,5 +1,5 @@
 /** Orders a change's rows, decides which start folded, and cuts them to size. */
-import { childOf, entriesOf, isMap, mapOf, type Path, type Shown } from "@/lib/terraform/value";
+import { childOf, entriesOf, isMap, isUnknown, mapOf, type Path, type Shown } from "@/lib/terraform/value";
 import type { AttributeChange, Change } from "../model";
 import { type Budget, clipText, clipValue } from "./clip";
 import { type Item, memoise } from "./items";
@@ -40,8 +40,7 @@ function runOf(item: Item, row: AttributeChange): RowRun["kind"] {
   if (row.forcesReplacement || severityOf(item, row)) return "main";
   if (row.noise) return "noise";
   const makesObject = item.change.action === "replace" || item.change.action === "create" || item.mark === "read";
-  const onlyUnknown = row.unknown && !isMap(row.after) && !Array.isArray(row.after);
-  return makesObject && onlyUnknown ? "computed" : "main";
+  return makesObject && isUnknown(row.after) ? "computed" : "main";
 }
 
 function firstRowCount({ action }: Change): number {
@@ -117,9 +116,14 @@ export function rowsAt(item: Item, path: Path): Row[] {
   return (exact.length > 0 ? exact : near).slice(0, MOST_LINKED_ROWS).map(([index, row]) => shapeRow(item, row, index));
 }
 
+function isWhole({ action, before, after }: Change): boolean {
+  return action !== "forget" && (before === null) !== (after === null);
+}
+
 /** The object without the attributes that changed as a whole. */
-export function unchangedOf({ attributes, before, after }: Change): Unchanged {
-  const object = after ?? before;
+export function unchangedOf(change: Change): Unchanged {
+  const object = change.after ?? change.before;
+  const attributes = isWhole(change) ? change.attributes.filter((row) => !row.noise) : change.attributes;
   const wholly = new Set(attributes.filter((row) => row.path.length === 1).map((row) => row.path[0]));
   const touched = new Set(attributes.map((row) => row.path[0]));
   const kept = isMap(object) ? entriesOf(object).filter(([name]) => !wholly.has(name)) : [];
@@ -163,6 +167,7 @@ export function detailOf(item: Item): ChangeDetail {
     severity: item.findings[0]?.severity,
     caption: captionOf(item.change),
     unchanged: kept > 0 ? kept - partlyChanged.length : null,
+    isWhole: isWhole(item.change),
     hasObject: before !== null || after !== null,
     runs: runs.map((run) => {
       const { kind, from, to } = run;
