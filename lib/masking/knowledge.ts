@@ -12,6 +12,11 @@ export function secretsToFollow(runtime: Runtime): Map<string, Set<string>> {
   return shared(runtime, "secrets-to-follow", () => new Map());
 }
 
+/** Digests of what the previous rules took for secrets. A restart loses them, and their copies then stay masked. */
+export function releasedSecrets(runtime: Runtime): Set<string> {
+  return shared(runtime, "released-secrets", () => new Set());
+}
+
 export async function knownAmong(db: Queryable, digests: readonly string[]): Promise<string[]> {
   const known: string[] = [];
   for (const batch of inBatches(digests, 20_000)) {

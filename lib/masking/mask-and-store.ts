@@ -8,7 +8,7 @@ import type { Runtime } from "@/lib/runtime/runtime";
 import type { Knowledge, Lessons, RawSecrets } from "@/lib/secrets/model";
 import { packDigests } from "@/lib/versions/manifest";
 import { pick } from "@/lib/versions/store";
-import { KNOWLEDGE_LOCK, knownAmong, secretsToFollow } from "./knowledge";
+import { KNOWLEDGE_LOCK, knownAmong, releasedSecrets, secretsToFollow } from "./knowledge";
 import { rulesId } from "./rules";
 import { knownSecrets, readableValues } from "./tables";
 
@@ -121,6 +121,7 @@ export async function maskAndStoreAll<Result extends Masked, Stored>(
     const masked = await mask(waiting);
     for (const [index, result] of masked.entries()) results.set(waiting[index]?.appId ?? "", result);
     const released = masked.flatMap((result) => result.released ?? []);
+    for (const digest of released) releasedSecrets(runtime).add(digest);
     if (released.length > 0)
       await db
         .delete(knownSecrets)

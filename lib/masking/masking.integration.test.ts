@@ -8,6 +8,7 @@ import { tempDir } from "@/e2e/harness/tools";
 import { compareVersions } from "@/lib/versions/compare";
 import { listResources } from "@/lib/versions/resources";
 import { listVersions } from "@/lib/versions/service";
+import { secretsToFollow } from "./knowledge";
 
 let house: TestRuntime;
 beforeAll(async () => {
@@ -28,6 +29,8 @@ async function everythingStored() {
   for (const { tablename } of rows) tables.push((await pool.query(`select * from "${tablename}"`)).rows);
   return JSON.stringify(tables);
 }
+
+const hex = (text: string) => Buffer.from(text).toString("hex");
 
 const headOf = async (key: string) =>
   JSON.stringify(await listResources(house.admin, (await house.app(key)).id, "head", { limit: 100 }));
@@ -70,6 +73,18 @@ test("a mark in an old version masks that attribute in the head, which is read f
   expect(await everythingStored()).not.toMatch(/first-Value|second-Value/);
 });
 
+test("a replica follows a secret that it learned, and then forgets it, even if another finished the app", async () => {
+  await house.store.put(
+    "shared.tfstate",
+    smallState(1, { a: { attributes: { id: "a", note: "x=pear-Garden-63;y" } } }),
+  );
+  await house.sync();
+  const following = secretsToFollow(house.runtime);
+  following.set((await house.app("shared.tfstate")).id, new Set(["pear-Garden-63"]));
+  await expect.poll(() => following.size, { timeout: 30_000 }).toBe(0);
+  expect(await headOf("shared.tfstate")).not.toContain("pear-Garden");
+});
+
 test("remote outputs stay masked until their producer shows them harmless", async () => {
   const { outputs } = JSON.parse(fixture("estate/network/states/04.tfstate").toString());
   const remoteOutputs = async () => {
@@ -90,6 +105,7 @@ test("remote outputs stay masked until their producer shows them harmless", asyn
 test("new rules, a passphrase and a rotated secret take effect on restart, and invent no change", async () => {
   const thing = {
     a: { attributes: { id: "a", api_token: "public-Token-9000", owner: "team-Violet-77", password: "kept-Hidden-31" } },
+    b: { attributes: { id: "b", text: "use public-Token-9000 here", hex: hex("public-Token-9000") } },
   };
   await house.store.put("rules.tfstate", smallState(1, thing));
   await house.store.put("sealed.tfstate", fixture("states/encrypted-opentofu.tfstate"));
@@ -98,6 +114,22 @@ test("new rules, a passphrase and a rotated secret take effect on restart, and i
     (await listVersions(house.admin, (await house.app("sealed.tfstate")).id, { limit: 1 })).items[0]?.version;
   expect(await sealed()).toMatchObject({ status: "encrypted", serial: expect.any(Number), resources: null });
   expect(await headOf("rules.tfstate")).not.toContain("public-Token");
+
+  // Only a version that the bucket then loses shows these to be copies of a secret.
+  const lost = "lost-Meadow-5820";
+  const copies = {
+    a: { attributes: { id: "a", note: `dsn=${lost};x`, hex: hex(lost), api_token: "lifted-Token-17" } },
+    map: { attributes: { id: "m", owner: "team-Violet-77", tags: { [`for ${lost}`]: "x" } } },
+    keyed: { key: `for ${lost}`, attributes: { id: "k" } },
+  };
+  const outputs = { dsn: { value: `dsn=${lost};y`, type: "string" } };
+  const teacher = { t: { attributes: { id: "t", label: lost }, marked: ["label"] } };
+  await house.store.put("expired.tfstate", smallState(1, teacher));
+  await house.store.put("expired.tfstate", smallState(2, copies, { outputs }));
+  await house.sync();
+  await house.runtime.pool.query("update versions set gone = true where serial = 1 and app_id = $1", [
+    (await house.app("expired.tfstate")).id,
+  ]);
 
   const STATEHOUSE_CONFIG = join(tempDir(), "config.yaml");
   writeFileSync(
@@ -112,7 +144,10 @@ test("new rules, a passphrase and a rotated secret take effect on restart, and i
     STATEHOUSE_PREVIOUS_SECRET: previous,
   });
   expect(await sealed()).toMatchObject({ status: "indexed", encrypted: true });
-  expect(await headOf("rules.tfstate")).toContain("public-Token");
+  for (const lifted of ['"public-Token-9000"', "use public-Token-9000 here", hex("public-Token-9000")])
+    expect(await headOf("rules.tfstate")).toContain(lifted);
+  expect(await headOf("expired.tfstate")).toContain("lifted-Token-17");
+  expect((await everythingStored()).match(new RegExp(`.{20}(${lost}|${hex(lost)})`, "g"))).toBeNull();
   expect(await everythingStored()).not.toMatch(/team-Violet|kept-Hidden|plum-Orchard|second-Value|CANARY/);
 
   await house.store.put("rules.tfstate", smallState(2, thing));

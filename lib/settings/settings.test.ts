@@ -52,6 +52,7 @@ test.each([
   [{ STATEHOUSE_ADMIN_TOKEN: "hunter2" }, /STATEHOUSE_ADMIN_TOKEN.*32/],
   [{ DATABASE_URL: "postgres://u:hunter2@db/x" }, /STATEHOUSE_SECRET/],
   [{ STATEHOUSE_SOURCES: "s3://b", AWS_SECRET_KEY: "hunter2" }, /AWS_ACCESS_KEY_ID/],
+  [{ STATEHOUSE_SOURCES: "s3://b", AWS_S3_ENDPOINT: "minio:9000/b/" }, /includes the bucket/],
   [{ PORT: "http" }, /PORT/],
   [{ STATEHOUSE_CONFIG: config("sources: [hunter2: {") }, /not valid YAML at line 1/],
   [{ STATEHOUSE_CONFIG: config("sources:\n  - url: s3://b\n    secret: hunter2") }, /sources\.0.*"secret"/],

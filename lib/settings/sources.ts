@@ -26,11 +26,16 @@ function parseSourceUrl(url: string): { id: string; bucket: string; prefix: stri
 }
 
 /** A bare `host:9000` gets no scheme here: which one it speaks is found out on start. */
-function checkEndpoint(endpoint: string | undefined): string | undefined {
+function checkEndpoint(endpoint: string | undefined, bucket: string): string | undefined {
   if (endpoint === undefined) return undefined;
   const url = endpoint.includes("://") ? endpoint : `http://${endpoint}`;
   if (!URL.canParse(url) || !/^https?:/i.test(url)) {
     throw new Error("The S3 endpoint is not an address. Write it as https://host:9000 in AWS_ENDPOINT_URL_S3.");
+  }
+  if (new URL(url).pathname.split("/")[1] === bucket) {
+    throw new Error(
+      "The S3 endpoint includes the bucket's name. Write it as https://host:9000 in AWS_ENDPOINT_URL_S3.",
+    );
   }
   return endpoint.replace(/\/+$/, "");
 }
@@ -71,7 +76,10 @@ function s3Source(entry: SourceEntry, env: Environment): S3Settings {
     kind: "s3",
     ...place,
     region: entry.region ?? env.AWS_REGION ?? env.AWS_DEFAULT_REGION ?? "us-east-1",
-    endpoint: checkEndpoint(entry.endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_S3_ENDPOINT ?? env.AWS_ENDPOINT_URL),
+    endpoint: checkEndpoint(
+      entry.endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_S3_ENDPOINT ?? env.AWS_ENDPOINT_URL,
+      place.bucket,
+    ),
     credentials: credentialsOf(entry, env),
     caBundle: entry.caBundle ?? env.AWS_CA_BUNDLE,
     workspacePrefixes: workspacePrefixesOf(entry, env),

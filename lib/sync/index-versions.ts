@@ -6,17 +6,18 @@ import { columnsOf, inBatchesOf } from "@/lib/db/bulk";
 import { among } from "@/lib/db/columns";
 import type { Queryable } from "@/lib/db/database";
 import { groupBy } from "@/lib/diff/group-by";
+import { releasedSecrets } from "@/lib/masking/knowledge";
 import { maskAndStoreAll } from "@/lib/masking/mask-and-store";
 import { adoptedRules, rulesId } from "@/lib/masking/rules";
 import { isServiceError } from "@/lib/runtime/errors";
 import { type Runtime, sourceOf } from "@/lib/runtime/runtime";
-import { pick, storeInstances } from "@/lib/versions/store";
+import { loadBodies, loadContents, pick, storeInstances } from "@/lib/versions/store";
 import { type Version, versions } from "@/lib/versions/tables";
 import type { RunTask } from "@/lib/workers/pool";
 import { type AppVersion, type Download, fetchVersion, unreadable } from "./fetch-version";
 import { withinMemory } from "./memory-budget";
 import { type ReadVersion, storeVersions } from "./store-versions";
-import type { IndexedFile, IndexedFiles } from "./tasks";
+import type { Earlier, IndexedFile, IndexedFiles } from "./tasks";
 
 /** A batch is one worker task and one transaction, behind which the embedded database's other requests wait. */
 export const VERSIONS_PER_BATCH = 240;
@@ -79,6 +80,26 @@ function withResults(downloads: Download[], { files }: IndexedFiles): ReadVersio
   }));
 }
 
+/** By app, for those with versions that are read again under other rules. */
+async function loadEarlier(runtime: Runtime, downloads: Download[]): Promise<Map<string, Earlier>> {
+  const { db } = runtime;
+  const earlier = new Map<string, Earlier>();
+  const rules = downloads.some(({ version }) => version.reread) ? (await adoptedRules(db))?.previous : undefined;
+  if (!rules) return earlier;
+  const files = downloads.filter(({ content }) => content instanceof Uint8Array);
+  const contents = await loadContents(
+    db,
+    files.map(({ version }) => version.id),
+  );
+  const released = [...releasedSecrets(runtime)];
+  for (const [appId, own] of groupBy(files, ({ app }) => app.id)) {
+    const stored = own.map(({ version }) => contents.get(version.id));
+    const bodies = await loadBodies(db, appId, [...new Set(stored.flatMap((content) => content?.ids ?? []))]);
+    earlier.set(appId, { rules, bodies, outputs: stored.map((content) => content?.outputs), released });
+  }
+  return earlier;
+}
+
 async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTask): Promise<void> {
   const { db } = runtime;
   const byApp = groupBy(downloads, ({ app }) => app.id);
@@ -87,9 +108,7 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
     db,
     [...byApp.values()].flatMap(([first]) => first?.version ?? []),
   );
-  const previousRules = downloads.some(({ version }) => version.reread)
-    ? (await adoptedRules(db))?.previous
-    : undefined;
+  const earlier = await loadEarlier(runtime, downloads);
   await maskAndStoreAll(
     runtime,
     appIds,
@@ -106,7 +125,7 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
             passphrase,
             knowledge,
             secrets,
-            previousRules,
+            earlier: earlier.get(appId),
           };
         }),
       ),
@@ -157,7 +176,11 @@ export async function indexBatch(runtime: Runtime, batch: AppVersion[], run: Run
     });
     await readIsolatingFaults(runtime, downloads.flat(), run);
   }
-  await withinMemory(runtime, batch.reduce((sum, { version }) => sum + version.size, 0), index);
+  await withinMemory(
+    runtime,
+    batch.reduce((sum, { version }) => sum + version.size, 0),
+    index,
+  );
   return failures;
 }
 

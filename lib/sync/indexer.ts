@@ -2,6 +2,7 @@
 import { and, asc, desc, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { apps, Work } from "@/lib/apps/tables";
 import { among } from "@/lib/db/columns";
+import { secretsToFollow } from "@/lib/masking/knowledge";
 import { spreadNewSecrets } from "@/lib/masking/spread";
 import { describeError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
@@ -41,6 +42,27 @@ async function stepShard(runtime: Runtime, shard: number): Promise<void> {
   );
 }
 
+/** Another replica finished these apps without the raw secrets that only this one holds, so they are scrubbed again. */
+async function followLeftoverSecrets(runtime: Runtime): Promise<void> {
+  const { db, leases } = runtime;
+  const waiting = [...secretsToFollow(runtime).keys()];
+  if (waiting.length === 0) return;
+  const finished = await db
+    .select({ id: apps.id, shard: shardOfApp })
+    .from(apps)
+    .where(and(among(apps.id, waiting), eq(apps.work, Work.none)));
+  for (const { id, shard } of finished) {
+    await leases.ifFree(`index ${shard}`, async () => {
+      const owed = await db
+        .update(apps)
+        .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
+        .where(eq(apps.id, id))
+        .returning();
+      await advance(runtime, owed);
+    });
+  }
+}
+
 /** Returns when nothing is due, or all that is due is in other replicas' hands. */
 export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   const { db, leases } = runtime;
@@ -77,6 +99,7 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
     for (const { shard } of free.slice(0, LANES - running.size)) start(shard);
   }
 
+  await followLeftoverSecrets(runtime);
   try {
     while (!runtime.stopping.aborted) {
       if (running.size < LANES) await takeNext();

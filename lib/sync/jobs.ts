@@ -13,6 +13,8 @@ import { discover } from "./discover";
 import { drainIndexQueue } from "./indexer";
 import { type SourceRow, sources } from "./tables";
 
+const UNRECORDED = "Its listing could not be recorded, and will be tried again. The server's log has the cause.";
+
 async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
   const { db, settings } = runtime;
   const thisSource = eq(sources.id, source.id);
@@ -34,8 +36,12 @@ async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
         problem: null,
         fullRequested: sql`${sources.fullRequested} and ${sources.passesRequested} > ${row.passesRequested}`,
       }),
-      (error: unknown) => {
-        if (!isStorageError(error)) throw error;
+      async (error: unknown) => {
+        if (!isStorageError(error)) {
+          // The pass stays owed, but the page says why nothing moves.
+          if (!runtime.stopping.aborted) await db.update(sources).set({ problem: UNRECORDED }).where(thisSource);
+          throw error;
+        }
         if (error.message !== row.problem) runtime.log.warn({ source: source.id }, describeError(error));
         return { problem: error.message };
       },

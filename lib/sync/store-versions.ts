@@ -45,13 +45,13 @@ async function storeContents(tx: Transaction, rules: string, read: ReadVersion[]
       : [],
   );
   // Under the same rules the stored form stays, as for instances: it may hold masks that only other files taught.
+  // Checks always stay, since the masks in their messages do not say where they came from.
   const stored = await tx.execute<{ id: string; outputs: string }>(sql`
     insert into version_contents as old (version_id, rules, manifest, outputs, checks)
     select id, ${rules}, decode(manifest, 'hex'), outputs, checks
     from ${columnsOf(rows, ["id", "manifest", "outputs", "checks"])} as given (id, manifest, outputs, checks)
     on conflict (version_id) do update set manifest = excluded.manifest, rules = excluded.rules,
-      outputs = case when old.rules = excluded.rules then old.outputs else excluded.outputs end,
-      checks = case when old.rules = excluded.rules then old.checks else excluded.checks end
+      outputs = case when old.rules = excluded.rules then old.outputs else excluded.outputs end
     returning version_id as id, outputs`);
   const appOf = new Map(read.map(({ app, version }) => [version.id, app.id]));
   const outputs = stored.rows.flatMap((row) =>

@@ -1,6 +1,7 @@
 import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import pLimit from "p-limit";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { testDatabase } from "@/e2e/harness/installation";
 import {
   type Bucket,
   createBucket,
@@ -161,25 +162,29 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     expect(await history("team/plain.tfstate")).toHaveLength(5);
   });
 
-  test("past a thousand keys and a thousand versions nothing is cut, and a quiet pass lists only heads", async () => {
-    await pLimit(8).map(Array.from({ length: 1001 }).keys(), (n) =>
-      bucket.storage.put(n % 50 ? `many/${n}.bak` : `many/${n}.tfstate`, sized(1)),
-    );
-    for (let serial = 1; serial <= 1001; serial++) await bucket.storage.put("zz-long.tfstate", sized(serial));
-    await house.sync();
-    expect(await appsNamed("many/")).toHaveLength(21);
-    const long = await history("zz-long.tfstate");
-    expect(long.map(({ serial }) => serial)).toEqual(Array.from({ length: 1001 }, (_, n) => 1001 - n));
-    expect(long.slice(0, -1).every(({ counts }) => counts?.change === 1)).toBe(true);
+  // Slow, and about the bucket rather than the database.
+  test.runIf(testDatabase === "postgres")(
+    "past a thousand keys and a thousand versions nothing is cut, and a quiet pass lists only heads",
+    async () => {
+      await pLimit(8).map(Array.from({ length: 1001 }).keys(), (n) =>
+        bucket.storage.put(n % 50 ? `many/${n}.bak` : `many/${n}.tfstate`, sized(1)),
+      );
+      for (let serial = 1; serial <= 1001; serial++) await bucket.storage.put("zz-long.tfstate", sized(serial));
+      await house.sync();
+      expect(await appsNamed("many/")).toHaveLength(21);
+      const long = await history("zz-long.tfstate");
+      expect(long.map(({ serial }) => serial)).toEqual(Array.from({ length: 1001 }, (_, n) => 1001 - n));
+      expect(long.slice(0, -1).every(({ counts }) => counts?.change === 1)).toBe(true);
 
-    const listed = vi.spyOn(house.store, "listVersions");
-    await house.sync();
-    expect(listed).not.toHaveBeenCalled();
-    await bucket.storage.put("many/0.tfstate", sized(2));
-    await bucket.storage.delete("many/50.tfstate");
-    await house.sync();
-    expect(listed.mock.calls.flat().sort()).toEqual(["many/0.tfstate", "many/50.tfstate"]);
-    expect((await history("many/0.tfstate"))[0]?.serial).toBe(2);
-    expect((await history("many/50.tfstate"))[0]?.status).toBe("deleted");
-  });
+      const listed = vi.spyOn(house.store, "listVersions");
+      await house.sync();
+      expect(listed).not.toHaveBeenCalled();
+      await bucket.storage.put("many/0.tfstate", sized(2));
+      await bucket.storage.delete("many/50.tfstate");
+      await house.sync();
+      expect(listed.mock.calls.flat().sort()).toEqual(["many/0.tfstate", "many/50.tfstate"]);
+      expect((await history("many/0.tfstate"))[0]?.serial).toBe(2);
+      expect((await history("many/50.tfstate"))[0]?.status).toBe("deleted");
+    },
+  );
 });

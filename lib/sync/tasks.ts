@@ -1,4 +1,5 @@
 import { storable } from "@/lib/db/columns";
+import { keepCopies, masksIn } from "@/lib/masking/keep-copies";
 import type { Masked } from "@/lib/masking/mask-and-store";
 import { ServiceError } from "@/lib/runtime/errors";
 import { type MaskedStates, maskStates } from "@/lib/secrets/mask-state";
@@ -7,7 +8,7 @@ import type { Check, Output } from "@/lib/terraform/model";
 import { readState } from "@/lib/terraform/read";
 import { isUnreadable, type UnreadableError } from "@/lib/terraform/unreadable";
 import { contentDigest } from "@/lib/versions/content-digest";
-import { type InstanceRow, toInstanceRow } from "@/lib/versions/instance-rows";
+import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/versions/instance-rows";
 import { packDigests, unpackDigests } from "@/lib/versions/manifest";
 import type { Version } from "@/lib/versions/tables";
 import type { TaskTools } from "@/lib/workers/task";
@@ -39,6 +40,17 @@ function describeUnreadable({ code, message, envelope }: UnreadableError): Parti
   };
 }
 
+/** What an app's files were stored as, before the rules changed. */
+export interface Earlier {
+  rules: MaskingRules;
+  /** The JSON of their instances, by id. */
+  bodies: Map<string, string>;
+  /** For each file. */
+  outputs: (Output[] | undefined)[];
+  /** Digests that other files have shown to be secrets no longer. */
+  released: string[];
+}
+
 interface IndexInput {
   files: Uint8Array[];
   /** A neighbour's manifest: those instances need no masking again. */
@@ -48,7 +60,7 @@ interface IndexInput {
   /** From the app's other versions. */
   secrets: RawSecrets;
   /** Given when the files are read again because the rules have changed. */
-  previousRules?: MaskingRules;
+  earlier?: Earlier;
 }
 
 function describeState({ state, ids }: MaskedStates["states"][number]): IndexedFile {
@@ -67,10 +79,7 @@ function describeState({ state, ids }: MaskedStates["states"][number]): IndexedF
   };
 }
 
-function index(
-  { files, stored, passphrase, knowledge, secrets, previousRules }: IndexInput,
-  tools: TaskTools,
-): IndexedFiles {
+function index({ files, stored, passphrase, knowledge, secrets, earlier }: IndexInput, tools: TaskTools): IndexedFiles {
   const cache = files.length > 1 ? new Map() : undefined;
   const read = files.map((bytes) => {
     try {
@@ -83,13 +92,22 @@ function index(
   const raws = read.flatMap((file) => (isUnreadable(file) ? [] : [file]));
   const { states, lessons } = maskStates(raws, { ...tools, knowledge }, unpackDigests(stored), secrets);
   const former =
-    previousRules &&
-    maskStates(
-      raws,
-      { ...tools, rules: previousRules, knowledge: { paths: [], digests: [] } },
-      states.flatMap(({ ids }) => ids),
-    );
+    earlier &&
+    maskStates(raws, { ...tools, rules: earlier.rules, knowledge: { paths: [], digests: [] } }, unpackDigests(stored));
   const secret = new Set(lessons.learned.digests);
+  const released = former?.lessons.learned.digests.filter((digest) => !secret.has(digest));
+  if (earlier && former) {
+    const ownMasks = Array.from(masksIn(former.states), ([name]) => name);
+    const lifted = new Set([...ownMasks, ...(released ?? []), ...earlier.released]);
+    const outputs = earlier.outputs.filter((_, position) => !isUnreadable(read[position]));
+    for (const [position, { state }] of states.entries()) {
+      state.outputs = keepCopies(outputs[position], state.outputs, lifted);
+      state.instances = state.instances.map((instance) => {
+        const body = earlier.bodies.get(instance.id);
+        return body ? keepCopies(parseInstance(body), instance, lifted) : instance;
+      });
+    }
+  }
   const described = states.map(describeState).values();
   return {
     files: files.map((bytes, position) => {
@@ -101,7 +119,7 @@ function index(
     }),
     rows: states.flatMap(({ state }) => state.instances.map(toInstanceRow)),
     lessons,
-    released: former?.lessons.learned.digests.filter((digest) => !secret.has(digest)),
+    released,
   };
 }
 
