@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
 import { parse } from "yaml";
 import { httpBlock } from "@/lib/backend/blocks";
-import { projectRoot } from "./harness/installation";
+import { ADMIN_TOKEN, projectRoot } from "./harness/installation";
 import { type Bucket, createBucket } from "./harness/minio";
 import { type Receiver, startReceiver } from "./harness/receiver";
 import { BIN, expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
@@ -91,12 +91,12 @@ output "connection" {
   value     = { host = terraform_data.web.id, password = "${SECRET}" }
 }`;
 
-/** Its second resource takes until the file `go` exists. */
+/** Its second resource takes until it is interrupted. */
 const SLOW = `
 resource "terraform_data" "first" {}
 resource "terraform_data" "second" {
   input = terraform_data.first.id
-  provisioner "local-exec" { command = "touch started; for i in $(seq 600); do [ -e go ] && break; sleep 0.1; done" }
+  provisioner "local-exec" { command = "touch started; exec sleep 120" }
 }`;
 
 const whenStarted = (project: Project) =>
@@ -204,7 +204,7 @@ test("a terminal's Ctrl-C reaches the tool once, which saves its state, and the 
   expect((await run(project, ["apply", "tfplan"])).stderr).toContain("used up the approval");
 });
 
-test("a killed job leaves its plan failed", async () => {
+test("a killed job leaves its plan failed, its tool stopped with the state saved, and no copy of the plan", async () => {
   const key = "killed.tfstate";
   const project = await createProject({ tool: "terraform", bucket, key });
   project.write(SLOW);
@@ -214,10 +214,41 @@ test("a killed job leaves its plan failed", async () => {
   job.child.kill("SIGKILL");
   await expect.poll(() => statusOf(id)).toBe("failed");
   await expect.poll(() => eventsOf(key)).toContain("apply-failed");
-  writeFileSync(join(project.directory, "go"), "");
-  await job.finished;
-  await expect((await openHistory(key))(1)).toContainText("Applied as approved");
+  expect((await job.finished).output).toContain("Interrupt received");
+  expect(readdirSync(project.directory).join()).not.toContain("statehouse-plan-");
+  await expect((await openHistory(key))(1)).toContainText("Partly applied");
   expect(await statusOf(id)).toBe("failed");
+});
+
+test("a script with only the admin token runs the approved command, and no other", async () => {
+  const key = "scripted.tfstate";
+  const project = await createProject({ tool: "terraform", bucket, key });
+  const options = ["tfplan", "--app", key, "--tool", "terraform", "--json"];
+  const script = (command: string, more: string[] = [], env: Env = {}) =>
+    run(project, [command, ...options, ...more], { STATEHOUSE_TOKEN: ADMIN_TOKEN, ...env });
+  // `show -json` gives only the references of this command, so it is the same for every name.
+  const touching = (name: string) => `resource "terraform_data" "a" {
+  provisioner "local-exec" { command = "touch ${name} \${self.id}" }
+}`;
+  async function submitted(name: string) {
+    project.write(touching(name));
+    await project.run(["plan", "-out=tfplan"]);
+    return JSON.parse((await script("submit", ["--ref", "main"])).stdout);
+  }
+
+  const { id, ...first } = await submitted("reviewed-first");
+  expect(first).toMatchObject({ url: `${statehouse.url}/plans/${id}`, revision: 1, status: "open" });
+  await giveVerdict(reviewer, id, "approve");
+  expect(await submitted("reviewed-later")).toMatchObject({ id, revision: 2, status: "open" });
+  await giveVerdict(reviewer, id, "approve");
+
+  project.write(touching("never-reviewed"));
+  const careless = await script("apply", ["--", "-auto-approve", "-backup"]);
+  expect([careless.code, await statusOf(id)]).toEqual([2, "approved"]);
+  const { code, stdout, stderr } = await script("apply", [], { TF_CLI_ARGS_apply: "-auto-approve -backup" });
+  expect(code, stderr).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ id, revision: 2, status: "applied" });
+  expect(readdirSync(project.directory).filter((name) => name.includes("reviewed"))).toEqual(["reviewed-later"]);
 });
 
 test("an encrypted plan passes the gate to the http backend, on a credential of its own", async () => {

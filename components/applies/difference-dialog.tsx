@@ -80,7 +80,7 @@ export function DifferenceDialog({ versionId, count }: { versionId: string; coun
       description="Values known only after apply, and empty values that a provider rewrites, are left out."
       trigger={
         <button type="button" className="relative min-h-6 text-fg-muted text-xs underline hover:text-fg">
-          {count > 0 ? plural(count, "difference") : "provider's values"}
+          {count > 0 ? plural(count, "difference") : "See what the provider adjusted"}
         </button>
       }
     >

@@ -93,9 +93,11 @@ async function byGate(runtime: Runtime, suspects: Suspects, write: Write): Promi
 }
 
 /** As the plan stood when the version was stored: the version itself has since made it stale. */
-async function claimIfApproved({ db }: Runtime, subject: Subject, version: Version): Promise<Claim | undefined> {
+async function claimIfApproved(runtime: Runtime, subject: Subject, version: Version): Promise<Claim | undefined> {
   const { plan, app, revision } = subject;
-  const [judged] = await withStandings(db, [{ ...subject, app: { ...app, headId: revision.baseVersionId } }]);
+  const [judged] = await withStandings(runtime.db, runtime, [
+    { ...subject, app: { ...app, headId: revision.baseVersionId } },
+  ]);
   if (judged?.standing.status !== "approved") return undefined;
   const { approvers, verdicts, approvalsNeeded } = judged.standing;
   const latest = version.storedAt.getTime() + CLOCK_SLACK_MS;

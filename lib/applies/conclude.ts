@@ -37,7 +37,7 @@ export async function boundApply(runtime: Runtime, apply: Apply): Promise<void> 
 /** Runs `work` once for an apply, whichever replicas get here. */
 function judgeOnce(runtime: Runtime, apply: Apply, work: (tx: Transaction) => Promise<void>): Promise<void> {
   return runtime.db.transaction(async (tx) => {
-    await lockPlan(tx, apply.planId);
+    await lockPlan(tx, runtime, apply.planId);
     const claimed = await tx
       .update(applies)
       .set({ judged: true })

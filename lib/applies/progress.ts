@@ -59,7 +59,7 @@ type Ending = Pick<Apply, "state" | "exitCode" | "problem">;
 /** Does nothing unless the apply is still in the state that the caller saw. */
 async function end(tx: Transaction, context: Context, apply: Apply, ending: Ending): Promise<Apply | undefined> {
   const { planId, revision, approvers } = apply;
-  const detail = await lockPlan(tx, planId);
+  const detail = await lockPlan(tx, context.runtime, planId);
   const [ended] = await tx
     .update(applies)
     .set({ ...ending, endedAt: sql`now()`, bounded: false, judged: false })

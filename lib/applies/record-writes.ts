@@ -109,11 +109,16 @@ export async function raiseAlarm(tx: Transaction, app: App, batch: Observed[]): 
 }
 
 /** A plan that was applied around the gate is over once nothing of it is missing. */
-async function recordAroundGate(tx: Transaction, app: App, observed: Observed): Promise<AuditEvent[]> {
+async function recordAroundGate(
+  tx: Transaction,
+  runtime: Runtime,
+  app: App,
+  observed: Observed,
+): Promise<AuditEvent[]> {
   const { version, attribution } = observed;
   const { planId, revision, differences, outcome } = attribution;
   if (!planId || !attribution.aroundGate) return [];
-  const detail = await lockPlan(tx, planId);
+  const detail = await lockPlan(tx, runtime, planId);
   const href = outcome === "as-approved" ? diffPath(app.id, version.id) : historyPath(app);
   const complete = differences.every(({ kind }) => kind !== "not-applied");
   const current = detail.plan.revision === revision && detail.plan.applyState === null;
@@ -127,7 +132,7 @@ async function recordAroundGate(tx: Transaction, app: App, observed: Observed): 
     });
     return [];
   }
-  await spendApprovals(tx, planId);
+  await spendApprovals(tx, detail);
   await tx.update(plans).set({ applyState: "applied" }).where(eq(plans.id, planId));
   await addPlanEvent(tx, { planId, kind: "applied", href, text: `The plan was applied around the gate. ${result}` });
   await notify(tx, {
@@ -177,7 +182,7 @@ export function recordObserved(runtime: Runtime, app: App, batch: Observed[]): P
     const news = batch.filter(({ version }) => ids.has(version.id));
     const events: AuditEvent[] = [];
     for (const observed of news)
-      events.push(auditEventOf(app, observed), ...(await recordAroundGate(tx, app, observed)));
+      events.push(auditEventOf(app, observed), ...(await recordAroundGate(tx, runtime, app, observed)));
     await raiseAlarm(tx, app, news);
     await recordAudit(tx, systemContext(runtime), events);
   });

@@ -67,7 +67,7 @@ async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): P
       "This plan was uploaded as JSON, so it is not bound to a plan file. Run `statehouse plan submit` on the file.";
     refuse("other-file", revision.fileSha256 === null ? unbound : SUPERSEDED);
   }
-  const parts = Object.keys(revision.meaning) as (keyof Plan["meaning"])[];
+  const parts = Object.keys(evidence.meaning) as (keyof Plan["meaning"])[];
   const differing = parts.filter((part) => revision.meaning[part] !== evidence.meaning[part]);
   if (differing.length > 0) {
     refuse("other-meaning", `This file differs from what was reviewed in its ${listed(differing)}. Submit it again.`);
@@ -78,7 +78,7 @@ async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): P
 }
 
 async function begin(tx: Transaction, context: Context, planId: string, evidence: Evidence): Promise<StartedApply> {
-  const detail = await lockPlan(tx, planId);
+  const detail = await lockPlan(tx, context.runtime, planId);
   await check(tx, detail, evidence);
   const { actor } = context;
   const { revision, baseVersionId } = detail.revision;
@@ -102,7 +102,7 @@ async function begin(tx: Transaction, context: Context, planId: string, evidence
     .onConflictDoNothing()
     .returning({ id: applies.id });
   if (begun.length === 0) refuse("busy", "Another plan is being applied to this app. Plan again once it has finished.");
-  await spendApprovals(tx, planId);
+  await spendApprovals(tx, detail);
   await tx.update(plans).set({ applyState: "applying" }).where(eq(plans.id, planId));
   await addPlanEvent(tx, { planId, kind: "apply-started", actor: actor.displayName, text: "started the apply." });
   await recordAudit(tx, context, {

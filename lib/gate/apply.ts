@@ -3,6 +3,7 @@ import type { ApplyReport } from "@/lib/applies/progress";
 import type { StartedApply } from "@/lib/applies/start";
 import { type Client, ClientError, createClient } from "@/lib/cli/client";
 import { listed } from "@/lib/diff/words";
+import { checkApplyOptions } from "./apply-options";
 import { askStanding, type FileStanding, NOT_APPROVED, printLine, say, whyNot } from "./output";
 import { type GateOptions, loadSavedPlan, type SavedPlan, targetOf, withPrivateCopy } from "./saved-plan";
 import { chooseTool, type Runner, withRunner } from "./tool";
@@ -51,7 +52,8 @@ async function applyWithHeartbeat(job: Job, runner: Runner, copy: string, apply:
   const env = ownBackend ? { TF_HTTP_USERNAME: "statehouse", TF_HTTP_PASSWORD: apply.credential } : undefined;
   try {
     const stdout = json ? process.stderr.fd : "inherit";
-    return await runner.run(["apply", ...toolArguments, copy], ["inherit", stdout, "inherit"], env);
+    // With "--" before it, an option in TF_CLI_ARGS that lacks its value cannot take the file's name for one.
+    return await runner.run(["apply", ...toolArguments, "--", copy], ["inherit", stdout, "inherit"], env);
   } catch (error) {
     say((error as Error).message);
     return NOT_RUN;
@@ -88,6 +90,7 @@ async function applyCopy(job: Job, runner: Runner, copy: string): Promise<number
 
 /** Anything but the server's yes, an outage included, means that nothing is applied. */
 export async function runApply(file: string, toolArguments: string[], options: GateOptions): Promise<number> {
+  checkApplyOptions(toolArguments);
   const plan = await loadSavedPlan(file);
   const client = createClient();
   const tool = chooseTool(options.tool, plan.madeBy);

@@ -7,12 +7,14 @@ import { isEnvelope, openEnvelope } from "@/lib/terraform/encryption";
 import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
 import { isUnreadable } from "@/lib/terraform/unreadable";
 import type { ValueMap } from "@/lib/terraform/value";
+import { SOURCE_MEMBER, sourceDigest } from "./source-digest";
 import { packedStrings, protobufField } from "./wire";
 
 export type ToolName = "terraform" | "tofu";
 
 export interface PlanFile {
   sha256: string;
+  sourceDigest: string;
   /** Empty for a first plan. */
   lineage: string;
   serial: number;
@@ -60,7 +62,8 @@ function decrypted(bytes: Buffer, passphrase: string | undefined): Buffer {
 
 function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
   const members = unzipSync(archive, {
-    filter: ({ name, originalSize }) => MEMBERS.includes(name) && originalSize <= MAX_FILE_BYTES,
+    filter: ({ name, originalSize }) =>
+      (MEMBERS.includes(name) || SOURCE_MEMBER.test(name)) && originalSize <= MAX_FILE_BYTES,
   });
   const [plan, state, locks] = MEMBERS.map((name) => members[name] && Buffer.from(members[name]));
   const { serial, lineage } = (state && jsonIn(state)) ?? {};
@@ -75,6 +78,7 @@ function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
   };
   const byTofu = state.subarray(0, 2).toString() === '{"' || locks?.includes("registry.opentofu.org/");
   return {
+    sourceDigest: sourceDigest(members),
     serial,
     lineage: typeof lineage === "string" ? lineage : "",
     target: {

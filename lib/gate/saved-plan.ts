@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { BackendTarget } from "@/lib/applies/target";
 import { visible } from "@/lib/report/lines";
 import { backendNameIn, type PlanFile, readPlanFile, type ToolName } from "./plan-file";
+import { ifKilled } from "./watchdog";
 
 export interface GateOptions {
   /** The app's key. */
@@ -40,11 +41,13 @@ export function targetOf({ target, address }: PlanFile, statehouseUrl: string): 
 /** The tool is only ever given a private copy, so nothing can swap the file between its check and its use. */
 export async function withPrivateCopy<T>({ bytes }: SavedPlan, use: (path: string) => Promise<T>): Promise<T> {
   const directory = await mkdtemp(join(tmpdir(), "statehouse-plan-"));
+  const callOff = ifKilled("rm", "-rf", directory);
   try {
     const path = join(directory, "tfplan");
     await writeFile(path, bytes, { mode: 0o600 });
     return await use(path);
   } finally {
     await rm(directory, { recursive: true, force: true });
+    callOff();
   }
 }

@@ -40,8 +40,8 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const tool = chooseTool(options.tool, plan.madeBy);
   const rendered = await withRunner(tool, (runner) => withPrivateCopy(plan, runner.show));
   const { app, title, description, author, ref, commit, pullRequest, ciUrl } = options;
-  const { sha256, lineage, serial } = plan;
-  const meta = { sha256, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
+  const { sha256, sourceDigest, lineage, serial } = plan;
+  const meta = { sha256, sourceDigest, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
   const upload = (place: Place): Promise<Submitted> =>
     client.request("/plans", { query: { ...meta, ...place }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
 

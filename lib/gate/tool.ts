@@ -6,6 +6,7 @@ import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { visible } from "@/lib/report/lines";
 import type { ToolName } from "./plan-file";
+import { ifKilled } from "./watchdog";
 
 const ON_WINDOWS = process.platform === "win32";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -62,12 +63,15 @@ export async function withRunner<T>(tool: ToolName, use: (runner: Runner) => Pro
   let child: ChildProcess | undefined;
   let firstSignal: NodeJS.Signals | undefined;
   let signalledAt = 0;
+  let callOffStop: (() => void) | undefined;
 
   function passOn(signal: NodeJS.Signals): void {
     firstSignal ??= signal;
     // On Windows the console tells the tool itself, and `kill` would end it outright.
     if (ON_WINDOWS || Date.now() - signalledAt < ECHO_MS) return;
     signalledAt = Date.now();
+    // A SIGKILL often follows, and must not bring the tool a second signal.
+    callOffStop?.();
     // The tools stop gracefully for the other two, but die of a hang-up.
     child?.kill(signal === "SIGHUP" ? "SIGTERM" : signal);
   }
@@ -78,6 +82,8 @@ export async function withRunner<T>(tool: ToolName, use: (runner: Runner) => Pro
     const env = { ...process.env, ...extra, STATEHOUSE_TOKEN: undefined };
     const started = spawn(tool, args, { stdio, env, detached: !ON_WINDOWS });
     child = started;
+    if (started.pid && !ON_WINDOWS) callOffStop = ifKilled("kill", "-TERM", String(started.pid));
+    started.on("exit", () => callOffStop?.());
     return new Promise((resolve, reject) => {
       started.on("error", (error) => reject(new Error(`${tool} could not be run (${error.message}).`)));
       started.on("close", (code, signal) => resolve(code ?? statusOf(signal ?? "SIGKILL")));

@@ -6,7 +6,7 @@ import { cached } from "@/lib/runtime/cache";
 import type { Context } from "@/lib/runtime/context";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { getPlan } from "./service";
-import { loadPackedPlan, loadPlanDiff, type PlanDetail } from "./store";
+import { loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
 
 const revisionNumber = z.coerce.number().int().min(1).max(1_000_000).optional();
 
@@ -44,6 +44,16 @@ function findingsOn(comparison: PlanComparison, later: PlanDiff): Finding[] {
   });
 }
 
+/** For two sides whose plans show no difference. */
+async function likeness({ db }: Runtime, sides: Side[]): Promise<PlanDiff["notices"][number]> {
+  const revisions = await Promise.all(sides.map(({ detail, revision }) => loadRevision(db, detail.plan.id, revision)));
+  if (new Set(revisions.flatMap(({ meaning }) => meaning.source ?? [])).size < 2)
+    return { level: "info", code: "identical", message: "Both plan exactly the same changes." };
+  const message =
+    "The planned changes look the same, but the configuration's source differs. That can change what provisioners run and what unknown values become, so read the code change.";
+  return { level: "warning", code: "configuration-differs", message };
+}
+
 /** The caller has authorised both. */
 export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<ShownComparison> {
   return cached(runtime, `plans ${nameOf(from)} ${nameOf(to)}`, async () => {
@@ -54,11 +64,10 @@ export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<Sh
     const comparison = JSON.parse(text) as PlanComparison;
     const later = await loadPlanDiff(runtime, to.detail, to.revision);
     const { changes, outputs, notices } = comparison;
-    const same = { level: "info", code: "identical", message: "Both plan exactly the same changes." } as const;
     const value = {
       ...comparison,
       counts: later.counts,
-      notices: changes.length + outputs.length + notices.length === 0 ? [same] : notices,
+      notices: changes.length + outputs.length + notices.length === 0 ? [await likeness(runtime, [from, to])] : notices,
       findings: findingsOn(comparison, later),
       drift: [],
       deferred: [],

@@ -15,7 +15,7 @@ export async function setPlanClosed(context: Context, planId: string, closed: bo
   const act = { ...about(await getPlan(context, planId)), action: `plan.${verb}` };
   return perform(context, { ...act, permission: "plan:submit", attempt: `${verb} {subject} for {app}` }, () =>
     context.runtime.db.transaction(async (tx) => {
-      const before = await lockPlan(tx, planId);
+      const before = await lockPlan(tx, context.runtime, planId);
       const { applyState, closedAt } = before.plan;
       if (applyState === "applying" || applyState === "applied")
         throw new ServiceError("conflict", `The apply has begun, so the plan cannot be ${done}.`, applyState);
@@ -25,7 +25,7 @@ export async function setPlanClosed(context: Context, planId: string, closed: bo
         .set({ closedAt: closed ? new Date() : null })
         .where(eq(plans.id, planId));
       await addPlanEvent(tx, { planId, kind: verb, actor: context.actor.displayName, text: `${done} the plan.` });
-      const after = await loadPlanDetail(tx, planId);
+      const after = await loadPlanDetail(tx, context.runtime, planId);
       await recordAudit(tx, context, { ...act, phrase: `${done} {subject} for {app}` });
       return after;
     }),
@@ -38,7 +38,7 @@ export async function editPlan(context: Context, planId: string, edit: z.infer<t
   const act = { ...about(await getPlan(context, planId)), action: "plan.edit" };
   return perform(context, { ...act, permission: "plan:submit", attempt: "edit {subject} for {app}" }, () =>
     context.runtime.db.transaction(async (tx) => {
-      const before = await lockPlan(tx, planId);
+      const before = await lockPlan(tx, context.runtime, planId);
       const { plan } = before;
       const { title = plan.title, description = plan.description } = edit;
       const edits = [
@@ -53,7 +53,7 @@ export async function editPlan(context: Context, planId: string, edit: z.infer<t
         actor: context.actor.displayName,
         text: `${edits.join(" and ")}.`,
       });
-      const after = await loadPlanDetail(tx, planId);
+      const after = await loadPlanDetail(tx, context.runtime, planId);
       await recordAudit(tx, context, { ...act, ...about(after), phrase: "edited {subject} for {app}" });
       return after;
     }),

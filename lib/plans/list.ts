@@ -6,10 +6,10 @@ import { apps } from "@/lib/apps/tables";
 import type { Actor } from "@/lib/auth/access";
 import { authorizeList } from "@/lib/auth/authorize";
 import { permitted } from "@/lib/auth/visible";
-import type { Queryable } from "@/lib/db/database";
 import { decodeCursor, type Page, pageQuery, toPage } from "@/lib/http/paging";
 import { withStandings } from "@/lib/reviews/standing";
 import type { Context } from "@/lib/runtime/context";
+import type { Runtime } from "@/lib/runtime/runtime";
 import { type InboxView, inboxViews, type PlanStatus, planStatuses } from "./model";
 import { type PlanDetail, selectSubjects } from "./store";
 import { planRevisions, plans } from "./tables";
@@ -103,7 +103,11 @@ export async function listPlans(context: Context, filter: PlanFilter = {}): Prom
   let after = decodeCursor<Position>(filter.cursor, z.tuple([z.iso.datetime(), z.string().regex(/^\w+$/)]));
   do {
     const older = after && sql`(${plans.updatedAt}, ${plans.id}) < (${after[0]}::timestamptz, ${after[1]})`;
-    const read = await withStandings(runtime.db, await selectSubjects(runtime.db, and(condition, older), page));
+    const read = await withStandings(
+      runtime.db,
+      runtime,
+      await selectSubjects(runtime.db, and(condition, older), page),
+    );
     found.push(...read.filter(wanted));
     const last = read[page.limit - 1];
     after = last && positionOf(last);
@@ -130,8 +134,8 @@ export async function plansActivity(context: Context): Promise<{ stamp: string }
 }
 
 /** The plans that a new version of this app would make stale. The caller has authorised the app. */
-export async function openPlansOf(db: Queryable, appId: string): Promise<PlanDetail[]> {
-  return withStandings(db, await selectSubjects(db, and(eq(plans.appId, appId), inReview)));
+export async function openPlansOf(runtime: Runtime, appId: string): Promise<PlanDetail[]> {
+  return withStandings(runtime.db, runtime, await selectSubjects(runtime.db, and(eq(plans.appId, appId), inReview)));
 }
 
 export interface AppChoice {

@@ -7,6 +7,11 @@ function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
 
 const link = z.url({ protocol: /^https?$/, error: "must be an http or https address" }).max(2000);
 
+const digest = z
+  .string()
+  .regex(/^[0-9a-f]{64}$/i, "must be 64 hexadecimal digits")
+  .toLowerCase();
+
 export const planTitle = z.string().trim().min(1).max(500);
 export const planDescription = z.string().max(20_000);
 
@@ -27,12 +32,8 @@ export const planMeta = z.object({
   ),
   pullRequest: optional(link),
   ciUrl: optional(link),
-  sha256: optional(
-    z
-      .string()
-      .regex(/^[0-9a-f]{64}$/i, "must be 64 hexadecimal digits")
-      .toLowerCase(),
-  ).describe("Of the saved plan file."),
+  sha256: optional(digest).describe("Of the saved plan file."),
+  sourceDigest: optional(digest).describe("Of the configuration's source. If it changes, approvals lapse."),
   lineage: optional(z.string().max(200)).describe("From the plan file. Empty for a first plan."),
   serial: optional(z.coerce.number().int().min(0)).describe("From the plan file."),
 });

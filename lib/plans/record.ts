@@ -39,8 +39,12 @@ export function requireRevisable(plan: PlanRow): void {
     throw new ServiceError("conflict", "This plan is closed. Reopen it, or submit a new plan.", "closed");
 }
 
-async function planToRevise(tx: Transaction, { app, planId, meta }: Upload): Promise<PlanDetail | undefined> {
-  if (planId) return lockPlan(tx, planId);
+async function planToRevise(
+  tx: Transaction,
+  { runtime }: Context,
+  { app, planId, meta }: Upload,
+): Promise<PlanDetail | undefined> {
+  if (planId) return lockPlan(tx, runtime, planId);
   if (!meta.ref) return undefined;
   const unfinished = and(isNull(plans.closedAt), or(isNull(plans.applyState), eq(plans.applyState, "failed")));
   const [found] = await tx
@@ -50,7 +54,7 @@ async function planToRevise(tx: Transaction, { app, planId, meta }: Upload): Pro
     .orderBy(desc(plans.createdAt))
     .limit(1)
     .for("update");
-  return found && loadPlanDetail(tx, found.id);
+  return found && loadPlanDetail(tx, runtime, found.id);
 }
 
 /** By id as well as by email, so that changing one's address is no way round the rule. */
@@ -72,6 +76,8 @@ const PARTS: [part: keyof Revision["meaning"], words: string][] = [
 /** What an approval is bound to, where two revisions differ in it. */
 function differences(old: Revision, next: Upload["fields"]): string[] {
   const parts = PARTS.filter(([part]) => old.meaning[part] !== next.meaning[part]).map(([, words]) => words);
+  const [was, now] = [old.meaning.source, next.meaning.source];
+  if (parts.length === 0 && was && now && was !== now) parts.push("configuration's source text");
   const sameBase = old.baseVersionId === next.baseVersionId && old.base !== "mismatch" && next.base !== "mismatch";
   return sameBase ? parts : [...parts, "base state"];
 }
@@ -120,15 +126,20 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
 
 export async function recordUpload(tx: Transaction, context: Context, upload: Upload): Promise<PlanDetail> {
   const { app, meta, fields } = upload;
-  const before = await planToRevise(tx, upload);
+  const before = await planToRevise(tx, context, upload);
   if (before) requireRevisable(before.plan);
-  if (before?.plan.applyState === "failed") await spendApprovals(tx, before.plan.id);
+  if (before?.plan.applyState === "failed") await spendApprovals(tx, before);
   const plan = await writePlan(tx, context, upload, before?.plan);
   const { id: planId, revision, commit, ciUrl } = plan;
   const differing = before ? differences(before.revision, fields) : [];
   const identical = before && differing.length === 0;
   await tx.insert(planRevisions).values({
     ...fields,
+    // Or an upload of JSON between two plan files would hide that their sources differ.
+    meaning: {
+      ...fields.meaning,
+      source: fields.meaning.source ?? (identical ? before.revision.meaning.source : undefined),
+    },
     planId,
     revision,
     commit,
@@ -137,7 +148,7 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     uploader: context.actor.name,
     fileSha256: meta.sha256,
   });
-  const after = await loadPlanDetail(tx, planId);
+  const after = await loadPlanDetail(tx, context.runtime, planId);
   await addPlanEvent(tx, {
     planId,
     kind: "revision",

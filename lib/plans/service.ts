@@ -8,7 +8,7 @@ import { plans } from "./tables";
 
 export { planPath } from "./links";
 export { listPlans, openPlansOf, plansAwaiting } from "./list";
-export { loadPackedPlan, loadPlanDiff, lockPlan, planStanding, spendApprovals } from "./store";
+export { loadPackedPlan, loadPlanDiff, lockPlan, spendApprovals } from "./store";
 export type { PlanDetail };
 
 /** A plan of an app that the actor may not see is answered exactly as one that does not exist. */
@@ -20,5 +20,5 @@ export async function getPlan(context: Context, planId: string): Promise<PlanDet
   await getApp(context, found.appId).catch((error: unknown) => {
     throw isServiceError(error, "not-found") ? noSuchPlan() : error;
   });
-  return loadPlanDetail(db, planId);
+  return loadPlanDetail(db, context.runtime, planId);
 }

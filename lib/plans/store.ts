@@ -43,27 +43,21 @@ export function selectSubjects(
   return page ? query.orderBy(...page.order).limit(page.limit) : query.orderBy(asc(plans.createdAt));
 }
 
-export async function loadPlanDetail(db: Queryable, planId: string): Promise<PlanDetail> {
-  const [detail] = await withStandings(db, await selectSubjects(db, eq(plans.id, planId)));
+export async function loadPlanDetail(db: Queryable, runtime: Runtime, planId: string): Promise<PlanDetail> {
+  const [detail] = await withStandings(db, runtime, await selectSubjects(db, eq(plans.id, planId)));
   if (!detail) throw noSuchPlan();
   return detail;
 }
 
 /** Whatever can change a plan's standing holds its row, so an apply is judged on facts that cannot move under it. */
-export async function lockPlan(tx: Transaction, planId: string): Promise<PlanDetail> {
+export async function lockPlan(tx: Transaction, runtime: Runtime, planId: string): Promise<PlanDetail> {
   await tx.select({ id: plans.id }).from(plans).where(eq(plans.id, planId)).for("update");
-  return loadPlanDetail(tx, planId);
+  return loadPlanDetail(tx, runtime, planId);
 }
 
-/** As the database has it now. */
-export async function planStanding(db: Queryable, plan: Pick<PlanRow, "id">): Promise<Standing> {
-  return (await loadPlanDetail(db, plan.id)).standing;
-}
-
-/** The verdicts so far never count again, even for an identical re-plan. */
-export async function spendApprovals(tx: Transaction, planId: string): Promise<void> {
-  const { plan, standing } = await lockPlan(tx, planId);
-  const unspent = and(eq(reviews.planId, planId), isNull(reviews.spentOn));
+/** The verdicts so far never count again, even for an identical re-plan. The caller has locked the plan. */
+export async function spendApprovals(tx: Transaction, { plan, standing }: PlanDetail): Promise<void> {
+  const unspent = and(eq(reviews.planId, plan.id), isNull(reviews.spentOn));
   for (const { id } of standing.approvers) {
     await tx
       .update(reviews)

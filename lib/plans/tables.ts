@@ -31,6 +31,9 @@ export const plans = pgTable("plans", {
 
 export type PlanRow = typeof plans.$inferSelect;
 
+/** `source` stands for the configuration's text, which only a plan file holds. */
+type Meaning = Plan["meaning"] & { source?: string };
+
 /** Immutable, except that a scrub may mask `plan` and `diff` further. */
 export const planRevisions = pgTable("plan_revisions", {
   planId: text("plan_id").notNull(),
@@ -53,7 +56,7 @@ export const planRevisions = pgTable("plan_revisions", {
   changeCount: integer("change_count").notNull(),
   findingCounts: jsonText<FindingCounts>("finding_counts").notNull(),
   /** Keyed hashes: never show them. */
-  meaning: jsonText<Plan["meaning"]>("meaning").notNull(),
+  meaning: jsonText<Meaning>("meaning").notNull(),
   /** A keyed hash of each change, in the order of the diff's changes. */
   signatures: jsonText<string[]>("signatures").notNull(),
   /** The masked `Plan` from `pack`. Workers do the parsing. */

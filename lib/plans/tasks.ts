@@ -35,7 +35,10 @@ export function checkPlanUpload(bytes: Uint8Array): void {
   readPlan(bytes);
 }
 
-export function preparePlan(input: { bytes: Uint8Array; knowledge: Knowledge }, tools: TaskTools): PreparedPlan {
+export function preparePlan(
+  input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string },
+  tools: TaskTools,
+): PreparedPlan {
   const { plan, lessons } = maskPlan(readPlan(input.bytes), { ...tools, knowledge: input.knowledge });
   const diff = diffPlan(plan);
   const findingCounts = { high: 0, medium: 0, low: 0 };
@@ -49,7 +52,7 @@ export function preparePlan(input: { bytes: Uint8Array; knowledge: Knowledge }, 
       counts: diff.counts,
       changeCount: diff.changes.length,
       findingCounts,
-      meaning: plan.meaning,
+      meaning: { ...plan.meaning, source: input.sourceDigest && tools.hasher.structure(input.sourceDigest) },
     },
   };
 }

@@ -42,7 +42,7 @@ async function upload(context: Context, to: Destination, given: PlanBytes, given
   return maskAndStore(
     runtime,
     app.id,
-    (knowledge) => runtime.workers.run("preparePlan", { bytes, knowledge }),
+    (knowledge) => runtime.workers.run("preparePlan", { bytes, knowledge, sourceDigest: meta.sourceDigest }),
     (tx, { fields }) => recordUpload(tx, context, { app, planId: to.planId, meta, fields: { ...fields, ...base } }),
   );
 }

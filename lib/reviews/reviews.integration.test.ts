@@ -2,14 +2,26 @@ import { gzipSync } from "node:zlib";
 import { eq, sql } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { fixture, storeEstate } from "@/e2e/harness/installation";
+import { startReceiver } from "@/e2e/harness/receiver";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { auditEntries } from "@/lib/audit/tables";
 import { entry, stateWith } from "@/lib/diff/testing";
+import { deliveries } from "@/lib/notifications/tables";
+import { createWebhook, deleteWebhook } from "@/lib/notifications/webhooks";
+import { createGrant, deleteGrant } from "@/lib/people/grants";
 import { updateUser } from "@/lib/people/users";
 import { comparePlanRevisions } from "@/lib/plans/compare";
 import { editPlan, setPlanClosed } from "@/lib/plans/edit";
 import type { PlanMeta } from "@/lib/plans/meta";
-import { getPlan, listPlans, loadPlanDiff, openPlansOf, plansAwaiting, spendApprovals } from "@/lib/plans/service";
+import {
+  getPlan,
+  listPlans,
+  loadPlanDiff,
+  lockPlan,
+  openPlansOf,
+  plansAwaiting,
+  spendApprovals,
+} from "@/lib/plans/service";
 import { planRevisions, plans } from "@/lib/plans/tables";
 import { addRevision, submitPlan, submitPlanByHint } from "@/lib/plans/upload";
 import type { Context } from "@/lib/runtime/context";
@@ -51,7 +63,7 @@ const open = (who: Context, id: string) => openReview(who, id, {}, new URLSearch
 
 async function setApplyState(id: string, applyState: "applying" | "applied" | "failed") {
   await house.runtime.db.transaction(async (tx) => {
-    await spendApprovals(tx, id);
+    await spendApprovals(tx, await lockPlan(tx, house.runtime, id));
     await tx.update(plans).set({ applyState }).where(eq(plans.id, id));
   });
 }
@@ -206,11 +218,11 @@ describe("approvals", () => {
   test("a plan goes stale when the head moves, and the same plan on the new head needs a new approval", async () => {
     const id = await submit("moving.tfstate");
     const { app } = await approve(first, id);
-    expect(await openPlansOf(house.runtime.db, app.id)).toHaveLength(1);
+    expect(await openPlansOf(house.runtime, app.id)).toHaveLength(1);
     await store("moving.tfstate", 2);
     await house.sync();
     expect(await statusOf(id)).toBe("stale");
-    expect(await openPlansOf(house.runtime.db, app.id)).toEqual([]);
+    expect(await openPlansOf(house.runtime, app.id)).toEqual([]);
     await expect(approve(second, id)).rejects.toMatchObject(refused(409, "stale"));
     expect((await addRevision(author, id, resize(2))).standing.status).toBe("open");
     expect(await lastLine(id)).toContain("differs in its base state");
@@ -234,6 +246,58 @@ describe("approvals", () => {
     await expect(withdrawReview(first, id)).rejects.toMatchObject(refused(409));
     await updateUser(house.admin, leaver.actor.id, { disabled: true });
     expect(await statusOf(id)).toBe("open");
+  });
+
+  test("an approval counts only while its giver may review the app", async () => {
+    const id = await submit("demoted.tfstate");
+    const demoted = await house.person("reviewer", "demoted");
+    await approve(demoted, id);
+    await updateUser(house.admin, demoted.actor.id, { role: "viewer" });
+    const grant = (pattern: string) =>
+      createGrant(house.admin, { userId: demoted.actor.id, pattern, role: "reviewer" });
+    await grant("another-app");
+    expect(await standingOf(id)).toMatchObject({
+      status: "open",
+      verdicts: [{ lapsed: "They may no longer review this app." }],
+    });
+    const own = await grant("demoted");
+    expect(await statusOf(id)).toBe("approved");
+    await deleteGrant(house.admin, own.id);
+    expect(await statusOf(id)).toBe("open");
+  });
+
+  test("an approval lapses when only the source changes, even with an upload of JSON in between", async () => {
+    const [one, other] = [{ sourceDigest: "a".repeat(64) }, { sourceDigest: "b".repeat(64) }];
+    const id = await submit("source.tfstate", resize(2), one);
+    await approve(first, id);
+    for (const meta of [one, {}])
+      expect((await addRevision(author, id, resize(2), meta)).standing.status).toBe("approved");
+    expect((await addRevision(author, id, resize(2), other)).standing.status).toBe("open");
+    expect(await lastLine(id)).toContain("differs in its configuration's source text. The approval by first lapsed.");
+    expect((await open(first, id)).reading.since).toBe(1);
+    expect((await comparePlanRevisions(first, id, {})).notices).toMatchObject([{ code: "configuration-differs" }]);
+  });
+
+  test("review is asked for once per change, and every verdict is announced", async () => {
+    const receiver = await startReceiver();
+    const webhook = await createWebhook(house.admin, { url: receiver.url, appPattern: "announced" });
+    const id = await submit("announced.tfstate", resize(2), { title: "Bigger" });
+    await addRevision(author, id, resize(2));
+    await submitReview(first, id, { revision: 2, verdict: "request-changes" });
+    await addRevision(author, id, resize(3));
+    await approve(first, id, 3);
+    await addRevision(author, id, resize(3));
+    await withdrawReview(first, id);
+    const queued = await house.runtime.db.select().from(deliveries).orderBy(deliveries.seq);
+    expect(queued.map(({ notice }) => notice)).toMatchObject([
+      { event: "review-wanted", text: "Review wanted for announced: Bigger (0 to add, 1 to change, 0 to destroy)" },
+      { event: "verdict", data: { verdict: "request-changes", status: "changes-requested" } },
+      { event: "review-wanted", path: `/plans/${id}`, data: { revision: 3 } },
+      { event: "verdict", text: "first approved Bigger for announced", data: { status: "approved" } },
+      { event: "verdict", data: { verdict: "withdrawn", status: "open" } },
+    ]);
+    await deleteWebhook(house.admin, webhook.id);
+    receiver.close();
   });
 
   test("an apply spends its approvals, and only a failed plan takes another revision", async () => {

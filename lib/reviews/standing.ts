@@ -1,13 +1,15 @@
 /** Works out a plan's status from its verdicts, its app's rule and its app's head. Nothing of it is stored. */
 import { and, asc, count, eq, isNull } from "drizzle-orm";
 import type { App } from "@/lib/apps/tables";
-import { users } from "@/lib/auth/tables";
 import { among } from "@/lib/db/columns";
 import type { Queryable } from "@/lib/db/database";
+import { groupBy } from "@/lib/diff/group-by";
 import { listed, plural } from "@/lib/diff/words";
 import type { PlanStatus } from "@/lib/plans/model";
 import type { PlanRow, Revision } from "@/lib/plans/tables";
+import type { Runtime } from "@/lib/runtime/runtime";
 import type { Rule, Standing, StandingVerdict } from "./model";
+import { loadReviewers } from "./reviewers";
 import { loadRules, strictestRule } from "./rules";
 import { comments, type ReviewRow, reviews } from "./tables";
 
@@ -19,8 +21,8 @@ export interface Subject {
 }
 
 interface Given extends ReviewRow {
-  /** The account is neither gone nor disabled. */
-  active: boolean;
+  /** Why this person's verdicts no longer count, if that is so. */
+  barred: string | null;
 }
 
 export function isAuthor(plan: Pick<PlanRow, "authors">, person: { id: string; email: string }): boolean {
@@ -44,7 +46,7 @@ function whyLapsed({ plan, revision }: Subject, review: Given): string | null {
     return `It was for revision ${review.revision}, and revision ${revision.sameSince} differs.`;
   if (review.verdict === "approve" && isAuthor(plan, { id: review.userId, email: review.email }))
     return "They have since authored a revision.";
-  if (!review.active) return "Their account is disabled.";
+  if (review.barred) return review.barred;
   return review.spentOn === null ? null : `It was given before the apply of revision ${review.spentOn}.`;
 }
 
@@ -114,31 +116,28 @@ function judge(subject: Subject, rule: Rule, given: Given[], unresolvedThreads: 
   return standing(reasons.length > 0 ? "open" : "approved", reasons);
 }
 
-/** Three queries, however many plans. */
+/** Five queries, however many plans. */
 export async function withStandings<T extends Subject>(
   db: Queryable,
+  { settings }: Runtime,
   subjects: readonly T[],
 ): Promise<(T & { standing: Standing })[]> {
   if (subjects.length === 0) return [];
   const ids = subjects.map(({ plan }) => plan.id);
   const rules = await loadRules(db);
-  const rows = await db
-    .select({ review: reviews, account: users.id })
-    .from(reviews)
-    .leftJoin(users, and(eq(users.id, reviews.userId), isNull(users.disabledAt)))
-    .where(among(reviews.planId, ids))
-    .orderBy(asc(reviews.id));
+  const rows = await db.select().from(reviews).where(among(reviews.planId, ids)).orderBy(asc(reviews.id));
   const threads = await db
     .select({ planId: comments.planId, open: count() })
     .from(comments)
     .where(and(among(comments.planId, ids), eq(comments.threadId, comments.id), isNull(comments.resolvedBy)))
     .groupBy(comments.planId);
   const unresolved = new Map(threads.map(({ planId, open }) => [planId, open]));
-  const given = new Map(ids.map((id): [string, Given[]] => [id, []]));
-  for (const { review, account } of rows) given.get(review.planId)?.push({ ...review, active: account !== null });
+  const whyBarred = await loadReviewers(db, settings, [...new Set(rows.map(({ userId }) => userId))]);
+  const byPlan = groupBy(rows, ({ planId }) => planId);
   return subjects.map((subject) => {
     const { plan, app } = subject;
-    const standing = judge(subject, strictestRule(rules, app), given.get(plan.id) ?? [], unresolved.get(plan.id) ?? 0);
+    const given = (byPlan.get(plan.id) ?? []).map((review) => ({ ...review, barred: whyBarred(review.userId, app) }));
+    const standing = judge(subject, strictestRule(rules, app), given, unresolved.get(plan.id) ?? 0);
     return { ...subject, standing };
   });
 }

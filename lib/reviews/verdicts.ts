@@ -51,12 +51,12 @@ export function verdictRefusal(
 
 async function announce(
   tx: Transaction,
-  actor: Actor,
+  { runtime, actor }: Context,
   planId: string,
   verdict: string,
   done: string,
 ): Promise<PlanDetail> {
-  const after = await loadPlanDetail(tx, planId);
+  const after = await loadPlanDetail(tx, runtime, planId);
   const { app, plan, standing } = after;
   await notify(tx, {
     event: "verdict",
@@ -75,7 +75,7 @@ export async function submitReview(context: Context, planId: string, review: New
   const act = { ...about(await getPlan(context, planId)), action: `plan.${verdict}` };
   return perform(context, { ...act, permission: "review", attempt: `${attempt} {subject} for {app}` }, () =>
     runtime.db.transaction(async (tx) => {
-      const before = await lockPlan(tx, planId);
+      const before = await lockPlan(tx, runtime, planId);
       const refusal = verdictRefusal(before, actor, review);
       if (refusal) throw refusal;
       const own = before.standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
@@ -84,7 +84,7 @@ export async function submitReview(context: Context, planId: string, review: New
         .insert(reviews)
         .values({ planId, revision, verdict, body, userId: actor.id, email: actor.name, name: actor.displayName });
       await touchPlan(tx, planId);
-      const after = await announce(tx, actor, planId, verdict, done);
+      const after = await announce(tx, context, planId, verdict, done);
       await recordAudit(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } });
       return after;
     }),
@@ -97,7 +97,7 @@ export async function withdrawReview(context: Context, planId: string): Promise<
   const act = { ...about(await getPlan(context, planId)), action: "plan.withdraw" };
   return perform(context, { ...act, permission: "review", attempt: "withdraw a verdict on {subject} for {app}" }, () =>
     runtime.db.transaction(async (tx) => {
-      const { plan, standing } = await lockPlan(tx, planId);
+      const { plan, standing } = await lockPlan(tx, runtime, planId);
       if (plan.applyState)
         throw new ServiceError("conflict", "The apply has begun, so it is too late to withdraw.", plan.applyState);
       const own = standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
@@ -108,7 +108,7 @@ export async function withdrawReview(context: Context, planId: string): Promise<
         .where(and(eq(reviews.planId, planId), eq(reviews.userId, actor.id), isNull(reviews.spentOn)));
       const what = own.verdict === "approve" ? "their approval" : "their request for changes";
       await addPlanEvent(tx, { planId, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
-      const after = await announce(tx, actor, planId, "withdrawn", "withdrew their verdict on");
+      const after = await announce(tx, context, planId, "withdrawn", "withdrew their verdict on");
       await recordAudit(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` });
       return after;
     }),

@@ -81,7 +81,7 @@ export async function previewRollback(context: Context, appId: string, to: strin
   if (target.status !== "indexed") return situation;
   const lastReadable = await findLastReadable(runtime, situation);
   const diffFrom = head?.status === "deleted" || head?.status === "empty" ? head : lastReadable;
-  const plans = await openPlansOf(runtime.db, app.id);
+  const plans = await openPlansOf(runtime, app.id);
   const effects = {
     ...(await findImpact(runtime, situation, lastReadable)),
     lastReadable,
