@@ -4,7 +4,8 @@ import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
 import type { Span } from "./spans";
 
 /** Every telling name has one of these in it. */
-export const NAME_HINT = /pass|pw|secret|token|key|cred|psk|auth|bearer|conn|kube|crypt|sas|salt|pepper|webhook/i;
+export const NAME_HINT =
+  /pass|pw|secret|token|key|cred|psk|auth|bearer|conn|kube|crypt|sas|salt|pepper|webhook|cookie/i;
 
 const ASSIGNMENT =
   /(?<![\w.:-])(?:(--[\w-]{2,60})[ \t]+(?![-=])|([\w.-]{2,100})(?:\\*["']\]?[ \t]*:|(?:\\*["']\]?)?[ \t]{0,80}(?:=>|:=|=(?!=)|:(?=[\s"']))|(?<=<[\w.-]+)>)[ \t]*)/g;

@@ -22,6 +22,7 @@ test.each([
   "spring.datasource.password:%s",
   "secret:\n  %s\nport: 1",
   "args:\n  - --password\n  - %s\n",
+  "//registry.example.com/:_authToken=%s",
   "jdbc:oracle:thin:app/%s@db:1521/shop",
   "https://api.telegram.org/bot123456:%s/send",
 ])("only the secret is masked in %j, and so are its copies", (text) => {
@@ -33,6 +34,7 @@ test.each([
   [{ command: ["redis-server", "--requirepass", "%s", "--port", "6379"] }],
   [{ header: [{ header_name: "Authorization", header_value: "%s" }] }],
   [{ connection_string: [{ name: "MainDb", value: "%s" }] }],
+  [{ request_headers: { Cookie: "%s" } }],
   [{ app_settings: { ENCRYPTIONKEY: "%s" } }],
   [{ protected_settings: "%s" }, "azurerm_virtual_machine_extension"],
 ])("a secret is masked by what stands around it in %j", (attributes, type = "thing") => {
@@ -42,6 +44,22 @@ test.each([
 test("the data of a Secret manifest is masked when it is written on one line", () => {
   const attributes = { body: "kind: Secret\nstringData: {a: b}\n" };
   expect(shown({ attributes }).body).toBe("kind: Secret\nstringData: (sensitive)\n");
+});
+
+test("Helm's merged copy of marked values is masked, and that of unmarked ones is not", () => {
+  const attributes = { values: ["relay: plain-words"], metadata: [{ name: "a", values: '{"relay":"plain-words"}' }] };
+  const release = { type: "helm_release", attributes };
+  expect(shown({ ...release, marks: ["values"] }).metadata).toEqual([{ name: "a", values: "(sensitive)" }]);
+  expect(shown(release)).toEqual(attributes);
+});
+
+test("a generated value inside a marked text is followed, and the names beside it are not", () => {
+  const text = `relay: ${SECRET}\nimage: bitnami/postgresql-repmgr\n`;
+  const attributes = { relay: SECRET, image: "bitnami/postgresql-repmgr" };
+  expect(shown({ attributes }, { attributes: { text }, marks: ["text"] })).toEqual({
+    ...attributes,
+    relay: "(sensitive)",
+  });
 });
 
 test("a secret is followed into a PowerShell command and past doubled dollar signs", () => {
@@ -59,6 +77,7 @@ test.each([
   [{ script: 'docker login -u ci && docker run -p 8080:80 app\necho "$TOKEN" | docker login --password-stdin' }],
   [{ script: "get('token', 'not-set')\nsecrets:\n  orders-db\n" }],
   [{ api_key_selection_expression: "$request.header.x-api-key", GH_TOKEN: "/ci/GitHub/token" }],
+  [{ Parameters: { "TaskToken.$": "$$.Task.Token", "password.$": "$.input.password" } }],
   [{ setting: "@Microsoft.KeyVault(SecretUri=https://shop.vault.azure.net/secrets/db/)" }],
   [{ template: [{ volumes: [{ secret: [{ secret: "tls-bundle" }] }] }] }, "google_cloud_run_v2_service"],
 ])("what only points at a secret stays readable in %j", (attributes, type = "thing") => {

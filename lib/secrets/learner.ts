@@ -26,6 +26,9 @@ export const MAX_LAYERS = 6;
 /** Spares ARNs and ids the search for assignments. */
 const MAY_ASSIGN = /[=> \t"'{\n]|pass(?:word|wd):/i;
 
+/** A value in YAML, an env file or a script. */
+const ASSIGNED_WORD = /(?:: |= ?)["']?([^\s"']{16,128})(?![^\s"'])/g;
+
 export function parseDocument(text: string): Value | undefined {
   return /^\s*[[{]/.test(text) ? parseJsonValue(text) : undefined;
 }
@@ -58,6 +61,7 @@ export class Learner extends Walker {
     } else {
       this.learn(decodeText(secret)?.text ?? "");
       this.learnParts(secret);
+      for (const [, word = ""] of secret.matchAll(ASSIGNED_WORD)) if (looksGenerated(word)) this.learn(word);
     }
     this.layers--;
   }

@@ -33,15 +33,16 @@ const NOT_SECRET = ending(`
 const SECRET = ending(`[a-z]*secret [a-z]*token credentials? creds psk pwd authorization bearer cookie_?secret
   (?:api|access|secret|private|priv|shared|preshared|master|account|license|licence|client|auth|admin|app|application|session|hmac|tls|deploy|sas|write)_?key
   sse_customer_key key_material connection_?strings? conn_?str(?:ing)? kube_?(?:admin_)?config bcrypt_hash
-  auth_code masterauth`);
+  auth_code masterauth bindpw set_cookie`);
 const COLLECTION = ending("secrets tokens");
-const LIKELY = ending(`[a-z\\d]+_keys? keys sas salt pepper webhook_ur[il]
+const LIKELY = ending(`[a-z\\d]+_keys? keys sas salt pepper cookie webhook_ur[il]
   (?:encryption|decryption|signing|instrumentation|subscription|validation|storage|service)key`);
 const SECRET_INSIDE = /(?:^|_)(?:password|passwd|secret|token|api_?key|private_key)_/;
 const MAYBE = ending("key auth");
 const HARMLESS = ending(`names? ids? arns? refs? from type kind mode hostname endpoint address port username email
   region zone location engine dbname schema namespace path file dir version description length count ttl age days
-  policy algorithm status state source method provider format prefix scopes? issuer audience labels? fingerprint`);
+  policy algorithm status state source method provider format prefix scopes? issuer audience labels? fingerprint
+  comment pattern`);
 /** Harmless alone, but they can also say whose secret it is: `PASSWORD_DB`, `passwords.user`. */
 const OWNER = ending("db database user login host server domain role bucket image");
 /** An access key's id is half of a credential, and is what a reviewer needs to see. */

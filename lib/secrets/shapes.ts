@@ -21,8 +21,9 @@ const SHAPES = [
   /\bredis-cli(?: [^\n|;&]{0,200}?)? -a ["']?([^\s"']{1,256})/,
   /\becho (?:-n )?["']?([^\s"']{1,2048})(?=["']? ?\|[^\n|]{1,200}--(?:password-stdin|with-token|stdin))/,
   /\bConvertTo-SecureString (?:-String |-AsPlainText |-Force ){0,3}["']([^\n"']{1,256})/,
-  /(?<![^\n])[ \t]{0,80}(?:requirepass|masterauth) ["']?([^\s"']{1,256})/,
+  /(?<![^\n])[ \t]{0,80}(?:requirepass|masterauth|bindpw) ["']?([^\s"']{1,256})/,
   /\blogin \S{1,128}\s{1,80}password ([^\s"']{1,256})(?=["']|\r?\n|$)/,
+  /\/:_(?:authToken|auth|password)=["']?([^\s"']{1,2048})/,
   /\bjdbc:oracle:\w{1,8}:\w{1,64}\/([^\s@]{1,256})(?=@)/,
   /api\.telegram\.org\/bot\d{1,16}:([\w-]{20,64})/,
   /\becho ["']?[\w.-]{1,64}:([^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/,
@@ -42,7 +43,7 @@ const SHAPES = [
 
 /** A quick test that every shape passes, and that almost all other strings fail. */
 const SHAPE_HINT =
-  /@|[?&]\w|hooks|webhook|uthorization|curl |mysql|chpasswd|login |sshpass|redis-cli|stdin|with-token|SecureString |requirepass|masterauth|telegram|PASSWORD |IDENTIFIED|pagerduty|Bearer |Basic |gh[pousr]_|_pat_|gl(?:pat|rt|dt)-|npm_|xox|xapp|k_live|k_test|whsec|sk-[ap]|AIza|GOCSPX|ya29|hv[sbr]\.|SG\.|_v1_|atlasv1|AGE-|eyJ|\$\w/;
+  /@|[?&]\w|hooks|webhook|uthorization|curl |mysql|chpasswd|login |sshpass|redis-cli|stdin|with-token|SecureString |requirepass|masterauth|bindpw|:_[ap]|telegram|PASSWORD |IDENTIFIED|pagerduty|Bearer |Basic |gh[pousr]_|_pat_|gl(?:pat|rt|dt)-|npm_|xox|xapp|k_live|k_test|whsec|sk-[ap]|AIza|GOCSPX|ya29|hv[sbr]\.|SG\.|_v1_|atlasv1|AGE-|eyJ|\$\w/;
 
 const KEY_START = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g;
 const KEY_END = /-----END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----|Private-MAC: \w+/g;

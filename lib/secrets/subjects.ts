@@ -5,7 +5,7 @@ import { configGuides, type Guide, markGuide, NO_GUIDES } from "./guides";
 import { type Marked, MarkHistory } from "./history";
 import type { MaskingContext } from "./model";
 import { remoteGuide } from "./remote-outputs";
-import { typeGuide } from "./type-rules";
+import { helmEchoGuides, typeGuide } from "./type-rules";
 import type { Subject } from "./walker";
 
 type Resource = Pick<Identity, "address" | "type" | "name"> & { flat?: true };
@@ -40,6 +40,7 @@ export class Subjects {
     const guides = this.guides(markedResource(resource, marks));
     const byType = resource.type === "terraform_remote_state" ? remoteGuide : typeGuide(resource);
     if (byType) guides.push(byType);
+    if (resource.type === "helm_release" && marks.some(([name]) => name === "values")) guides.push(...helmEchoGuides);
     return { value, guides, flat: resource.flat === true };
   }
 

@@ -103,6 +103,9 @@ const generated = compile(GENERATED);
 /** For an object with `kind: "Secret"`, wherever it sits. */
 export const manifestGuides = [...compile({ manifest: "data.* stringData.*" }).values()];
 
+/** Helm repeats a release's values, merged and as JSON, without their marks. */
+export const helmEchoGuides = [...compile({ helm_release: "metadata.values" }, "copy").values()];
+
 export function typeGuide({ type, name }: Pick<Identity, "type" | "name">): Guide | undefined {
   const guide = generated.get(type);
   if (!guide) return byType.get(type);

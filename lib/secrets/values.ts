@@ -17,7 +17,7 @@ const POINTER = anyOf(
   /https:\/\/[\w-]+\.vault\.azure\.net\/[\w/-]*\)?/,
   /@Microsoft\.KeyVault\(.*\)/,
   /(?:~|\.{1,2})?(?:\/(?:[a-z_.][a-z\d_.-]{0,30}|(?:[A-Z][a-z]{2,14}){1,4})){2,12}/,
-  /\$(?:request|context|stageVariables)\.[\w.-]+/,
+  /\$(?:request|context|stageVariables)\.[\w.-]+|\$\$?(?:\.[A-Za-z_]{1,40}){1,12}/,
   /\$\{[^{}]*\}|\$\((?:[a-z]{2,10}(?: .*)?|[A-Z_]+\))|\{\{.*\}\}|\$[A-Z_]+|\$[a-z]+(?:_[a-z]+)+/,
   /(?:var|local|data|module)\.[a-z_][\w.[\]-]*/,
   /\(sensitive(?: value| [\da-f]{12})?\)|\(known after apply\)|⟦[\w.-]+⟧/,

@@ -27,7 +27,7 @@ export interface Subject {
   flat?: boolean;
 }
 
-const STRENGTH: Verdict[] = ["marked", "history", "config", "exempt", "type", "remote"];
+const STRENGTH: Verdict[] = ["marked", "history", "config", "copy", "exempt", "type", "remote"];
 const NAME_KEYS = ["name", "Name", "key", "Key"];
 const FLAG = /^--(?!no-)[\w-]{2,60}$/;
 
@@ -87,7 +87,8 @@ export abstract class Walker {
   protected visit(node: Value, naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
     if (node === null) return node;
     const verdict = guides.length > 0 ? strongest(guides) : undefined;
-    if (verdict === "marked" || verdict === "history" || verdict === "config") return this.hide(node, verdict);
+    if (verdict === "marked" || verdict === "history" || verdict === "config" || verdict === "copy")
+      return this.hide(node, verdict);
     if (verdict === "exempt") return this.visitContent(node, naming, guides, true);
     if (!verdict || exempt || isVacant(node)) return this.visitContent(node, naming, guides, exempt);
     if (verdict !== "remote") return this.hide(node, verdict);
