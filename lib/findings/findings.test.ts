@@ -84,6 +84,18 @@ test.each([
   expect(found(type, open, { ...open, description: "edited" })).toEqual([]);
 });
 
+test("a harmless block of a firewall hides none of the others", () => {
+  const firewall = (...allow) => ({ source_ranges: ["0.0.0.0/0"], allow });
+  const opened = (before, after) => found("google_compute_firewall", before, after);
+  const [ping, web] = [
+    { protocol: "icmp", ports: [] },
+    { protocol: "tcp", ports: ["443"] },
+  ];
+  expect(opened(null, firewall(ping, web))).toEqual(["low open-ingress"]);
+  expect(opened(null, firewall(ping, { protocol: "tcp", ports: ["22"] }))).toEqual(["high open-ingress"]);
+  expect(opened(firewall(web), firewall(web, { protocol: "udp", ports: [] }))).toEqual(["high open-ingress"]);
+});
+
 describe("policies", () => {
   const allow = (Action, Resource, rest) => ({ Effect: "Allow", Action, Resource, ...rest });
   const policy = (...Statement) => ({ policy: JSON.stringify({ Statement }) });

@@ -21,8 +21,9 @@ export function openedIngress(change: Change): Detail[] {
     return openings(change.after, rule).flatMap((opened): Detail[] => {
       const fresh = opened.filter((opening) => !before.some((old) => covers(old, opening)));
       if (fresh[0] === undefined) return [];
-      const ports = [...new Set(fresh.map((opening) => opening.ports))];
-      const ping = fresh.every(({ protocol }) => protocol.startsWith("icmp"));
+      const beyondPing = fresh.filter(({ protocol }) => !protocol.startsWith("icmp"));
+      const ports = [...new Set(beyondPing.map((opening) => opening.ports))];
+      const ping = beyondPing.length === 0;
       const what = ping
         ? "ICMP"
         : ports.includes(ALL_PORTS)
@@ -48,15 +49,18 @@ function openings(object: Shown, rule: IngressRule): Opening[][] {
     const sources = given.filter((source) => WORLD.has(String(source.value).toLowerCase()));
     if (rule.openByDefault && given.every((source) => source.value === null))
       sources.push({ path, value: "any address" });
-    const protocol = [...new Set(rule.protocol ? texts(value, rule.protocol) : [])].sort().join().toLowerCase();
+    const services = servicesOf(value, rule);
     return sources.flatMap((source) =>
-      portsOf(value, rule, protocol).map((ports) => ({
-        path: source.path,
-        source: String(source.value),
-        protocol,
-        ports,
-      })),
+      services.map((service) => ({ ...service, path: source.path, source: String(source.value) })),
     );
+  });
+}
+
+function servicesOf(value: Shown, rule: IngressRule): Pick<Opening, "protocol" | "ports">[] {
+  const blocks = rule.services ? select(value, rule.services).map((block) => block.value) : [];
+  return (blocks.length > 0 ? blocks : [value]).flatMap((block) => {
+    const protocol = [...new Set(rule.protocol ? texts(block, rule.protocol) : [])].sort().join().toLowerCase();
+    return portsOf(block, rule, protocol).map((ports) => ({ protocol, ports }));
   });
 }
 

@@ -4,6 +4,8 @@ export interface IngressRule {
   /** Where the rules are. Empty when the resource is itself one rule. */
   at: string;
   sources: string;
+  /** Blocks that each have their own `ports` and `protocol`, if the rule has several. */
+  services?: string;
   /** The path of a list of ports or ranges, or the paths of a range's two ends. Without it, all ports. */
   ports?: string | [from: string, to: string];
   protocol?: string;
@@ -57,8 +59,9 @@ export const INGRESS: IngressRule[] = [
     types: "google_compute_firewall",
     at: "",
     sources: "source_ranges",
-    ports: "allow.ports",
-    protocol: "allow.protocol",
+    services: "allow",
+    ports: "ports",
+    protocol: "protocol",
     unless: { direction: "egress", disabled: "true", "deny.protocol": "*" },
   },
   { types: "google_sql_database_instance", at: "settings.ip_configuration.authorized_networks", sources: "value" },
