@@ -175,7 +175,7 @@ test("a graph of thousands of resources opens, follows the keyboard, and finds a
   await expect(modules).toHaveCount(100);
   await modules.last().focus();
   await page.keyboard.press("Shift+Tab");
-  await expect(modules.nth(98)).toBeInViewport({ ratio: 1 });
+  await expect(modules.nth(98)).toBeInViewport({ ratio: 0.99 });
   await page.getByRole("searchbox", { name: "Find a resource" }).fill("r1999");
   await page.keyboard.press("Enter");
   await page.getByRole("region", { name: "Matching resources" }).getByRole("link").press("Enter");

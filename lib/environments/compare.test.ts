@@ -88,3 +88,9 @@ test("a reference is folded only when it leads to the counterpart", () => {
   expect(shown(estate(1, 2, 2), estate(3, 4, 4))).toEqual([]);
   expect(shown(estate(1, 2, 2), estate(3, 4, 3))).toEqual(["group"]);
 });
+
+test("an ARN that the configuration chose is shown", () => {
+  const target = (name: string) => ({ "aws_cloudwatch_event_target.t": { arn: `arn:aws:lambda:::function:${name}` } });
+  expect(shown(target("report-dev"), target("report-prod"))).toEqual([]);
+  expect(shown(target("report-dev"), target("purge-prod"))).toEqual(["arn"]);
+});
