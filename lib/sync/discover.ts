@@ -1,5 +1,5 @@
 /** One pass over a source's listing. A failed listing throws before anything is recorded. */
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import { isStateKey } from "@/lib/apps/naming";
 import { apps } from "@/lib/apps/tables";
@@ -10,7 +10,7 @@ import { type Histories, type Listing, listHeads, listHistories, stampOf } from 
 import { forgetIgnored, loadIgnored, recogniseStates } from "./recognise";
 import { databaseNow, recordHistories } from "./record-history";
 import { recordFileLocks, recordTableLocks } from "./record-locks";
-import type { SourceRow } from "./tables";
+import { type SourceRow, sources } from "./tables";
 import { versioningOf } from "./versioning";
 
 /** Only a listing of every version shows expiry, and keys that came and went between two passes. */
@@ -18,6 +18,8 @@ const RECONCILE_MS = 60 * 60 * 1000;
 const PAGE = 1000;
 /** A page of a thousand versions takes about as long as this many single keys. */
 const KEYS_PER_PAGE = 20;
+
+export const UNRECORDED = "Its listing could not be recorded, and will be tried again. The server's log has the cause.";
 
 export function liveHeads(histories: Histories): Head[] {
   return [...histories.values()].flatMap(([top]) => (top && !top.deleted ? [top] : []));
@@ -59,6 +61,12 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   }
   const listing = full ? await listHistories(source) : await listKeys(source, changed);
   const { histories } = listing;
+  // The bucket is back. Catching up can take long, and meanwhile sync is neither failing nor idle.
+  if (row.problem && row.problem !== UNRECORDED)
+    await db
+      .update(sources)
+      .set({ problem: null, passesRequested: sql`${sources.passesRequested} + 1` })
+      .where(eq(sources.id, source.id));
   if (full) {
     heads = liveHeads(histories);
     changed = [

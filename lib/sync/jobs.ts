@@ -9,11 +9,9 @@ import type { Job } from "@/lib/runtime/scheduler";
 import type { Source } from "@/lib/runtime/sources";
 import { isStorageError } from "@/lib/storage/port";
 import { versions } from "@/lib/versions/tables";
-import { discover } from "./discover";
+import { discover, UNRECORDED } from "./discover";
 import { drainIndexQueue } from "./indexer";
 import { type SourceRow, sources } from "./tables";
-
-const UNRECORDED = "Its listing could not be recorded, and will be tried again. The server's log has the cause.";
 
 async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
   const { db, settings } = runtime;

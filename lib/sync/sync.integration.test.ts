@@ -162,6 +162,28 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     expect(await history("team/plain.tfstate")).toHaveLength(5);
   });
 
+  test("a bucket that is back stops being reported as down before its backlog is read", async () => {
+    const { pool } = house.runtime;
+    const listed = vi.spyOn(house.store, "listVersions").mockImplementation(() => {
+      throw new StorageError("unavailable", "It is down.");
+    });
+    await bucket.storage.put("backlog", sized(1));
+    await pool.query("update sources set full_requested = true");
+    await house.sync();
+    const problem = async () => (await pool.query("select problem from sources")).rows[0].problem;
+    expect(await problem()).toBe("It is down.");
+
+    const seen: unknown[] = [];
+    const got = vi.spyOn(house.store, "get").mockImplementation(async (key, options) => {
+      if (key === "backlog") seen.push(await problem());
+      return bucket.storage.get(key, options);
+    });
+    listed.mockRestore();
+    await house.sync();
+    got.mockRestore();
+    expect(seen[0]).toBeNull();
+  });
+
   // Slow, and about the bucket rather than the database.
   test.runIf(testDatabase === "postgres")(
     "past a thousand keys and a thousand versions nothing is cut, and a quiet pass lists only heads",
