@@ -259,8 +259,8 @@ test("blame and the timeline name the plan behind a write, and who approved it",
   }
 });
 
-test("on a phone the active tab is in view", async () => {
-  await page.setViewportSize({ width: 390, height: 800 });
+test("on a phone too narrow for all the tabs, the active one is in view", async () => {
+  await page.setViewportSize({ width: 320, height: 800 });
   await page.goto("/estate/anomalies");
   await expect(page.locator("main nav [aria-current=page]").first()).toBeInViewport({ ratio: 0.99 });
 });
