@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import { fixture } from "./installation";
+import type { Subjects } from "./routes";
+import type { Statehouse } from "./statehouse";
+import { waitFor } from "./tools";
+
+function stateOf(name: string, serial: number, reads?: string): string {
+  const provider = `provider["example.com/test/${name}"]`;
+  const attributes = { id: `${name}-id`, note: `${name} ${serial}`, password: `Zx81-hunter-${serial}-kept-back` };
+  const instances = [{ index_key: name, status: "tainted", attributes }];
+  const config = { value: { key: `${reads}.tfstate` }, type: ["object", { key: "string" }] };
+  const remote = { mode: "data", type: "terraform_remote_state", name: "other", provider };
+  const resources = [
+    { mode: "managed", type: "thing", name: "main", provider, instances },
+    ...(reads ? [{ ...remote, instances: [{ attributes: { backend: "s3", config } }] }] : []),
+  ];
+  const outputs = { [name]: { value: name, type: "string" } };
+  return JSON.stringify({ version: 4, terraform_version: "1.11.5", serial, lineage: name, outputs, resources });
+}
+
+/**
+ * An app with one of everything, each carrying `name`: two versions, an anomaly, a plan with a comment, a rollback that
+ * awaits a second operator, a refused write and a lock. `reads` names an app whose outputs it reads.
+ */
+export async function furnishApp(statehouse: Statehouse, name: string, reads?: string): Promise<Subjects> {
+  const { api, store } = statehouse;
+  const key = `${name}.tfstate`;
+  for (const serial of [1, 2]) await store.put(key, Buffer.from(stateOf(name, serial, reads)));
+  await statehouse.sync();
+  const appId = await statehouse.appId(key);
+  const [head, old] = (await api(`/apps/${appId}/versions`)).items;
+  const plan = fixture("plans/basic-crud/plan.json").toString();
+  const sha256 = createHash("sha256").update(name).digest("hex");
+  const meta = new URLSearchParams({ title: name, description: name, ref: name, sha256 });
+  const planId = (await api(`/apps/${appId}/plans?${meta}`, { body: plan })).id;
+  const comment = await api(`/plans/${planId}/comments`, { body: { body: name } });
+  const rule = await api("/approval-rules", { body: { pattern: key, secondOperator: true } });
+  const rollback = await api(`/apps/${appId}/rollback`, { body: { to: old.id, expectedHead: head.id, reason: name } });
+  const backend = `/api/backend/${encodeURIComponent(name)}`;
+  await api(backend, { method: "LOCK", body: { ID: "held", Who: name, Operation: "OperationTypeApply" } });
+  const state = stateOf(name, 3, reads);
+  await statehouse.fetch(`${backend}?ID=another`, { body: state });
+  await statehouse.sync();
+  await waitFor("search to catch up", async () => (await api("/search?q=thing")).complete);
+  const anomalies: { id: string; apps: { id: string }[] }[] = (await api("/estate/anomalies")).items;
+  return {
+    name,
+    key,
+    appId,
+    otherAppId: appId,
+    versionId: head.id,
+    oldVersionId: old.id,
+    address: `thing.main[${JSON.stringify(name)}]`,
+    planId,
+    plannedAddress: (await api(`/plans/${planId}`)).changes[0].address,
+    sha256,
+    commentId: comment.id,
+    ruleId: rule.id,
+    rollbackId: rollback.id,
+    writeId: (await api("/refused-writes")).items[0].id,
+    anomalyId: anomalies.find(({ apps }) => apps[0]?.id === appId)!.id,
+    actorId: "admin-token",
+    plan,
+    state,
+    packed: `${JSON.stringify([{ path: "terraform.tfstate", time: 0, size: Buffer.byteLength(state) }])}\n${state}`,
+  };
+}
