@@ -155,6 +155,14 @@ describe("the gate", () => {
     expect(await approvedFile.start()).toMatchObject({ revision: 3, approvers: ["reviewer@example.com"] });
   });
 
+  test("a request for changes on one plan of a file outweighs an approval on another", async () => {
+    const { start } = await approved("twice.tfstate");
+    const twin = await submit("twice.tfstate");
+    await submitReview(reviewer, twin.id, { revision: 1, verdict: "request-changes" });
+    expect((await clearanceOfFile(app.admin, digest("twice.tfstate"))).status).toBe("changes-requested");
+    await expect(start()).rejects.toMatchObject({ code: "changes-requested" });
+  });
+
   test("lets one of many racing jobs through, whichever plan of the app they hold", async () => {
     const key = "race.tfstate";
     const [one, other] = [await approved(key), await submit(key, "rival")];

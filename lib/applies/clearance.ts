@@ -43,11 +43,11 @@ export async function isCurrentFile(db: Queryable, { plan, revision }: PlanDetai
   return found !== undefined;
 }
 
-/** A file may have been submitted more than once. The plan that has got furthest speaks for it. */
+/** A file may have been submitted more than once. The plan that has got furthest speaks for it, unless another objects. */
 const FURTHEST_FIRST: Clearance["status"][] = [
   "applying",
-  "approved",
   "changes-requested",
+  "approved",
   "open",
   "applied",
   "failed",

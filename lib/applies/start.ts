@@ -7,7 +7,8 @@ import { perform } from "@/lib/auth/authorize";
 import type { Transaction } from "@/lib/db/database";
 import { listed } from "@/lib/diff/words";
 import { about } from "@/lib/plans/acts";
-import { getPlan, lockPlan, type PlanDetail, spendApprovals } from "@/lib/plans/service";
+import { planPath } from "@/lib/plans/links";
+import { getPlan, listPlans, lockPlan, type PlanDetail, spendApprovals } from "@/lib/plans/service";
 import { addPlanEvent, plans } from "@/lib/plans/tables";
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
@@ -77,6 +78,17 @@ async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): P
   }
 }
 
+/** Submitting a file a second time must not shake off a request for changes. */
+async function refuseIfObjectedTo(context: Context, planId: string, sha256: string): Promise<void> {
+  for (const other of (await listPlans(context, { sha256, status: "changes-requested" })).items) {
+    if (other.plan.id === planId || !(await isCurrentFile(context.runtime.db, other, sha256))) continue;
+    refuse(
+      "changes-requested",
+      `Changes were requested on another plan of this very file: ${planPath(other.plan.id)}. Settle or close that one first.`,
+    );
+  }
+}
+
 async function begin(tx: Transaction, context: Context, planId: string, evidence: Evidence): Promise<StartedApply> {
   const detail = await lockPlan(tx, context.runtime, planId);
   await check(tx, detail, evidence);
@@ -132,6 +144,7 @@ export async function startApply(
       const message = `This plan file would be applied to ${elsewhere}, but it was reviewed for ${appLabel(app)} (${app.key}). Plan again with that app's backend and workspace.`;
       refuse("wrong-backend", message);
     }
+    await refuseIfObjectedTo(context, planId, request.sha256);
     const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key);
     return runtime.db.transaction((tx) => begin(tx, context, planId, { request, meaning, head }));
   });

@@ -161,8 +161,8 @@ export async function deleteState(caller: Caller, place: Place, lockId: string |
           throw error;
         });
       }
-      // A digest left behind would stop the S3 backend. To the table, its item is a lock without an id.
-      await lockTable?.release(`${place.key}-md5`, "");
+      // A digest left behind would stop the S3 backend.
+      await lockTable?.deleteDigest(place.key);
       return head !== null;
     }),
   );
