@@ -22,7 +22,7 @@ import { type Statehouse, startStatehouse } from "./harness/statehouse";
 
 const viewer: Need[] = ["nothing", "sign-in", "person", "view", "view-all", "metrics"];
 const reviewer: Need[] = [...viewer, "comment", "review", "submit"];
-const operator: Need[] = [...reviewer, "operate"];
+const operator: Need[] = [...reviewer, "operate", "confirm"];
 const everything = [...new Set(routes.map(({ need }) => need))];
 
 /** Written out by hand, so that it is not the product's own rule that judges the product. */
@@ -37,7 +37,7 @@ const allowed: Record<string, Need[]> = {
   granted: [...operator.filter((need) => need !== "view-all" && need !== "metrics"), "reveal", "raw-file"],
   // Its role is admin, and its only scope is view.
   "view token": ["nothing", "sign-in", "view", "view-all"],
-  "admin token": everything.filter((need) => need !== "person" && need !== "review"),
+  "admin token": everything.filter((need) => !["person", "review", "confirm"].includes(need)),
 };
 
 let statehouse: Statehouse;

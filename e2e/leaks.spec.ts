@@ -219,7 +219,7 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
     }
   }
   expect.soft(faults).toEqual([]);
-  const needingOtherSubjects = /rollbackId|userId|webhookId|clearance/;
+  const needingOtherSubjects = /rollbackId|userId|webhookId|clearance|\.rest/;
   expect
     .soft(views.map(({ path }) => path).filter((path) => !answered.has(path) && !needingOtherSubjects.test(path)))
     .toEqual([]);

@@ -12,6 +12,7 @@ export type Need =
   | "review"
   | "submit"
   | "operate"
+  | "confirm"
   | "reveal"
   | "metrics"
   | "raw-file"
@@ -118,7 +119,7 @@ const api: Row[] = [
   [`POST ${PLAN}/reopen`, "submit"],
   ["POST /api/v1/locks/release", "operate", { body: { app: "{appId}", id: "held", reason } }],
   ["POST /api/v1/rollbacks/[rollbackId]/cancel", "operate"],
-  ["POST /api/v1/rollbacks/[rollbackId]/confirm", "operate", { gives: 409 }],
+  ["POST /api/v1/rollbacks/[rollbackId]/confirm", "confirm", { gives: 409 }],
   [`POST ${APP}/rollback`, "operate", { body: { to: "{oldVersionId}", expectedHead: "{versionId}", reason } }],
   ["POST /api/v1/refused-writes/[writeId]/dismiss", "operate"],
   ["POST /api/v1/imports?name={name}-imported", "write-state", { upload: "packed" }],
