@@ -127,7 +127,7 @@ const api: Row[] = [
   ["PUT /api/backend/[[...name]]", "backend", { upload: "state" }],
   ["LOCK /api/backend/[[...name]]", "backend", { body: { ID: "again" } }],
   ["UNLOCK /api/backend/[[...name]]", "backend", { body: { ID: "again" } }],
-  ["DELETE /api/backend/[[...name]]", "backend", { gives: 409 }],
+  ["DELETE /api/backend/[[...name]]", "backend"],
   ["POST /api/v1/approval-rules", "admin", { body: { pattern: "none" } }],
   ["PUT /api/v1/approval-rules/[ruleId]", "admin", { body: { pattern: "other" } }],
   ["DELETE /api/v1/approval-rules/[ruleId]", "admin"],
