@@ -1,4 +1,5 @@
 import { desc, sql } from "drizzle-orm";
+import { columnsOf } from "@/lib/db/bulk";
 import { inBatches, storable } from "@/lib/db/columns";
 import type { Transaction } from "@/lib/db/database";
 import type { Context } from "@/lib/runtime/context";
@@ -68,5 +69,14 @@ export async function recordAudit(
     previous = { seq: entry.seq, hash: hashEntry(previous.hash, entry) };
     return { ...entry, hash: previous.hash };
   });
-  for (const batch of inBatches(entries, 500)) await tx.insert(auditEntries).values(batch);
+  for (const batch of inBatches(entries, 500)) {
+    // One array for each column, as a first sync records thousands at a time.
+    await tx.execute(sql`
+      insert into audit_entries (seq, at, actor_kind, actor_id, actor_name, ip, user_agent, action, outcome, phrase,
+        app_id, app_key, app_name, subject_label, subject_href, details, hash)
+      select seq::bigint, ${at}::timestamptz, kind, id, name, ip, client, action, outcome, phrase,
+        app_id, app_key, app_name, label, href, details, hash
+      from ${columnsOf(batch, ["seq", "actorKind", "actorId", "actorName", "ip", "userAgent", "action", "outcome", "phrase", "appId", "appKey", "appName", "subjectLabel", "subjectHref", "details", "hash"])}
+        as given (seq, kind, id, name, ip, client, action, outcome, phrase, app_id, app_key, app_name, label, href, details, hash)`);
+  }
 }

@@ -12,6 +12,9 @@ function faultOfPath(url: string): string | undefined {
   if (!path.startsWith("/")) return "The path must start with a slash.";
   if (/^[/\\]+api[/\\]/.test(path) && /\/\/|\\/.test(path))
     return "The path holds a doubled slash or a backslash. Remove it and try again.";
+  // Next.js would resolve them and answer 404, which Terraform reads as "no state".
+  if (path.startsWith("/api/backend/") && /\/(\.|%2e){1,2}(\/|$)/i.test(path))
+    return "A state's name cannot hold . or .. as a segment.";
   try {
     return decodeURIComponent(path).includes("\0") ? "The path holds a NUL character. Remove it." : undefined;
   } catch {

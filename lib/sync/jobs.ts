@@ -1,4 +1,5 @@
 import { and, eq, inArray, like, or, sql } from "drizzle-orm";
+import { watchedSince } from "@/lib/applies/watching";
 import { nameApp } from "@/lib/apps/naming";
 import { apps, Work } from "@/lib/apps/tables";
 import { among } from "@/lib/db/columns";
@@ -99,6 +100,8 @@ async function adoptSettings(runtime: Runtime, source: Source): Promise<void> {
 }
 
 export async function prepareSync(runtime: Runtime): Promise<void> {
+  // Before the server answers, so that every write from then on counts as watched.
+  for (const { id } of runtime.sources) await watchedSince(runtime.db, id);
   await adoptRules(runtime);
   for (const source of runtime.sources) await adoptSettings(runtime, source);
 }

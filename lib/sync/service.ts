@@ -76,7 +76,9 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
       apps: sql<number>`(count(*) filter (where ${visible}))::int`,
       updatedAt: sql<string | null>`max(${apps.updatedAt}) filter (where ${visible})`,
       busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from known_secrets where not spread)`,
-      locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks)`,
+      locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
+        left join apps on apps.source_id = locks.source_id and apps.key = locks.key
+        where ${can(context.actor, "view")} or ${visible})`,
     })
     .from(apps)
     .where(among(apps.sourceId, ids));
