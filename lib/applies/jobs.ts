@@ -3,11 +3,6 @@ import { type Runtime, shared } from "@/lib/runtime/runtime";
 import type { Job } from "@/lib/runtime/scheduler";
 import { concludeApplies } from "./conclude";
 import { failSilentApplies, silenceSeconds } from "./progress";
-import { watchedSince } from "./watching";
-
-async function startWatching({ db, sources }: Runtime): Promise<void> {
-  for (const { id } of sources) await watchedSince(db, id);
-}
 
 /** While this server was down it could hear nobody, so jobs get their full time again after a start. */
 async function failDeadJobs(runtime: Runtime): Promise<void> {
@@ -16,7 +11,6 @@ async function failDeadJobs(runtime: Runtime): Promise<void> {
 }
 
 export const applyJobs: Job[] = [
-  { name: "watch sources", everyMs: 3_600_000, run: startWatching },
   { name: "silent applies", everyMs: 2000, run: failDeadJobs },
   { name: "applies", everyMs: 2000, run: concludeApplies },
   ...deliveryJobs,
