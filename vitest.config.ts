@@ -16,12 +16,16 @@ export default defineConfig({
     projects: [
       project({
         name: "unit",
+        // They share no state, and loading the engine afresh for each file takes longer than the tests.
+        isolate: false,
         include: ["{lib,components}/**/*.test.{ts,tsx}"],
         exclude: [INTEGRATION],
         globalSetup: ["e2e/harness/setup/quiet.ts"],
       }),
       project({
         name: "embedded",
+        // Optimising the database's code costs more than one test file gains from it.
+        execArgv: ["--liftoff-only"],
         include: [INTEGRATION],
         env: { TEST_DATABASE: "embedded" },
         globalSetup: ["e2e/harness/setup/quiet.ts", "e2e/harness/setup/minio.ts"],

@@ -32,7 +32,7 @@ export async function loadBucket(shape: Shape): Promise<Bucket & { bytes: number
 
 /** It polls only when asked, so that no pass falls into a measurement by chance. */
 export function start(env: Env, database: DatabaseKind): Promise<Statehouse> {
-  return startStatehouse({ STATEHOUSE_POLL_SECONDS: "3600", ...env }, { database });
+  return startStatehouse({ STATEHOUSE_POLL_SECONDS: "3600", ...env }, { database, longLived: true });
 }
 
 export async function untilIdle(statehouse: Statehouse, pauseMs = 100): Promise<void> {

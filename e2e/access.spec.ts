@@ -115,7 +115,7 @@ test("an app outside someone's grants changes no list or count, and is answered 
     for (const route of views) {
       const { text } = await call(route, callers.granted!);
       const words = isPage(route) ? text.replace(/<(script|time)\b.*?<\/\1>|<[^>]*>/gs, "") : text;
-      // Sync's stamp, which tells pages to refresh, follows every app's locks.
+      // Sync's stamp, which tells pages to refresh, follows the time of each change.
       answers[label(route)] = words.replace(/\d{4}-\d\d-\d\d[T ][\d:.]+|"stamp":"[^"]*"/g, "");
     }
     return answers;

@@ -1,5 +1,5 @@
 /** Statehouse without the web app, for testing services. TEST_DATABASE chooses the database. */
-import { mkdirSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { listApps } from "@/lib/apps/service";
 import type { App } from "@/lib/apps/tables";
@@ -35,10 +35,11 @@ export interface TestRuntime {
 
 let threads: Promise<string> | undefined;
 
-/** Inside the project, so that the threads find its packages. */
 async function buildThreads(): Promise<string> {
-  mkdirSync(join(projectRoot, ".tools"), { recursive: true });
-  const directory = tempDir("threads", join(projectRoot, ".tools"));
+  const directory = tempDir("threads");
+  // The threads load PGlite and piscina at run time, and are ES modules.
+  symlinkSync(join(projectRoot, "node_modules"), join(directory, "node_modules"));
+  writeFileSync(join(directory, "package.json"), '{ "type": "module" }');
   await bundleThreads(directory);
   return directory;
 }

@@ -45,13 +45,17 @@ export function runCommand(args: string[], options: { env?: Env; cwd?: string } 
 
 export async function startStatehouse(
   given: Env = {},
-  options: { database?: DatabaseKind; command?: string } = {},
+  options: { database?: DatabaseKind; command?: string; longLived?: boolean } = {},
 ): Promise<Statehouse> {
   const installation = await installationEnv(given, options.database ?? testDatabase);
   const env = { STATEHOUSE_POLL_SECONDS: "1", ...installation };
   const port = given.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${port}`;
-  const running = startProcess(process.execPath, [BIN, options.command ?? "serve"], { env: { ...env, PORT: port } });
+  // Optimising the embedded database's code costs more than a short-lived server gains from it.
+  const flags = options.longLived ? [] : ["--liftoff-only"];
+  const running = startProcess(process.execPath, [...flags, BIN, options.command ?? "serve"], {
+    env: { ...env, PORT: port },
+  });
   await running.waitForOutput("is running at");
   const people = new Set<string>();
 

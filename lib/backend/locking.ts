@@ -51,7 +51,8 @@ async function gateRefusal(caller: Caller, place: Place, lock: LockInfo): Promis
   const reason =
     "This app may be applied only with an approval. Nothing is locked. Save a plan with -out=tfplan, run `statehouse plan submit tfplan`, and once it is approved run `statehouse plan apply tfplan`.";
   await recordRefusal(caller, { ...LOCK, attempt: "apply {app} without an approval", app: place }, reason);
-  return refusalAsLock("approval-required", reason);
+  // Terraform 1.11 prints only the id.
+  return refusalAsLock("approval-required (apply only with an approval, through `statehouse plan apply`)", reason);
 }
 
 export async function lockState(caller: Caller, place: Place, body: Uint8Array): Promise<LockInfo | undefined> {
