@@ -7,7 +7,7 @@ import { tempDir } from "@/e2e/harness/tools";
 import { stateHistory } from "./generate";
 import { median, megabytes, report, time, timed, times } from "./measure";
 
-const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error('peak '+process.resourceUsage().maxRSS))";
 
 test("statehouse diff beside jq and diff", async () => {
   const cwd = tempDir("pair");
@@ -37,6 +37,6 @@ test("statehouse diff beside jq and diff", async () => {
     target: "2.5× as fast",
     met: ratio >= 2.5,
   });
-  const peak = Number(stderr) * 1024;
+  const peak = Number(/peak (\d+)/.exec(stderr)?.[1]) * 1024;
   report({ work: "The same, peak memory", measured: megabytes(peak), target: "under 500 MB", met: peak < 500e6 });
 });
