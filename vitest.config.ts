@@ -5,7 +5,8 @@ const INTEGRATION = "{lib,components,e2e}/**/*.integration.test.{ts,tsx}";
 function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
   return {
     resolve: { alias: { "@": import.meta.dirname } },
-    test: { maxWorkers: 2, testTimeout: 120_000, hookTimeout: 180_000, ...test },
+    // Files share no state, and loading the code afresh for each takes longer than most of their tests.
+    test: { isolate: false, maxWorkers: 2, testTimeout: 120_000, hookTimeout: 180_000, ...test },
   };
 }
 
@@ -16,8 +17,6 @@ export default defineConfig({
     projects: [
       project({
         name: "unit",
-        // They share no state, and loading the engine afresh for each file takes longer than the tests.
-        isolate: false,
         include: ["{lib,components}/**/*.test.{ts,tsx}"],
         exclude: [INTEGRATION],
         globalSetup: ["e2e/harness/setup/quiet.ts"],

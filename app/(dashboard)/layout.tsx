@@ -1,13 +1,11 @@
 import type { ReactNode } from "react";
 import { SyncWatcher } from "@/components/shell/sync-watcher";
 import { TopBar } from "@/components/shell/top-bar";
-import { can } from "@/lib/auth/access";
-import { pageContext } from "@/lib/http/page";
-import { getSyncStatus } from "@/lib/sync/service";
+import { pageContext, pageSyncStatus } from "@/lib/http/page";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const context = await pageContext();
-  const status = can(context.actor, "view", "any") ? await getSyncStatus(context) : undefined;
+  const status = await pageSyncStatus();
   return (
     <>
       <a

@@ -45,7 +45,7 @@ export default async function AppsPage(props: PageProps): Promise<ReactNode> {
               actions={
                 <>
                   {retired > 0 && query.q === "" && (
-                    <ButtonLink variant="ghost" prefetch={false} scroll={false} href={link({ all: !query.all })}>
+                    <ButtonLink variant="ghost" scroll={false} href={link({ all: !query.all })}>
                       {query.all ? "Hide" : "Show"} {retired.toLocaleString("en")} deleted or emptied
                     </ButtonLink>
                   )}

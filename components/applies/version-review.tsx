@@ -1,7 +1,7 @@
 import { Check, CircleDashed, ShieldAlert, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { outcomeLabels, type ReviewOutcome } from "@/lib/applies/outcomes";
 import type { VersionReview as Review } from "@/lib/applies/tables";
 import { DifferenceDialog } from "./difference-dialog";

@@ -1,9 +1,9 @@
 import { Folder, Layers, Lock, Star } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ChangeSummary } from "@/components/history/change-summary";
 import { Writer } from "@/components/history/writer";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Sparkline } from "@/components/ui/sparkline";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
@@ -30,12 +30,7 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
         <div className="flex items-center gap-2">
           <PinButton appId={app.id} name={appLabel(app)} pinned={app.pinned} />
           <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-0.5">
-            <Link
-              prefetch={false}
-              href={appPath(app.id)}
-              title={app.key}
-              className="wrap-anywhere font-medium hover:underline"
-            >
+            <Link href={appPath(app.id)} title={app.key} className="wrap-anywhere font-medium hover:underline">
               {app.name}
               {app.workspace !== DEFAULT_WORKSPACE && (
                 <>
@@ -63,7 +58,7 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
       <Td className="whitespace-nowrap text-fg-muted sm:pl-8">{app.changedAt && <Time value={app.changedAt} />}</Td>
       <Td className="max-md:hidden">
         {app.summary && app.headId && (
-          <Link prefetch={false} href={diffPath(app.id, app.headId)} className="hover:underline">
+          <Link href={diffPath(app.id, app.headId)} className="hover:underline">
             <ChangeSummary summary={app.summary} />
           </Link>
         )}
@@ -135,7 +130,7 @@ export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTabl
               <span className="wrap-anywhere font-semibold">{path}</span>
               {plural(total, holdsApps(path) ? "app" : "workspace")}
               {apps.length < total && (
-                <Link prefetch={false} href={hrefOfPath(path)} className="link ml-auto">
+                <Link href={hrefOfPath(path)} className="link ml-auto">
                   Show all {total.toLocaleString("en")}
                 </Link>
               )}

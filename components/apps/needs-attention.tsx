@@ -1,5 +1,4 @@
 import { FileWarning, GitPullRequest, Lock } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { RefusedWrites } from "@/components/backend/refused-writes";
 import { AnomalyList } from "@/components/estate/anomaly-list";
@@ -7,6 +6,7 @@ import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Badge } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { appPath } from "@/lib/apps/links";
 import { appLabel } from "@/lib/apps/naming";
@@ -33,7 +33,7 @@ function Line({ icon, href, title, aside, children }: LineProps): ReactNode {
       {icon}
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
         <div className="wrap-anywhere min-w-0 flex-1 basis-64">
-          <Link prefetch={false} href={href} className="font-semibold after:absolute after:inset-0">
+          <Link href={href} className="font-semibold after:absolute after:inset-0">
             {title}
           </Link>
           <p className="line-clamp-2 text-[13px] text-fg-muted">{children}</p>
@@ -48,7 +48,7 @@ function More({ total, href, noun }: { total: number; href: string; noun: string
   if (total <= SHOWN_OF_EACH) return null;
   return (
     <li className="py-2 pr-4 pl-10.5 text-[13px]">
-      <Link prefetch={false} href={href} className="link">
+      <Link href={href} className="link">
         {plural(total - SHOWN_OF_EACH, `more ${noun}`)}
       </Link>
     </li>

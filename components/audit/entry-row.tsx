@@ -1,8 +1,8 @@
 import { Eye } from "lucide-react";
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
 import { Avatar } from "@/components/ui/avatar";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { outcomeLabels, reviewOutcomes } from "@/lib/applies/outcomes";
 import { actorLabel, detailsOf, personPath, sentenceParts } from "@/lib/audit/sentence";
@@ -30,14 +30,13 @@ function DetailValue({ name, details }: { name: string; details: Record<string, 
 function Sentence({ entry }: { entry: AuditEntry }): ReactNode {
   return (
     <>
-      <Link prefetch={false} href={personPath(entry.actorId)} className="font-semibold hover:underline">
+      <Link href={personPath(entry.actorId)} className="font-semibold hover:underline">
         {revealInvisible(actorLabel(entry))}
       </Link>{" "}
       {sentenceParts(entry).map(({ text, named, href }, position) =>
         href ? (
           <Link
             key={position}
-            prefetch={false}
             href={href}
             className="font-medium text-accent underline decoration-accent/30 underline-offset-2 hover:decoration-accent"
           >

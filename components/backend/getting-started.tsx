@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/code-block";
+import { Link } from "@/components/ui/link";
 import { can } from "@/lib/auth/access";
 import { httpBlock, s3Block } from "@/lib/backend/blocks";
 import type { Context } from "@/lib/runtime/context";

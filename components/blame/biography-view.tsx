@@ -33,16 +33,15 @@ function Heading({ biography: { app, key, present, version, steps } }: { biograp
       {past && <Badge tone="info">Up to {versionLabel(version)}</Badge>}
       <div className="flex flex-wrap gap-2 sm:ml-auto">
         {past && (
-          <ButtonLink size="sm" prefetch={false} href={resourceHistoryPath(app.id, key)}>
+          <ButtonLink size="sm" href={resourceHistoryPath(app.id, key)}>
             Up to now
           </ButtonLink>
         )}
-        <ButtonLink size="sm" prefetch={false} href={appPath(app.id, { resource: key, version: lastHeld })}>
+        <ButtonLink size="sm" href={appPath(app.id, { resource: key, version: lastHeld })}>
           {present ? "Attributes" : "Last attributes"}
         </ButtonLink>
         <ButtonLink
           size="sm"
-          prefetch={false}
           href={withParams(`/apps/${app.id}/graph`, { focus: resourceOf(steps[0]?.address ?? key), version: lastHeld })}
         >
           Dependencies
@@ -58,7 +57,7 @@ export function BiographyView({ biography, history, blame, params }: BiographyVi
   const filter = params.get("attribute") ?? "";
   const attributes = blame.filter(({ label }) => label.toLowerCase().includes(filter.toLowerCase()));
   const filterForm = (
-    <Form action={path} scroll={false} prefetch={false}>
+    <Form action={path} scroll={false}>
       <input type="hidden" name="resource" value={key} />
       {params.get("version") && <input type="hidden" name="version" value={params.get("version") ?? ""} />}
       <Input

@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { LeafValue } from "@/components/values/leaf-value";
 import { diffPath } from "@/lib/apps/links";
 import type { BlamedAttribute } from "@/lib/blame/service";
@@ -26,11 +26,7 @@ function Rows({ appId, attributes }: { appId: string; attributes: BlamedAttribut
           >
             <dt className="text-fg-muted">
               {version ? (
-                <Link
-                  href={diffLink(diffPath(appId, version.id), key, path)}
-                  prefetch={false}
-                  className="block hover:underline"
-                >
+                <Link href={diffLink(diffPath(appId, version.id), key, path)} className="block hover:underline">
                   {label}
                 </Link>
               ) : (

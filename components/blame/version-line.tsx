@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { WriteCredit } from "@/components/estate/write-credit";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { diffPath } from "@/lib/apps/links";
 import { diffLink } from "@/lib/diff/view/query";
@@ -19,7 +19,7 @@ export function VersionLine({ appId, resource, write, children }: VersionLinePro
   return (
     <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1 text-[13px]">
       {children}
-      <Link href={diffLink(diffPath(appId, write.id), resource)} prefetch={false} className="link font-medium">
+      <Link href={diffLink(diffPath(appId, write.id), resource)} className="link font-medium">
         {versionLabel(write)}
       </Link>
       <Time value={write.storedAt} absolute className="text-fg-muted" />

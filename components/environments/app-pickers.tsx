@@ -30,7 +30,7 @@ export function AppPickers({ apps, a, b }: AppPickersProps): ReactNode {
     </Field>
   );
   return (
-    <Form action="/estate/compare" prefetch={false} className="mb-4 flex flex-wrap items-end gap-2">
+    <Form action="/estate/compare" className="mb-4 flex flex-wrap items-end gap-2">
       {picker("a", "This app", a)}
       {picker("b", "Against", b)}
       <datalist id="app-keys">
@@ -42,7 +42,7 @@ export function AppPickers({ apps, a, b }: AppPickersProps): ReactNode {
         Compare
       </Button>
       {a && b && (
-        <ButtonLink href={withParams("/estate/compare", { a: b, b: a })} prefetch={false}>
+        <ButtonLink href={withParams("/estate/compare", { a: b, b: a })}>
           <ArrowLeftRight aria-hidden /> Swap
         </ButtonLink>
       )}

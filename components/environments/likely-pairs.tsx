@@ -11,12 +11,7 @@ const PAIRS_SHOWN = 8;
 
 export function LikelyPairs({ pairs }: { pairs: [AppRef, AppRef][] }): ReactNode {
   const links = pairs.slice(0, PAIRS_SHOWN).map(([a, b]) => (
-    <ButtonLink
-      key={a.id + b.id}
-      href={withParams("/estate/compare", { a: a.id, b: b.id })}
-      prefetch={false}
-      className="max-w-full"
-    >
+    <ButtonLink key={a.id + b.id} href={withParams("/estate/compare", { a: a.id, b: b.id })} className="max-w-full">
       <span className="truncate">
         {appLabel(a)} against {appLabel(b)}
       </span>

@@ -1,8 +1,8 @@
 import { clsx } from "clsx";
 import { OctagonAlert, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { type Actor, can } from "@/lib/auth/access";
 import { listAnomalies, mayDismiss } from "@/lib/estate/anomalies";
@@ -26,7 +26,7 @@ function AnomalyRow({ anomaly, actor }: { anomaly: Anomaly; actor: Actor }): Rea
       />
       <div className="wrap-anywhere min-w-0 flex-1">
         <p className="flex flex-wrap items-baseline gap-x-2">
-          <Link href={href} prefetch={false} className="font-semibold hover:underline">
+          <Link href={href} className="font-semibold hover:underline">
             {anomalyTitles[kind]}
           </Link>
           <AppLinks apps={apps} />

@@ -1,11 +1,11 @@
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { appPath } from "@/lib/apps/links";
 import type { AppRef } from "@/lib/estate/app-ref";
 
 export function AppLink({ app }: { app: AppRef }): ReactNode {
   return (
-    <Link href={appPath(app.id)} prefetch={false} title={app.key} className="link wrap-anywhere font-medium">
+    <Link href={appPath(app.id)} title={app.key} className="link wrap-anywhere font-medium">
       {app.name}
       {app.workspace !== "default" && ` (${app.workspace})`}
     </Link>

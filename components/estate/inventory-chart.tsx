@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { plural } from "@/lib/diff/words";
 import type { InventoryEntry, InventoryKind } from "@/lib/estate/inventory";
 import { withParams } from "@/lib/estate/links";
@@ -28,7 +28,7 @@ export function sizeOf(kind: InventoryKind, entry: InventoryEntry): number {
 
 export function InventoryChart({ kind, entries, total = 0, largest }: InventoryChartProps): ReactNode {
   const all = total > entries.length && (
-    <Link href={withParams("/estate", { kind })} prefetch={false} className="link text-[13px]">
+    <Link href={withParams("/estate", { kind })} className="link text-[13px]">
       See all {total.toLocaleString("en")}
     </Link>
   );
@@ -41,7 +41,6 @@ export function InventoryChart({ kind, entries, total = 0, largest }: InventoryC
           <li key={entry.name}>
             <Link
               href={withParams("/estate", { kind, name: entry.name })}
-              prefetch={false}
               title={entry.name}
               className="group block rounded-md px-2 py-1.5 hover:bg-subtle"
             >

@@ -1,9 +1,9 @@
 import { Boxes } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { plural } from "@/lib/diff/words";
 import { type Inventory, type InventoryKind, inventoryKinds, type Use } from "@/lib/estate/inventory";
@@ -58,7 +58,7 @@ interface UseTableProps {
 export function UseTable({ kind, name, page, total }: UseTableProps): ReactNode {
   const filters = kind === "terraform" ? ["is:managed"] : [searchFilter(kind, name), "is:managed"];
   const everywhere = kind !== "terraform" && (
-    <ButtonLink size="sm" prefetch={false} href={searchPath(filters.join(" "))}>
+    <ButtonLink size="sm" href={searchPath(filters.join(" "))}>
       List the resources
     </ButtonLink>
   );
@@ -85,11 +85,7 @@ export function UseTable({ kind, name, page, total }: UseTableProps): ReactNode 
               </Td>
               <Td className="wrap-anywhere font-mono text-fg-muted text-xs">{app.key}</Td>
               <Td className="text-right tabular-nums">
-                <Link
-                  href={searchPath([...filters, searchFilter("app", app.key)].join(" "))}
-                  prefetch={false}
-                  className="link"
-                >
+                <Link href={searchPath([...filters, searchFilter("app", app.key)].join(" "))} className="link">
                   {plural(resources, "resource")}
                 </Link>
               </Td>

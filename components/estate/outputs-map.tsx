@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { appPath } from "@/lib/apps/links";
 import { groupBy } from "@/lib/diff/group-by";
 import { listed, plural } from "@/lib/diff/words";
@@ -24,7 +24,6 @@ function Consumer({ link: { consumer, address, outdated, producer, outputs } }: 
           <AppLink app={consumer} />
           <Link
             href={appPath(consumer.id, { resource: address })}
-            prefetch={false}
             className="wrap-anywhere min-w-0 font-mono text-fg-muted text-xs hover:underline"
           >
             {address}
@@ -71,11 +70,7 @@ export function ProducerCard({ links, limit }: { links: OutputLink[]; limit: num
           ))}
         </ul>
         {links.length > limit && (
-          <Link
-            href={withParams("/estate/outputs", { app: producer?.id ?? target })}
-            prefetch={false}
-            className="link ml-7 text-[13px]"
-          >
+          <Link href={withParams("/estate/outputs", { app: producer?.id ?? target })} className="link ml-7 text-[13px]">
             See all {links.length.toLocaleString("en")}
           </Link>
         )}

@@ -16,15 +16,11 @@ export function Pager({ path, params, next, nextLabel = "Next page" }: PagerProp
   return (
     <nav aria-label="Pages" className="mt-3 flex justify-end gap-2">
       {params.has("cursor") && (
-        <ButtonLink href={at(null)} prefetch={false} variant="ghost">
+        <ButtonLink href={at(null)} variant="ghost">
           Back to the start
         </ButtonLink>
       )}
-      {next && (
-        <ButtonLink href={at(next)} prefetch={false}>
-          {nextLabel}
-        </ButtonLink>
-      )}
+      {next && <ButtonLink href={at(next)}>{nextLabel}</ButtonLink>}
     </nav>
   );
 }

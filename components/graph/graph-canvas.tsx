@@ -16,9 +16,9 @@ import {
 } from "@xyflow/react";
 import { clsx } from "clsx";
 import { Boxes } from "lucide-react";
-import Link from "next/link";
 import { type CSSProperties, type FocusEvent, type ReactNode, useMemo } from "react";
 import { MarkSymbol, marks } from "@/components/diff/marks";
+import { Link } from "@/components/ui/link";
 import { plural } from "@/lib/diff/words";
 import { actionOrder, type GraphNode, type GraphView, gravestAction } from "@/lib/graph/model";
 import { layOut, NODE_SIZE } from "./layout";
@@ -63,7 +63,6 @@ function Box({ data: node, positionAbsoluteX: x, positionAbsoluteY: y }: NodePro
       <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
       <Link
         href={href}
-        prefetch={false}
         scroll={false}
         title={`${kind === "module" ? "Expand" : "Focus on"} ${id}`}
         onFocus={followKeyboard}

@@ -1,6 +1,5 @@
 import { Network } from "lucide-react";
 import Form from "next/form";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { MarkSymbol } from "@/components/diff/marks";
 import { ButtonLink } from "@/components/ui/button";
@@ -8,6 +7,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/input";
+import { Link } from "@/components/ui/link";
 import { plural } from "@/lib/diff/words";
 import { type Params, withParams } from "@/lib/estate/links";
 import { type GraphNode, type GraphQuery, type GraphView, gravestAction, type NodeList } from "@/lib/graph/model";
@@ -42,7 +42,6 @@ function NodeLinks({
           <li key={node.id}>
             <Link
               href={hrefOf(node)}
-              prefetch={false}
               scroll={false}
               className="wrap-anywhere flex items-start gap-2 rounded px-2 py-1 font-mono text-xs leading-5 hover:bg-subtle"
             >
@@ -76,7 +75,7 @@ export function GraphScreen({ view, query, path, fixed, detail }: GraphScreenPro
   const hrefOf = ({ id, kind }: GraphNode): string =>
     at(kind === "module" ? { open: [...open, id].join() } : { focus: id });
   const action = (label: string, href: string): ReactNode => (
-    <ButtonLink key={label} href={href} prefetch={false} scroll={false}>
+    <ButtonLink key={label} href={href} scroll={false}>
       {label}
     </ButtonLink>
   );
@@ -84,7 +83,7 @@ export function GraphScreen({ view, query, path, fixed, detail }: GraphScreenPro
   return (
     <div className="space-y-3">
       <div className="flex flex-wrap items-center gap-2">
-        <Form action={path} prefetch={false} scroll={false} className="flex-1 basis-56 sm:max-w-xs">
+        <Form action={path} scroll={false} className="flex-1 basis-56 sm:max-w-xs">
           {Object.entries({ ...fixed, open: query.open }).map(
             ([name, value]) => value && <input key={name} type="hidden" name={name} value={value} />,
           )}

@@ -1,10 +1,10 @@
 import { Undo2 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { VersionReview } from "@/components/applies/version-review";
 import { StatusBadge } from "@/components/apps/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { appPath, diffPath, rollbackPath } from "@/lib/apps/links";
 import type { App } from "@/lib/apps/tables";
@@ -27,7 +27,7 @@ function Origin({ app, line: { ownWrite, restored, review } }: { app: App; line:
       </Badge>{" "}
       to{" "}
       {restored ? (
-        <Link prefetch={false} className="link" href={appPath(app.id, { version: restored.id })}>
+        <Link className="link" href={appPath(app.id, { version: restored.id })}>
           {versionLabel(restored)}
         </Link>
       ) : (
@@ -67,7 +67,6 @@ export function HistoryRow({
       </div>
       <div className="flex flex-wrap items-center gap-1.5">
         <Link
-          prefetch={false}
           href={appPath(app.id, { version: version.id })}
           className="font-medium first-letter:uppercase hover:underline"
         >
@@ -87,12 +86,7 @@ export function HistoryRow({
       </div>
       <div className={cell}>
         {version.status === "indexed" ? (
-          <Link
-            prefetch={false}
-            href={diffPath(app.id, version.id)}
-            className="hover:underline"
-            title={`See what ${label} changed`}
-          >
+          <Link href={diffPath(app.id, version.id)} className="hover:underline" title={`See what ${label} changed`}>
             {version.summary ? <ChangeSummary summary={version.summary} /> : <span className="link">See changes</span>}
           </Link>
         ) : (
@@ -107,7 +101,6 @@ export function HistoryRow({
         {mayRollBack && restoreTo && (
           <ButtonLink
             size="sm"
-            prefetch={false}
             href={rollbackPath(app.id, restoreTo)}
             aria-label={undoTo ? "Undo this rollback" : `Roll back to ${label}`}
           >

@@ -47,7 +47,7 @@ export function VersionFrame({
             {version && version.size > 0 && !version.gone && can(actor, "reveal", app) && (
               <DownloadButton appId={app.id} versionId={version.id} />
             )}
-            <ButtonLink prefetch={false} href={`/estate/compare?a=${app.id}`}>
+            <ButtonLink href={`/estate/compare?a=${app.id}`}>
               <GitCompareArrows aria-hidden /> Compare with an app
             </ButtonLink>
           </>
@@ -64,7 +64,7 @@ export function VersionFrame({
                   </ButtonLink>
                 )}
                 {canRestore(app, version) && can(actor, "rollback", app) && (
-                  <ButtonLink size="sm" prefetch={false} href={rollbackPath(app.id, version.id)}>
+                  <ButtonLink size="sm" href={rollbackPath(app.id, version.id)}>
                     <Undo2 aria-hidden /> Roll back to this
                   </ButtonLink>
                 )}

@@ -1,9 +1,9 @@
 import { LockOpen } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { appPath } from "@/lib/apps/links";
 import { appLabel } from "@/lib/apps/naming";

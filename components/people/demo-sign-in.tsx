@@ -1,9 +1,9 @@
 "use client";
 
 import { ChevronRight, Eye, type LucideIcon, MessageSquareCheck, Settings, Undo2 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
+import { Link } from "@/components/ui/link";
 import { useAction } from "@/components/ui/use-action";
 import { type Role, roles } from "@/lib/auth/access";
 import { useHydrated } from "./action-form";

@@ -1,9 +1,9 @@
 import { ArrowLeftRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { DiffView } from "@/components/diff/diff-view";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { appLabel } from "@/lib/apps/naming";
 import { openDiff } from "@/lib/diff/view";
 import type { ShownComparison, Side } from "@/lib/plans/compare";
@@ -15,7 +15,7 @@ function SideCard({ label, side: { detail, revision } }: { label: string; side: 
       <p className="text-fg-subtle text-xs">
         {label}: {appLabel(detail.app)}, revision {revision}
       </p>
-      <Link href={planPath(detail.plan.id, { revision })} prefetch={false} className="link font-medium">
+      <Link href={planPath(detail.plan.id, { revision })} className="link font-medium">
         {detail.plan.title}
       </Link>
     </Card>

@@ -1,8 +1,8 @@
 import { MessageSquare, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CountsBadge } from "@/components/ui/counts-badge";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { appLabel } from "@/lib/apps/naming";
 import { plural } from "@/lib/diff/words";
@@ -22,7 +22,7 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
   return (
     <li className="relative flex flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2.5 hover:bg-subtle/60">
       <div className="wrap-anywhere min-w-0 flex-1 basis-72">
-        <Link href={href} prefetch={false} className="font-medium after:absolute after:inset-0 hover:text-accent">
+        <Link href={href} className="font-medium after:absolute after:inset-0 hover:text-accent">
           {plan.title}
         </Link>
         <p className="mt-0.5 text-fg-subtle text-xs">

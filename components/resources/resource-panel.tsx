@@ -50,16 +50,11 @@ export function ResourcePanel({ scope, resource, highlight, onFollow }: Resource
           </p>
         </div>
         <div className="flex gap-2">
-          <ButtonLink
-            size="sm"
-            prefetch={false}
-            href={`/apps/${appId}/resource?${new URLSearchParams({ resource: key, version })}`}
-          >
+          <ButtonLink size="sm" href={`/apps/${appId}/resource?${new URLSearchParams({ resource: key, version })}`}>
             <History aria-hidden /> History and blame
           </ButtonLink>
           <ButtonLink
             size="sm"
-            prefetch={false}
             href={`/apps/${appId}/graph?${new URLSearchParams({ focus: resourceOf(address), version })}`}
           >
             <Network aria-hidden /> Graph

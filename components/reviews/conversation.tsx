@@ -16,9 +16,9 @@ import {
   Rocket,
   Undo2,
 } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Badge, type Tone, toneClasses } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
 import { diffLink } from "@/lib/diff/view/query";
@@ -66,7 +66,7 @@ function Happening({ entry: { kind, actor, text, href, at, body } }: { entry: Ti
         {actor && <strong className="font-semibold text-fg">{actor} </strong>}
         {text}{" "}
         {href && (
-          <Link href={href} prefetch={false} className="link mr-1">
+          <Link href={href} className="link mr-1">
             {kind === "revision" ? "See what changed" : "Details"}
           </Link>
         )}{" "}

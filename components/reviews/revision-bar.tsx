@@ -46,7 +46,7 @@ export function RevisionPicker(): ReactNode {
           </Select>
         </>
       )}
-      <ButtonLink href={`/plans/${plan.id}/graph${at}`} prefetch={false}>
+      <ButtonLink href={`/plans/${plan.id}/graph${at}`}>
         <Network aria-hidden /> Graph
       </ButtonLink>
     </>

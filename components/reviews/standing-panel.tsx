@@ -2,11 +2,11 @@
 
 import { clsx } from "clsx";
 import { Check, CircleSlash, FileDiff, FileLock2, FileQuestion, Layers } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { statusLooks } from "@/components/plans/plan-status";
 import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { appPath } from "@/lib/apps/links";
 import { listed } from "@/lib/diff/words";
 import type { PlanSummary } from "@/lib/plans/json";
@@ -64,7 +64,7 @@ function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): Rea
         <span>
           Planned on{" "}
           {base.versionId ? (
-            <Link href={appPath(app.id, { version: base.versionId })} prefetch={false} className="link">
+            <Link href={appPath(app.id, { version: base.versionId })} className="link">
               {state}
             </Link>
           ) : (

@@ -2,10 +2,10 @@
 
 import { clsx } from "clsx";
 import { Check, ChevronRight, Reply, RotateCcw } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { useAction } from "@/components/ui/use-action";
 import { diffLink } from "@/lib/diff/view/query";
 import { pathText, plural } from "@/lib/diff/view/text";
@@ -29,7 +29,6 @@ function Origin({ thread, anchor }: { thread: Thread; anchor: Anchor }): ReactNo
       {thread.outdated && <Badge tone="warning">Outdated</Badge>}
       <Link
         href={diffLink(then, anchor.address, anchor.path)}
-        prefetch={false}
         className="wrap-anywhere min-w-0 font-mono text-accent text-xs hover:underline"
       >
         {anchorText(anchor)}

@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CopyButton } from "@/components/ui/copy-button";
+import { Link } from "@/components/ui/link";
 import { planPath } from "@/lib/plans/links";
 import type { Impact } from "@/lib/rollback/impact";
 import type { Effects } from "@/lib/rollback/preview";

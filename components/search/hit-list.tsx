@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AppLink } from "@/components/estate/app-link";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { appPath } from "@/lib/apps/links";
 import { objectKey } from "@/lib/diff/model";
 import { resourceHistoryPath, withParams } from "@/lib/estate/links";
@@ -32,7 +32,7 @@ function HitRow({ hit }: { hit: Hit }): ReactNode {
   return (
     <li className="space-y-1 px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
-        <Link href={at(matches[0]?.path)} prefetch={false} className={NAME_LINK}>
+        <Link href={at(matches[0]?.path)} className={NAME_LINK}>
           {resource}
         </Link>
         {exact && <Badge tone="accent">Exact</Badge>}
@@ -45,7 +45,6 @@ function HitRow({ hit }: { hit: Hit }): ReactNode {
           <AppLink app={app} />
           <Link
             href={resourceHistoryPath(app.id, resource)}
-            prefetch={false}
             aria-label={`History of ${resource}`}
             className="text-fg-muted hover:underline"
           >
@@ -76,7 +75,6 @@ export function OutputHitList({ hits }: { hits: OutputHits["items"] }): ReactNod
           <div className="flex flex-wrap items-center justify-between gap-x-2.5 gap-y-1 text-[13px]">
             <Link
               href={withParams(`/apps/${app.id}/outputs`, { path: JSON.stringify(matches[0]?.path ?? [name]) })}
-              prefetch={false}
               className={NAME_LINK}
             >
               output.{name}

@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { searchPath } from "@/lib/estate/links";
 
 const examples = [
@@ -20,7 +20,7 @@ export function SearchHelp(): ReactNode {
         {examples.map(([q, meaning]) => (
           <div key={q} className="flex flex-wrap gap-x-4 gap-y-0.5 px-4 py-2">
             <dt className="w-48">
-              <Link href={searchPath(q)} prefetch={false} className="link font-mono text-xs">
+              <Link href={searchPath(q)} className="link font-mono text-xs">
                 {q}
               </Link>
             </dt>

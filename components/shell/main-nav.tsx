@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 
 export interface Section {
   label: string;
@@ -24,7 +24,6 @@ export function MainNav({ sections }: { sections: Section[] }): ReactNode {
         <Link
           key={section.href}
           href={section.href}
-          prefetch={false}
           aria-current={isCurrent(section) ? "page" : undefined}
           className="flex h-8 shrink-0 items-center rounded-md px-1.5 font-medium text-[13px] text-fg-muted -outline-offset-2 hover:text-fg aria-[current]:bg-muted aria-[current]:text-fg md:px-2.5 md:text-sm"
         >

@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { UserMenu } from "@/components/people/user-menu";
 import { CommandPalette } from "@/components/search/command-palette";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Logo } from "@/components/ui/logo";
 import { type Actor, can } from "@/lib/auth/access";
 import { MainNav, type Section } from "./main-nav";

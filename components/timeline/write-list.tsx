@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { MarkSymbol } from "@/components/diff/marks";
 import { AppLink } from "@/components/estate/app-link";
@@ -8,6 +7,7 @@ import { WriteCredit } from "@/components/estate/write-credit";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
+import { Link } from "@/components/ui/link";
 import { diffPath } from "@/lib/apps/links";
 import { groupBy } from "@/lib/diff/group-by";
 import { diffLink } from "@/lib/diff/view/query";
@@ -37,7 +37,7 @@ function WriteRow({
       <div className="grid min-w-0 flex-1 items-start gap-x-6 gap-y-1.5 lg:grid-cols-2">
         <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1 text-[13px]">
           <AppLink app={app} />
-          <Link href={diff} prefetch={false} className="hover:underline">
+          <Link href={diff} className="hover:underline">
             {versionLabel(version)}
           </Link>
           {version.counts && <CountsBadge counts={version.counts} />}
@@ -54,7 +54,6 @@ function WriteRow({
               <MarkSymbol mark={action} labelled />
               <Link
                 href={diffLink(diff, address)}
-                prefetch={false}
                 title={address}
                 className="truncate font-mono text-xs leading-5 hover:underline"
               >

@@ -12,7 +12,9 @@ export const PASSWORD = "a password for tests";
 
 export type DatabaseKind = "embedded" | "postgres";
 
-export const testDatabase: DatabaseKind = process.env.TEST_DATABASE === "postgres" ? "postgres" : "embedded";
+/** TEST_DATABASE chooses. Otherwise it is PostgreSQL, which is the quicker, wherever one is running. */
+export const testDatabase = (process.env.TEST_DATABASE ??
+  (process.env.TEST_POSTGRES ? "postgres" : "embedded")) as DatabaseKind;
 
 /** A file under fixtures/. */
 export function fixture(path: string): Buffer {

@@ -1,7 +1,7 @@
 /** The built product in a process of its own. Run `npm run build` first. */
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
-import { type Browser, type BrowserContextOptions, expect, type Page } from "@playwright/test";
+import { type Browser, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
 import type { Role } from "@/lib/auth/access";
 import { FolderStorage } from "@/lib/storage/folder/folder-storage";
 import type { Storage } from "@/lib/storage/port";
@@ -58,6 +58,7 @@ export async function startStatehouse(
   });
   await running.waitForOutput("is running at");
   const people = new Set<string>();
+  const browsers: BrowserContext[] = [];
 
   const statehouse: Statehouse = {
     url,
@@ -88,12 +89,17 @@ export async function startStatehouse(
       if (!people.has(name)) await statehouse.fetch("/users", { body: { email, name, password: PASSWORD, role } });
       people.add(name);
       const context = await browser.newContext({ baseURL: url, ...contextOptions });
+      browsers.push(context);
       await expect(
         await context.request.post("/api/auth/sign-in/email", { data: { email, password: PASSWORD } }),
       ).toBeOK();
       return context.newPage();
     },
-    stop: (signal) => running.stop(signal),
+    async stop(signal) {
+      await running.stop(signal);
+      // An open page would go on polling through every later test.
+      await Promise.all(browsers.map((context) => context.close()));
+    },
   };
   return statehouse;
 }

@@ -1,6 +1,6 @@
 /** Whether a plan file may be applied, as far as the database knows. */
 import { and, eq, gte } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Queryable } from "@/lib/db/database";
 import { planPath } from "@/lib/plans/links";
 import { planStatuses } from "@/lib/plans/model";

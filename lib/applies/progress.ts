@@ -1,6 +1,6 @@
 /** An apply's life after the gate has let it through: heartbeats, and its end. */
 import { and, eq, lt, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { appLabel } from "@/lib/apps/naming";
 import { recordAudit } from "@/lib/audit/record";
 import type { Transaction } from "@/lib/db/database";

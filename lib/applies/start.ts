@@ -1,6 +1,6 @@
 /** The gate itself: every check, then the approval spent, in one step. */
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { appLabel } from "@/lib/apps/naming";
 import { recordAudit } from "@/lib/audit/record";
 import { perform } from "@/lib/auth/authorize";

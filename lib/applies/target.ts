@@ -1,6 +1,6 @@
 /** Terraform applies to the backend recorded in the plan file, whatever the working directory says. */
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { DEFAULT_WORKSPACE } from "@/lib/apps/naming";
 
 /** Where a plan file says its state is. It holds none of the backend's credentials. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AppDetail } from "./service";
 import { appStatus } from "./status";
 

@@ -1,5 +1,5 @@
 import { and, asc, eq, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { can } from "@/lib/auth/access";
 import { authorize, authorizeList, recordRefusal } from "@/lib/auth/authorize";
 import { permitted } from "@/lib/auth/visible";

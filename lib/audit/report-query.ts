@@ -1,5 +1,5 @@
 import { and, asc, count, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/applies/outcomes";
 import { versionReviews } from "@/lib/applies/tables";
 import { visibleApps } from "@/lib/apps/service";

@@ -1,5 +1,5 @@
 /** Every state change in a period, with what accounts for it. */
-import { z } from "zod";
+import * as z from "zod";
 import { reviewOutcomes } from "@/lib/applies/outcomes";
 import { authorize, authorizeList } from "@/lib/auth/authorize";
 import { decodeCursor, type PageQuery, toPage } from "@/lib/http/paging";

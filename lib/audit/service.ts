@@ -1,5 +1,5 @@
 import type { SQL } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { can } from "@/lib/auth/access";
 import { authorize, authorizeList } from "@/lib/auth/authorize";
 import type { Queryable } from "@/lib/db/database";

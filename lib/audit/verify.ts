@@ -1,5 +1,5 @@
 import { asc, gt } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Queryable } from "@/lib/db/database";
 import { hashEntry } from "./chain";
 import { type AuditEntry, auditEntries } from "./tables";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { parseInput, readBody, readJson } from "@/lib/http/body";
 import { checkOrigin } from "@/lib/http/origin";
 import { errorResponse, json } from "@/lib/http/responses";

@@ -5,7 +5,7 @@ import { createAuthEndpoint } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
 import { parseState } from "better-auth/oauth2";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import { z } from "zod";
+import * as z from "zod";
 import { ServiceError } from "@/lib/runtime/errors";
 import { type Runtime, shared } from "@/lib/runtime/runtime";
 import { commonOptions } from "./better-auth";

@@ -1,6 +1,6 @@
 import { hashPassword, verifyPassword } from "better-auth/crypto";
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
 import type { Database, Transaction } from "@/lib/db/database";
 import { ServiceError } from "@/lib/runtime/errors";

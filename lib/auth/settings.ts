@@ -1,5 +1,5 @@
 import type { BlockList } from "node:net";
-import { z } from "zod";
+import * as z from "zod";
 import { isLoopbackHost, parseProxies } from "@/lib/server/forwarded";
 import { parseVariables, type Settings } from "@/lib/settings/settings";
 import { highestRole, type Role, roles } from "./access";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { writeSchema } from "@/lib/estate/writes";
 import { pageQuery } from "@/lib/http/paging";
 import { toPlain } from "@/lib/terraform/shown";

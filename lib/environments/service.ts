@@ -1,5 +1,5 @@
 import { and, eq, isNotNull, or } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { getApp, visibleApps } from "@/lib/apps/service";
 import { type App, apps } from "@/lib/apps/tables";
 import { authorizeList } from "@/lib/auth/authorize";

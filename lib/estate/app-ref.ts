@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { apps } from "@/lib/apps/tables";
 
 /** How an answer about many apps names one. */

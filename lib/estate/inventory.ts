@@ -1,6 +1,6 @@
 /** What the estate runs. */
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { authorizeList } from "@/lib/auth/authorize";

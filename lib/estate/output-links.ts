@@ -1,6 +1,6 @@
 /** Who reads whose outputs. */
 import { and, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { getApp, visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { can } from "@/lib/auth/access";

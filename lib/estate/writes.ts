@@ -1,6 +1,6 @@
 /** Who wrote a version, and which plan accounts for it: what blame and the timeline say of each. */
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { reviewOutcomes } from "@/lib/applies/outcomes";
 import { reviewsOf } from "@/lib/applies/tables";
 import { among } from "@/lib/db/columns";

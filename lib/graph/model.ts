@@ -1,5 +1,5 @@
 /** Dependency graphs. They hold only addresses and counts. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Action } from "@/lib/diff/model";
 
 /** The gravest first. */

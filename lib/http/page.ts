@@ -2,11 +2,13 @@
 import { headers } from "next/headers";
 import { notFound, redirect } from "next/navigation";
 import { cache } from "react";
+import { can } from "@/lib/auth/access";
 import { authenticate } from "@/lib/auth/authenticate";
 import type { Context } from "@/lib/runtime/context";
 import { isServiceError } from "@/lib/runtime/errors";
 import { currentRuntime } from "@/lib/runtime/runtime";
 import { PATH_HEADER } from "@/lib/server/headers";
+import { glanceAtSync, type SyncStatus } from "@/lib/sync/service";
 
 export type SearchParams = Record<string, string | string[] | undefined>;
 
@@ -15,14 +17,26 @@ export interface PageProps<Name extends string = never> {
   searchParams: Promise<SearchParams>;
 }
 
-/** Every page calls this itself: a layout is not rendered again on navigation, so it guards nothing. */
-export const pageContext = cache(async (): Promise<Context> => {
+const signedIn = cache(async (): Promise<Context> => {
   const requestHeaders = await headers();
   const context = await authenticate(currentRuntime(), requestHeaders);
   if (context) return context;
   const path = requestHeaders.get(PATH_HEADER)?.replace(/[?&]_rsc(=[^&]*)?$/, "") ?? "/";
   redirect(path === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(path)}`);
 });
+
+/** Undefined for someone who may see no app. */
+export const pageSyncStatus = cache(async (): Promise<SyncStatus | undefined> => {
+  const context = await signedIn();
+  return can(context.actor, "view", "any") ? glanceAtSync(context) : undefined;
+});
+
+/** Every page calls this itself: a layout is not rendered again on navigation, so it guards nothing. */
+export async function pageContext(): Promise<Context> {
+  // The stamp is read before the page's data. Read after, it could cover a change that the page does not show.
+  await pageSyncStatus();
+  return signedIn();
+}
 
 /** Turns a service's refusal into the page for it. */
 export async function orRefusalPage<T>(loading: Promise<T>): Promise<T> {

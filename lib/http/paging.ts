@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ServiceError } from "@/lib/runtime/errors";
 
 export const pageQuery = z.object({

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { authenticate } from "@/lib/auth/authenticate";
 import { recordRefusal } from "@/lib/auth/authorize";
 import type { Context } from "@/lib/runtime/context";

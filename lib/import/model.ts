@@ -1,5 +1,5 @@
 /** What the command and the service say to each other. One request is one app. */
-import { z } from "zod";
+import * as z from "zod";
 import { ServiceError } from "@/lib/runtime/errors";
 
 export const importOptions = z.object({

@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { appIdOf, nameApp } from "@/lib/apps/naming";
 import { getApp } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";

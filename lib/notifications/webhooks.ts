@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { asc, desc, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
 import { type Act, authorize, perform } from "@/lib/auth/authorize";
 import type { Queryable } from "@/lib/db/database";

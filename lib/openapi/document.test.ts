@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { pageQuery } from "@/lib/http/paging";
 import { openApiDocument } from "./document";
 

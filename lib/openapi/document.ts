@@ -1,5 +1,5 @@
 /** Describes /api/v1 from the schemas that its routes check requests with. */
-import { z } from "zod";
+import * as z from "zod";
 import type { RouteSpec } from "@/lib/http/route";
 import manifest from "@/package.json" with { type: "json" };
 

@@ -1,5 +1,5 @@
 import { count, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { apps } from "@/lib/apps/tables";
 import { authorize } from "@/lib/auth/authorize";
 import { among } from "@/lib/db/columns";

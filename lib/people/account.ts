@@ -1,7 +1,7 @@
 /** What people do to their own accounts. It needs no role. */
 import { hashPassword } from "better-auth/crypto";
 import { and, desc, eq, gt, ne } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { recordAudit } from "@/lib/audit/record";
 import { recordRefusal } from "@/lib/auth/authorize";
 import { newPassword, storePassword, withPassword } from "@/lib/auth/passwords";

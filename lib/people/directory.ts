@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { roles } from "@/lib/auth/access";
 import { authorize } from "@/lib/auth/authorize";
 import { EVERYONE, roleOf } from "@/lib/auth/settings";

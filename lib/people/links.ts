@@ -1,7 +1,7 @@
 /** One-time links: the first admin's set-up, invitations, resets and recovery. */
 import { hashPassword } from "better-auth/crypto";
 import { and, eq, gt, lte, or } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { AuditEvent } from "@/lib/audit/record";
 import { personSubject } from "@/lib/auth/actors";
 import { attemptOf, forgetFailures } from "@/lib/auth/attempts";

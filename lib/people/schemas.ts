@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Permission, permissions, roles } from "@/lib/auth/access";
 
 /** One line of text that names something. */

@@ -1,6 +1,6 @@
 import { hashPassword } from "better-auth/crypto";
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
 import { explicitPermissions, type Permission, roles } from "@/lib/auth/access";
 import { personSubject } from "@/lib/auth/actors";

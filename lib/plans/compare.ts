@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { objectKey, type PlanComparison, type PlanDiff } from "@/lib/diff/model";
 import type { Finding } from "@/lib/findings/model";
 import { anchorIn, place } from "@/lib/reviews/anchors";

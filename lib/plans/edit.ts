@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { recordAudit } from "@/lib/audit/record";
 import { perform } from "@/lib/auth/authorize";
 import type { Context } from "@/lib/runtime/context";

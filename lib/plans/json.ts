@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { verdicts } from "@/lib/reviews/model";
 import type { Context } from "@/lib/runtime/context";
 import { planPath } from "./links";

@@ -1,5 +1,5 @@
 import { and, arrayOverlaps, desc, eq, ilike, isNotNull, isNull, not, or, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { appLabel } from "@/lib/apps/naming";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";

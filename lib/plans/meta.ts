@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** An unset CI variable arrives as an empty string. */
 function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {

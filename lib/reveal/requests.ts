@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const NEEDS_REASON = "say why you need it; the audit log keeps the answer";
 

@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { recordAudit } from "@/lib/audit/record";
 import { perform } from "@/lib/auth/authorize";
 import type { Transaction } from "@/lib/db/database";

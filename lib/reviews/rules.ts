@@ -1,5 +1,5 @@
 import { and, asc, eq, ne } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type AuditEvent, recordAudit } from "@/lib/audit/record";
 import { type AppName, matchesApp } from "@/lib/auth/access";
 import { type Act, authorize, perform } from "@/lib/auth/authorize";

@@ -1,5 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { appLabel } from "@/lib/apps/naming";
 import { recordAudit } from "@/lib/audit/record";
 import type { Actor } from "@/lib/auth/access";

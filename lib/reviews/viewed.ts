@@ -1,6 +1,6 @@
 /** Viewed marks are a reader's own bookmarks: nobody else sees them, and they are not audited. */
 import { and, eq, type SQL } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { getPlan } from "@/lib/plans/service";
 import { isRevision, loadPlanDiff, type PlanDetail } from "@/lib/plans/store";
 import { planRevisions } from "@/lib/plans/tables";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { changeJson, outputJson } from "@/lib/diff/json";
 import { risks, rollbackStatuses } from "./model";
 import type { Preview } from "./preview";

@@ -18,7 +18,7 @@ import { saveRule } from "@/lib/reviews/rules";
 import type { Context } from "@/lib/runtime/context";
 import type { Source } from "@/lib/runtime/sources";
 import { newLock } from "@/lib/storage/locks/lock-info";
-import { stateDigest } from "@/lib/storage/locks/lock-table";
+import { stateDigest } from "@/lib/storage/locks/state-digest";
 import { StorageError } from "@/lib/storage/port";
 import { refreshApp } from "@/lib/sync/refresh";
 import { decrypt } from "@/lib/terraform/encryption";

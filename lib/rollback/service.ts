@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { and, desc, eq, or, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { appLabel } from "@/lib/apps/naming";
 import { getApp, visibleApps } from "@/lib/apps/service";
 import { type App, apps } from "@/lib/apps/tables";

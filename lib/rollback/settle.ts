@@ -8,7 +8,7 @@ import { forgetLock } from "@/lib/locks/kinds";
 import { describeError } from "@/lib/runtime/errors";
 import { type Runtime, sourceOf } from "@/lib/runtime/runtime";
 import type { Source } from "@/lib/runtime/sources";
-import { stateDigest } from "@/lib/storage/locks/lock-table";
+import { stateDigest } from "@/lib/storage/locks/state-digest";
 import { isStorageError, StorageError } from "@/lib/storage/port";
 import { refreshApp } from "@/lib/sync/refresh";
 import { versions } from "@/lib/versions/tables";

@@ -1,4 +1,4 @@
-import { stateDigest } from "@/lib/storage/locks/lock-table";
+import { stateDigest } from "@/lib/storage/locks/state-digest";
 import { isUnreadable } from "@/lib/terraform/unreadable";
 import { contentDigest } from "@/lib/versions/content-digest";
 import type { TaskTools } from "@/lib/workers/task";

@@ -1,6 +1,6 @@
 /** Finds, in order, the resources that may match. */
 import { type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { visibleApps } from "@/lib/apps/service";
 import type { AppRef } from "@/lib/estate/app-ref";
 import type { Context } from "@/lib/runtime/context";

@@ -1,21 +1,12 @@
 /** Decides whether an instance matches, and where. */
-import { z } from "zod";
+
 import { matchesPattern } from "@/lib/auth/access";
 import { pathLabel } from "@/lib/diff/place";
 import type { Instance } from "@/lib/terraform/model";
 import { HIDDEN_TEXT, type Path } from "@/lib/terraform/value";
+import type { Match } from "./match-schema";
 import type { Term } from "./query";
 import { foldCase, GAP, type Leaf, leavesOf, readableName, tagName } from "./readable";
-
-export const matchSchema = z.object({
-  path: z.array(z.union([z.string(), z.number()])),
-  label: z.string(),
-  before: z.string(),
-  match: z.string().describe("Empty when the attribute's name matched."),
-  after: z.string(),
-});
-
-export type Match = z.infer<typeof matchSchema>;
 
 export interface Matched {
   matches: Match[];

@@ -1,6 +1,6 @@
 /** Searches the outputs that apps publish now. They are few beside resources, so a scan finds them. */
 import { and, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { appRef, appRefSchema } from "@/lib/estate/app-ref";
@@ -9,7 +9,7 @@ import { builtSafely } from "@/lib/estate/upkeep";
 import type { Context } from "@/lib/runtime/context";
 import { versionContents } from "@/lib/versions/tables";
 import { bodyConditions, filterConditions } from "./conditions";
-import { matchSchema } from "./match";
+import { matchSchema } from "./match-schema";
 import type { Query } from "./query";
 
 export const outputHitsSchema = z.object({

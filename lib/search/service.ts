@@ -1,5 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { authorizeList } from "@/lib/auth/authorize";
 import { columnsOf } from "@/lib/db/bulk";
 import { inBatches } from "@/lib/db/columns";
@@ -11,7 +11,7 @@ import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
 import { type Candidate, candidatesEver, currentCandidates, positionOf, positionSchema } from "./candidates";
-import { matchSchema } from "./match";
+import { matchSchema } from "./match-schema";
 import { NO_OUTPUTS, type OutputHits, searchOutputs } from "./outputs";
 import { parseQuery, type Term } from "./query";
 

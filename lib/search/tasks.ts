@@ -1,7 +1,8 @@
 import type { Instance, Output } from "@/lib/terraform/model";
 import { mapOf } from "@/lib/terraform/value";
 import { parseInstance } from "@/lib/versions/instance-rows";
-import { type Match, type Matched, matchInstance } from "./match";
+import { type Matched, matchInstance } from "./match";
+import type { Match } from "./match-schema";
 import type { Term } from "./query";
 
 export function matchInstances(input: {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 
 const pathRule = z.strictObject({ resource: z.string().default("*"), path: z.string() });
 

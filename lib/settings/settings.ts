@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { MaskingRules } from "@/lib/secrets/model";
 import type { SourceSettings } from "@/lib/storage/source-settings";
 import { readConfigFile } from "./config-file";

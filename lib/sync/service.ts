@@ -1,4 +1,5 @@
-import { count, eq, isNotNull, sql } from "drizzle-orm";
+import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { can } from "@/lib/auth/access";
@@ -6,6 +7,7 @@ import { authorizeList } from "@/lib/auth/authorize";
 import { among } from "@/lib/db/columns";
 import { estateIsCurrent } from "@/lib/estate/upkeep";
 import type { Context } from "@/lib/runtime/context";
+import { shared } from "@/lib/runtime/runtime";
 import type { Versioning } from "@/lib/storage/port";
 import { versions } from "@/lib/versions/tables";
 import { hasWorkDue } from "./indexer";
@@ -64,55 +66,67 @@ export async function listSources(context: Context): Promise<SourceStatus[]> {
   return describeSources(context, await loadSources(context));
 }
 
-export async function getSyncStatus(context: Context): Promise<SyncStatus> {
-  await authorizeList(context, "the state of sync");
-  const { db, hasher, sources: configured } = context.runtime;
-  const ids = configured.map(({ id }) => id);
-  const visible = visibleApps(context);
-  // In the order that work flows, so that none slips between two of these reads.
-  const sourceRows = await loadSources(context);
-  const [totals] = await db
+type VersionCounts = Pick<SyncStatus, "versions" | "pending" | "pendingHeads">;
+
+async function countVersions(context: Context): Promise<VersionCounts> {
+  const counted = (condition: SQL): SQL<number> => sql`(count(*) filter (where ${condition}))::int`;
+  const [counts] = await context.runtime.db
     .select({
-      apps: sql<number>`(count(*) filter (where ${visible}))::int`,
-      updatedAt: sql<string | null>`max(${apps.updatedAt}) filter (where ${visible})`,
-      busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from known_secrets where not spread)`,
-      locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
-        left join apps on apps.source_id = locks.source_id and apps.key = locks.key
-        where ${can(context.actor, "view")} or ${visible})`,
-    })
-    .from(apps)
-    .where(among(apps.sourceId, ids));
-  const byStatus = await db
-    .select({
-      status: versions.status,
-      count: count(),
-      heads: sql<number>`(count(*) filter (where ${versions.id} = ${apps.headId}))::int`,
+      versions: counted(sql`${versions.status} not in ('pending', 'deleted')`),
+      pending: counted(sql`${versions.status} = 'pending'`),
+      pendingHeads: counted(sql`${versions.status} = 'pending' and ${versions.id} = ${apps.headId}`),
     })
     .from(versions)
     .innerJoin(apps, eq(apps.id, versions.appId))
-    .where(visible)
-    .groupBy(versions.status);
-  const total = (include: (status: string) => boolean): number =>
-    byStatus.reduce((sum, row) => sum + (include(row.status) ? row.count : 0), 0);
+    .where(visibleApps(context));
+  return counts as VersionCounts;
+}
 
+/** Every page shows this, so it must stay cheap. Its `idle` does not wait for the views across apps. */
+export async function glanceAtSync(context: Context): Promise<SyncStatus> {
+  await authorizeList(context, "the state of sync");
+  const { runtime, actor } = context;
+  const ids = runtime.sources.map(({ id }) => id);
+  const visible = visibleApps(context);
+  // In the order that work flows, so that none slips between two of these reads.
+  const sourceRows = await loadSources(context);
+  const [totals] = await runtime.db
+    .select({
+      apps: sql<number>`(count(*) filter (where ${visible}))::int`,
+      // A sum, since a slow transaction commits a time that is no longer the latest.
+      updates: sql<string | null>`sum(hashtext(${apps.id}) # hashfloat8(date_part('epoch', ${apps.updatedAt})))
+        filter (where ${visible})`,
+      busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from known_secrets where not spread)`,
+      locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
+        left join apps on apps.source_id = locks.source_id and apps.key = locks.key
+        where ${can(actor, "view")} or ${visible})`,
+    })
+    .from(apps)
+    .where(among(apps.sourceId, ids));
+  // Counting reads every version, so it is done only when these apps have changed.
+  const known = shared(runtime, "version-counts", () => new LRUCache<string, VersionCounts>({ max: 100 }));
+  const key = `${totals?.apps} ${totals?.updates}`;
+  const counts = known.get(key) ?? (await countVersions(context));
+  known.set(key, counts);
   const statuses = describeSources(context, sourceRows);
-  const indexed = !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested);
-  const idle = indexed && (await estateIsCurrent(db));
   return {
-    idle,
+    idle: !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested),
     apps: totals?.apps ?? 0,
-    versions: total((status) => status !== "pending" && status !== "deleted"),
-    pending: total((status) => status === "pending"),
-    pendingHeads: byStatus.find(({ status }) => status === "pending")?.heads ?? 0,
+    ...counts,
     sources: statuses,
-    stamp: hasher.text(
+    stamp: runtime.hasher.text(
       JSON.stringify([
-        totals?.updatedAt,
+        totals?.updates,
         totals?.locks,
         statuses.map((source) => ({ ...source, listedAt: source.listedAt !== null })),
       ]),
     ),
   };
+}
+
+export async function getSyncStatus(context: Context): Promise<SyncStatus> {
+  const status = await glanceAtSync(context);
+  return { ...status, idle: status.idle && (await estateIsCurrent(context.runtime.db)) };
 }
 
 /** `full` lists every version of every key, which a pass otherwise does once an hour. */

@@ -1,6 +1,6 @@
 /** The writes of every app, in time order. */
 import { and, desc, eq, gte, ilike, lt, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { authorizeList } from "@/lib/auth/authorize";

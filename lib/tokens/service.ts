@@ -1,5 +1,5 @@
 import { desc, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { recordAudit } from "@/lib/audit/record";
 import { type Actor, grantableRoles, highestRole, type Permission, permissions, roles } from "@/lib/auth/access";
 import { authorize, perform } from "@/lib/auth/authorize";

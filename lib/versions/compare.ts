@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { App } from "@/lib/apps/tables";
 import type { Diff } from "@/lib/diff/model";
 import { REMOTE_STATE } from "@/lib/masking/remote-outputs";

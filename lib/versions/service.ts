@@ -1,5 +1,5 @@
 import { and, desc, eq, lt, ne } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { getApp } from "@/lib/apps/service";
 import type { App } from "@/lib/apps/tables";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/http/paging";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type FileHandle, open } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { StorageError, type StoredVersion } from "../port";
 
 /** A version file is this header on one line of JSON, then the object's bytes. */

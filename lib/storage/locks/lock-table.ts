@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   type AttributeValue,
   DeleteItemCommand,
@@ -13,6 +12,7 @@ import { withRetries } from "../aws/retry";
 import { StorageError } from "../port";
 import type { S3Settings } from "../source-settings";
 import { type LockInfo, parseLock, serializeLock } from "./lock-info";
+import { stateDigest } from "./state-digest";
 import { type Acquisition, contend, type Release, type StateLock } from "./state-lock";
 
 type Item = Record<string, AttributeValue>;
@@ -32,10 +32,6 @@ export interface LockTable extends StateLock {
   /** For a deleted state, whose digest would stop Terraform. */
   deleteDigest(key: string): Promise<void>;
   close(): void;
-}
-
-export function stateDigest(bytes: Uint8Array): string {
-  return createHash("md5").update(bytes).digest("hex");
 }
 
 /** The source must have a `lockTable`. */

@@ -6,7 +6,8 @@ import { hasTools, tempDir, waitFor } from "@/e2e/harness/tools";
 import { FolderStorage } from "../folder/folder-storage";
 import { fileLock } from "./file-lock";
 import { newLock } from "./lock-info";
-import { openLockTable, stateDigest } from "./lock-table";
+import { openLockTable } from "./lock-table";
+import { stateDigest } from "./state-digest";
 
 const key = "team/shop.tfstate";
 const ours = (path = key) =>

@@ -58,7 +58,6 @@ export default async function AnomaliesPage(props: PageProps): Promise<ReactNode
             <ButtonLink
               key={choice.href}
               href={choice.href}
-              prefetch={false}
               size="sm"
               variant={choice === chosen ? "secondary" : "ghost"}
               aria-current={choice === chosen || undefined}

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { appJson, appSchema } from "@/lib/apps/json";
 import { listApps } from "@/lib/apps/service";
 import { pageOf, pageQuery } from "@/lib/http/paging";

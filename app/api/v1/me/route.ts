@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { roles } from "@/lib/auth/access";
 import { route } from "@/lib/http/route";
 import { grantJson, permissionName } from "@/lib/people/schemas";

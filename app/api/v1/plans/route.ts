@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { pageOf } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
 import { planSchema, planSummary } from "@/lib/plans/json";

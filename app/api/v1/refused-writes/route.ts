@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { refusedWriteJson, refusedWriteSchema } from "@/lib/backend/json";
 import { listRefusedWrites } from "@/lib/backend/refused";
 import { pageOf, pageQuery } from "@/lib/http/paging";

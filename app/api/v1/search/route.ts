@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { pageQuery } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
 import { outputHitsSchema } from "@/lib/search/outputs";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
 import { createWebhook, listWebhooks, newWebhook, webhookJson } from "@/lib/notifications/webhooks";

@@ -37,18 +37,18 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
         <ArrowRight aria-hidden className="size-4 text-fg-subtle" />
         <VersionPicker label="To" choices={choices} value={to.id} parameter="to" keep={pair} />
         {from && (
-          <ButtonLink variant="ghost" prefetch={false} href={diffPath(appId, from.id, to.id)}>
+          <ButtonLink variant="ghost" href={diffPath(appId, from.id, to.id)}>
             <ArrowLeftRight aria-hidden /> Swap
           </ButtonLink>
         )}
         <div className="flex gap-2 sm:ml-auto">
           {from && (
-            <ButtonLink prefetch={false} href={diffPath(appId, from.id)}>
+            <ButtonLink href={diffPath(appId, from.id)}>
               <ChevronLeft aria-hidden /> Earlier change
             </ButtonLink>
           )}
           {newer && (
-            <ButtonLink prefetch={false} href={diffPath(appId, newer.id)}>
+            <ButtonLink href={diffPath(appId, newer.id)}>
               Later change <ChevronRight aria-hidden />
             </ButtonLink>
           )}

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { roles } from "@/lib/auth/access";
 import { offersDemoSignIn, signInToDemo } from "@/lib/auth/demo";
 import { authEndpoint, noSuchEndpoint } from "@/lib/auth/endpoint";

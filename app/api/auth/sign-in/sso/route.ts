@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { authEndpoint } from "@/lib/auth/endpoint";
 import { beginOidc } from "@/lib/auth/oidc";
 import { json } from "@/lib/http/responses";

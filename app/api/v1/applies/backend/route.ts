@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { locateBackend } from "@/lib/applies/locate";
 import { route } from "@/lib/http/route";
 

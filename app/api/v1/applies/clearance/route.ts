@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { clearance, clearanceOfFile, fileDigest } from "@/lib/applies/clearance";
 import { route } from "@/lib/http/route";
 

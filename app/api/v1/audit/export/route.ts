@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { auditFile } from "@/lib/audit/export";
 import { auditFilter } from "@/lib/audit/filter";
 import { exportAudit } from "@/lib/audit/service";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { verifyAudit } from "@/lib/audit/service";
 import { headHash, verdictSchema } from "@/lib/audit/verify";
 import { route } from "@/lib/http/route";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listAnomalies } from "@/lib/estate/anomalies";
 import { anomalySchema } from "@/lib/estate/anomaly-model";
 import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { diffJson } from "@/lib/diff/json";
 import { compareApps, comparisonQuery } from "@/lib/environments/service";
 import { route } from "@/lib/http/route";

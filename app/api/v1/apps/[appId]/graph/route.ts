@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { graphQuery, graphViewSchema } from "@/lib/graph/model";
 import { getAppGraph } from "@/lib/graph/service";
 import { route } from "@/lib/http/route";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { json } from "@/lib/http/responses";
 import { route } from "@/lib/http/route";
 import { previewJson, previewSchema, rollbackJson, rollbackSchema } from "@/lib/rollback/json";

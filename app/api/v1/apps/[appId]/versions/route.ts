@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { pageOf, pageQuery } from "@/lib/http/paging";
 import { route } from "@/lib/http/route";
 import { versionJson, versionSchema } from "@/lib/versions/json";

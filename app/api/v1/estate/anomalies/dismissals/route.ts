@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { setDismissed } from "@/lib/estate/anomalies";
 import { route } from "@/lib/http/route";
 

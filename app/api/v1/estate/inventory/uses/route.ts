@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { inventoryKinds, listUses, useSchema, usesOf } from "@/lib/estate/inventory";
 import { csvResponse } from "@/lib/http/csv";
 import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";

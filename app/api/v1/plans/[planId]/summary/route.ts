@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { summarisePlan } from "@/lib/applies/summary";
 import { route } from "@/lib/http/route";
 

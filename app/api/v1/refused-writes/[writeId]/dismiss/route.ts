@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { dismissRefusedWrite } from "@/lib/backend/refused";
 import { route } from "@/lib/http/route";
 

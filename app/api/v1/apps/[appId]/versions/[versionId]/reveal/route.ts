@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { route } from "@/lib/http/route";
 import { revealRequest } from "@/lib/reveal/requests";
 import { revealValue } from "@/lib/reveal/service";
