@@ -122,7 +122,7 @@ async function tamper(statement: string): Promise<void> {
   }
 }
 
-test("the command and the button find a cut tail and an altered entry", async () => {
+test("the command and the button find a cut tail and an altered entry", async ({ browser }) => {
   const verify = (env: Statehouse["env"], ...args: string[]) => runCommand(["audit", "verify", ...args], { env });
   const sound = await verify({ STATEHOUSE_URL: statehouse.url, STATEHOUSE_TOKEN: ADMIN_TOKEN }, "--json");
   expect(sound.code).toBe(0);
@@ -138,7 +138,8 @@ test("the command and the button find a cut tail and an altered entry", async ()
 
   await tamper("update audit_entries set actor_name = 'someone else' where seq = 3");
   statehouse = await startStatehouse(statehouse.env);
-  await page.goto(`${statehouse.url}/audit`);
+  page = await statehouse.signIn(browser, "viewer", "auditor");
+  await page.goto("/audit");
   await page.getByRole("button", { name: "Verify" }).click();
   await page.getByRole("button", { name: "Check the chain" }).click();
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("Entry 3 was altered");

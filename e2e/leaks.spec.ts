@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "@playwright/test";
 import pg from "pg";
 import { sections } from "@/lib/diff/view/model";
-import { unpack } from "@/lib/plans/packed";
+import { partsOf, readPart } from "@/lib/plans/packed";
 import { furnishApp } from "./harness/furnish";
 import { ADMIN_TOKEN, fixture, projectRoot } from "./harness/installation";
 import { type Receiver, startReceiver } from "./harness/receiver";
@@ -78,7 +78,7 @@ async function dump(): Promise<string> {
   const pool = new pg.Pool({ connectionString });
   const { rows } = await pool.query("select plan, diff from plan_revisions").finally(() => pool.end());
   const binary = stdout.replace(/\\x([\da-f]+)/g, (_, hex) => Buffer.from(hex, "hex").toString());
-  return binary + JSON.stringify(rows.map(({ plan, diff }) => [unpack(plan), unpack(diff)]));
+  return binary + JSON.stringify(rows.map(({ plan, diff }) => [plan, diff].flatMap(partsOf).map(readPart)));
 }
 
 async function read(address: string, headers: Subjects = {}): Promise<{ status: number; text: string }> {

@@ -22,7 +22,8 @@ const TOOLS = {
   moto: { commands: ["moto_server"], conda: "moto" },
   openssl: { commands: ["openssl"], conda: "openssl" },
   chromium: {
-    commands: ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
+    // The headless shell is the same engine without the windows, and takes less time to run the tests.
+    commands: ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
     elsewhere: () => createRequire(import.meta.url)("playwright").chromium.executablePath(),
     // Ubuntu's chromium-browser can be a stub that only says how to install it.
     fits: (path) => /\d+\.\d+/.test(printed(path, "--version")),
@@ -97,8 +98,10 @@ function installChromium() {
   const [apt] = onPath(["apt-get"]);
   if (apt !== undefined && process.getuid?.() === 0) {
     succeeds(apt, ["update", "-qq"]);
-    succeeds(apt, ["install", "-qq", "--yes", "--no-install-recommends", "chromium", "fonts-liberation"]);
-    if (findTool("chromium") !== undefined) return;
+    for (const name of ["chromium-headless-shell", "chromium"]) {
+      succeeds(apt, ["install", "-qq", "--yes", "--no-install-recommends", name, "fonts-liberation"]);
+      if (findTool("chromium") !== undefined) return;
+    }
   }
   succeeds(process.execPath, [join(root, "node_modules/playwright/cli.js"), "install", "chromium"]);
 }

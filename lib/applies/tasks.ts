@@ -1,5 +1,5 @@
 import { diffValues } from "@/lib/diff/values";
-import { unpack } from "@/lib/plans/packed";
+import { unpackPlan } from "@/lib/plans/packed";
 import { meaningOf } from "@/lib/secrets/meaning";
 import type { Plan } from "@/lib/terraform/model";
 import { readPlan } from "@/lib/terraform/read";
@@ -33,7 +33,7 @@ export function meaningOfUpload(bytes: Uint8Array, { hasher }: TaskTools): Plan[
 }
 
 export function plannedAddresses(packed: Uint8Array): string[] {
-  const { changes } = unpack<Plan>(packed);
+  const { changes } = unpackPlan(packed);
   return changes.flatMap(({ address, previousAddress }) => (previousAddress ? [address, previousAddress] : [address]));
 }
 
@@ -42,7 +42,7 @@ function match({ plan, base, result, run }: StoredMatchInput, { hasher }: TaskTo
     instances: bodies.map(parseInstance),
     outputs,
   });
-  const parsed = plan ? unpack<Plan>(plan) : { changes: [], drift: [], outputs: [], unchanged: [], dependencies: [] };
+  const parsed = plan ? unpackPlan(plan) : { changes: [], drift: [], outputs: [], unchanged: [], dependencies: [] };
   return matchPlan({ plan: parsed, base: parse(base), result: parse(result), run }, hasher);
 }
 

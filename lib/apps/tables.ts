@@ -1,5 +1,5 @@
 import { boolean, integer, pgTable, smallint, text } from "drizzle-orm/pg-core";
-import { instant, jsonText } from "@/lib/db/columns";
+import { instant } from "@/lib/db/columns";
 
 /** What sync still owes an app. Higher goes first, so that every head is read before any history. */
 export const Work = { none: 0, history: 1, head: 2 } as const;
@@ -22,7 +22,6 @@ export const apps = pgTable("apps", {
   retryAt: instant("retry_at"),
   /** Why sync last failed to read this app's versions. */
   problem: text("problem"),
-  maskPaths: jsonText<string[]>("mask_paths").notNull().default([]),
   /** Whether anything masked is stored for it yet. */
   hasContent: boolean("has_content").notNull().default(false),
   scrubsWanted: integer("scrubs_wanted").notNull().default(0),

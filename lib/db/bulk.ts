@@ -1,9 +1,15 @@
 import { type SQL, sql } from "drizzle-orm";
+import { type Elements, encodeElements, textArray } from "./text-array";
+
+/** Columns that are already encoded, each in one or more parts, as a table. */
+export function tableOf(columns: readonly Elements[][]): SQL {
+  const arrays = columns.map((parts) => sql`${sql.param(textArray(parts))}::text[]`);
+  return sql`unnest(${sql.join(arrays, sql`, `)})`;
+}
 
 /** Rows as one text array for each column, which is many times quicker than a parameter for each value. */
 export function columnsOf<Row>(rows: readonly Row[], fields: readonly (keyof Row)[]): SQL {
-  const arrays = fields.map((field) => sql`${sql.param(rows.map((row) => row[field]))}::text[]`);
-  return sql`unnest(${sql.join(arrays, sql`, `)})`;
+  return tableOf(fields.map((field) => [encodeElements(rows.map((row) => row[field]))]));
 }
 
 /** Batches that weigh at most `limit`. An item heavier than that goes alone. */

@@ -15,7 +15,40 @@ const ORDER: Action[] = ["unknown", "delete", "replace", "forget", "update", "cr
 const MIN_REPEATS = 3;
 const INSTANCE_KEYS = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
 
+/** A group in a form that can be stored: a single change is its position in the list alone. */
+export type Fold = number | (Omit<ChangeGroup, "changes"> & { positions: number[] });
+
+const knownFolds = new WeakMap<Change[], Fold[]>();
+
+function single(change: Change): ChangeGroup {
+  return { id: change.key, kind: "single", title: change.key, changes: [change] };
+}
+
+export function foldPositions(changes: Change[]): Fold[] {
+  const positionOf = new Map(changes.map((change, position) => [change, position]));
+  return foldChanges(changes).flatMap(({ changes: members, ...group }): Fold[] => {
+    const positions = members.flatMap((member) => positionOf.get(member) ?? []);
+    return group.kind === "single" ? positions : [{ ...group, positions }];
+  });
+}
+
+/** Spares `foldChanges` its work on this very list. */
+export function rememberFolds(changes: Change[], folds: Fold[]): void {
+  knownFolds.set(changes, folds);
+}
+
+function groupsFrom(changes: Change[], folds: Fold[]): ChangeGroup[] {
+  const at = (position: number): Change => changes[position] as Change;
+  return folds.map((fold) => {
+    if (typeof fold === "number") return single(at(fold));
+    const { positions, ...group } = fold;
+    return { ...group, changes: positions.map(at) };
+  });
+}
+
 export function foldChanges(changes: Change[], betweenEnvironments = false): ChangeGroup[] {
+  const known = knownFolds.get(changes);
+  if (known) return groupsFrom(changes, known);
   const left = new Set(changes);
   const take = (
     kind: ChangeGroup["kind"],
@@ -46,9 +79,7 @@ export function foldChanges(changes: Change[], betweenEnvironments = false): Cha
     ...repeated(false, ""),
     ...repeated(true, ", each with its own key"),
   ];
-  const singles = [...left].map(
-    (change): ChangeGroup => ({ id: change.key, kind: "single", title: change.key, changes: [change] }),
-  );
+  const singles = [...left].map(single);
   // Within an action the singles come first, which puts each odd one out before the group it differs from.
   const byAction = groupBy([...singles, ...folded], (group) =>
     group.kind === "moved" ? "move" : rankOf(group.changes[0]),

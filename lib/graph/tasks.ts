@@ -1,5 +1,4 @@
-import { unpack } from "@/lib/plans/packed";
-import type { Plan } from "@/lib/terraform/model";
+import { unpackPlan } from "@/lib/plans/packed";
 import { parseInstance } from "@/lib/versions/instance-rows";
 import type { Resource } from "./model";
 import { planResources, stateResources } from "./resources";
@@ -14,5 +13,5 @@ export function graphOfState(bodies: string[]): Resource[] {
 }
 
 export function graphOfPlan(plan: Uint8Array): Resource[] {
-  return planResources(unpack<Plan>(plan));
+  return planResources(unpackPlan(plan));
 }

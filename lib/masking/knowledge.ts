@@ -2,7 +2,7 @@
 import { among, inBatches } from "@/lib/db/columns";
 import type { Queryable } from "@/lib/db/database";
 import { type Runtime, shared } from "@/lib/runtime/runtime";
-import { knownSecrets } from "./tables";
+import { knownSecrets, maskPaths } from "./tables";
 
 /** Writers share it and the search for new secrets passes through it, so each value is seen by one or the other. */
 export const KNOWLEDGE_LOCK = 7_003;
@@ -27,4 +27,10 @@ export async function knownAmong(db: Queryable, digests: readonly string[]): Pro
     for (const { digest } of rows) known.push(digest);
   }
   return known;
+}
+
+/** By app. */
+export async function markedPathsOf(db: Queryable, appIds: string[]): Promise<Map<string, string[]>> {
+  const rows = await db.select().from(maskPaths).where(among(maskPaths.appId, appIds));
+  return new Map(rows.map(({ appId, paths }) => [appId, paths]));
 }

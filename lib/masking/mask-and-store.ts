@@ -8,7 +8,7 @@ import type { Runtime } from "@/lib/runtime/runtime";
 import type { Knowledge, Lessons, RawSecrets } from "@/lib/secrets/model";
 import { packDigests } from "@/lib/versions/manifest";
 import { pick } from "@/lib/versions/store";
-import { KNOWLEDGE_LOCK, knownAmong, releasedSecrets, secretsToFollow } from "./knowledge";
+import { KNOWLEDGE_LOCK, knownAmong, markedPathsOf, releasedSecrets, secretsToFollow } from "./knowledge";
 import { rulesId } from "./rules";
 import { knownSecrets, readableValues } from "./tables";
 
@@ -27,6 +27,8 @@ export interface Briefing {
 
 interface Outcome {
   app: App;
+  /** The app's, before these lessons. */
+  marked: string[];
   lessons: Lessons;
 }
 
@@ -38,14 +40,14 @@ async function underBriefed(
 ): Promise<Briefing[]> {
   const stored = await knownAmong(tx, [...new Set(outcomes.flatMap(({ lessons }) => lessons.readable))]);
   const known = new Set([...stored, ...outcomes.flatMap(({ lessons }) => lessons.learned.digests)]);
-  return outcomes.flatMap(({ app, lessons }) => {
+  return outcomes.flatMap(({ app, marked, lessons }) => {
     const briefing = briefings.get(app.id);
     if (!briefing) return [];
     const { paths, digests } = briefing.knowledge;
     const used = new Set(digests);
     const missed = lessons.readable.filter((digest) => known.has(digest) && !used.has(digest));
-    if (missed.length === 0 && app.maskPaths.length <= paths.length) return [];
-    briefing.knowledge = { paths: app.maskPaths, digests: digests.concat(missed) };
+    if (missed.length === 0 && marked.length <= paths.length) return [];
+    briefing.knowledge = { paths: marked, digests: digests.concat(missed) };
     return [briefing];
   });
 }
@@ -72,20 +74,22 @@ async function rememberDigests(tx: Transaction, rules: string, outcomes: Outcome
 async function remember(runtime: Runtime, tx: Transaction, outcomes: Outcome[]): Promise<boolean> {
   const newDigests = await rememberDigests(tx, rulesId(runtime), outcomes);
   const following = secretsToFollow(runtime);
-  const rows = outcomes.map(({ app, lessons }) => {
-    const paths = [...new Set([...app.maskPaths, ...lessons.learned.paths])];
-    const taught = newDigests.has(app.id) || paths.length > app.maskPaths.length;
+  const rows = outcomes.map(({ app, marked, lessons }) => {
+    const paths = [...new Set([...marked, ...lessons.learned.paths])];
+    const grown = paths.length > marked.length;
+    const taught = grown || newDigests.has(app.id);
     const scrub = taught && app.hasContent;
     if (scrub || (taught && app.work > Work.none))
       following.set(app.id, new Set([...(following.get(app.id) ?? []), ...lessons.secrets.raw]));
-    return { id: app.id, paths: JSON.stringify(paths), scrub, taught };
+    return { id: app.id, paths: grown ? JSON.stringify(paths) : null, scrub, taught };
   });
   const readable = outcomes.flatMap(({ app, lessons }) =>
     lessons.readable.length > 0 ? [{ appId: app.id, digests: packDigests(lessons.readable) }] : [],
   );
   if (readable.length > 0) await tx.insert(readableValues).values(readable);
   await tx.execute(sql`
-    update apps set mask_paths = given.paths, has_content = true, scrubs_wanted = scrubs_wanted + given.scrub::boolean::int,
+    update apps set mask_paths = coalesce(given.paths, mask_paths), has_content = true,
+      scrubs_wanted = scrubs_wanted + given.scrub::boolean::int,
       work = case when given.scrub::boolean then greatest(work, ${Work.history}) else work end
     from ${columnsOf(rows, ["id", "paths", "scrub"])} as given (id, paths, scrub) where apps.id = given.id`);
   return rows.some(({ taught }) => taught);
@@ -102,12 +106,7 @@ export async function maskAndStoreAll<Result extends Masked, Stored>(
   store: (tx: Transaction, results: Result[]) => Promise<Stored>,
 ): Promise<Stored> {
   const { db } = runtime;
-  const paths = new Map(
-    (await db.select({ id: apps.id, paths: apps.maskPaths }).from(apps).where(among(apps.id, appIds))).map((row) => [
-      row.id,
-      row.paths,
-    ]),
-  );
+  const paths = await markedPathsOf(db, appIds);
   let waiting = appIds.map(
     (appId): Briefing => ({
       appId,
@@ -130,7 +129,10 @@ export async function maskAndStoreAll<Result extends Masked, Stored>(
       await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
       const locked = await tx.select().from(apps).where(among(apps.id, appIds)).orderBy(asc(apps.id)).for("update");
       if (locked.length < appIds.length) throw new Error("The app is no longer in the index.");
-      const outcomes = locked.flatMap((app) => pick(results, [app.id]).map(({ lessons }) => ({ app, lessons })));
+      const marked = await markedPathsOf(tx, appIds);
+      const outcomes = locked.flatMap((app) =>
+        pick(results, [app.id]).map(({ lessons }) => ({ app, marked: marked.get(app.id) ?? [], lessons })),
+      );
       waiting = await underBriefed(tx, outcomes, briefings);
       if (waiting.length > 0) return undefined;
       return { taught: await remember(runtime, tx, outcomes), stored: await store(tx, pick(results, appIds)) };

@@ -7,7 +7,7 @@ import type { Knowledge } from "@/lib/secrets/model";
 import { unpackDigests } from "@/lib/versions/manifest";
 import { replaceInstances } from "@/lib/versions/store";
 import { instances, versionContents, versions } from "@/lib/versions/tables";
-import { knownAmong, secretsToFollow } from "./knowledge";
+import { knownAmong, markedPathsOf, secretsToFollow } from "./knowledge";
 import { publishOutputs } from "./remote-outputs";
 import { readableValues } from "./tables";
 
@@ -21,7 +21,8 @@ async function knowledgeOf(db: Database, app: App): Promise<Knowledge> {
     .from(readableValues)
     .where(eq(readableValues.appId, app.id));
   const readable = new Set(rows.flatMap(({ digests }) => unpackDigests(digests)));
-  return { paths: app.maskPaths, digests: await knownAmong(db, [...readable]) };
+  const paths = (await markedPathsOf(db, [app.id])).get(app.id) ?? [];
+  return { paths, digests: await knownAmong(db, [...readable]) };
 }
 
 /** Always at least one batch, since outputs need scrubbing even where there are no instances. */

@@ -27,3 +27,9 @@ export const publishedOutputs = pgTable("published_outputs", {
   /** Null if the output is sensitive. */
   harmlessValue: jsonText<{ value: Value }>("harmless_value"),
 });
+
+/** The paths ever marked sensitive in each app. They are kept out of `apps`, which every request reads, for their size. */
+export const maskPaths = pgTable("apps", {
+  appId: text("id").primaryKey(),
+  paths: jsonText<string[]>("mask_paths").notNull(),
+});

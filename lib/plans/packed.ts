@@ -1,56 +1,51 @@
-/** Plans and their diffs as stored: compressed JSON in parts, so that a huge one is never one string or one long parse. */
+/** Plans as stored: compressed JSON in parts, so that a huge one is never one string or one long parse. */
 import { promisify } from "node:util";
 import { deflateRawSync, inflateRaw, inflateRawSync } from "node:zlib";
+import { inBatches } from "@/lib/db/columns";
+import type { Plan } from "@/lib/terraform/model";
 
-const CHANGES_PER_PART = 250;
+export const CHANGES_PER_PART = 250;
 const LENGTH_BYTES = 4;
 /** Room for a usual part, so that inflating it takes one turn of the event loop. */
-const INFLATING = { chunkSize: 1 << 20 };
+const INFLATING = { chunkSize: 1 << 19 };
 
-interface WithChanges {
-  changes: unknown[];
+export function packParts(values: Iterable<unknown>): Uint8Array {
+  const pieces: Buffer[] = [];
+  for (const value of values) {
+    const packed = deflateRawSync(JSON.stringify(value), { level: 3 });
+    const length = Buffer.alloc(LENGTH_BYTES);
+    length.writeUInt32BE(packed.length);
+    pieces.push(length, packed);
+  }
+  return new Uint8Array(Buffer.concat(pieces));
 }
 
-function packPart(value: unknown): Buffer {
-  const packed = deflateRawSync(JSON.stringify(value), { level: 3 });
-  const length = Buffer.alloc(LENGTH_BYTES);
-  length.writeUInt32BE(packed.length);
-  return Buffer.concat([length, packed]);
-}
-
-/** The first part is everything but the changes. */
-export function pack({ changes, ...rest }: WithChanges): Uint8Array {
-  const parts = [packPart(rest)];
-  for (let at = 0; at < changes.length; at += CHANGES_PER_PART)
-    parts.push(packPart(changes.slice(at, at + CHANGES_PER_PART)));
-  return new Uint8Array(Buffer.concat(parts));
-}
-
-function* partsOf(packed: Uint8Array): Generator<Uint8Array> {
+export function partsOf(packed: Uint8Array): Uint8Array[] {
   const view = new DataView(packed.buffer, packed.byteOffset, packed.byteLength);
+  const parts: Uint8Array[] = [];
   for (let at = 0; at < packed.length; ) {
     const start = at + LENGTH_BYTES;
     at = start + view.getUint32(at);
-    yield packed.subarray(start, at);
+    parts.push(packed.subarray(start, at));
   }
+  return parts;
 }
 
-function joined<T extends WithChanges>([rest, ...changes]: unknown[]): T {
-  return { ...(rest as T), changes: changes.flat() };
+export function readPart<T>(part: Uint8Array): T {
+  return JSON.parse(inflateRawSync(part).toString()) as T;
 }
 
-export function unpack<T extends WithChanges>(packed: Uint8Array): T {
-  return joined(Array.from(partsOf(packed), (part) => JSON.parse(inflateRawSync(part).toString())));
+/** Off the calling thread. */
+export function inflatePart(part: Uint8Array): Promise<Buffer> {
+  return promisify(inflateRaw)(part, INFLATING);
 }
 
-/** For the thread that answers requests: others get a turn after each part. */
-export async function unpackInTurns<T extends WithChanges>(packed: Uint8Array): Promise<{ value: T; size: number }> {
-  const parts: unknown[] = [];
-  let size = 0;
-  for (const part of partsOf(packed)) {
-    const text = await promisify(inflateRaw)(part, INFLATING);
-    size += text.length;
-    parts.push(JSON.parse(text.toString()));
-  }
-  return { value: joined(parts), size };
+/** The first part is everything but the changes. */
+export function packPlan({ changes, ...rest }: Plan): Uint8Array {
+  return packParts([rest, ...inBatches(changes, CHANGES_PER_PART)]);
+}
+
+export function unpackPlan(packed: Uint8Array): Plan {
+  const [rest, ...changes] = partsOf(packed).map(readPart);
+  return { ...(rest as Plan), changes: (changes as Plan["changes"][]).flat() };
 }

@@ -9,7 +9,7 @@ import { reviews } from "@/lib/reviews/tables";
 import { cached } from "@/lib/runtime/cache";
 import { ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { unpackInTurns } from "./packed";
+import { unpackDiff } from "./packed-diff";
 import { type PlanRow, planRevisions, plans, type Revision, revisionColumns } from "./tables";
 
 export interface PlanDetail extends Subject {
@@ -95,13 +95,13 @@ async function loadPacked(
   return row.packed;
 }
 
-/** The masked `Plan`, for a worker to `unpack`. */
+/** The masked `Plan`, for a worker to `unpackPlan`. */
 export function loadPackedPlan(db: Queryable, planId: string, revision: number): Promise<Uint8Array> {
   return loadPacked(db, "plan", planId, revision);
 }
 
 export function loadPlanDiff(runtime: Runtime, of: { plan: PlanRow; app: App }, revision: number): Promise<PlanDiff> {
   return cached(runtime, `plan ${of.plan.id} ${revision} ${of.app.scrubsDone}`, async () =>
-    unpackInTurns<PlanDiff>(await loadPacked(runtime.db, "diff", of.plan.id, revision)),
+    unpackDiff(await loadPacked(runtime.db, "diff", of.plan.id, revision)),
   );
 }

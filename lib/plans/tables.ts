@@ -59,9 +59,9 @@ export const planRevisions = pgTable("plan_revisions", {
   meaning: jsonText<Meaning>("meaning").notNull(),
   /** A keyed hash of each change, in the order of the diff's changes. */
   signatures: jsonText<string[]>("signatures").notNull(),
-  /** The masked `Plan` from `pack`. Workers do the parsing. */
+  /** The masked `Plan` from `packPlan`. Workers do the parsing. */
   plan: bytes("plan").$type<Uint8Array>().notNull(),
-  /** Its `PlanDiff`, likewise. */
+  /** Its `PlanDiff`, from `packDiff`. */
   diff: bytes("diff").$type<Uint8Array>().notNull(),
   createdAt: instant("created_at").notNull().defaultNow(),
 });

@@ -9,7 +9,8 @@ import { scrubPlan } from "@/lib/secrets/scrub";
 import type { Plan } from "@/lib/terraform/model";
 import { readPlan } from "@/lib/terraform/read";
 import type { TaskTools } from "@/lib/workers/task";
-import { pack, unpack } from "./packed";
+import { packPlan, unpackPlan } from "./packed";
+import { packDiff } from "./packed-diff";
 import type { planRevisions } from "./tables";
 
 type RevisionRow = typeof planRevisions.$inferSelect;
@@ -24,8 +25,8 @@ export interface PreparedPlan extends Masked {
 function bodiesOf(plan: Plan, diff: PlanDiff, { hasher }: TaskTools): Bodies {
   const signatures = new Map(plan.changes.map((change) => [objectKey(change), changeSignature(change)]));
   return {
-    plan: pack(plan),
-    diff: pack(diff),
+    plan: packPlan(plan),
+    diff: packDiff(diff),
     signatures: diff.changes.map(({ key }) => hasher.structure(signatures.get(key) ?? key)),
   };
 }
@@ -62,12 +63,12 @@ export function scrubStoredPlan(
   input: { packed: Uint8Array; knowledge: Knowledge; secrets: RawSecrets },
   tools: TaskTools,
 ): Bodies | null {
-  const stored = unpack<Plan>(input.packed);
+  const stored = unpackPlan(input.packed);
   const plan = scrubPlan(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
   return plan === stored ? null : bodiesOf(plan, diffPlan(plan), tools);
 }
 
 /** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
 export function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }): string {
-  return JSON.stringify(comparePlans(unpack<Plan>(from), unpack<Plan>(to)));
+  return JSON.stringify(comparePlans(unpackPlan(from), unpackPlan(to)));
 }

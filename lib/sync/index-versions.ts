@@ -1,16 +1,19 @@
 /** Reads versions into the index, many apps at a time. Doing it twice, or in two replicas at once, does no harm. */
+
 import { and, asc, desc, eq, or, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { App } from "@/lib/apps/tables";
 import { columnsOf, inBatchesOf } from "@/lib/db/bulk";
 import { among } from "@/lib/db/columns";
-import type { Queryable } from "@/lib/db/database";
+import type { Queryable, Transaction } from "@/lib/db/database";
 import { groupBy } from "@/lib/diff/group-by";
 import { releasedSecrets } from "@/lib/masking/knowledge";
 import { maskAndStoreAll } from "@/lib/masking/mask-and-store";
 import { adoptedRules, rulesId } from "@/lib/masking/rules";
+import { scrubOrders, storeMore } from "@/lib/masking/store-more";
 import { isServiceError } from "@/lib/runtime/errors";
 import { type Runtime, sourceOf } from "@/lib/runtime/runtime";
+import { BYTES_PER_STATEMENT } from "@/lib/versions/instance-rows";
 import { loadBodies, loadContents, pick, storeInstances } from "@/lib/versions/store";
 import { type Version, versions } from "@/lib/versions/tables";
 import type { RunTask } from "@/lib/workers/pool";
@@ -19,10 +22,12 @@ import { withinMemory } from "./memory-budget";
 import { type ReadVersion, storeVersions } from "./store-versions";
 import type { Earlier, IndexedFile, IndexedFiles } from "./tasks";
 
-/** A batch is one worker task and one transaction, behind which the embedded database's other requests wait. */
+/** A batch is one worker task. */
 export const VERSIONS_PER_BATCH = 240;
 const BYTES_PER_BATCH = 24_000_000;
 const DOWNLOADS_AT_ONCE = 12;
+/** The embedded database's other requests wait behind a transaction. */
+const STEPS_PER_TRANSACTION = 5;
 
 export const needsReading = or(eq(versions.status, "pending"), eq(versions.reread, true));
 
@@ -109,7 +114,8 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
     [...byApp.values()].flatMap(([first]) => first?.version ?? []),
   );
   const earlier = await loadEarlier(runtime, downloads);
-  await maskAndStoreAll(
+  const rules = rulesId(runtime);
+  const remainder = await maskAndStoreAll(
     runtime,
     appIds,
     (briefings) =>
@@ -130,19 +136,22 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
         }),
       ),
     async (tx, results) => {
-      const rules = rulesId(runtime);
-      await storeInstances(
-        tx,
-        rules,
-        results.flatMap(({ rows }, index) => rows.map((row) => ({ ...row, appId: appIds[index] ?? "" }))),
-      );
-      await storeVersions(
-        tx,
-        rules,
-        results.flatMap((result, index) => withResults(byApp.get(appIds[index] ?? "") ?? [], result)),
-      );
+      const parts = results.flatMap(({ rows }, index) => rows.map((part) => ({ ...part, appId: appIds[index] ?? "" })));
+      const read = results.flatMap((result, index) => withResults(byApp.get(appIds[index] ?? "") ?? [], result));
+      // The versions come last, so that none is seen before all its instances are there.
+      const steps = [
+        ...Array.from(
+          inBatchesOf(parts, ({ bytes }) => bytes, BYTES_PER_STATEMENT),
+          (batch) => (tx: Transaction) => storeInstances(tx, rules, batch),
+        ),
+        (tx: Transaction) => storeVersions(tx, rules, read),
+      ];
+      if (steps.length > STEPS_PER_TRANSACTION) return { steps, checked: await scrubOrders(tx, appIds) };
+      for (const step of steps) await step(tx);
+      return undefined;
     },
   );
+  if (remainder) for (const step of remainder.steps) await storeMore(db, remainder.checked, step);
 }
 
 /** When a worker fails or runs out of memory, halving shows which file did it. */

@@ -8,7 +8,7 @@ import type { Check, Output } from "@/lib/terraform/model";
 import { readState } from "@/lib/terraform/read";
 import { isUnreadable, type UnreadableError } from "@/lib/terraform/unreadable";
 import { contentDigest } from "@/lib/versions/content-digest";
-import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/versions/instance-rows";
+import { type EncodedRows, encodeInstances, parseInstance } from "@/lib/versions/instance-rows";
 import { packDigests, unpackDigests } from "@/lib/versions/manifest";
 import type { Version } from "@/lib/versions/tables";
 import type { TaskTools } from "@/lib/workers/task";
@@ -21,7 +21,7 @@ export interface IndexedFile {
 export interface IndexedFiles extends Masked {
   files: IndexedFile[];
   /** The instances that are not in `stored`. */
-  rows: InstanceRow[];
+  rows: EncodedRows[];
 }
 
 function storableOrNull(text: string | null | undefined): string | null {
@@ -117,7 +117,7 @@ function index({ files, stored, passphrase, knowledge, secrets, earlier }: Index
         : (described.next().value as IndexedFile);
       return { fields: { ...fields, contentDigest: contentDigest(tools.hasher, bytes) }, contents };
     }),
-    rows: states.flatMap(({ state }) => state.instances.map(toInstanceRow)),
+    rows: encodeInstances(states.flatMap(({ state }) => state.instances)),
     lessons,
     released,
   };

@@ -1,8 +1,23 @@
+import { inBatchesOf } from "@/lib/db/bulk";
 import { storable } from "@/lib/db/columns";
+import { type Elements, encodeElements } from "@/lib/db/text-array";
 import type { Instance } from "@/lib/terraform/model";
 import type { instances } from "./tables";
 
 export type InstanceRow = Omit<typeof instances.$inferSelect, "appId" | "rules">;
+
+const FIELDS = ["id", "address", "deposed", "module", "mode", "type", "name", "provider", "tainted", "body"] as const;
+
+/** Keeps each statement short, since the embedded database runs one at a time. */
+export const BYTES_PER_STATEMENT = 500_000;
+
+/** Rows of one app, ready for the database, so that the thread that answers requests need not look inside. */
+export interface EncodedRows {
+  count: number;
+  bytes: number;
+  /** In the order of the table's columns. */
+  columns: Elements[];
+}
 
 export function toInstanceRow(instance: Instance): InstanceRow {
   return {
@@ -17,6 +32,21 @@ export function toInstanceRow(instance: Instance): InstanceRow {
     tainted: instance.tainted ?? false,
     body: JSON.stringify(instance),
   };
+}
+
+function* rowsOf(all: readonly Instance[]): Generator<InstanceRow> {
+  for (const instance of all) yield toInstanceRow(instance);
+}
+
+export function encodeInstances(all: readonly Instance[]): EncodedRows[] {
+  return Array.from(
+    inBatchesOf(rowsOf(all), ({ body }) => body.length, BYTES_PER_STATEMENT),
+    (rows) => ({
+      count: rows.length,
+      bytes: rows.reduce((sum, { body }) => sum + body.length, 0),
+      columns: FIELDS.map((field) => encodeElements(rows.map((row) => row[field]))),
+    }),
+  );
 }
 
 export function parseInstance(body: string): Instance {

@@ -1,10 +1,12 @@
 /** Reads and writes of the index. They check no permission: services do. */
+
 import { and, desc, eq, lt, sql } from "drizzle-orm";
-import { columnsOf } from "@/lib/db/bulk";
+import { columnsOf, tableOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
 import type { Queryable } from "@/lib/db/database";
+import { encodeElements } from "@/lib/db/text-array";
 import type { Check, Output } from "@/lib/terraform/model";
-import type { InstanceRow } from "./instance-rows";
+import type { EncodedRows, InstanceRow } from "./instance-rows";
 import { unpackDigests } from "./manifest";
 import { type Version, versionContents, versions } from "./tables";
 
@@ -87,22 +89,22 @@ export async function readableBefore(db: Queryable, version: Version): Promise<V
   return (await db.select().from(versions).where(earlier).orderBy(desc(versions.position)).limit(1))[0];
 }
 
-/** An instance that is already stored stays as it is, unless it was masked under other rules. */
+/** One statement. An instance that is already stored stays as it is, unless it was masked under other rules. */
 export async function storeInstances(
   db: Queryable,
   rules: string,
-  rows: readonly (InstanceRow & { appId: string })[],
+  parts: readonly (EncodedRows & { appId: string })[],
 ): Promise<void> {
-  for (const batch of inBatches(rows, ROWS_PER_STATEMENT)) {
-    await db.execute(sql`
-      insert into instances (rules, app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
-      select ${rules}, app_id, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body
-      from ${columnsOf(batch, ["appId", "id", "address", "deposed", "module", "mode", "type", "name", "provider", "tainted", "body"])}
-        as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
-      on conflict (app_id, id) do update
-        set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body
-        where instances.rules <> excluded.rules`);
-  }
+  const appIds = parts.map(({ appId, count }) => encodeElements(Array(count).fill(appId)));
+  const columns = parts[0]?.columns.map((_, column) => parts.flatMap((part) => part.columns[column] ?? []));
+  if (!columns) return;
+  await db.execute(sql`
+    insert into instances (rules, app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
+    select ${rules}, app_id, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body
+    from ${tableOf([appIds, ...columns])} as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
+    on conflict (app_id, id) do update
+      set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body
+      where instances.rules <> excluded.rules`);
 }
 
 export async function replaceInstances(db: Queryable, appId: string, rows: readonly InstanceRow[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { getPriority, setPriority } from "node:os";
 import { resourceLimits } from "node:worker_threads";
 import { workerData } from "piscina";
 import { isServiceError } from "@/lib/runtime/errors";
@@ -8,6 +9,16 @@ import type { TaskName, TaskReply, WorkerSettings } from "./pool";
 import type { TaskTools } from "./task";
 import * as tasks from "./tasks";
 
+/** Lets pages go first when the cores are busy. Only Linux gives a thread a priority of its own. */
+function yieldToRequests(): void {
+  try {
+    if (process.platform === "linux") setPriority(Math.min(19, getPriority() + 5));
+  } catch {
+    // A sandbox may forbid it.
+  }
+}
+
+yieldToRequests();
 limitParsing(resourceLimits.maxOldGenerationSizeMb ?? Number.POSITIVE_INFINITY);
 
 const settings: WorkerSettings = workerData;
