@@ -25,6 +25,9 @@ const TERMINATE = 88;
 const DISK_FULL = "53100";
 const CRASHED = "57P02";
 
+/** Requests wait while a table is analysed, so its sample is small. */
+const SETTINGS = ["wal_sync_method=fsync", "default_statistics_target=15"];
+
 /** The connection whose request is being served. */
 let serving: MessagePort | undefined;
 
@@ -62,7 +65,10 @@ async function create(directory: string): Promise<void> {
 
 /** PGlite neither asks for fsync nor implements it, so a power cut could lose commits. This adds both. */
 async function openDurably(directory: string): Promise<PGlite> {
-  const startParams = [...PGlite.defaultStartParams.filter((flag) => flag !== "-F"), "-c", "wal_sync_method=fsync"];
+  const startParams = [
+    ...PGlite.defaultStartParams.filter((flag) => flag !== "-F"),
+    ...SETTINGS.flatMap((setting) => ["-c", setting]),
+  ];
   const database = await PGlite.create(directory, { startParams, extensions: { pg_trgm }, onStderr });
   const internals = database.Module as unknown as Internals;
   const step = internals._PostgresMainLoopOnce;

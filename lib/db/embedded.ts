@@ -1,10 +1,12 @@
 /** PGlite in a worker thread behind an ordinary `pg` pool, so that a long query never blocks requests' I/O. */
+
 import { once } from "node:events";
 import { join } from "node:path";
 import { Duplex } from "node:stream";
 import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
-import pg from "pg";
+import type pg from "pg";
 import type { EmbeddedFailure, EmbeddedRequest } from "./embedded-worker";
+import { YieldingPool } from "./give-way";
 
 /** After the thread fails, connections are given its cause for this long before another is started. */
 const RESTART_PAUSE_MS = 1000;
@@ -83,7 +85,7 @@ export async function openEmbedded(
 
   running = start();
   await running;
-  const pool = new pg.Pool({
+  const pool = new YieldingPool({
     stream: () => new PortSocket(async (port) => void (await send({ connect: port }))),
     ssl: false,
     user: "postgres",

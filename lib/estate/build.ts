@@ -1,4 +1,5 @@
 /** Derives the estate's tables from the index. Each step can be repeated, and the stamps are written last. */
+
 import { and, asc, eq, or, sql } from "drizzle-orm";
 import { columnsOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";

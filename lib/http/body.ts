@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { ServiceError } from "@/lib/runtime/errors";
+import { collectBytes } from "@/lib/runtime/large-bytes";
 
 const MEGABYTE = 1024 * 1024;
 
@@ -7,16 +8,18 @@ const MEGABYTE = 1024 * 1024;
 export async function readBody(request: Request, limitBytes: number): Promise<Buffer> {
   const tooLarge = (): ServiceError =>
     new ServiceError("too-large", `The request is larger than the limit of ${Math.round(limitBytes / MEGABYTE)} MB.`);
-  if (Number(request.headers.get("content-length")) > limitBytes) throw tooLarge();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  const reader = request.body?.getReader();
-  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-    size += read.value.length;
-    if (size > limitBytes) throw tooLarge();
-    chunks.push(read.value);
+  const expected = Number(request.headers.get("content-length"));
+  if (expected > limitBytes) throw tooLarge();
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    let size = 0;
+    const reader = request.body?.getReader();
+    for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+      size += read.value.length;
+      if (size > limitBytes) throw tooLarge();
+      yield read.value;
+    }
   }
-  return Buffer.concat(chunks);
+  return collectBytes(chunks(), expected);
 }
 
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {

@@ -1,4 +1,5 @@
 /** The one way in for masked data: it carries what each file teaches to the others. */
+
 import { and, asc, ne, sql } from "drizzle-orm";
 import { type App, apps, Work } from "@/lib/apps/tables";
 import { columnsOf } from "@/lib/db/bulk";
@@ -11,6 +12,8 @@ import { pick } from "@/lib/versions/store";
 import { KNOWLEDGE_LOCK, knownAmong, markedPathsOf, releasedSecrets, secretsToFollow } from "./knowledge";
 import { rulesId } from "./rules";
 import { knownSecrets, readableValues } from "./tables";
+
+const SECRETS_PER_TRANSACTION = 1500;
 
 export interface Masked {
   lessons: Lessons;
@@ -71,7 +74,7 @@ async function rememberDigests(tx: Transaction, rules: string, outcomes: Outcome
 }
 
 /** Orders a scrub of each app that already held something and has now been taught more. Says whether any was taught. */
-async function remember(runtime: Runtime, tx: Transaction, outcomes: Outcome[]): Promise<boolean> {
+async function remember(runtime: Runtime, tx: Transaction, outcomes: Outcome[], storing = true): Promise<boolean> {
   const newDigests = await rememberDigests(tx, rulesId(runtime), outcomes);
   const following = secretsToFollow(runtime);
   const rows = outcomes.map(({ app, marked, lessons }) => {
@@ -88,11 +91,36 @@ async function remember(runtime: Runtime, tx: Transaction, outcomes: Outcome[]):
   );
   if (readable.length > 0) await tx.insert(readableValues).values(readable);
   await tx.execute(sql`
-    update apps set mask_paths = coalesce(given.paths, mask_paths), has_content = true,
+    update apps set mask_paths = coalesce(given.paths, mask_paths), has_content = has_content or ${storing},
       scrubs_wanted = scrubs_wanted + given.scrub::boolean::int,
       work = case when given.scrub::boolean then greatest(work, ${Work.history}) else work end
     from ${columnsOf(rows, ["id", "paths", "scrub"])} as given (id, paths, scrub) where apps.id = given.id`);
   return rows.some(({ taught }) => taught);
+}
+
+/** Locks the apps' rows, and shares the lock on what is known. */
+async function lockOutcomes(tx: Transaction, lessons: ReadonlyMap<string, Lessons>): Promise<Outcome[]> {
+  const appIds = [...lessons.keys()];
+  await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
+  const locked = await tx.select().from(apps).where(among(apps.id, appIds)).orderBy(asc(apps.id)).for("update");
+  if (locked.length < appIds.length) throw new Error("The app is no longer in the index.");
+  const marked = await markedPathsOf(tx, appIds);
+  return locked.flatMap((app) =>
+    pick(lessons, [app.id]).map((own) => ({ app, marked: marked.get(app.id) ?? [], lessons: own })),
+  );
+}
+
+/** Too many secrets for one short transaction are learned ahead of it, as if smaller files had taught them. */
+async function learnAhead(runtime: Runtime, appId: string, lessons: Lessons): Promise<Lessons> {
+  if (lessons.learned.digests.length <= SECRETS_PER_TRANSACTION) return lessons;
+  for (const digests of inBatches(lessons.learned.digests, SECRETS_PER_TRANSACTION)) {
+    const part = new Map([[appId, { ...lessons, learned: { paths: [], digests }, readable: [] }]]);
+    const taught = await runtime.db.transaction(async (tx) =>
+      remember(runtime, tx, await lockOutcomes(tx, part), false),
+    );
+    if (taught) runtime.jobs.wake("index");
+  }
+  return { ...lessons, learned: { ...lessons.learned, digests: [] } };
 }
 
 /**
@@ -116,23 +144,22 @@ export async function maskAndStoreAll<Result extends Masked, Stored>(
   );
   const briefings = new Map(waiting.map((briefing) => [briefing.appId, briefing]));
   const results = new Map<string, Result>();
+  const lessons = new Map<string, Lessons>();
   for (;;) {
     const masked = await mask(waiting);
-    for (const [index, result] of masked.entries()) results.set(waiting[index]?.appId ?? "", result);
     const released = masked.flatMap((result) => result.released ?? []);
     for (const digest of released) releasedSecrets(runtime).add(digest);
     if (released.length > 0)
       await db
         .delete(knownSecrets)
         .where(and(among(knownSecrets.digest, released), ne(knownSecrets.rules, rulesId(runtime))));
+    for (const [index, result] of masked.entries()) {
+      const appId = waiting[index]?.appId ?? "";
+      results.set(appId, result);
+      lessons.set(appId, await learnAhead(runtime, appId, result.lessons));
+    }
     const done = await db.transaction(async (tx) => {
-      await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
-      const locked = await tx.select().from(apps).where(among(apps.id, appIds)).orderBy(asc(apps.id)).for("update");
-      if (locked.length < appIds.length) throw new Error("The app is no longer in the index.");
-      const marked = await markedPathsOf(tx, appIds);
-      const outcomes = locked.flatMap((app) =>
-        pick(results, [app.id]).map(({ lessons }) => ({ app, marked: marked.get(app.id) ?? [], lessons })),
-      );
+      const outcomes = await lockOutcomes(tx, lessons);
       waiting = await underBriefed(tx, outcomes, briefings);
       if (waiting.length > 0) return undefined;
       return { taught: await remember(runtime, tx, outcomes), stored: await store(tx, pick(results, appIds)) };

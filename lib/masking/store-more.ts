@@ -1,4 +1,5 @@
 /** For a file too large to store in one short transaction: its remainder follows, a part at a time. */
+
 import { asc, sql } from "drizzle-orm";
 import { apps, Work } from "@/lib/apps/tables";
 import { among } from "@/lib/db/columns";

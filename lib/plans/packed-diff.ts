@@ -15,9 +15,6 @@ interface Head {
   folds: Fold[];
 }
 
-/** JSON is about this many times the size of its compressed form. */
-const EXPANSION = 8;
-
 export function packDiff({ changes, ...rest }: PlanDiff): Uint8Array {
   const runs = [...inBatches(changes, CHANGES_PER_PART)].flatMap((run) => [
     run.map(({ before: _before, after: _after, ...change }) => change),
@@ -26,28 +23,48 @@ export function packDiff({ changes, ...rest }: PlanDiff): Uint8Array {
   return packParts([{ rest, folds: foldPositions(changes) } satisfies Head, ...runs]);
 }
 
-function withLazySides(changes: Omit<Change, keyof Sides>[], packedSides: Uint8Array): Change[] {
-  let read: Sides[] | undefined;
-  const side = (index: number, name: keyof Sides): PropertyDescriptor => ({
+const SOURCE = Symbol("source of the sides");
+
+type Sourced = { [SOURCE]: { index: number; sides(): Sides[] } };
+
+function lazy(name: keyof Sides): PropertyDescriptor {
+  return {
     enumerable: true,
-    get() {
-      read ??= readPart<Sides[]>(packedSides);
-      return read[index]?.[name];
+    get(this: Sourced) {
+      return this[SOURCE].sides()[this[SOURCE].index]?.[name];
     },
-  });
-  return changes.map(
-    (change, index) =>
-      Object.defineProperties(change, { before: side(index, "before"), after: side(index, "after") }) as Change,
-  );
+  };
 }
 
-/** For the thread that answers requests: others get a turn after each part. `size` is roughly its length as JSON. */
+/** Shared, since a getter of its own would make each change a slow kind of object. */
+const LAZY_SIDES = { before: lazy("before"), after: lazy("after") };
+
+function withLazySides(changes: Omit<Change, keyof Sides>[], packedSides: Uint8Array): Change[] {
+  let read: Sides[] | undefined;
+  const sides = (): Sides[] => {
+    read ??= readPart<Sides[]>(packedSides);
+    return read;
+  };
+  return changes.map((change, index) => {
+    Object.defineProperty(change, SOURCE, { value: { index, sides } });
+    return Object.defineProperties(change, LAZY_SIDES) as Change;
+  });
+}
+
+/** For the thread that answers requests: others get a turn after each part. */
 export async function unpackDiff(packed: Uint8Array): Promise<{ value: PlanDiff; size: number }> {
-  const [first = new Uint8Array(), ...parts] = partsOf(packed);
-  const { rest, folds } = JSON.parse((await inflatePart(first)).toString()) as Head;
+  let size = packed.length;
+  async function read<T>(part: Uint8Array = new Uint8Array()): Promise<T> {
+    const text = await inflatePart(part);
+    size += text.length;
+    return JSON.parse(text.toString()) as T;
+  }
+  const [first, ...parts] = partsOf(packed);
+  const { rest, folds } = await read<Head>(first);
   const changes: Change[] = [];
-  for (const [run = new Uint8Array(), sides = new Uint8Array()] of inBatches(parts, 2))
-    changes.push(...withLazySides(JSON.parse((await inflatePart(run)).toString()), sides));
+  for (const [run, sides = new Uint8Array()] of inBatches(parts, 2))
+    changes.push(...withLazySides(await read(run), sides));
   rememberFolds(changes, folds);
-  return { value: { ...rest, changes }, size: packed.length * EXPANSION };
+  // Doubled for the sides that may yet be read.
+  return { value: { ...rest, changes }, size: 2 * size };
 }

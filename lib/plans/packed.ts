@@ -1,18 +1,20 @@
 /** Plans as stored: compressed JSON in parts, so that a huge one is never one string or one long parse. */
 import { promisify } from "node:util";
-import { deflateRawSync, inflateRaw, inflateRawSync } from "node:zlib";
+import { brotliCompressSync, brotliDecompress, brotliDecompressSync, constants } from "node:zlib";
 import { inBatches } from "@/lib/db/columns";
 import type { Plan } from "@/lib/terraform/model";
 
 export const CHANGES_PER_PART = 250;
 const LENGTH_BYTES = 4;
+/** As quick as gzip at this quality, and it finds the repeats between modules, which lie too far apart for gzip. */
+const COMPRESSING = { params: { [constants.BROTLI_PARAM_QUALITY]: 3, [constants.BROTLI_PARAM_LGWIN]: 20 } };
 /** Room for a usual part, so that inflating it takes one turn of the event loop. */
 const INFLATING = { chunkSize: 1 << 19 };
 
 export function packParts(values: Iterable<unknown>): Uint8Array {
   const pieces: Buffer[] = [];
   for (const value of values) {
-    const packed = deflateRawSync(JSON.stringify(value), { level: 3 });
+    const packed = brotliCompressSync(JSON.stringify(value), COMPRESSING);
     const length = Buffer.alloc(LENGTH_BYTES);
     length.writeUInt32BE(packed.length);
     pieces.push(length, packed);
@@ -32,12 +34,12 @@ export function partsOf(packed: Uint8Array): Uint8Array[] {
 }
 
 export function readPart<T>(part: Uint8Array): T {
-  return JSON.parse(inflateRawSync(part).toString()) as T;
+  return JSON.parse(brotliDecompressSync(part).toString()) as T;
 }
 
 /** Off the calling thread. */
 export function inflatePart(part: Uint8Array): Promise<Buffer> {
-  return promisify(inflateRaw)(part, INFLATING);
+  return promisify(brotliDecompress)(part, INFLATING);
 }
 
 /** The first part is everything but the changes. */

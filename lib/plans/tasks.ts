@@ -7,7 +7,8 @@ import { maskPlan } from "@/lib/secrets/mask-plan";
 import type { Knowledge, RawSecrets } from "@/lib/secrets/model";
 import { scrubPlan } from "@/lib/secrets/scrub";
 import type { Plan } from "@/lib/terraform/model";
-import { readPlan } from "@/lib/terraform/read";
+import { type RawPlan, readPlan } from "@/lib/terraform/read";
+import { discard } from "@/lib/workers/memory";
 import type { TaskTools } from "@/lib/workers/task";
 import { packPlan, unpackPlan } from "./packed";
 import { packDiff } from "./packed-diff";
@@ -36,11 +37,17 @@ export function checkPlanUpload(bytes: Uint8Array): void {
   readPlan(bytes);
 }
 
+function readAndDiscard(bytes: Uint8Array): RawPlan {
+  const plan = readPlan(bytes);
+  discard(bytes);
+  return plan;
+}
+
 export function preparePlan(
   input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string },
   tools: TaskTools,
 ): PreparedPlan {
-  const { plan, lessons } = maskPlan(readPlan(input.bytes), { ...tools, knowledge: input.knowledge });
+  const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), { ...tools, knowledge: input.knowledge });
   const diff = diffPlan(plan);
   const findingCounts = { high: 0, medium: 0, low: 0 };
   for (const { severity } of diff.findings) findingCounts[severity]++;

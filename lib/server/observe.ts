@@ -1,6 +1,8 @@
 /** Turns requests, and whatever Next.js prints, into log lines and metrics. */
+
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
+import { withPrecedence } from "@/lib/db/give-way";
 import { countRequest } from "@/lib/operations/request-counts";
 import { describeError } from "@/lib/runtime/errors";
 import { requestFields } from "@/lib/runtime/log";
@@ -30,7 +32,7 @@ export function observeRequest(
     runtime.log[status >= 500 ? "warn" : "debug"]({ ...fields(), status, ms: Math.round(ms) }, "request");
   });
   requestFields.run(fields, () =>
-    answer().catch((error: unknown) => {
+    withPrecedence(answer).catch((error: unknown) => {
       runtime.log.error(describeError(error));
       response.destroy();
     }),

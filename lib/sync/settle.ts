@@ -1,13 +1,17 @@
 /** The last step for a version: compare it with the readable one before, and report it as a write. */
-import { asc, sql } from "drizzle-orm";
+
+import { and, asc, isNotNull, sql } from "drizzle-orm";
 import { observeAll } from "@/lib/applies/old-history";
 import type { App } from "@/lib/apps/tables";
-import { columnsOf, inBatchesOf } from "@/lib/db/bulk";
+import { columnsOf, inBatchesOf, tableOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
+import type { Queryable } from "@/lib/db/database";
+import type { Elements } from "@/lib/db/text-array";
 import { groupBy } from "@/lib/diff/group-by";
 import type { Runtime } from "@/lib/runtime/runtime";
-import { loadSidesAcross } from "@/lib/versions/sides";
+import { loadSidesAcross, type Sides } from "@/lib/versions/sides";
 import { type Version, versionChanges, versions } from "@/lib/versions/tables";
+import type { Summarised } from "@/lib/versions/tasks";
 
 interface Step {
   appId: string;
@@ -19,6 +23,7 @@ interface Step {
 const INSTANCES_PER_BATCH = 20_000;
 const LEAST_WEIGHT = 60;
 const WRITES_PER_BATCH = 500;
+const STATEMENTS_PER_TRANSACTION = 4;
 
 /** Those whose summary is missing, or is against a version that is no longer the one before. */
 function unsummarised(history: Version[]): Step[] {
@@ -33,32 +38,51 @@ function unsummarised(history: Version[]): Step[] {
   return steps;
 }
 
+/** All that a first version holds is new, so counting it needs no attributes. */
+async function compareAll({ db, workers }: Runtime, steps: Step[]): Promise<Summarised> {
+  const [firsts, later] = [steps.filter(({ before }) => !before), steps.filter(({ before }) => before)];
+  const [ofFirsts, ofLater] = [await loadSidesAcross(db, firsts, "names"), await loadSidesAcross(db, later)];
+  const pairs = steps.map(({ appId, before, after }) => ({
+    ...((before ? ofLater : ofFirsts).shift() as Sides),
+    appId,
+    versionId: after.id,
+  }));
+  return workers.background("summariseStored", pairs);
+}
+
+async function storeChanges(db: Queryable, columns: Elements[]): Promise<void> {
+  await db.execute(sql`
+    insert into version_changes (version_id, app_id, address, deposed, previous_address, action, before_id, after_id)
+    select * from ${tableOf(columns.map((column) => [column]))}`);
+}
+
 async function summarise(runtime: Runtime, steps: Step[]): Promise<void> {
-  const results = await runtime.workers.background("summariseStored", await loadSidesAcross(runtime.db, steps));
+  const { summaries, changes } = await compareAll(runtime, steps);
   const rows = steps.map(({ before, after }, index) => {
-    Object.assign(after, { comparedTo: before?.id ?? null, summary: results[index]?.summary });
+    Object.assign(after, { comparedTo: before?.id ?? null, summary: summaries[index] });
     return { id: after.id, comparedTo: after.comparedTo, summary: JSON.stringify(after.summary) };
   });
-  const changes = steps.flatMap(
-    ({ appId, after }, index) =>
-      results[index]?.changes.map((change) => ({ ...change, appId, versionId: after.id })) ?? [],
-  );
-  await runtime.db.transaction(async (tx) => {
-    await tx.execute(sql`
-      update versions set compared_to = given.compared_to, summary = given.summary
-      from ${columnsOf(rows, ["id", "comparedTo", "summary"])} as given (id, compared_to, summary) where versions.id = given.id`);
-    await tx.delete(versionChanges).where(
-      among(
-        versionChanges.versionId,
-        rows.map(({ id }) => id),
-      ),
-    );
-    for (const batch of inBatches(changes, 2000)) {
-      await tx.execute(sql`
-        insert into version_changes (app_id, version_id, address, deposed, previous_address, action, before_id, after_id)
-        select * from ${columnsOf(batch, ["appId", "versionId", "address", "deposed", "previousAddress", "action", "beforeId", "afterId"])}`);
-    }
-  });
+  const ids = rows.map(({ id }) => id);
+  const writes: ((db: Queryable) => Promise<unknown>)[] = [
+    (db) =>
+      db
+        .update(versions)
+        .set({ summary: null })
+        .where(and(among(versions.id, ids), isNotNull(versions.summary))),
+    (db) => db.delete(versionChanges).where(among(versionChanges.versionId, ids)),
+    ...changes.map((columns) => (db: Queryable) => storeChanges(db, columns)),
+    (db) =>
+      db.execute(sql`
+        update versions set compared_to = given.compared_to, summary = given.summary
+        from ${columnsOf(rows, ["id", "comparedTo", "summary"])} as given (id, compared_to, summary) where versions.id = given.id`),
+  ];
+  if (changes.length <= STATEMENTS_PER_TRANSACTION) {
+    return runtime.db.transaction(async (tx) => {
+      for (const write of writes) await write(tx);
+    });
+  }
+  // Too many for one short transaction. The summary goes first and returns last, so work that is cut off is done again.
+  for (const write of writes) await write(runtime.db);
 }
 
 export async function settleVersions(runtime: Runtime, settling: App[]): Promise<void> {

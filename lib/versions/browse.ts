@@ -97,5 +97,7 @@ export async function openResources(
   if (key === undefined || ids.length === 0) return undefined;
   const [instance] = label ? await loadInstances(db, app.id, [label.id]) : [];
   const resource = instance ? toShownResource(instance) : await showResource(context, appId, versionId, key);
+  // The browser is about to ask for the rest, and reports any failure itself.
+  if (ids.length > labels.length) labelsOf(context.runtime, app, version).catch(() => {});
   return { first: labels.map(toEntry), total: ids.length, opened: { key, resource } };
 }

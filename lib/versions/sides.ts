@@ -10,10 +10,14 @@ export interface VersionPair {
   after: Version | undefined;
 }
 
-type Sides = Record<keyof VersionPair, StoredSide>;
+export type Sides = Record<keyof VersionPair, StoredSide>;
 
 /** Reads, for each pair, only the instances that differ. The two versions of a pair are of one app. */
-export async function loadSidesAcross(db: Queryable, pairs: (VersionPair & { appId: string })[]): Promise<Sides[]> {
+export async function loadSidesAcross(
+  db: Queryable,
+  pairs: (VersionPair & { appId: string })[],
+  detail?: "names",
+): Promise<Sides[]> {
   const involved = pairs.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat());
   const found = await loadContents(db, involved);
   const contentsOf = (version?: Version): Contents =>
@@ -27,7 +31,7 @@ export async function loadSidesAcross(db: Queryable, pairs: (VersionPair & { app
       [...ids.before, ...ids.after].map((id) => [appId + id, { appId, id }] as const),
     ),
   );
-  const bodies = await loadBodiesAcross(db, [...wanted.values()]);
+  const bodies = await loadBodiesAcross(db, [...wanted.values()], detail);
   const side = (version: Version | undefined, ids: string[]): StoredSide => {
     const { outputs, checks } = contentsOf(version);
     if (version?.status !== "indexed") return { bodies: [], outputs, checks };

@@ -31,17 +31,23 @@ export async function loadContents(db: Queryable, versionIds: readonly string[])
   );
 }
 
-/** The JSON of instances of several apps, by `appId + id`. */
+const WITHOUT_ATTRIBUTES = sql`json_strip_nulls(json_build_object(
+  'id', id, 'address', address, 'deposed', deposed, 'module', module, 'mode', mode, 'type', type, 'name', name,
+  'attributes', json_build_object()))::text`;
+
+/** The JSON of instances of several apps, by `appId + id`. `names` leaves out all that does not identify them. */
 export async function loadBodiesAcross(
   db: Queryable,
   wanted: readonly { appId: string; id: string }[],
+  detail: "whole" | "names" = "whole",
 ): Promise<Map<string, string>> {
+  const json = detail === "whole" ? sql`body` : WITHOUT_ATTRIBUTES;
   const bodies = new Map<string, string>();
   for (const batch of inBatches(wanted, ROWS_PER_STATEMENT)) {
     // The limit makes each one a look-up by key, whatever the planner believes about the table's size.
     const { rows } = await db.execute<{ key: string; body: string }>(sql`
       select given.app_id || given.id as key, found.body from ${columnsOf(batch, ["appId", "id"])} as given (app_id, id),
-        lateral (select body from instances where app_id = given.app_id and id = given.id limit 1) as found`);
+        lateral (select ${json} as body from instances where app_id = given.app_id and id = given.id limit 1) as found`);
     for (const { key, body } of rows) bodies.set(key, body);
   }
   return bodies;

@@ -1,4 +1,5 @@
-import { storable } from "@/lib/db/columns";
+import { inBatches, storable } from "@/lib/db/columns";
+import { type Elements, encodeElements } from "@/lib/db/text-array";
 import { type Diff, objectKey } from "@/lib/diff/model";
 import { diffStates } from "@/lib/diff/states";
 import type { Check, Instance, Output, StateHeader } from "@/lib/terraform/model";
@@ -12,23 +13,41 @@ export interface StoredSide extends Partial<StateHeader> {
   checks: Check[];
 }
 
-export type ChangeRow = Omit<typeof versionChanges.$inferSelect, "versionId" | "appId">;
+type Pair = { before: StoredSide; after: StoredSide };
+
+type ChangeRow = typeof versionChanges.$inferSelect;
+
+/** The later version of a pair. */
+type Owner = Pick<ChangeRow, "appId" | "versionId">;
 
 export interface Summarised {
-  summary: Summary;
-  changes: ChangeRow[];
+  summaries: Summary[];
+  /** Rows of `version_changes`: for each statement, its columns in the table's order. */
+  changes: Elements[][];
 }
+
+const CHANGE_FIELDS = [
+  "versionId",
+  "appId",
+  "address",
+  "deposed",
+  "previousAddress",
+  "action",
+  "beforeId",
+  "afterId",
+] as const;
+const CHANGES_PER_STATEMENT = 1000;
 
 function parseSide({ bodies, ...side }: StoredSide): Omit<StoredSide, "bodies"> & { instances: Instance[] } {
   return { ...side, instances: bodies.map(parseInstance) };
 }
 
 /** As JSON, which crosses to the main thread far quicker than the objects would. */
-export function diffStored(pair: { before: StoredSide; after: StoredSide }): string {
+export function diffStored(pair: Pair): string {
   return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after)) satisfies Diff);
 }
 
-function summarise(pair: { before: StoredSide; after: StoredSide }): Summarised {
+function summarise({ appId, versionId, ...pair }: Pair & Owner): { summary: Summary; changes: ChangeRow[] } {
   const [before, after] = [parseSide(pair.before), parseSide(pair.after)];
   const { counts, changes, outputs } = diffStates(before, after, { brief: true });
   const [beforeIds, afterIds] = [before, after].map(
@@ -42,6 +61,8 @@ function summarise(pair: { before: StoredSide; after: StoredSide }): Summarised 
       outputs: outputs.length,
     },
     changes: changes.map(({ key, address, deposed, previousAddress, action }) => ({
+      appId,
+      versionId,
       address: storable(address),
       deposed: deposed ? storable(deposed) : null,
       previousAddress: previousAddress ? storable(previousAddress) : null,
@@ -55,6 +76,13 @@ function summarise(pair: { before: StoredSide; after: StoredSide }): Summarised 
   };
 }
 
-export function summariseStored(pairs: { before: StoredSide; after: StoredSide }[]): Summarised[] {
-  return pairs.map(summarise);
+export function summariseStored(pairs: (Pair & Owner)[]): Summarised {
+  const results = pairs.map(summarise);
+  const rows = results.flatMap(({ changes }) => changes);
+  return {
+    summaries: results.map(({ summary }) => summary),
+    changes: Array.from(inBatches(rows, CHANGES_PER_STATEMENT), (batch) =>
+      CHANGE_FIELDS.map((field) => encodeElements(batch.map((row) => row[field]))),
+    ),
+  };
 }

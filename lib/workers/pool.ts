@@ -4,6 +4,7 @@ import { Piscina } from "piscina";
 import { ServiceError } from "@/lib/runtime/errors";
 import type { MaskingRules } from "@/lib/secrets/model";
 import type * as tasks from "./tasks";
+import { withMovableCopies } from "./transfer";
 
 type Tasks = typeof tasks;
 export type TaskName = keyof Tasks;
@@ -32,7 +33,8 @@ export type TaskReply = { result: unknown } | { refusal: Pick<ServiceError, "kin
 
 function runnerOf(pool: Piscina, memoryMb: number): RunTask {
   return async (name, input) => {
-    const reply: TaskReply = await pool.run({ name, input }).catch((error: NodeJS.ErrnoException) => {
+    const { value, transferList } = await withMovableCopies({ name, input });
+    const reply: TaskReply = await pool.run(value, { transferList }).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       const advice = "Raise STATEHOUSE_WORKER_MEMORY_MB and restart.";
       throw new ServiceError(

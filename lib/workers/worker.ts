@@ -1,13 +1,15 @@
 import { getPriority, setPriority } from "node:os";
 import { resourceLimits } from "node:worker_threads";
-import { workerData } from "piscina";
+import { move, transferableSymbol, valueSymbol, workerData } from "piscina";
 import { isServiceError } from "@/lib/runtime/errors";
 import { createHasher } from "@/lib/secrets/hasher";
 import { limitParsing } from "@/lib/terraform/exact-json";
 import { isUnreadable } from "@/lib/terraform/unreadable";
+import { collectIfCrowded } from "./memory";
 import type { TaskName, TaskReply, WorkerSettings } from "./pool";
 import type { TaskTools } from "./task";
 import * as tasks from "./tasks";
+import { movableParts } from "./transfer";
 
 /** Lets pages go first when the cores are busy. Only Linux gives a thread a priority of its own. */
 function yieldToRequests(): void {
@@ -24,7 +26,12 @@ limitParsing(resourceLimits.maxOldGenerationSizeMb ?? Number.POSITIVE_INFINITY);
 const settings: WorkerSettings = workerData;
 const tools: TaskTools = { hasher: createHasher(settings.hashKey), rules: settings.rules };
 
-export default async function runTask({ name, input }: { name: TaskName; input: never }): Promise<TaskReply> {
+interface TaskRequest {
+  name: TaskName;
+  input: never;
+}
+
+async function replyTo({ name, input }: TaskRequest): Promise<TaskReply> {
   const task: (input: never, tools: TaskTools) => unknown = { ...tasks }[name];
   try {
     return { result: await task(input, tools) };
@@ -35,4 +42,10 @@ export default async function runTask({ name, input }: { name: TaskName; input: 
       refusal: { kind: error.code === "too-large" ? "too-large" : "invalid", message: error.message, code: error.code },
     };
   }
+}
+
+export default async function runTask(request: TaskRequest): Promise<unknown> {
+  const reply = await replyTo(request);
+  collectIfCrowded();
+  return move({ [transferableSymbol]: movableParts(reply), [valueSymbol]: reply } as never);
 }

@@ -11,15 +11,15 @@ const ACTION_ORDER: Action[] = ["unknown", "delete", "replace", "forget", "updat
 const MOST_FACETS = 300;
 const REMEMBERED_FILTERS = 8;
 
-function moduleOf(change: Change): string {
-  return change.module.replace(INSTANCE_KEY, "") || ROOT_MODULE;
+function moduleOf({ module }: Pick<Change, "module">): string {
+  return module.replace(INSTANCE_KEY, "") || ROOT_MODULE;
 }
 
 /** An update that also moves or imports its object counts as both. */
-function actionsOf({ action, previousAddress, importing }: Change): Set<Action> {
-  const actions = new Set([action]);
-  if (previousAddress) actions.add("move");
-  if (importing !== undefined) actions.add("import");
+function actionsOf({ action, previousAddress, importing }: Change): Action[] {
+  const actions = [action];
+  if (previousAddress && action !== "move") actions.push("move");
+  if (importing !== undefined && action !== "import") actions.push("import");
   return actions;
 }
 
@@ -51,7 +51,7 @@ function matcher(filter: Filter): (item: Item) => boolean {
   return ({ change, section }) => {
     const isResource = !isBareSection(section) && section !== "invocations";
     if (!isResource && (filter.action || filter.module || filter.type)) return false;
-    if (actions.length > 0 && ![...actionsOf(change)].some((action) => actions.includes(action))) return false;
+    if (actions.length > 0 && !actionsOf(change).some((action) => actions.includes(action))) return false;
     if (filter.type && change.type !== filter.type) return false;
     if (filter.module && !`${moduleOf(change)}.`.startsWith(`${filter.module}.`)) return false;
     return terms.every((term) => searchTextOf(change).includes(term));
@@ -81,9 +81,17 @@ export function filterSlots(catalogue: Catalogue, filter: Filter): Record<Sectio
   return result;
 }
 
-export function tally<T extends string>(values: readonly T[], order?: readonly T[]): Facet<T>[] {
+function countEach<T>(values: readonly T[]): Map<T, number> {
   const counts = new Map<T, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+
+export function tally<T extends string>(values: readonly T[], order?: readonly T[]): Facet<T>[] {
+  return asFacets(countEach(values), order);
+}
+
+function asFacets<T extends string>(counts: Map<T, number>, order?: readonly T[]): Facet<T>[] {
   return [...counts]
     .map(([value, count]) => ({ value, count }))
     .sort((a, b) => b.count - a.count)
@@ -96,11 +104,16 @@ function withAncestors(module: string): string[] {
   return calls ? calls.map((_call, depth) => calls.slice(0, depth + 1).join(".")) : [module];
 }
 
+function countByModule(changes: Change[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const [module, count] of countEach(changes.map((change) => change.module))) {
+    for (const name of withAncestors(moduleOf({ module }))) counts.set(name, (counts.get(name) ?? 0) + count);
+  }
+  return counts;
+}
+
 export const facetsOf = memoise(({ changes }: Diff): DiffOpening["facets"] => ({
-  actions: tally(
-    changes.flatMap((change) => [...actionsOf(change)]),
-    ACTION_ORDER,
-  ),
-  modules: tally(changes.flatMap((change) => withAncestors(moduleOf(change)))),
+  actions: tally(changes.flatMap(actionsOf), ACTION_ORDER),
+  modules: asFacets(countByModule(changes)),
   types: tally(changes.map((change) => change.type)),
 }));

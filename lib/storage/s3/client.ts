@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { S3Client } from "@aws-sdk/client-s3";
+import { collectBytes } from "@/lib/runtime/large-bytes";
 import { clientOptions, type Patience } from "../aws/connection";
 import type { S3Settings } from "../source-settings";
 
@@ -27,7 +28,7 @@ export function createClient(settings: S3Settings, patience: Patience): S3Client
       if (headers["if-match"] ?? headers["if-none-match"]) headers.connection = "close";
       const result = await next(args);
       const response = result.response as Message;
-      const body = Buffer.concat(await response.body.toArray());
+      const body = await collectBytes(response.body, Number(response.headers["content-length"]));
       bodyOfResponse.set(response, body);
       response.body = Readable.from([body], { objectMode: false });
       return result;
