@@ -25,7 +25,7 @@ async function databaseBytes({ DATABASE_URL, STATEHOUSE_DATA_DIR = "" }: Env): P
 }
 
 test("a diff between two indexed versions", async () => {
-  const shape = { apps: 1, versions: 4, instances: scaled(10_000), changes: scaled(100) };
+  const shape = { apps: 1, versions: 7, instances: scaled(10_000), changes: scaled(100) };
   const bucket = await loadBucket(shape);
   const pair = [...stateHistory("pair", { ...shape, versions: 2 })];
   for (const database of databases) {

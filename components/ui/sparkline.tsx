@@ -11,13 +11,10 @@ interface SparklineProps {
 
 export function Sparkline({ values, label, className = "h-5 w-24" }: SparklineProps): ReactNode {
   const peak = Math.max(1, ...values);
-  const bars = (active: boolean): string =>
-    values
-      .map((value, position) => {
-        const height = value > 0 ? 3 + ((HEIGHT - 3) * value) / peak : 1.5;
-        return value > 0 === active ? `M${position * 4} ${HEIGHT}h3v-${height.toFixed(1)}h-3z` : "";
-      })
-      .join("");
+  const bars = values.map((value, position) => {
+    const height = 3 + ((HEIGHT - 3) * value) / peak;
+    return value > 0 ? `M${position * 4} ${HEIGHT}h3v-${height.toFixed(1)}h-3z` : "";
+  });
   return (
     <svg
       role="img"
@@ -26,8 +23,13 @@ export function Sparkline({ values, label, className = "h-5 w-24" }: SparklinePr
       preserveAspectRatio="none"
       className={className}
     >
-      <path d={bars(false)} className="fill-line-strong" />
-      <path d={bars(true)} className="fill-accent/80" />
+      <path
+        d={`M0 ${HEIGHT}h${values.length * 4}`}
+        strokeWidth={3}
+        strokeDasharray="3 1"
+        className="stroke-line-strong"
+      />
+      <path d={bars.join("")} className="fill-accent" />
     </svg>
   );
 }

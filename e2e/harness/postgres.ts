@@ -37,7 +37,8 @@ export async function startPostgres(): Promise<Postgres> {
   const data = join(folder, "data");
   const initOptions = "--username=postgres --auth=trust --encoding=UTF8 --locale=C --no-sync".split(" ");
   await runProcess(join(bin, "initdb"), ["--pgdata", data, ...initOptions], options);
-  const settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "max_connections=300"];
+  const fsync = `fsync=${process.env.TEST_FSYNC ?? "off"}`;
+  const settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", fsync, "max_connections=300"];
   const args = ["-D", data, ...settings.flatMap((setting) => ["-c", setting])];
   const urlAt = (port: number): string => `postgres://postgres@127.0.0.1:${port}/postgres`;
   const server = await startServer(

@@ -20,7 +20,7 @@ export interface AppGroup<T> {
 const SHOWN_WHOLE = 12;
 const SHOWN_OF_MANY = 3;
 const FEWEST_IN_SERIES = 25;
-const ROWS_PER_PAGE = 100;
+const ROWS_PER_PAGE = 60;
 
 const collator = new Intl.Collator("en", { numeric: true });
 

@@ -1,4 +1,5 @@
 /** What the Apps screen shows. */
+
 import { and, eq, gt, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/auth/authorize";
 import { among } from "@/lib/db/columns";
@@ -9,6 +10,7 @@ import { type VersionJson, writerOf } from "@/lib/versions/json";
 import { ownWriteOfVersion } from "@/lib/versions/service";
 import { type Summary, versions } from "@/lib/versions/tables";
 import { ownWrites } from "@/lib/writes/tables";
+import { fingerprintOfVisibleApps, whileUnchanged } from "./fingerprint";
 import { type AppGroup, type Groupable, groupApps, isWithin, pageOfGroups, ungrouped } from "./grouping";
 import { visibleApps } from "./service";
 import { type AppStatus, appStatus } from "./status";
@@ -122,7 +124,9 @@ function isRetired(app: AppLine): boolean {
 export async function getOverview(context: Context, query: OverviewQuery): Promise<Overview> {
   await authorizeList(context, "the apps");
   const { db } = context.runtime;
-  const lines = await loadLines(context);
+  const lines = await whileUnchanged(context.runtime, "app lines", await fingerprintOfVisibleApps(context), () =>
+    loadLines(context),
+  );
   const lineOf = new Map(lines.map((line) => [line.id, line]));
   const pinned = new Set(
     (await db.select().from(pins).where(eq(pins.actorId, context.actor.id))).map(({ appId }) => appId),

@@ -1,5 +1,7 @@
 /** What looks wrong, and dismissing it. */
-import { and, eq, lt } from "drizzle-orm";
+
+import { and, eq, lt, sql } from "drizzle-orm";
+import { fingerprintOfVisibleApps, whileUnchanged } from "@/lib/apps/fingerprint";
 import { appPath, diffPath } from "@/lib/apps/links";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
@@ -11,6 +13,7 @@ import { locks } from "@/lib/locks/tables";
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import { derivedId } from "@/lib/runtime/ids";
+import type { Runtime } from "@/lib/runtime/runtime";
 import { versions } from "@/lib/versions/tables";
 import { type Anomaly, anomalyKinds, anomalyTitles, type Found } from "./anomaly-model";
 import { type AppRef, appRef } from "./app-ref";
@@ -60,24 +63,42 @@ function byUrgency(a: Found, b: Found): number {
   );
 }
 
-/** Dismissed ones included. A `glance` does not wait for sync, so that the Apps screen opens at once. */
-export async function listAnomalies(context: Context, { glance = false } = {}): Promise<Anomaly[]> {
-  await authorizeList(context, "anomalies");
-  const { runtime } = context;
-  await (glance ? catchUp(runtime, "settled", 100) : catchUp(runtime));
+/** Differs whenever the estate's tables have been built again for some app. */
+async function generationOf({ db }: Runtime): Promise<string> {
+  const [row] = await db
+    .select({ sum: sql<string | null>`sum(hashtextextended(${estateApps.appId} || ${estateApps.stamp}, 0))` })
+    .from(estateApps);
+  return String(row?.sum);
+}
+
+async function anomaliesInStates(context: Context, generation: string): Promise<Found[]> {
   const { lineage, resources } = versions;
-  const states = await runtime.db
+  const states = await context.runtime.db
     .select({ app: appRef, headId: apps.headId, signs: estateApps.signs, lineage, resources })
     .from(apps)
     .innerJoin(estateApps, builtSafely)
     .leftJoin(versions, eq(versions.id, estateApps.stateId))
     .where(visibleApps(context))
     .orderBy(apps.key);
-  const found = [
-    ...(await anomaliesBetween(runtime, states)),
+  return [
+    ...(await anomaliesBetween(context.runtime, states, generation)),
     ...states.flatMap(({ app, headId, signs }) => signs.flatMap((sign) => fromSign(app, headId, sign))),
-    ...(await longLocks(context)),
   ];
+}
+
+/** Dismissed ones included. A `glance` does not wait for sync, so that the Apps screen opens at once. */
+export async function listAnomalies(context: Context, { glance = false } = {}): Promise<Anomaly[]> {
+  await authorizeList(context, "anomalies");
+  const { runtime } = context;
+  await (glance ? catchUp(runtime, "settled", 100) : catchUp(runtime));
+  const built = await generationOf(runtime);
+  const lasting = await whileUnchanged(
+    runtime,
+    "anomalies",
+    `${await fingerprintOfVisibleApps(context)} ${built}`,
+    () => anomaliesInStates(context, built),
+  );
+  const found = [...lasting, ...(await longLocks(context))];
   const ids = found.map(({ id }) => id);
   const rows = await runtime.db.select().from(anomalyDismissals).where(among(anomalyDismissals.id, ids));
   const dismissals = new Map(rows.map(({ id, actorName, at }) => [id, { by: actorName, at }]));

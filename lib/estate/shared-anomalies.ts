@@ -41,11 +41,8 @@ function sharedLineages(states: readonly HeldState[]): Found[] {
 }
 
 /** For each set of apps that have objects in common: how many, and the address of one of them in each app. */
-async function findOverlaps(runtime: Runtime): Promise<Overlap[]> {
-  const { rows } = await runtime.db.execute<{ generation: string | null }>(
-    sql`select sum(hashtext(stamp)) as generation from estate_apps`,
-  );
-  return cached(runtime, `overlaps ${rows[0]?.generation}`, async () => {
+function findOverlaps(runtime: Runtime, generation: string): Promise<Overlap[]> {
+  return cached(runtime, `overlaps ${generation}`, async () => {
     const found = await runtime.db.execute<Overlap>(sql`
       with doubled as (
         select object, string_agg(distinct app_id, ' ' order by app_id) as app_ids from estate_resources
@@ -62,9 +59,9 @@ async function findOverlaps(runtime: Runtime): Promise<Overlap[]> {
   });
 }
 
-async function sharedObjects(runtime: Runtime, states: readonly HeldState[]): Promise<Found[]> {
+async function sharedObjects(runtime: Runtime, states: readonly HeldState[], generation: string): Promise<Found[]> {
   const byId = new Map(states.map((state) => [state.app.id, state]));
-  const seen = (await findOverlaps(runtime)).flatMap((overlap) => {
+  const seen = (await findOverlaps(runtime, generation)).flatMap((overlap) => {
     const members = overlap.appIds.split(" ").flatMap((id, index) => {
       const state = byId.get(id);
       return state ? [{ ...state, address: overlap.addresses[index] ?? "" }] : [];
@@ -93,6 +90,10 @@ async function sharedObjects(runtime: Runtime, states: readonly HeldState[]): Pr
   });
 }
 
-export async function anomaliesBetween(runtime: Runtime, states: readonly HeldState[]): Promise<Found[]> {
-  return [...sharedLineages(states), ...(await sharedObjects(runtime, states))];
+export async function anomaliesBetween(
+  runtime: Runtime,
+  states: readonly HeldState[],
+  generation: string,
+): Promise<Found[]> {
+  return [...sharedLineages(states), ...(await sharedObjects(runtime, states, generation))];
 }

@@ -30,12 +30,19 @@ export async function searchOutputs(context: Context, query: Query): Promise<Out
   const forResources = [...query.filters.keys()].some((name) => !APP_FILTERS.some((own) => own === name));
   if (forResources || query.terms.length === 0) return NO_OUTPUTS;
   const { db, workers } = context.runtime;
-  const outputs = sql<string>`${versionContents.outputs}`;
+  // The limit keeps it a look-up for each app. The planner would rather filter the outputs of every version there is.
+  const current = db
+    .select({ outputs: versionContents.outputs })
+    .from(versionContents)
+    .where(eq(versionContents.versionId, estateApps.stateId))
+    .limit(1)
+    .as("current");
+  const outputs = sql<string>`${current.outputs}`;
   const rows = await db
     .select({ app: appRef, outputs })
     .from(apps)
     .innerJoin(estateApps, builtSafely)
-    .innerJoin(versionContents, eq(versionContents.versionId, estateApps.stateId))
+    .crossJoinLateral(current)
     .where(
       and(
         visibleApps(context),

@@ -1,5 +1,5 @@
 import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
-import { LRUCache } from "lru-cache";
+import { fingerprintOfApps, whileUnchanged } from "@/lib/apps/fingerprint";
 import { visibleApps } from "@/lib/apps/service";
 import { apps } from "@/lib/apps/tables";
 import { can } from "@/lib/auth/access";
@@ -7,7 +7,6 @@ import { authorizeList } from "@/lib/auth/authorize";
 import { among } from "@/lib/db/columns";
 import { estateIsCurrent } from "@/lib/estate/upkeep";
 import type { Context } from "@/lib/runtime/context";
-import { shared } from "@/lib/runtime/runtime";
 import type { Versioning } from "@/lib/storage/port";
 import { versions } from "@/lib/versions/tables";
 import { hasWorkDue } from "./indexer";
@@ -93,9 +92,7 @@ export async function glanceAtSync(context: Context): Promise<SyncStatus> {
   const [totals] = await runtime.db
     .select({
       apps: sql<number>`(count(*) filter (where ${visible}))::int`,
-      // A sum, since a slow transaction commits a time that is no longer the latest.
-      updates: sql<string | null>`sum(hashtext(${apps.id}) # hashfloat8(date_part('epoch', ${apps.updatedAt})))
-        filter (where ${visible})`,
+      updates: sql<string | null>`${fingerprintOfApps} filter (where ${visible})`,
       busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from known_secrets where not spread)`,
       locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
         left join apps on apps.source_id = locks.source_id and apps.key = locks.key
@@ -103,11 +100,7 @@ export async function glanceAtSync(context: Context): Promise<SyncStatus> {
     })
     .from(apps)
     .where(among(apps.sourceId, ids));
-  // Counting reads every version, so it is done only when these apps have changed.
-  const known = shared(runtime, "version-counts", () => new LRUCache<string, VersionCounts>({ max: 100 }));
-  const key = `${totals?.apps} ${totals?.updates}`;
-  const counts = known.get(key) ?? (await countVersions(context));
-  known.set(key, counts);
+  const counts = await whileUnchanged(runtime, "version counts", String(totals?.updates), () => countVersions(context));
   const statuses = describeSources(context, sourceRows);
   return {
     idle: !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested),

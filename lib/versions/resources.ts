@@ -86,7 +86,11 @@ export async function getResource(context: Context, appId: string, versionId: st
   return instance;
 }
 
-export async function getOutputs(context: Context, appId: string, versionId: string): Promise<Omit<Contents, "ids">> {
+export async function getOutputs(
+  context: Context,
+  appId: string,
+  versionId: string,
+): Promise<Pick<Contents, "outputs" | "checks">> {
   const { version } = await openVersion(context, appId, versionId);
   const { outputs, checks } = await contentsOf(context.runtime.db, version);
   return { outputs, checks };

@@ -24,7 +24,7 @@ export async function loadSidesAcross(
     (version?.status === "indexed" ? pick(found, [version.id])[0] : undefined) ?? NO_CONTENTS;
   const needed = pairs.map((pair) => ({
     pair,
-    ids: differingIds(contentsOf(pair.before).ids, contentsOf(pair.after).ids),
+    ids: differingIds(contentsOf(pair.before).manifest, contentsOf(pair.after).manifest),
   }));
   const wanted = new Map(
     needed.flatMap(({ pair: { appId }, ids }) =>

@@ -14,19 +14,28 @@ import { type Version, versionContents, versions } from "./tables";
 const ROWS_PER_STATEMENT = 1000;
 
 export interface Contents {
-  ids: string[];
+  manifest: Buffer;
+  /** The manifest, decoded on each use. */
+  readonly ids: string[];
   outputs: Output[];
   checks: Check[];
 }
 
-export const NO_CONTENTS: Contents = { ids: [], outputs: [], checks: [] };
+export const NO_CONTENTS: Contents = { manifest: Buffer.alloc(0), ids: [], outputs: [], checks: [] };
 
 export async function loadContents(db: Queryable, versionIds: readonly string[]): Promise<Map<string, Contents>> {
   const rows = await db.select().from(versionContents).where(among(versionContents.versionId, versionIds));
   return new Map(
     rows.map(({ versionId, manifest, outputs, checks }) => [
       versionId,
-      { ids: unpackDigests(manifest), outputs, checks },
+      {
+        manifest,
+        outputs,
+        checks,
+        get ids() {
+          return unpackDigests(manifest);
+        },
+      },
     ]),
   );
 }
