@@ -173,8 +173,9 @@ test("every write from another site is refused", async () => {
       expect.soft(`${status} ${text}`, label(route)).toMatch(/^403 .*"cross-origin"/);
     }
   }
-  const [entry] = (await statehouse.api("/audit?action=session.cross-origin")).items;
-  expect(entry).toMatchObject({ actor: "admin@example.com", outcome: "refused" });
+  const { items } = await statehouse.api("/audit?action=session.cross-origin&outcome=refused&limit=1000");
+  // By cookie, by token at the backend, and with no sign-in at /api/auth.
+  expect(new Set(items.map(({ actor }: { actor: string }) => actor)).size).toBe(3);
 });
 
 test("a write with no sign-in is refused while its body is still unsent", async () => {

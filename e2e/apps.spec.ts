@@ -106,5 +106,6 @@ test("a missing permission is named on the page and by doctor", async ({ browser
   const page = await statehouse.signIn(browser, "viewer");
   await page.goto("/");
   await expect(page.getByRole("main").getByRole("alert")).toContainText("s3:ListBucket");
+  await expect(page.getByRole("region", { name: "Getting started" })).not.toContainText("Ready");
   await statehouse.stop();
 });

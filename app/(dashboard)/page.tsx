@@ -10,7 +10,7 @@ import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { getOverview, type OverviewQuery } from "@/lib/apps/overview";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
 
 export const metadata = { title: "Apps" };

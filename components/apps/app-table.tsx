@@ -11,7 +11,7 @@ import type { AppGroup } from "@/lib/apps/grouping";
 import { appPath, diffPath } from "@/lib/apps/links";
 import { appLabel, DEFAULT_WORKSPACE } from "@/lib/apps/naming";
 import { ACTIVITY_DAYS, type AppRow } from "@/lib/apps/overview";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { PinButton } from "./pin-button";
 import { StatusBadge } from "./status-badge";
 

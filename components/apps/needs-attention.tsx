@@ -11,7 +11,7 @@ import { Time } from "@/components/ui/time";
 import { appPath } from "@/lib/apps/links";
 import { appLabel } from "@/lib/apps/naming";
 import type { Overview } from "@/lib/apps/overview";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { planPath } from "@/lib/plans/links";
 import { plansAwaiting } from "@/lib/plans/list";
 import type { Context } from "@/lib/runtime/context";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/applies/outcomes";
 import type { ChangeReport } from "@/lib/audit/report";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 
 const CONCERNS: ReviewOutcome[] = ["unreviewed", "differs"];
 

@@ -7,6 +7,7 @@ import { can } from "@/lib/auth/access";
 import { httpBlock, s3Block } from "@/lib/backend/blocks";
 import type { Context } from "@/lib/runtime/context";
 import type { S3Settings } from "@/lib/storage/source-settings";
+import { listSources } from "@/lib/sync/service";
 
 const EXAMPLE_APP = "my-app";
 const EXAMPLE_BUCKET = { bucket: "my-state-bucket", region: "us-east-1" };
@@ -17,17 +18,18 @@ function Note({ children }: { children: ReactNode }): ReactNode {
   return <p className="wrap-anywhere text-fg-muted [&_code]:text-fg [&_code]:text-xs">{children}</p>;
 }
 
-function Readiness({ ready }: { ready: boolean }): ReactNode {
+function Readiness({ ready, failing }: { ready: boolean; failing: boolean }): ReactNode {
+  if (ready && failing) return <Badge tone="danger">Cannot read the bucket</Badge>;
   return <Badge tone={ready ? "success" : "neutral"}>{ready ? "Ready" : "Needs a setting"}</Badge>;
 }
 
-function BucketCard({ source }: { source: S3Settings | undefined }): ReactNode {
+function BucketCard({ source, failing }: { source: S3Settings | undefined; failing: boolean }): ReactNode {
   return (
     <Card>
       <CardHeader
         title="Keep state in your bucket"
         description="Terraform writes to S3, and Statehouse needs only read access."
-        actions={<Readiness ready={source !== undefined} />}
+        actions={<Readiness ready={source !== undefined} failing={failing} />}
       />
       <CardBody className="space-y-3">
         <CodeBlock
@@ -50,14 +52,22 @@ function BucketCard({ source }: { source: S3Settings | undefined }): ReactNode {
   );
 }
 
-function BackendCard({ context, writable }: { context: Context; writable: boolean }): ReactNode {
+function BackendCard({
+  context,
+  writable,
+  failing,
+}: {
+  context: Context;
+  writable: boolean;
+  failing: boolean;
+}): ReactNode {
   const { settings, sources } = context.runtime;
   return (
     <Card>
       <CardHeader
         title="Keep state through Statehouse"
         description="No bucket keys to hand out, and every write has a verified author."
-        actions={<Readiness ready={writable} />}
+        actions={<Readiness ready={writable} failing={failing} />}
       />
       <CardBody className="space-y-3">
         <CodeBlock
@@ -87,7 +97,8 @@ function BackendCard({ context, writable }: { context: Context; writable: boolea
 }
 
 /** The dashboard before it has any app. */
-export function GettingStarted({ context }: { context: Context }): ReactNode {
+export async function GettingStarted({ context }: { context: Context }): Promise<ReactNode> {
+  const failing = (await listSources(context)).some(({ problem }) => problem !== null);
   const sources = context.runtime.sources.map(({ settings }) => settings);
   const importCommands = [
     `export STATEHOUSE_URL=${context.runtime.settings.url} STATEHOUSE_TOKEN=YOUR_TOKEN`,
@@ -95,8 +106,8 @@ export function GettingStarted({ context }: { context: Context }): ReactNode {
   ];
   return (
     <section aria-label="Getting started" className="grid gap-4 lg:grid-cols-2">
-      <BucketCard source={sources.find((source) => source.kind === "s3")} />
-      <BackendCard context={context} writable={sources.some((source) => source.writable)} />
+      <BucketCard source={sources.find((source) => source.kind === "s3")} failing={failing} />
+      <BackendCard context={context} writable={sources.some((source) => source.writable)} failing={failing} />
       <Card className="lg:col-span-2">
         <CardHeader
           title="Bring in local state"

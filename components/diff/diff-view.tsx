@@ -11,7 +11,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { setUrlParams } from "@/components/ui/use-url-state";
 import type { DiffOpening, Listing } from "@/lib/diff/view/model";
 import { diffLink, listingQuery, noFilter, readFilter, readTarget, targetParams } from "@/lib/diff/view/query";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { DiffAnnotations } from "./annotations";
 import { Answers, AnswersContext } from "./answers";
 import { EntryList } from "./entry-list";
@@ -115,7 +115,7 @@ function Screen({ opening, annotations = NO_ANNOTATIONS, environments }: Omit<Di
         <Summary opening={opening} environments={environments} />
         <Findings opening={opening} />
         {(hasChanges || listing.filter) && (
-          <Toolbar facets={opening.facets} filter={filter} environments={environments} />
+          <Toolbar facets={opening.facets} filter={filter} isPlan={isPlan} environments={environments} />
         )}
         {error && (
           <Callout

@@ -7,7 +7,7 @@ import { useUrlState } from "@/components/ui/use-url-state";
 import { MoreButton } from "@/components/values/more-button";
 import type { Sides } from "@/lib/diff/view/model";
 import { ask } from "@/lib/diff/view/query";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { stringifyExact, toPlain } from "@/lib/terraform/shown";
 import type { Shown } from "@/lib/terraform/value";
 import { useAnswer } from "./answers";

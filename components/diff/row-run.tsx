@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import type { ChangeDetail, Row, RowRun } from "@/lib/diff/view/model";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { useGrowing } from "./answers";
 import { AttributeRow, askAbout } from "./attribute-row";
 import { FoldButton } from "./fold-button";

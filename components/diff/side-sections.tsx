@@ -8,7 +8,7 @@ import { Card } from "@/components/ui/card";
 import { ValueTree } from "@/components/values/value-tree";
 import type { DiffOpening, Listing } from "@/lib/diff/view/model";
 import { ask } from "@/lib/diff/view/query";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { Shown } from "@/lib/terraform/value";
 import { useAnswer, useGrowing } from "./answers";
 import { EntryList } from "./entry-list";

@@ -101,10 +101,11 @@ const FacetSelect = memo(function FacetSelect({ name, facets, value }: FacetSele
 interface ToolbarProps {
   facets: DiffOpening["facets"];
   filter: Filter;
+  isPlan: boolean;
   environments?: Environments;
 }
 
-export function Toolbar({ facets, filter, environments }: ToolbarProps): ReactNode {
+export function Toolbar({ facets, filter, isPlan, environments }: ToolbarProps): ReactNode {
   const [layout, setLayout] = useUrlState("layout", "unified");
   const [unchanged, setUnchanged] = useUrlState("unchanged");
   const chosen = filter.action.split(",").filter(Boolean);
@@ -135,7 +136,7 @@ export function Toolbar({ facets, filter, environments }: ToolbarProps): ReactNo
           >
             <MarkSymbol mark={value} />
             <span className="font-medium first-letter:uppercase">
-              {environmentWords(value, environments) ?? marks[value].planned}
+              {environmentWords(value, environments) ?? marks[value][isPlan ? "planned" : "done"]}
             </span>{" "}
             <span className="text-fg-subtle tabular-nums">{count.toLocaleString("en")}</span>
           </button>

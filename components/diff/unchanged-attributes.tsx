@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { ValueTree } from "@/components/values/value-tree";
 import type { ChangeDetail, Unchanged } from "@/lib/diff/view/model";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { Path } from "@/lib/terraform/value";
 import { useAnswer } from "./answers";
 import { askAbout } from "./attribute-row";

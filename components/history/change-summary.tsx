@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { CountsBadge } from "@/components/ui/counts-badge";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { Summary } from "@/lib/versions/tables";
 
 /** `+3 ~1 -0`, and what those totals leave out. */

@@ -22,7 +22,7 @@ import { Link } from "@/components/ui/link";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
 import { diffLink } from "@/lib/diff/view/query";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { planPath } from "@/lib/plans/links";
 import type { Thread } from "@/lib/reviews/model";
 import type { TimelineEntry } from "@/lib/reviews/timeline";

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Select } from "@/components/ui/select";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { planPath } from "@/lib/plans/links";
 import type { Reading } from "@/lib/reviews/screen";
 import { useReview } from "./review-context";

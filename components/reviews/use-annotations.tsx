@@ -8,7 +8,7 @@ import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { groupBy } from "@/lib/diff/group-by";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { Thread } from "@/lib/reviews/model";
 import { NewThread } from "./new-thread";
 import { useReview } from "./review-context";

@@ -9,7 +9,7 @@ import { Field } from "@/components/ui/field";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
 import { appLabel } from "@/lib/apps/naming";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { Verdict } from "@/lib/reviews/model";
 import { useDraft, writeDraft } from "./drafts";
 import { useReview } from "./review-context";

@@ -27,8 +27,10 @@ export function ActivityChart({ activity: { from, to, bars }, clock, onChoose }:
   const [first, last] = choice
     ? [Math.min(choice.anchor, choice.edge), Math.max(choice.anchor, choice.edge)]
     : [0, bars.length - 1];
+  const isThisYear = from.getUTCFullYear() === new Date().getUTCFullYear();
   const label = (time: number): string =>
     clock.format(time, {
+      year: isThisYear ? undefined : "numeric",
       month: "short",
       day: "numeric",
       hour: "2-digit",

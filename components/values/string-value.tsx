@@ -1,7 +1,8 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
-import { isMultiline, plural, prettyJson, quote, revealInvisible } from "@/lib/diff/view/text";
+import { isMultiline, prettyJson, quote, revealInvisible } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import type { ShownPartial } from "@/lib/terraform/value";
 import { MaskedText, whyMasked } from "./masked-chip";
 import { MoreButton } from "./more-button";

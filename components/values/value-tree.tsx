@@ -3,7 +3,8 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { keyText, oneLine, pathText, plural, startsWithPath } from "@/lib/diff/view/text";
+import { keyText, oneLine, pathText, startsWithPath } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { entriesOf, isList, isMap, type Path, type Shown } from "@/lib/terraform/value";
 import { LeafValue } from "./leaf-value";
 import { MoreButton } from "./more-button";

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { parseInput, readBody, readJson } from "@/lib/http/body";
-import { checkOrigin } from "@/lib/http/origin";
+import { refuseOtherSites } from "@/lib/http/other-sites";
 import { errorResponse, json } from "@/lib/http/responses";
 import { isServiceError, ServiceError } from "@/lib/runtime/errors";
 import { currentRuntime } from "@/lib/runtime/runtime";
@@ -37,9 +37,10 @@ export function authEndpoint(
   return async (request) => {
     const runtime = currentRuntime();
     try {
-      if (request.method !== "GET") checkOrigin(runtime.settings, request.headers);
+      const visit = { runtime, origin: originOf(request.headers) };
+      if (request.method !== "GET") await refuseOtherSites(visit, request);
       return await handle({
-        visit: { runtime, origin: originOf(request.headers) },
+        visit,
         request,
         body: async (schema) => parseInput(schema, await readSmallJson(request)),
         async welcome(session) {

@@ -19,7 +19,7 @@ function block(kind: string, ...groups: Setting[][]): string {
   return `terraform {\n  backend "${kind}" {\n${paragraphs.filter(Boolean).join("\n\n")}\n  }\n}`;
 }
 
-export function backendAddress(url: string, name: string): string {
+function backendAddress(url: string, name: string): string {
   return url + BACKEND_PATH + name.split("/").map(encodeURIComponent).join("/").replaceAll("%3A", ":");
 }
 

@@ -38,7 +38,7 @@ function problemWith(name: string): string | undefined {
   return undefined;
 }
 
-export function checkName(name: string): string {
+function checkName(name: string): string {
   const problem = problemWith(name);
   if (!problem) return name;
   throw new ServiceError("invalid", `A state cannot have this name: ${problem}. Use one like team/shop.`, "bad-name");

@@ -1,7 +1,7 @@
 /** Terraform's `http` backend protocol. No answer is a 404 or a redirect: the CLIs read those as "no state" and "saved". */
 import { createHash } from "node:crypto";
 import { readBody } from "@/lib/http/body";
-import { checkOrigin } from "@/lib/http/origin";
+import { refuseOtherSites } from "@/lib/http/other-sites";
 import { errorResponse } from "@/lib/http/responses";
 import { isServiceError, ServiceError } from "@/lib/runtime/errors";
 import type { Runtime } from "@/lib/runtime/runtime";
@@ -57,7 +57,7 @@ function answer(holder?: LockInfo, status = 423): Response {
 async function dispatch(runtime: Runtime, request: Request): Promise<Response> {
   const caller = await identify(runtime, request.headers);
   // A browser may remember a Basic password and send it for another site's form.
-  checkOrigin(runtime.settings, request.headers);
+  await refuseOtherSites(caller, request);
   const { name, query } = readTarget(request);
   const [place] = await findPlaces(runtime, writableSources(runtime), name);
   const lockId = query.get("ID") || undefined;

@@ -1,6 +1,6 @@
-export function plural(count: number, noun: string): string {
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   // Loading `Intl` to place the commas would add a twentieth of a second to each command.
-  return `${String(count).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${String(count).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${count === 1 ? noun : nouns}`;
 }
 
 /** "a, b, c and 4 more". */

@@ -7,7 +7,3 @@ export const appRefSchema = z.object({ id: z.string(), key: z.string(), name: z.
 export type AppRef = z.infer<typeof appRefSchema>;
 
 export const appRef = { id: apps.id, key: apps.key, name: apps.name, workspace: apps.workspace };
-
-export function toAppRef({ id, key, name, workspace }: AppRef): AppRef {
-  return { id, key, name, workspace };
-}

@@ -1,11 +1,10 @@
 import type * as z from "zod";
 import { authenticate } from "@/lib/auth/authenticate";
-import { recordRefusal } from "@/lib/auth/authorize";
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import { currentRuntime } from "@/lib/runtime/runtime";
 import { parseInput, readJson, refuseNul } from "./body";
-import { checkOrigin } from "./origin";
+import { refuseOtherSites } from "./other-sites";
 import { errorResponse, json } from "./responses";
 
 /** Checks the request, and describes the route in the OpenAPI document. */
@@ -35,21 +34,6 @@ export interface RouteInput<Query, Body> {
 export interface RouteHandler {
   (request: Request, segment: { params: Promise<Record<string, string | string[]>> }): Promise<Response>;
   spec: RouteSpec;
-}
-
-async function refuseOtherSites(context: Context, { headers }: Request): Promise<void> {
-  try {
-    checkOrigin(context.runtime.settings, headers);
-  } catch (error) {
-    // The path is left out, since it may name an app that a reader of this entry may not see.
-    const act = { action: "session.cross-origin", attempt: "make a change from another site" };
-    await recordRefusal(
-      context,
-      act,
-      `The request came from ${headers.get("origin")?.slice(0, 200) ?? "another site"}.`,
-    );
-    throw error;
-  }
 }
 
 /** An /api/v1 route. It signs the caller in before any of the body is read. Return JSON, or a Response. */

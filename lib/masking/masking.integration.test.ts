@@ -1,14 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { fixture, storeEstate, testDatabase } from "@/e2e/harness/installation";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { tempDir } from "@/e2e/harness/tools";
+import { refreshApp } from "@/lib/sync/refresh";
 import { compareVersions } from "@/lib/versions/compare";
 import { listResources } from "@/lib/versions/resources";
 import { listVersions } from "@/lib/versions/service";
 import { secretsToFollow } from "./knowledge";
+import { scrubApp } from "./scrub-app";
+import { spreadNewSecrets } from "./spread";
 
 let house: TestRuntime;
 beforeAll(async () => {
@@ -28,6 +32,11 @@ async function everythingStored() {
   const tables = [];
   for (const { tablename } of rows) tables.push((await pool.query(`select * from "${tablename}"`)).rows);
   return JSON.stringify(tables);
+}
+
+/** Holds every shard's lease meanwhile. */
+function withoutIndexer<T>(work: () => Promise<T>, shard = 0): Promise<T> {
+  return shard === 8 ? work() : house.runtime.leases.inTurn(`index ${shard}`, () => withoutIndexer(work, shard + 1));
 }
 
 const hex = (text: string) => Buffer.from(text).toString("hex");
@@ -61,6 +70,42 @@ test("a value that gains a mark is scrubbed from earlier versions, copies and ot
   await house.store.put("newcomer.tfstate", smallState(1, { c: { attributes: { id: "c", tag: value } } }));
   await house.sync();
   expect(await everythingStored()).not.toContain(value);
+});
+
+test("a part of a large file that arrives after a scrub orders another", async () => {
+  const { db } = house.runtime;
+  const value = "fig-Orchard-9082";
+  const things = Array.from({ length: 1600 }, (_, n) => [
+    `t${n}`,
+    { attributes: { id: `t${n}`, tag: value, password: `pw-${n}-Zq81`, text: "lorem ipsum ".repeat(150) } },
+  ]);
+  await house.store.put("parts.tfstate", smallState(1, Object.fromEntries(things)));
+  await house.store.put(
+    "teller.tfstate",
+    smallState(1, { a: { attributes: { id: "a", label: value }, marked: ["label"] } }),
+  );
+  const listed = { ...house.runtime, db: Object.create(db) };
+  const source = house.runtime.sources[0];
+  let overtaken = false;
+  // Once its first part is stored, the other app is read, and this one is scrubbed to the end.
+  listed.db.transaction = async (work) => {
+    const { rowCount } = await db.execute(sql`select from instances where address = 'thing.t0'`);
+    if (rowCount && !overtaken) {
+      overtaken = true;
+      await refreshApp(house.runtime, source, "teller.tfstate");
+      await spreadNewSecrets(db);
+      await scrubApp(house.runtime, await house.app("parts.tfstate"));
+    }
+    return db.transaction(work);
+  };
+  await withoutIndexer(() => refreshApp(listed, source, "parts.tfstate"));
+  expect(overtaken).toBe(true);
+  await house.sync();
+  const stored = await everythingStored();
+  expect([value, "-Zq81"].filter((secret) => stored.includes(secret))).toEqual([]);
+  expect((await listVersions(house.admin, (await house.app("parts.tfstate")).id, { limit: 1 })).items).toMatchObject([
+    { version: { resources: 1600, summary: { add: 1600 } } },
+  ]);
 });
 
 test("a mark in an old version masks that attribute in the head, which is read first", async () => {

@@ -3,7 +3,7 @@ import { createCipheriv, pbkdf2Sync, randomBytes } from "node:crypto";
 import type { Context } from "@/lib/runtime/context";
 import type { Source } from "@/lib/runtime/sources";
 
-export const LINEAGE = "0b1c2d3e-aaaa-bbbb-cccc-000000000001";
+const LINEAGE = "0b1c2d3e-aaaa-bbbb-cccc-000000000001";
 
 /** Each resource is a `terraform_data` with this id, or these attributes. */
 export function stateText(

@@ -5,7 +5,7 @@ import { foldCase, GAP } from "./readable";
 const filterNames = ["app", "workspace", "type", "module", "provider", "is"] as const;
 export type FilterName = (typeof filterNames)[number];
 
-export const traits = ["managed", "data", "tainted", "deposed", "shared"] as const;
+const traits = ["managed", "data", "tainted", "deposed", "shared"] as const;
 export type Trait = (typeof traits)[number];
 
 /** All of its text is case-folded. */

@@ -15,7 +15,7 @@ import { matchSchema } from "./match-schema";
 import { NO_OUTPUTS, type OutputHits, searchOutputs } from "./outputs";
 import { parseQuery, type Term } from "./query";
 
-export const MAX_QUERY_LENGTH = 2000;
+const MAX_QUERY_LENGTH = 2000;
 
 export const hitSchema = z.object({
   app: appRefSchema,

@@ -15,7 +15,7 @@ import { findAssignments, NAME_HINT } from "./assignments";
 import { type Guide, NO_GUIDES } from "./guides";
 import type { Hasher } from "./model";
 import { namingOf } from "./names";
-import { findShapes } from "./shapes";
+import { findShapes, privateKeyLines } from "./shapes";
 import type { Span } from "./spans";
 import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
 import { Walker } from "./walker";
@@ -61,6 +61,7 @@ export class Learner extends Walker {
     } else {
       this.learn(decodeText(secret)?.text ?? "");
       this.learnParts(secret);
+      for (const line of privateKeyLines(secret)) this.learn(line);
       for (const [, word = ""] of secret.matchAll(ASSIGNED_WORD)) if (looksGenerated(word)) this.learn(word);
     }
     this.layers--;

@@ -58,6 +58,16 @@ function findPrivateKeys(text: string, spans: Span[]): void {
   }
 }
 
+/** The body of a private key, line by line: scripts and services often take it without its header or line breaks. */
+export function privateKeyLines(text: string): string[] {
+  const keys: Span[] = [];
+  if (text.includes("PRIVATE KEY")) findPrivateKeys(text, keys);
+  return keys.flatMap(({ start, end }) => {
+    const lines = text.slice(start, end).match(/(?<![^\s])[A-Za-z\d+/]{4,80}={0,2}(?=\r?\n)/g) ?? [];
+    return [lines.join(""), ...lines.filter((line) => line.length >= 40)];
+  });
+}
+
 export function findShapes(text: string, spans: Span[]): void {
   if (text.length < 12) return;
   if (text.length > 30 && (text.includes("PRIVATE KEY") || text.includes("PuTTY-"))) findPrivateKeys(text, spans);

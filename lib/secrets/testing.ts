@@ -1,10 +1,12 @@
 /** Small states and plans for the tests of this folder. */
-import type { Plan } from "@/lib/terraform/model";
+
+import type { Instance, Plan } from "@/lib/terraform/model";
 import { type RawState, readPlan, readState } from "@/lib/terraform/read";
 import { toPlain, toShown } from "@/lib/terraform/shown";
-import type { Value } from "@/lib/terraform/value";
+import type { Value, ValueMap } from "@/lib/terraform/value";
 import { createHasher } from "./hasher";
 import { maskPlan } from "./mask-plan";
+import { maskState } from "./mask-state";
 import type { MaskingContext } from "./model";
 
 export const hasher = createHasher(new Uint8Array(32).fill(7));
@@ -46,4 +48,26 @@ export function planOf(fields: object, context: MaskingContext = contextWith()):
 /** As a person sees it. */
 export function seen(value: Value | undefined): unknown {
   return value === undefined ? undefined : toPlain(toShown(value));
+}
+
+export const HIDDEN = "(sensitive)";
+/** Every encoding has something to do with it. */
+export const SECRET = 'Zx9<q"r>&w 7/Lm+%é';
+
+export function base64(text: string): string {
+  return Buffer.from(text).toString("base64");
+}
+
+export function masked(samples: Sample[], context: MaskingContext = contextWith()): Instance[] {
+  return maskState(stateOf(samples), context).state.instances;
+}
+
+export function show(attributes: object, extra: Partial<Sample> = {}, context?: MaskingContext): unknown {
+  return seen(masked([{ attributes, ...extra }], context)[0]?.attributes);
+}
+
+/** What becomes of a text in a state where another resource marks the secret. */
+export function copyOf(text: string, secret: string = SECRET): Value | undefined {
+  const [holder] = masked([{ attributes: { text } }, { attributes: { s: secret }, marks: ["s"] }]);
+  return (holder?.attributes as ValueMap | undefined)?.text;
 }

@@ -5,7 +5,7 @@ import type { Credential, SourceEntry } from "./config-file";
 /** Variables that are set and not blank. */
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export const EMBEDDED_SOURCE = "embedded";
+const EMBEDDED_SOURCE = "embedded";
 
 function listOf(text: string | undefined): string[] {
   return (text ?? "")
@@ -93,7 +93,7 @@ function s3Source(entry: SourceEntry, env: Environment): S3Settings {
 
 /** The config file's entry wins over the same address in STATEHOUSE_SOURCES. */
 export function readSources(env: Environment, entries: SourceEntry[], dataDirectory: string): SourceSettings[] {
-  const configured = entries.map((entry) => s3Source(entry, env));
+  const configured = entries.map((entry): S3Settings => ({ ...s3Source(entry, env), inConfigFile: true }));
   const repeated = configured.find((source, index) => configured.findIndex(({ id }) => id === source.id) !== index);
   if (repeated) throw new Error(`The config file lists ${repeated.id} twice. Keep one entry for each address.`);
   const listed = listOf(env.STATEHOUSE_SOURCES).map((url) => s3Source({ url }, env));

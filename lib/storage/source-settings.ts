@@ -22,6 +22,8 @@ export interface S3Settings extends CommonSettings {
   credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
   /** Path of a PEM file. */
   caBundle?: string;
+  /** It has an entry in the config file, whose fields outrank the variables. */
+  inConfigFile?: true;
   lockTable?: { name: string; endpoint?: string; region?: string };
 }
 

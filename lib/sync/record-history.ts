@@ -28,7 +28,7 @@ export async function databaseNow(db: Database): Promise<Date> {
   return new Date(Number(rows[0]?.now));
 }
 
-export async function ensureApps(db: Queryable, source: Source, keys: readonly string[]): Promise<void> {
+async function ensureApps(db: Queryable, source: Source, keys: readonly string[]): Promise<void> {
   const rows = keys.map((key) => ({
     id: appIdOf(source, key),
     sourceId: source.id,

@@ -162,6 +162,14 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     expect(await history("team/plain.tfstate")).toHaveLength(5);
   });
 
+  test("the stamp changes for an update that commits with an earlier time than another's", async () => {
+    const { stamp } = await house.sync();
+    await house.runtime.pool.query(
+      "update apps set updated_at = updated_at - interval '1 hour' where id = (select id from apps order by updated_at limit 1)",
+    );
+    expect((await house.sync()).stamp).not.toBe(stamp);
+  });
+
   test("a bucket that is back stops being reported as down before its backlog is read", async () => {
     const { pool } = house.runtime;
     const listed = vi.spyOn(house.store, "listVersions").mockImplementation(() => {

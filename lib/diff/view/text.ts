@@ -57,10 +57,6 @@ export function leafText(value: Shown): string {
   return String(value);
 }
 
-export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : nouns}`;
-}
-
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 const MAX_PRETTY_LENGTH = 500_000;
 const MAX_INDENT = 40;

@@ -25,3 +25,9 @@ test("a password in the endpoint is not repeated", () => {
   const error = explain(readFailure({ code: "ECONNREFUSED" }), { ...call, endpoint: "http://me:hidden@127.0.0.1:9" });
   expect(error.message).toMatch(/^http:\/\/127.0.0.1:9 refused/);
 });
+
+test("a source from the config file is pointed to its field there", () => {
+  const failure = readFailure({ name: "SignatureDoesNotMatch" });
+  expect(explain(failure, { ...call, inConfigFile: true }).message).toMatch(/config file.*secretAccessKey/);
+  expect(explain(failure, call).message).not.toMatch(/config file/);
+});

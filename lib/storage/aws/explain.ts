@@ -12,20 +12,35 @@ export interface Call {
   container: string;
   region: string;
   endpoint?: string;
+  inConfigFile?: true;
 }
 
 const ENDPOINT_SETTING = { S3: "AWS_ENDPOINT_URL_S3", DynamoDB: "the lock table's endpoint" };
+const CONFIG_FIELDS = {
+  STATEHOUSE_SOURCES: "url",
+  AWS_ENDPOINT_URL_S3: "endpoint",
+  AWS_REGION: "region",
+  AWS_ACCESS_KEY_ID: "accessKeyId",
+  AWS_SECRET_ACCESS_KEY: "secretAccessKey",
+  AWS_SESSION_TOKEN: "sessionToken",
+  AWS_CA_BUNDLE: "caBundle",
+};
 const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_UNTRUSTED|CERT_SIGNATURE_FAILURE/;
 
 /** The original error is left out on purpose: it holds the signed request and the response body. */
 export function explain(failure: Failure, call: Call): StorageError {
-  return (
+  const error =
     explainTls(failure, call) ??
     explainNetwork(failure, call) ??
     explainCredentials(failure, call) ??
     explainRefusal(failure, call) ??
-    explainRest(failure, call)
+    explainRest(failure, call);
+  const fields = Object.entries(CONFIG_FIELDS).flatMap(([variable, field]) =>
+    error.message.includes(variable) ? [field] : [],
   );
+  if (call.inConfigFile && fields.length > 0)
+    error.message += ` This source is in the config file, so look at its ${fields.join(" and ")} there first.`;
+  return error;
 }
 
 /** The origin alone, since a URL can carry a password. */

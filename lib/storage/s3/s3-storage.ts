@@ -219,9 +219,9 @@ export class S3Storage implements Storage {
   }
 
   #call<T>(action: string, key: string | undefined, request: (isRetry: boolean) => Promise<T>): Promise<T> {
-    const { bucket, region, endpoint } = this.#settings;
+    const { bucket, region, endpoint, inConfigFile } = this.#settings;
     const resource = key === undefined ? this.location : `${this.location}/${key}`;
-    const call = { service: "S3", action, resource, container: bucket, region, endpoint } as const;
+    const call = { service: "S3", action, resource, container: bucket, region, endpoint, inConfigFile } as const;
     return withRetries(call, this.#patience, request);
   }
 

@@ -13,7 +13,7 @@ import { periodFilter, withQuery } from "@/lib/audit/filter";
 import { changeReport } from "@/lib/audit/report";
 import { appChoices } from "@/lib/audit/service";
 import { can } from "@/lib/auth/access";
-import { plural } from "@/lib/diff/view/text";
+import { plural } from "@/lib/diff/words";
 import { parseInput } from "@/lib/http/body";
 import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
 import type { Context } from "@/lib/runtime/context";
