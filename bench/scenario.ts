@@ -1,6 +1,9 @@
 /** What the benchmarks of single large things share. */
+import { once } from "node:events";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
 import pLimit from "p-limit";
-import { type DatabaseKind, fixture, storeEstate } from "@/e2e/harness/installation";
+import { ADMIN_TOKEN, type DatabaseKind, fixture, storeEstate } from "@/e2e/harness/installation";
 import { type Bucket, createBucket, sharedMinio } from "@/e2e/harness/minio";
 import type { Statehouse } from "@/e2e/harness/statehouse";
 import { stateHistory } from "./generate";
@@ -51,6 +54,11 @@ export const samplePlan = fixture("estate/shop-prod/plans/pending-1.plan.json");
 
 /** Submits it for the sample estate's shop-prod. Gives the path of its page. */
 export async function submitPlan(statehouse: Statehouse, plan: Buffer): Promise<string> {
-  const { id } = await statehouse.api(`/apps/${await statehouse.appId("shop-prod.tfstate")}/plans`, { body: plan });
+  const url = `${statehouse.url}/api/v1/apps/${await statehouse.appId("shop-prod.tfstate")}/plans`;
+  const headers = { authorization: `Bearer ${ADMIN_TOKEN}`, "content-type": "application/json" };
+  // `fetch` copies a body first, which would stall this process and be counted against the pages that it is timing.
+  const [response] = await once(request(url, { method: "POST", headers }).end(plan), "response");
+  const { id, error } = (await json(response)) as { id?: string; error?: unknown };
+  if (!id) throw new Error(`The plan was refused: ${JSON.stringify(error)}`);
   return `/plans/${id}`;
 }

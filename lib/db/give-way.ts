@@ -1,31 +1,9 @@
 /** The embedded database has one connection, so each of a page's queries would wait behind a statement of bulk work. */
-import { AsyncLocalStorage } from "node:async_hooks";
-import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
+import { hasPrecedence, LONGEST_WAIT_MS, letOthersPass } from "@/lib/runtime/precedence";
 
-/** An older request is an upload, an export or the like, and counts as bulk work. */
-const YOUNG_MS = 600;
-/** Bulk work waits at most this many times as long as it last held the connection, so traffic never stops it. */
+/** Bulk work waits at most this many times as long as it last held the connection. */
 const PATIENCE = 8;
-const LONGEST_WAIT_MS = 300;
-
-interface Visit {
-  started: number;
-}
-
-const current = new AsyncLocalStorage<Visit>();
-const inFlight = new Set<Visit>();
-
-function isYoung(visit: Visit | undefined): boolean {
-  return visit !== undefined && inFlight.has(visit) && performance.now() - visit.started < YOUNG_MS;
-}
-
-/** The queries that `answer` makes go ahead of bulk work. */
-export function withPrecedence(answer: () => Promise<void>): Promise<void> {
-  const visit = { started: performance.now() };
-  inFlight.add(visit);
-  return current.run(visit, answer).finally(() => inFlight.delete(visit));
-}
 
 type Connected = (
   error: Error | undefined,
@@ -51,8 +29,8 @@ export class YieldingPool extends pg.Pool {
   }
 
   async #connectInTurn(): Promise<pg.PoolClient> {
-    if (isYoung(current.getStore())) return super.connect();
-    while (performance.now() < this.#yieldUntil && [...inFlight].some(isYoung)) await sleep(4);
+    if (hasPrecedence()) return super.connect();
+    await letOthersPass(() => this.#yieldUntil);
     const client = await super.connect();
     this.#bulkSince = performance.now();
     return client;

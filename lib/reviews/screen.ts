@@ -1,11 +1,12 @@
 /** What the plan page is sent. */
 import { can } from "@/lib/auth/access";
-import { type DiffOpening, openDiff } from "@/lib/diff/view";
+import { type DiffOpening, openDiff, openingSteps } from "@/lib/diff/view";
 import { type Choice, compareSides, shownDiff } from "@/lib/plans/compare";
 import { type PlanSummary, planSummary, type RevisionJson, revisionJson } from "@/lib/plans/json";
 import { getPlan, type PlanDetail } from "@/lib/plans/service";
 import { listRevisions, loadRevision } from "@/lib/plans/store";
 import type { Context } from "@/lib/runtime/context";
+import { thenGiveWay } from "@/lib/runtime/precedence";
 import { place } from "./anchors";
 import type { Thread, Verdict } from "./model";
 import { isAuthor } from "./standing";
@@ -107,10 +108,12 @@ export async function openReview(
   const since = choice.since ?? (choice.revision || params.has("resource") ? undefined : lastReviewed(context, detail));
   const reading = { revision, since: since === revision ? undefined : since };
   const query = `revision=${revision}${reading.since ? `&since=${reading.since}` : ""}&masking=${detail.app.scrubsDone}`;
+  const diff = await shownDiff(context, planId, reading);
+  for (const step of openingSteps) await thenGiveWay(() => step(diff));
   return {
     reading,
     state: await stateOf(context, detail, reading),
-    opening: openDiff(await shownDiff(context, planId, reading), params),
+    opening: openDiff(diff, params),
     source: `/api/v1/plans/${planId}/view?${query}`,
     viewed: await viewedKeys(context, detail, revision),
   };

@@ -2,10 +2,10 @@
 
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
-import { withPrecedence } from "@/lib/db/give-way";
 import { countRequest } from "@/lib/operations/request-counts";
 import { describeError } from "@/lib/runtime/errors";
 import { requestFields } from "@/lib/runtime/log";
+import { withPrecedence } from "@/lib/runtime/precedence";
 import type { Runtime } from "@/lib/runtime/runtime";
 
 const NEXT_META = Symbol.for("NextInternalRequestMeta");

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { hasPrecedence, thenGiveWay, withPrecedence } from "./precedence";
+
+let now = 0;
+beforeEach(() => void vi.spyOn(performance, "now").mockImplementation(() => now));
+afterEach(() => void vi.restoreAllMocks());
+
+function openRequest() {
+  let answer = () => {};
+  const answered = withPrecedence(() => new Promise((resolve) => (answer = resolve)));
+  return () => {
+    answer();
+    return answered;
+  };
+}
+
+function takes(ms) {
+  const step = { done: false };
+  step.ended = withPrecedence(async () => {
+    await thenGiveWay(() => (now += ms));
+    step.done = true;
+  });
+  return step;
+}
+
+test("a request has precedence only while it is young", async () => {
+  expect(hasPrecedence()).toBe(false);
+  await withPrecedence(async () => {
+    expect(hasPrecedence()).toBe(true);
+    now += 1000;
+    expect(hasPrecedence()).toBe(false);
+  });
+});
+
+test("a long step waits for another request, and a short one does not", async () => {
+  const answer = openRequest();
+  await takes(1).ended;
+  const long = takes(100);
+  await sleep(30);
+  expect(long.done).toBe(false);
+  await answer();
+  await long.ended;
+  expect(long.done).toBe(true);
+});
+
+test("a request that is never answered holds a step up only for a while", async () => {
+  const answer = openRequest();
+  const long = takes(100);
+  now += 301;
+  await long.ended;
+  expect(long.done).toBe(true);
+  await answer();
+});

@@ -1,0 +1,51 @@
+/** Which requests someone is waiting for, so that bulk work can let them go first. */
+import { AsyncLocalStorage } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** An older request is an upload, an export or the like, and counts as bulk work. */
+const YOUNG_MS = 600;
+/** A step this long has kept others waiting. */
+const LONG_STEP_MS = 20;
+const POLL_MS = 4;
+export const LONGEST_WAIT_MS = 300;
+
+interface Visit {
+  started: number;
+}
+
+const current = new AsyncLocalStorage<Visit>();
+const inFlight = new Set<Visit>();
+
+function isYoung(visit: Visit | undefined): boolean {
+  return visit !== undefined && inFlight.has(visit) && performance.now() - visit.started < YOUNG_MS;
+}
+
+export function withPrecedence(answer: () => Promise<void>): Promise<void> {
+  const visit = { started: performance.now() };
+  inFlight.add(visit);
+  return current.run(visit, answer).finally(() => inFlight.delete(visit));
+}
+
+export function hasPrecedence(): boolean {
+  return isYoung(current.getStore());
+}
+
+/** Waits until other young requests are answered, or until the deadline, so that traffic never stops bulk work. */
+export async function letOthersPass(deadline: () => number): Promise<void> {
+  const own = current.getStore();
+  const isOther = (visit: Visit): boolean => visit !== own && isYoung(visit);
+  while (performance.now() < deadline() && [...inFlight].some(isOther)) await sleep(POLL_MS);
+}
+
+/** Runs a step that may hold the thread for long. If it did, those who queued meanwhile are answered next. */
+export async function thenGiveWay<T>(step: () => T): Promise<T> {
+  const started = performance.now();
+  const result = step();
+  const ended = performance.now();
+  if (ended - started >= LONG_STEP_MS) {
+    // They are still in their sockets.
+    await sleep(POLL_MS);
+    await letOthersPass(() => ended + LONGEST_WAIT_MS);
+  }
+  return result;
+}
