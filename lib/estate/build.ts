@@ -85,26 +85,29 @@ async function updateResources(runtime: Runtime, stale: StaleApp[]): Promise<voi
   }
 }
 
+/** Each column is counted alone: their combinations are as many as the resources. */
 async function holdingsOf(db: Database, appIds: string[]): Promise<(appId: string) => Holdings> {
-  const { appId, provider, type, module, mode } = estateResources;
-  const rows = await db
-    .select({ appId, provider, type, module, count: sql<number>`count(*)::int` })
-    .from(estateResources)
-    .where(and(among(appId, appIds), eq(mode, "managed")))
-    .groupBy(appId, provider, type, module);
-  const byApp = groupBy(rows, (row) => row.appId);
-  return (id) => {
-    const tally = (nameOf: (row: (typeof rows)[number]) => string | undefined): Holdings["type"] =>
-      [...groupBy(byApp.get(id) ?? [], nameOf)].map(([name, members]) => [
+  const { appId, mode } = estateResources;
+  async function tally(
+    column: keyof Holdings,
+    nameOf = (value: string): string | undefined => value,
+  ): Promise<(appId: string) => Holdings["type"]> {
+    const value = estateResources[column];
+    const rows = await db
+      .select({ appId, value, count: sql<number>`count(*)::int` })
+      .from(estateResources)
+      .where(and(among(appId, appIds), eq(mode, "managed")))
+      .groupBy(appId, value);
+    const byApp = groupBy(rows, (row) => row.appId);
+    return (id) =>
+      [...groupBy(byApp.get(id) ?? [], (row) => nameOf(row.value))].map(([name, members]) => [
         name,
         members.reduce((sum, { count }) => sum + count, 0),
       ]);
-    return {
-      provider: tally((row) => row.provider),
-      type: tally((row) => row.type),
-      module: tally((row) => resourceOf(row.module) || undefined),
-    };
-  };
+  }
+  const [provider, type] = [await tally("provider"), await tally("type")];
+  const module = await tally("module", (value) => resourceOf(value) || undefined);
+  return (id) => ({ provider: provider(id), type: type(id), module: module(id) });
 }
 
 async function signsOf(db: Database, appIds: string[]): Promise<(appId: string) => Sign[]> {

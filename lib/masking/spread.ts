@@ -1,12 +1,13 @@
 import { asc, eq, gt, inArray, sql } from "drizzle-orm";
 import { apps, Work } from "@/lib/apps/tables";
-import { among } from "@/lib/db/columns";
+import { among, inBatches } from "@/lib/db/columns";
 import type { Database } from "@/lib/db/database";
 import { unpackDigests } from "@/lib/versions/manifest";
 import { KNOWLEDGE_LOCK } from "./knowledge";
 import { knownSecrets, readableValues } from "./tables";
 
 const ROWS_PER_PAGE = 200;
+const SECRETS_PER_STATEMENT = 1500;
 
 async function* readablePages(db: Database): AsyncGenerator<(typeof readableValues.$inferSelect)[]> {
   for (let after = 0; ; ) {
@@ -37,24 +38,21 @@ export async function spreadNewSecrets(db: Database): Promise<void> {
       if (!holders.has(appId) && unpackDigests(digests).some((digest) => secrets.has(digest))) holders.add(appId);
     }
   }
-  await db.transaction(async (tx) => {
-    await tx
-      .update(apps)
-      .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
-      .where(
-        inArray(
-          apps.id,
-          tx
-            .select({ id: apps.id })
-            .from(apps)
-            .where(among(apps.id, [...holders]))
-            .orderBy(asc(apps.id))
-            .for("update"),
-        ),
-      );
-    await tx
-      .update(knownSecrets)
-      .set({ spread: true })
-      .where(among(knownSecrets.digest, [...secrets]));
-  });
+  await db
+    .update(apps)
+    .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
+    .where(
+      inArray(
+        apps.id,
+        db
+          .select({ id: apps.id })
+          .from(apps)
+          .where(among(apps.id, [...holders]))
+          .orderBy(asc(apps.id))
+          .for("update"),
+      ),
+    );
+  // Last, so that a run that is cut off is only done again.
+  for (const digests of inBatches([...secrets], SECRETS_PER_STATEMENT))
+    await db.update(knownSecrets).set({ spread: true }).where(among(knownSecrets.digest, digests));
 }
