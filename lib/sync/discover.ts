@@ -1,7 +1,7 @@
-/** One pass over a source's listing. A failed listing throws before anything is recorded. */
+/** One pass over a source's listing. A failed listing throws before any known app is changed. */
 import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
-import { isStateKey } from "@/lib/apps/naming";
+import { belongsTo, isStateKey } from "@/lib/apps/naming";
 import { apps } from "@/lib/apps/tables";
 import type { Runtime } from "@/lib/runtime/runtime";
 import type { Source } from "@/lib/runtime/sources";
@@ -59,7 +59,14 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
     ];
     full = changed.length > ((row.listedEntries ?? 0) / PAGE) * KEYS_PER_PAGE;
   }
-  const listing = full ? await listHistories(source) : await listKeys(source, changed);
+  const recordedEarly = new Set<string>();
+  async function recordNewApps(keys: string[], histories: Histories): Promise<void> {
+    const added = keys.filter((key) => !known.has(key) && belongsTo(source.settings, key) && isStateKey(key) === "yes");
+    await recordHistories(db, source, added, { histories }, listedAt);
+    for (const key of added) recordedEarly.add(key);
+    if (added.length > 0) runtime.jobs.wake("index");
+  }
+  const listing = full ? await listHistories(source, undefined, recordNewApps) : await listKeys(source, changed);
   const { histories } = listing;
   // The bucket is back. Catching up can take long, and meanwhile sync is neither failing nor idle.
   if (row.problem && row.problem !== UNRECORDED)
@@ -72,7 +79,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
     changed = [
       ...known.keys(),
       ...[...histories].filter(([key, [top]]) => isUnseen(key, stampOf(top))).map(([key]) => key),
-    ];
+    ].filter((key) => !recordedEarly.has(key));
   }
 
   // Keys that need no look go first, so that a bucket full of other things does not delay them.

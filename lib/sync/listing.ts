@@ -3,6 +3,7 @@ import { belongsTo, prefixesToList } from "@/lib/apps/naming";
 import type { Source } from "@/lib/runtime/sources";
 import { LOCK_SUFFIX } from "@/lib/storage/locks/file-lock";
 import { type Head, isStorageError, type StoredVersion } from "@/lib/storage/port";
+import { type OnWholeKeys, tellingWholeKeys } from "./whole-keys";
 
 /** Each key's entries, newest first. */
 export type Histories = Map<string, StoredVersion[]>;
@@ -61,10 +62,18 @@ export interface Listing {
   withoutHistory?: string;
 }
 
-export async function listHistories(source: Source, prefixes = prefixesToList(source.settings)): Promise<Listing> {
+export async function listHistories(
+  source: Source,
+  prefixes = prefixesToList(source.settings),
+  onWholeKeys?: OnWholeKeys,
+): Promise<Listing> {
+  const list = (prefix: string): AsyncIterable<StoredVersion[]> => {
+    const pages = source.storage.listVersions(prefix);
+    return onWholeKeys ? tellingWholeKeys(pages, onWholeKeys) : pages;
+  };
   try {
     const histories: Histories = new Map();
-    for (const entry of await collect(source, prefixes, (prefix) => source.storage.listVersions(prefix))) {
+    for (const entry of await collect(source, prefixes, list)) {
       const history = histories.get(entry.key);
       if (history) history.push(entry);
       else histories.set(entry.key, [entry]);
