@@ -4,21 +4,26 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { Button } from "@/components/ui/button";
+import { DATABASE_UNAVAILABLE } from "@/lib/http/digests";
 
-export default function ErrorPage({ error }: { error: Error & { digest?: string } }): ReactNode {
+export default function ErrorPage({ error: { digest } }: { error: Error & { digest?: string } }): ReactNode {
+  const outage = digest === DATABASE_UNAVAILABLE;
   return (
     <DeadEnd
       icon={<TriangleAlert />}
-      title="This page could not be loaded"
+      title={outage ? "The database is not answering" : "This page could not be loaded"}
       action={
         <Button variant="primary" onClick={() => window.location.reload()}>
           Try again
         </Button>
       }
     >
-      Nothing was changed. The database or the bucket may be briefly out of reach. If it goes on, run{" "}
-      <code>statehouse doctor</code>
-      {error.digest ? ` and look for ${error.digest} in the server's log.` : "."}
+      Nothing was changed.{" "}
+      {outage
+        ? "Statehouse recovers by itself once it is back."
+        : "The database or the bucket may be briefly out of reach."}{" "}
+      If it goes on, run <code>statehouse doctor</code>
+      {digest && !outage ? ` and look for ${digest} in the server's log.` : "."}
     </DeadEnd>
   );
 }

@@ -76,13 +76,16 @@ test("an estate of many apps", async () => {
       target: "3×",
       met: all <= 3 * bare,
     });
-    report({
-      work: "Every head browsable",
-      database,
-      measured: time(heads),
-      target: `a fifth of 3×, ${time(0.6 * bare)}`,
-      met: heads <= 0.6 * bare,
-    });
+    const limits = { "allowed for that sync": 3 * bare, "that the sync took": all };
+    for (const [whole, ms] of Object.entries(limits)) {
+      report({
+        work: `Every head browsable, against the time ${whole}`,
+        database,
+        measured: `${time(heads)} of ${time(ms)}: ${Math.round((100 * heads) / ms)}%`,
+        target: "20%",
+        met: heads <= ms / 5,
+      });
+    }
     await reportPages(first, database);
     await first.stop();
 

@@ -33,21 +33,28 @@ test("a diff between two indexed versions", async () => {
     await untilIdle(statehouse);
     const app = `/apps/${await statehouse.appId(keyOf(0))}`;
     const ids: string[] = (await statehouse.api(`${app}/versions`)).items.map(({ id }: { id: string }) => id);
-    // Each is asked for once, so none comes from the cache.
-    const queries = ids.slice(1).flatMap((id, at) => [`from=${id}&to=${ids[at]}`, `from=${ids[at]}&to=${id}`]);
-    const diffs = await samples(queries.length, async (round) => {
-      expect((await statehouse.api(`${app}/diff?${queries[round]}`)).changes).toHaveLength(shape.changes);
-    });
+    // Each is asked for once, in each direction, so none comes from the cache.
+    async function timeDiffs(apart: number): Promise<{ ms: number; changes: number }> {
+      const queries = ids.slice(apart).flatMap((id, at) => [`from=${id}&to=${ids[at]}`, `from=${ids[at]}&to=${id}`]);
+      let changes = 0;
+      const diffs = await samples(queries.length, async (round) => {
+        changes = (await statehouse.api(`${app}/diff?${queries[round]}`)).changes.length;
+        expect(changes).toBeGreaterThanOrEqual(shape.changes);
+      });
+      return { ms: median(diffs), changes };
+    }
+    const measured = { "neighbouring versions": await timeDiffs(1), "versions five apart": await timeDiffs(5) };
     await statehouse.stop();
     const parse = median(await samples(3, () => pair.map((state) => JSON.parse(state.toString()))));
-    const ratio = median(diffs) / parse;
-    report({
-      work: `The server's diff of two versions of ${counted(shape.instances)} instances, uncached`,
-      database,
-      measured: `${time(median(diffs))}; parsing the pair ${time(parse)}: ${times(ratio)}`,
-      target: "0.2×",
-      met: ratio <= 0.2,
-    });
+    for (const [which, { ms, changes }] of Object.entries(measured)) {
+      report({
+        work: `The server's diff of ${which} of ${counted(shape.instances)} instances, uncached`,
+        database,
+        measured: `${time(ms)} for ${changes} changes; parsing the pair ${time(parse)}: ${times(ms / parse)}`,
+        target: "0.2×",
+        met: ms / parse <= 0.2,
+      });
+    }
   }
 });
 

@@ -66,13 +66,20 @@ test("while the bucket is down, pages and approvals work, and the gate and rollb
     });
   const rollback = { to: before.id, expectedHead: head.id, reason: "While the bucket is down" };
   const refusal = { status: 503, code: "storage-unavailable" };
-  const refusals = await Promise.all(
-    [apply(), house.fetch(`/apps/${appId}/rollback`, { body: rollback })].map(errorOf),
-  );
-  expect(refusals).toMatchObject([refusal, refusal]);
+  const refusals = () =>
+    Promise.all([apply(), house.fetch(`/apps/${appId}/rollback`, { body: rollback })].map(errorOf));
+  expect(await refusals()).toMatchObject([
+    { ...refusal, message: expect.stringContaining("Nothing was applied") },
+    refusal,
+  ]);
+
+  proxy.decide = () => "time-out";
+  const silence = { ...refusal, message: expect.stringContaining("has not answered") };
+  expect(await refusals()).toMatchObject([silence, silence]);
+  await expect(banner).toContainText("has not answered");
 
   proxy.decide = () => undefined;
-  await expect(banner).toBeHidden();
+  await expect(banner).toBeHidden({ timeout: 60_000 });
   // The refusal did not spend the approval.
   expect((await apply()).status).toBe(201);
   await page.context().close();
@@ -102,6 +109,8 @@ test("when PostgreSQL goes away, requests say so, and all recovers once it is ba
   expect((await house.fetch("/api/health")).status).toBe(200);
   const failed = await page.request.get(`/apps/${appId}?filter=private-words`, { maxRedirects: 0 });
   expect(failed.status()).toBeGreaterThanOrEqual(500);
+  await page.goto(`/apps/${appId}`);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("The database is not answering");
 
   await house.store.put("later.tfstate", fixture("estate/info/states/01.tfstate"));
   proxy.restore();

@@ -128,6 +128,12 @@ test("an admin invites someone, grants them an app, changes their role and disab
   await invited.goto("/settings/people");
   await invited.waitForURL("/not-allowed");
 
+  // An open page notices that its last grant is gone.
+  await invited.goto("/");
+  const [grant] = (await statehouse.api("/grants")).items;
+  expect((await statehouse.fetch(`/grants/${grant.id}`, { method: "DELETE" })).ok).toBe(true);
+  await expect(invited.getByRole("heading", { level: 1 })).toHaveText("You have no access to any app");
+
   await admin.getByRole("link", { name: "People" }).click();
   await choose(admin, "Actions for contractor@example.com", "Edit");
   await admin.getByLabel("Role on every app").selectOption("Operator");

@@ -41,7 +41,7 @@ export default async function AppsPage(props: PageProps): Promise<ReactNode> {
         ) : (
           <Card>
             <CardHeader
-              title={query.path ? `In ${query.path}` : plural(total, "app")}
+              title={query.path ? `In ${query.path}` : plural(query.all || query.q ? total : total - retired, "app")}
               actions={
                 <>
                   {retired > 0 && query.q === "" && (

@@ -82,7 +82,7 @@ export async function NeedsAttention({
                   aside={
                     <span className="flex items-center gap-3">
                       {revision.findingCounts.high > 0 && (
-                        <Badge tone="danger">{revision.findingCounts.high} high</Badge>
+                        <Badge tone="danger">{revision.findingCounts.high.toLocaleString("en")} high</Badge>
                       )}
                       <CountsBadge counts={revision.counts} />
                     </span>

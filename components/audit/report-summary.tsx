@@ -1,14 +1,16 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
+import { Link } from "@/components/ui/link";
 import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/applies/outcomes";
+import { withQuery } from "@/lib/audit/filter";
 import type { ChangeReport } from "@/lib/audit/report";
 import { plural } from "@/lib/diff/words";
 
 const CONCERNS: ReviewOutcome[] = ["unreviewed", "differs"];
 
-export function ReportSummary({ report }: { report: ChangeReport }): ReactNode {
-  const { counts, total, offset, items, unreadApps } = report;
+export function ReportSummary({ report, app }: { report: ChangeReport; app?: string }): ReactNode {
+  const { counts, total, offset, items, unreadApps, removals, from, to } = report;
   const others = reviewOutcomes.filter(
     (outcome) => !CONCERNS.includes(outcome) && (outcome === "as-approved" || counts[outcome] > 0),
   );
@@ -28,6 +30,18 @@ export function ReportSummary({ report }: { report: ChangeReport }): ReactNode {
           </div>
         ))}
       </dl>
+      {removals > 0 && (
+        <Callout
+          tone="warning"
+          title={`${plural(removals, "more unreviewed change")}, made by removing a version from the bucket`}
+        >
+          Removing the newest version changes the state without a write, so no row below shows it.{" "}
+          <Link href={withQuery("/audit", { action: "state.remove", app, from, to })} className="underline">
+            See the audit log
+          </Link>
+          .
+        </Callout>
+      )}
       {unreadApps > 0 && (
         <Callout tone="warning" title="This report may be incomplete">
           The history of {plural(unreadApps, "app")} is not fully read. Reload once sync has finished; the Apps page

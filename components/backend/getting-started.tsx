@@ -106,6 +106,7 @@ export async function GettingStarted({ context }: { context: Context }): Promise
   ];
   return (
     <section aria-label="Getting started" className="grid gap-4 lg:grid-cols-2">
+      <p className="text-fg-muted lg:col-span-2">No apps yet. Any one of these three ways adds the first.</p>
       <BucketCard source={sources.find((source) => source.kind === "s3")} failing={failing} />
       <BackendCard context={context} writable={sources.some((source) => source.writable)} failing={failing} />
       <Card className="lg:col-span-2">

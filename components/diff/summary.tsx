@@ -17,8 +17,8 @@ export function Summary({ opening: { counts, facets, notices, isPlan }, environm
   const wordsOf = (mark: Mark, planned: string, done: string): string =>
     environmentWords(mark, environments) ?? (isPlan ? planned : done);
   const totals = [
-    { symbol: "+", count: counts.add, words: wordsOf("create", "to add", "added"), colour: "text-add" },
-    { symbol: "~", count: counts.change, words: wordsOf("update", "to change", "changed"), colour: "text-change" },
+    { symbol: "+", count: counts.add, words: wordsOf("create", "to add", "created"), colour: "text-add" },
+    { symbol: "~", count: counts.change, words: wordsOf("update", "to change", "updated"), colour: "text-change" },
     { symbol: "-", count: counts.destroy, words: wordsOf("delete", "to destroy", "removed"), colour: "text-remove" },
     ...[
       { symbol: "", count: counts.import, words: isPlan ? "to import" : "imported", colour: "text-move" },

@@ -4,6 +4,7 @@ import { use, useCallback, useDeferredValue, useEffect, useMemo, useRef, useStat
 import type { Listing, Pin, PinnedChange } from "@/lib/diff/view/model";
 import { ask, readTarget } from "@/lib/diff/view/query";
 import { AnswersContext, type Asked, useAnswer } from "./answers";
+import { scrollAndHold } from "./scroll-and-hold";
 import type { Arrival } from "./view-context";
 
 /** Servers refuse a request line much longer than this. */
@@ -37,7 +38,7 @@ export function useArrival(listing: Listing, visit: number, isCurrent: boolean):
       landed.current = journey;
       // After the router's own scroll to the top of a new page.
       requestAnimationFrame(() => {
-        element.scrollIntoView({ block: element.dataset.stop === "row" ? "center" : "start" });
+        scrollAndHold(element, element.dataset.stop === "row" ? "center" : "start");
         element.focus({ preventScroll: true });
       });
     },

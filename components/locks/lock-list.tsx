@@ -49,11 +49,21 @@ function LockRow({ lock, actor }: { lock: HeldLock; actor: Actor }): ReactNode {
   );
 }
 
-export function LockList({ locks, actor }: { locks: HeldLock[]; actor: Actor }): ReactNode {
+interface LockListProps {
+  locks: HeldLock[];
+  actor: Actor;
+  /** A source cannot be read just now. */
+  outOfDate: boolean;
+}
+
+export function LockList({ locks, actor, outOfDate }: LockListProps): ReactNode {
   return (
     <Card>
       {locks.length === 0 ? (
-        <EmptyState icon={<LockOpen />} title="No state is locked">
+        <EmptyState
+          icon={<LockOpen />}
+          title={outOfDate ? "No state was locked when last checked" : "No state is locked"}
+        >
           A lock appears here while a plan or apply runs. To see DynamoDB locks too, set STATEHOUSE_LOCK_TABLE.
         </EmptyState>
       ) : (

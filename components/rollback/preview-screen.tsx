@@ -43,7 +43,8 @@ export function CannotRollBack({ appId, children }: { appId: string; children: R
 
 export function PreviewScreen({ context, preview, query, decision }: PreviewScreenProps): ReactNode {
   const { app, head, target, risks, obstacle, effects } = preview;
-  if (!effects || target.id === head?.id) return <CannotRollBack appId={app.id}>{obstacle?.message}</CannotRollBack>;
+  if (!effects || target.gone || target.id === head?.id)
+    return <CannotRollBack appId={app.id}>{obstacle?.message}</CannotRollBack>;
   const { diff, diffFrom, lastReadable, warnings } = effects;
   const opening = openDiff(diff, query);
   return (

@@ -6,11 +6,13 @@ interface DeadEndProps {
   icon: ReactNode;
   title: string;
   action?: ReactNode;
+  /** The words on the link to the first page. */
+  home?: string;
   children: ReactNode;
 }
 
 /** A whole page that cannot show what was asked for. */
-export function DeadEnd({ icon, title, action, children }: DeadEndProps): ReactNode {
+export function DeadEnd({ icon, title, action, home = "Go to Apps", children }: DeadEndProps): ReactNode {
   return (
     <div className="py-16">
       <h1 className="sr-only">{title}</h1>
@@ -20,7 +22,7 @@ export function DeadEnd({ icon, title, action, children }: DeadEndProps): ReactN
         action={
           <>
             {action}
-            <ButtonLink href="/">Go to Apps</ButtonLink>
+            <ButtonLink href="/">{home}</ButtonLink>
           </>
         }
       >

@@ -33,8 +33,8 @@ export function usePolled<T extends { stamp: string }>(
         }
       } catch (error) {
         if (stop.signal.aborted) return;
-        // Signed out: the refresh leads to the sign-in page.
-        if (error instanceof ApiError && error.status === 401) router.refresh();
+        // Signed out or shut out: the refresh leads to the page that says so.
+        if (error instanceof ApiError && [401, 403].includes(error.status)) router.refresh();
         else setFailures((count) => count + 1);
       }
       if (!stop.signal.aborted) timer = setTimeout(poll, everyMs);

@@ -14,6 +14,7 @@ import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import { randomId } from "@/lib/runtime/ids";
 import { sourceOf } from "@/lib/runtime/runtime";
+import { isStorageError } from "@/lib/storage/port";
 import { refreshApp } from "@/lib/sync/refresh";
 import type { Plan } from "@/lib/terraform/model";
 import type { Version } from "@/lib/versions/tables";
@@ -126,6 +127,13 @@ async function begin(tx: Transaction, context: Context, planId: string, evidence
   return { id, revision, approvers, credential, heartbeatSeconds: silenceSeconds(context.runtime) / 9 };
 }
 
+/** The storage error alone would send whoever reads the job's log to the job's own settings. */
+function refuseUnchecked(error: unknown): never {
+  if (!isStorageError(error)) throw error;
+  const message = `Nothing was applied: the Statehouse server cannot read its bucket to check that the plan is current. ${error.message}`;
+  throw new ServiceError("unavailable", message, `storage-${error.fault}`);
+}
+
 /** `rendered` gives the `show -json` of the file that is about to be applied. */
 export async function startApply(
   context: Context,
@@ -145,7 +153,7 @@ export async function startApply(
       refuse("wrong-backend", message);
     }
     await refuseIfObjectedTo(context, planId, request.sha256);
-    const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key);
+    const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key).catch(refuseUnchecked);
     return runtime.db.transaction((tx) => begin(tx, context, planId, { request, meaning, head }));
   });
 }

@@ -6,8 +6,10 @@ import { decodeCursor, type PageQuery, toPage } from "@/lib/http/paging";
 import type { Context } from "@/lib/runtime/context";
 import { ServiceError } from "@/lib/runtime/errors";
 import { endOf, type PeriodFilter, periodOf } from "./filter";
+import { matching } from "./queries";
 import { recordAudit } from "./record";
 import { type Change, changeSchema, countChanges, countUnreadApps, type Scope, selectChanges } from "./report-query";
+import { auditEntries } from "./tables";
 
 const EXPORT_BATCH = 2000;
 
@@ -18,6 +20,8 @@ export const reportSchema = z.object({
   total: z.int(),
   counts: z.record(z.enum(reviewOutcomes), z.int()),
   unreadApps: z.int(),
+  /** Changes made by removing a newest version from the bucket. They are no version, so only the audit log lists them. */
+  removals: z.int(),
   /** How many changes come before this page. */
   offset: z.int(),
   items: z.array(changeSchema),
@@ -45,6 +49,10 @@ export async function changeReport(context: Context, query: PeriodFilter & PageQ
     total: Object.values(counts).reduce((sum, count) => sum + count, 0),
     counts,
     unreadApps: await countUnreadApps(context, scope),
+    removals: await context.runtime.db.$count(
+      auditEntries,
+      await matching(context, { ...scope, action: "state.remove" }),
+    ),
     offset,
     ...toPage(changes, query.limit, () => offset + query.limit),
   };

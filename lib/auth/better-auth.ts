@@ -4,6 +4,10 @@ import { betterAuth } from "better-auth/minimal";
 import { type Runtime, shared } from "@/lib/runtime/runtime";
 import { sessions, users } from "./tables";
 
+function inOurTerms(message: string): string {
+  return message.replace(/\n.*/s, "").replaceAll("BETTER_AUTH_SECRET", "STATEHOUSE_SECRET");
+}
+
 /** better-auth's own endpoints are not served: each sign-in must commit together with its audit entry. */
 export function commonOptions({ settings, secret, log }: Runtime) {
   return {
@@ -12,7 +16,7 @@ export function commonOptions({ settings, secret, log }: Runtime) {
     telemetry: { enabled: false },
     rateLimit: { enabled: false },
     // Only the message: what comes with it may hold a query's parameters.
-    logger: { log: (_level, message) => log.warn(`sign-in: ${String(message).split("\n", 1)[0]}`) },
+    logger: { log: (_level, message) => log.warn(`sign-in: ${inOurTerms(String(message))}`) },
     advanced: {
       // Cookies ignore ports, and the demo may run beside a real installation.
       cookiePrefix: settings.demo ? "statehouse-demo" : "statehouse",

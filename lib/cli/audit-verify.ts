@@ -19,7 +19,12 @@ async function verifyOnDatabase(head: string | undefined): Promise<Verdict> {
   }
   const database = await openDatabase(settings, import.meta.dirname, (error) =>
     process.stderr.write(`database: ${describeError(error)}\n`),
-  );
+  ).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "FOLDER_IN_USE") throw error;
+    throw new Error(
+      "A running server holds the embedded database. Stop it, or set STATEHOUSE_URL and STATEHOUSE_TOKEN to verify through it.",
+    );
+  });
   return verifyChain(database.db, head).finally(database.close);
 }
 

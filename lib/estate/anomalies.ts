@@ -33,7 +33,7 @@ function fromSign(app: AppRef, headId: string | null, { kind, mark, detail, even
   if (at && Date.now() - at.getTime() > RECENT_MS && !standing) return [];
   // An emptied app is usually a sandbox that was destroyed on purpose.
   const severity = event && !(kind === "resources-lost" && event.emptied) ? "high" : "medium";
-  const href = event ? diffPath(app.id, event.versionId) : appPath(app.id, { resource });
+  const href = event ? diffPath(app.id, event.versionId, event.fromId) : appPath(app.id, { resource });
   return [{ id: derivedId(kind, app.id, mark), kind, severity, detail, apps: [app], href, at }];
 }
 

@@ -111,9 +111,9 @@ async function holdingsOf(db: Database, appIds: string[]): Promise<(appId: strin
 }
 
 async function signsOf(db: Database, appIds: string[]): Promise<(appId: string) => Sign[]> {
-  const { id, appId, status, serial, lineage, resources, storedAt } = versions;
+  const { id, appId, status, serial, lineage, resources, storedAt, gone } = versions;
   const history = await db
-    .select({ id, appId, status, serial, lineage, resources, storedAt })
+    .select({ id, appId, status, serial, lineage, resources, storedAt, gone })
     .from(versions)
     .where(among(appId, appIds))
     .orderBy(asc(versions.position));

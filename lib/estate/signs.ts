@@ -8,12 +8,12 @@ export interface Sign {
   mark: string;
   detail: string;
   /** The version that did it, and when. */
-  event?: { versionId: string; at: string; emptied: boolean };
+  event?: { versionId: string; fromId?: string; at: string; emptied: boolean };
   /** The `objectKey` of a resource to look at. */
   resource?: string;
 }
 
-export type Step = Pick<Version, "id" | "status" | "serial" | "lineage" | "resources" | "storedAt">;
+export type Step = Pick<Version, "id" | "status" | "serial" | "lineage" | "resources" | "storedAt" | "gone">;
 
 /** In a smaller state, ordinary changes remove half. */
 const FEWEST_TO_LOSE = 5;
@@ -47,6 +47,12 @@ export function historySigns(history: readonly Step[]): Sign[] {
     for (const sign of before ? signsBetween(before, after, held) : [])
       latest.set(sign.kind, { ...sign, mark: after.id, event });
     if (after.status === "indexed") before = after;
+  }
+  const head = history.findLast(({ gone }) => !gone);
+  if (before?.gone && head?.status === "indexed" && (head.serial ?? 0) < (before.serial ?? 0)) {
+    const detail = `It went from ${before.serial} to ${head.serial}: the newer version was removed from the bucket.`;
+    const event = { versionId: head.id, fromId: before.id, at: before.storedAt.toISOString(), emptied: held === 0 };
+    latest.set("serial-backwards", { kind: "serial-backwards", mark: `${before.id} ${head.id}`, detail, event });
   }
   return [...latest.values()];
 }

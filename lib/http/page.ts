@@ -9,6 +9,8 @@ import { isServiceError } from "@/lib/runtime/errors";
 import { currentRuntime } from "@/lib/runtime/runtime";
 import { PATH_HEADER } from "@/lib/server/headers";
 import { glanceAtSync, type SyncStatus } from "@/lib/sync/service";
+import { DATABASE_UNAVAILABLE } from "./digests";
+import { explain } from "./responses";
 
 export type SearchParams = Record<string, string | string[] | undefined>;
 
@@ -17,9 +19,14 @@ export interface PageProps<Name extends string = never> {
   searchParams: Promise<SearchParams>;
 }
 
+/** Signing in is each page's first use of the database. */
+function nameOutage(error: Error): never {
+  throw explain(error)?.code === DATABASE_UNAVAILABLE ? Object.assign(error, { digest: DATABASE_UNAVAILABLE }) : error;
+}
+
 const signedIn = cache(async (): Promise<Context> => {
   const requestHeaders = await headers();
-  const context = await authenticate(currentRuntime(), requestHeaders);
+  const context = await authenticate(currentRuntime(), requestHeaders).catch(nameOutage);
   if (context) return context;
   const path = requestHeaders.get(PATH_HEADER)?.replace(/[?&]_rsc(=[^&]*)?$/, "") ?? "/";
   redirect(path === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(path)}`);

@@ -2,6 +2,7 @@ import { describeError, isServiceError, ServiceError } from "@/lib/runtime/error
 import type { Runtime } from "@/lib/runtime/runtime";
 import { isStorageError } from "@/lib/storage/port";
 import { stringifyExact } from "@/lib/terraform/shown";
+import { DATABASE_UNAVAILABLE } from "./digests";
 
 export function json(body: unknown, status = 200): Response {
   return new Response(stringifyExact(body), {
@@ -28,7 +29,7 @@ function databaseOutage(error: unknown): ServiceError | undefined {
     return new ServiceError(
       "unavailable",
       "The database is not answering. Try again in a moment.",
-      "database-unavailable",
+      DATABASE_UNAVAILABLE,
     );
   }
   return databaseOutage(error.cause);

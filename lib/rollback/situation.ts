@@ -40,7 +40,8 @@ function targetProblem(target: Version): string | undefined {
   if (target.status === "empty") return "This version is an empty object. Choose a version that holds a state.";
   if (target.status !== "indexed")
     return `This version cannot be read, so it cannot be restored. ${target.problem ?? "Choose another."}`;
-  if (target.gone) return "The bucket no longer has this version, and the index holds no secrets. Choose another.";
+  if (target.gone)
+    return "The bucket no longer has this version. Statehouse keeps only a masked copy, which cannot be restored. Choose another.";
   if (target.format !== "v4" && target.format !== "v3")
     return "This version is the output of `show -json`, which Terraform cannot use as state. Choose another.";
   return undefined;

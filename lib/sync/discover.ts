@@ -62,7 +62,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   const recordedEarly = new Set<string>();
   async function recordNewApps(keys: string[], histories: Histories): Promise<void> {
     const added = keys.filter((key) => !known.has(key) && belongsTo(source.settings, key) && isStateKey(key) === "yes");
-    await recordHistories(db, source, added, { histories }, listedAt);
+    await recordHistories(runtime, source, added, { histories }, listedAt);
     for (const key of added) recordedEarly.add(key);
     if (added.length > 0) runtime.jobs.wake("index");
   }
@@ -85,10 +85,10 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   // Keys that need no look go first, so that a bucket full of other things does not delay them.
   const needsLook = (key: string): boolean => !known.has(key) && isStateKey(key) === "maybe";
   const certain = changed.filter((key) => !needsLook(key) && (known.has(key) || histories.has(key)));
-  await recordHistories(db, source, certain, listing, listedAt);
+  await recordHistories(runtime, source, certain, listing, listedAt);
   runtime.jobs.wake("index");
   const recognised = await recogniseStates(db, source, changed.filter(needsLook), histories);
-  await recordHistories(db, source, recognised.states, listing, listedAt);
+  await recordHistories(runtime, source, recognised.states, listing, listedAt);
 
   const warnings = [
     recognised.warning,

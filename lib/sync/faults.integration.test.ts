@@ -5,6 +5,7 @@ import { type Bucket, createBucket, sharedMinio, withClient } from "@/e2e/harnes
 import { FAULTS, proxyStorage, type StorageProxy, seededRandom } from "@/e2e/harness/proxy";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { hasTools, waitFor } from "@/e2e/harness/tools";
+import { changeReport } from "@/lib/audit/report";
 import { diffJson } from "@/lib/diff/json";
 import { rollBack } from "@/lib/rollback/service";
 import { S3Storage } from "@/lib/storage/s3/s3-storage";
@@ -123,6 +124,42 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
     expect(await compare()).toEqual(before);
     const rollback = { to: oldest.id, expectedHead: app.headId!, reason: "To an expired version" };
     await expect(rollBack(clean.admin, app.id, rollback, undefined)).rejects.toThrow(/no longer|expired/);
+  });
+
+  test("removing a key's newest version is audited once, and shows as an anomaly", async () => {
+    const key = "taken-back.tfstate";
+    const remove = (VersionId) =>
+      withClient(sharedMinio(), (client) =>
+        client.send(new DeleteObjectCommand({ Bucket: bucket.name, Key: key, VersionId })),
+      );
+    const removals = async () => {
+      await clean.sync({ full: true });
+      return rowsOf(
+        clean,
+        "select subject_label, phrase from audit_entries where action = 'state.remove' order by seq",
+      );
+    };
+    const older = await bucket.storage.put(key, fixture("estate/info/states/01.tfstate"));
+    const newer = await bucket.storage.put(key, fixture("estate/info/states/02.tfstate"));
+    await clean.sync();
+    await remove(newer.versionId);
+    const back = {
+      subject_label: expect.stringMatching(/^the newest version \(serial \d+\)$/),
+      phrase: expect.stringMatching(/without review, so serial \d+ is current again$/),
+    };
+    expect(await removals()).toEqual([back]);
+    expect(await removals()).toEqual([back]);
+    const { id } = await clean.app(key);
+    const [{ signs }] = await rowsOf(clean, `select signs from estate_apps where app_id = '${id}'`);
+    expect(JSON.parse(signs)).toMatchObject([{ kind: "serial-backwards", detail: expect.stringContaining("removed") }]);
+
+    const marker = await remove();
+    await clean.sync();
+    await remove(marker.VersionId);
+    expect((await removals())[1]).toEqual({ ...back, subject_label: "the delete marker" });
+    await remove(older.versionId);
+    expect((await removals()).slice(2)).toEqual([{ ...back, phrase: expect.stringMatching(/so it has no state$/) }]);
+    expect((await changeReport(clean.admin, { limit: 1 })).removals).toBe(3);
   });
 
   test("a file that exhausts a worker's memory is shown as unreadable, and the next is read", async () => {

@@ -3,6 +3,7 @@ import { belongsTo, prefixesToList } from "@/lib/apps/naming";
 import type { Source } from "@/lib/runtime/sources";
 import { LOCK_SUFFIX } from "@/lib/storage/locks/file-lock";
 import { type Head, isStorageError, type StoredVersion } from "@/lib/storage/port";
+import { SilenceError, whileAnswering } from "./silence";
 import { type OnWholeKeys, tellingWholeKeys } from "./whole-keys";
 
 /** Each key's entries, newest first. */
@@ -24,7 +25,7 @@ export async function patiently<T>(call: () => Promise<T>): Promise<T> {
     try {
       return await call();
     } catch (error) {
-      if (attempt === ATTEMPTS || !isStorageError(error, "unavailable")) throw error;
+      if (attempt === ATTEMPTS || error instanceof SilenceError || !isStorageError(error, "unavailable")) throw error;
     }
   }
 }
@@ -53,7 +54,7 @@ async function collect<T extends { key: string }>(
 }
 
 export function listHeads(source: Source, prefixes = prefixesToList(source.settings)): Promise<Head[]> {
-  return collect(source, prefixes, (prefix) => source.storage.listHeads(prefix));
+  return collect(source, prefixes, (prefix) => whileAnswering(source.storage, source.storage.listHeads(prefix)));
 }
 
 export interface Listing {
@@ -68,7 +69,7 @@ export async function listHistories(
   onWholeKeys?: OnWholeKeys,
 ): Promise<Listing> {
   const list = (prefix: string): AsyncIterable<StoredVersion[]> => {
-    const pages = source.storage.listVersions(prefix);
+    const pages = whileAnswering(source.storage, source.storage.listVersions(prefix));
     return onWholeKeys ? tellingWholeKeys(pages, onWholeKeys) : pages;
   };
   try {

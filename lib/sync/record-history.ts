@@ -6,11 +6,13 @@ import { columnsOf } from "@/lib/db/bulk";
 import { among, inBatches } from "@/lib/db/columns";
 import type { Database, Queryable } from "@/lib/db/database";
 import { derivedId } from "@/lib/runtime/ids";
+import type { Runtime } from "@/lib/runtime/runtime";
 import type { Source } from "@/lib/runtime/sources";
 import type { StoredVersion } from "@/lib/storage/port";
 import { type Version, versions } from "@/lib/versions/tables";
 import { type Listing, lockDuring, stampOf, UNVERSIONED } from "./listing";
 import { mergeOrder } from "./merge-order";
+import { type RemovedHead, reportRemovedHeads } from "./removed-heads";
 
 type Known = Pick<Version, "id" | "position" | "gone" | "etag" | "storedAt">;
 
@@ -45,6 +47,7 @@ interface Update {
   >[];
   moved: Pick<Known, "id" | "position" | "gone">[];
   app: { id: string; headId: string | null; stamp: string | null; changed: boolean };
+  removedHead?: RemovedHead;
 }
 
 function compare(app: App, known: Known[], { histories, withoutHistory }: Listing): Update {
@@ -76,6 +79,9 @@ function compare(app: App, known: Known[], { histories, withoutHistory }: Listin
     });
   }
   update.app.changed = update.added.length + update.moved.length > 0 || update.app.headId !== app.headId;
+  const { headId } = update.app;
+  if (app.headId !== null && !listed.has(app.headId) && (headId === null || before.has(headId)))
+    update.removedHead = { app, uncoveredId: headId };
   return update;
 }
 
@@ -109,7 +115,7 @@ async function apply(db: Queryable, updates: Update[], listedAt: Date): Promise<
 
 /** `listedAt` is from before the listing began. An app that reflects a later listing is left alone. */
 export async function recordHistories(
-  db: Database,
+  runtime: Runtime,
   source: Source,
   keys: readonly string[],
   listing: Listing,
@@ -117,7 +123,7 @@ export async function recordHistories(
 ): Promise<void> {
   for (const batch of inBatches(keys, 100)) {
     const ids = batch.map((key) => appIdOf(source, key));
-    await db.transaction(async (tx) => {
+    await runtime.db.transaction(async (tx) => {
       await ensureApps(tx, source, batch);
       const locked = await tx.select().from(apps).where(among(apps.id, ids)).orderBy(asc(apps.id)).for("update");
       const { id, appId, position, gone, etag, storedAt } = versions;
@@ -129,10 +135,12 @@ export async function recordHistories(
       const known = new Map(ids.map((id): [string, Known[]] => [id, []]));
       for (const row of rows) known.get(row.appId)?.push(row);
       const current = locked.filter((app) => app.listedAt === null || app.listedAt <= listedAt);
-      await apply(
+      const updates = current.map((app) => compare(app, known.get(app.id) ?? [], listing));
+      await apply(tx, updates, listedAt);
+      await reportRemovedHeads(
         tx,
-        current.map((app) => compare(app, known.get(app.id) ?? [], listing)),
-        listedAt,
+        runtime,
+        updates.flatMap(({ removedHead }) => removedHead ?? []),
       );
     });
   }

@@ -34,7 +34,7 @@ export async function refreshApp(
   };
   const listedAt = await databaseNow(db);
   const listing = await listHistories(source, [key]);
-  await recordHistories(db, source, [key], listing, listedAt);
+  await recordHistories(runtime, source, [key], listing, listedAt);
   await recordFileLocks(db, source, liveHeads(listing.histories), key);
   const listed = await load();
   await indexAll(runtime, await unreadVersions(db, [listed], depth), runtime.workers.run);

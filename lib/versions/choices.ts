@@ -9,6 +9,7 @@ export interface VersionChoice {
   label: string;
   storedAt: Date;
   head: boolean;
+  gone: boolean;
 }
 
 const NEAR = 25;
@@ -20,14 +21,14 @@ export async function versionChoices(
   chosen: (Version | undefined)[],
 ): Promise<VersionChoice[]> {
   const app = await getApp(context, appId);
-  const { id, status, serial, storedAt, position } = versions;
+  const { id, status, serial, storedAt, position, gone } = versions;
   const choosable = and(
     eq(versions.appId, app.id),
     or(ne(status, "deleted"), ...chosen.map((version) => version && eq(id, version.id))),
   );
   const some = (where: SQL | undefined, order: SQL) =>
     context.runtime.db
-      .select({ id, status, serial, storedAt, position })
+      .select({ id, status, serial, storedAt, position, gone })
       .from(versions)
       .where(and(choosable, where))
       .orderBy(order)
@@ -42,5 +43,11 @@ export async function versionChoices(
   ]);
   return [...new Map(runs.flat().map((row) => [row.id, row])).values()]
     .sort((a, b) => b.position - a.position)
-    .map((row) => ({ id: row.id, label: versionLabel(row), storedAt: row.storedAt, head: row.id === app.headId }));
+    .map((row) => ({
+      id: row.id,
+      label: versionLabel(row),
+      storedAt: row.storedAt,
+      head: row.id === app.headId,
+      gone: row.gone,
+    }));
 }

@@ -1,12 +1,20 @@
 import { ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
 import { DeadEnd } from "@/components/shell/dead-end";
+import { can } from "@/lib/auth/access";
 import { pageContext } from "@/lib/http/page";
 
 export const metadata = { title: "Not allowed" };
 
 export default async function NotAllowedPage(): Promise<ReactNode> {
   const { actor } = await pageContext();
+  if (!can(actor, "view", "any")) {
+    return (
+      <DeadEnd icon={<ShieldX />} title="You have no access to any app" home="Check again">
+        You are signed in as {actor.name}. Ask an admin for a role, or for access to an app.
+      </DeadEnd>
+    );
+  }
   return (
     <DeadEnd icon={<ShieldX />} title="Your role does not allow this">
       You are signed in as {actor.name}. An admin can change your role or give you access to an app.

@@ -47,7 +47,7 @@ async function renderReport(context: Context, query: URLSearchParams): Promise<R
         }
       />
       <FilterBar path={PATH} selects={[{ name: "app", label: "App", any: "All apps", choices }]} values={scope} />
-      <ReportSummary report={report} />
+      <ReportSummary report={report} app={scope.app} />
       <Card className="print:overflow-visible print:rounded-none print:border-0 print:shadow-none print:*:overflow-visible">
         {report.items.length > 0 ? (
           <ChangeTable changes={report.items} />
