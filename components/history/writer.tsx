@@ -7,14 +7,12 @@ import { operationName } from "@/lib/versions/words";
 export function Writer({ writer, brief }: { writer: VersionJson["writer"]; brief?: boolean }): ReactNode {
   if (!writer) {
     return (
-      !brief && (
-        <span
-          className="text-fg-subtle"
-          title="No lock file was held when this was written. Set use_lockfile = true to record writers."
-        >
-          Not recorded
-        </span>
-      )
+      <span
+        className="text-fg-subtle"
+        title="No lock file was held when this was written. Set use_lockfile = true to record writers."
+      >
+        Not recorded
+      </span>
     );
   }
   const source = `${operationName(writer.operation)}, ${writer.verified ? "verified by Statehouse" : "as reported by the client"}`;

@@ -30,7 +30,7 @@ export function Callout({ tone = "info", title, actions, className, children }: 
       )}
     >
       <Icon aria-hidden className={clsx("mt-0.5 size-4 shrink-0", icon)} />
-      <div className="wrap-anywhere min-w-0 flex-1 basis-48 space-y-1">
+      <div className="wrap-anywhere min-w-0 flex-1 basis-60 space-y-1">
         {title && <p className="font-semibold">{title}</p>}
         {children && <div>{children}</div>}
       </div>
