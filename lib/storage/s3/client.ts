@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
-import { S3Client } from "@aws-sdk/client-s3";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { collectBytes } from "@/lib/runtime/large-bytes";
 import { clientOptions, type Patience } from "../aws/connection";
 import type { S3Settings } from "../source-settings";
@@ -8,6 +9,8 @@ interface Message {
   headers: Record<string, string>;
   body: Readable;
 }
+
+const HEAD_START_MS = 500;
 
 const bodyOfResponse = new WeakMap<object, Buffer>();
 const bodyOfOutput = new WeakMap<object, Buffer>();
@@ -45,6 +48,25 @@ export function createClient(settings: S3Settings, patience: Patience): S3Client
     { step: "initialize", name: "keepWholeBody" },
   );
   return client;
+}
+
+/**
+ * A server that refuses a large upload hangs up on it, and the broken write can hide its answer. With agents of our
+ * own the SDK does not wait for "100 Continue", so this sends the headers first and the body a moment later.
+ */
+export function sendHeadersFirst(command: PutObjectCommand, bytes: Uint8Array): void {
+  async function* lateBody(): AsyncIterable<Uint8Array> {
+    await sleep(HEAD_START_MS);
+    yield bytes;
+  }
+  command.middlewareStack.add(
+    (next) => (args) => {
+      const request = args.request as Message;
+      if (request.headers.Expect) request.body = Readable.from(lateBody(), { objectMode: false });
+      return next(args);
+    },
+    { step: "deserialize", name: "sendHeadersFirst" },
+  );
 }
 
 /** The bytes behind the output of a command. */

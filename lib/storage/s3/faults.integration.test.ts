@@ -74,6 +74,13 @@ describe.skipIf(!hasTools("minio"))("S3 over a bad network", () => {
     });
   });
 
+  test("a large put that is cut off arrives whole on the next attempt", async () => {
+    const { direct, storage } = await behindProxy("PUT", (_forward, response) => response.destroy());
+    const large = Buffer.alloc(3_000_000, content);
+    await storage.put("app", large);
+    expect(large.equals((await direct.get("app")).bytes)).toBe(true);
+  });
+
   test.each([undefined, "absent"])("a put (condition: %s) whose answer is lost writes once", async (condition) => {
     const { direct, storage } = await behindProxy("PUT", (forward, response) =>
       forward().then(() => response.destroy()),

@@ -91,7 +91,10 @@ describe.skipIf(!hasTools("minio", "mc", "openssl"))("S3 as people run it", () =
     expect(await storage.get("app", { versionId })).toMatchObject({ size: 2 });
     expect(await storage.versioning()).toBe("unknown");
     await expect(storage.put("app", content)).rejects.toMatchObject({ fault: "forbidden" });
-    await expect(storage.put("new", Buffer.alloc(8_000_000))).rejects.toThrow("s3:PutObject on");
+    // The refusal of a large body races with its upload, so one round would prove little.
+    for (let round = 0; round < 10; round++) {
+      await expect(storage.put("new", Buffer.alloc(8_000_000))).rejects.toThrow("s3:PutObject on");
+    }
     await expect(storage.delete("app")).rejects.toThrow("s3:DeleteObject on");
   });
 

@@ -26,7 +26,7 @@ import {
   type Versioning,
 } from "../port";
 import type { S3Settings } from "../source-settings";
-import { assertFromS3, createClient, rawBody } from "./client";
+import { assertFromS3, createClient, rawBody, sendHeadersFirst } from "./client";
 import { interleave } from "./interleave";
 import { atRestInput, bareEtag, readAtRest, wholeSize } from "./objects";
 
@@ -122,8 +122,10 @@ export class S3Storage implements Storage {
         if (head?.Metadata?.[WRITE_ID] === writeId) return written(head);
         assertCondition(key, condition, head === null ? undefined : bareEtag(head.ETag));
       }
+      const command = new PutObjectCommand(input);
+      if (isRetry) sendHeadersFirst(command, bytes);
       try {
-        const output = await this.#client.send(new PutObjectCommand(input));
+        const output = await this.#client.send(command);
         assertFromS3(output.ETag !== undefined);
         return written(output);
       } catch (error) {
