@@ -105,6 +105,12 @@ export async function startStatehouse(
 }
 
 export async function expectAccessible(page: Page): Promise<void> {
+  // A button that fades in as the page's scripts start has, halfway, a contrast that it never keeps.
+  await page.evaluate(() => {
+    const still = new CSSStyleSheet();
+    still.replaceSync("*, ::before, ::after { transition: none !important }");
+    document.adoptedStyleSheets.push(still);
+  });
   const { violations } = await new AxeBuilder({ page }).analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
