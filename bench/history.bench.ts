@@ -36,10 +36,9 @@ test("a diff between two indexed versions", async () => {
     // Each is asked for once, in each direction, so none comes from the cache.
     async function timeDiffs(apart: number): Promise<{ ms: number; changes: number }> {
       const queries = ids.slice(apart).flatMap((id, at) => [`from=${id}&to=${ids[at]}`, `from=${ids[at]}&to=${id}`]);
-      let changes = 0;
+      const changes = shape.changes * apart;
       const diffs = await samples(queries.length, async (round) => {
-        changes = (await statehouse.api(`${app}/diff?${queries[round]}`)).changes.length;
-        expect(changes).toBeGreaterThanOrEqual(shape.changes);
+        expect((await statehouse.api(`${app}/diff?${queries[round]}`)).changes).toHaveLength(changes);
       });
       return { ms: median(diffs), changes };
     }

@@ -174,6 +174,7 @@ test("every write from another site is refused", async () => {
     }
   }
   const { items } = await statehouse.api("/audit?action=session.cross-origin&outcome=refused&limit=1000");
+  expect(items).toContainEqual(expect.objectContaining({ actor: "admin@example.com", outcome: "refused" }));
   // By cookie, by token at the backend, and with no sign-in at /api/auth.
   expect(new Set(items.map(({ actor }: { actor: string }) => actor)).size).toBe(3);
 });
