@@ -11,7 +11,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { getOverview, type OverviewQuery } from "@/lib/apps/overview";
 import { plural } from "@/lib/diff/words";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { orRefusalPage, type PageProps, pageContext, pageSourceIsFailing, queryOf } from "@/lib/http/page";
 
 export const metadata = { title: "Apps" };
 
@@ -37,7 +37,7 @@ export default async function AppsPage(props: PageProps): Promise<ReactNode> {
         <SourceNotices context={context} />
         {query.path === "" && page === 1 && <NeedsAttention context={context} overview={overview} />}
         {total === 0 ? (
-          <GettingStarted context={context} />
+          <GettingStarted context={context} failing={await pageSourceIsFailing()} />
         ) : (
           <Card>
             <CardHeader

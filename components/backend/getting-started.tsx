@@ -7,7 +7,6 @@ import { can } from "@/lib/auth/access";
 import { httpBlock, s3Block } from "@/lib/backend/blocks";
 import type { Context } from "@/lib/runtime/context";
 import type { S3Settings } from "@/lib/storage/source-settings";
-import { listSources } from "@/lib/sync/service";
 
 const EXAMPLE_APP = "my-app";
 const EXAMPLE_BUCKET = { bucket: "my-state-bucket", region: "us-east-1" };
@@ -97,8 +96,7 @@ function BackendCard({
 }
 
 /** The dashboard before it has any app. */
-export async function GettingStarted({ context }: { context: Context }): Promise<ReactNode> {
-  const failing = (await listSources(context)).some(({ problem }) => problem !== null);
+export function GettingStarted({ context, failing }: { context: Context; failing: boolean }): ReactNode {
   const sources = context.runtime.sources.map(({ settings }) => settings);
   const importCommands = [
     `export STATEHOUSE_URL=${context.runtime.settings.url} STATEHOUSE_TOKEN=YOUR_TOKEN`,

@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import type { DiffOpening, Mark } from "@/lib/diff/view/model";
+import { marks } from "./marks";
 import { type Environments, environmentWords } from "./wording";
 
 const LEVELS = ["danger", "warning", "info"] as const;
@@ -14,12 +15,12 @@ interface SummaryProps {
 /** Terraform's totals, then what the reader must know before reading on. */
 export function Summary({ opening: { counts, facets, notices, isPlan }, environments }: SummaryProps): ReactNode {
   const moves = facets.actions.find(({ value }) => value === "move")?.count ?? 0;
-  const wordsOf = (mark: Mark, planned: string, done: string): string =>
-    environmentWords(mark, environments) ?? (isPlan ? planned : done);
+  const wordsOf = (mark: Mark, planned: string): string =>
+    environmentWords(mark, environments) ?? (isPlan ? planned : marks[mark].done);
   const totals = [
-    { symbol: "+", count: counts.add, words: wordsOf("create", "to add", "created"), colour: "text-add" },
-    { symbol: "~", count: counts.change, words: wordsOf("update", "to change", "updated"), colour: "text-change" },
-    { symbol: "-", count: counts.destroy, words: wordsOf("delete", "to destroy", "removed"), colour: "text-remove" },
+    { symbol: "+", count: counts.add, words: wordsOf("create", "to add"), colour: "text-add" },
+    { symbol: "~", count: counts.change, words: wordsOf("update", "to change"), colour: "text-change" },
+    { symbol: "-", count: counts.destroy, words: wordsOf("delete", "to destroy"), colour: "text-remove" },
     ...[
       { symbol: "", count: counts.import, words: isPlan ? "to import" : "imported", colour: "text-move" },
       { symbol: "", count: counts.forget, words: isPlan ? "to forget" : "forgotten", colour: "text-replace" },

@@ -38,6 +38,11 @@ export const pageSyncStatus = cache(async (): Promise<SyncStatus | undefined> =>
   return can(context.actor, "view", "any") ? glanceAtSync(context) : undefined;
 });
 
+/** Whether some source could not be read when it was last tried. */
+export async function pageSourceIsFailing(): Promise<boolean> {
+  return (await pageSyncStatus())?.sources.some(({ problem }) => problem !== null) ?? false;
+}
+
 /** Every page calls this itself: a layout is not rendered again on navigation, so it guards nothing. */
 export async function pageContext(): Promise<Context> {
   // The stamp is read before the page's data. Read after, it could cover a change that the page does not show.

@@ -38,14 +38,13 @@ export async function letOthersPass(deadline: () => number): Promise<void> {
 }
 
 /** Runs a step that may hold the thread for long. If it did, those who queued meanwhile are answered next. */
-export async function thenGiveWay<T>(step: () => T): Promise<T> {
+export async function thenGiveWay(step: () => void): Promise<void> {
   const started = performance.now();
-  const result = step();
+  step();
   const ended = performance.now();
   if (ended - started >= LONG_STEP_MS) {
     // They are still in their sockets.
     await sleep(POLL_MS);
     await letOthersPass(() => ended + LONGEST_WAIT_MS);
   }
-  return result;
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { LockList } from "@/components/locks/lock-list";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { PageHeader } from "@/components/ui/page-header";
-import { orRefusalPage, pageContext, pageSyncStatus } from "@/lib/http/page";
+import { orRefusalPage, pageContext, pageSourceIsFailing } from "@/lib/http/page";
 import { listLocks } from "@/lib/locks/service";
 
 export const metadata: Metadata = { title: "Locks" };
@@ -11,7 +11,7 @@ export const metadata: Metadata = { title: "Locks" };
 export default async function LocksPage(): Promise<ReactNode> {
   const context = await pageContext();
   const locks = await orRefusalPage(listLocks(context));
-  const outOfDate = (await pageSyncStatus())?.sources.some(({ problem }) => problem !== null) ?? false;
+  const outOfDate = await pageSourceIsFailing();
   return (
     <>
       <PageHeader
