@@ -52,7 +52,7 @@ export function Tabs({ tabs, label = "Sections", className }: TabsProps): ReactN
           key={tab.href}
           href={tab.href}
           aria-current={(tab.active ?? tab === closest) ? "page" : undefined}
-          className="flex h-10 shrink-0 items-center gap-1.5 border-transparent border-b-2 px-1.5 sm:px-3 font-medium text-fg-muted -outline-offset-2 hover:text-fg aria-[current]:border-accent aria-[current]:text-fg"
+          className="flex h-10 shrink-0 items-center gap-1.5 border-transparent border-b-2 px-1 sm:px-3 font-medium text-fg-muted -outline-offset-2 hover:text-fg aria-[current]:border-accent aria-[current]:text-fg"
         >
           {tab.label}
           {tab.count !== undefined && (
