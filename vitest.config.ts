@@ -33,7 +33,7 @@ export default defineConfig({
         name: "postgres",
         include: [INTEGRATION],
         // These use no database.
-        exclude: ["lib/storage/**", "lib/findings/**"],
+        exclude: ["lib/platform/storage/**", "lib/core/**"],
         env: { TEST_DATABASE: "postgres" },
         globalSetup: ["e2e/harness/setup/quiet.ts", "e2e/harness/setup/minio.ts", "e2e/harness/setup/postgres.ts"],
       }),

@@ -4,7 +4,7 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { Button } from "@/components/ui/button";
-import { DATABASE_UNAVAILABLE } from "@/lib/http/digests";
+import { DATABASE_UNAVAILABLE } from "@/lib/platform/http/digests";
 
 export default function ErrorPage({ error: { digest } }: { error: Error & { digest?: string } }): ReactNode {
   const outage = digest === DATABASE_UNAVAILABLE;

@@ -1,6 +1,6 @@
 import { expect, type Page, test } from "@playwright/test";
-import { stateWith } from "@/lib/diff/testing";
-import { diffLink } from "@/lib/diff/view/query";
+import { stateWith } from "@/lib/core/diff/testing";
+import { diffLink } from "@/lib/core/diff-view/query";
 import { expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
 
 const KEY = "diffs/shop.tfstate";

@@ -1,5 +1,5 @@
 import { expect, type Page, test } from "@playwright/test";
-import { resource, stateOf } from "@/lib/estate/testing";
+import { resource, stateOf } from "@/lib/insight/estate/testing";
 import { fixture, storeEstate } from "./harness/installation";
 import { expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
 

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@playwright/test";
-import { backendHeaders, stateOf, storedTexts } from "@/lib/backend/testing";
+import { backendHeaders, stateOf, storedTexts } from "@/lib/writes/backend/testing";
 import { ADMIN_TOKEN, fixture, installationEnv, PASSWORD, storeEstate } from "./harness/installation";
 import { createBucket } from "./harness/minio";
 import { listAll, logOf, query } from "./harness/observers";

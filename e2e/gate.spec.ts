@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
 import { parse } from "yaml";
-import { httpBlock } from "@/lib/backend/blocks";
+import { httpBlock } from "@/lib/writes/backend/blocks";
 import { ADMIN_TOKEN, projectRoot } from "./harness/installation";
 import { type Bucket, createBucket } from "./harness/minio";
 import { type Receiver, startReceiver } from "./harness/receiver";

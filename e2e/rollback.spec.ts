@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
-import { stateText } from "@/lib/rollback/testing";
-import { fileLock } from "@/lib/storage/locks/file-lock";
-import { newLock } from "@/lib/storage/locks/lock-info";
+import { newLock } from "@/lib/platform/storage/port/lock-info";
+import { fileLock } from "@/lib/platform/storage/s3/file-lock";
+import { stateText } from "@/lib/writes/rollback/testing";
 import { type Bucket, createBucket, createUser, READ_ONLY, sharedMinio } from "./harness/minio";
 import { expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
 import { tempDir } from "./harness/tools";

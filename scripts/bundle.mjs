@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./dependencies.mjs";
 
-const threads = { worker: "lib/workers/worker.ts", "embedded-database": "lib/db/embedded-worker.ts" };
+const threads = { worker: "lib/server/worker/main.ts", "embedded-database": "lib/platform/db/embedded-worker.ts" };
 
 /** What runs outside Next.js. Chunks lie beside the entries, so that all of them find the same files. */
 export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.ts", ...threads }) {
@@ -27,7 +27,7 @@ export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.
 }
 
 export function copyMigrations(outdir) {
-  cpSync(join(root, "lib/db/migrations"), join(outdir, "migrations"), { recursive: true });
+  cpSync(join(root, "lib/platform/db/migrations"), join(outdir, "migrations"), { recursive: true });
 }
 
 /** Enough for a runtime without the command or the web app. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { SyncWatcher } from "@/components/shell/sync-watcher";
 import { TopBar } from "@/components/shell/top-bar";
-import { pageContext, pageSyncStatus } from "@/lib/http/page";
+import { pageContext, pageSyncStatus } from "@/lib/server/routes/page";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const context = await pageContext();

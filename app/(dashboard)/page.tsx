@@ -9,9 +9,9 @@ import { ButtonLink } from "@/components/ui/button";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
-import { getOverview, type OverviewQuery } from "@/lib/apps/overview";
-import { plural } from "@/lib/diff/words";
-import { orRefusalPage, type PageProps, pageContext, pageSourceIsFailing, queryOf } from "@/lib/http/page";
+import { plural } from "@/lib/core/text/words";
+import { orRefusalPage, type PageProps, pageContext, pageSourceIsFailing, queryOf } from "@/lib/server/routes/page";
+import { getOverview, type OverviewQuery } from "@/lib/state/browse/overview";
 
 export const metadata = { title: "Apps" };
 

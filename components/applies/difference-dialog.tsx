@@ -7,10 +7,10 @@ import { Callout } from "@/components/ui/callout";
 import { Dialog } from "@/components/ui/dialog";
 import { Skeleton } from "@/components/ui/skeleton";
 import { ValueTree } from "@/components/values/value-tree";
-import type { ExplainedReview } from "@/lib/applies/explain";
-import type { Difference, ExplainedDifference } from "@/lib/applies/outcomes";
-import { plural } from "@/lib/diff/words";
-import type { Shown } from "@/lib/terraform/value";
+import type { Shown } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
+import type { ExplainedReview } from "@/lib/review/attribution/explain";
+import type { Difference, ExplainedDifference } from "@/lib/review/attribution/outcomes";
 
 const kinds: Record<Difference["kind"], { tone: Tone; label: string }> = {
   unplanned: { tone: "danger", label: "Not in the plan" },

@@ -2,8 +2,8 @@ import { Check, CircleDashed, ShieldAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
-import { outcomeLabels, type ReviewOutcome } from "@/lib/applies/outcomes";
-import type { VersionReview as Review } from "@/lib/applies/tables";
+import { outcomeLabels, type ReviewOutcome } from "@/lib/review/attribution/outcomes";
+import type { VersionReview as Review } from "@/lib/review/gate/tables";
 import { DifferenceDialog } from "./difference-dialog";
 
 const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: string }> = {

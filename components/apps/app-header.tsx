@@ -5,10 +5,10 @@ import { Callout } from "@/components/ui/callout";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
-import { DEFAULT_WORKSPACE } from "@/lib/apps/naming";
-import type { AppDetail } from "@/lib/apps/service";
-import { appStatus } from "@/lib/apps/status";
-import { operationName } from "@/lib/versions/words";
+import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
+import type { AppDetail } from "@/lib/state/apps/service";
+import { appStatus } from "@/lib/state/apps/status";
+import { operationName } from "@/lib/state/apps/version-words";
 import { StatusBadge } from "./status-badge";
 
 interface AppHeaderProps {

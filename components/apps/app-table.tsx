@@ -7,11 +7,11 @@ import { Link } from "@/components/ui/link";
 import { Sparkline } from "@/components/ui/sparkline";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import type { AppGroup } from "@/lib/apps/grouping";
-import { appPath, diffPath } from "@/lib/apps/links";
-import { appLabel, DEFAULT_WORKSPACE } from "@/lib/apps/naming";
-import { ACTIVITY_DAYS, type AppRow } from "@/lib/apps/overview";
-import { plural } from "@/lib/diff/words";
+import { plural } from "@/lib/core/text/words";
+import { appPath, diffPath } from "@/lib/state/apps/links";
+import { appLabel, DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
+import type { AppGroup } from "@/lib/state/browse/grouping";
+import { ACTIVITY_DAYS, type AppRow } from "@/lib/state/browse/overview";
 import { PinButton } from "./pin-button";
 import { StatusBadge } from "./status-badge";
 

@@ -8,14 +8,14 @@ import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
-import { appPath } from "@/lib/apps/links";
-import { appLabel } from "@/lib/apps/naming";
-import type { Overview } from "@/lib/apps/overview";
-import { plural } from "@/lib/diff/words";
-import { planPath } from "@/lib/plans/links";
-import { plansAwaiting } from "@/lib/plans/list";
-import type { Context } from "@/lib/runtime/context";
-import { operationName } from "@/lib/versions/words";
+import { plural } from "@/lib/core/text/words";
+import type { Context } from "@/lib/platform/runtime/context";
+import { planPath } from "@/lib/review/plans/links";
+import { plansAwaiting } from "@/lib/review/plans/list";
+import { appPath } from "@/lib/state/apps/links";
+import { appLabel } from "@/lib/state/apps/naming";
+import { operationName } from "@/lib/state/apps/version-words";
+import type { Overview } from "@/lib/state/browse/overview";
 
 const SHOWN_OF_EACH = 4;
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import type { Context } from "@/lib/runtime/context";
-import { listSources } from "@/lib/sync/service";
-import { turnOnVersioning } from "@/lib/sync/versioning";
+import type { Context } from "@/lib/platform/runtime/context";
+import { listSources } from "@/lib/state/sync/service";
+import { turnOnVersioning } from "@/lib/state/sync/versioning";
 
 /** What a working source lacks: versioning, or a permission. `sourceId` narrows it to one. */
 export async function SourceNotices({

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import type { AppStatus } from "@/lib/apps/status";
+import type { AppStatus } from "@/lib/state/apps/status";
 
 const badges: Record<Exclude<AppStatus, "ok">, { tone: Tone; label: string }> = {
   new: { tone: "info", label: "No state yet" },

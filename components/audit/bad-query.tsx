@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { orRefusalPage } from "@/lib/http/page";
-import { isServiceError } from "@/lib/runtime/errors";
+import { isServiceError } from "@/lib/platform/process/errors";
+import { orRefusalPage } from "@/lib/server/routes/page";
 
 /** A filter that cannot be read is said to be so: ignoring it would show an answer to another question. */
 export function orBadQuery(path: string, rendering: Promise<ReactNode>): Promise<ReactNode> {

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
-import { diffPath } from "@/lib/apps/links";
-import type { Change } from "@/lib/audit/report-query";
-import { loggedAppLabel } from "@/lib/audit/sentence";
-import { planPath } from "@/lib/plans/links";
+import type { Change } from "@/lib/insight/audit/report-query";
+import { loggedAppLabel } from "@/lib/insight/audit/sentence";
+import { planPath } from "@/lib/review/plans/links";
+import { diffPath } from "@/lib/state/apps/links";
 import { OutcomeBadge } from "./outcome-badge";
 
 const LINK = "font-medium text-accent hover:underline print:text-fg";

@@ -4,10 +4,10 @@ import { Avatar } from "@/components/ui/avatar";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
-import { outcomeLabels, reviewOutcomes } from "@/lib/applies/outcomes";
-import { actorLabel, detailsOf, personPath, sentenceParts } from "@/lib/audit/sentence";
-import type { AuditEntry } from "@/lib/audit/tables";
-import { revealInvisible } from "@/lib/diff/view/text";
+import type { AuditEntry } from "@/lib/access/audit/tables";
+import { revealInvisible } from "@/lib/core/diff-view/text";
+import { actorLabel, detailsOf, personPath, sentenceParts } from "@/lib/insight/audit/sentence";
+import { outcomeLabels, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { OutcomeBadge } from "./outcome-badge";
 
 /** Details that matter only to someone who opens the entry. */

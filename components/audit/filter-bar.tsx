@@ -6,7 +6,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
-import type { Choice } from "@/lib/audit/service";
+import type { Choice } from "@/lib/insight/audit/service";
 
 export interface FilterSelect {
   name: string;

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { outcomeLabels, type ReviewOutcome } from "@/lib/applies/outcomes";
+import { outcomeLabels, type ReviewOutcome } from "@/lib/review/attribution/outcomes";
 
 const tones: Partial<Record<ReviewOutcome, Tone>> = {
   "as-approved": "success",

@@ -2,10 +2,10 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
-import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/applies/outcomes";
-import { withQuery } from "@/lib/audit/filter";
-import type { ChangeReport } from "@/lib/audit/report";
-import { plural } from "@/lib/diff/words";
+import { plural } from "@/lib/core/text/words";
+import { withQuery } from "@/lib/insight/audit/filter";
+import type { ChangeReport } from "@/lib/insight/audit/report";
+import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 
 const CONCERNS: ReviewOutcome[] = ["unreviewed", "differs"];
 

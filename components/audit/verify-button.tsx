@@ -10,7 +10,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { useAction } from "@/components/ui/use-action";
-import type { Verdict } from "@/lib/audit/verify";
+import type { Verdict } from "@/lib/access/audit/verify";
 
 function Result({ verdict: { ok, message, head } }: { verdict: Verdict }): ReactNode {
   if (!ok) {

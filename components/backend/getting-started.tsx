@@ -3,10 +3,10 @@ import { Badge } from "@/components/ui/badge";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Link } from "@/components/ui/link";
-import { can } from "@/lib/auth/access";
-import { httpBlock, s3Block } from "@/lib/backend/blocks";
-import type { Context } from "@/lib/runtime/context";
-import type { S3Settings } from "@/lib/storage/source-settings";
+import { can } from "@/lib/core/permissions/access";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { S3Settings } from "@/lib/platform/storage/port/source-settings";
+import { httpBlock, s3Block } from "@/lib/writes/backend/blocks";
 
 const EXAMPLE_APP = "my-app";
 const EXAMPLE_BUCKET = { bucket: "my-state-bucket", region: "us-east-1" };

@@ -5,11 +5,11 @@ import { buttonClass } from "@/components/ui/button";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Time } from "@/components/ui/time";
-import { appLabel } from "@/lib/apps/naming";
-import { type Actor, can } from "@/lib/auth/access";
-import { downloadPermission } from "@/lib/backend/refused";
-import type { RefusedSummary, RefusedWrite } from "@/lib/backend/tables";
-import type { Action } from "@/lib/diff/model";
+import type { Action } from "@/lib/core/diff/model";
+import { type Actor, can } from "@/lib/core/permissions/access";
+import { appLabel } from "@/lib/state/apps/naming";
+import { downloadPermission } from "@/lib/writes/backend/refused";
+import type { RefusedSummary, RefusedWrite } from "@/lib/writes/backend/tables";
 import { DismissButton } from "./dismiss-button";
 
 const tones: Partial<Record<Action, Tone>> = {

@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
-import { appLabel } from "@/lib/apps/naming";
-import { can } from "@/lib/auth/access";
-import { HANDLE_REFUSALS, listRefusedWrites } from "@/lib/backend/refused";
-import type { Context } from "@/lib/runtime/context";
+import { can } from "@/lib/core/permissions/access";
+import type { Context } from "@/lib/platform/runtime/context";
+import { appLabel } from "@/lib/state/apps/naming";
+import { HANDLE_REFUSALS, listRefusedWrites } from "@/lib/writes/backend/refused";
 
 const NAMED = 3;
 

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import { LeafValue } from "@/components/values/leaf-value";
-import { diffPath } from "@/lib/apps/links";
-import type { BlamedAttribute } from "@/lib/blame/service";
-import { groupBy } from "@/lib/diff/group-by";
-import { diffLink } from "@/lib/diff/view/query";
-import { leafText, oneLine } from "@/lib/diff/view/text";
-import { plural } from "@/lib/diff/words";
+import { diffLink } from "@/lib/core/diff-view/query";
+import { leafText, oneLine } from "@/lib/core/diff-view/text";
+import { groupBy } from "@/lib/core/lists/group-by";
+import { plural } from "@/lib/core/text/words";
+import type { BlamedAttribute } from "@/lib/insight/blame/service";
+import { diffPath } from "@/lib/state/apps/links";
 import { VersionLine } from "./version-line";
 
 const ROWS_PER_VERSION = 300;

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { MarkSymbol, marks } from "@/components/diff/marks";
-import type { HistoryItem } from "@/lib/blame/service";
-import { leafText, oneLine } from "@/lib/diff/view/text";
-import { plural } from "@/lib/diff/words";
-import type { Shown } from "@/lib/terraform/value";
+import { leafText, oneLine } from "@/lib/core/diff-view/text";
+import type { Shown } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
+import type { HistoryItem } from "@/lib/insight/blame/service";
 import { VersionLine } from "./version-line";
 
 function brief(value: Shown): string {

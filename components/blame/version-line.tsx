@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import { WriteCredit } from "@/components/estate/write-credit";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
-import { diffPath } from "@/lib/apps/links";
-import { diffLink } from "@/lib/diff/view/query";
-import type { Write } from "@/lib/estate/writes";
-import { versionLabel } from "@/lib/versions/words";
+import { diffLink } from "@/lib/core/diff-view/query";
+import type { Write } from "@/lib/insight/estate/writes";
+import { diffPath } from "@/lib/state/apps/links";
+import { versionLabel } from "@/lib/state/apps/version-words";
 
 interface VersionLineProps {
   appId: string;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ChangeHead, Pin, Row } from "@/lib/diff/view/model";
+import type { ChangeHead, Pin, Row } from "@/lib/core/diff-view/model";
 
 export type { ChangeHead, Pin, Row };
 

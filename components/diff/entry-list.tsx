@@ -3,8 +3,8 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { ENTRIES_PER_PAGE, type Entry, type GroupSummary } from "@/lib/diff/view/model";
-import { ask } from "@/lib/diff/view/query";
+import { ENTRIES_PER_PAGE, type Entry, type GroupSummary } from "@/lib/core/diff-view/model";
+import { ask } from "@/lib/core/diff-view/query";
 import { useAnswer } from "./answers";
 import { ChangeCard } from "./change-card";
 import { Waiting } from "./fold-button";

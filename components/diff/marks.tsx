@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Flag } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone, toneClasses } from "@/components/ui/badge";
-import type { Mark, Severity } from "@/lib/diff/view/model";
+import type { Mark, Severity } from "@/lib/core/diff-view/model";
 
 interface MarkLook {
   symbol: string;

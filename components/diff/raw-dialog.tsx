@@ -5,11 +5,11 @@ import { CopyButton } from "@/components/ui/copy-button";
 import { Dialog } from "@/components/ui/dialog";
 import { useUrlState } from "@/components/ui/use-url-state";
 import { MoreButton } from "@/components/values/more-button";
-import type { Sides } from "@/lib/diff/view/model";
-import { ask } from "@/lib/diff/view/query";
-import { plural } from "@/lib/diff/words";
-import { stringifyExact, toPlain } from "@/lib/terraform/shown";
-import type { Shown } from "@/lib/terraform/value";
+import type { Sides } from "@/lib/core/diff-view/model";
+import { ask } from "@/lib/core/diff-view/query";
+import { stringifyExact, toPlain } from "@/lib/core/terraform/shown";
+import type { Shown } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
 import { useAnswer } from "./answers";
 import { Waiting } from "./fold-button";
 

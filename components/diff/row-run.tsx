@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { ChangeDetail, Row, RowRun } from "@/lib/diff/view/model";
-import { plural } from "@/lib/diff/words";
+import type { ChangeDetail, Row, RowRun } from "@/lib/core/diff-view/model";
+import { plural } from "@/lib/core/text/words";
 import { useGrowing } from "./answers";
 import { AttributeRow, askAbout } from "./attribute-row";
 import { FoldButton } from "./fold-button";

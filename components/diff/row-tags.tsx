@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { whyMasked } from "@/components/values/masked-chip";
-import type { Row } from "@/lib/diff/view/model";
-import { changesUnseen, reasonsOf } from "@/lib/diff/view/row-layout";
-import { isSecret } from "@/lib/terraform/value";
+import type { Row } from "@/lib/core/diff-view/model";
+import { changesUnseen, reasonsOf } from "@/lib/core/diff-view/row-layout";
+import { isSecret } from "@/lib/core/terraform/value";
 
 const onlyLabels: Record<NonNullable<Row["only"]>, string> = {
   whitespace: "only whitespace differs",

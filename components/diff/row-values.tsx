@@ -7,10 +7,10 @@ import { LeafValue } from "@/components/values/leaf-value";
 import { MaskedChip } from "@/components/values/masked-chip";
 import { MoreButton } from "@/components/values/more-button";
 import { ValueTree } from "@/components/values/value-tree";
-import type { NumberedLine, Row } from "@/lib/diff/view/model";
-import { kindOf, layoutOf, reasonsOf, singleLines } from "@/lib/diff/view/row-layout";
-import { oneLine } from "@/lib/diff/view/text";
-import { isList, isMap, isSecret, isUnknown, type SecretReason, type Shown } from "@/lib/terraform/value";
+import type { NumberedLine, Row } from "@/lib/core/diff-view/model";
+import { kindOf, layoutOf, reasonsOf, singleLines } from "@/lib/core/diff-view/row-layout";
+import { oneLine } from "@/lib/core/diff-view/text";
+import { isList, isMap, isSecret, isUnknown, type SecretReason, type Shown } from "@/lib/core/terraform/value";
 import { OpSymbol, ops } from "./marks";
 import { Spans } from "./text-diff";
 

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import type { DiffOpening, Mark } from "@/lib/diff/view/model";
+import type { DiffOpening, Mark } from "@/lib/core/diff-view/model";
 import { marks } from "./marks";
 import { type Environments, environmentWords } from "./wording";
 

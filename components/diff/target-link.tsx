@@ -1,7 +1,7 @@
 "use client";
 
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
-import type { Target } from "@/lib/diff/view/query";
+import type { Target } from "@/lib/core/diff-view/query";
 import { useView } from "./view-context";
 
 type TargetLinkProps = ComponentProps<"a"> & { to: Target; keepFilter?: boolean };

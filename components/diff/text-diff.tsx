@@ -3,11 +3,11 @@
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
 import { MaskedText } from "@/components/values/masked-chip";
-import { isGap, pairLines } from "@/lib/diff/view/lines";
-import type { Gap, NumberedLine, TextPart } from "@/lib/diff/view/model";
-import { revealInvisible } from "@/lib/diff/view/text";
-import { plural } from "@/lib/diff/words";
-import type { SecretReason } from "@/lib/terraform/value";
+import { isGap, pairLines } from "@/lib/core/diff-view/lines";
+import type { Gap, NumberedLine, TextPart } from "@/lib/core/diff-view/model";
+import { revealInvisible } from "@/lib/core/diff-view/text";
+import type { SecretReason } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
 import { useAnswer } from "./answers";
 import { FoldButton } from "./fold-button";
 import { OpSymbol, ops } from "./marks";

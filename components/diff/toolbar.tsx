@@ -9,8 +9,8 @@ import { Segmented } from "@/components/ui/segmented";
 import { Select } from "@/components/ui/select";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { setUrlParams, useUrlState } from "@/components/ui/use-url-state";
-import type { DiffOpening, Facet } from "@/lib/diff/view/model";
-import { type Filter, ROOT_MODULE, targetParams } from "@/lib/diff/view/query";
+import type { DiffOpening, Facet } from "@/lib/core/diff-view/model";
+import { type Filter, ROOT_MODULE, targetParams } from "@/lib/core/diff-view/query";
 import { MarkSymbol, marks } from "./marks";
 import { type Environments, environmentWords } from "./wording";
 

@@ -3,9 +3,9 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { ValueTree } from "@/components/values/value-tree";
-import type { ChangeDetail, Unchanged } from "@/lib/diff/view/model";
-import { plural } from "@/lib/diff/words";
-import type { Path } from "@/lib/terraform/value";
+import type { ChangeDetail, Unchanged } from "@/lib/core/diff-view/model";
+import type { Path } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
 import { useAnswer } from "./answers";
 import { askAbout } from "./attribute-row";
 import { FoldButton, Waiting } from "./fold-button";

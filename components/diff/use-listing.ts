@@ -1,8 +1,8 @@
 "use client";
 
 import { use, useCallback, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
-import type { Listing, Pin, PinnedChange } from "@/lib/diff/view/model";
-import { ask, readTarget } from "@/lib/diff/view/query";
+import type { Listing, Pin, PinnedChange } from "@/lib/core/diff-view/model";
+import { ask, readTarget } from "@/lib/core/diff-view/query";
 import { AnswersContext, type Asked, useAnswer } from "./answers";
 import { scrollAndHold } from "./scroll-and-hold";
 import type { Arrival } from "./view-context";

@@ -1,9 +1,9 @@
 "use client";
 
 import { createContext, use } from "react";
-import type { Listing, PinnedChange, Place } from "@/lib/diff/view/model";
-import type { Target } from "@/lib/diff/view/query";
-import type { Path } from "@/lib/terraform/value";
+import type { Listing, PinnedChange, Place } from "@/lib/core/diff-view/model";
+import type { Target } from "@/lib/core/diff-view/query";
+import type { Path } from "@/lib/core/terraform/value";
 import type { DiffAnnotations } from "./annotations";
 import type { Environments } from "./wording";
 

@@ -1,5 +1,5 @@
 /** What the screen calls things. Between two environments nothing happens: a resource is only on one side, or differs. */
-import type { Mark } from "@/lib/diff/view/model";
+import type { Mark } from "@/lib/core/diff-view/model";
 
 /** The names of two environments: the one drawn as `-`, then the one drawn as `+`. */
 export type Environments = readonly [string, string];

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
-import type { AppRef } from "@/lib/estate/app-ref";
-import { withParams } from "@/lib/estate/links";
+import type { AppRef } from "@/lib/insight/estate/app-ref";
+import { withParams } from "@/lib/insight/estate/links";
 
 interface AppPickersProps {
   apps: AppRef[];

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { DiffView } from "@/components/diff/diff-view";
 import { AppLink } from "@/components/estate/app-link";
-import { openDiff } from "@/lib/diff/view";
-import { listed, plural } from "@/lib/diff/words";
-import type { Comparison } from "@/lib/environments/service";
-import { withParams } from "@/lib/estate/links";
-import { versionLabel } from "@/lib/versions/words";
+import { openDiff } from "@/lib/core/diff-view";
+import { listed, plural } from "@/lib/core/text/words";
+import type { Comparison } from "@/lib/insight/environments/service";
+import { withParams } from "@/lib/insight/estate/links";
+import { versionLabel } from "@/lib/state/apps/version-words";
 
 function SideKey({ side, symbol, only }: { side: Comparison["a"]; symbol: "-" | "+"; only: number }): ReactNode {
   return (

@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
-import { type Actor, can } from "@/lib/auth/access";
-import { listAnomalies, mayDismiss } from "@/lib/estate/anomalies";
-import { type Anomaly, anomalyTitles } from "@/lib/estate/anomaly-model";
-import type { Context } from "@/lib/runtime/context";
+import { type Actor, can } from "@/lib/core/permissions/access";
+import { listAnomalies, mayDismiss } from "@/lib/insight/estate/anomalies";
+import { type Anomaly, anomalyTitles } from "@/lib/insight/estate/anomaly-model";
+import type { Context } from "@/lib/platform/runtime/context";
 import { AppLinks } from "./app-link";
 import { DismissButton } from "./dismiss-button";
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { orRefusalPage } from "@/lib/http/page";
-import { isServiceError } from "@/lib/runtime/errors";
+import { isServiceError } from "@/lib/platform/process/errors";
+import { orRefusalPage } from "@/lib/server/routes/page";
 
 export type Attempt<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
 

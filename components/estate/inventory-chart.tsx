@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { plural } from "@/lib/diff/words";
-import type { InventoryEntry, InventoryKind } from "@/lib/estate/inventory";
-import { withParams } from "@/lib/estate/links";
+import { plural } from "@/lib/core/text/words";
+import type { InventoryEntry, InventoryKind } from "@/lib/insight/estate/inventory";
+import { withParams } from "@/lib/insight/estate/links";
 
 export const inventoryTitles: Record<InventoryKind, string> = {
   terraform: "Terraform and OpenTofu versions",

@@ -5,10 +5,10 @@ import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Link } from "@/components/ui/link";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
-import { plural } from "@/lib/diff/words";
-import { type Inventory, type InventoryKind, inventoryKinds, type Use } from "@/lib/estate/inventory";
-import { searchFilter, searchPath } from "@/lib/estate/links";
-import type { Page } from "@/lib/http/paging";
+import { plural } from "@/lib/core/text/words";
+import { type Inventory, type InventoryKind, inventoryKinds, type Use } from "@/lib/insight/estate/inventory";
+import { searchFilter, searchPath } from "@/lib/insight/estate/links";
+import type { Page } from "@/lib/platform/http/paging";
 import { AppLink } from "./app-link";
 import { InventoryChart, inventoryTitles, sizeOf } from "./inventory-chart";
 

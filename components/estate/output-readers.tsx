@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import { listed, plural } from "@/lib/diff/words";
-import { readersOfOutputs } from "@/lib/estate/output-links";
-import { getPlan, loadPlanDiff } from "@/lib/plans/service";
-import type { Context } from "@/lib/runtime/context";
+import { listed, plural } from "@/lib/core/text/words";
+import { readersOfOutputs } from "@/lib/insight/estate/output-links";
+import type { Context } from "@/lib/platform/runtime/context";
+import { getPlan, loadPlanDiff } from "@/lib/review/plans/service";
 import { AppLink } from "./app-link";
 
 const READERS_SHOWN = 8;

@@ -2,11 +2,11 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { appPath } from "@/lib/apps/links";
-import { groupBy } from "@/lib/diff/group-by";
-import { listed, plural } from "@/lib/diff/words";
-import { withParams } from "@/lib/estate/links";
-import type { OutputLink } from "@/lib/estate/output-links";
+import { groupBy } from "@/lib/core/lists/group-by";
+import { listed, plural } from "@/lib/core/text/words";
+import { withParams } from "@/lib/insight/estate/links";
+import type { OutputLink } from "@/lib/insight/estate/output-links";
+import { appPath } from "@/lib/state/apps/links";
 import { AppLink } from "./app-link";
 
 /** The links of each producer, out-of-date consumers first, and unknown producers last. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
-import { withParams } from "@/lib/estate/links";
+import { withParams } from "@/lib/insight/estate/links";
 
 interface PagerProps {
   path: string;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { VersionReview } from "@/components/applies/version-review";
-import { listed } from "@/lib/diff/words";
-import type { Write } from "@/lib/estate/writes";
+import { listed } from "@/lib/core/text/words";
+import type { Write } from "@/lib/insight/estate/writes";
 
 /** Who wrote a version, the plan behind it, and who approved that. */
 export function WriteCredit({ write: { writer, review } }: { write: Write }): ReactNode {

@@ -19,8 +19,8 @@ import { Boxes } from "lucide-react";
 import { type CSSProperties, type FocusEvent, type ReactNode, useMemo } from "react";
 import { MarkSymbol, marks } from "@/components/diff/marks";
 import { Link } from "@/components/ui/link";
-import { plural } from "@/lib/diff/words";
-import { actionOrder, type GraphNode, type GraphView, gravestAction } from "@/lib/graph/model";
+import { plural } from "@/lib/core/text/words";
+import { actionOrder, type GraphNode, type GraphView, gravestAction } from "@/lib/insight/graph/model";
 import { layOut, NODE_SIZE } from "./layout";
 
 export type LinkedNode = GraphNode & { href: string; focused: boolean };

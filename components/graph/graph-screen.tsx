@@ -8,9 +8,15 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/input";
 import { Link } from "@/components/ui/link";
-import { plural } from "@/lib/diff/words";
-import { type Params, withParams } from "@/lib/estate/links";
-import { type GraphNode, type GraphQuery, type GraphView, gravestAction, type NodeList } from "@/lib/graph/model";
+import { plural } from "@/lib/core/text/words";
+import { type Params, withParams } from "@/lib/insight/estate/links";
+import {
+  type GraphNode,
+  type GraphQuery,
+  type GraphView,
+  gravestAction,
+  type NodeList,
+} from "@/lib/insight/graph/model";
 import { GraphCanvas } from "./graph-canvas";
 
 interface GraphScreenProps {

@@ -1,6 +1,6 @@
 import dagre from "@dagrejs/dagre";
-import { groupBy } from "@/lib/diff/group-by";
-import type { GraphView } from "@/lib/graph/model";
+import { groupBy } from "@/lib/core/lists/group-by";
+import type { GraphView } from "@/lib/insight/graph/model";
 
 export const NODE_SIZE = { width: 248, height: 48 };
 const GAP = 16;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { CountsBadge } from "@/components/ui/counts-badge";
-import { plural } from "@/lib/diff/words";
-import type { Summary } from "@/lib/versions/tables";
+import { plural } from "@/lib/core/text/words";
+import type { Summary } from "@/lib/state/apps/tables";
 
 /** `+3 ~1 -0`, and what those totals leave out. */
 export function ChangeSummary({ summary }: { summary: Summary }): ReactNode {

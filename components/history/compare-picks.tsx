@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
 import { useUrlState } from "@/components/ui/use-url-state";
-import { diffPath } from "@/lib/apps/links";
+import { diffPath } from "@/lib/state/apps/links";
 
 function picksOf(text: string | null): string[] {
   return text?.match(/\d+\.\w+/g) ?? [];

@@ -5,10 +5,10 @@ import { DownloadButton } from "@/components/reveal/download-button";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
-import { diffPath, rollbackPath } from "@/lib/apps/links";
-import { type Actor, can } from "@/lib/auth/access";
-import type { VersionView } from "@/lib/versions/browse";
-import { canRestore, versionLabel } from "@/lib/versions/words";
+import { type Actor, can } from "@/lib/core/permissions/access";
+import { diffPath, rollbackPath } from "@/lib/state/apps/links";
+import { canRestore, versionLabel } from "@/lib/state/apps/version-words";
+import type { VersionView } from "@/lib/state/browse/version-page";
 import { VersionNotice } from "./version-notice";
 import { VersionPicker } from "./version-picker";
 

@@ -2,9 +2,8 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
-import { appPath } from "@/lib/apps/links";
-import type { App } from "@/lib/apps/tables";
-import type { Version } from "@/lib/versions/tables";
+import { appPath } from "@/lib/state/apps/links";
+import type { App, Version } from "@/lib/state/apps/tables";
 
 /** Says why a version has nothing to show. Nothing for one that was read. */
 export function VersionNotice({ app, version }: { app: App; version: Version | undefined }): ReactNode {

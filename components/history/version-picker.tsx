@@ -3,7 +3,7 @@
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { Select } from "@/components/ui/select";
-import type { VersionChoice } from "@/lib/versions/choices";
+import type { VersionChoice } from "@/lib/state/browse/choices";
 
 interface VersionPickerProps {
   label: string;

@@ -1,7 +1,7 @@
 import { BadgeCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import type { VersionJson } from "@/lib/versions/json";
-import { operationName } from "@/lib/versions/words";
+import { operationName } from "@/lib/state/apps/version-words";
+import type { VersionJson } from "@/lib/state/browse/version-json";
 
 /** `brief` leaves the caveat to the tooltip. */
 export function Writer({ writer, brief }: { writer: VersionJson["writer"]; brief?: boolean }): ReactNode {

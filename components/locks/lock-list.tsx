@@ -5,11 +5,11 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
-import { appPath } from "@/lib/apps/links";
-import { appLabel } from "@/lib/apps/naming";
-import { type Actor, can } from "@/lib/auth/access";
-import type { HeldLock } from "@/lib/locks/service";
-import { operationName } from "@/lib/versions/words";
+import { type Actor, can } from "@/lib/core/permissions/access";
+import { appPath } from "@/lib/state/apps/links";
+import { appLabel } from "@/lib/state/apps/naming";
+import { operationName } from "@/lib/state/apps/version-words";
+import type { HeldLock } from "@/lib/state/locks/service";
 import { ReleaseButton } from "./release-button";
 
 const KIND_NAMES = { file: "Lock file", dynamodb: "DynamoDB" };

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
-import { eventLabels } from "@/lib/notifications/events";
-import type { DeliveryJson } from "@/lib/notifications/webhooks";
+import { eventLabels } from "@/lib/access/notifications/events";
+import type { DeliveryJson } from "@/lib/access/notifications/webhooks";
 
 function lookOf({ state, result }: DeliveryJson): { tone: Tone; label: string } {
   if (state === "delivered") return { tone: "success", label: "Delivered" };

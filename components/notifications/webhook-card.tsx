@@ -9,8 +9,8 @@ import { Callout } from "@/components/ui/callout";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { Dialog, DialogClose } from "@/components/ui/dialog";
 import { useAction } from "@/components/ui/use-action";
-import { eventLabels } from "@/lib/notifications/events";
-import type { DeliveryJson, WebhookJson } from "@/lib/notifications/webhooks";
+import { eventLabels } from "@/lib/access/notifications/events";
+import type { DeliveryJson, WebhookJson } from "@/lib/access/notifications/webhooks";
 import { DeliveryBadge, DeliveryList } from "./delivery-list";
 import { WebhookDialog } from "./webhook-dialog";
 

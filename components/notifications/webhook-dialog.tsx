@@ -11,8 +11,8 @@ import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
 import { useAction } from "@/components/ui/use-action";
-import { eventLabels, notificationEvents } from "@/lib/notifications/events";
-import type { WebhookJson } from "@/lib/notifications/webhooks";
+import { eventLabels, notificationEvents } from "@/lib/access/notifications/events";
+import type { WebhookJson } from "@/lib/access/notifications/webhooks";
 
 function Fields({ webhook }: { webhook?: WebhookJson }): ReactNode {
   const addressHint = webhook

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Grant } from "@/lib/auth/access";
+import type { Grant } from "@/lib/core/permissions/access";
 import { roleWords } from "./words";
 
 export function GrantList({ grants }: { grants: Grant[] }): ReactNode {

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
-import type { AppName } from "@/lib/auth/access";
-import type { HeldGrant } from "@/lib/people/grants";
+import type { HeldGrant } from "@/lib/admin/people/grants";
+import type { AppName } from "@/lib/core/permissions/access";
 import { RemoveGrantButton } from "./grant-actions";
 import { PatternMatches } from "./pattern-matches";
 import { roleWords } from "./words";

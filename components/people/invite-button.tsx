@@ -6,7 +6,7 @@ import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
-import type { CreatedUser } from "@/lib/people/users";
+import type { CreatedUser } from "@/lib/admin/people/users";
 import { FormDialog } from "./form-dialog";
 import { PersonFields, readPersonFields } from "./person-fields";
 import { LinkDialog } from "./secret-dialog";

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
-import { authSettings } from "@/lib/auth/settings";
-import type { LinkPurpose } from "@/lib/auth/tables";
-import { type PageProps, queryOf } from "@/lib/http/page";
-import { readLink } from "@/lib/people/links";
-import { currentRuntime } from "@/lib/runtime/runtime";
+import { authSettings } from "@/lib/access/auth/settings";
+import type { LinkPurpose } from "@/lib/access/auth/tables";
+import { readLink } from "@/lib/admin/people/links";
+import { currentRuntime } from "@/lib/platform/runtime/runtime";
+import { type PageProps, queryOf } from "@/lib/server/routes/page";
 import { AuthCard } from "./auth-card";
 import { LinkForm } from "./link-form";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type AppName, matchesApp } from "@/lib/auth/access";
+import { type AppName, matchesApp } from "@/lib/core/permissions/access";
 
 const NAMED = 3;
 

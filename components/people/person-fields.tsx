@@ -4,8 +4,8 @@ import { type ReactNode, useState } from "react";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
-import { type Permission, type Role, roles } from "@/lib/auth/access";
-import type { PersonJson } from "@/lib/people/directory";
+import type { PersonJson } from "@/lib/admin/people/directory";
+import { type Permission, type Role, roles } from "@/lib/core/permissions/access";
 import { RoleSelect } from "./role-select";
 import { roleWords } from "./words";
 

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { Select } from "@/components/ui/select";
-import type { Role } from "@/lib/auth/access";
+import type { Role } from "@/lib/core/permissions/access";
 import { roleWords } from "./words";
 
 type RoleSelectProps = ComponentProps<typeof Select> & {

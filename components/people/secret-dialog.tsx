@@ -5,7 +5,7 @@ import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Dialog } from "@/components/ui/dialog";
 import { Time } from "@/components/ui/time";
-import type { IssuedLink } from "@/lib/people/links";
+import type { IssuedLink } from "@/lib/admin/people/links";
 
 interface SecretDialogProps {
   title: string;

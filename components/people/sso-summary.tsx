@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
-import { authSettings } from "@/lib/auth/settings";
-import type { Settings } from "@/lib/settings/settings";
+import { authSettings } from "@/lib/access/auth/settings";
+import type { Settings } from "@/lib/platform/settings/settings";
 import { Facts } from "./facts";
 
 export function SsoSummary({ settings }: { settings: Settings }): ReactNode {

@@ -4,7 +4,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
-import type { AppName } from "@/lib/auth/access";
+import type { AppName } from "@/lib/core/permissions/access";
 import { FormDialog } from "./form-dialog";
 import { SecretDialog } from "./secret-dialog";
 import { readTokenFields, TokenFields } from "./token-fields";

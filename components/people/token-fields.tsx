@@ -6,7 +6,7 @@ import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
-import type { AppName, Permission } from "@/lib/auth/access";
+import type { AppName, Permission } from "@/lib/core/permissions/access";
 import { PatternMatches } from "./pattern-matches";
 
 const scopeWords: Record<Exclude<Permission, "review">, string> = {

@@ -8,7 +8,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from "@/components/ui/menu";
 import { showShortcutHelp } from "@/components/ui/shortcut-help";
 import { useAction } from "@/components/ui/use-action";
-import type { Actor } from "@/lib/auth/access";
+import type { Actor } from "@/lib/core/permissions/access";
 import { roleWords } from "./words";
 
 async function signOut(): Promise<void> {

@@ -1,5 +1,5 @@
-import type { Role } from "@/lib/auth/access";
-import type { SignInMethod } from "@/lib/auth/tables";
+import type { SignInMethod } from "@/lib/access/auth/tables";
+import type { Role } from "@/lib/core/permissions/access";
 
 export const roleWords: Record<Role, { label: string; can: string }> = {
   viewer: { label: "Viewer", can: "Browse apps, history, diffs, plans and the audit log" },

@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { listPlans, type PlanFilter, plansActivity } from "@/lib/plans/list";
-import { planStatuses } from "@/lib/plans/model";
-import type { Context } from "@/lib/runtime/context";
-import { isServiceError } from "@/lib/runtime/errors";
+import { isServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { listPlans, type PlanFilter, plansActivity } from "@/lib/review/plans/list";
+import { planStatuses } from "@/lib/review/plans/model";
 import { PlanFilters } from "./plan-filters";
 import { PlanList } from "./plan-list";
 

@@ -4,10 +4,10 @@ import { DiffView } from "@/components/diff/diff-view";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { appLabel } from "@/lib/apps/naming";
-import { openDiff } from "@/lib/diff/view";
-import type { ShownComparison, Side } from "@/lib/plans/compare";
-import { planPath } from "@/lib/plans/links";
+import { openDiff } from "@/lib/core/diff-view";
+import type { ShownComparison, Side } from "@/lib/review/plans/compare";
+import { planPath } from "@/lib/review/plans/links";
+import { appLabel } from "@/lib/state/apps/naming";
 
 function SideCard({ label, side: { detail, revision } }: { label: string; side: Side }): ReactNode {
   return (

@@ -6,7 +6,7 @@ import { usePolled } from "@/components/shell/use-polled";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
-import { planStatuses } from "@/lib/plans/model";
+import { planStatuses } from "@/lib/review/plans/model";
 import { statusLooks } from "./plan-status";
 
 const TYPING_PAUSE_MS = 250;

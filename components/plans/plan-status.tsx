@@ -1,7 +1,7 @@
 import { Archive, Check, CircleDot, CircleX, FileDiff, History, type LucideIcon, Play, Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import type { PlanStatus } from "@/lib/plans/model";
+import type { PlanStatus } from "@/lib/review/plans/model";
 
 export const statusLooks: Record<PlanStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
   open: { label: "Open", tone: "accent", Icon: CircleDot },

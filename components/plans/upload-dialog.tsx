@@ -12,9 +12,9 @@ import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
-import type { PlanSummary } from "@/lib/plans/json";
-import { planPath } from "@/lib/plans/links";
-import type { AppChoice } from "@/lib/plans/list";
+import type { PlanSummary } from "@/lib/review/plans/json";
+import { planPath } from "@/lib/review/plans/links";
+import type { AppChoice } from "@/lib/review/plans/list";
 import { useDroppedFile } from "./use-dropped-file";
 
 /** A revision of a plan, a plan for an app, or a plan for one of several apps. */

@@ -3,8 +3,8 @@
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { ValueTree } from "@/components/values/value-tree";
-import { readPath } from "@/lib/diff/view/query";
-import type { Path, Shown } from "@/lib/terraform/value";
+import { readPath } from "@/lib/core/diff-view/query";
+import type { Path, Shown } from "@/lib/core/terraform/value";
 import { revealAside, type VersionScope } from "./reveal-aside";
 
 /** `outputs` is a map from each output's name to its value. */

@@ -6,10 +6,10 @@ import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
 import { ValueTree } from "@/components/values/value-tree";
-import { appPath } from "@/lib/apps/links";
-import { resourceOf } from "@/lib/terraform/address";
-import type { Path } from "@/lib/terraform/value";
-import type { ShownResource } from "@/lib/versions/browse";
+import { resourceOf } from "@/lib/core/terraform/address";
+import type { Path } from "@/lib/core/terraform/value";
+import { appPath } from "@/lib/state/apps/links";
+import type { ShownResource } from "@/lib/state/browse/version-page";
 import { revealAside, type VersionScope } from "./reveal-aside";
 
 interface ResourcePanelProps {

@@ -5,7 +5,7 @@ import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Badge } from "@/components/ui/badge";
-import type { TreeRow } from "@/lib/versions/tree";
+import type { TreeRow } from "@/lib/state/browse/tree";
 
 const ROW_HEIGHT = 28;
 

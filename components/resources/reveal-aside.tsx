@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { RevealButton } from "@/components/reveal/reveal-button";
-import { isPartial, isSecret, type Path, type Shown } from "@/lib/terraform/value";
+import { isPartial, isSecret, type Path, type Shown } from "@/lib/core/terraform/value";
 
 export interface VersionScope {
   appId: string;

@@ -6,8 +6,8 @@ import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Dialog, DialogClose } from "@/components/ui/dialog";
-import { type RevealedText, type RevealTarget, targetLabel } from "@/lib/reveal/target";
-import type { Path } from "@/lib/terraform/value";
+import type { Path } from "@/lib/core/terraform/value";
+import { type RevealedText, type RevealTarget, targetLabel } from "@/lib/state/reveal/target";
 import { ReasonForm } from "./reason-form";
 
 interface RevealButtonProps {

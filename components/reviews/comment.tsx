@@ -6,7 +6,7 @@ import { Avatar } from "@/components/ui/avatar";
 import { Button } from "@/components/ui/button";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
-import type { EarlierBody, ShownComment } from "@/lib/reviews/model";
+import type { EarlierBody, ShownComment } from "@/lib/review/plans/review-model";
 import { Composer } from "./composer";
 import { useDraft, writeDraft } from "./drafts";
 import { useReview } from "./review-context";

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { pathText } from "@/lib/diff/view/text";
+import { pathText } from "@/lib/core/diff-view/text";
 import { Composer } from "./composer";
 import { useReview } from "./review-context";
 import { NEW_THREAD, type Spot, spotName } from "./use-new-threads";

@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { DiffView } from "@/components/diff/diff-view";
 import { Markdown } from "@/components/ui/markdown";
-import type { ReviewScreen } from "@/lib/reviews/screen";
+import type { ReviewScreen } from "@/lib/review/plans/screen";
 import { Conversation } from "./conversation";
 import { PlanHeader } from "./plan-header";
 import { ReviewBar } from "./review-bar";

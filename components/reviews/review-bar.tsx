@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
 import { Progress } from "@/components/ui/progress";
 import { useAction } from "@/components/ui/use-action";
-import { planPath } from "@/lib/plans/links";
+import { planPath } from "@/lib/review/plans/links";
 import { useReview } from "./review-context";
 import type { Viewed } from "./use-viewed";
 import { VerdictDialog } from "./verdict-dialog";

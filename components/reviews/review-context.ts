@@ -1,7 +1,7 @@
 "use client";
 
 import { createContext, use } from "react";
-import type { Reading, ReviewState } from "@/lib/reviews/screen";
+import type { Reading, ReviewState } from "@/lib/review/plans/screen";
 
 export interface Review extends ReviewState {
   reading: Reading;

@@ -6,9 +6,9 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Select } from "@/components/ui/select";
-import { plural } from "@/lib/diff/words";
-import { planPath } from "@/lib/plans/links";
-import type { Reading } from "@/lib/reviews/screen";
+import { plural } from "@/lib/core/text/words";
+import { planPath } from "@/lib/review/plans/links";
+import type { Reading } from "@/lib/review/plans/screen";
 import { useReview } from "./review-context";
 
 export function RevisionPicker(): ReactNode {

@@ -10,9 +10,9 @@ import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
-import type { AppName } from "@/lib/auth/access";
-import { defaultRule } from "@/lib/reviews/model";
-import type { ApprovalRule } from "@/lib/reviews/tables";
+import type { AppName } from "@/lib/core/permissions/access";
+import { defaultRule } from "@/lib/review/plans/review-model";
+import type { ApprovalRule } from "@/lib/review/plans/review-tables";
 import { ruleSwitches } from "./rule-switches";
 
 interface RuleProps {

@@ -1,10 +1,10 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { type AppName, matchesApp } from "@/lib/auth/access";
-import { plural } from "@/lib/diff/words";
-import { defaultRule, type Rule } from "@/lib/reviews/model";
-import type { ApprovalRule } from "@/lib/reviews/tables";
+import { type AppName, matchesApp } from "@/lib/core/permissions/access";
+import { plural } from "@/lib/core/text/words";
+import { defaultRule, type Rule } from "@/lib/review/plans/review-model";
+import type { ApprovalRule } from "@/lib/review/plans/review-tables";
 import { RemoveRuleButton, RuleButton } from "./rule-actions";
 import { ruleSwitches } from "./rule-switches";
 

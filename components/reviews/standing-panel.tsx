@@ -7,11 +7,11 @@ import { statusLooks } from "@/components/plans/plan-status";
 import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { appPath } from "@/lib/apps/links";
-import { listed } from "@/lib/diff/words";
-import type { PlanSummary } from "@/lib/plans/json";
-import type { PlanStatus } from "@/lib/plans/model";
-import type { StandingVerdict } from "@/lib/reviews/model";
+import { listed } from "@/lib/core/text/words";
+import type { PlanSummary } from "@/lib/review/plans/json";
+import type { PlanStatus } from "@/lib/review/plans/model";
+import type { StandingVerdict } from "@/lib/review/plans/review-model";
+import { appPath } from "@/lib/state/apps/links";
 import { useReview } from "./review-context";
 
 function sentenceOf({ status, standing: { reasons, approvers } }: PlanSummary): string {

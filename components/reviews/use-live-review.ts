@@ -2,7 +2,7 @@
 
 import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { api } from "@/components/ui/api";
-import type { Reading, ReviewState } from "@/lib/reviews/screen";
+import type { Reading, ReviewState } from "@/lib/review/plans/screen";
 import type { Review } from "./review-context";
 
 const POLL_MS = 2500;

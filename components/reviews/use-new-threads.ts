@@ -1,8 +1,8 @@
 "use client";
 
 import { useCallback, useEffect, useMemo, useState } from "react";
-import { readPath } from "@/lib/diff/view/query";
-import type { Path } from "@/lib/terraform/value";
+import { readPath } from "@/lib/core/diff-view/query";
+import type { Path } from "@/lib/core/terraform/value";
 import { draftsStarting } from "./drafts";
 
 /** A resource, or with a path one of its rows. */

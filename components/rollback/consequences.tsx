@@ -3,9 +3,9 @@ import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Link } from "@/components/ui/link";
-import { planPath } from "@/lib/plans/links";
-import type { Impact } from "@/lib/rollback/impact";
-import type { Effects } from "@/lib/rollback/preview";
+import { planPath } from "@/lib/review/plans/links";
+import type { Impact } from "@/lib/writes/rollback/impact";
+import type { Effects } from "@/lib/writes/rollback/preview";
 
 const SHOWN = 200;
 

@@ -3,10 +3,10 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardBody } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
-import { diffPath, rollbackPath } from "@/lib/apps/links";
-import type { Impact } from "@/lib/rollback/impact";
-import { riskWords } from "@/lib/rollback/model";
-import type { Rollback } from "@/lib/rollback/tables";
+import { diffPath, rollbackPath } from "@/lib/state/apps/links";
+import type { Impact } from "@/lib/writes/rollback/impact";
+import { riskWords } from "@/lib/writes/rollback/model";
+import type { Rollback } from "@/lib/writes/rollback/tables";
 import { LeftOrphaned } from "./consequences";
 
 export function RequestFacts({ rollback }: { rollback: Rollback }): ReactNode {

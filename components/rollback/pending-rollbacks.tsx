@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
-import { appLabel } from "@/lib/apps/naming";
-import { requestPath } from "@/lib/rollback/model";
-import { listRollbacks } from "@/lib/rollback/service";
-import type { Context } from "@/lib/runtime/context";
+import type { Context } from "@/lib/platform/runtime/context";
+import { appLabel } from "@/lib/state/apps/naming";
+import { requestPath } from "@/lib/writes/rollback/model";
+import { listRollbacks } from "@/lib/writes/rollback/service";
 
 /** Rollbacks that await a second operator or have not finished. Draws nothing if there are none. */
 export async function PendingRollbacks({ context, appId }: { context: Context; appId?: string }): Promise<ReactNode> {

@@ -5,11 +5,11 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
-import { openDiff } from "@/lib/diff/view";
-import { riskWords } from "@/lib/rollback/model";
-import type { Preview } from "@/lib/rollback/preview";
-import type { Context } from "@/lib/runtime/context";
-import { versionLabel } from "@/lib/versions/words";
+import { openDiff } from "@/lib/core/diff-view";
+import type { Context } from "@/lib/platform/runtime/context";
+import { versionLabel } from "@/lib/state/apps/version-words";
+import { riskWords } from "@/lib/writes/rollback/model";
+import type { Preview } from "@/lib/writes/rollback/preview";
 import { Consequences } from "./consequences";
 
 interface PreviewScreenProps {

@@ -11,7 +11,7 @@ import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
-import { type Risk, requestPath, riskWords } from "@/lib/rollback/model";
+import { type Risk, requestPath, riskWords } from "@/lib/writes/rollback/model";
 
 interface RollbackFormProps {
   appId: string;

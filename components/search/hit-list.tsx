@@ -2,11 +2,11 @@ import type { ReactNode } from "react";
 import { AppLink } from "@/components/estate/app-link";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
-import { appPath } from "@/lib/apps/links";
-import { objectKey } from "@/lib/diff/model";
-import { resourceHistoryPath, withParams } from "@/lib/estate/links";
-import type { OutputHits } from "@/lib/search/outputs";
-import type { Hit } from "@/lib/search/service";
+import { objectKey } from "@/lib/core/diff/model";
+import { resourceHistoryPath, withParams } from "@/lib/insight/estate/links";
+import type { OutputHits } from "@/lib/insight/search/outputs";
+import type { Hit } from "@/lib/insight/search/service";
+import { appPath } from "@/lib/state/apps/links";
 
 function Marked({ children }: { children: string }): ReactNode {
   return <mark className="rounded-sm bg-change-soft font-semibold text-fg ring-1 ring-change/40">{children}</mark>;

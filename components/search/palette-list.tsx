@@ -6,8 +6,8 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { api, messageOf } from "@/components/ui/api";
 import { Spinner } from "@/components/ui/spinner";
-import { searchPath, withParams } from "@/lib/estate/links";
-import type { Destination, Destinations } from "@/lib/search/jump";
+import { searchPath, withParams } from "@/lib/insight/estate/links";
+import type { Destination, Destinations } from "@/lib/insight/search/jump";
 
 const TYPING_PAUSE_MS = 100;
 

@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Input } from "@/components/ui/input";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
-import { withParams } from "@/lib/estate/links";
+import { withParams } from "@/lib/insight/estate/links";
 
 interface Asked {
   q: string;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { searchPath } from "@/lib/estate/links";
+import { searchPath } from "@/lib/insight/estate/links";
 
 const examples = [
   ["10.20.", "Any part of an address or value. Every word must match; put a phrase in quotes."],

@@ -4,7 +4,7 @@ import { CommandPalette } from "@/components/search/command-palette";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Logo } from "@/components/ui/logo";
-import { type Actor, can } from "@/lib/auth/access";
+import { type Actor, can } from "@/lib/core/permissions/access";
 import { MainNav, type Section } from "./main-nav";
 
 const sections: Section[] = [

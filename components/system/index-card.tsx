@@ -8,7 +8,7 @@ import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { Dialog, DialogClose } from "@/components/ui/dialog";
 import { Progress } from "@/components/ui/progress";
 import { useAction } from "@/components/ui/use-action";
-import type { SystemStatus } from "@/lib/operations/system";
+import type { SystemStatus } from "@/lib/admin/operations/system";
 import { Facts } from "./facts";
 
 function count(value: number): string {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
-import type { SystemStatus } from "@/lib/operations/system";
+import type { SystemStatus } from "@/lib/admin/operations/system";
 import { Facts } from "./facts";
 
 export function InstallationCard({ status: { version, database } }: { status: SystemStatus }): ReactNode {

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
-import type { SystemStatus } from "@/lib/operations/system";
+import type { SystemStatus } from "@/lib/admin/operations/system";
 
 type Source = SystemStatus["sources"][number];
 

@@ -2,8 +2,8 @@
 
 import { clsx } from "clsx";
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from "react";
-import { plural } from "@/lib/diff/words";
-import type { Activity } from "@/lib/timeline/service";
+import { plural } from "@/lib/core/text/words";
+import type { Activity } from "@/lib/insight/timeline/service";
 import type { Clock } from "./clock";
 
 interface ActivityChartProps {

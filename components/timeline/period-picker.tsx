@@ -7,8 +7,8 @@ import { Card } from "@/components/ui/card";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Segmented } from "@/components/ui/segmented";
-import { type Params, withParams } from "@/lib/estate/links";
-import type { Activity } from "@/lib/timeline/service";
+import { type Params, withParams } from "@/lib/insight/estate/links";
+import type { Activity } from "@/lib/insight/timeline/service";
 import { ActivityChart } from "./activity-chart";
 import { useClock } from "./clock";
 

@@ -8,12 +8,12 @@ import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
-import { diffPath } from "@/lib/apps/links";
-import { groupBy } from "@/lib/diff/group-by";
-import { diffLink } from "@/lib/diff/view/query";
-import { plural } from "@/lib/diff/words";
-import type { TimelineItem } from "@/lib/timeline/service";
-import { versionLabel } from "@/lib/versions/words";
+import { diffLink } from "@/lib/core/diff-view/query";
+import { groupBy } from "@/lib/core/lists/group-by";
+import { plural } from "@/lib/core/text/words";
+import type { TimelineItem } from "@/lib/insight/timeline/service";
+import { diffPath } from "@/lib/state/apps/links";
+import { versionLabel } from "@/lib/state/apps/version-words";
 import { type Clock, useClock } from "./clock";
 
 function WriteRow({

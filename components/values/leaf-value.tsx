@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { leafText } from "@/lib/diff/view/text";
-import { isBigNumber, isPartial, isSecret, isUnknown, type Shown } from "@/lib/terraform/value";
+import { leafText } from "@/lib/core/diff-view/text";
+import { isBigNumber, isPartial, isSecret, isUnknown, type Shown } from "@/lib/core/terraform/value";
 import { MaskedChip } from "./masked-chip";
 import { StringValue } from "./string-value";
 

@@ -1,6 +1,6 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
-import { HIDDEN_TEXT, type SecretReason, secretReasons } from "@/lib/terraform/value";
+import { HIDDEN_TEXT, type SecretReason, secretReasons } from "@/lib/core/terraform/value";
 
 export function whyMasked(reasons: readonly SecretReason[]): string {
   return reasons.map((reason) => secretReasons[reason]).join("; ");

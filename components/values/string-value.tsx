@@ -1,9 +1,9 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
-import { isMultiline, prettyJson, quote, revealInvisible } from "@/lib/diff/view/text";
-import { plural } from "@/lib/diff/words";
-import type { ShownPartial } from "@/lib/terraform/value";
+import { isMultiline, prettyJson, quote, revealInvisible } from "@/lib/core/diff-view/text";
+import type { ShownPartial } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
 import { MaskedText, whyMasked } from "./masked-chip";
 import { MoreButton } from "./more-button";
 

@@ -3,9 +3,9 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { keyText, oneLine, pathText, startsWithPath } from "@/lib/diff/view/text";
-import { plural } from "@/lib/diff/words";
-import { entriesOf, isList, isMap, type Path, type Shown } from "@/lib/terraform/value";
+import { keyText, oneLine, pathText, startsWithPath } from "@/lib/core/diff-view/text";
+import { entriesOf, isList, isMap, type Path, type Shown } from "@/lib/core/terraform/value";
+import { plural } from "@/lib/core/text/words";
 import { LeafValue } from "./leaf-value";
 import { MoreButton } from "./more-button";
 

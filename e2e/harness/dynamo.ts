@@ -1,5 +1,5 @@
 import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { clientOptions, DEFAULT_PATIENCE } from "@/lib/storage/aws/connection";
+import { clientOptions, DEFAULT_PATIENCE } from "@/lib/platform/storage/s3/connection";
 import { startProcess, startServer, toolPath } from "./tools";
 
 /** Fits `lockTable` in S3Settings and in createProject. */

@@ -2,7 +2,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
-import type { Storage } from "@/lib/storage/port";
+import type { Storage } from "@/lib/platform/storage/port/storage";
 import { createDatabase } from "./postgres";
 import { type Env, tempDir } from "./tools";
 

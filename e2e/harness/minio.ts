@@ -3,10 +3,10 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, ListBucketsCommand, PutBucketVersioningCommand, S3Client } from "@aws-sdk/client-s3";
-import { clientOptions, DEFAULT_PATIENCE } from "@/lib/storage/aws/connection";
-import { openStorage } from "@/lib/storage/open";
-import type { Storage } from "@/lib/storage/port";
-import type { S3Settings } from "@/lib/storage/source-settings";
+import { openStorage } from "@/lib/platform/storage/open";
+import type { S3Settings } from "@/lib/platform/storage/port/source-settings";
+import type { Storage } from "@/lib/platform/storage/port/storage";
+import { clientOptions, DEFAULT_PATIENCE } from "@/lib/platform/storage/s3/connection";
 import { type Env, freePort, runProcess, startProcess, startServer, tempDir, toolPath, uniqueName } from "./tools";
 
 export interface Credentials {

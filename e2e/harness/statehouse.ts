@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { type Browser, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
-import type { Role } from "@/lib/auth/access";
-import { FolderStorage } from "@/lib/storage/folder/folder-storage";
-import type { Storage } from "@/lib/storage/port";
+import type { Role } from "@/lib/core/permissions/access";
+import { FolderStorage } from "@/lib/platform/storage/folder/folder-storage";
+import type { Storage } from "@/lib/platform/storage/port/storage";
 import { ADMIN_TOKEN, type DatabaseKind, installationEnv, PASSWORD, projectRoot, testDatabase } from "./installation";
 import { type Env, type Finished, freePort, type Running, startProcess, waitFor } from "./tools";
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { createProgram } from "./program";
+import { createProgram } from "./program/program";
 
 const BAD_INPUT = 2;
 

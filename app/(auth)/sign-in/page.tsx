@@ -5,13 +5,13 @@ import { AuthCard } from "@/components/people/auth-card";
 import { DemoSignIn } from "@/components/people/demo-sign-in";
 import { PasswordSignIn, SingleSignOn } from "@/components/people/sign-in-forms";
 import { Callout } from "@/components/ui/callout";
-import { authenticate } from "@/lib/auth/authenticate";
-import { offersDemoSignIn } from "@/lib/auth/demo";
-import { safeNextPath } from "@/lib/auth/next-path";
-import { authSettings } from "@/lib/auth/settings";
-import { explainSsoFault } from "@/lib/auth/sso-faults";
-import { type PageProps, queryOf } from "@/lib/http/page";
-import { currentRuntime } from "@/lib/runtime/runtime";
+import { authenticate } from "@/lib/access/auth/authenticate";
+import { offersDemoSignIn } from "@/lib/access/auth/demo";
+import { safeNextPath } from "@/lib/access/auth/next-path";
+import { authSettings } from "@/lib/access/auth/settings";
+import { explainSsoFault } from "@/lib/access/auth/sso-faults";
+import { currentRuntime } from "@/lib/platform/runtime/runtime";
+import { type PageProps, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Sign in" };
 

@@ -9,9 +9,9 @@ import { ButtonLink } from "@/components/ui/button";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
-import { sessionOf } from "@/lib/auth/sessions";
-import { pageContext } from "@/lib/http/page";
-import { getOwnAccount } from "@/lib/people/account";
+import { sessionOf } from "@/lib/access/auth/sessions";
+import { getOwnAccount } from "@/lib/admin/people/account";
+import { pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Account" };
 

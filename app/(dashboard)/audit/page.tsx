@@ -4,8 +4,8 @@ import { AuditLog } from "@/components/audit/audit-log";
 import { VerifyButton } from "@/components/audit/verify-button";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
-import { can } from "@/lib/auth/access";
-import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { can } from "@/lib/core/permissions/access";
+import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Audit" };
 

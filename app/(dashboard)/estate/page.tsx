@@ -7,11 +7,11 @@ import { InventoryChart } from "@/components/estate/inventory-chart";
 import { InventoryOverview, largestOf, UseTable } from "@/components/estate/inventory-view";
 import { Pager } from "@/components/estate/pager";
 import { ButtonLink, buttonClass } from "@/components/ui/button";
-import { plural } from "@/lib/diff/words";
-import { inventoryKinds, listUses, summariseUses, usesOf } from "@/lib/estate/inventory";
-import { withParams } from "@/lib/estate/links";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { slicePage } from "@/lib/http/paging";
+import { plural } from "@/lib/core/text/words";
+import { inventoryKinds, listUses, summariseUses, usesOf } from "@/lib/insight/estate/inventory";
+import { withParams } from "@/lib/insight/estate/links";
+import { slicePage } from "@/lib/platform/http/paging";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Inventory" };
 

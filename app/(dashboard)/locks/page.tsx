@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { LockList } from "@/components/locks/lock-list";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { PageHeader } from "@/components/ui/page-header";
-import { orRefusalPage, pageContext, pageSourceIsFailing } from "@/lib/http/page";
-import { listLocks } from "@/lib/locks/service";
+import { orRefusalPage, pageContext, pageSourceIsFailing } from "@/lib/server/routes/page";
+import { listLocks } from "@/lib/state/locks/service";
 
 export const metadata: Metadata = { title: "Locks" };
 

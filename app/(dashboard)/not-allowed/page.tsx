@@ -1,8 +1,8 @@
 import { ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
 import { DeadEnd } from "@/components/shell/dead-end";
-import { can } from "@/lib/auth/access";
-import { pageContext } from "@/lib/http/page";
+import { can } from "@/lib/core/permissions/access";
+import { pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Not allowed" };
 

@@ -6,10 +6,10 @@ import { UploadButton } from "@/components/plans/upload-dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
-import { can } from "@/lib/auth/access";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { appsTakingPlans, listPlans } from "@/lib/plans/list";
-import { type InboxView, inboxViews } from "@/lib/plans/model";
+import { can } from "@/lib/core/permissions/access";
+import { appsTakingPlans, listPlans } from "@/lib/review/plans/list";
+import { type InboxView, inboxViews } from "@/lib/review/plans/model";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Plans" };
 

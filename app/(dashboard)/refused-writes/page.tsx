@@ -8,9 +8,9 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
-import { listRefusedWrites } from "@/lib/backend/refused";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { encodeCursor } from "@/lib/http/paging";
+import { encodeCursor } from "@/lib/platform/http/paging";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { listRefusedWrites } from "@/lib/writes/backend/refused";
 
 export const metadata: Metadata = { title: "Refused writes" };
 

@@ -11,10 +11,10 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { plural } from "@/lib/diff/words";
-import { withParams } from "@/lib/estate/links";
-import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { search } from "@/lib/search/service";
+import { plural } from "@/lib/core/text/words";
+import { withParams } from "@/lib/insight/estate/links";
+import { search } from "@/lib/insight/search/service";
+import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Search" };
 

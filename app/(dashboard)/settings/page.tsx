@@ -1,5 +1,5 @@
 import { redirect } from "next/navigation";
-import { pageContext } from "@/lib/http/page";
+import { pageContext } from "@/lib/server/routes/page";
 
 export default async function SettingsPage(): Promise<never> {
   await pageContext();

@@ -8,9 +8,9 @@ import { WriteList } from "@/components/timeline/write-list";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
-import { parseInput } from "@/lib/http/body";
-import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { getActivity, listTimeline, timelineFilter } from "@/lib/timeline/service";
+import { getActivity, listTimeline, timelineFilter } from "@/lib/insight/timeline/service";
+import { parseInput } from "@/lib/platform/http/body";
+import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Timeline" };
 

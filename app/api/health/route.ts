@@ -1,4 +1,4 @@
-import { json } from "@/lib/http/responses";
+import { json } from "@/lib/platform/http/responses";
 
 export const dynamic = "force-dynamic";
 

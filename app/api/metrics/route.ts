@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { renderMetrics } from "@/lib/operations/metrics";
+import { renderMetrics } from "@/lib/admin/operations/metrics";
+import { route } from "@/lib/server/routes/route";
 
 const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8", "cache-control": "no-store" };
 

@@ -1,6 +1,6 @@
 /// <reference types="next" />
-import { json } from "@/lib/http/responses";
-import { openApiDocument, type RouteModule } from "@/lib/openapi/document";
+import { json } from "@/lib/platform/http/responses";
+import { openApiDocument, type RouteModule } from "@/lib/server/openapi/document";
 
 export const dynamic = "force-dynamic";
 

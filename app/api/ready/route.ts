@@ -1,6 +1,6 @@
-import { json } from "@/lib/http/responses";
-import { isReady } from "@/lib/operations/readiness";
-import { currentRuntime } from "@/lib/runtime/runtime";
+import { isReady } from "@/lib/admin/operations/readiness";
+import { json } from "@/lib/platform/http/responses";
+import { currentRuntime } from "@/lib/platform/runtime/runtime";
 
 export const dynamic = "force-dynamic";
 

@@ -4,11 +4,11 @@ import { VersionFrame } from "@/components/history/version-frame";
 import { ResourceBrowser } from "@/components/resources/resource-browser";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { can } from "@/lib/auth/access";
-import { appTitle } from "@/lib/http/app-title";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import type { Context } from "@/lib/runtime/context";
-import { openResources, type VersionView, viewVersion } from "@/lib/versions/browse";
+import { can } from "@/lib/core/permissions/access";
+import type { Context } from "@/lib/platform/runtime/context";
+import { appTitle } from "@/lib/server/routes/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { openResources, type VersionView, viewVersion } from "@/lib/state/browse/version-page";
 
 export const generateMetadata = appTitle();
 

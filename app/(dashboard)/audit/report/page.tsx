@@ -9,14 +9,14 @@ import { ButtonLink, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
-import { periodFilter, withQuery } from "@/lib/audit/filter";
-import { changeReport } from "@/lib/audit/report";
-import { appChoices } from "@/lib/audit/service";
-import { can } from "@/lib/auth/access";
-import { plural } from "@/lib/diff/words";
-import { parseInput } from "@/lib/http/body";
-import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import type { Context } from "@/lib/runtime/context";
+import { can } from "@/lib/core/permissions/access";
+import { plural } from "@/lib/core/text/words";
+import { periodFilter, withQuery } from "@/lib/insight/audit/filter";
+import { changeReport } from "@/lib/insight/audit/report";
+import { appChoices } from "@/lib/insight/audit/service";
+import { parseInput } from "@/lib/platform/http/body";
+import type { Context } from "@/lib/platform/runtime/context";
+import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Change report" };
 

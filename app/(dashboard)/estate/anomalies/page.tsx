@@ -9,11 +9,11 @@ import { Pager } from "@/components/estate/pager";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { listAnomalies, mayDismiss } from "@/lib/estate/anomalies";
-import { type Anomaly, anomalyKinds, anomalyTitles } from "@/lib/estate/anomaly-model";
-import { withParams } from "@/lib/estate/links";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { slicePage } from "@/lib/http/paging";
+import { listAnomalies, mayDismiss } from "@/lib/insight/estate/anomalies";
+import { type Anomaly, anomalyKinds, anomalyTitles } from "@/lib/insight/estate/anomaly-model";
+import { withParams } from "@/lib/insight/estate/links";
+import { slicePage } from "@/lib/platform/http/paging";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Anomalies" };
 

@@ -6,9 +6,9 @@ import { LikelyPairs } from "@/components/environments/likely-pairs";
 import { attempt } from "@/components/estate/attempt";
 import { EstateHeader } from "@/components/estate/estate-header";
 import { Callout } from "@/components/ui/callout";
-import { comparableApps, compareApps } from "@/lib/environments/service";
-import { likelyPairs } from "@/lib/environments/suggestions";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { comparableApps, compareApps } from "@/lib/insight/environments/service";
+import { likelyPairs } from "@/lib/insight/environments/suggestions";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Compare environments" };
 

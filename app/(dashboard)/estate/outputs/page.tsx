@@ -8,9 +8,9 @@ import { Pager } from "@/components/estate/pager";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { listOutputLinks } from "@/lib/estate/output-links";
-import { type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { slicePage } from "@/lib/http/paging";
+import { listOutputLinks } from "@/lib/insight/estate/output-links";
+import { slicePage } from "@/lib/platform/http/paging";
+import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Outputs map" };
 

@@ -3,10 +3,10 @@ import { notFound } from "next/navigation";
 import { cache, type ReactNode } from "react";
 import { PlanOutputReaders } from "@/components/estate/output-readers";
 import { PlanReview } from "@/components/reviews/plan-review";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { comparisonQuery } from "@/lib/plans/compare";
-import { getPlan } from "@/lib/plans/service";
-import { openReview } from "@/lib/reviews/screen";
+import { comparisonQuery } from "@/lib/review/plans/compare";
+import { openReview } from "@/lib/review/plans/screen";
+import { getPlan } from "@/lib/review/plans/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 /** Shared by the title and the page, so that a refusal is audited once. */
 const findPlan = cache(async (planId: string) => orRefusalPage(getPlan(await pageContext(), planId)));

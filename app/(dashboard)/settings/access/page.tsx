@@ -5,10 +5,10 @@ import { GrantsTable } from "@/components/people/grants-table";
 import { SsoSummary } from "@/components/people/sso-summary";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { orRefusalPage, pageContext } from "@/lib/http/page";
-import { listUsers } from "@/lib/people/directory";
-import { listAppNames, listGrants } from "@/lib/people/grants";
-import { listTokens } from "@/lib/tokens/service";
+import { listTokens } from "@/lib/access/auth/tokens";
+import { listUsers } from "@/lib/admin/people/directory";
+import { listAppNames, listGrants } from "@/lib/admin/people/grants";
+import { orRefusalPage, pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Access" };
 

@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { RuleButton } from "@/components/reviews/rule-actions";
 import { RuleList } from "@/components/reviews/rule-list";
 import { Card, CardHeader } from "@/components/ui/card";
-import { orRefusalPage, pageContext } from "@/lib/http/page";
-import { listAppNames } from "@/lib/people/grants";
-import { listRules } from "@/lib/reviews/rules";
+import { listAppNames } from "@/lib/admin/people/grants";
+import { listRules } from "@/lib/review/plans/rules";
+import { orRefusalPage, pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Approvals" };
 

@@ -5,9 +5,9 @@ import { PeopleTable } from "@/components/people/people-table";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/input";
-import { authSettings } from "@/lib/auth/settings";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { listUsers } from "@/lib/people/directory";
+import { authSettings } from "@/lib/access/auth/settings";
+import { listUsers } from "@/lib/admin/people/directory";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "People" };
 

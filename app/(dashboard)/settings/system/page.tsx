@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { IndexCard } from "@/components/system/index-card";
 import { InstallationCard } from "@/components/system/installation-card";
 import { SourcesCard } from "@/components/system/sources-card";
-import { orRefusalPage, pageContext } from "@/lib/http/page";
-import { getSystemStatus } from "@/lib/operations/system";
+import { getSystemStatus } from "@/lib/admin/operations/system";
+import { orRefusalPage, pageContext } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "System" };
 

@@ -5,9 +5,9 @@ import { TokensTable } from "@/components/people/tokens-table";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { orRefusalPage, pageContext } from "@/lib/http/page";
-import { listAppNames } from "@/lib/people/grants";
-import { listTokens } from "@/lib/tokens/service";
+import { listTokens } from "@/lib/access/auth/tokens";
+import { listAppNames } from "@/lib/admin/people/grants";
+import { orRefusalPage, pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Tokens" };
 

@@ -6,8 +6,8 @@ import { WebhookDialog } from "@/components/notifications/webhook-dialog";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { orRefusalPage, pageContext } from "@/lib/http/page";
-import { listWebhooks, recentDeliveries } from "@/lib/notifications/webhooks";
+import { listWebhooks, recentDeliveries } from "@/lib/access/notifications/webhooks";
+import { orRefusalPage, pageContext } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Webhooks" };
 

@@ -1,4 +1,4 @@
-import { authEndpoint, noSuchEndpoint } from "@/lib/auth/endpoint";
+import { authEndpoint, noSuchEndpoint } from "@/lib/server/routes/auth-endpoint";
 
 const refuse = authEndpoint(() => Promise.reject(noSuchEndpoint()));
 

@@ -1,6 +1,6 @@
-import { authEndpoint } from "@/lib/auth/endpoint";
-import { sessionCookie, sessionOf, signOut } from "@/lib/auth/sessions";
-import { json } from "@/lib/http/responses";
+import { sessionCookie, sessionOf, signOut } from "@/lib/access/auth/sessions";
+import { json } from "@/lib/platform/http/responses";
+import { authEndpoint } from "@/lib/server/routes/auth-endpoint";
 
 export const POST = authEndpoint(async ({ visit, request }) => {
   const session = await sessionOf(visit.runtime, request.headers);

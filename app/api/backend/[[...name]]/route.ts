@@ -1,5 +1,5 @@
-import { handleBackendRequest } from "@/lib/backend/protocol";
-import { currentRuntime } from "@/lib/runtime/runtime";
+import { currentRuntime } from "@/lib/platform/runtime/runtime";
+import { handleBackendRequest } from "@/lib/server/routes/backend-protocol";
 
 function handle(request: Request): Promise<Response> {
   return handleBackendRequest(currentRuntime(), request);

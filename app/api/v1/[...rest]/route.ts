@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { ServiceError } from "@/lib/runtime/errors";
+import { ServiceError } from "@/lib/platform/process/errors";
+import { route } from "@/lib/server/routes/route";
 
 const missing = route({ summary: "Any other address", internal: true }, async () => {
   throw new ServiceError("not-found", "There is no such route. /api/openapi.json lists them.");

@@ -1,7 +1,7 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { ruleSchema } from "@/lib/reviews/json";
-import { listRules, ruleInput, saveRule } from "@/lib/reviews/rules";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { ruleSchema } from "@/lib/review/plans/review-json";
+import { listRules, ruleInput, saveRule } from "@/lib/review/plans/rules";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List approval rules", query: pageQuery, response: pageOf(ruleSchema) },

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { appJson, appSchema } from "@/lib/apps/json";
-import { listApps } from "@/lib/apps/service";
-import { pageOf, pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { appJson, appSchema } from "@/lib/state/apps/json";
+import { listApps } from "@/lib/state/apps/service";
 
 const query = pageQuery.extend({ key: z.string().optional(), lineage: z.string().optional() });
 

@@ -1,8 +1,8 @@
-import { auditFilter } from "@/lib/audit/filter";
-import { entryJson, entrySchema } from "@/lib/audit/json";
-import { listAudit } from "@/lib/audit/service";
-import { pageOf, pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { auditFilter } from "@/lib/insight/audit/filter";
+import { entryJson, entrySchema } from "@/lib/insight/audit/json";
+import { listAudit } from "@/lib/insight/audit/service";
+import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 const query = auditFilter.extend(pageQuery.shape);
 

@@ -1,6 +1,6 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { createGrant, heldGrant, listGrants, newGrant } from "@/lib/people/grants";
+import { createGrant, heldGrant, listGrants, newGrant } from "@/lib/admin/people/grants";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List grants", query: pageQuery, response: pageOf(heldGrant) },

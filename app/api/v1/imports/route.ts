@@ -1,8 +1,8 @@
-import { readBody } from "@/lib/http/body";
-import { route } from "@/lib/http/route";
-import { importOptions, importResult, PACKING, unpackApp } from "@/lib/import/model";
-import { importApp } from "@/lib/import/service";
-import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
+import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
+import { readBody } from "@/lib/platform/http/body";
+import { route } from "@/lib/server/routes/route";
+import { importOptions, importResult, PACKING, unpackApp } from "@/lib/writes/import/model";
+import { importApp } from "@/lib/writes/import/service";
 
 const MANIFEST_BYTES = 1024 * 1024;
 

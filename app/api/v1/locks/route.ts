@@ -1,6 +1,6 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { listLocks, lockSchema } from "@/lib/locks/service";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { listLocks, lockSchema } from "@/lib/state/locks/service";
 
 export const GET = route(
   { summary: "List held locks, oldest first", query: pageQuery, response: pageOf(lockSchema) },

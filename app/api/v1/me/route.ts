@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { roles } from "@/lib/auth/access";
-import { route } from "@/lib/http/route";
-import { grantJson, permissionName } from "@/lib/people/schemas";
+import { grantJson, permissionName } from "@/lib/access/auth/schemas";
+import { roles } from "@/lib/core/permissions/access";
+import { route } from "@/lib/server/routes/route";
 
 const response = z.object({
   kind: z.enum(["user", "token"]),

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { pageOf } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { planSchema, planSummary } from "@/lib/plans/json";
-import { listPlans, planFilter } from "@/lib/plans/list";
-import { planMeta } from "@/lib/plans/meta";
-import { uploadedBytes, uploadSpec } from "@/lib/plans/request";
-import { submitPlanByHint } from "@/lib/plans/upload";
+import { pageOf } from "@/lib/platform/http/paging";
+import { planSchema, planSummary } from "@/lib/review/plans/json";
+import { listPlans, planFilter } from "@/lib/review/plans/list";
+import { planMeta } from "@/lib/review/plans/meta";
+import { uploadedBytes, uploadSpec } from "@/lib/review/plans/request";
+import { submitPlanByHint } from "@/lib/review/plans/upload";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List plans, the most recently active first", query: planFilter, response: pageOf(planSchema) },

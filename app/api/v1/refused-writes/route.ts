@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { refusedWriteJson, refusedWriteSchema } from "@/lib/backend/json";
-import { listRefusedWrites } from "@/lib/backend/refused";
-import { pageOf, pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { refusedWriteJson, refusedWriteSchema } from "@/lib/writes/backend/json";
+import { listRefusedWrites } from "@/lib/writes/backend/refused";
 
 const query = pageQuery.extend({ dismissed: z.stringbool().optional() });
 

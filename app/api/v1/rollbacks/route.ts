@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { rollbackJson, rollbackSchema } from "@/lib/rollback/json";
-import { listRollbacks } from "@/lib/rollback/service";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { rollbackJson, rollbackSchema } from "@/lib/writes/rollback/json";
+import { listRollbacks } from "@/lib/writes/rollback/service";
 
 const query = pageQuery.extend({
   app: z.string().optional().describe("An app's id."),

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { outputHitsSchema } from "@/lib/search/outputs";
-import { hitSchema, search } from "@/lib/search/service";
+import { outputHitsSchema } from "@/lib/insight/search/outputs";
+import { hitSchema, search } from "@/lib/insight/search/service";
+import { pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 const query = pageQuery.extend({
   q: z.string().describe("Words, `path=value`, and the filters app:, workspace:, type:, module:, provider: and is:."),

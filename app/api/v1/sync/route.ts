@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { route } from "@/lib/http/route";
-import { getSyncStatus, requestSync } from "@/lib/sync/service";
+import { route } from "@/lib/server/routes/route";
+import { getSyncStatus, requestSync } from "@/lib/state/sync/service";
 
 export const GET = route({ summary: "How far sync has come" }, ({ context }) => getSyncStatus(context));
 

@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { getSystemStatus, systemSchema } from "@/lib/operations/system";
+import { getSystemStatus, systemSchema } from "@/lib/admin/operations/system";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "The release, database, sources and index", response: systemSchema },

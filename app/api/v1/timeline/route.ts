@@ -1,6 +1,6 @@
-import { pageOf, pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { listTimeline, timelineFilter, timelineItemSchema } from "@/lib/timeline/service";
+import { listTimeline, timelineFilter, timelineItemSchema } from "@/lib/insight/timeline/service";
+import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 const query = pageQuery.extend(timelineFilter.shape);
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { createToken, listTokens, newToken, tokenJson } from "@/lib/tokens/service";
+import { createToken, listTokens, newToken, tokenJson } from "@/lib/access/auth/tokens";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List tokens", query: pageQuery, response: pageOf(tokenJson) },

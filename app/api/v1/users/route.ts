@@ -1,7 +1,7 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { listUsers, personJson } from "@/lib/people/directory";
-import { createdUser, createUser, newUser } from "@/lib/people/users";
+import { listUsers, personJson } from "@/lib/admin/people/directory";
+import { createdUser, createUser, newUser } from "@/lib/admin/people/users";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List people", query: pageQuery, response: pageOf(personJson) },

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { createWebhook, listWebhooks, newWebhook, webhookJson } from "@/lib/notifications/webhooks";
+import { createWebhook, listWebhooks, newWebhook, webhookJson } from "@/lib/access/notifications/webhooks";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List the webhooks", query: pageQuery, response: pageOf(webhookJson) },

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { AuditLog } from "@/components/audit/audit-log";
 import { ButtonLink } from "@/components/ui/button";
-import { getAppDetail } from "@/lib/apps/service";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const metadata = { title: "Audit" };
 

@@ -5,14 +5,14 @@ import { DiffView } from "@/components/diff/diff-view";
 import { VersionNotice } from "@/components/history/version-notice";
 import { VersionPicker } from "@/components/history/version-picker";
 import { ButtonLink } from "@/components/ui/button";
-import { diffPath } from "@/lib/apps/links";
-import { getAppDetail } from "@/lib/apps/service";
-import { openDiff } from "@/lib/diff/view";
-import { appTitle } from "@/lib/http/app-title";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { versionChoices } from "@/lib/versions/choices";
-import { choosePair, compareVersions } from "@/lib/versions/compare";
-import { isReadable } from "@/lib/versions/service";
+import { openDiff } from "@/lib/core/diff-view";
+import { appTitle } from "@/lib/server/routes/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { diffPath } from "@/lib/state/apps/links";
+import { getAppDetail } from "@/lib/state/apps/service";
+import { versionChoices } from "@/lib/state/browse/choices";
+import { choosePair, compareVersions } from "@/lib/state/browse/compare";
+import { isReadable } from "@/lib/state/browse/versions";
 
 export const generateMetadata = appTitle("Diff");
 

@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { attempt, Problem } from "@/components/estate/attempt";
 import { GraphScreen } from "@/components/graph/graph-screen";
-import { appPath } from "@/lib/apps/links";
-import { getAppDetail } from "@/lib/apps/service";
-import { getAppGraph } from "@/lib/graph/service";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { getAppGraph } from "@/lib/insight/graph/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { appPath } from "@/lib/state/apps/links";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const metadata: Metadata = { title: "Graph" };
 

@@ -7,11 +7,11 @@ import { HISTORY_COLUMNS, HistoryRow } from "@/components/history/history-row";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { getAppDetail } from "@/lib/apps/service";
-import { can } from "@/lib/auth/access";
-import { appTitle } from "@/lib/http/app-title";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { getHistory } from "@/lib/versions/history";
+import { can } from "@/lib/core/permissions/access";
+import { getHistory } from "@/lib/review/attribution/history";
+import { appTitle } from "@/lib/server/routes/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const generateMetadata = appTitle("History");
 

@@ -5,14 +5,14 @@ import { OutputList } from "@/components/resources/output-list";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { can } from "@/lib/auth/access";
-import { appTitle } from "@/lib/http/app-title";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import type { Context } from "@/lib/runtime/context";
-import { toShown } from "@/lib/terraform/shown";
-import { mapOf } from "@/lib/terraform/value";
-import { type VersionView, viewVersion } from "@/lib/versions/browse";
-import { getOutputs } from "@/lib/versions/resources";
+import { can } from "@/lib/core/permissions/access";
+import { toShown } from "@/lib/core/terraform/shown";
+import { mapOf } from "@/lib/core/terraform/value";
+import type { Context } from "@/lib/platform/runtime/context";
+import { appTitle } from "@/lib/server/routes/app-title";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { getOutputs } from "@/lib/state/browse/resources";
+import { type VersionView, viewVersion } from "@/lib/state/browse/version-page";
 
 export const generateMetadata = appTitle("Outputs");
 

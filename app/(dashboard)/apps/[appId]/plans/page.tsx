@@ -3,9 +3,9 @@ import { AppHeader } from "@/components/apps/app-header";
 import { NoPlans } from "@/components/plans/no-plans";
 import { PlanBrowser } from "@/components/plans/plan-browser";
 import { UploadButton } from "@/components/plans/upload-dialog";
-import { getAppDetail } from "@/lib/apps/service";
-import { can } from "@/lib/auth/access";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { can } from "@/lib/core/permissions/access";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const metadata = { title: "Plans" };
 

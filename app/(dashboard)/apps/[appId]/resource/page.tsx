@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { BiographyView } from "@/components/blame/biography-view";
 import { attempt, Problem } from "@/components/estate/attempt";
-import { appPath } from "@/lib/apps/links";
-import { getAppDetail } from "@/lib/apps/service";
-import { blameOf, historyOf, openBiography } from "@/lib/blame/service";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { blameOf, historyOf, openBiography } from "@/lib/insight/blame/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { appPath } from "@/lib/state/apps/links";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const metadata: Metadata = { title: "Resource history" };
 

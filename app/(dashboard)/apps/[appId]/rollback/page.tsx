@@ -3,8 +3,8 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { newRollbackScreen, requestScreen } from "@/components/rollback/screens";
-import { getAppDetail } from "@/lib/apps/service";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const metadata: Metadata = { title: "Roll back" };
 

@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { AuditLog } from "@/components/audit/audit-log";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
-import { personPath } from "@/lib/audit/sentence";
-import { nameInLog } from "@/lib/audit/service";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
+import { personPath } from "@/lib/insight/audit/sentence";
+import { nameInLog } from "@/lib/insight/audit/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Activity" };
 

@@ -4,9 +4,9 @@ import { PlanBrowser } from "@/components/plans/plan-browser";
 import { PlanComparison } from "@/components/plans/plan-comparison";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { compareSides, comparisonQuery } from "@/lib/plans/compare";
-import { getPlan, planPath } from "@/lib/plans/service";
+import { compareSides, comparisonQuery } from "@/lib/review/plans/compare";
+import { getPlan, planPath } from "@/lib/review/plans/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Compare plans" };
 

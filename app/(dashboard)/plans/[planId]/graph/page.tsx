@@ -4,13 +4,13 @@ import { GraphScreen } from "@/components/graph/graph-screen";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
-import { appPath } from "@/lib/apps/links";
-import { appLabel } from "@/lib/apps/naming";
-import { diffLink } from "@/lib/diff/view/query";
-import { planGraphQuery } from "@/lib/graph/model";
-import { getPlanGraph } from "@/lib/graph/service";
-import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/http/page";
-import { planPath } from "@/lib/plans/service";
+import { diffLink } from "@/lib/core/diff-view/query";
+import { planGraphQuery } from "@/lib/insight/graph/model";
+import { getPlanGraph } from "@/lib/insight/graph/service";
+import { planPath } from "@/lib/review/plans/service";
+import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { appPath } from "@/lib/state/apps/links";
+import { appLabel } from "@/lib/state/apps/naming";
 
 export const metadata: Metadata = { title: "Plan graph" };
 

@@ -1,7 +1,7 @@
-import { authEndpoint } from "@/lib/auth/endpoint";
-import { readOidcCallback } from "@/lib/auth/oidc";
-import { sessionCookie } from "@/lib/auth/sessions";
-import { recordSsoRefusal, signInWithIdentity } from "@/lib/auth/sso";
+import { readOidcCallback } from "@/lib/access/auth/oidc";
+import { sessionCookie } from "@/lib/access/auth/sessions";
+import { recordSsoRefusal, signInWithIdentity } from "@/lib/access/auth/sso";
+import { authEndpoint } from "@/lib/server/routes/auth-endpoint";
 
 function redirect(location: string, cookies: string[]): Response {
   const headers = new Headers({ location, "cache-control": "no-store" });

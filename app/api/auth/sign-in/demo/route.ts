@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { roles } from "@/lib/auth/access";
-import { offersDemoSignIn, signInToDemo } from "@/lib/auth/demo";
-import { authEndpoint, noSuchEndpoint } from "@/lib/auth/endpoint";
+import { offersDemoSignIn, signInToDemo } from "@/lib/access/auth/demo";
+import { roles } from "@/lib/core/permissions/access";
+import { authEndpoint, noSuchEndpoint } from "@/lib/server/routes/auth-endpoint";
 
 export const POST = authEndpoint(async ({ visit, request, body, welcome }) => {
   if (!offersDemoSignIn(visit.runtime.settings, request.headers)) throw noSuchEndpoint();

@@ -1,5 +1,5 @@
-import { authEndpoint } from "@/lib/auth/endpoint";
-import { linkAnswers, redeemLink } from "@/lib/people/links";
+import { linkAnswers, redeemLink } from "@/lib/admin/people/links";
+import { authEndpoint } from "@/lib/server/routes/auth-endpoint";
 
 export const POST = authEndpoint(async ({ visit, body, welcome }) =>
   welcome(await redeemLink(visit, await body(linkAnswers))),

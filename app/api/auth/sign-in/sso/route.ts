@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { authEndpoint } from "@/lib/auth/endpoint";
-import { beginOidc } from "@/lib/auth/oidc";
-import { json } from "@/lib/http/responses";
+import { beginOidc } from "@/lib/access/auth/oidc";
+import { json } from "@/lib/platform/http/responses";
+import { authEndpoint } from "@/lib/server/routes/auth-endpoint";
 
 /** The path rides in a cookie, which holds about 4 KB. */
 const input = z.object({ next: z.string().max(1200).catch("/") });

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { locateBackend } from "@/lib/applies/locate";
-import { route } from "@/lib/http/route";
+import { locateBackend } from "@/lib/review/gate/locate";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { clearance, clearanceOfFile, fileDigest } from "@/lib/applies/clearance";
-import { route } from "@/lib/http/route";
+import { clearance, clearanceOfFile, fileDigest } from "@/lib/review/gate/clearance";
+import { route } from "@/lib/server/routes/route";
 
 const query = z.object({ sha256: fileDigest, key: z.string().optional().describe("The app's key.") });
 

@@ -1,6 +1,6 @@
-import { route } from "@/lib/http/route";
-import { ruleSchema } from "@/lib/reviews/json";
-import { deleteRule, ruleInput, saveRule } from "@/lib/reviews/rules";
+import { ruleSchema } from "@/lib/review/plans/review-json";
+import { deleteRule, ruleInput, saveRule } from "@/lib/review/plans/rules";
+import { route } from "@/lib/server/routes/route";
 
 export const PUT = route(
   { summary: "Replace an approval rule", body: ruleInput, response: ruleSchema },

@@ -1,6 +1,6 @@
-import { appJson, appSchema } from "@/lib/apps/json";
-import { getAppDetail } from "@/lib/apps/service";
-import { route } from "@/lib/http/route";
+import { route } from "@/lib/server/routes/route";
+import { appJson, appSchema } from "@/lib/state/apps/json";
+import { getAppDetail } from "@/lib/state/apps/service";
 
 export const GET = route({ summary: "One app", response: appSchema }, async ({ context, param }) =>
   appJson(await getAppDetail(context, param("appId"))),

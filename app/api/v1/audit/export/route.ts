@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { auditFile } from "@/lib/audit/export";
-import { auditFilter } from "@/lib/audit/filter";
-import { exportAudit } from "@/lib/audit/service";
-import { route } from "@/lib/http/route";
+import { auditFile } from "@/lib/insight/audit/export";
+import { auditFilter } from "@/lib/insight/audit/filter";
+import { exportAudit } from "@/lib/insight/audit/service";
+import { route } from "@/lib/server/routes/route";
 
 const query = auditFilter.extend({ format: z.enum(["csv", "jsonl"]).default("csv") });
 

@@ -1,7 +1,7 @@
-import { periodFilter } from "@/lib/audit/filter";
-import { changeReport, reportSchema } from "@/lib/audit/report";
-import { pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { periodFilter } from "@/lib/insight/audit/filter";
+import { changeReport, reportSchema } from "@/lib/insight/audit/report";
+import { pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 const query = periodFilter.extend(pageQuery.shape);
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { verifyAudit } from "@/lib/audit/service";
-import { headHash, verdictSchema } from "@/lib/audit/verify";
-import { route } from "@/lib/http/route";
+import { headHash, verdictSchema } from "@/lib/access/audit/verify";
+import { verifyAudit } from "@/lib/insight/audit/service";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
   {

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { listAnomalies } from "@/lib/estate/anomalies";
-import { anomalySchema } from "@/lib/estate/anomaly-model";
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { listAnomalies } from "@/lib/insight/estate/anomalies";
+import { anomalySchema } from "@/lib/insight/estate/anomaly-model";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 const query = pageQuery.extend({ show: z.enum(["open", "dismissed"]).default("open") });
 

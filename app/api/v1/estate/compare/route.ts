@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { diffJson } from "@/lib/diff/json";
-import { compareApps, comparisonQuery } from "@/lib/environments/service";
-import { route } from "@/lib/http/route";
+import { diffJson } from "@/lib/core/report/json";
+import { compareApps, comparisonQuery } from "@/lib/insight/environments/service";
+import { route } from "@/lib/server/routes/route";
 
 const count = z.number();
 

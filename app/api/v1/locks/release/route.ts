@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { releasedSchema, releaseLock, releaseRequest } from "@/lib/locks/service";
+import { route } from "@/lib/server/routes/route";
+import { releasedSchema, releaseLock, releaseRequest } from "@/lib/state/locks/service";
 
 export const POST = route(
   { summary: "Release a stuck lock, if its id is still the one given", body: releaseRequest, response: releasedSchema },

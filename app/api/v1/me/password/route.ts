@@ -1,6 +1,6 @@
-import { sessionOf } from "@/lib/auth/sessions";
-import { route } from "@/lib/http/route";
-import { changePassword, passwordChange } from "@/lib/people/account";
+import { sessionOf } from "@/lib/access/auth/sessions";
+import { changePassword, passwordChange } from "@/lib/admin/people/account";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
   { summary: "Change your password and end your other sessions", body: passwordChange, internal: true },

@@ -1,10 +1,10 @@
-import { planJson } from "@/lib/diff/json";
-import { route } from "@/lib/http/route";
-import { revisionQuery } from "@/lib/plans/compare";
-import { editPlan, planEdit } from "@/lib/plans/edit";
-import { planSchema, planSummary } from "@/lib/plans/json";
-import { getPlan, loadPlanDiff } from "@/lib/plans/service";
-import { loadRevision } from "@/lib/plans/store";
+import { planJson } from "@/lib/core/report/json";
+import { revisionQuery } from "@/lib/review/plans/compare";
+import { editPlan, planEdit } from "@/lib/review/plans/edit";
+import { planSchema, planSummary } from "@/lib/review/plans/json";
+import { getPlan, loadPlanDiff } from "@/lib/review/plans/service";
+import { loadRevision } from "@/lib/review/plans/store";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "Get a plan, with all that `statehouse show` gives", query: revisionQuery, response: planSchema.loose() },

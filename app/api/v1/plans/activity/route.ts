@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { plansActivity } from "@/lib/plans/list";
+import { plansActivity } from "@/lib/review/plans/list";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route({ summary: "Whether any plan has changed", internal: true }, ({ context }) =>
   plansActivity(context),

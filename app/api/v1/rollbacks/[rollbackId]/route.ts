@@ -1,6 +1,6 @@
-import { route } from "@/lib/http/route";
-import { rollbackJson, rollbackSchema } from "@/lib/rollback/json";
-import { getRollback } from "@/lib/rollback/service";
+import { route } from "@/lib/server/routes/route";
+import { rollbackJson, rollbackSchema } from "@/lib/writes/rollback/json";
+import { getRollback } from "@/lib/writes/rollback/service";
 
 export const GET = route({ summary: "Get a rollback", response: rollbackSchema }, async ({ context, param }) =>
   rollbackJson((await getRollback(context, param("rollbackId"))).rollback),

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { route } from "@/lib/http/route";
-import { findDestinations } from "@/lib/search/jump";
+import { findDestinations } from "@/lib/insight/search/jump";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "What the command palette offers", query: z.object({ q: z.string().default("") }), internal: true },

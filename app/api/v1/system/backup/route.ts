@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import { downloadBackup } from "@/lib/backup/service";
-import { route } from "@/lib/http/route";
+import { downloadBackup } from "@/lib/admin/backup/service";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route({ summary: "Download an encrypted backup of the embedded database" }, async ({ context }) => {
   const { stream, size } = await downloadBackup(context);

@@ -1,6 +1,6 @@
-import { route } from "@/lib/http/route";
-import { getUser, personJson } from "@/lib/people/directory";
-import { updateUser, userChanges } from "@/lib/people/users";
+import { getUser, personJson } from "@/lib/admin/people/directory";
+import { updateUser, userChanges } from "@/lib/admin/people/users";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route({ summary: "Get a person", response: personJson }, ({ context, param }) =>
   getUser(context, param("userId")),

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { route } from "@/lib/http/route";
-import { changeWebhook, deleteWebhook, webhookChanges, webhookJson } from "@/lib/notifications/webhooks";
+import { changeWebhook, deleteWebhook, webhookChanges, webhookJson } from "@/lib/access/notifications/webhooks";
+import { route } from "@/lib/server/routes/route";
 
 export const PATCH = route(
   { summary: "Change a webhook", body: webhookChanges, response: webhookJson },

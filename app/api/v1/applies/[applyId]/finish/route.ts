@@ -1,5 +1,5 @@
-import { applyProgress, applyReport, finishApply } from "@/lib/applies/progress";
-import { route } from "@/lib/http/route";
+import { applyProgress, applyReport, finishApply } from "@/lib/review/gate/progress";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
   { summary: "Report how an apply ended", body: applyReport, response: applyProgress },

@@ -1,5 +1,5 @@
-import { applyProgress, hearFrom } from "@/lib/applies/progress";
-import { route } from "@/lib/http/route";
+import { applyProgress, hearFrom } from "@/lib/review/gate/progress";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
   { summary: "Say that an apply is still running", response: applyProgress },

@@ -1,6 +1,6 @@
-import { diffJson } from "@/lib/diff/json";
-import { route } from "@/lib/http/route";
-import { compareVersions, pairQuery } from "@/lib/versions/compare";
+import { diffJson } from "@/lib/core/report/json";
+import { route } from "@/lib/server/routes/route";
+import { compareVersions, pairQuery } from "@/lib/state/browse/compare";
 
 export const GET = route({ summary: "Compare two versions", query: pairQuery }, async ({ context, param, query }) =>
   diffJson(await compareVersions(context, param("appId"), query)),

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { graphQuery, graphViewSchema } from "@/lib/graph/model";
-import { getAppGraph } from "@/lib/graph/service";
-import { route } from "@/lib/http/route";
+import { graphQuery, graphViewSchema } from "@/lib/insight/graph/model";
+import { getAppGraph } from "@/lib/insight/graph/service";
+import { route } from "@/lib/server/routes/route";
 
 const query = graphQuery.extend({ version: z.string().optional().describe("Default: the head.") });
 

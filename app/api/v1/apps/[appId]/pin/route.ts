@@ -1,5 +1,5 @@
-import { setPinned } from "@/lib/apps/pins";
-import { route } from "@/lib/http/route";
+import { route } from "@/lib/server/routes/route";
+import { setPinned } from "@/lib/state/browse/pins";
 
 export const PUT = route({ summary: "Pin an app for yourself" }, ({ context, param }) =>
   setPinned(context, param("appId"), true),

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { json } from "@/lib/http/responses";
-import { route } from "@/lib/http/route";
-import { previewJson, previewSchema, rollbackJson, rollbackSchema } from "@/lib/rollback/json";
-import { previewRollback } from "@/lib/rollback/preview";
-import { rollBack, rollbackRequest } from "@/lib/rollback/service";
+import { json } from "@/lib/platform/http/responses";
+import { route } from "@/lib/server/routes/route";
+import { previewJson, previewSchema, rollbackJson, rollbackSchema } from "@/lib/writes/rollback/json";
+import { previewRollback } from "@/lib/writes/rollback/preview";
+import { rollBack, rollbackRequest } from "@/lib/writes/rollback/service";
 
 export const GET = route(
   { summary: "Preview a rollback", query: z.object({ to: z.string().min(1) }), response: previewSchema },

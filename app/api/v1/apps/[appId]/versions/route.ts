@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { pageOf, pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { versionJson, versionSchema } from "@/lib/versions/json";
-import { listVersions } from "@/lib/versions/service";
+import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { versionJson, versionSchema } from "@/lib/state/browse/version-json";
+import { listVersions } from "@/lib/state/browse/versions";
 
 const query = pageQuery.extend({ deletions: z.stringbool().optional().describe("Also list delete markers.") });
 

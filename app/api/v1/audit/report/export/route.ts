@@ -1,7 +1,7 @@
-import { reportFile } from "@/lib/audit/export";
-import { periodFilter } from "@/lib/audit/filter";
-import { exportChanges } from "@/lib/audit/report";
-import { route } from "@/lib/http/route";
+import { reportFile } from "@/lib/insight/audit/export";
+import { periodFilter } from "@/lib/insight/audit/filter";
+import { exportChanges } from "@/lib/insight/audit/report";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "Export a period's state changes as CSV", query: periodFilter },

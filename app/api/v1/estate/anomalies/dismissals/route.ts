@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { setDismissed } from "@/lib/estate/anomalies";
-import { route } from "@/lib/http/route";
+import { setDismissed } from "@/lib/insight/estate/anomalies";
+import { route } from "@/lib/server/routes/route";
 
 const body = z.object({
   ids: z.array(z.string()).min(1).max(1000),

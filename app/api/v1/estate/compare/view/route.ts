@@ -1,6 +1,6 @@
-import { answerDiffQuery } from "@/lib/diff/view";
-import { compareApps, comparisonQuery } from "@/lib/environments/service";
-import { route } from "@/lib/http/route";
+import { answerDiffQuery } from "@/lib/core/diff-view";
+import { compareApps, comparisonQuery } from "@/lib/insight/environments/service";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "Parts of a comparison of two apps, for its screen", query: comparisonQuery, internal: true },

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { inventoryKinds, listUses, useSchema, usesOf } from "@/lib/estate/inventory";
-import { csvResponse } from "@/lib/http/csv";
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { inventoryKinds, listUses, useSchema, usesOf } from "@/lib/insight/estate/inventory";
+import { csvResponse } from "@/lib/platform/http/csv";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 const query = pageQuery.extend({
   kind: z.enum(inventoryKinds).optional(),

@@ -1,7 +1,7 @@
-import { applyRequest, startApply, startedApply } from "@/lib/applies/start";
-import { readBody } from "@/lib/http/body";
-import { route } from "@/lib/http/route";
-import { MAX_FILE_BYTES } from "@/lib/terraform/limits";
+import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
+import { readBody } from "@/lib/platform/http/body";
+import { applyRequest, startApply, startedApply } from "@/lib/review/gate/start";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
   {

@@ -1,7 +1,7 @@
-import { pageOf, pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { addComment, listComments, newComment } from "@/lib/reviews/comments";
-import { commentSchema } from "@/lib/reviews/json";
+import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { addComment, listComments, newComment } from "@/lib/review/plans/comments";
+import { commentSchema } from "@/lib/review/plans/review-json";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List a plan's comments, thread by thread", query: pageQuery, response: pageOf(commentSchema) },

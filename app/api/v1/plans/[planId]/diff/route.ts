@@ -1,6 +1,6 @@
-import { diffJson } from "@/lib/diff/json";
-import { route } from "@/lib/http/route";
-import { comparePlanRevisions, comparisonQuery } from "@/lib/plans/compare";
+import { diffJson } from "@/lib/core/report/json";
+import { comparePlanRevisions, comparisonQuery } from "@/lib/review/plans/compare";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "Compare two revisions, or two plans; `counts` are the later one's", query: comparisonQuery },

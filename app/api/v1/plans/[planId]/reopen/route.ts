@@ -1,6 +1,6 @@
-import { route } from "@/lib/http/route";
-import { setPlanClosed } from "@/lib/plans/edit";
-import { planSchema, planSummary } from "@/lib/plans/json";
+import { setPlanClosed } from "@/lib/review/plans/edit";
+import { planSchema, planSummary } from "@/lib/review/plans/json";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route({ summary: "Reopen a plan", response: planSchema }, async ({ context, param }) =>
   planSummary(context, await setPlanClosed(context, param("planId"), false)),

@@ -1,8 +1,8 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { planSchema, planSummary, verdictSchema } from "@/lib/plans/json";
-import { getPlan } from "@/lib/plans/service";
-import { newReview, submitReview, withdrawReview } from "@/lib/reviews/verdicts";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { planSchema, planSummary, verdictSchema } from "@/lib/review/plans/json";
+import { getPlan } from "@/lib/review/plans/service";
+import { newReview, submitReview, withdrawReview } from "@/lib/review/plans/verdicts";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List each reviewer's newest verdict", query: pageQuery, response: pageOf(verdictSchema) },

@@ -1,11 +1,11 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { planSummary, revisionJson, revisionSchema } from "@/lib/plans/json";
-import { planMeta } from "@/lib/plans/meta";
-import { uploadedBytes, uploadSpec } from "@/lib/plans/request";
-import { getPlan } from "@/lib/plans/service";
-import { listRevisions } from "@/lib/plans/store";
-import { addRevision } from "@/lib/plans/upload";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { planSummary, revisionJson, revisionSchema } from "@/lib/review/plans/json";
+import { planMeta } from "@/lib/review/plans/meta";
+import { uploadedBytes, uploadSpec } from "@/lib/review/plans/request";
+import { getPlan } from "@/lib/review/plans/service";
+import { listRevisions } from "@/lib/review/plans/store";
+import { addRevision } from "@/lib/review/plans/upload";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List a plan's revisions, oldest first", query: pageQuery, response: pageOf(revisionSchema) },

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { summarisePlan } from "@/lib/applies/summary";
-import { route } from "@/lib/http/route";
+import { summarisePlan } from "@/lib/review/gate/summary";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   {

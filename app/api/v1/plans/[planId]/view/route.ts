@@ -1,6 +1,6 @@
-import { answerDiffQuery } from "@/lib/diff/view";
-import { route } from "@/lib/http/route";
-import { comparisonQuery, shownDiff } from "@/lib/plans/compare";
+import { answerDiffQuery } from "@/lib/core/diff-view";
+import { comparisonQuery, shownDiff } from "@/lib/review/plans/compare";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "Parts of a plan's diff, for its screen", query: comparisonQuery, internal: true },

@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { markViewed, viewedMark } from "@/lib/reviews/viewed";
+import { markViewed, viewedMark } from "@/lib/review/plans/viewed";
+import { route } from "@/lib/server/routes/route";
 
 export const PUT = route(
   { summary: "Mark a change as viewed, or not", body: viewedMark, internal: true },

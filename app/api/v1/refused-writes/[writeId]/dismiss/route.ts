@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { dismissRefusedWrite } from "@/lib/backend/refused";
-import { route } from "@/lib/http/route";
+import { route } from "@/lib/server/routes/route";
+import { dismissRefusedWrite } from "@/lib/writes/backend/refused";
 
 export const POST = route(
   { summary: "Take a refused write off the list; its file stays in storage", response: z.object({}) },

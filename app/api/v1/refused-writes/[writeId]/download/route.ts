@@ -1,5 +1,5 @@
-import { downloadRefusedWrite } from "@/lib/backend/refused";
-import { route } from "@/lib/http/route";
+import { route } from "@/lib/server/routes/route";
+import { downloadRefusedWrite } from "@/lib/writes/backend/refused";
 
 export const GET = route({ summary: "Download a refused write, unmasked" }, async ({ context, param }) => {
   const id = param("writeId");

@@ -1,6 +1,6 @@
-import { route } from "@/lib/http/route";
-import { rollbackJson, rollbackSchema } from "@/lib/rollback/json";
-import { cancelRollback } from "@/lib/rollback/service";
+import { route } from "@/lib/server/routes/route";
+import { rollbackJson, rollbackSchema } from "@/lib/writes/rollback/json";
+import { cancelRollback } from "@/lib/writes/rollback/service";
 
 export const POST = route(
   { summary: "Cancel a rollback that awaits a second operator", response: rollbackSchema },

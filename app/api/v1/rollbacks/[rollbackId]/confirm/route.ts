@@ -1,6 +1,6 @@
-import { route } from "@/lib/http/route";
-import { rollbackJson, rollbackSchema } from "@/lib/rollback/json";
-import { confirmRollback } from "@/lib/rollback/service";
+import { route } from "@/lib/server/routes/route";
+import { rollbackJson, rollbackSchema } from "@/lib/writes/rollback/json";
+import { confirmRollback } from "@/lib/writes/rollback/service";
 
 export const POST = route(
   { summary: "Confirm a rollback as the second operator", response: rollbackSchema },

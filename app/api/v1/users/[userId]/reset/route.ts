@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { route } from "@/lib/http/route";
-import { issuedLink } from "@/lib/people/links";
-import { resetUser } from "@/lib/people/users";
+import { issuedLink } from "@/lib/admin/people/links";
+import { resetUser } from "@/lib/admin/people/users";
+import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
   {

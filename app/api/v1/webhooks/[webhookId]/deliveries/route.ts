@@ -1,6 +1,6 @@
-import { pageOf, pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { deliveryJson, recentDeliveries } from "@/lib/notifications/webhooks";
+import { deliveryJson, recentDeliveries } from "@/lib/access/notifications/webhooks";
+import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List a webhook's recent deliveries", query: pageQuery, response: pageOf(deliveryJson) },

@@ -1,6 +1,6 @@
-import { answerDiffQuery } from "@/lib/diff/view";
-import { route } from "@/lib/http/route";
-import { compareVersions, pairQuery } from "@/lib/versions/compare";
+import { answerDiffQuery } from "@/lib/core/diff-view";
+import { route } from "@/lib/server/routes/route";
+import { compareVersions, pairQuery } from "@/lib/state/browse/compare";
 
 export const GET = route(
   { summary: "Parts of a version diff, for its screen", query: pairQuery, internal: true },

@@ -1,7 +1,7 @@
-import { blameJson, blameSchema, resourceQuery } from "@/lib/blame/json";
-import { blameOf, openBiography } from "@/lib/blame/service";
-import { pageOf, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { blameJson, blameSchema, resourceQuery } from "@/lib/insight/blame/json";
+import { blameOf, openBiography } from "@/lib/insight/blame/service";
+import { pageOf, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   { summary: "List the version that last set each attribute", query: resourceQuery, response: pageOf(blameSchema) },

@@ -1,7 +1,7 @@
-import { historyItemJson, historyItemSchema, resourceQuery } from "@/lib/blame/json";
-import { historyOf, openBiography } from "@/lib/blame/service";
-import { pageOf } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
+import { historyItemJson, historyItemSchema, resourceQuery } from "@/lib/insight/blame/json";
+import { historyOf, openBiography } from "@/lib/insight/blame/service";
+import { pageOf } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { route } from "@/lib/http/route";
-import { commentBody, editComment } from "@/lib/reviews/comments";
-import { commentSchema } from "@/lib/reviews/json";
+import { commentBody, editComment } from "@/lib/review/plans/comments";
+import { commentSchema } from "@/lib/review/plans/review-json";
+import { route } from "@/lib/server/routes/route";
 
 export const PATCH = route(
   { summary: "Edit your comment", body: z.object({ body: commentBody }), response: commentSchema },

@@ -1,7 +1,7 @@
-import { attachment } from "@/lib/http/attachment";
-import { route } from "@/lib/http/route";
-import { downloadRequest } from "@/lib/reveal/requests";
-import { downloadRaw } from "@/lib/reveal/service";
+import { attachment } from "@/lib/platform/http/attachment";
+import { route } from "@/lib/server/routes/route";
+import { downloadRequest } from "@/lib/state/reveal/requests";
+import { downloadRaw } from "@/lib/state/reveal/service";
 
 export const POST = route(
   { summary: "Download one raw version", body: downloadRequest },

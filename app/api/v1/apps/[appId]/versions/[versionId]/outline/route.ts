@@ -1,5 +1,5 @@
-import { route } from "@/lib/http/route";
-import { getOutline } from "@/lib/versions/browse";
+import { route } from "@/lib/server/routes/route";
+import { getOutline } from "@/lib/state/browse/version-page";
 
 export const GET = route(
   { summary: "Every address in a version, for its tree", internal: true },

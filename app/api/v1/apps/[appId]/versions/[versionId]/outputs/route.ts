@@ -1,7 +1,7 @@
-import { outputJson } from "@/lib/diff/json";
-import { pageQuery, slicePage } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { getOutputs } from "@/lib/versions/resources";
+import { outputJson } from "@/lib/core/report/json";
+import { pageQuery, slicePage } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { getOutputs } from "@/lib/state/browse/resources";
 
 export const GET = route(
   { summary: "List a version's outputs, masked", query: pageQuery },

@@ -1,7 +1,7 @@
-import { resourceJson } from "@/lib/diff/json";
-import { pageQuery } from "@/lib/http/paging";
-import { route } from "@/lib/http/route";
-import { listResources } from "@/lib/versions/resources";
+import { resourceJson } from "@/lib/core/report/json";
+import { pageQuery } from "@/lib/platform/http/paging";
+import { route } from "@/lib/server/routes/route";
+import { listResources } from "@/lib/state/browse/resources";
 
 export const GET = route(
   { summary: "List a version's resources, masked", query: pageQuery },

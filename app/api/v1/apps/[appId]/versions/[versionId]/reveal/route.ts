@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { route } from "@/lib/http/route";
-import { revealRequest } from "@/lib/reveal/requests";
-import { revealValue } from "@/lib/reveal/service";
+import { route } from "@/lib/server/routes/route";
+import { revealRequest } from "@/lib/state/reveal/requests";
+import { revealValue } from "@/lib/state/reveal/service";
 
 const response = z.object({ value: z.unknown(), text: z.string(), decoded: z.string().optional() });
 

@@ -1,0 +1,19 @@
+import { type AnyColumn, type SQL, sql } from "drizzle-orm";
+import { type Actor, atLeast, can, type Permission, permissions } from "@/lib/core/permissions/access";
+
+function likePattern(pattern: string): string {
+  return pattern.replace(/[\\%_]/g, "\\$&").replaceAll("*", "%");
+}
+
+/** `can` as a condition on rows that name an app. Every query over several apps needs it. */
+export function permitted(
+  actor: Actor,
+  app: { key: AnyColumn | SQL; name: AnyColumn | SQL },
+  permission: Permission = "view",
+): SQL {
+  if (can(actor, permission)) return sql`true`;
+  if (!can(actor, permission, "any")) return sql`false`;
+  const grants = actor.grants.filter((grant) => atLeast(grant.role, permissions[permission]));
+  const patterns = sql.param(grants.map((grant) => likePattern(grant.pattern)));
+  return sql`(${app.name} like any(${patterns}::text[]) or ${app.key} like any(${patterns}::text[]))`;
+}

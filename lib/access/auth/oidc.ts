@@ -1,0 +1,144 @@
+/** The OpenID Connect code flow, with PKCE, state and nonce. It ends with who the provider says this is. */
+import { setTimeout as delay } from "node:timers/promises";
+import type { BetterAuthPlugin, GenericEndpointContext } from "better-auth";
+import { createAuthEndpoint } from "better-auth/api";
+import { betterAuth } from "better-auth/minimal";
+import { parseState } from "better-auth/oauth2";
+import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import * as z from "zod";
+import { ServiceError } from "@/lib/platform/process/errors";
+import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
+import { commonOptions } from "./better-auth";
+import { safeNextPath } from "./next-path";
+import { authSettings, type OidcSettings } from "./settings";
+import type { SsoFault } from "./sso-faults";
+
+const PROVIDER = "oidc";
+const DISCOVERY_TIMEOUT_MS = 10_000;
+
+type Claims = Record<string, unknown>;
+
+export interface Identity {
+  issuer: string;
+  subject: string;
+  email: unknown;
+  emailVerified: boolean;
+  name: unknown;
+  groups: string[];
+}
+
+export type Callback = { next: string } & ({ identity: Identity } | { fault: SsoFault });
+
+const callbackQuery = z.object({ state: z.string(), code: z.string(), iss: z.string(), error: z.string() }).partial();
+
+/** A claim's name may hold dots, as a URL does, or be a path, as `realm_access.roles` is. */
+function groupsIn(claims: Claims, claim: string): string[] | undefined {
+  const value = claims[claim] ?? claim.split(".").reduce<unknown>((inner, key) => (inner as Claims)?.[key], claims);
+  if (value === undefined || value === null) return undefined;
+  return [value].flat().filter((group): group is string => typeof group === "string" && !group.includes("\0"));
+}
+
+async function exchange(
+  call: GenericEndpointContext,
+  oidc: OidcSettings,
+  { codeVerifier, idTokenNonce }: { codeVerifier: string; idTokenNonce?: string },
+): Promise<Identity> {
+  const { code = "", iss } = callbackQuery.parse(call.query);
+  const [provider] = call.context.socialProviders;
+  if (!provider?.issuer || (iss && iss !== provider.issuer)) throw new Error("the answer names another issuer");
+  const redirectURI = `${call.context.baseURL}/callback/${PROVIDER}`;
+  const tokens = await provider.validateAuthorizationCode({ code, codeVerifier, redirectURI }).catch((error) => {
+    const cause = String(error?.error ?? error?.message).slice(0, 100);
+    throw new Error(`the code was not exchanged (${cause}). Check STATEHOUSE_OIDC_CLIENT_ID and its secret`);
+  });
+  if (!tokens?.idToken || !idTokenNonce) throw new Error("the provider sent no ID token");
+
+  // This verifies the ID token's signature, issuer, audience, expiry and nonce.
+  const verified = await provider.getUserInfo({ ...tokens, expectedIdTokenNonce: idTokenNonce });
+  if (!verified) throw new Error("the ID token or the user's profile was not accepted");
+  const claims: Claims = JSON.parse(Buffer.from(tokens.idToken.split(".")[1] ?? "", "base64url").toString());
+  const subject = z.string().min(1).parse(claims.sub);
+
+  let groups = groupsIn(claims, oidc.groupsClaim) ?? groupsIn(verified.data as Claims, oidc.groupsClaim);
+  if (!groups && claims.email) {
+    // Some providers list groups only at their userinfo endpoint.
+    const profile = (await provider.getUserInfo({ accessToken: tokens.accessToken }))?.data as Claims | undefined;
+    if (profile?.sub === subject) groups = groupsIn(profile, oidc.groupsClaim);
+  }
+  const { email, emailVerified, name } = verified.user;
+  return { issuer: provider.issuer, subject, email, emailVerified, name, groups: groups ?? [] };
+}
+
+/** better-auth's own callback would go on to create accounts and sessions, with no audit entry. */
+function callbackPlugin(runtime: Runtime, oidc: OidcSettings) {
+  const readCallback = createAuthEndpoint(
+    "/read-callback",
+    { method: "GET", query: callbackQuery },
+    async (call): Promise<Callback> => {
+      const state = await parseState(call).catch(() => undefined);
+      if (!state) return { next: "/", fault: "state" };
+      const next = safeNextPath(state.callbackURL);
+      if (!call.query.code) {
+        runtime.log.warn(`single sign-on: the provider answered ${call.query.error?.slice(0, 100)}`);
+        return { next, fault: "denied" };
+      }
+      try {
+        return { next, identity: await exchange(call, oidc, state) };
+      } catch (error) {
+        runtime.log.warn(`single sign-on: ${(error as Error).message}`);
+        return { next, fault: "provider" };
+      }
+    },
+  );
+  return { id: "read-callback", endpoints: { readCallback } } satisfies BetterAuthPlugin;
+}
+
+/** Apart from the instance that reads sessions, so that a slow provider holds up nobody who is signed in. */
+function createClient(runtime: Runtime, oidc: OidcSettings) {
+  const provider = {
+    providerId: PROVIDER,
+    discoveryUrl: `${oidc.issuer}/.well-known/openid-configuration`,
+    clientId: oidc.clientId,
+    clientSecret: oidc.clientSecret,
+    authentication: oidc.clientSecret ? ("basic" as const) : undefined,
+    scopes: oidc.scopes,
+    requireIdTokenVerification: true,
+  };
+  return betterAuth({
+    ...commonOptions(runtime),
+    // In an encrypted cookie, so that any replica can finish the flow and a stranger can fill no table.
+    account: { storeStateStrategy: "cookie" },
+    plugins: [genericOAuth({ config: [provider] }), callbackPlugin(runtime, oidc)],
+  });
+}
+
+type Client = ReturnType<typeof createClient>;
+
+async function clientOf(runtime: Runtime): Promise<Client> {
+  const { oidc } = authSettings(runtime.settings);
+  if (!oidc) throw new ServiceError("not-found", "Single sign-on is not set up. See STATEHOUSE_OIDC_ISSUER.");
+  const client = shared(runtime, "oidc", () => createClient(runtime, oidc));
+  const ready = await Promise.race([client.$context, delay(DISCOVERY_TIMEOUT_MS, undefined, { ref: false })]);
+  if (ready?.socialProviders.length) return client;
+  runtime.memory.delete("oidc");
+  throw new ServiceError(
+    "unavailable",
+    "The identity provider is not answering. Try again; if it lasts, check STATEHOUSE_OIDC_ISSUER.",
+    "provider-unavailable",
+  );
+}
+
+/** Where to send the browser, and the cookies that it must bring back. */
+export async function beginOidc(runtime: Runtime, next: string): Promise<{ url?: string; cookies: string[] }> {
+  const { api } = await clientOf(runtime);
+  const body = { provider: PROVIDER, callbackURL: safeNextPath(next), disableRedirect: true };
+  const { response, headers } = await api.signInSocial({ body, returnHeaders: true });
+  return { url: response.url, cookies: headers.getSetCookie() };
+}
+
+export async function readOidcCallback(runtime: Runtime, request: Request): Promise<Callback & { cookies: string[] }> {
+  const { api } = await clientOf(runtime);
+  const query = Object.fromEntries(new URL(request.url).searchParams);
+  const { response, headers } = await api.readCallback({ query, headers: request.headers, returnHeaders: true });
+  return { ...response, cookies: headers.getSetCookie() };
+}

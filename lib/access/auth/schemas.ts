@@ -1,0 +1,18 @@
+import * as z from "zod";
+import { type Permission, permissions, roles } from "@/lib/core/permissions/access";
+
+/** One line of text that names something. */
+export function label(longest: number): z.ZodString {
+  return z
+    .string()
+    .trim()
+    .min(1, "must not be empty")
+    .max(longest)
+    .regex(/^[^\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]*$/u, "must not hold control characters");
+}
+
+export const emailAddress = z.string().trim().toLowerCase().max(254).check(z.email("must be an email address"));
+export const personName = label(200);
+export const appPattern = label(1024);
+export const permissionName = z.enum(Object.keys(permissions) as Permission[]);
+export const grantJson = z.object({ pattern: z.string(), role: z.enum(roles) });

@@ -1,0 +1,169 @@
+import { desc, eq } from "drizzle-orm";
+import * as z from "zod";
+import { authorize, perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import {
+  type Actor,
+  grantableRoles,
+  highestRole,
+  type Permission,
+  permissions,
+  roles,
+} from "@/lib/core/permissions/access";
+import type { Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { randomId } from "@/lib/platform/runtime/ids";
+import { peopleTransaction } from "./people-transaction";
+import { appPattern, grantJson, label, permissionName } from "./schemas";
+import { hashSecret, randomSecret } from "./secrets";
+import { grants, type Token, tokens, type User, users } from "./tables";
+import { statusOf, tokenStatuses, tokenSubject } from "./token-actor";
+
+/** Lets secret scanners recognise a token. */
+const PREFIX = "sth_";
+const DEFAULT_DAYS = 90;
+
+export const newToken = z.object({
+  name: label(100),
+  scopes: z.array(permissionName).min(1, "choose at least one"),
+  role: z
+    .enum(roles)
+    .nullish()
+    .describe("Over every app. By default the least that the scopes need, or none if there are grants."),
+  grants: z
+    .array(z.object({ pattern: appPattern, role: z.enum(grantableRoles).optional() }))
+    .max(100)
+    .optional(),
+  expiresInDays: z.number().positive().max(3650).optional().describe(`${DEFAULT_DAYS} by default.`),
+});
+
+export type NewToken = z.infer<typeof newToken>;
+
+export const tokenJson = z.object({
+  id: z.string(),
+  name: z.string(),
+  hint: z.string().describe("The token's last characters."),
+  status: z.enum(tokenStatuses).describe("A token is suspended while the person who created it is disabled."),
+  role: z.enum(roles).nullable(),
+  scopes: z.array(permissionName),
+  grants: z.array(grantJson),
+  createdBy: z.string(),
+  createdAt: z.string(),
+  expiresAt: z.string(),
+  lastUsedAt: z.string().nullable(),
+});
+
+export type TokenJson = z.infer<typeof tokenJson>;
+
+function toJson(token: Token, owner: User | null, held: TokenJson["grants"]): TokenJson {
+  return {
+    id: token.id,
+    name: token.name,
+    hint: token.hint,
+    status: statusOf(token, owner),
+    role: token.role,
+    scopes: token.scopes,
+    grants: held.map(({ pattern, role }) => ({ pattern, role })),
+    createdBy: token.createdBy,
+    createdAt: token.createdAt.toISOString(),
+    expiresAt: token.expiresAt.toISOString(),
+    lastUsedAt: token.lastUsedAt?.toISOString() ?? null,
+  };
+}
+
+/** Acting on an app means seeing it. No token can review. */
+function completeScopes(asked: Permission[]): Permission[] {
+  const implied = asked.some((scope) => scope !== "metrics") ? ["view"] : [];
+  return permissionName.options.filter((scope) => scope !== "review" && [...asked, ...implied].includes(scope));
+}
+
+async function ownerIdOf(tx: Transaction, actor: Actor): Promise<string | null> {
+  if (actor.kind === "user") return actor.id;
+  const [parent] = await tx.select({ ownerId: tokens.ownerId }).from(tokens).where(eq(tokens.id, actor.id));
+  return parent?.ownerId ?? null;
+}
+
+/** The answer is the only place where the token itself ever appears. */
+export function createToken(context: Context, input: NewToken): Promise<TokenJson & { token: string }> {
+  return perform(context, { permission: "admin", action: "token.create", attempt: "create a token" }, async () => {
+    const secret = PREFIX + randomSecret();
+    const scopes = completeScopes(input.scopes);
+    const needed = highestRole(scopes.map((scope) => permissions[scope])) ?? "viewer";
+    const held = [...new Map(input.grants?.map(({ pattern, role }) => [pattern, role]))].map(([pattern, role]) => ({
+      pattern,
+      role: role ?? (needed === "admin" ? "operator" : needed),
+    }));
+    const roleByDefault = held.length > 0 ? null : needed;
+    const role = input.role === undefined ? roleByDefault : input.role;
+    if (role === null && scopes.includes("admin"))
+      throw new ServiceError("invalid", "The admin scope covers every app. Leave out the scope or the app patterns.");
+
+    return peopleTransaction(context.runtime, async (tx) => {
+      const token: Token = {
+        id: randomId(),
+        name: input.name,
+        hash: hashSecret(secret),
+        hint: secret.slice(-4),
+        role,
+        scopes,
+        ownerId: await ownerIdOf(tx, context.actor),
+        createdBy: context.actor.name,
+        createdAt: new Date(),
+        expiresAt: new Date(Date.now() + (input.expiresInDays ?? DEFAULT_DAYS) * 86_400_000),
+        revokedAt: null,
+        lastUsedAt: null,
+      };
+      await tx.insert(tokens).values(token);
+      for (const grant of held)
+        await tx.insert(grants).values({ ...grant, id: randomId(), holderKind: "token", holder: token.id });
+      await recordAudit(tx, context, {
+        action: "token.create",
+        phrase: "created the token {subject}",
+        subject: tokenSubject(token),
+        details: {
+          scopes: scopes.join(", "),
+          role,
+          grants: held.map((grant) => `${grant.role} on ${grant.pattern}`).join(", ") || undefined,
+          expires: token.expiresAt.toISOString(),
+        },
+      });
+      return { ...toJson(token, null, held), token: secret };
+    });
+  });
+}
+
+/** Newest first. */
+export async function listTokens(context: Context): Promise<TokenJson[]> {
+  await authorize(context, { permission: "admin", action: "token.list", attempt: "see the tokens" });
+  const { db } = context.runtime;
+  const held = await db.select().from(grants).where(eq(grants.holderKind, "token")).orderBy(grants.pattern);
+  const rows = await db
+    .select({ token: tokens, owner: users })
+    .from(tokens)
+    .leftJoin(users, eq(users.id, tokens.ownerId))
+    .orderBy(desc(tokens.createdAt), tokens.id);
+  return rows.map(({ token, owner }) =>
+    toJson(
+      token,
+      owner,
+      held.filter(({ holder }) => holder === token.id),
+    ),
+  );
+}
+
+export function revokeToken(context: Context, id: string): Promise<void> {
+  return perform(context, { permission: "admin", action: "token.revoke", attempt: "revoke a token" }, () =>
+    peopleTransaction(context.runtime, async (tx) => {
+      const [token] = await tx.select().from(tokens).where(eq(tokens.id, id));
+      if (!token) throw new ServiceError("not-found", "There is no such token.");
+      if (token.revokedAt) return;
+      await tx.update(tokens).set({ revokedAt: new Date() }).where(eq(tokens.id, id));
+      await recordAudit(tx, context, {
+        action: "token.revoke",
+        phrase: "revoked the token {subject}",
+        subject: tokenSubject(token),
+      });
+    }),
+  );
+}

@@ -1,0 +1,92 @@
+/** Tries what sync does, on a sample. It writes nothing. */
+
+import { readState } from "@/lib/core/terraform/read";
+import { looksLikeState } from "@/lib/core/terraform/sniff";
+import { isUnreadable } from "@/lib/core/terraform/unreadable";
+import { describeError } from "@/lib/platform/process/errors";
+import type { Source } from "@/lib/platform/runtime/sources";
+import type { Head, StoredVersion } from "@/lib/platform/storage/port/storage";
+import { belongsTo, isStateKey } from "@/lib/state/apps/naming";
+import { turnOnVersioning, versioningOf } from "@/lib/state/sync/versioning";
+import type { Diagnosis } from "./diagnosis";
+
+type Outcome = Omit<Diagnosis, "subject">;
+
+const OBJECTS_TO_TRY = 20;
+const LARGEST_SAMPLE_BYTES = 20_000_000;
+
+const ok = (message: string): Outcome => ({ level: "ok", message });
+const warning = (message: string): Outcome => ({ level: "warning", message });
+
+async function firstPage<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
+  for await (const page of pages) return page;
+  return [];
+}
+
+async function checkReading({ storage, settings }: Source, heads: Head[]): Promise<Outcome> {
+  const candidates = heads.filter(({ key, size }) => belongsTo(settings, key) && isStateKey(key) !== "no" && size > 0);
+  candidates.sort(
+    (a, b) => Number(isStateKey(b.key) === "yes") - Number(isStateKey(a.key) === "yes") || a.size - b.size,
+  );
+  for (const { key, size } of candidates.slice(0, OBJECTS_TO_TRY)) {
+    const start = await storage.get(key, { firstBytes: 4096 });
+    if (!start || !looksLikeState(start.bytes)) continue;
+    try {
+      const whole = size <= LARGEST_SAMPLE_BYTES && (await storage.get(key));
+      if (whole) readState(whole.bytes, { passphrase: settings.passphrase });
+      return ok(`Read the state ${key}.`);
+    } catch (error) {
+      if (isUnreadable(error)) return warning(`${key}: ${error.message}`);
+      throw error;
+    }
+  }
+  return warning("Found no state among the first objects. Check the bucket and prefix, or run a first apply.");
+}
+
+async function checkHistory({ storage }: Source, entries: StoredVersion[]): Promise<Outcome> {
+  const sample = entries.find(({ key, deleted }) => !deleted && isStateKey(key) !== "no");
+  if (!sample) return ok("Can list versions.");
+  await storage.get(sample.key, { versionId: sample.versionId, firstBytes: 1 });
+  return ok("Can list and read past versions.");
+}
+
+async function checkVersioning(source: Source, entries: StoredVersion[]): Promise<Outcome> {
+  const versioning = await versioningOf(source.storage, entries);
+  if (versioning === "enabled") return ok("Versioning is on.");
+  const advice = `Turn it on with ${turnOnVersioning(source.id).join(" or ")}`;
+  if (versioning === "unknown")
+    return warning(`These credentials cannot tell whether versioning is on. If it is off: ${advice}`);
+  return warning(
+    `Versioning is ${versioning}, so each apply overwrites the last state and rollback is refused. ${advice}`,
+  );
+}
+
+export async function checkSource(source: Source): Promise<Diagnosis[]> {
+  const { storage, settings, lockTable } = source;
+  const found: Diagnosis[] = [];
+  async function attempt(check: () => Promise<Outcome>): Promise<boolean> {
+    const outcome = await check().catch(
+      (error: unknown): Outcome => ({ level: "failed", message: describeError(error) }),
+    );
+    found.push({ subject: source.id, ...outcome });
+    return outcome.level !== "failed";
+  }
+
+  let heads: Head[] = [];
+  let entries: StoredVersion[] = [];
+  const listed = await attempt(async () => {
+    heads = await firstPage(storage.listHeads(settings.prefix));
+    return ok(`Can list ${storage.location}.`);
+  });
+  if (!listed) return found;
+  if (settings.kind === "folder") return found;
+  await attempt(() => checkReading(source, heads));
+  await attempt(async () => {
+    entries = await firstPage(storage.listVersions(settings.prefix));
+    return checkHistory(source, entries);
+  });
+  await attempt(() => checkVersioning(source, entries));
+  if (lockTable)
+    await attempt(async () => ok(`Can read the lock table; locks held: ${(await lockTable.list()).length}.`));
+  return found;
+}

@@ -1,0 +1,62 @@
+/**
+ * A rebuild deletes no app or version. It queues each to be read again, so that ids, open plans, expired versions and
+ * what is known of secrets all stay, pages keep working, and any replica can carry on with it.
+ */
+import { and, eq, inArray, notInArray, sql } from "drizzle-orm";
+import { perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import { ESTATE_INDEX_TABLES } from "@/lib/insight/estate/upkeep";
+import { among } from "@/lib/platform/db/columns";
+import type { Transaction } from "@/lib/platform/db/database";
+import type { Context } from "@/lib/platform/runtime/context";
+import { apps, versions, Work } from "@/lib/state/apps/tables";
+import { ignoredObjects, sources } from "@/lib/state/sync/tables";
+import { getSystemStatus, type SystemStatus } from "./system";
+
+const DEADLOCK = "40P01";
+const ATTEMPTS = 4;
+
+async function queueEverything(tx: Transaction, context: Context): Promise<void> {
+  const sourceIds = context.runtime.sources.map(({ id }) => id);
+  const inSources = among(apps.sourceId, sourceIds);
+  const appIds = tx.select({ id: apps.id }).from(apps).where(inSources);
+  // Apps before their versions and in order of id, as sync locks them.
+  const locked = await tx.select({ id: apps.id }).from(apps).where(inSources).orderBy(apps.id).for("update");
+  await tx.update(apps).set({ work: Work.head, retryAt: null, updatedAt: sql`now()` }).where(inSources);
+  const { rowCount } = await tx
+    .update(versions)
+    .set({ reread: true, summary: null })
+    .where(
+      and(
+        inArray(versions.appId, appIds),
+        eq(versions.gone, false),
+        notInArray(versions.status, ["pending", "deleted"]),
+      ),
+    );
+  for (const table of ESTATE_INDEX_TABLES) await tx.execute(sql`delete from ${sql.identifier(table)}`);
+  await tx.delete(ignoredObjects);
+  await tx.update(sources).set({ passesRequested: sql`${sources.passesRequested} + 1`, fullRequested: true });
+  await recordAudit(tx, context, {
+    action: "system.rebuild",
+    phrase: "started a rebuild of the index",
+    details: { apps: locked.length, versions: rowCount },
+  });
+}
+
+export function rebuildIndex(context: Context): Promise<SystemStatus> {
+  const { db, leases, jobs, sources: configured } = context.runtime;
+  return perform(context, { permission: "admin", action: "system.rebuild", attempt: "rebuild the index" }, async () => {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await leases.inTurn("estate", () => db.transaction((tx) => queueEverything(tx, context)));
+        break;
+      } catch (error) {
+        const { code } = ((error as Error).cause ?? {}) as { code?: string };
+        if (code !== DEADLOCK || attempt === ATTEMPTS) throw error;
+      }
+    }
+    const status = await getSystemStatus(context);
+    for (const { id } of configured) jobs.wake(`discover ${id}`);
+    return status;
+  });
+}

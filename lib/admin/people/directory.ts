@@ -1,0 +1,58 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { authorize } from "@/lib/access/acts/authorize";
+import { grantJson, permissionName } from "@/lib/access/auth/schemas";
+import { EVERYONE, roleOf } from "@/lib/access/auth/settings";
+import { accounts, grants, PASSWORD_PROVIDER, users } from "@/lib/access/auth/tables";
+import { roles } from "@/lib/core/permissions/access";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+
+export const personJson = z.object({
+  id: z.string(),
+  email: z.string(),
+  name: z.string(),
+  role: z.enum(roles).nullable().describe("The role that an admin gave."),
+  groupRole: z.enum(roles).nullable().describe("The role that the person's groups bring."),
+  groups: z.array(z.string()),
+  scopes: z.array(permissionName),
+  grants: z.array(grantJson),
+  status: z.enum(["active", "invited", "disabled"]).describe("Invited means with no way to sign in yet."),
+  methods: z.array(z.enum(["password", "sso"])),
+  signedInAt: z.string().nullable(),
+});
+
+export type PersonJson = z.infer<typeof personJson>;
+
+export async function listUsers(context: Context): Promise<PersonJson[]> {
+  await authorize(context, { permission: "admin", action: "user.list", attempt: "see the list of people" });
+  const { db, settings } = context.runtime;
+  const people = await db.select().from(users).orderBy(users.email);
+  const ways = await db.select({ userId: accounts.userId, providerId: accounts.providerId }).from(accounts);
+  const held = await db.select().from(grants).where(eq(grants.holderKind, "user")).orderBy(grants.pattern);
+  return people.map((user) => {
+    const methods = ways
+      .filter(({ userId }) => userId === user.id)
+      .map(({ providerId }) => (providerId === PASSWORD_PROVIDER ? "password" : "sso"));
+    const enabledStatus = methods.length > 0 ? "active" : "invited";
+    return {
+      id: user.id,
+      email: user.email,
+      name: user.name,
+      role: user.role,
+      groupRole: roleOf(settings, { role: null, groups: user.groups }),
+      groups: user.groups.filter((group) => group !== EVERYONE),
+      scopes: user.scopes,
+      grants: held.filter(({ holder }) => holder === user.id).map(({ pattern, role }) => ({ pattern, role })),
+      status: user.disabledAt ? "disabled" : enabledStatus,
+      methods: [...new Set(methods)].sort(),
+      signedInAt: user.signedInAt?.toISOString() ?? null,
+    };
+  });
+}
+
+export async function getUser(context: Context, id: string): Promise<PersonJson> {
+  const person = (await listUsers(context)).find((candidate) => candidate.id === id);
+  if (!person) throw new ServiceError("not-found", "There is no such person.");
+  return person;
+}

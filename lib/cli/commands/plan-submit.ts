@@ -1,0 +1,73 @@
+import { type BackendTarget, objectKeyOf } from "@/lib/review/gate/target";
+import { printLine, say } from "../gate/output";
+import { type GateOptions, loadSavedPlan, targetOf, withPrivateCopy } from "../gate/saved-plan";
+import { chooseTool, withRunner } from "../gate/tool";
+import { type Client, ClientError, createClient } from "../support/client";
+
+const UPLOAD_TIMEOUT_MS = 600_000;
+
+export interface SubmitOptions extends GateOptions {
+  markdown?: boolean;
+  title?: string;
+  description?: string;
+  author?: string;
+  ref?: string;
+  commit?: string;
+  pullRequest?: string;
+  ciUrl?: string;
+}
+
+interface Submitted {
+  id: string;
+  url: string;
+  revision: number;
+  status: string;
+}
+
+interface Place {
+  key?: string;
+  source?: string;
+}
+
+function placeOf(client: Client, target: BackendTarget): Promise<Place> | Place {
+  if (target.name) return client.request<Place>("/applies/backend", { query: { name: target.name } });
+  return { key: objectKeyOf(target), source: target.bucket };
+}
+
+export async function runSubmit(file: string, options: SubmitOptions): Promise<number> {
+  const plan = await loadSavedPlan(file);
+  const client = createClient();
+  const tool = chooseTool(options.tool, plan.madeBy);
+  const rendered = await withRunner(tool, (runner) => withPrivateCopy(plan, runner.show));
+  const { app, title, description, author, ref, commit, pullRequest, ciUrl } = options;
+  const { sha256, sourceDigest, lineage, serial } = plan;
+  const meta = { sha256, sourceDigest, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
+  const upload = (place: Place): Promise<Submitted> =>
+    client.request("/plans", { query: { ...meta, ...place }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
+
+  // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
+  const own = await placeOf(client, targetOf(plan, client.url));
+  let submitted: Submitted | undefined;
+  if (own.key && (!app || app === own.key)) {
+    submitted = await upload(own).catch((error: unknown) => {
+      if (error instanceof ClientError && error.status === 404 && (app || lineage)) return undefined;
+      throw error;
+    });
+  }
+  if (!submitted) {
+    submitted = await upload({ key: app });
+    say("The backend in this plan file is not the app's, so it can be reviewed, but `plan apply` will refuse it.");
+  }
+
+  if (options.json) printLine(JSON.stringify(submitted, null, 2));
+  else if (options.markdown) {
+    // From the server, which knows the secrets of the app's history as well as this file's.
+    const query = { revision: submitted.revision };
+    const { markdown } = await client.request<{ markdown: string }>(`/plans/${submitted.id}/summary`, { query });
+    printLine(markdown.trimEnd());
+  } else {
+    say(`Submitted revision ${submitted.revision} (${submitted.status}).`);
+    printLine(submitted.url);
+  }
+  return 0;
+}

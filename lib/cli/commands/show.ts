@@ -1,0 +1,26 @@
+import { diffPlan } from "@/lib/core/diff/plans";
+import { planJson, stateJson } from "@/lib/core/report/json";
+import { planMarkdown, stateMarkdown } from "@/lib/core/report/markdown";
+import { planText, stateText } from "@/lib/core/report/text";
+import { maskPlan } from "@/lib/core/secrets/mask-plan";
+import { maskState } from "@/lib/core/secrets/mask-state";
+import { type FormatOptions, loadInput, maskingContext, print, readInput } from "../support/input";
+
+export async function runShow(file: string, options: FormatOptions): Promise<number> {
+  const context = await maskingContext();
+  const raw = readInput(file, await loadInput(file));
+  if (raw.kind === "plan") {
+    const plan = diffPlan(maskPlan(raw, context).plan);
+    await print(
+      { json: () => planJson(plan), markdown: () => planMarkdown(plan), text: (style) => planText(plan, style) },
+      options,
+    );
+  } else {
+    const { state } = maskState(raw, context);
+    await print(
+      { json: () => stateJson(state), markdown: () => stateMarkdown(state), text: (style) => stateText(state, style) },
+      options,
+    );
+  }
+  return 0;
+}

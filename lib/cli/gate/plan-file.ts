@@ -1,0 +1,116 @@
+/** Reads a saved plan file: a zip, or for OpenTofu perhaps an encrypted one. Its secrets never leave this module. */
+import { createHash } from "node:crypto";
+import { unzipSync } from "fflate";
+import { isEnvelope, openEnvelope } from "@/lib/core/terraform/encryption";
+import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
+import { isUnreadable } from "@/lib/core/terraform/unreadable";
+import type { ValueMap } from "@/lib/core/terraform/value";
+import type { BackendTarget } from "@/lib/review/gate/target";
+import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
+import { SOURCE_MEMBER, sourceDigest } from "./source-digest";
+import { packedStrings, protobufField } from "./wire";
+
+export type ToolName = "terraform" | "tofu";
+
+export interface PlanFile {
+  sha256: string;
+  sourceDigest: string;
+  /** Empty for a first plan. */
+  lineage: string;
+  serial: number;
+  target: Omit<BackendTarget, "name">;
+  /** Of an http backend, unless it comes from TF_HTTP_ADDRESS. */
+  address: string | undefined;
+  /** Judged by the way it is written. */
+  madeBy: ToolName;
+}
+
+/** Field numbers in Terraform's planfile.proto, which OpenTofu shares. */
+const FIELDS = { backend: 13, type: 1, config: 2, workspace: 3, msgpack: 1 };
+
+const MEMBERS = ["tfplan", "tfstate", ".terraform.lock.hcl"];
+const MAKE_ONE = "Make one with `terraform plan -out=tfplan`.";
+
+function jsonIn(bytes: Buffer): ValueMap | undefined {
+  try {
+    const document: unknown = JSON.parse(bytes.toString());
+    return typeof document === "object" && document !== null ? (document as ValueMap) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isZip(bytes: Buffer): boolean {
+  return bytes.subarray(0, 2).toString() === "PK";
+}
+
+function decrypted(bytes: Buffer, passphrase: string | undefined): Buffer {
+  const document = jsonIn(bytes);
+  if (!document) throw new Error(`This is not a saved plan file. ${MAKE_ONE}`);
+  if (!isEnvelope(document))
+    throw new Error(`This is JSON, but the gate needs the saved plan file itself. ${MAKE_ONE}`);
+  try {
+    return openEnvelope(document, passphrase).plaintext;
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+    const advice = passphrase
+      ? "STATEHOUSE_PASSPHRASE does not open it. Check it; only keys from the pbkdf2 provider can be opened."
+      : "Set STATEHOUSE_PASSPHRASE to open it.";
+    throw new Error(`This plan file is encrypted. ${advice}`);
+  }
+}
+
+function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
+  const members = unzipSync(archive, {
+    filter: ({ name, originalSize }) =>
+      (MEMBERS.includes(name) || SOURCE_MEMBER.test(name)) && originalSize <= MAX_FILE_BYTES,
+  });
+  const [plan, state, locks] = MEMBERS.map((name) => members[name] && Buffer.from(members[name]));
+  const { serial, lineage } = (state && jsonIn(state)) ?? {};
+  if (!plan || !state || typeof serial !== "number") throw new RangeError("A member is missing.");
+  const backend = protobufField(plan, FIELDS.backend);
+  const config = packedStrings(protobufField(protobufField(backend, FIELDS.config), FIELDS.msgpack));
+  const type = protobufField(backend, FIELDS.type)?.toString() || "unknown";
+  const s3 = {
+    bucket: config.get("bucket"),
+    key: config.get("key"),
+    workspacePrefix: config.get("workspace_key_prefix"),
+  };
+  const byTofu = state.subarray(0, 2).toString() === '{"' || locks?.includes("registry.opentofu.org/");
+  return {
+    sourceDigest: sourceDigest(members),
+    serial,
+    lineage: typeof lineage === "string" ? lineage : "",
+    target: {
+      backend: type,
+      workspace: protobufField(backend, FIELDS.workspace)?.toString() || DEFAULT_WORKSPACE,
+      ...(type === "s3" && s3),
+    },
+    address: type === "http" ? config.get("address") : undefined,
+    madeBy: byTofu ? "tofu" : "terraform",
+  };
+}
+
+export function readPlanFile(bytes: Buffer, passphrase?: string): PlanFile {
+  const archive = isZip(bytes) ? bytes : decrypted(bytes, passphrase);
+  try {
+    const read = readArchive(archive);
+    const sha256 = createHash("sha256").update(bytes).digest("hex");
+    return { ...read, sha256, madeBy: archive === bytes ? read.madeBy : "tofu" };
+  } catch {
+    throw new Error(`This is damaged, or is not a saved plan file. ${MAKE_ONE}`);
+  }
+}
+
+/** The state's name, if the address is this Statehouse's own http backend. */
+export function backendNameIn(address: string | undefined, statehouseUrl: string): string | undefined {
+  if (!address || !URL.canParse(address)) return undefined;
+  const { origin, pathname } = new URL(address);
+  const prefix = `${statehouseUrl}/api/backend/`;
+  if (!(origin + pathname).startsWith(prefix)) return undefined;
+  try {
+    return decodeURIComponent((origin + pathname).slice(prefix.length));
+  } catch {
+    return undefined;
+  }
+}

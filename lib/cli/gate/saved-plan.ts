@@ -1,0 +1,53 @@
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { visible } from "@/lib/core/report/lines";
+import type { BackendTarget } from "@/lib/review/gate/target";
+import { backendNameIn, type PlanFile, readPlanFile, type ToolName } from "./plan-file";
+import { ifKilled } from "./watchdog";
+
+export interface GateOptions {
+  /** The app's key. */
+  app?: string;
+  tool?: ToolName;
+  json?: boolean;
+}
+
+export interface SavedPlan extends PlanFile {
+  bytes: Buffer;
+}
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: "There is no such file. Check the path.",
+  EISDIR: "This is a folder. Name the file that `plan -out` wrote.",
+  EACCES: "You may not read this file. Check its permissions.",
+};
+
+export async function loadSavedPlan(path: string): Promise<SavedPlan> {
+  try {
+    const bytes = await readFile(path);
+    return { bytes, ...readPlanFile(bytes, process.env.STATEHOUSE_PASSPHRASE || undefined) };
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new Error(`${visible(path)}: ${READ_FAULTS[code] ?? visible(message)}`);
+  }
+}
+
+export function targetOf({ target, address }: PlanFile, statehouseUrl: string): BackendTarget {
+  if (target.backend !== "http") return target;
+  return { ...target, name: backendNameIn(address || process.env.TF_HTTP_ADDRESS, statehouseUrl) };
+}
+
+/** The tool is only ever given a private copy, so nothing can swap the file between its check and its use. */
+export async function withPrivateCopy<T>({ bytes }: SavedPlan, use: (path: string) => Promise<T>): Promise<T> {
+  const directory = await mkdtemp(join(tmpdir(), "statehouse-plan-"));
+  const callOff = ifKilled("rm", "-rf", directory);
+  try {
+    const path = join(directory, "tfplan");
+    await writeFile(path, bytes, { mode: 0o600 });
+    return await use(path);
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+    callOff();
+  }
+}

@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+
+export function addAuditCommands(program: Command): void {
+  program
+    .command("audit")
+    .description("work with the audit log")
+    .command("verify")
+    .description("check the hash chain; through the API if STATEHOUSE_URL and STATEHOUSE_TOKEN are set")
+    .option("--head <hash>", "a head noted earlier, to detect a cut tail")
+    .option("--json", "print JSON")
+    .action(async (options) => {
+      process.exitCode = await (await import("../commands/audit-verify")).runAuditVerify(options);
+    });
+}

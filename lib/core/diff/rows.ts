@@ -1,0 +1,63 @@
+/** Builds one row, and says what kind of difference it is. */
+import { toShown } from "@/lib/core/terraform/shown";
+import { holdsUnknown, isList, isMap, isPartial, isSecret, isUnknown, type Value } from "@/lib/core/terraform/value";
+import type { Opened } from "./embedded";
+import { isEmpty, startsWith } from "./equality";
+import type { AttributeChange } from "./model";
+import type { Place } from "./place";
+
+const RUNS = /\s+|\S+/g;
+
+export function rowOf(place: Place, before: Value | undefined, after: Value | undefined): AttributeChange {
+  const { path, beforePath, label, within } = place;
+  const row: AttributeChange = {
+    path,
+    label,
+    op: before === undefined ? "add" : after === undefined ? "remove" : "change",
+  };
+  if (!startsWith(path, beforePath)) row.beforePath = beforePath;
+  if (before !== undefined) row.before = toShown(before);
+  if (after !== undefined) row.after = toShown(after);
+  if (isSensitive(before) || isSensitive(after)) row.sensitive = true;
+  if (holdsUnknown(after)) row.unknown = true;
+  if (within.length > 0) row.within = within;
+  else if (isNoise(place, before, after)) row.noise = true;
+  return row;
+}
+
+function isSensitive(value: Value | undefined): boolean {
+  if (isList(value)) return value.some(isSensitive);
+  if (isMap(value)) return Object.values(value).some(isSensitive);
+  return isSecret(value) || isPartial(value) || (isUnknown(value) && value.sensitive === true);
+}
+
+/** Providers turn null into empty and back, and add empty attributes to their schemas. A new map key or item is real. */
+function isNoise({ path }: Place, before: Value | undefined, after: Value | undefined): boolean {
+  if (!isEmpty(before) || !isEmpty(after) || typeof path.at(-1) !== "string") return false;
+  if (before === undefined || after === undefined) return path.length === 1;
+  return before === null || after === null;
+}
+
+/** Names the difference between two texts that say the same. `opened` is what they hold, which was found equal. */
+export function cosmeticDifference(before: string, after: string, opened: Opened | undefined): AttributeChange["only"] {
+  if (before === after) return undefined;
+  if (withoutEndings(before) === withoutEndings(after)) return "line-endings";
+  if (!opened) return sameWords(before, after) ? "whitespace" : undefined;
+  if (JSON.stringify(opened.before) !== JSON.stringify(opened.after)) return "key-order";
+  return before.replace(/\s/g, "") === after.replace(/\s/g, "") ? "whitespace" : "formatting";
+}
+
+function withoutEndings(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/\n$/, "");
+}
+
+/** In free text a space or line break may change size but not come or go: `rm /tmp/x` is not `rm / tmp/x`. */
+function sameWords(before: string, after: string): boolean {
+  const others = after.trim().matchAll(RUNS);
+  const kindOf = (run: string): string => (run.trim() === "" ? (run.includes("\n") ? "\n" : " ") : run);
+  for (const [run] of before.trim().matchAll(RUNS)) {
+    const other = others.next();
+    if (other.done || (run !== other.value[0] && kindOf(run) !== kindOf(other.value[0]))) return false;
+  }
+  return others.next().done === true;
+}

@@ -1,0 +1,185 @@
+/** Compares two masked values. One walk finds the rows and masks whatever stands opposite a secret. */
+import { toShown } from "@/lib/core/terraform/shown";
+import {
+  childOf,
+  escapeKey,
+  isList,
+  isMap,
+  isPartial,
+  isSecret,
+  isUnknown,
+  type Path,
+  type Secret,
+  type Shown,
+  unescapeKey,
+  type Value,
+  type ValueMap,
+} from "@/lib/core/terraform/value";
+import type { Match } from "./align";
+import { type Opened, openBoth, type Text, textOf, withTokens } from "./embedded";
+import { canonical, identical, overlaps } from "./equality";
+import { itemName, type ListMatch, matchItems } from "./lists";
+import type { AttributeChange } from "./model";
+import { itemPlace, keyPlace, type Place, ROOT } from "./place";
+import { cosmeticDifference, rowOf } from "./rows";
+import { diffText } from "./text";
+
+export interface ValueOptions {
+  /** Terraform's `replace_paths`. */
+  replacePaths?: readonly Path[];
+}
+
+export interface Comparison {
+  rows: AttributeChange[];
+  /** Each side with the other's secrets masked in it too. */
+  before: Shown;
+  after: Shown;
+}
+
+type Side = Value | undefined;
+type Sides = readonly [before: Side, after: Side];
+
+/** Strings inside strings are opened this deep, and compared as text below that. */
+const MAX_LAYERS = 8;
+const MAX_NAME_LENGTH = 60;
+
+export function diffValues(before: Side, after: Side, options: ValueOptions = {}): AttributeChange[] {
+  const rows: AttributeChange[] = [];
+  compare(before, after, ROOT, rows);
+  return flagReplacements(rows, options);
+}
+
+export function compareValues(before: Value, after: Value, options: ValueOptions = {}): Comparison {
+  const rows: AttributeChange[] = [];
+  const [old, next] = compare(before, after, ROOT, rows);
+  return { rows: flagReplacements(rows, options), before: toShown(old ?? null), after: toShown(next ?? null) };
+}
+
+function flagReplacements(rows: AttributeChange[], { replacePaths = [] }: ValueOptions): AttributeChange[] {
+  for (const row of rows) {
+    if (!replacePaths.some((path) => overlaps(path, row.path))) continue;
+    row.forcesReplacement = true;
+    delete row.noise;
+  }
+  return rows;
+}
+
+function compare(before: Side, after: Side, place: Place, rows: AttributeChange[]): Sides {
+  if (identical(before, after)) return [before, after];
+  if (isMap(before) && isMap(after)) return compareMaps(before, after, place, rows);
+  if (isList(before) && isList(after)) return compareLists(before, after, place, rows);
+  if (isText(before) && isText(after)) return compareTexts(before, after, place, rows);
+  const secret = isSecret(after) ? after : isSecret(before) ? before : undefined;
+  const sides: Sides = secret ? [hide(before, secret), hide(after, secret)] : [before, after];
+  if (!secret || canonical(before) !== canonical(after)) rows.push(rowOf(place, ...sides));
+  return sides;
+}
+
+function isText(value: Side): value is Text {
+  return typeof value === "string" || isPartial(value);
+}
+
+/** Absent, null and unknown give nothing away, and stay apart. */
+function hide(value: Side, secret: Secret): Side {
+  return value === undefined || value === null || isUnknown(value) || isSecret(value) ? value : secret;
+}
+
+function compareMaps(before: ValueMap, after: ValueMap, place: Place, rows: AttributeChange[]): Sides {
+  const differing = Object.keys(before).filter(
+    (key) => !Object.hasOwn(after, key) || !identical(before[key], after[key]),
+  );
+  for (const key in after) if (!Object.hasOwn(before, key)) differing.push(key);
+  let old: Record<string, Value> | undefined;
+  let next: Record<string, Value> | undefined;
+  for (const key of differing.map(unescapeKey).sort()) {
+    const from = childOf(before, key);
+    const to = childOf(after, key);
+    const [shownFrom, shownTo] = compare(from, to, keyPlace(place, key), rows);
+    if (shownFrom === from && shownTo === to) continue;
+    old ??= { ...before };
+    next ??= { ...after };
+    if (shownFrom !== undefined) old[escapeKey(key)] = shownFrom;
+    if (shownTo !== undefined) next[escapeKey(key)] = shownTo;
+  }
+  return [old ?? before, next ?? after];
+}
+
+function compareLists(before: readonly Value[], after: readonly Value[], place: Place, rows: AttributeChange[]): Sides {
+  const match = matchItems(before, after);
+  const [old, next] = [[...before], [...after]];
+  const nameOf = (item: Side, index: number): string => {
+    const name = itemName(item, match.identity);
+    const single = before.length <= 1 && after.length <= 1;
+    return name === undefined || single || name.length > MAX_NAME_LENGTH ? `${index}` : `${match.identity}=${name}`;
+  };
+  const found: { at: number; rows: AttributeChange[] }[] = [];
+  const visit = ([from, to]: Match): void => {
+    if (identical(before[from], after[to])) return;
+    const own: AttributeChange[] = [];
+    // A name that is a secret on the old side must not be read off the new one.
+    const named = itemName(before[from], match.identity) === undefined ? undefined : after[to];
+    const sides = compare(before[from], after[to], itemPlace(place, from, to, nameOf(named, to)), own);
+    [old[from], next[to]] = [sides[0] ?? null, sides[1] ?? null];
+    found.push({ at: to, rows: own });
+  };
+  for (const [from, at] of match.removed) {
+    found.push({
+      at,
+      rows: [rowOf(itemPlace(place, from, from, nameOf(before[from], from)), before[from], undefined)],
+    });
+  }
+  for (const matches of [match.steady, match.shuffled, match.edited]) matches.forEach(visit);
+  for (const at of match.added) {
+    found.push({ at, rows: [rowOf(itemPlace(place, at, at, nameOf(after[at], at)), undefined, after[at])] });
+  }
+  const reordered = reorder(old, match);
+  if (reordered) rows.push({ ...rowOf(place, old, reordered), only: "order" });
+  for (const item of found.sort((a, b) => a.at - b.at)) for (const row of item.rows) rows.push(row);
+  const untouched = (items: Value[], original: readonly Value[]): boolean =>
+    items.every((item, at) => item === original[at]);
+  return [untouched(old, before) ? before : old, untouched(next, after) ? after : next];
+}
+
+/** The old list with its unchanged items in their new order, if that differs. The other rows apply on top of it. */
+function reorder(before: readonly Value[], { steady, shuffled }: ListMatch): Value[] | undefined {
+  if (shuffled.length === 0) return undefined;
+  const sources = [...steady, ...shuffled].sort((a, b) => a[1] - b[1]).map(([from]) => from);
+  const reordered = [...before];
+  sources
+    .toSorted((a, b) => a - b)
+    .forEach((slot, index) => {
+      reordered[slot] = before[sources[index] as number] as Value;
+    });
+  return identical(before, reordered) ? undefined : reordered;
+}
+
+function compareTexts(before: Text, after: Text, place: Place, rows: AttributeChange[]): Sides {
+  const opened = place.within.length < MAX_LAYERS ? openBoth(before, after) : undefined;
+  if (opened) {
+    const count = rows.length;
+    const inside = { ...place, within: [...place.within, ...opened.layers] };
+    const sides = compare(opened.before, opened.after, inside, rows);
+    if (rows.length > count) return [maskedLike(before, opened, sides, 0), maskedLike(after, opened, sides, 1)];
+  }
+  const [oldText, newText] = [textOf(before), textOf(after)];
+  const text = diffText(oldText, newText);
+  const sides: Sides = [rewritten(before, text.before), rewritten(after, text.after)];
+  const only = cosmeticDifference(oldText, newText, opened);
+  const row = rowOf(place, ...sides);
+  if (only) row.only = only;
+  else if (text.converted) row.lineEndingsToo = true;
+  if (oldText !== newText) row.lines = text.lines;
+  rows.push(row);
+  return sides;
+}
+
+function rewritten(original: Text, text: string): Text {
+  if (text === textOf(original)) return original;
+  return typeof original === "string" ? withTokens(text) : { ...original, text };
+}
+
+/** A document cannot be written back as it was, so one that needed more masking is masked whole. */
+function maskedLike(original: Text, opened: Opened, sides: Sides, side: 0 | 1): Value {
+  const untouched = sides[side] === (side === 0 ? opened.before : opened.after);
+  return untouched ? original : { $: "secret", reason: "history", digest: "" };
+}

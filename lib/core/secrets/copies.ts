@@ -1,0 +1,134 @@
+/** Copies of known secrets in a text. The text is decoded, since one secret has too many encodings to list. */
+import { decodeText } from "@/lib/core/terraform/encoded";
+import type { SecretIndex } from "./secret-index";
+import type { Span } from "./spans";
+
+interface Escaping {
+  hint: string;
+  pattern: RegExp;
+  decode(escaped: string): string;
+}
+
+const MAX_LAYERS = 3;
+const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f" };
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'" };
+
+function percentDecoded(escaped: string): string {
+  return escaped === "+" ? " " : Buffer.from(escaped.replaceAll("%", ""), "hex").toString();
+}
+
+const PERCENT = /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi;
+const URL_ENCODING: Escaping = { hint: "%", pattern: PERCENT, decode: percentDecoded };
+const ESCAPINGS: Escaping[] = [
+  {
+    hint: "\\",
+    pattern: /\\(?:u[\da-fA-F]{4}|.)/g,
+    decode: (escaped) =>
+      escaped.length === 6
+        ? String.fromCharCode(Number.parseInt(escaped.slice(2), 16))
+        : (CONTROLS[escaped.slice(1)] ?? escaped.slice(1)),
+  },
+  URL_ENCODING,
+  { hint: "+", pattern: new RegExp(`\\+|${PERCENT.source}`, "gi"), decode: percentDecoded },
+  {
+    hint: "&",
+    pattern: /&(?:amp|lt|gt|quot|apos|#\d{2,3});/g,
+    decode: (escaped) => ENTITIES[escaped] ?? String.fromCharCode(Number(escaped.slice(2, -1))),
+  },
+  { hint: "''", pattern: /'\\?''?/g, decode: () => "'" },
+  // Compose files and templates double a dollar sign.
+  { hint: "$$", pattern: /\$\$/g, decode: () => "$" },
+  // A secret of several lines, indented into YAML.
+  { hint: "\n ", pattern: /\r?\n +/g, decode: () => "\n" },
+];
+
+const ANY_ESCAPING = new RegExp(ESCAPINGS.map(({ hint }) => hint.replace(/[\\+$]/g, "\\$&")).join("|"));
+
+// `x{n}x*` rather than `x{n,}`, which overflows the regular expression stack on a run of megabytes.
+const BASE64_RUNS = /(?:[\w+/-]{60}[\w+/-]*\r?\n *(?=[\w+/=-]{11,200}(?:\r?\n|$))){0,10000}[\w+/-]{11}[\w+/-]*={0,2}/g;
+/** Base64 whose second and fourth bytes are zero: UTF-16, as PowerShell takes its commands. */
+const WIDE_BASE64 = /^.[AQgw][A-D].A[A-P]/;
+const HEX_RUNS = /[\da-fA-F]{16}[\da-fA-F]*/g;
+
+/** As `matchAll`, which copies its pattern for each text. */
+function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}
+
+/** Moves spans found in the unescaped text back to the places they have in `text`. */
+function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {
+  const wanted = [...new Set(spans.flatMap(({ start, end }) => [start, end]))].sort((a, b) => b - a);
+  const places = new Map<number, number>();
+  let shift = 0;
+  for (const { index, 0: escaped } of text.matchAll(escaping.pattern)) {
+    for (let next = wanted.at(-1); next !== undefined && next + shift <= index; next = wanted.at(-1)) {
+      places.set(next, next + shift);
+      wanted.pop();
+    }
+    shift += escaped.length - escaping.decode(escaped).length;
+  }
+  const place = (at: number): number => places.get(at) ?? at + shift;
+  return spans.map(({ start, end, reason }) => ({ start: place(start), end: place(end), reason }));
+}
+
+function findEscaped(text: string, index: SecretIndex, layers: number): Span[] {
+  let spans = index.find(text);
+  if (layers === 0 || !ANY_ESCAPING.test(text)) return spans;
+  for (const escaping of ESCAPINGS) {
+    if (!text.includes(escaping.hint)) continue;
+    const plain = text.replace(escaping.pattern, escaping.decode);
+    // Only backslashes and percent signs are commonly escaped again.
+    const deeper = escaping.hint === "\\" || escaping.hint === "%" ? layers - 1 : 0;
+    const inner = plain === text ? [] : findEscaped(plain, index, deeper);
+    if (inner.length > 0) spans = spans.concat(mapBack(text, escaping, inner));
+  }
+  return spans;
+}
+
+/** The encoded part of a run can start at any character, so each alignment is tried. */
+function hidesSecret(run: string, encoding: "base64" | "hex", index: SecretIndex): boolean {
+  for (let offset = 0; offset < (encoding === "hex" ? 2 : 4); offset++) {
+    if (index.find(Buffer.from(run.slice(offset), encoding).toString()).length > 0) return true;
+  }
+  return false;
+}
+
+/** Judges the text inside a base64 run by every rule, not only as a copy. */
+type Judge = (decoded: string) => boolean;
+
+function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span[] {
+  const searching = index.secrets.size > 0;
+  const spans: Span[] = [];
+  const add = (start: number, run: string, reason: Span["reason"]): void => {
+    spans.push({ start, end: start + run.length, reason });
+  };
+  for (const { index: start, 0: run } of /[A-Z]/.test(text) ? matchesOf(BASE64_RUNS, text) : []) {
+    if (!/[A-Z]/.test(run)) continue;
+    const decoded = decodeText(run.replaceAll(" ", ""));
+    // Compressed data that cannot be examined could hold anything.
+    if (!decoded && run.startsWith("H4sI")) add(start, run, "shape");
+    else if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index))
+      add(start, run, "copy");
+    else if (WIDE_BASE64.test(run) && holdsSecret(Buffer.from(run, "base64").toString("utf16le")))
+      add(start, run, "copy");
+    else if (index.isHashOfSecret(run)) add(start, run, "digest");
+  }
+  for (const { index: start, 0: run } of searching && text.length >= 16 ? matchesOf(HEX_RUNS, text) : []) {
+    if (hidesSecret(run, "hex", index)) add(start, run, "copy");
+    else if (index.isHashOfSecret(run)) add(start, run, "digest");
+  }
+  return spans;
+}
+
+export function findCopies(text: string, index: SecretIndex, holdsSecret: Judge): Span[] {
+  const escaped = index.secrets.size > 0 ? findEscaped(text, index, MAX_LAYERS) : [];
+  const spans = escaped.concat(findEncoded(text, index, holdsSecret));
+  // Base64 inside a URL is broken up by its own escapes.
+  if (!/%(?:2B|2F|3D)/i.test(text)) return spans;
+  return spans.concat(
+    mapBack(text, URL_ENCODING, findEncoded(text.replace(PERCENT, percentDecoded), index, holdsSecret)),
+  );
+}

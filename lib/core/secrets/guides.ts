@@ -1,0 +1,111 @@
+/** Rules that point at places in a value. A guide follows the masker down and says when it has arrived. */
+import { resourceOf } from "@/lib/core/terraform/address";
+import { childOf, isList, isMap, type Path, type SecretReason, type Value } from "@/lib/core/terraform/value";
+import type { MaskingRules, PathRule } from "./model";
+
+export type Verdict = SecretReason | "exempt";
+
+export interface Guide {
+  readonly verdict: Verdict | undefined;
+  step(key: string | number, child?: Value): Guide | undefined;
+}
+
+export const NO_GUIDES: readonly Guide[] = [];
+
+/** A list item with a name is known by it, so that its mark follows it when the list shifts. */
+export function stepTo(key: string | number, child: Value | undefined): string {
+  return typeof key === "number" && isMap(child) && typeof child.name === "string" ? `name=${child.name}` : String(key);
+}
+
+export function stepAll(guides: readonly Guide[], key: string | number, child?: Value): readonly Guide[] {
+  let next: Guide[] | undefined;
+  for (const guide of guides) {
+    const inner = guide.step(key, child);
+    if (!inner) continue;
+    next ??= [];
+    next.push(inner);
+  }
+  return next ?? NO_GUIDES;
+}
+
+/** A set of paths. */
+export class PathTree implements Guide {
+  verdict: Verdict | undefined;
+  readonly children = new Map<string, PathTree>();
+
+  add(path: Path, verdict: Verdict): this {
+    let node: PathTree = this;
+    for (const step of path) {
+      const child = node.children.get(String(step)) ?? new PathTree();
+      node.children.set(String(step), child);
+      node = child;
+    }
+    node.verdict = verdict;
+    return this;
+  }
+
+  step(key: string | number, child?: Value): PathTree | undefined {
+    return this.children.get(stepTo(key, child));
+  }
+}
+
+/** Takes paths from `locateMarks`. */
+export function markGuide(marks: readonly Path[]): Guide {
+  const tree = new PathTree();
+  for (const path of marks) tree.add(path, "marked");
+  return tree;
+}
+
+/**
+ * Rewrites marks in `stepTo` steps. A mark that cannot be followed to its end covers the deepest node it reaches,
+ * unless what is missing is to be expected, as a plan's unknowns are.
+ */
+export function locateMarks(value: Value, marks: Path[], missing: "covers-parent" | "expected"): Path[] {
+  if (marks.length === 0) return marks;
+  return marks.map((path) => {
+    const located: string[] = [];
+    let node: Value | undefined = value;
+    for (const step of path) {
+      const key: string | number = isList(node) ? Number(step) : String(step);
+      const child: Value | undefined = isList(node)
+        ? node[Number(key)]
+        : isMap(node)
+          ? childOf(node, String(key))
+          : undefined;
+      if (child === undefined && (missing === "covers-parent" || (node !== undefined && typeof node !== "object")))
+        break;
+      located.push(stepTo(key, child));
+      node = child;
+    }
+    return located;
+  });
+}
+
+function wildcard(pattern: string): RegExp {
+  const literals = pattern.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(`^${literals.join(".*")}$`, "s");
+}
+
+/** Matches the dotted path so far, with or without its list positions. */
+function patternGuide(pattern: RegExp, verdict: Verdict, full = "", short = ""): Guide {
+  const join = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));
+  return {
+    verdict: pattern.test(full) || pattern.test(short) ? verdict : undefined,
+    step: (key) => patternGuide(pattern, verdict, join(full, key), typeof key === "number" ? short : join(short, key)),
+  };
+}
+
+/** The config file's rules, by address. An output is addressed as `output.NAME` and a variable as `var.NAME`. */
+export function configGuides(rules: MaskingRules): (address: string) => Guide[] {
+  const compile = (list: PathRule[], verdict: Verdict): { resource: RegExp; guide: Guide }[] =>
+    list.map(({ resource, path }) => ({
+      resource: wildcard(resource),
+      guide: patternGuide(wildcard(path.replace(/\[(\d+|\*)\]/g, ".$1")), verdict),
+    }));
+  const compiled = [...compile(rules.mask, "config"), ...compile(rules.exempt, "exempt")];
+  if (compiled.length === 0) return () => [];
+  return (address) =>
+    compiled
+      .filter(({ resource }) => resource.test(address) || resource.test(resourceOf(address)))
+      .map(({ guide }) => guide);
+}

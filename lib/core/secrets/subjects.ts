@@ -1,0 +1,62 @@
+/** Pairs each value of a file with the rules that point into it. */
+import type { Identity } from "@/lib/core/terraform/model";
+import type { Path, Value } from "@/lib/core/terraform/value";
+import { configGuides, type Guide, markGuide, NO_GUIDES } from "./guides";
+import { type Marked, MarkHistory } from "./history";
+import type { MaskingContext } from "./model";
+import { remoteGuide } from "./remote-outputs";
+import { helmEchoGuides, typeGuide } from "./type-rules";
+import type { Subject } from "./walker";
+
+type Resource = Pick<Identity, "address" | "type" | "name"> & { flat?: true };
+
+const WHOLE: Path[] = [[]];
+
+/** `terraform_data` repeats its input as its output, without the marks. */
+function withEchoes(type: string, marks: readonly Path[]): readonly Path[] {
+  if (type !== "terraform_data") return marks;
+  return marks.flatMap((path) => (path[0] === "input" ? [path, ["output", ...path.slice(1)]] : [path]));
+}
+
+export function markedResource({ address, type }: Resource, marks: readonly Path[]): Marked {
+  return { address, marks: withEchoes(type, marks) };
+}
+
+export function markedName(kind: "output" | "var", name: string, sensitive: boolean): Marked {
+  return { address: `${kind}.${name}`, marks: sensitive ? WHOLE : [] };
+}
+
+export class Subjects {
+  readonly history: MarkHistory;
+  private readonly configured: (address: string) => Guide[];
+
+  constructor({ hasher, rules, knowledge }: MaskingContext) {
+    this.history = new MarkHistory(hasher);
+    this.history.remember(knowledge.paths);
+    this.configured = configGuides(rules);
+  }
+
+  attributes(resource: Resource, value: Value, marks: readonly Path[]): Subject {
+    const guides = this.guides(markedResource(resource, marks));
+    const byType = resource.type === "terraform_remote_state" ? remoteGuide : typeGuide(resource);
+    if (byType) guides.push(byType);
+    if (resource.type === "helm_release" && marks.some(([name]) => name === "values")) guides.push(...helmEchoGuides);
+    return { value, guides, flat: resource.flat === true };
+  }
+
+  named(kind: "output" | "var", name: string, value: Value, sensitive: boolean): Subject {
+    return { value, name, guides: this.guides(markedName(kind, name, sensitive)) };
+  }
+
+  /** A value with no address, which only the general rules reach. */
+  loose(value: Value, name = "", sensitive = false): Subject {
+    return { value, name, guides: sensitive ? [markGuide(WHOLE)] : NO_GUIDES };
+  }
+
+  private guides({ address, marks }: Marked): Guide[] {
+    const guides = this.history.guidesFor(address);
+    guides.push(...this.configured(address));
+    if (marks.length > 0) guides.push(markGuide(marks));
+    return guides;
+  }
+}

@@ -1,0 +1,172 @@
+/**
+ * The one walk that decides what is secret. It runs twice: `Learner` collects the secrets and `Masker` hides them.
+ * What is already masked is left as it is, and so is every object in which nothing changes.
+ */
+import {
+  escapeKey,
+  isPartial,
+  isSecret,
+  type PartlySecret,
+  type Secret,
+  type SecretReason,
+  unescapeKey,
+  type Value,
+  type ValueMap,
+} from "@/lib/core/terraform/value";
+import { type Guide, NO_GUIDES, stepAll, type Verdict } from "./guides";
+import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
+import { manifestGuides } from "./type-rules";
+
+/** A value to mask, with the rules that point into it. */
+export interface Subject {
+  value: Value;
+  guides: readonly Guide[];
+  /** The name of an output or variable. Absent for attributes, which are judged one by one. */
+  name?: string;
+  /** The keys are format 3's dotted paths. */
+  flat?: boolean;
+}
+
+const STRENGTH: Verdict[] = ["marked", "history", "config", "copy", "exempt", "type", "remote"];
+const NAME_KEYS = ["name", "Name", "key", "Key"];
+const FLAG = /^--(?!no-)[\w-]{2,60}$/;
+
+function strongest(guides: readonly Guide[]): Verdict | undefined {
+  let best: Verdict | undefined;
+  for (const { verdict } of guides) {
+    if (verdict && (!best || STRENGTH.indexOf(verdict) < STRENGTH.indexOf(best))) best = verdict;
+  }
+  return best;
+}
+
+function isVacant(node: Value): boolean {
+  return node === "" || (typeof node === "object" && node !== null && Object.keys(node).length === 0);
+}
+
+/** In a pair such as `{name: "DB_PASSWORD", value: …}`, the sibling names the value. */
+function pairNaming(map: ValueMap, prefix: string, fallback: Naming): Naming {
+  for (const key of NAME_KEYS) {
+    const name = map[prefix + key];
+    const naming = typeof name === "string" ? namingOf(name) : "plain";
+    // A harmless name does not outweigh where the pair sits: `connection_string { name = "MainDb" }`.
+    if (naming !== "plain" && (naming !== "harmless" || fallback === "plain")) return naming;
+  }
+  return fallback;
+}
+
+/** In a command's arguments, `--password` names the item after it. What follows `--secret` is as often a name. */
+function argumentNaming(previous: Value | undefined, item: Value, fallback: Naming): Naming {
+  if (typeof previous !== "string" || !FLAG.test(previous) || typeof item !== "string" || item.startsWith("-"))
+    return fallback;
+  const naming = namingOf(previous);
+  return naming === "plain" ? fallback : naming === "secret" ? "likely" : naming;
+}
+
+export abstract class Walker {
+  protected abstract hide(node: Value, reason: SecretReason): Value;
+  /** A string that its place and name do not condemn. */
+  protected abstract inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Value;
+  /** An entry's value that no name or rule could make this pass act on. */
+  protected abstract passesOver(node: Value, guides: readonly Guide[]): boolean;
+  protected abstract revisit(node: Secret): Value;
+  protected abstract key(key: string): string;
+  /** Runs on a map in which something was masked. */
+  protected abstract finish(before: ValueMap, after: Record<string, Value>): void;
+
+  walk({ value, guides, name, flat }: Subject): Value {
+    if (name !== undefined || typeof value !== "object" || value === null || Array.isArray(value) || "$" in value) {
+      return this.visit(value, namingOf(name ?? ""), guides, false);
+    }
+    // A verdict on the whole object falls on each attribute, so that their names stay readable.
+    const spread = guides.map((guide): Guide => (guide.verdict ? { verdict: undefined, step: () => guide } : guide));
+    return flat
+      ? this.visitFlat(value as ValueMap, spread)
+      : this.visitMap(value as ValueMap, "plain", spread, false, true);
+  }
+
+  protected visit(node: Value, naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
+    if (node === null) return node;
+    const verdict = guides.length > 0 ? strongest(guides) : undefined;
+    if (verdict === "marked" || verdict === "history" || verdict === "config" || verdict === "copy")
+      return this.hide(node, verdict);
+    if (verdict === "exempt") return this.visitContent(node, naming, guides, true);
+    if (!verdict || exempt || isVacant(node)) return this.visitContent(node, naming, guides, exempt);
+    if (verdict !== "remote") return this.hide(node, verdict);
+    const judged = this.visitContent(node, naming, NO_GUIDES, false);
+    if (isSecret(judged)) return judged;
+    return this.hide(node, judged === node ? "remote" : "copy");
+  }
+
+  private visitContent(node: Value, naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
+    if (typeof node === "string") {
+      return !exempt && isSecretByName(naming, node) ? this.hide(node, "name") : this.inspect(node, guides, exempt);
+    }
+    if (typeof node !== "object" || node === null) {
+      return naming === "password" && typeof node === "number" && !exempt ? this.hide(node, "name") : node;
+    }
+    if (Array.isArray(node)) return this.visitList(node, naming === "collection" ? "likely" : naming, guides, exempt);
+    const tag = (node as ValueMap).$;
+    if (tag === undefined) return this.visitMap(node as ValueMap, naming, guides, exempt, false);
+    if (isSecret(node)) return this.revisit(node);
+    if (isPartial(node)) return this.inspect(node, guides, exempt);
+    return tag === "number" && naming === "password" && !exempt ? this.hide(node, "name") : node;
+  }
+
+  private visitList(list: readonly Value[], naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
+    let copy: Value[] | undefined;
+    for (let at = 0; at < list.length; at++) {
+      const item = list[at] ?? null;
+      const own = at > 0 ? argumentNaming(list[at - 1], item, naming) : naming;
+      const masked = this.visit(item, own, guides.length > 0 ? stepAll(guides, at, item) : guides, exempt);
+      if (masked === item) continue;
+      copy ??= [...list];
+      copy[at] = masked;
+    }
+    return copy ?? list;
+  }
+
+  private visitMap(map: ValueMap, parent: Naming, given: readonly Guide[], exempt: boolean, root: boolean): Value {
+    const guides = map.kind === "Secret" ? [...given, ...manifestGuides] : given;
+    let copy: Record<string, Value> | undefined;
+    for (const escaped in map) {
+      const child = map[escaped] ?? null;
+      const key = unescapeKey(escaped);
+      const shownKey = root ? key : this.key(key);
+      if (shownKey === key && this.passesOver(child, guides)) continue;
+      let naming = namingWithin(parent, key);
+      if (key.endsWith("value") || key.endsWith("Value")) naming = pairNaming(map, key.slice(0, -5), naming);
+      const masked = this.visit(child, naming, guides.length > 0 ? stepAll(guides, key) : guides, exempt);
+      if (masked === child && shownKey === key) continue;
+      copy ??= { ...map };
+      if (shownKey !== key) delete copy[escaped];
+      copy[escapeKey(shownKey)] = masked;
+    }
+    if (copy) this.finish(map, copy);
+    return copy ?? map;
+  }
+
+  private visitFlat(map: ValueMap, rootGuides: readonly Guide[]): Value {
+    let copy: Record<string, Value> | undefined;
+    for (const [escaped, child] of Object.entries(map)) {
+      const key = unescapeKey(escaped);
+      const steps = key.split(".");
+      let naming: Naming = "plain";
+      let guides = rootGuides;
+      for (const step of steps) {
+        const position = /^\d+$/.test(step);
+        if (!position) naming = namingWithin(naming, step);
+        guides = [...guides.filter((guide) => guide.verdict), ...stepAll(guides, position ? Number(step) : step)];
+      }
+      if (key.endsWith(".value")) naming = pairNaming(map, key.slice(0, -"value".length), naming);
+      const masked = /\.[#%]$/.test(key) ? child : this.visit(child, naming, guides, false);
+      const [attribute, ...rest] = steps;
+      const shownKey = rest.length > 0 ? `${attribute}.${this.key(rest.join("."))}` : key;
+      if (masked === child && shownKey === key) continue;
+      copy ??= { ...map };
+      if (shownKey !== key) delete copy[escaped];
+      copy[escapeKey(shownKey)] = masked;
+    }
+    if (copy) this.finish(map, copy);
+    return copy ?? map;
+  }
+}

@@ -1,0 +1,96 @@
+/** States and plans as read, before masking. Only `lib/core/secrets` looks inside a `RawValue`. */
+import type { Check, Identity, Invocation, Plan, PlannedChange, StateHeader } from "./model";
+import type { Path, Value } from "./value";
+
+declare const unmasked: unique symbol;
+
+/** A value that may hold secrets. It is opaque, so that the compiler refuses it wherever a `Value` is wanted. */
+export interface RawValue {
+  readonly [unmasked]: true;
+  readonly $: "raw";
+}
+
+export function seal(value: Value): RawValue {
+  return value as unknown as RawValue;
+}
+
+export function unseal(value: RawValue): Value {
+  return value as unknown as Value;
+}
+
+export interface RawInstance extends Identity {
+  attributes: RawValue;
+  marks: Path[];
+  dependencies: string[];
+  tainted?: true;
+  schemaVersion?: number;
+  providerAlias?: string;
+  flat?: true;
+  identity?: RawValue;
+}
+
+/** Tells the objects of one state apart. */
+export function objectName({ address, deposed }: RawInstance): string {
+  return deposed ? `${address} ${deposed}` : address;
+}
+
+export interface RawOutput {
+  name: string;
+  value: RawValue;
+  sensitive: boolean;
+}
+
+export interface RawCheck extends Omit<Check, "problems"> {
+  messages: string[];
+}
+
+export interface RawState extends StateHeader {
+  kind: "state";
+  /** In the file's order. */
+  instances: RawInstance[];
+  outputs: RawOutput[];
+  checks: RawCheck[];
+  /** Values that are never shown but can reveal what is secret, such as the outputs of child modules. */
+  unshown: RawOutput[];
+}
+
+export interface RawChange extends Omit<PlannedChange, "before" | "after" | "importing" | "generatedConfig"> {
+  before: RawValue;
+  after: RawValue;
+  importing?: RawValue;
+  generatedConfig?: RawValue;
+}
+
+export interface RawOutputChange {
+  name: string;
+  actions: string[];
+  before: RawValue;
+  after: RawValue;
+  sensitive: boolean;
+}
+
+export interface RawInvocation extends Omit<Invocation, "config"> {
+  config: RawValue;
+  marks: Path[];
+}
+
+export interface RawPlan
+  extends Pick<
+    Plan,
+    "terraformVersion" | "timestamp" | "errored" | "complete" | "relevantAttributes" | "dependencies"
+  > {
+  kind: "plan";
+  /** No-ops included. */
+  changes: RawChange[];
+  drift: RawChange[];
+  deferred: { reason: string; change: RawChange }[];
+  outputs: RawOutputChange[];
+  variables: RawOutput[];
+  checks: RawCheck[];
+  invocations: RawInvocation[];
+  configuration: RawValue;
+  /** The prior state and the planned values: never shown, but they carry marks and secrets. */
+  copies: RawInstance[];
+  /** Likewise for the configuration's literals and the prior outputs. */
+  unshown: RawOutput[];
+}

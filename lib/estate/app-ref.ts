@@ -1,9 +1,0 @@
-import * as z from "zod";
-import { apps } from "@/lib/apps/tables";
-
-/** How an answer about many apps names one. */
-export const appRefSchema = z.object({ id: z.string(), key: z.string(), name: z.string(), workspace: z.string() });
-
-export type AppRef = z.infer<typeof appRefSchema>;
-
-export const appRef = { id: apps.id, key: apps.key, name: apps.name, workspace: apps.workspace };

@@ -1,0 +1,69 @@
+import type { AuditEntry } from "@/lib/access/audit/tables";
+import { streamedAttachment } from "@/lib/platform/http/attachment";
+import { type CsvCell, csvResponse } from "@/lib/platform/http/csv";
+import { entryJson } from "./json";
+import type { Change } from "./report-query";
+
+const entryColumns = [
+  "seq",
+  "at",
+  "actor",
+  "action",
+  "outcome",
+  "app",
+  "sentence",
+  "subject",
+  "details",
+  "ip",
+  "userAgent",
+  "actorKind",
+  "actorId",
+  "appId",
+  "hash",
+] as const;
+
+const changeColumns = [
+  "storedAt",
+  "app",
+  "version",
+  "outcome",
+  "add",
+  "change",
+  "destroy",
+  "planTitle",
+  "revision",
+  "planAuthor",
+  "approvers",
+  "aroundGate",
+  "writer",
+  "writerVerified",
+  "reason",
+  "planId",
+  "appId",
+  "versionId",
+] as const;
+
+async function* mapped<From, To>(items: AsyncIterable<From>, convert: (item: From) => To): AsyncGenerator<To> {
+  for await (const item of items) yield convert(item);
+}
+
+function entryRow(entry: AuditEntry): CsvCell[] {
+  const cells = { ...entryJson(entry), details: entry.details };
+  return entryColumns.map((column) => cells[column]);
+}
+
+function changeRow(change: Change): CsvCell[] {
+  const cells = { ...change, ...change.counts, approvers: change.approvers.join(", ") };
+  return changeColumns.map((column) => cells[column]);
+}
+
+export function auditFile(entries: AsyncIterable<AuditEntry>, format: "csv" | "jsonl"): Response {
+  const filename = `audit-${new Date().toISOString().slice(0, 10)}.${format}`;
+  if (format === "csv") return csvResponse(filename, entryColumns, mapped(entries, entryRow));
+  const lines = mapped(entries, (entry) => `${JSON.stringify(entryJson(entry))}\n`);
+  return streamedAttachment(filename, "application/x-ndjson; charset=utf-8", lines);
+}
+
+export function reportFile(changes: AsyncIterable<Change>, { from, to }: { from: string; to: string }): Response {
+  return csvResponse(`changes-${from}-to-${to}.csv`, changeColumns, mapped(changes, changeRow));
+}

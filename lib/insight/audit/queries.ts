@@ -1,0 +1,102 @@
+import { and, desc, eq, gte, isNull, lte, or, type SQL, sql } from "drizzle-orm";
+import { permitted } from "@/lib/access/acts/visible";
+import { type AuditEntry, auditEntries as entries } from "@/lib/access/audit/tables";
+import { can } from "@/lib/core/permissions/access";
+import { among } from "@/lib/platform/db/columns";
+import type { Queryable } from "@/lib/platform/db/database";
+import type { Context } from "@/lib/platform/runtime/context";
+import { type AuditFilter, endOf } from "./filter";
+import { personPath } from "./sentence";
+
+export type LoggedApp = { appId: string; appKey: string; appName: string };
+export type LoggedActor = Pick<AuditEntry, "actorId" | "actorKind" | "actorName">;
+export type Position = Pick<AuditEntry, "at" | "seq">;
+
+const kindOf = sql`split_part(action, '.', 1)`;
+export const newestFirst = [desc(entries.at), desc(entries.seq)];
+
+/** The newest entry for each value of an indexed key. It hops through the index, which `distinct` would read whole. */
+async function newestOfEach<Row extends Record<string, unknown>>(
+  db: Queryable,
+  key: SQL,
+  columns: SQL,
+): Promise<Row[]> {
+  const first = (condition: SQL): SQL =>
+    sql`(select ${key} as hop, ${columns} from audit_entries where ${key} ${condition} order by ${key} desc, at desc, seq desc limit 1)`;
+  const { rows } = await db.execute(sql`
+    with recursive found as (
+      ${first(sql`is not null`)}
+      union all
+      select following.* from found, lateral ${first(sql`< found.hop`)} following
+    ) select * from found`);
+  return rows as Row[];
+}
+
+export async function loggedApps({ runtime, actor }: Context): Promise<LoggedApp[]> {
+  const columns = sql`app_id as "appId", app_key as "appKey", app_name as "appName"`;
+  const apps = await newestOfEach<LoggedApp>(runtime.db, sql`app_id`, columns);
+  return apps.filter(({ appKey, appName }) => can(actor, "view", { key: appKey, name: appName }));
+}
+
+/** Everyone, whoever is asking: never show it without checking that. */
+export function loggedActors(db: Queryable): Promise<LoggedActor[]> {
+  const columns = sql`actor_id as "actorId", actor_kind as "actorKind", actor_name as "actorName"`;
+  return newestOfEach<LoggedActor>(db, sql`actor_id`, columns);
+}
+
+export async function loggedKinds(db: Queryable): Promise<string[]> {
+  return (await newestOfEach<{ kind: string }>(db, kindOf, sql`${kindOf} as kind`)).map(({ kind }) => kind).sort();
+}
+
+/** One value is compared with `=`, which lets its index give the order too. */
+function oneOf(column: typeof entries.appId | typeof entries.actorId, ids: string[]): SQL {
+  const [only, ...others] = ids;
+  if (only === undefined) return sql`false`;
+  return others.length === 0 ? eq(column, only) : among(column, ids);
+}
+
+async function visibleInApps(context: Context, app: string | undefined): Promise<SQL | undefined> {
+  const { actor } = context;
+  if (app === undefined && can(actor, "view")) return undefined;
+  // Patterns alone would read the whole log for someone who sees little of it, and ids use an index.
+  const chosen = (await loggedApps(context)).filter(({ appId, appKey }) => [undefined, appId, appKey].includes(app));
+  const ids = chosen.map(({ appId }) => appId);
+  const ofApps = and(oneOf(entries.appId, ids), permitted(actor, { key: entries.appKey, name: entries.appName }));
+  return app === undefined ? or(ofApps, and(isNull(entries.appId), eq(entries.actorId, actor.id))) : ofApps;
+}
+
+async function byActor(db: Queryable, actor: string): Promise<SQL> {
+  const named = (await loggedActors(db)).filter(({ actorId, actorName }) => actorId === actor || actorName === actor);
+  const ids = named.map(({ actorId }) => actorId);
+  return oneOf(entries.actorId, ids);
+}
+
+/** The entries that match and that this actor may see. */
+export async function matching(context: Context, filter: AuditFilter): Promise<SQL | undefined> {
+  const { actor, about, kind, action, outcome, from, to } = filter;
+  const conditions = [await visibleInApps(context, filter.app)];
+  if (actor) conditions.push(await byActor(context.runtime.db, actor));
+  // The pattern repeats the condition of a partial index, which is otherwise not used.
+  if (about) conditions.push(eq(entries.subjectHref, personPath(about)), sql`subject_href like '/audit/people/%'`);
+  if (kind) conditions.push(sql`${kindOf} = ${kind}`);
+  if (action) conditions.push(eq(entries.action, action));
+  if (outcome) conditions.push(eq(entries.outcome, outcome));
+  if (from) conditions.push(gte(entries.at, new Date(from)));
+  if (to) conditions.push(lte(entries.at, endOf(to)));
+  return and(...conditions);
+}
+
+export function entriesBefore(
+  db: Queryable,
+  condition: SQL | undefined,
+  before: Position | undefined,
+  limit: number,
+): Promise<AuditEntry[]> {
+  const older = before && sql`(at, seq) < (${before.at.toISOString()}::timestamptz, ${before.seq}::bigint)`;
+  return db
+    .select()
+    .from(entries)
+    .where(and(condition, older))
+    .orderBy(...newestFirst)
+    .limit(limit);
+}

@@ -1,0 +1,144 @@
+import { and, asc, count, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
+import * as z from "zod";
+import type { Context } from "@/lib/platform/runtime/context";
+import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
+import { versionReviews } from "@/lib/review/gate/tables";
+import { visibleApps } from "@/lib/state/apps/service";
+import { apps, ownWrites, versions, Work } from "@/lib/state/apps/tables";
+import { versionLabel } from "@/lib/state/apps/version-words";
+import { endOf } from "./filter";
+
+export const changeSchema = z.object({
+  storedAt: z.iso.datetime(),
+  app: z.string(),
+  appId: z.string(),
+  appName: z.string(),
+  versionId: z.string(),
+  version: z.string(),
+  /** False once the bucket has expired it and the index has been rebuilt. */
+  indexed: z.boolean(),
+  serial: z.number().nullable(),
+  outcome: z.enum(reviewOutcomes),
+  counts: z.object({ add: z.int(), change: z.int(), destroy: z.int() }).nullable(),
+  planId: z.string().nullable(),
+  revision: z.int().nullable(),
+  planTitle: z.string().nullable(),
+  planAuthor: z.string().nullable(),
+  approvers: z.array(z.string()),
+  aroundGate: z.boolean(),
+  writer: z.string().nullable(),
+  /** Otherwise the writer is only what the client reported. */
+  writerVerified: z.boolean(),
+  reason: z.string().nullable(),
+});
+
+export type Change = z.infer<typeof changeSchema>;
+
+export interface Scope {
+  app?: string;
+  from: string;
+  to: string;
+}
+
+const outcome = sql<ReviewOutcome>`coalesce(${versionReviews.outcome}, 'unreviewed')`;
+const concern = sql`case ${outcome} when 'unreviewed' then 0 when 'differs' then 1 else 2 end`;
+const isReviewed = sql`${versionReviews.versionId} = written.id`;
+const isApp = sql`${apps.id} = written.app_id`;
+
+/** The same bytes put back later are someone else's doing. */
+const isOwnWrite = sql`${ownWrites.appId} = written.app_id and ${ownWrites.contentDigest} = ${versions.contentDigest}
+  and abs(extract(epoch from ${ownWrites.at} - written.stored_at)) < 900`;
+
+/** Reviews outlive the index, so they add the versions that it no longer has. */
+function writtenIn({ from, to }: Scope): SQL {
+  const inPeriod = sql`stored_at between ${new Date(from).toISOString()} and ${endOf(to).toISOString()}`;
+  return sql`(
+    select id, app_id, stored_at, position from versions where ${inPeriod}
+    union all
+    select version_id, app_id, stored_at, 0 from version_reviews
+    where ${inPeriod} and not exists (select from versions where id = version_id)
+  ) written`;
+}
+
+function appsIn(context: Context, { app }: Scope): SQL | undefined {
+  return and(visibleApps(context), app === undefined ? undefined : or(eq(apps.id, app), eq(apps.key, app)));
+}
+
+export async function countChanges(context: Context, scope: Scope): Promise<Record<ReviewOutcome, number>> {
+  const rows = await context.runtime.db
+    .select({ outcome, total: count() })
+    .from(writtenIn(scope))
+    .innerJoin(apps, isApp)
+    .leftJoin(versionReviews, isReviewed)
+    .where(appsIn(context, scope))
+    .groupBy(outcome);
+  const totals = reviewOutcomes.map((name) => [name, rows.find((row) => row.outcome === name)?.total ?? 0]);
+  return Object.fromEntries(totals);
+}
+
+/** Apps whose history sync has not finished with, or could not read. */
+export async function countUnreadApps(context: Context, scope: Scope): Promise<number> {
+  const [row] = await context.runtime.db
+    .select({ total: count() })
+    .from(apps)
+    .where(and(appsIn(context, scope), or(gt(apps.work, Work.none), isNotNull(apps.problem))));
+  return row?.total ?? 0;
+}
+
+/** `offset` reads in the report's order, unreviewed first. `after` reads by time, which no new review can disturb. */
+export async function selectChanges(
+  context: Context,
+  scope: Scope,
+  start: { offset: number } | { after: Change | undefined },
+  limit: number,
+): Promise<Change[]> {
+  const after = "after" in start ? start.after : undefined;
+  const order = "offset" in start ? [concern, sql`written.stored_at`, sql`written.position`] : [sql`written.stored_at`];
+  const rows = await context.runtime.db
+    .select({
+      versionId: sql<string>`written.id`,
+      storedAt: sql`written.stored_at`.mapWith(versions.storedAt),
+      outcome,
+      app: { id: apps.id, key: apps.key, name: apps.name },
+      version: { status: versions.status, serial: versions.serial, summary: versions.summary, writer: versions.writer },
+      review: versionReviews,
+      own: { actorName: ownWrites.actorName, reason: ownWrites.reason },
+    })
+    .from(writtenIn({ ...scope, from: after?.storedAt ?? scope.from }))
+    .innerJoin(apps, isApp)
+    .leftJoin(versions, sql`${versions.id} = written.id`)
+    .leftJoin(versionReviews, isReviewed)
+    .leftJoin(ownWrites, isOwnWrite)
+    .where(
+      and(
+        appsIn(context, scope),
+        after && sql`(written.stored_at, written.id) > (${after.storedAt}::timestamptz, ${after.versionId})`,
+      ),
+    )
+    .orderBy(...order, asc(sql`written.id`))
+    .offset("offset" in start ? start.offset : 0)
+    .limit(limit);
+  return rows.map(({ versionId, storedAt, outcome, app, version, review, own }) => ({
+    storedAt: storedAt.toISOString(),
+    app: app.key,
+    appId: app.id,
+    appName: app.name,
+    versionId,
+    version: version ? versionLabel(version) : "expired version",
+    indexed: version !== null,
+    serial: version?.serial ?? null,
+    outcome,
+    counts: version?.summary
+      ? { add: version.summary.add, change: version.summary.change, destroy: version.summary.destroy }
+      : null,
+    planId: review?.planId ?? null,
+    revision: review?.revision ?? null,
+    planTitle: review?.planTitle ?? null,
+    planAuthor: review?.planAuthor ?? null,
+    approvers: review?.approvers ?? [],
+    aroundGate: review?.aroundGate ?? false,
+    writer: own?.actorName ?? version?.writer?.who ?? null,
+    writerVerified: own !== null,
+    reason: own?.reason ?? null,
+  }));
+}

@@ -1,0 +1,80 @@
+/** Every state change in a period, with what accounts for it. */
+import * as z from "zod";
+import { authorize, authorizeList } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import { auditEntries } from "@/lib/access/audit/tables";
+import { decodeCursor, type PageQuery, toPage } from "@/lib/platform/http/paging";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
+import { endOf, type PeriodFilter, periodOf } from "./filter";
+import { matching } from "./queries";
+import { type Change, changeSchema, countChanges, countUnreadApps, type Scope, selectChanges } from "./report-query";
+
+const EXPORT_BATCH = 2000;
+
+export const reportSchema = z.object({
+  from: z.string(),
+  to: z.string(),
+  /** The counts cover the whole period, on every page. */
+  total: z.int(),
+  counts: z.record(z.enum(reviewOutcomes), z.int()),
+  unreadApps: z.int(),
+  /** Changes made by removing a newest version from the bucket. They are no version, so only the audit log lists them. */
+  removals: z.int(),
+  /** How many changes come before this page. */
+  offset: z.int(),
+  items: z.array(changeSchema),
+  next: z.string().nullable(),
+});
+
+export type ChangeReport = z.infer<typeof reportSchema>;
+
+function scopeOf(filter: PeriodFilter): Scope {
+  const period = periodOf(filter);
+  if (new Date(period.from) > endOf(period.to))
+    throw new ServiceError("invalid", "The period ends before it begins. Swap the two dates.");
+  return { app: filter.app, ...period };
+}
+
+export async function changeReport(context: Context, query: PeriodFilter & PageQuery): Promise<ChangeReport> {
+  await authorizeList(context, "the change report");
+  const scope = scopeOf(query);
+  const offset = decodeCursor(query.cursor, z.int32().min(0)) ?? 0;
+  const counts = await countChanges(context, scope);
+  const changes = await selectChanges(context, scope, { offset }, query.limit + 1);
+  return {
+    from: scope.from,
+    to: scope.to,
+    total: Object.values(counts).reduce((sum, count) => sum + count, 0),
+    counts,
+    unreadApps: await countUnreadApps(context, scope),
+    removals: await context.runtime.db.$count(
+      auditEntries,
+      await matching(context, { ...scope, action: "state.remove" }),
+    ),
+    offset,
+    ...toPage(changes, query.limit, () => offset + query.limit),
+  };
+}
+
+async function* everyChange(context: Context, scope: Scope): AsyncGenerator<Change> {
+  let batch: Change[] = [];
+  do {
+    batch = await selectChanges(context, scope, { after: batch.at(-1) }, EXPORT_BATCH);
+    yield* batch;
+  } while (batch.length === EXPORT_BATCH);
+}
+
+export async function exportChanges(
+  context: Context,
+  filter: PeriodFilter,
+): Promise<{ scope: Scope; changes: AsyncGenerator<Change> }> {
+  const action = "audit.export";
+  await authorize(context, { permission: "view", action, attempt: "export the change report", app: "any" });
+  const scope = scopeOf(filter);
+  await context.runtime.db.transaction((tx) =>
+    recordAudit(tx, context, { action, phrase: "exported the change report", details: { format: "csv", ...scope } }),
+  );
+  return { scope, changes: everyChange(context, scope) };
+}

@@ -1,0 +1,53 @@
+/** An entry in words. */
+import type { AuditEntry } from "@/lib/access/audit/tables";
+
+export interface SentencePart {
+  text: string;
+  /** Set on the app and the subject. */
+  named?: true;
+  href?: string;
+}
+
+const PEOPLE = "/audit/people/";
+
+export function personPath(actorId: string): string {
+  return PEOPLE + encodeURIComponent(actorId);
+}
+
+export function actorLabel({ actorKind, actorName }: Pick<AuditEntry, "actorKind" | "actorName">): string {
+  if (actorKind === "anonymous") return "Someone";
+  return actorKind === "system" && actorName === "statehouse" ? "Statehouse" : actorName;
+}
+
+/** What follows the actor's name. Users' text is never searched for placeholders. */
+export function sentenceParts(entry: AuditEntry): SentencePart[] {
+  return entry.phrase.split(/(\{app\}|\{subject\})/).map((text): SentencePart => {
+    if (text === "{app}")
+      return { text: loggedAppLabel(entry), named: true, href: entry.appId ? `/apps/${entry.appId}` : undefined };
+    if (text !== "{subject}") return { text };
+    const href = entry.subjectHref?.match(/^\/(?![/\\]).*/)?.[0];
+    return { text: entry.subjectLabel ?? "something", named: true, href };
+  });
+}
+
+/** Entries hold no workspace, so the key is shown wherever the name and the usual layout leave doubt. */
+export function loggedAppLabel({ appName, appKey }: Pick<AuditEntry, "appName" | "appKey">): string {
+  if (appKey === null) return "an app";
+  const [, workspace, name] = appKey.match(/^(?:env:\/([^/]+)\/)?(.+?)(?:\/terraform)?\.tfstate$/) ?? [];
+  if (name !== appName) return appKey;
+  return workspace ? `${name} (${workspace})` : name;
+}
+
+export function sentenceOf(entry: AuditEntry): string {
+  const rest = sentenceParts(entry).map(({ text }) => text);
+  return `${actorLabel(entry)} ${rest.join("")}`;
+}
+
+/** A log that has been tampered with must still open. */
+export function detailsOf(entry: AuditEntry): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(entry.details) };
+  } catch {
+    return { unreadable: entry.details };
+  }
+}

@@ -1,0 +1,130 @@
+import type { SQL } from "drizzle-orm";
+import * as z from "zod";
+import { authorize, authorizeList } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import { type AuditEntry, auditEntries } from "@/lib/access/audit/tables";
+import { type Verdict, verifyChain } from "@/lib/access/audit/verify";
+import { can } from "@/lib/core/permissions/access";
+import type { Queryable } from "@/lib/platform/db/database";
+import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { AuditFilter } from "./filter";
+import {
+  entriesBefore,
+  type LoggedActor,
+  loggedActors,
+  loggedApps,
+  loggedKinds,
+  matching,
+  newestFirst,
+} from "./queries";
+import { actorLabel, loggedAppLabel } from "./sentence";
+
+const EXPORT_BATCH = 1000;
+const RECENT_FOR_CHOICES = 5000;
+
+const position = z.tuple([z.int().min(0).max(Date.parse("9999-12-31")), z.int()]);
+
+export async function listAudit(context: Context, query: AuditFilter & PageQuery): Promise<Page<AuditEntry>> {
+  await authorizeList(context, "the audit log");
+  const cursor = decodeCursor(query.cursor, position);
+  const before = cursor && { at: new Date(cursor[0]), seq: cursor[1] };
+  const rows = await entriesBefore(context.runtime.db, await matching(context, query), before, query.limit + 1);
+  return toPage(rows, query.limit, ({ at, seq }) => [at.getTime(), seq]);
+}
+
+async function* everyEntry(db: Queryable, condition: SQL | undefined): AsyncGenerator<AuditEntry> {
+  let batch: AuditEntry[] = [];
+  do {
+    batch = await entriesBefore(db, condition, batch.at(-1), EXPORT_BATCH);
+    yield* batch;
+  } while (batch.length === EXPORT_BATCH);
+}
+
+/** Audited before the first entry is read. */
+export async function exportAudit(
+  context: Context,
+  filter: AuditFilter,
+  format: string,
+): Promise<AsyncGenerator<AuditEntry>> {
+  const { db } = context.runtime;
+  const action = "audit.export";
+  await authorize(context, { permission: "view", action, attempt: "export the audit log", app: "any" });
+  const condition = await matching(context, filter);
+  await db.transaction((tx) =>
+    recordAudit(tx, context, { action, phrase: "exported the audit log", details: { format, ...filter } }),
+  );
+  return everyEntry(db, condition);
+}
+
+/** The chain runs through every app, so it takes a role over all of them. */
+export async function verifyAudit(context: Context, head?: string): Promise<Verdict> {
+  const { db, stopping } = context.runtime;
+  const action = "audit.verify";
+  await authorize(context, { permission: "view", action, attempt: "verify the audit log" });
+  const verdict = await verifyChain(db, head, stopping);
+  await db.transaction((tx) =>
+    recordAudit(tx, context, {
+      action,
+      outcome: verdict.ok ? "ok" : "failed",
+      phrase: verdict.ok ? "verified the audit log" : "found the audit log broken",
+      details: { problem: verdict.problem?.message, entries: verdict.entries, head: verdict.head, notedHead: head },
+    }),
+  );
+  return verdict;
+}
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+export interface FilterChoices {
+  apps: Choice[];
+  actors: Choice[];
+  kinds: string[];
+}
+
+async function visibleActors(context: Context, app: string | undefined): Promise<LoggedActor[]> {
+  const { db } = context.runtime;
+  if (can(context.actor, "view")) return loggedActors(db);
+  const { actorId, actorKind, actorName } = auditEntries;
+  const recent = db
+    .select({ actorId, actorKind, actorName })
+    .from(auditEntries)
+    .where(await matching(context, { app }))
+    .orderBy(...newestFirst)
+    .limit(RECENT_FOR_CHOICES)
+    .as("recent");
+  return db.selectDistinctOn([recent.actorId]).from(recent);
+}
+
+function sorted(choices: Choice[]): Choice[] {
+  return choices.sort((a, b) => a.label.localeCompare(b.label, "en"));
+}
+
+export async function appChoices(context: Context): Promise<Choice[]> {
+  return sorted((await loggedApps(context)).map((app) => ({ value: app.appId, label: loggedAppLabel(app) })));
+}
+
+/** Names only apps and people that appear in entries the actor may read. */
+export async function filterChoices(context: Context, app?: string): Promise<FilterChoices> {
+  await authorizeList(context, "the audit log");
+  const actors = await visibleActors(context, app);
+  return {
+    apps: await appChoices(context),
+    actors: sorted(actors.map((actor) => ({ value: actor.actorId, label: actorLabel(actor) }))),
+    kinds: await loggedKinds(context.runtime.db),
+  };
+}
+
+/** A person or token is known only through entries that the actor may read. */
+export async function nameInLog(context: Context, actorId: string): Promise<string> {
+  const [by] = (await listAudit(context, { actor: actorId, limit: 1 })).items;
+  if (by) return actorLabel(by);
+  if (actorId === context.actor.id) return context.actor.name;
+  const [about] = (await listAudit(context, { about: actorId, limit: 1 })).items;
+  if (about?.subjectLabel) return about.subjectLabel;
+  throw new ServiceError("not-found", "The audit log has nobody with that id.");
+}

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { toPlain } from "@/lib/core/terraform/shown";
+import { writeSchema } from "@/lib/insight/estate/writes";
+import { pageQuery } from "@/lib/platform/http/paging";
+import type { BlamedAttribute, HistoryItem } from "./service";
+
+export const resourceQuery = pageQuery.extend({
+  resource: z.string().describe("An address, with ` (deposed KEY)` after it for a deposed object."),
+  version: z.string().optional().describe("Default: the head."),
+});
+
+const place = z.object({ path: z.array(z.union([z.string(), z.number()])), label: z.string() });
+
+export const historyItemSchema = z.object({
+  address: z.string(),
+  previousAddress: z.string().nullable(),
+  action: z.string(),
+  version: writeSchema,
+  notes: z.array(z.string()),
+  attributes: z
+    .array(place.extend({ op: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }))
+    .describe("The first few, with long values cut short. The version's diff has them in full."),
+  attributeCount: z.number(),
+});
+
+export function historyItemJson({ key, attributes, ...item }: HistoryItem): z.infer<typeof historyItemSchema> {
+  return {
+    address: key,
+    ...item,
+    attributes: attributes.map(({ path, before, after, ...row }) => ({
+      ...row,
+      path: [...path],
+      before: before === undefined ? undefined : toPlain(before),
+      after: after === undefined ? undefined : toPlain(after),
+    })),
+  };
+}
+
+export const blameSchema = place.extend({ value: z.unknown(), version: writeSchema.nullable() });
+
+export function blameJson({ path, label, value, version }: BlamedAttribute): z.infer<typeof blameSchema> {
+  return { path: [...path], label, value: toPlain(value), version };
+}

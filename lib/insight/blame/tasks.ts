@@ -1,0 +1,77 @@
+import type { AttributeChange } from "@/lib/core/diff/model";
+import { diffStates } from "@/lib/core/diff/states";
+import { clipValue } from "@/lib/core/diff-view/clip";
+import type { Instance } from "@/lib/core/terraform/model";
+import type { Shown } from "@/lib/core/terraform/value";
+import { parseInstance } from "@/lib/state/apps/instance-rows";
+import { type Traced, traceBack } from "./trace";
+
+export interface BodyPair {
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** `pairs` are newest first. For each attribute that one of them set, gives its index and that pair's. */
+export function blameChanges(input: { pairs: BodyPair[]; traced: Traced[] }): {
+  blamed: [attribute: number, pair: number][];
+  traced: Traced[];
+} {
+  const blamed: [number, number][] = [];
+  let { traced } = input;
+  for (const [pair, { before, after }] of input.pairs.entries()) {
+    if (traced.length === 0) break;
+    const older =
+      before && after ? traceBack(parseInstance(before).attributes, parseInstance(after).attributes, traced) : [];
+    const kept = new Set(older.map(({ index }) => index));
+    for (const { index } of traced) if (!kept.has(index)) blamed.push([index, pair]);
+    traced = older;
+  }
+  return { blamed, traced };
+}
+
+export interface ChangeSummary {
+  notes: string[];
+  /** The first few, with long values cut short. */
+  attributes: Pick<AttributeChange, "path" | "label" | "op" | "before" | "after">[];
+  attributeCount: number;
+}
+
+const ROWS_SHOWN = 8;
+
+function shorten(value: Shown | undefined): Shown | undefined {
+  return value === undefined ? undefined : clipValue(value, { characters: 240, clipped: false });
+}
+
+/** Of a text of many lines, the lines that differ say more than its start. */
+function sideOf(row: AttributeChange, side: "before" | "after"): Shown | undefined {
+  if (!row.lines || row.lines.length <= 2) return shorten(row[side]);
+  const lines = row.lines.filter(({ op }) => op === (side === "before" ? "remove" : "add"));
+  const text = lines
+    .map(({ spans }) =>
+      spans
+        .map((span) => span.text)
+        .join("")
+        .trim(),
+    )
+    .join(" … ");
+  return shorten(`… ${text} …`);
+}
+
+export function summariseChanges(pairs: BodyPair[]): ChangeSummary[] {
+  return pairs.map((pair) => {
+    if (!pair.before || !pair.after) return { notes: [], attributes: [], attributeCount: 0 };
+    const [before, after] = [parseInstance(pair.before), parseInstance(pair.after)];
+    const side = (instance: Instance): Parameters<typeof diffStates>[0] => ({ instances: [instance], outputs: [] });
+    const [change] = diffStates(side({ ...before, address: after.address }), side(after)).changes;
+    const rows = change?.attributes.toSorted((a, b) => Number(a.noise ?? false) - Number(b.noise ?? false)) ?? [];
+    return {
+      notes: change && before.address === after.address ? change.notes : [],
+      attributes: rows.slice(0, ROWS_SHOWN).map((row) => ({
+        ...{ path: row.path, label: row.label, op: row.op },
+        before: sideOf(row, "before"),
+        after: sideOf(row, "after"),
+      })),
+      attributeCount: rows.length,
+    };
+  });
+}

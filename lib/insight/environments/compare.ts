@@ -1,0 +1,68 @@
+/** How one environment differs from another. */
+
+import type { Change, Diff } from "@/lib/core/diff/model";
+import { changeOf, compareObjects, namedChanges, noCounts } from "@/lib/core/diff/objects";
+import { compareIdentities } from "@/lib/core/terraform/address";
+import type { Instance, Output } from "@/lib/core/terraform/model";
+import { appLabel } from "@/lib/state/apps/naming";
+import { foldExpected, type Rewrites, sharedForms } from "./expected";
+import { pairInstances } from "./pairing";
+import { type Environment, ownWords, wordReplacer } from "./vocabulary";
+
+export interface EnvironmentSide extends Environment {
+  outputs: Output[];
+}
+
+/** `a` is the diff's old side, so a `delete` is only in `a` and a `create` only in `b`. */
+export interface EnvironmentDiff extends Diff {
+  summary: { onlyInA: number; onlyInB: number; different: number; alike: number; foldedValues: number };
+  /** What was taken as each side's name for itself. */
+  words: [a: string[], b: string[]];
+}
+
+function alone(instance: Instance, action: "create" | "delete", side: Environment): Change {
+  const { attributes } = instance;
+  const comparison = action === "create" ? compareObjects(null, attributes) : compareObjects(attributes, null);
+  return changeOf(instance, action, comparison, [`Only in ${appLabel(side)}.`]);
+}
+
+function between(left: Instance, right: Instance, a: Environment, forms: Rewrites): Change {
+  const comparison = compareObjects(left.attributes, right.attributes);
+  foldExpected(comparison.rows, forms, right.type);
+  const named = left.address !== right.address && comparison.rows.some((row) => !row.noise);
+  return changeOf(right, "update", comparison, named ? [`In ${appLabel(a)} it is ${left.address}.`] : []);
+}
+
+export function compareEnvironments(a: EnvironmentSide, b: EnvironmentSide): EnvironmentDiff {
+  const words = ownWords(a, b);
+  const replacers: Rewrites = [wordReplacer(words[0]), wordReplacer(words[1])];
+  const pairs = pairInstances(a.instances, b.instances, replacers);
+  const forms = sharedForms(pairs, replacers);
+  const paired = new Set(pairs.values());
+  const unpaired = new Set(a.instances.filter((instance) => !paired.has(instance)));
+
+  const changes = [...b.instances, ...unpaired].sort(compareIdentities).flatMap((instance) => {
+    const counterpart = pairs.get(instance);
+    if (!counterpart) return unpaired.has(instance) ? alone(instance, "delete", a) : alone(instance, "create", b);
+    const change = between(counterpart, instance, a, forms);
+    return change.attributes.length > 0 ? change : [];
+  });
+  const byName = ({ outputs }: EnvironmentSide): Map<string, Output> =>
+    new Map(outputs.map((output) => [output.name, output]));
+  const outputs = namedChanges(byName(a), byName(b)).filter(({ action, attributes }) => {
+    foldExpected(attributes, forms);
+    return action !== "update" || attributes.some((row) => !row.noise);
+  });
+
+  const updates = changes.filter(({ action }) => action === "update");
+  const different = updates.filter(({ attributes }) => attributes.some((row) => !row.noise)).length;
+  const summary = {
+    onlyInA: unpaired.size,
+    onlyInB: b.instances.length - pairs.size,
+    different,
+    alike: pairs.size - different,
+    foldedValues: updates.reduce((sum, { attributes }) => sum + attributes.filter((row) => row.noise).length, 0),
+  };
+  const counts = { ...noCounts(), add: summary.onlyInB, change: different, destroy: summary.onlyInA };
+  return { counts, changes, outputs, notices: [], summary, words };
+}

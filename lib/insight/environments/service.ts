@@ -1,0 +1,72 @@
+import { and, eq, isNotNull, or } from "drizzle-orm";
+import * as z from "zod";
+import { authorizeList } from "@/lib/access/acts/authorize";
+import { type AppRef, appRef } from "@/lib/insight/estate/app-ref";
+import { cached } from "@/lib/platform/runtime/cache";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { getApp, visibleApps } from "@/lib/state/apps/service";
+import type { Version } from "@/lib/state/apps/tables";
+import { type App, apps } from "@/lib/state/apps/tables";
+import { loadBodies, pick } from "@/lib/state/apps/version-store";
+import { contentsOf, readyToShow } from "@/lib/state/browse/resources";
+import { versionOf } from "@/lib/state/browse/versions";
+import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
+import type { EnvironmentDiff } from "./compare";
+import type { StoredEnvironment } from "./tasks";
+
+export const comparisonQuery = z.object({
+  a: z.string().describe("An app's id or key. It is the old side of the diff."),
+  b: z.string().describe("An app's id or key."),
+  from: z.string().optional().describe("A version of `a`. Default: its head."),
+  to: z.string().optional().describe("A version of `b`. Default: its head."),
+});
+
+interface Side {
+  app: App;
+  version: Version;
+}
+
+export interface Comparison {
+  a: Side;
+  b: Side;
+  diff: EnvironmentDiff;
+}
+
+async function openSide(context: Context, idOrKey: string, versionId: string | undefined): Promise<Side> {
+  const [named] = await context.runtime.db
+    .select({ id: apps.id })
+    .from(apps)
+    .where(and(visibleApps(context), or(eq(apps.id, idOrKey), eq(apps.key, idOrKey))))
+    .orderBy(apps.sourceId)
+    .limit(1);
+  const app = await getApp(context, named?.id ?? idOrKey);
+  return { app, version: await versionOf(context.runtime, app, versionId || "head") };
+}
+
+async function loadEnvironment({ db }: Runtime, { app, version }: Side): Promise<StoredEnvironment> {
+  const { ids, outputs } = await contentsOf(db, version);
+  const bodies = pick(await loadBodies(db, app.id, ids), ids);
+  for (const [index, body] of bodies.entries())
+    if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
+  return { name: app.name, workspace: app.workspace, bodies, outputs };
+}
+
+export async function compareApps(context: Context, query: z.infer<typeof comparisonQuery>): Promise<Comparison> {
+  const { runtime } = context;
+  const [a, b] = [await openSide(context, query.a, query.from), await openSide(context, query.b, query.to)];
+  const key = `environments ${a.version.id} ${a.app.scrubsDone} ${b.version.id} ${b.app.scrubsDone}`;
+  const diff = await cached(runtime, key, async () => {
+    const sides = { a: await loadEnvironment(runtime, a), b: await loadEnvironment(runtime, b) };
+    const text = await runtime.workers.run("compareStoredEnvironments", sides);
+    return { value: JSON.parse(text) as EnvironmentDiff, size: text.length };
+  });
+  return { a, b, diff };
+}
+
+/** The apps that have a state to compare, by key. */
+export async function comparableApps(context: Context): Promise<AppRef[]> {
+  await authorizeList(context, "the apps");
+  const present = and(visibleApps(context), isNotNull(apps.stateId), isNotNull(apps.headStamp));
+  return context.runtime.db.select(appRef).from(apps).where(present).orderBy(apps.key);
+}

@@ -1,0 +1,28 @@
+import { createHash } from "node:crypto";
+import type { TaskTools } from "@/lib/platform/workers/task";
+import { parseInstance } from "@/lib/state/apps/instance-rows";
+import { searchText } from "./readable";
+import { realObject } from "./real-object";
+
+export * from "@/lib/insight/blame/tasks";
+export * from "@/lib/insight/environments/tasks";
+export * from "@/lib/insight/graph/tasks";
+export * from "@/lib/insight/search/tasks";
+
+export interface Derived {
+  bodyHash: string;
+  object: string | null;
+  text: string;
+}
+
+export function deriveFromInstances(bodies: string[], { hasher }: TaskTools): Derived[] {
+  return bodies.map((body) => {
+    const instance = parseInstance(body);
+    const object = realObject(instance);
+    return {
+      bodyHash: createHash("md5").update(body).digest("hex"),
+      object: object ? hasher.structure(object) : null,
+      text: searchText(instance),
+    };
+  });
+}

@@ -1,0 +1,108 @@
+/** Finds, in order, the resources that may match. */
+import { type SQL, sql } from "drizzle-orm";
+import * as z from "zod";
+import type { AppRef } from "@/lib/insight/estate/app-ref";
+import type { Context } from "@/lib/platform/runtime/context";
+import { visibleApps } from "@/lib/state/apps/service";
+import { bodyConditions, filterConditions, textConditions } from "./conditions";
+import type { Query } from "./query";
+
+const part = z.string().refine((text) => !text.includes("\0"));
+
+/** App key, app id, address and deposed key. Without the last two, it is the end of that app. */
+export const positionSchema = z.union([z.tuple([part, part, part, part]), z.tuple([part, part])]);
+
+export type Position = z.infer<typeof positionSchema>;
+
+/** One form that a resource has had. `lastVersion` is null for its current one. */
+export interface Form {
+  id: string;
+  lastVersion: string | null;
+}
+
+export type Candidate = {
+  app: AppRef;
+  address: string;
+  deposed: string;
+  /** Newest first. */
+  forms: Form[];
+};
+
+export interface Candidates {
+  candidates: Candidate[];
+  /** Where to go on from. Undefined at the end. */
+  next: Position | undefined;
+}
+
+/** Bounds each scan of history, which no index helps. */
+const APPS_PER_SCAN = 40;
+
+const APP = sql`json_build_object('id', apps.id, 'key', apps.key, 'name', apps.name, 'workspace', apps.workspace)`;
+
+export function positionOf({ app, address, deposed }: Candidate): Position {
+  return [app.key, app.id, address, deposed];
+}
+
+function appsFrom(key: SQL, id: SQL, after: Position | undefined): SQL {
+  if (!after) return sql`true`;
+  return sql`(${key}, ${id}) ${sql.raw(after.length === 2 ? ">" : ">=")} (${after[0]}, ${after[1]})`;
+}
+
+function resourcesAfter(after: Position | undefined): SQL {
+  if (after?.length !== 4) return sql`true`;
+  return sql`(found.app_id <> ${after[1]} or (found.address collate "C", coalesce(found.deposed, '')) > (${after[2]}, ${after[3]}))`;
+}
+
+function ending(rows: Candidate[], limit: number): Position | undefined {
+  const last = rows[limit - 1];
+  return last && positionOf(last);
+}
+
+export async function currentCandidates(
+  context: Context,
+  query: Query,
+  after: Position | undefined,
+  limit: number,
+): Promise<Candidates> {
+  const { rows } = await context.runtime.db.execute<Candidate>(sql`
+    select ${APP} as app, address, deposed, json_build_array(json_build_object('id', page.id, 'lastVersion', null)) as forms
+    from (
+      select app_key, app_id, found.id, address, deposed from estate_resources found join apps on apps.id = found.app_id
+      where ${visibleApps(context)} and ${appsFrom(sql`app_key`, sql`app_id`, after)} and ${resourcesAfter(after)}
+        and ${filterConditions(context, query, [...query.filters.keys()])} and ${textConditions(query)}
+      order by app_key, app_id, address, deposed limit ${limit}) page
+    join apps on apps.id = page.app_id order by app_key, app_id, address, deposed`);
+  return { candidates: rows, next: ending(rows, limit) };
+}
+
+export async function candidatesEver(
+  context: Context,
+  query: Query,
+  after: Position | undefined,
+  limit: number,
+): Promise<Candidates> {
+  const { db } = context.runtime;
+  const { rows: scanned } = await db.execute<{ key: string; id: string }>(sql`
+    select key, id from apps where ${visibleApps(context)} and ${filterConditions(context, query, ["app", "workspace"])}
+      and ${appsFrom(sql`key collate "C"`, sql`id`, after)}
+    order by key collate "C", id limit ${APPS_PER_SCAN}`);
+  const appIds = sql`${sql.param(scanned.map(({ id }) => id))}::text[]`;
+  // A form that no change has ended is in the app's last state, which matters once the app itself is deleted.
+  const { rows } = await db.execute<Candidate>(sql`
+    select ${APP} as app, found.address, coalesce(found.deposed, '') as deposed,
+      json_agg(json_build_object('id', found.id, 'lastVersion', case when held.id is null then coalesce(ended.version, apps.state_id) end)
+        order by held.id is null, ended.position desc nulls first) as forms
+    from instances found join apps on apps.id = found.app_id
+      left join estate_resources held on held.app_id = found.app_id and held.id = found.id
+      left join lateral (
+        select compared_to as version, position from version_changes change join versions on versions.id = version_id
+        where held.id is null and change.app_id = found.app_id and before_id = found.id
+          and (md5(change.address) = md5(found.address) or (previous_address is not null and md5(previous_address) = md5(found.address)))
+        order by position desc limit 1) ended on true
+    where found.app_id = any(${appIds}) and ${resourcesAfter(after)}
+      and ${filterConditions(context, query, ["type", "module", "provider", "is"])} and ${bodyConditions(query, sql`found.body`)}
+    group by apps.id, found.address, coalesce(found.deposed, '')
+    order by apps.key collate "C", apps.id, found.address collate "C", coalesce(found.deposed, '') limit ${limit}`);
+  const lastApp = scanned[APPS_PER_SCAN - 1];
+  return { candidates: rows, next: ending(rows, limit) ?? (lastApp && [lastApp.key, lastApp.id]) };
+}

@@ -1,0 +1,72 @@
+/** What the command palette offers for a few typed letters. */
+import { and, desc, ilike, isNull, sql } from "drizzle-orm";
+import { authorizeList } from "@/lib/access/acts/authorize";
+import { objectKey } from "@/lib/core/diff/model";
+import { appRef } from "@/lib/insight/estate/app-ref";
+import { isServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { listPlans, planPath } from "@/lib/review/plans/service";
+import { appPath } from "@/lib/state/apps/links";
+import { appLabel } from "@/lib/state/apps/naming";
+import { visibleApps } from "@/lib/state/apps/service";
+import { apps } from "@/lib/state/apps/tables";
+import { containing } from "./conditions";
+import { type Hit, search } from "./service";
+
+export interface Destination {
+  label: string;
+  hint: string;
+  href: string;
+}
+
+export type Destinations = Record<"apps" | "plans" | "resources", Destination[]>;
+
+const EACH = 6;
+/** Fewer letters match nearly every resource. */
+const LEAST_FOR_RESOURCES = 2;
+
+async function resourcesFor(context: Context, q: string): Promise<Hit[]> {
+  try {
+    // Asking for more than is shown lets the resource that owns an id come before those that mention it.
+    return (await search(context, { q, limit: 40, resourcesOnly: true })).items;
+  } catch (error) {
+    // A filter that is only half typed.
+    if (isServiceError(error, "invalid")) return [];
+    throw error;
+  }
+}
+
+export async function findDestinations(context: Context, typed: string): Promise<Destinations> {
+  await authorizeList(context, "search results");
+  const q = typed.trim();
+  const words = q.split(/\s+/).slice(0, 10);
+  const named = await context.runtime.db
+    .select(appRef)
+    .from(apps)
+    .where(and(visibleApps(context), ...words.map((word) => ilike(apps.key, containing(word)))))
+    .orderBy(isNull(apps.headStamp), q ? sql`length(${apps.key})` : desc(apps.updatedAt), apps.key)
+    .limit(EACH);
+  const plans = await listPlans(context, { q, limit: q ? EACH : 3, view: q ? "all" : "active" });
+  const hits = q.length < LEAST_FOR_RESOURCES ? [] : await resourcesFor(context, q);
+  return {
+    apps: named.map((app) => ({ label: appLabel(app), hint: app.key, href: appPath(app.id) })),
+    plans: plans.items.map(({ plan, app, standing }) => ({
+      label: plan.title,
+      hint: `${appLabel(app)} · ${standing.status.replace("-", " ")}`,
+      href: planPath(plan.id),
+    })),
+    resources: hits
+      .toSorted(
+        (a, b) => Number(b.exact) - Number(a.exact) || Number(b.address.includes(q)) - Number(a.address.includes(q)),
+      )
+      .slice(0, EACH)
+      .map((hit) => ({
+        label: objectKey(hit),
+        hint: appLabel(hit.app),
+        href: appPath(hit.app.id, {
+          resource: objectKey(hit),
+          path: hit.address.includes(q) ? [] : hit.matches[0]?.path,
+        }),
+      })),
+  };
+}

@@ -1,0 +1,122 @@
+import { and, eq, sql } from "drizzle-orm";
+import * as z from "zod";
+import { authorizeList } from "@/lib/access/acts/authorize";
+import { appRefSchema } from "@/lib/insight/estate/app-ref";
+import { estateResources } from "@/lib/insight/estate/tables";
+import { catchUp } from "@/lib/insight/estate/upkeep";
+import { columnsOf } from "@/lib/platform/db/bulk";
+import { inBatches } from "@/lib/platform/db/columns";
+import { decodeCursor, encodeCursor, type Page, type PageQuery } from "@/lib/platform/http/paging";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { type Candidate, candidatesEver, currentCandidates, positionOf, positionSchema } from "./candidates";
+import { matchSchema } from "./match-schema";
+import { NO_OUTPUTS, type OutputHits, searchOutputs } from "./outputs";
+import { parseQuery, type Term } from "./query";
+
+const MAX_QUERY_LENGTH = 2000;
+
+export const hitSchema = z.object({
+  app: appRefSchema,
+  address: z.string(),
+  deposed: z.string().optional(),
+  type: z.string(),
+  matches: z.array(matchSchema).describe("Up to three. Empty if only the address or the filters matched."),
+  exact: z.boolean().describe("A term is this resource's own id, ARN or address."),
+  past: z
+    .object({ version: z.string(), deleted: z.boolean().describe("Nothing is at this address now.") })
+    .nullable()
+    .describe("Set if it no longer matches: the last version in which it did."),
+});
+
+export type Hit = z.infer<typeof hitSchema>;
+
+export interface SearchResult extends Page<Hit> {
+  /** False while a first sync has apps that search has not reached. */
+  complete: boolean;
+  /** With the first page only. */
+  outputs: OutputHits;
+}
+
+/** After this long a search returns what it has, with a cursor to go on from. */
+const PATIENCE_MS = 3000;
+const BODIES_PER_READ = 200;
+
+/** The newest form of each candidate that really matches. Older ones are read only where the newest does not. */
+async function confirm(runtime: Runtime, candidates: Candidate[], terms: Term[]): Promise<Map<Candidate, Hit>> {
+  const hits = new Map<Candidate, Hit>();
+  for (const older of [false, true]) {
+    const forms = candidates
+      .filter((candidate) => !hits.has(candidate))
+      .flatMap((candidate) =>
+        (older ? candidate.forms.slice(1) : candidate.forms.slice(0, 1)).map((form) => ({
+          ...form,
+          candidate,
+          appId: candidate.app.id,
+        })),
+      );
+    for (const batch of inBatches(forms, BODIES_PER_READ)) {
+      const { rows } = await runtime.db.execute<{ body: string | null }>(sql`
+        select (select body from instances where app_id = given.app_id and id = given.id)
+        from ${columnsOf(batch, ["appId", "id"])} with ordinality as given (app_id, id, place) order by place`);
+      const results = await runtime.workers.run("matchInstances", { bodies: rows.map(({ body }) => body), terms });
+      for (const [index, { candidate, lastVersion }] of batch.entries()) {
+        const matched = results[index];
+        if (!matched || hits.has(candidate)) continue;
+        const past = lastVersion ? { version: lastVersion, deleted: true } : null;
+        hits.set(candidate, { app: candidate.app, ...matched, past });
+      }
+    }
+  }
+  return hits;
+}
+
+async function markSurvivors({ db }: Runtime, hits: Hit[]): Promise<void> {
+  const past = hits.filter((hit) => hit.past);
+  if (past.length === 0) return;
+  const wanted = past.map(({ app, address, deposed = "" }) => ({ appId: app.id, address, deposed }));
+  const held = estateResources;
+  const same = and(eq(held.appId, sql`given.app_id`), eq(held.address, sql`given.address`));
+  const { rows } = await db.execute<{ place: number }>(sql`
+    select place::int from ${columnsOf(wanted, ["appId", "address", "deposed"])} with ordinality
+      as given (app_id, address, deposed, place)
+    join ${held} on ${same} and ${held.deposed} = given.deposed`);
+  for (const { place } of rows) Object.assign(past[place - 1]?.past ?? {}, { deleted: false });
+}
+
+/** By app and address, except that within a page the resources that own a term come before those that mention it. */
+export async function search(
+  context: Context,
+  { q, history, limit, cursor, resourcesOnly }: PageQuery & { q: string; history?: boolean; resourcesOnly?: boolean },
+): Promise<SearchResult> {
+  await authorizeList(context, "search results");
+  if (q.length > MAX_QUERY_LENGTH)
+    throw new ServiceError("invalid", `A search can be ${MAX_QUERY_LENGTH} characters long. Use a part of the value.`);
+  const query = parseQuery(q);
+  let position = decodeCursor(cursor, positionSchema);
+  if (query.terms.length + query.filters.size === 0)
+    return { items: [], next: null, complete: true, outputs: NO_OUTPUTS };
+  const complete = await catchUp(context.runtime);
+  const find = history ? candidatesEver : currentCandidates;
+  const deadline = Date.now() + PATIENCE_MS;
+  const found: [Candidate, Hit][] = [];
+  let asked = limit + 1;
+  do {
+    const { candidates, next } = await find(context, query, position, asked);
+    const hits = await confirm(context.runtime, candidates, query.terms);
+    for (const candidate of candidates) {
+      const hit = hits.get(candidate);
+      if (hit) found.push([candidate, hit]);
+    }
+    position = next;
+    asked = Math.max(asked, BODIES_PER_READ);
+  } while (position && found.length <= limit && Date.now() < deadline);
+  const lastShown = found.length > limit ? found[limit - 1] : undefined;
+  const next = lastShown ? positionOf(lastShown[0]) : position;
+  const items = found.slice(0, limit).map(([, hit]) => hit);
+  await markSurvivors(context.runtime, items);
+  items.sort((a, b) => Number(b.exact) - Number(a.exact));
+  const outputs = cursor || resourcesOnly ? NO_OUTPUTS : await searchOutputs(context, query);
+  return { items, next: next ? encodeCursor(next) : null, complete, outputs };
+}

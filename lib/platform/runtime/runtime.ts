@@ -1,0 +1,54 @@
+import type pg from "pg";
+import type { Logger } from "pino";
+import type { Hasher } from "@/lib/core/secrets/model";
+import type { Database } from "@/lib/platform/db/database";
+import type { Leases } from "@/lib/platform/db/leases";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Settings } from "@/lib/platform/settings/settings";
+import type { Workers } from "@/lib/platform/workers/pool";
+import type { Scheduler } from "./scheduler";
+import type { Source } from "./sources";
+
+/** What the command opens at start-up and every service uses. */
+export interface Runtime {
+  settings: Settings;
+  db: Database;
+  pool: pg.Pool;
+  leases: Leases;
+  log: Logger;
+  secret: string;
+  hashKey: Buffer;
+  hasher: Hasher;
+  workers: Workers;
+  sources: Source[];
+  jobs: Scheduler;
+  /** Aborted when the process begins to stop. */
+  stopping: AbortSignal;
+  memory: Map<string, unknown>;
+  close(): Promise<void>;
+}
+
+/** Module variables would not do: the command and Next.js each evaluate a module for themselves. */
+export function shared<T>(runtime: Runtime, name: string, create: () => T): T {
+  if (!runtime.memory.has(name)) runtime.memory.set(name, create());
+  return runtime.memory.get(name) as T;
+}
+
+export function sourceOf(runtime: Runtime, app: { sourceId: string }): Source {
+  const source = runtime.sources.find(({ id }) => id === app.sourceId);
+  if (source) return source;
+  throw new ServiceError("unavailable", `${app.sourceId} is no longer a source. Add it to STATEHOUSE_SOURCES again.`);
+}
+
+const holder = globalThis as { statehouse?: Runtime };
+
+export function publishRuntime(runtime: Runtime): void {
+  holder.statehouse = runtime;
+}
+
+/** How pages and routes reach the runtime. */
+export function currentRuntime(): Runtime {
+  if (!holder.statehouse)
+    throw new Error("Start the web app with `statehouse serve` or `npm run dev`, not with Next.js alone.");
+  return holder.statehouse;
+}

@@ -1,0 +1,61 @@
+import { describeError } from "@/lib/platform/process/errors";
+import type { Runtime } from "./runtime";
+
+/** Every replica runs every job, so a job takes a lease or claims its rows. */
+export interface Job {
+  name: string;
+  everyMs: number;
+  run(runtime: Runtime): Promise<void>;
+}
+
+export interface Scheduler {
+  start(runtime: Runtime, jobs: Job[]): void;
+  /** Runs the job now, or again as soon as its current run ends. */
+  wake(name: string): void;
+  /** Failed runs of each job since the start. */
+  failures: ReadonlyMap<string, number>;
+  /** Waits for current runs. Abort `runtime.stopping` first. */
+  stop(): Promise<void>;
+}
+
+export function createScheduler(): Scheduler {
+  const wakers = new Map<string, () => void>();
+  const failures = new Map<string, number>();
+  const loops: Promise<void>[] = [];
+
+  async function repeat(runtime: Runtime, job: Job): Promise<void> {
+    failures.set(job.name, 0);
+    let lastProblem: string | undefined;
+    while (!runtime.stopping.aborted) {
+      let wake = (): void => {};
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      wakers.set(job.name, wake);
+      try {
+        await job.run(runtime);
+        if (lastProblem !== undefined) runtime.log.info({ job: job.name }, "working again");
+        lastProblem = undefined;
+      } catch (error) {
+        if (runtime.stopping.aborted) return;
+        failures.set(job.name, (failures.get(job.name) ?? 0) + 1);
+        // An outage is logged once, not every second.
+        if (describeError(error) !== lastProblem) runtime.log.error({ job: job.name }, describeError(error));
+        lastProblem = describeError(error);
+      }
+      const timer = setTimeout(wake, job.everyMs);
+      await woken;
+      clearTimeout(timer);
+    }
+  }
+
+  return {
+    start: (runtime, jobs) => void loops.push(...jobs.map((job) => repeat(runtime, job))),
+    wake: (name) => wakers.get(name)?.(),
+    failures,
+    async stop() {
+      for (const wake of wakers.values()) wake();
+      await Promise.all(loops);
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { Piscina } from "piscina";
+import type { MaskingRules } from "@/lib/core/secrets/model";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type * as tasks from "@/lib/server/worker/tasks";
+import { withMovableCopies } from "./transfer";
+
+type Tasks = typeof tasks;
+export type TaskName = keyof Tasks;
+
+export type RunTask = <Name extends TaskName>(
+  name: Name,
+  input: Parameters<Tasks[Name]>[0],
+) => Promise<Awaited<ReturnType<Tasks[Name]>>>;
+
+/** Parsing, masking and diffing run here, never on the thread that answers requests. */
+export interface Workers {
+  /** For a waiting person. */
+  run: RunTask;
+  /** For sync, in threads of its own, so that it never queues ahead of a request. */
+  background: RunTask;
+  close(): Promise<void>;
+}
+
+export interface WorkerSettings {
+  hashKey: Uint8Array;
+  rules: MaskingRules;
+}
+
+/** Thrown errors lose their fields between threads, so refusals travel as values. */
+export type TaskReply = { result: unknown } | { refusal: Pick<ServiceError, "kind" | "message" | "code"> };
+
+function runnerOf(pool: Piscina, memoryMb: number): RunTask {
+  return async (name, input) => {
+    const { value, transferList } = await withMovableCopies({ name, input });
+    const reply: TaskReply = await pool.run(value, { transferList }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+      const advice = "Raise STATEHOUSE_WORKER_MEMORY_MB and restart.";
+      throw new ServiceError(
+        "too-large",
+        `This file needs more than a worker's ${memoryMb} MB of memory. ${advice}`,
+        "out-of-memory",
+      );
+    });
+    if ("refusal" in reply) throw new ServiceError(reply.refusal.kind, reply.refusal.message, reply.refusal.code);
+    return reply.result as never;
+  };
+}
+
+export function startWorkers(distDirectory: string, workerData: WorkerSettings, memoryMb: number): Workers {
+  const createPool = (maxThreads: number): Piscina =>
+    new Piscina({
+      filename: join(distDirectory, "worker.js"),
+      workerData,
+      execArgv: [],
+      minThreads: 1,
+      maxThreads,
+      idleTimeout: 30_000,
+      resourceLimits: { maxOldGenerationSizeMb: memoryMb },
+    });
+  const foreground = createPool(2);
+  const background = createPool(Math.max(1, Math.min(4, availableParallelism() - 1)));
+  return {
+    run: runnerOf(foreground, memoryMb),
+    background: runnerOf(background, memoryMb),
+    close: async () => void (await Promise.all([foreground.destroy(), background.destroy()])),
+  };
+}

@@ -1,0 +1,123 @@
+/** Whether a stored value is what a plan promised, allowing for what an apply may legitimately fill in or rewrite. */
+import { parseJsonDocument } from "@/lib/core/diff/embedded";
+import { isEmpty } from "@/lib/core/diff/equality";
+import { digestOf, standIn } from "@/lib/core/secrets/digest";
+import type { Hasher } from "@/lib/core/secrets/model";
+import {
+  entriesOf,
+  isList,
+  isMap,
+  isPartial,
+  isSecret,
+  isUnknown,
+  mapOf,
+  type Value,
+  type ValueMap,
+  valueAt,
+} from "@/lib/core/terraform/value";
+
+type Side = Value | undefined;
+
+function childrenOf(value: Side): readonly Value[] {
+  return isList(value) ? value : isMap(value) ? Object.values(value) : [];
+}
+
+export function holdsUnknown(value: Side): boolean {
+  return isUnknown(value) || childrenOf(value).some(holdsUnknown);
+}
+
+/** Providers turn null into their type's zero value, and an empty value back into null. */
+function isZeroRewrite(expected: Side, actual: Side): boolean {
+  if (expected === undefined) return actual === undefined || actual === null;
+  if (actual === undefined) return expected === null;
+  if (expected === null) return isEmpty(actual) || actual === false || actual === 0;
+  return actual === null && isEmpty(expected);
+}
+
+function documentIn(value: Value): Side {
+  if (typeof value === "string") return parseJsonDocument(value);
+  return isPartial(value) ? parseJsonDocument(value.text) : undefined;
+}
+
+/** By stand-in, since a key that is a secret may be masked on one side only. */
+function sameEntries(expected: ValueMap, actual: ValueMap, hasher: Hasher): boolean {
+  const keys = Object.keys(expected);
+  if (keys.length === Object.keys(actual).length && keys.every((key) => Object.hasOwn(actual, key))) {
+    return keys.every((key) => conforms(expected[key], actual[key], hasher));
+  }
+  const byStandIn = (map: ValueMap): Map<string, Value> =>
+    new Map(entriesOf(map).map(([key, value]) => [standIn(key, hasher), value]));
+  const [wanted, found] = [byStandIn(expected), byStandIn(actual)];
+  return [...new Set([...wanted.keys(), ...found.keys()])].every((key) =>
+    conforms(wanted.get(key), found.get(key), hasher),
+  );
+}
+
+/** Gives each stored item an expected item of its own. An expected item with unknowns may merge into another. */
+function sameMembers(expected: readonly Value[], actual: readonly Value[], hasher: Hasher): boolean {
+  const takenBy = new Map<number, number>();
+  const place = (item: number, tried: Set<number>): boolean =>
+    expected.some((candidate, slot) => {
+      if (tried.has(slot) || !conforms(candidate, actual[item], hasher)) return false;
+      tried.add(slot);
+      const holder = takenBy.get(slot);
+      if (holder !== undefined && !place(holder, tried)) return false;
+      takenBy.set(slot, item);
+      return true;
+    });
+  if (!actual.every((_, item) => place(item, new Set()))) return false;
+  return expected.every(
+    (left, slot) => takenBy.has(slot) || (holdsUnknown(left) && actual.some((item) => conforms(left, item, hasher))),
+  );
+}
+
+function sameItems(expected: readonly Value[], actual: readonly Value[], hasher: Hasher): boolean {
+  if (expected.length === actual.length && expected.every((item, at) => conforms(item, actual[at], hasher)))
+    return true;
+  // A set is stored in the order of its members, so filling one in can move it. Nothing else may reorder.
+  const mayBeFilledIn = (item: Value): boolean =>
+    holdsUnknown(item) || (isMap(item) && childrenOf(item).includes(null));
+  return expected.some(mayBeFilledIn) && sameMembers(expected, actual, hasher);
+}
+
+export function conforms(expected: Side, actual: Side, hasher: Hasher): boolean {
+  if (expected === actual || isUnknown(expected) || isZeroRewrite(expected, actual)) return true;
+  if (expected === undefined || actual === undefined) return false;
+  if (isMap(expected) && isMap(actual)) return sameEntries(expected, actual, hasher);
+  if (isList(expected) && isList(actual)) return sameItems(expected, actual, hasher);
+  if (digestOf(expected, hasher) === digestOf(actual, hasher)) return true;
+  if (isSecret(actual)) return holdsUnknown(expected) || (expected === null && actual.digest === hasher.text(""));
+  // Providers store a policy as the service gives it back, with other spacing and key order.
+  const [wanted, found] = [documentIn(expected), documentIn(actual)];
+  return wanted !== undefined && found !== undefined && digestOf(wanted, hasher) === digestOf(found, hasher);
+}
+
+/** `expected` with the stored value wherever that conforms, so that a diff of the two shows only what does not. */
+export function excusing(expected: Value, actual: Side, hasher: Hasher): Value {
+  if (conforms(expected, actual, hasher)) return actual ?? null;
+  if (isList(expected) && isList(actual)) {
+    const spare = new Set(actual.keys());
+    return expected.map((item, at) => {
+      const twin = [at, ...spare].find((slot) => spare.has(slot) && conforms(item, actual[slot], hasher));
+      if (twin === undefined) return excusing(item, actual[at], hasher);
+      spare.delete(twin);
+      return actual[twin] ?? null;
+    });
+  }
+  if (!isMap(expected) || !isMap(actual)) return expected;
+  const stored = new Map(entriesOf(actual));
+  const nulls = [...stored].filter(([, value]) => value === null);
+  const excused = entriesOf(expected)
+    .filter(([key, value]) => stored.has(key) || !conforms(value, undefined, hasher))
+    .map(([key, value]): [string, Value] => [key, excusing(value, stored.get(key), hasher)]);
+  return mapOf([...nulls, ...excused]);
+}
+
+/** A list or map that is masked whole hides its unknowns too, and then its hash cannot be the stored one's. */
+export function withNewSecretsUnknown(after: Value, before: Side): Value {
+  if (isSecret(after))
+    return isSecret(before) && before.digest === after.digest ? after : { $: "unknown", sensitive: true };
+  if (isList(after)) return after.map((item, at) => withNewSecretsUnknown(item, valueAt(before, [at])));
+  if (!isMap(after)) return after;
+  return mapOf(entriesOf(after).map(([key, child]) => [key, withNewSecretsUnknown(child, valueAt(before, [key]))]));
+}

@@ -1,0 +1,43 @@
+import { among } from "@/lib/platform/db/columns";
+import type { Page } from "@/lib/platform/http/paging";
+import type { Context } from "@/lib/platform/runtime/context";
+import { reviewsOf, type VersionReview } from "@/lib/review/gate/tables";
+import { type Version, versions } from "@/lib/state/apps/tables";
+import { type HistoryEntry, listVersions } from "@/lib/state/browse/versions";
+
+export interface HistoryLine extends HistoryEntry {
+  review: VersionReview | undefined;
+  /** The version that a rollback went back to. */
+  restored: Version | undefined;
+}
+
+const LINES_PER_PAGE = 30;
+
+/** Versions and deletions, each with the plan or rollback behind it. */
+export async function getHistory(
+  context: Context,
+  appId: string,
+  cursor: string | undefined,
+): Promise<Page<HistoryLine>> {
+  const { db } = context.runtime;
+  const { items, next } = await listVersions(context, appId, { limit: LINES_PER_PAGE, cursor, deletions: true });
+  const reviews = await reviewsOf(
+    db,
+    items.map(({ version }) => version.id),
+  );
+  const targets = await db
+    .select()
+    .from(versions)
+    .where(
+      among(
+        versions.id,
+        items.flatMap(({ ownWrite }) => ownWrite?.restoredVersionId ?? []),
+      ),
+    );
+  const lines = items.map((entry) => ({
+    ...entry,
+    review: reviews.get(entry.version.id),
+    restored: targets.find(({ id }) => id === entry.ownWrite?.restoredVersionId),
+  }));
+  return { items: lines, next };
+}

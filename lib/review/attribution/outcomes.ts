@@ -1,0 +1,45 @@
+import type { AttributeChange } from "@/lib/core/diff/model";
+
+/** What History says of each state version. Pure, so that pages can use it. */
+export const reviewOutcomes = [
+  "as-approved",
+  "partly",
+  "differs",
+  "unverified",
+  "unreviewed",
+  "unchanged",
+  "rollback",
+  "import",
+  "before-statehouse",
+] as const;
+
+export type ReviewOutcome = (typeof reviewOutcomes)[number];
+
+export const outcomeLabels: Record<ReviewOutcome, string> = {
+  "as-approved": "Applied as approved",
+  partly: "Partly applied",
+  differs: "Differs from the plan",
+  unverified: "Applied, not verified",
+  unreviewed: "Unreviewed",
+  unchanged: "Nothing changed",
+  rollback: "Rollback",
+  import: "Import",
+  "before-statehouse": "Before Statehouse",
+};
+
+/** Holds no values: those are read from the masked plan and state on demand, so that later masking reaches them. */
+export interface Difference {
+  /** An object's key, or `output.NAME`. */
+  address: string;
+  /**
+   * `not-applied` is still as it was, `unplanned` changed though the plan leaves it alone, and `other-value` ended
+   * otherwise than planned. `rewritten` did so only in ways that providers do, and does not count as a difference.
+   */
+  kind: "not-applied" | "unplanned" | "other-value" | "rewritten";
+}
+
+export interface ExplainedDifference extends Difference {
+  sentence: string;
+  /** `before` is what the plan leads one to expect, `after` what the state holds. */
+  rows: Pick<AttributeChange, "label" | "before" | "after">[];
+}

@@ -1,0 +1,187 @@
+/** Writes reviews down, with what follows from them: the plan's state, notifications and the audit log. */
+import { eq, sql } from "drizzle-orm";
+import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import { notify } from "@/lib/access/notifications/queue";
+import { plural } from "@/lib/core/text/words";
+import { columnsOf } from "@/lib/platform/db/bulk";
+import type { Transaction } from "@/lib/platform/db/database";
+import { systemContext } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { versionReviews } from "@/lib/review/gate/tables";
+import { about } from "@/lib/review/plans/acts";
+import { planPath } from "@/lib/review/plans/links";
+import { lockPlan, spendApprovals } from "@/lib/review/plans/store";
+import { addPlanEvent, plans } from "@/lib/review/plans/tables";
+import { diffPath } from "@/lib/state/apps/links";
+import { appLabel } from "@/lib/state/apps/naming";
+import type { App, OwnWrite, Version } from "@/lib/state/apps/tables";
+import type { Attribution } from "./attribute";
+import type { ReviewOutcome } from "./outcomes";
+
+export interface Observed {
+  version: Version;
+  attribution: Attribution;
+  own?: OwnWrite;
+}
+
+const WRITE_PHRASES: Record<ReviewOutcome, string> = {
+  "as-approved": ", as approved",
+  partly: ", with part of an approved plan",
+  differs: ", differing from its approved plan",
+  unverified: " by an approved apply",
+  unreviewed: " without review",
+  unchanged: ", changing nothing",
+  rollback: " by a rollback",
+  import: " by an import",
+  "before-statehouse": " before it was watched",
+};
+
+export function serialOf(version: Version): string {
+  return version.serial === null ? "an unreadable version" : `serial ${version.serial}`;
+}
+
+function writerOf({ version, own }: Observed): string | undefined {
+  return own?.actorName ?? version.writer?.who;
+}
+
+export function historyPath(app: App): string {
+  return `/apps/${app.id}/history`;
+}
+
+/** For a plan's timeline. */
+export function resultSentence(version: Version, { outcome, differenceCount }: Attribution): string {
+  const state = `The stored state (${serialOf(version)})`;
+  if (outcome === "as-approved") return `${state} matches the plan.`;
+  if (outcome === "partly")
+    return `${state} holds part of the plan, with ${plural(differenceCount, "change")} missing.`;
+  if (outcome === "differs") return `${state} differs from the plan in ${plural(differenceCount, "place")}.`;
+  return `${state} could not be compared with the plan.`;
+}
+
+export function auditEventOf(app: App, observed: Observed): AuditEvent {
+  const { version, attribution } = observed;
+  const { outcome, planId, approvers, aroundGate } = attribution;
+  const details = {
+    writer: writerOf(observed),
+    writerVerified: observed.own !== undefined,
+    storedAt: version.storedAt.toISOString(),
+    review: outcome,
+    reviewed: outcome === "as-approved" || outcome === "partly" || outcome === "unverified",
+    ...(planId && { planId, approvers: approvers.join(", "), aroundGate }),
+  };
+  const how = WRITE_PHRASES[outcome];
+  if (version.status === "deleted")
+    return { app, details, action: "state.delete", phrase: `saw the state of {app} deleted${how}` };
+  const subject = { label: serialOf(version), href: diffPath(app.id, version.id) };
+  return { app, details, subject, action: "state.write", phrase: `saw {subject} written to {app}${how}` };
+}
+
+/** One notification for a batch, so that catching up after downtime floods nobody. */
+export async function raiseAlarm(tx: Transaction, app: App, batch: Observed[]): Promise<void> {
+  const alarming = batch.filter(({ attribution }) => ["unreviewed", "differs"].includes(attribution.outcome));
+  const last = alarming.at(-1);
+  if (!last) return;
+  const { version, attribution } = last;
+  const writer = writerOf(last);
+  const what =
+    version.status === "deleted"
+      ? `The state of ${appLabel(app)} was deleted`
+      : attribution.outcome === "differs"
+        ? `The state of ${appLabel(app)} (${serialOf(version)}) differs from its approved plan, ${attribution.planTitle}`
+        : `Unreviewed write to ${appLabel(app)} (${serialOf(version)})`;
+  const earlier = alarming.length > 1 ? `, after ${plural(alarming.length - 1, "other unreviewed write")}` : "";
+  await notify(tx, {
+    event: "unreviewed-write",
+    app,
+    text: `${what}${writer ? `, reported as by ${writer}` : ""}${earlier}`,
+    path: historyPath(app),
+    data: {
+      versionId: version.id,
+      serial: version.serial,
+      outcome: attribution.outcome,
+      planId: attribution.planId,
+      writer,
+      writes: alarming.length,
+    },
+  });
+}
+
+/** A plan that was applied around the gate is over once nothing of it is missing. */
+async function recordAroundGate(
+  tx: Transaction,
+  runtime: Runtime,
+  app: App,
+  observed: Observed,
+): Promise<AuditEvent[]> {
+  const { version, attribution } = observed;
+  const { planId, revision, differences, outcome } = attribution;
+  if (!planId || !attribution.aroundGate) return [];
+  const detail = await lockPlan(tx, runtime, planId);
+  const href = outcome === "as-approved" ? diffPath(app.id, version.id) : historyPath(app);
+  const complete = differences.every(({ kind }) => kind !== "not-applied");
+  const current = detail.plan.revision === revision && detail.plan.applyState === null;
+  const result = resultSentence(version, attribution);
+  if (!complete || !current) {
+    await addPlanEvent(tx, {
+      planId,
+      kind: "note",
+      href,
+      text: `Revision ${revision} was run around the gate. ${result}`,
+    });
+    return [];
+  }
+  await spendApprovals(tx, detail);
+  await tx.update(plans).set({ applyState: "applied" }).where(eq(plans.id, planId));
+  await addPlanEvent(tx, { planId, kind: "applied", href, text: `The plan was applied around the gate. ${result}` });
+  await notify(tx, {
+    event: "applied",
+    app,
+    text: `Applied to ${appLabel(app)}, around the gate: ${detail.plan.title}`,
+    path: planPath(planId),
+    data: { planId, revision, aroundGate: true, approvers: attribution.approvers },
+  });
+  const details = { revision, aroundGate: true, writer: writerOf(observed) };
+  return [
+    { ...about(detail), details, action: "plan.applied", phrase: "saw {subject} applied to {app} around the gate" },
+  ];
+}
+
+/** Gives the ids of those that were not there yet. A first sync has thousands with no plan, which go in as arrays. */
+async function insertReviews(tx: Transaction, app: App, batch: Observed[]): Promise<Set<string>> {
+  const rows = batch.map(({ version: { id, storedAt }, attribution }) => ({
+    ...attribution,
+    versionId: id,
+    appId: app.id,
+    storedAt,
+  }));
+  const planless = rows
+    .filter(({ planId }) => !planId)
+    .map((row) => ({ ...row, storedAt: row.storedAt.toISOString() }));
+  const { rows: inserted } = await tx.execute<{ id: string }>(sql`
+    insert into version_reviews (app_id, version_id, stored_at, outcome)
+    select ${app.id}, id, stored_at::timestamptz, outcome
+    from ${columnsOf(planless, ["versionId", "storedAt", "outcome"])} as given (id, stored_at, outcome)
+    on conflict do nothing returning version_id as id`);
+  for (const row of rows.filter(({ planId }) => planId)) {
+    inserted.push(
+      ...(await tx
+        .insert(versionReviews)
+        .values(row)
+        .onConflictDoNothing()
+        .returning({ id: versionReviews.versionId })),
+    );
+  }
+  return new Set(inserted.map(({ id }) => id));
+}
+
+export function recordObserved(runtime: Runtime, app: App, batch: Observed[]): Promise<void> {
+  return runtime.db.transaction(async (tx) => {
+    const ids = await insertReviews(tx, app, batch);
+    const news = batch.filter(({ version }) => ids.has(version.id));
+    const events: AuditEvent[] = [];
+    for (const observed of news)
+      events.push(auditEventOf(app, observed), ...(await recordAroundGate(tx, runtime, app, observed)));
+    await raiseAlarm(tx, app, news);
+    await recordAudit(tx, systemContext(runtime), events);
+  });
+}

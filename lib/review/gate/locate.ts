@@ -1,0 +1,36 @@
+import { authorize } from "@/lib/access/acts/authorize";
+import type { Context } from "@/lib/platform/runtime/context";
+import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
+import type { App } from "@/lib/state/apps/tables";
+import { findPlaces, writableSources } from "@/lib/state/sync/place";
+import { type BackendTarget, objectKeyOf } from "./target";
+
+interface Place {
+  source: string;
+  key: string;
+}
+
+async function placeOfName(runtime: Runtime, name: string): Promise<Place> {
+  const [{ source, key }] = await findPlaces(runtime, writableSources(runtime), name);
+  return { source: source.id, key };
+}
+
+/** Where `/api/backend/{name}` keeps its state. */
+export async function locateBackend(context: Context, name: string): Promise<Place> {
+  await authorize(context, { permission: "plan:submit", action: "plan.submit", attempt: "submit a plan", app: "any" });
+  return placeOfName(context.runtime, name);
+}
+
+/** Where the plan would be applied instead, in words, if that is not this app. */
+export async function otherDestination(runtime: Runtime, app: App, target: BackendTarget): Promise<string | undefined> {
+  const { settings } = sourceOf(runtime, app);
+  if (target.backend === "s3") {
+    const key = objectKeyOf(target);
+    const same = settings.kind === "s3" && settings.bucket === target.bucket && key === app.key;
+    return same ? undefined : `s3://${target.bucket}/${key}`;
+  }
+  if (target.backend !== "http") return `a ${target.backend} backend`;
+  if (target.name === undefined) return "an http backend that is not under STATEHOUSE_URL";
+  const { source, key } = await placeOfName(runtime, target.name);
+  return source === app.sourceId && key === app.key ? undefined : `the http backend's state ${target.name}`;
+}

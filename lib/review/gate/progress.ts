@@ -1,0 +1,131 @@
+/** An apply's life after the gate has let it through: heartbeats, and its end. */
+import { and, eq, lt, sql } from "drizzle-orm";
+import * as z from "zod";
+import { recordAudit } from "@/lib/access/audit/record";
+import { notify } from "@/lib/access/notifications/queue";
+import type { Transaction } from "@/lib/platform/db/database";
+import { describeError, ServiceError } from "@/lib/platform/process/errors";
+import { type Context, systemContext } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { boundApply } from "@/lib/review/attribution/conclude";
+import { about } from "@/lib/review/plans/acts";
+import { planPath } from "@/lib/review/plans/links";
+import { lockPlan } from "@/lib/review/plans/store";
+import { addPlanEvent, plans } from "@/lib/review/plans/tables";
+import { appLabel } from "@/lib/state/apps/naming";
+import { type Apply, applies } from "./tables";
+
+const DEFAULT_SILENCE_SECONDS = 45;
+
+/** How long a job may be silent before it counts as dead. */
+export function silenceSeconds({ settings }: Runtime): number {
+  const given = Number(settings.env.STATEHOUSE_APPLY_SILENCE_SECONDS);
+  return given >= 1 && given <= 86_400 ? given : DEFAULT_SILENCE_SECONDS;
+}
+
+export const applyReport = z.object({
+  exitCode: z
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1)
+    .describe("The tool's. Anything but 0 is a failure."),
+  signal: z
+    .string()
+    .regex(/^SIG[A-Z0-9]{1,10}$/)
+    .optional()
+    .describe("The signal that the job was sent, if any."),
+});
+
+export type ApplyReport = z.infer<typeof applyReport>;
+
+export const applyProgress = z.object({ state: z.enum(["running", "succeeded", "failed", "lost"]) });
+
+/** Only whoever started an apply speaks for it, and still does if their rights have changed since. */
+async function ownApply({ runtime, actor }: Context, applyId: string): Promise<Apply> {
+  const [apply] = await runtime.db.select().from(applies).where(eq(applies.id, applyId));
+  if (apply?.actor.id === actor.id) return apply;
+  throw new ServiceError("not-found", "You have started no such apply.");
+}
+
+export async function hearFrom(context: Context, applyId: string): Promise<Pick<Apply, "state">> {
+  const { id, state } = await ownApply(context, applyId);
+  if (state === "running" || state === "lost")
+    await context.runtime.db.update(applies).set({ heardAt: sql`now()` }).where(eq(applies.id, id));
+  return { state };
+}
+
+type Ending = Pick<Apply, "state" | "exitCode" | "problem">;
+
+/** Does nothing unless the apply is still in the state that the caller saw. */
+async function end(tx: Transaction, context: Context, apply: Apply, ending: Ending): Promise<Apply | undefined> {
+  const { planId, revision, approvers } = apply;
+  const detail = await lockPlan(tx, context.runtime, planId);
+  const [ended] = await tx
+    .update(applies)
+    .set({ ...ending, endedAt: sql`now()`, bounded: false, judged: false })
+    .where(and(eq(applies.id, apply.id), eq(applies.state, apply.state)))
+    .returning();
+  if (!ended) return undefined;
+  const succeeded = ending.state === "succeeded";
+  if (detail.plan.revision === revision) {
+    await tx
+      .update(plans)
+      .set({ applyState: succeeded ? "applied" : "failed" })
+      .where(eq(plans.id, planId));
+  }
+  const late = apply.state === "lost" ? `The job that ran revision ${revision} has reported after all. ` : "";
+  const event = succeeded ? "applied" : "apply-failed";
+  const text = succeeded ? "The apply succeeded." : `The apply failed: ${ending.problem}. The approval is spent.`;
+  await addPlanEvent(tx, { planId, kind: event, text: late + text });
+  const subject = `${appLabel(detail.app)}: ${detail.plan.title}`;
+  if (succeeded || !late) {
+    await notify(tx, {
+      event,
+      app: detail.app,
+      text: succeeded ? `Applied to ${subject}` : `Apply failed for ${subject} (${ending.problem})`,
+      path: planPath(planId),
+      data: { planId, revision, approvers, exitCode: ending.exitCode, aroundGate: false },
+    });
+  }
+  await recordAudit(tx, context, {
+    ...about(detail),
+    action: succeeded ? "plan.applied" : "plan.apply-failed",
+    phrase: succeeded ? "applied {subject} to {app}" : "reported that applying {subject} to {app} failed",
+    details: { revision, exitCode: ending.exitCode, reason: ending.problem },
+  });
+  return ended;
+}
+
+function endingOf({ exitCode, signal }: ApplyReport): Ending {
+  if (exitCode === 0) return { state: "succeeded", exitCode, problem: null };
+  return { state: "failed", exitCode, problem: signal ? `it was interrupted by ${signal}` : `exit status ${exitCode}` };
+}
+
+/** Repeating a report changes nothing. One that comes after the job was given up for dead still counts. */
+export async function finishApply(
+  context: Context,
+  applyId: string,
+  report: ApplyReport,
+): Promise<Pick<Apply, "state">> {
+  const { runtime } = context;
+  const apply = await ownApply(context, applyId);
+  if (apply.state === "succeeded" || apply.state === "failed") return { state: apply.state };
+  const ended = await runtime.db.transaction((tx) => end(tx, context, apply, endingOf(report)));
+  if (!ended) return finishApply(context, applyId, report);
+  // Before answering, so that whatever the job writes next is not taken for part of this apply.
+  await boundApply(runtime, ended).catch((error: unknown) =>
+    runtime.log.warn({ apply: applyId }, describeError(error)),
+  );
+  runtime.jobs.wake("applies");
+  return { state: ended.state };
+}
+
+export async function failSilentApplies(runtime: Runtime): Promise<void> {
+  const seconds = silenceSeconds(runtime);
+  const silent = await runtime.db
+    .select()
+    .from(applies)
+    .where(and(eq(applies.state, "running"), lt(applies.heardAt, sql`now() - make_interval(secs => ${seconds})`)));
+  const ending = { state: "lost", exitCode: null, problem: `the job was silent for ${seconds} seconds` } as const;
+  for (const apply of silent) await runtime.db.transaction((tx) => end(tx, systemContext(runtime), apply, ending));
+}

@@ -1,0 +1,159 @@
+/** The gate itself: every check, then the approval spent, in one step. */
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import type { Plan } from "@/lib/core/terraform/model";
+import { listed } from "@/lib/core/text/words";
+import type { Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { randomId } from "@/lib/platform/runtime/ids";
+import { sourceOf } from "@/lib/platform/runtime/runtime";
+import { isStorageError } from "@/lib/platform/storage/port/storage";
+import { about } from "@/lib/review/plans/acts";
+import { planPath } from "@/lib/review/plans/links";
+import { getPlan, listPlans, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
+import { addPlanEvent, plans } from "@/lib/review/plans/tables";
+import { appLabel } from "@/lib/state/apps/naming";
+import type { Version } from "@/lib/state/apps/tables";
+import { refreshApp } from "@/lib/state/sync/refresh";
+import { fileDigest, isCurrentFile, SUPERSEDED } from "./clearance";
+import { credentialDigest, newCredential } from "./credential";
+import { otherDestination } from "./locate";
+import { silenceSeconds } from "./progress";
+import { applies } from "./tables";
+import { backendTarget } from "./target";
+
+export const applyRequest = backendTarget.extend({
+  sha256: fileDigest,
+  lineage: z.string().max(200).default("").describe("From the plan file. Empty for a first plan."),
+  serial: z.coerce.number().int().min(0).describe("From the plan file."),
+});
+
+export type ApplyRequest = z.infer<typeof applyRequest>;
+
+export const startedApply = z.object({
+  id: z.string(),
+  revision: z.int(),
+  approvers: z.array(z.string()),
+  credential: z.string().describe("The http backend's password, for this apply and this app only."),
+  heartbeatSeconds: z.number(),
+});
+
+export type StartedApply = z.infer<typeof startedApply>;
+
+interface Evidence {
+  request: ApplyRequest;
+  meaning: Plan["meaning"];
+  head: Version | undefined;
+}
+
+function refuse(code: string, message: string): never {
+  throw new ServiceError("conflict", message, code);
+}
+
+/** Where the head cannot be read, Terraform's own check of lineage and serial remains. */
+function fileFitsHead({ request, head }: Evidence): boolean {
+  if (!head || head.status === "deleted" || head.status === "empty") return request.serial === 0;
+  return (
+    head.serial === null || (head.serial === request.serial && (!request.lineage || head.lineage === request.lineage))
+  );
+}
+
+async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): Promise<void> {
+  const { revision, standing } = detail;
+  if (standing.status !== "approved") refuse(standing.status, standing.reasons.join(" "));
+  if (!(await isCurrentFile(tx, detail, evidence.request.sha256))) {
+    const unbound =
+      "This plan was uploaded as JSON, so it is not bound to a plan file. Run `statehouse plan submit` on the file.";
+    refuse("other-file", revision.fileSha256 === null ? unbound : SUPERSEDED);
+  }
+  const parts = Object.keys(evidence.meaning) as (keyof Plan["meaning"])[];
+  const differing = parts.filter((part) => revision.meaning[part] !== evidence.meaning[part]);
+  if (differing.length > 0) {
+    refuse("other-meaning", `This file differs from what was reviewed in its ${listed(differing)}. Submit it again.`);
+  }
+  if (revision.baseVersionId !== (evidence.head?.id ?? null) || !fileFitsHead(evidence)) {
+    refuse("stale", "The state has changed since this was planned. Plan again.");
+  }
+}
+
+/** Submitting a file a second time must not shake off a request for changes. */
+async function refuseIfObjectedTo(context: Context, planId: string, sha256: string): Promise<void> {
+  for (const other of (await listPlans(context, { sha256, status: "changes-requested" })).items) {
+    if (other.plan.id === planId || !(await isCurrentFile(context.runtime.db, other, sha256))) continue;
+    refuse(
+      "changes-requested",
+      `Changes were requested on another plan of this very file: ${planPath(other.plan.id)}. Settle or close that one first.`,
+    );
+  }
+}
+
+async function begin(tx: Transaction, context: Context, planId: string, evidence: Evidence): Promise<StartedApply> {
+  const detail = await lockPlan(tx, context.runtime, planId);
+  await check(tx, detail, evidence);
+  const { actor } = context;
+  const { revision, baseVersionId } = detail.revision;
+  const { sha256 } = evidence.request;
+  const [id, credential] = [randomId(), newCredential()];
+  const approvers = detail.standing.approvers.map(({ email }) => email);
+  const begun = await tx
+    .insert(applies)
+    .values({
+      id,
+      planId,
+      revision,
+      appId: detail.app.id,
+      baseVersionId,
+      fileSha256: sha256,
+      approvers,
+      actor,
+      credentialDigest: credentialDigest(credential),
+      state: "running",
+    })
+    .onConflictDoNothing()
+    .returning({ id: applies.id });
+  if (begun.length === 0) refuse("busy", "Another plan is being applied to this app. Plan again once it has finished.");
+  await spendApprovals(tx, detail);
+  await tx.update(plans).set({ applyState: "applying" }).where(eq(plans.id, planId));
+  await addPlanEvent(tx, { planId, kind: "apply-started", actor: actor.displayName, text: "started the apply." });
+  await recordAudit(tx, context, {
+    ...about(detail),
+    action: "plan.apply",
+    phrase: "started applying {subject} to {app}",
+    details: { revision, sha256, approvers: approvers.join(", ") },
+  });
+  return { id, revision, approvers, credential, heartbeatSeconds: silenceSeconds(context.runtime) / 9 };
+}
+
+/** The storage error alone would send whoever reads the job's log to the job's own settings. */
+function refuseUnchecked(error: unknown): never {
+  if (!isStorageError(error)) throw error;
+  const message = `Nothing was applied: the Statehouse server cannot read its bucket to check that the plan is current. ${error.message}`;
+  throw new ServiceError("unavailable", message, `storage-${error.fault}`);
+}
+
+/** `rendered` gives the `show -json` of the file that is about to be applied. */
+export async function startApply(
+  context: Context,
+  planId: string,
+  request: ApplyRequest,
+  rendered: () => Promise<Uint8Array>,
+): Promise<StartedApply> {
+  const { runtime } = context;
+  const detail = await getPlan(context, planId);
+  const { app } = detail;
+  const act = { ...about(detail), action: "plan.apply", attempt: "apply {subject} to {app}" };
+  return perform(context, { ...act, permission: "plan:apply" }, async () => {
+    const meaning = await runtime.workers.run("meaningOfUpload", await rendered());
+    const elsewhere = await otherDestination(runtime, app, request);
+    if (elsewhere) {
+      const message = `This plan file would be applied to ${elsewhere}, but it was reviewed for ${appLabel(app)} (${app.key}). Plan again with that app's backend and workspace.`;
+      refuse("wrong-backend", message);
+    }
+    await refuseIfObjectedTo(context, planId, request.sha256);
+    const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key).catch(refuseUnchecked);
+    return runtime.db.transaction((tx) => begin(tx, context, planId, { request, meaning, head }));
+  });
+}

@@ -1,0 +1,58 @@
+/** Finds, in any revision, the change and row that a thread is about. Pure. */
+import { overlaps } from "@/lib/core/diff/equality";
+import type { AttributeChange, Change, Diff } from "@/lib/core/diff/model";
+import type { Path } from "@/lib/core/terraform/value";
+import type { Anchor, Placement } from "./review-model";
+
+type Changes = Pick<Diff, "changes">;
+
+function samePath(a: Path, b: Path): boolean {
+  return a.length === b.length && overlaps(a, b);
+}
+
+/** Where a removal and an addition share a path, the screen shows threads under the second. */
+function rowAt({ attributes }: Change, path: Path): AttributeChange | undefined {
+  return attributes.findLast((row) => samePath(row.path, path)) ?? attributes.find((row) => overlaps(row.path, path));
+}
+
+export function anchorIn(diff: Changes, address: string, path: Path | undefined): Anchor {
+  const change = diff.changes.find(({ key }) => key === address);
+  const given = path?.length ? path : undefined;
+  const row = change && given && rowAt(change, given);
+  return {
+    address,
+    previousAddress: change?.previousAddress,
+    isNew: change?.action === "create",
+    path: given,
+    label: row && given && samePath(row.path, given) ? row.label : undefined,
+  };
+}
+
+function changeOf({ changes }: Changes, { address, previousAddress, isNew }: Anchor): Change | undefined {
+  const atAddress = changes.find(({ key }) => key === address);
+  if (isNew) return atAddress;
+  // Where the object is in the state is the one thing that two revisions' moves agree on.
+  const inState = previousAddress ?? address;
+  const current = changes.filter(({ deposed }) => !deposed);
+  return (
+    current.find((change) => change.previousAddress === inState) ??
+    atAddress ??
+    current.find((change) => change.previousAddress === address || change.address === inState)
+  );
+}
+
+function rowOf(change: Change, path: Path, label: string | undefined): AttributeChange | undefined {
+  if (label === undefined) return rowAt(change, path);
+  const named = change.attributes.filter((row) => row.label === label);
+  const exact = named.findLast((row) => samePath(row.path, path)) ?? named.at(-1);
+  // Another item may have taken this position in a list, so only a path without positions is followed by itself.
+  return exact ?? (path.some((step) => typeof step === "number") ? undefined : rowAt(change, path));
+}
+
+export function place(diff: Changes, anchor: Anchor): Placement {
+  const change = changeOf(diff, anchor);
+  if (!change) return { outdated: true };
+  if (!anchor.path) return { key: change.key, outdated: false };
+  const row = rowOf(change, anchor.path, anchor.label);
+  return row ? { key: change.key, path: row.path, outdated: false } : { key: change.key, outdated: true };
+}

@@ -1,0 +1,160 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import type { Path } from "@/lib/core/terraform/value";
+import type { Transaction } from "@/lib/platform/db/database";
+import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { derivedId, randomId } from "@/lib/platform/runtime/ids";
+import { about } from "./acts";
+import { anchorIn } from "./anchors";
+import { shownDiff } from "./compare";
+import type { ShownComment } from "./review-model";
+import { type CommentRow, comments } from "./review-tables";
+import { getPlan, type PlanDetail } from "./service";
+import { loadRevision } from "./store";
+import { touchPlan } from "./tables";
+import { threadsOf } from "./threads";
+
+export const commentBody = z
+  .string()
+  .max(50_000)
+  .refine((text) => text.trim() !== "", "write something first")
+  .describe("Markdown.");
+
+export const newComment = z.object({
+  body: commentBody,
+  address: z.string().min(1).max(5000).nullish().describe("A resource. Without it, the comment is on the plan."),
+  path: z
+    .array(z.union([z.string(), z.int()]))
+    .max(400)
+    .nullish()
+    .describe("The `path` of one of that resource's attribute rows."),
+  replyTo: z.string().optional().describe("A comment in the thread to add this to."),
+  revision: z.int32().min(1).optional().describe("The revision being read. Default: the latest."),
+  since: z.int32().min(1).optional().describe("Set it if `path` is from a comparison with this revision."),
+  draftId: z.string().max(100).optional().describe("Sending the same one again does not post the comment twice."),
+});
+
+export type NewComment = z.infer<typeof newComment>;
+
+/** A comment with its thread's place in the latest revision. */
+export interface ListedComment extends ShownComment {
+  address?: string;
+  path?: Path;
+  resolved: boolean;
+  outdated: boolean;
+}
+
+async function commentsOf(context: Context, detail: PlanDetail): Promise<ListedComment[]> {
+  const threads = await threadsOf(context.runtime, detail, detail.plan.revision);
+  return threads.flatMap(({ key, path, anchor, outdated, resolvedBy, comments }) =>
+    comments.map((comment) => ({
+      ...comment,
+      address: key ?? anchor?.address,
+      path: anchor?.label === undefined ? anchor?.path : (path ?? anchor.path),
+      resolved: resolvedBy !== null,
+      outdated,
+    })),
+  );
+}
+
+function noSuchComment(): ServiceError {
+  return new ServiceError("not-found", "This plan has no such comment. GET its /comments to list them.");
+}
+
+async function findComment(tx: Transaction, planId: string, id: string): Promise<CommentRow> {
+  const [row] = await tx
+    .select()
+    .from(comments)
+    .where(and(eq(comments.planId, planId), eq(comments.id, id)));
+  if (!row) throw noSuchComment();
+  return row;
+}
+
+async function listedComment(context: Context, detail: PlanDetail, id: string): Promise<ListedComment> {
+  const comment = (await commentsOf(context, detail)).find((listed) => listed.id === id);
+  if (!comment) throw noSuchComment();
+  return comment;
+}
+
+/** Thread by thread, oldest first. */
+export async function listComments(context: Context, planId: string, query: PageQuery): Promise<Page<ListedComment>> {
+  return slicePage(await commentsOf(context, await getPlan(context, planId)), query);
+}
+
+export async function addComment(context: Context, planId: string, input: NewComment): Promise<ListedComment> {
+  const { runtime, actor } = context;
+  const detail = await getPlan(context, planId);
+  const act = { ...about(detail), action: "plan.comment" };
+  return perform(context, { ...act, permission: "comment", attempt: "comment on {subject} for {app}" }, async () => {
+    const { body, address, path, replyTo, since, draftId } = input;
+    if (path?.length && !address) throw new ServiceError("invalid", "path: give the resource's `address` with it.");
+    const { revision } = await loadRevision(runtime.db, planId, input.revision ?? detail.plan.revision);
+    const anchor =
+      address && !replyTo
+        ? anchorIn(await shownDiff(context, planId, { revision, since }), address, path ?? undefined)
+        : null;
+    const id = draftId ? derivedId(planId, actor.id, draftId, body) : randomId();
+    await runtime.db.transaction(async (tx) => {
+      await touchPlan(tx, planId);
+      const threadId = replyTo ? (await findComment(tx, planId, replyTo)).threadId : id;
+      const author = { authorId: actor.id, authorName: actor.displayName, authorEmail: actor.name };
+      const added = await tx
+        .insert(comments)
+        .values({ id, planId, threadId, revision, anchor, body, ...author })
+        .onConflictDoNothing()
+        .returning({ id: comments.id });
+      if (added.length === 0) return;
+      const phrase = `${replyTo ? "replied to a comment" : "commented"} on {subject} for {app}`;
+      await recordAudit(tx, context, { ...act, phrase, details: { revision, comment: id } });
+    });
+    return listedComment(context, detail, id);
+  });
+}
+
+/** Only by whoever wrote it. What it said before stays readable. */
+export async function editComment(context: Context, planId: string, id: string, body: string): Promise<ListedComment> {
+  const detail = await getPlan(context, planId);
+  const act = { ...about(detail), action: "plan.comment-edit" };
+  await perform(context, { ...act, permission: "comment", attempt: "edit a comment on {subject} for {app}" }, () =>
+    context.runtime.db.transaction(async (tx) => {
+      await touchPlan(tx, planId);
+      const old = await findComment(tx, planId, id);
+      if (old.authorId !== context.actor.id)
+        throw new ServiceError("forbidden", "Only the person who wrote a comment can edit it. Reply to it instead.");
+      if (old.body === body) return;
+      const earlier = [...old.earlier, { body: old.body, replacedAt: new Date().toISOString() }];
+      await tx.update(comments).set({ body, earlier }).where(eq(comments.id, id));
+      const phrase = "edited a comment on {subject} for {app}";
+      await recordAudit(tx, context, { ...act, phrase, details: { comment: id } });
+    }),
+  );
+  return listedComment(context, detail, id);
+}
+
+/** Resolves or reopens the thread that holds this comment. */
+export async function resolveThread(
+  context: Context,
+  planId: string,
+  id: string,
+  resolved: boolean,
+): Promise<ListedComment> {
+  const detail = await getPlan(context, planId);
+  const [verb, done] = resolved ? ["resolve", "resolved"] : ["reopen", "reopened"];
+  const act = { ...about(detail), action: `plan.thread-${verb}` };
+  await perform(context, { ...act, permission: "comment", attempt: `${verb} a thread on {subject} for {app}` }, () =>
+    context.runtime.db.transaction(async (tx) => {
+      await touchPlan(tx, planId);
+      const first = await findComment(tx, planId, (await findComment(tx, planId, id)).threadId);
+      if ((first.resolvedBy !== null) === resolved) return;
+      const resolvedBy = resolved ? context.actor.displayName : null;
+      await tx.update(comments).set({ resolvedBy }).where(eq(comments.id, first.id));
+      const phrase = `${done} a thread on {subject} for {app}`;
+      await recordAudit(tx, context, { ...act, phrase, details: { comment: first.id } });
+    }),
+  );
+  return listedComment(context, detail, id);
+}

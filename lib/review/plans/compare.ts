@@ -1,0 +1,96 @@
+import * as z from "zod";
+import { objectKey, type PlanComparison, type PlanDiff } from "@/lib/core/diff/model";
+import type { Finding } from "@/lib/core/findings/model";
+import { cached } from "@/lib/platform/runtime/cache";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { anchorIn, place } from "./anchors";
+import { getPlan } from "./service";
+import { loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
+
+const revisionNumber = z.coerce.number().int().min(1).max(1_000_000).optional();
+
+export const revisionQuery = z.object({ revision: revisionNumber.describe("Default: the latest.") });
+
+export const comparisonQuery = revisionQuery.extend({
+  against: z.string().optional().describe("Another plan's id. Default: this plan."),
+  since: revisionNumber.describe("The revision to compare from. Default: the one before, or the other plan's latest."),
+});
+
+export type Choice = z.infer<typeof comparisonQuery>;
+
+export interface Side {
+  detail: PlanDetail;
+  revision: number;
+}
+
+/** Shaped as a plan too, so that the screen keeps the later side's totals, and its findings on what differs. */
+export type ShownComparison = PlanComparison & PlanDiff;
+
+function nameOf({ detail, revision }: Side): string {
+  return `${detail.plan.id} ${revision} ${detail.app.scrubsDone}`;
+}
+
+/** A position in a list means another row in the comparison, so each finding is placed afresh. */
+function findingsOn(comparison: PlanComparison, later: PlanDiff): Finding[] {
+  const differing = new Map(comparison.changes.map((change) => [change.key, change]));
+  const planned = new Map(later.changes.map((change) => [change.key, change]));
+  return later.findings.flatMap((finding) => {
+    const key = objectKey(finding);
+    const [compared, own] = [differing.get(key), planned.get(key)];
+    if (!compared || !own) return [];
+    const anchor = anchorIn({ changes: [own] }, key, finding.path);
+    return [{ ...finding, path: place({ changes: [compared] }, anchor).path }];
+  });
+}
+
+/** For two sides whose plans show no difference. */
+async function likeness({ db }: Runtime, sides: Side[]): Promise<PlanDiff["notices"][number]> {
+  const revisions = await Promise.all(sides.map(({ detail, revision }) => loadRevision(db, detail.plan.id, revision)));
+  if (new Set(revisions.flatMap(({ meaning }) => meaning.source ?? [])).size < 2)
+    return { level: "info", code: "identical", message: "Both plan exactly the same changes." };
+  const message =
+    "The planned changes look the same, but the configuration's source differs. That can change what provisioners run and what unknown values become, so read the code change.";
+  return { level: "warning", code: "configuration-differs", message };
+}
+
+/** The caller has authorised both. */
+export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<ShownComparison> {
+  return cached(runtime, `plans ${nameOf(from)} ${nameOf(to)}`, async () => {
+    const text = await runtime.workers.run("compareStoredPlans", {
+      from: await loadPackedPlan(runtime.db, from.detail.plan.id, from.revision),
+      to: await loadPackedPlan(runtime.db, to.detail.plan.id, to.revision),
+    });
+    const comparison = JSON.parse(text) as PlanComparison;
+    const later = await loadPlanDiff(runtime, to.detail, to.revision);
+    const { changes, outputs, notices } = comparison;
+    const value = {
+      ...comparison,
+      counts: later.counts,
+      notices: changes.length + outputs.length + notices.length === 0 ? [await likeness(runtime, [from, to])] : notices,
+      findings: findingsOn(comparison, later),
+      drift: [],
+      deferred: [],
+      invocations: [],
+      checks: [],
+      variables: [],
+    };
+    return { value, size: text.length };
+  });
+}
+
+/** Any two revisions, of one plan or of two. */
+export async function comparePlanRevisions(context: Context, planId: string, choice: Choice): Promise<ShownComparison> {
+  const detail = await getPlan(context, planId);
+  const to = { detail, revision: choice.revision ?? detail.plan.revision };
+  const other = choice.against ? await getPlan(context, choice.against) : undefined;
+  const since = choice.since ?? other?.plan.revision ?? Math.max(1, to.revision - 1);
+  return compareSides(context.runtime, { detail: other ?? detail, revision: since }, to);
+}
+
+/** What the screen shows: a revision whole, or a comparison if one is asked for. */
+export async function shownDiff(context: Context, planId: string, choice: Choice): Promise<PlanDiff> {
+  if (choice.since || choice.against) return comparePlanRevisions(context, planId, choice);
+  const detail = await getPlan(context, planId);
+  return loadPlanDiff(context.runtime, detail, choice.revision ?? detail.plan.revision);
+}

@@ -1,0 +1,61 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { about } from "./acts";
+import { planDescription, planTitle } from "./meta";
+import { getPlan } from "./service";
+import { loadPlanDetail, lockPlan, type PlanDetail } from "./store";
+import { addPlanEvent, plans } from "./tables";
+
+export async function setPlanClosed(context: Context, planId: string, closed: boolean): Promise<PlanDetail> {
+  const [verb, done] = closed ? (["close", "closed"] as const) : (["reopen", "reopened"] as const);
+  const act = { ...about(await getPlan(context, planId)), action: `plan.${verb}` };
+  return perform(context, { ...act, permission: "plan:submit", attempt: `${verb} {subject} for {app}` }, () =>
+    context.runtime.db.transaction(async (tx) => {
+      const before = await lockPlan(tx, context.runtime, planId);
+      const { applyState, closedAt } = before.plan;
+      if (applyState === "applying" || applyState === "applied")
+        throw new ServiceError("conflict", `The apply has begun, so the plan cannot be ${done}.`, applyState);
+      if ((closedAt !== null) === closed) return before;
+      await tx
+        .update(plans)
+        .set({ closedAt: closed ? new Date() : null })
+        .where(eq(plans.id, planId));
+      await addPlanEvent(tx, { planId, kind: verb, actor: context.actor.displayName, text: `${done} the plan.` });
+      const after = await loadPlanDetail(tx, context.runtime, planId);
+      await recordAudit(tx, context, { ...act, phrase: `${done} {subject} for {app}` });
+      return after;
+    }),
+  );
+}
+
+export const planEdit = z.object({ title: planTitle.optional(), description: planDescription.optional() });
+
+export async function editPlan(context: Context, planId: string, edit: z.infer<typeof planEdit>): Promise<PlanDetail> {
+  const act = { ...about(await getPlan(context, planId)), action: "plan.edit" };
+  return perform(context, { ...act, permission: "plan:submit", attempt: "edit {subject} for {app}" }, () =>
+    context.runtime.db.transaction(async (tx) => {
+      const before = await lockPlan(tx, context.runtime, planId);
+      const { plan } = before;
+      const { title = plan.title, description = plan.description } = edit;
+      const edits = [
+        title !== plan.title && `changed the title from “${plan.title}”`,
+        description !== plan.description && "edited the description",
+      ].filter(Boolean);
+      if (edits.length === 0) return before;
+      await tx.update(plans).set({ title, description }).where(eq(plans.id, planId));
+      await addPlanEvent(tx, {
+        planId,
+        kind: "edit",
+        actor: context.actor.displayName,
+        text: `${edits.join(" and ")}.`,
+      });
+      const after = await loadPlanDetail(tx, context.runtime, planId);
+      await recordAudit(tx, context, { ...act, ...about(after), phrase: "edited {subject} for {app}" });
+      return after;
+    }),
+  );
+}

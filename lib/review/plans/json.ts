@@ -1,0 +1,101 @@
+import * as z from "zod";
+import type { Context } from "@/lib/platform/runtime/context";
+import { planPath } from "./links";
+import { planStatuses } from "./model";
+import { verdicts } from "./review-model";
+import type { PlanDetail } from "./store";
+import type { Revision } from "./tables";
+
+const reviewer = z.object({ id: z.string(), email: z.string(), name: z.string() });
+const optionalText = z.string().nullable();
+
+export const verdictSchema = reviewer.extend({
+  verdict: z.enum(verdicts),
+  revision: z.int(),
+  at: z.string(),
+  lapsed: optionalText.describe("Why it does not count. Null if it does."),
+});
+
+export const revisionSchema = z.object({
+  revision: z.int(),
+  uploader: z.string(),
+  uploadedAt: z.string(),
+  commit: optionalText,
+  ciUrl: optionalText,
+  sha256: optionalText.describe("Of the plan file. Null when the revision is not bound to one."),
+  base: z.object({
+    kind: z.enum(["assumed", "confirmed", "mismatch"]),
+    versionId: optionalText,
+    serial: z.number().nullable(),
+    lineage: optionalText,
+  }),
+  errored: z.boolean(),
+  terraformVersion: optionalText,
+  counts: z.object({ add: z.int(), change: z.int(), destroy: z.int(), import: z.int(), forget: z.int() }),
+  findingCounts: z.object({ high: z.int(), medium: z.int(), low: z.int() }),
+});
+
+export const planSchema = revisionSchema.extend({
+  id: z.string(),
+  url: z.string(),
+  status: z.enum(planStatuses),
+  latestRevision: z.int(),
+  app: z.object({ id: z.string(), key: z.string(), name: z.string(), workspace: z.string(), source: z.string() }),
+  title: z.string(),
+  description: z.string(),
+  author: z.string(),
+  ref: optionalText,
+  pullRequest: optionalText,
+  createdAt: z.string(),
+  updatedAt: z.string(),
+  standing: z.object({
+    status: z.enum(planStatuses),
+    approvers: z.array(reviewer),
+    approvalsNeeded: z.int(),
+    reasons: z.array(z.string()).describe("Why it is not approved."),
+    verdicts: z.array(verdictSchema),
+    unresolvedThreads: z.int(),
+  }),
+});
+
+export type RevisionJson = z.infer<typeof revisionSchema>;
+export type PlanSummary = z.infer<typeof planSchema>;
+
+export function revisionJson(row: Revision): RevisionJson {
+  const { revision, uploader, commit, ciUrl, errored, terraformVersion, counts, findingCounts } = row;
+  return {
+    revision,
+    uploader,
+    uploadedAt: row.createdAt.toISOString(),
+    commit,
+    ciUrl,
+    sha256: row.fileSha256,
+    base: { kind: row.base, versionId: row.baseVersionId, serial: row.baseSerial, lineage: row.baseLineage },
+    errored,
+    terraformVersion,
+    counts,
+    findingCounts,
+  };
+}
+
+/** `status` and `standing` are always those of the latest revision. */
+export function planSummary({ runtime }: Context, detail: PlanDetail, revision = detail.revision): PlanSummary {
+  const { plan, app, standing } = detail;
+  const { id, title, description, author, ref, pullRequest } = plan;
+  return {
+    id,
+    url: runtime.settings.url + planPath(id),
+    status: standing.status,
+    ...revisionJson(revision),
+    latestRevision: plan.revision,
+    app: { id: app.id, key: app.key, name: app.name, workspace: app.workspace, source: app.sourceId },
+    title,
+    description,
+    author,
+    ref,
+    pullRequest,
+    createdAt: plan.createdAt.toISOString(),
+    updatedAt: plan.updatedAt.toISOString(),
+    standing,
+  };
+}

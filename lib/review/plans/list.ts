@@ -1,0 +1,156 @@
+import { and, arrayOverlaps, desc, eq, ilike, isNotNull, isNull, not, or, type SQL, sql } from "drizzle-orm";
+import * as z from "zod";
+import { authorizeList } from "@/lib/access/acts/authorize";
+import { permitted } from "@/lib/access/acts/visible";
+import type { Actor } from "@/lib/core/permissions/access";
+import { decodeCursor, type Page, pageQuery, toPage } from "@/lib/platform/http/paging";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { appLabel } from "@/lib/state/apps/naming";
+import { visibleApps } from "@/lib/state/apps/service";
+import { apps } from "@/lib/state/apps/tables";
+import { type InboxView, inboxViews, type PlanStatus, planStatuses } from "./model";
+import { withStandings } from "./standing";
+import { type PlanDetail, selectSubjects } from "./store";
+import { planRevisions, plans } from "./tables";
+
+export const planFilter = pageQuery.extend({
+  view: z.enum(inboxViews).optional().describe("`waiting` is for your review; `active` is neither closed nor applied."),
+  app: z.string().optional().describe("An app's id."),
+  status: z.enum(planStatuses).optional(),
+  sha256: z.string().toLowerCase().optional().describe("Plans with a revision made from this plan file."),
+  ref: z.string().optional(),
+  q: z.string().optional().describe("Text in the title, author, ref or app's key."),
+});
+
+export type PlanFilter = Partial<z.infer<typeof planFilter>> & { appId?: string; fileSha256?: string };
+
+const unapplied = and(isNull(plans.closedAt), isNull(plans.applyState));
+const onHead = sql`(${planRevisions.base} <> 'mismatch' and ${planRevisions.baseVersionId} is not distinct from ${apps.headId})`;
+const inReview = and(unapplied, onHead);
+
+/** Narrows in SQL as far as it can. The three statuses that rest on verdicts are told apart afterwards. */
+function couldHave(status: PlanStatus): SQL | undefined {
+  if (status === "closed") return isNotNull(plans.closedAt);
+  if (status === "stale") return and(unapplied, not(onHead));
+  if (status === "applying" || status === "applied" || status === "failed")
+    return and(isNull(plans.closedAt), eq(plans.applyState, status));
+  return inReview;
+}
+
+function inView(view: InboxView, actor: Actor): SQL | undefined {
+  const mine = arrayOverlaps(plans.authors, [actor.id, actor.name.toLowerCase()]);
+  switch (view) {
+    case "waiting":
+      return and(inReview, not(mine), not(planRevisions.errored), permitted(actor, apps, "review"));
+    case "mine":
+      return mine;
+    case "active":
+      return and(isNull(plans.closedAt), sql`${plans.applyState} is distinct from 'applied'`);
+    case "applied":
+      return couldHave("applied");
+    case "all":
+      return undefined;
+  }
+}
+
+function awaits({ standing }: PlanDetail, actor: Actor): boolean {
+  const reviewed = standing.verdicts.some(({ id, lapsed }) => id === actor.id && lapsed === null);
+  return standing.status === "open" && !reviewed && standing.approvers.length < standing.approvalsNeeded;
+}
+
+function mentions(text: string): SQL | undefined {
+  const pattern = `%${text.replace(/[\\%_]/g, "\\$&")}%`;
+  return or(...[plans.title, plans.author, plans.ref, apps.key].map((column) => ilike(column, pattern)));
+}
+
+function conditionOf(context: Context, filter: PlanFilter): SQL | undefined {
+  const { view, status, ref, q, app = filter.appId, sha256 = filter.fileSha256 } = filter;
+  return and(
+    visibleApps(context),
+    view && inView(view, context.actor),
+    status && couldHave(status),
+    app === undefined ? undefined : eq(plans.appId, app),
+    ref === undefined ? undefined : eq(plans.ref, ref),
+    sha256 === undefined
+      ? undefined
+      : sql`${plans.id} in (select made.plan_id from plan_revisions as made where made.file_sha256 = ${sha256})`,
+    q ? mentions(q) : undefined,
+  );
+}
+
+type Position = [updatedAt: string, id: string];
+
+function positionOf({ plan }: PlanDetail): Position {
+  return [plan.updatedAt.toISOString(), plan.id];
+}
+
+const LEAST_PER_READ = 250;
+
+/** The most recently active first. */
+export async function listPlans(context: Context, filter: PlanFilter = {}): Promise<Page<PlanDetail>> {
+  await authorizeList(context, "the plans");
+  const { runtime, actor } = context;
+  const { limit = 100, status, view } = filter;
+  const condition = conditionOf(context, filter);
+  const page = {
+    order: [desc(plans.updatedAt), desc(plans.id)],
+    limit: status || view === "waiting" ? Math.max(limit + 1, LEAST_PER_READ) : limit + 1,
+  };
+  const wanted = (detail: PlanDetail): boolean =>
+    (!status || detail.standing.status === status) && (view !== "waiting" || awaits(detail, actor));
+  const found: PlanDetail[] = [];
+  let after = decodeCursor<Position>(filter.cursor, z.tuple([z.iso.datetime(), z.string().regex(/^\w+$/)]));
+  do {
+    const older = after && sql`(${plans.updatedAt}, ${plans.id}) < (${after[0]}::timestamptz, ${after[1]})`;
+    const read = await withStandings(
+      runtime.db,
+      runtime,
+      await selectSubjects(runtime.db, and(condition, older), page),
+    );
+    found.push(...read.filter(wanted));
+    const last = read[page.limit - 1];
+    after = last && positionOf(last);
+  } while (after && found.length <= limit);
+  return toPage(found, limit, positionOf);
+}
+
+/** The newest hundred that wait for this person's review. */
+export async function plansAwaiting(context: Context): Promise<PlanDetail[]> {
+  return (await listPlans(context, { view: "waiting" })).items;
+}
+
+/** Differs whenever a plan that the actor can see has changed, so that a list knows to refresh. */
+export async function plansActivity(context: Context): Promise<{ stamp: string }> {
+  await authorizeList(context, "the plans");
+  const [newest] = await context.runtime.db
+    .select({ id: plans.id, at: plans.updatedAt })
+    .from(plans)
+    .innerJoin(apps, eq(apps.id, plans.appId))
+    .where(visibleApps(context))
+    .orderBy(desc(plans.updatedAt))
+    .limit(1);
+  return { stamp: newest ? `${newest.id} ${newest.at.getTime()}` : "" };
+}
+
+/** The plans that a new version of this app would make stale. The caller has authorised the app. */
+export async function openPlansOf(runtime: Runtime, appId: string): Promise<PlanDetail[]> {
+  return withStandings(runtime.db, runtime, await selectSubjects(runtime.db, and(eq(plans.appId, appId), inReview)));
+}
+
+export interface AppChoice {
+  id: string;
+  label: string;
+}
+
+/** The apps that the actor may submit a plan for. */
+export async function appsTakingPlans(context: Context): Promise<AppChoice[]> {
+  const { id, name, workspace, sourceId } = apps;
+  const rows = await context.runtime.db
+    .select({ id, name, workspace, sourceId })
+    .from(apps)
+    .where(and(visibleApps(context), permitted(context.actor, apps, "plan:submit")))
+    .orderBy(name, workspace);
+  const severalSources = context.runtime.sources.length > 1;
+  return rows.map((app) => ({ id: app.id, label: appLabel(app) + (severalSources ? ` in ${app.sourceId}` : "") }));
+}

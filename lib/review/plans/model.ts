@@ -1,0 +1,30 @@
+/** The words of plans. Pure, so that the browser may import it. */
+import type { Finding } from "@/lib/core/findings/model";
+
+export const planStatuses = [
+  "open",
+  "approved",
+  "changes-requested",
+  "stale",
+  "applying",
+  "applied",
+  "failed",
+  "closed",
+] as const;
+export type PlanStatus = (typeof planStatuses)[number];
+
+export type ApplyState = "applying" | "applied" | "failed";
+
+/**
+ * How a revision's base is known. `assumed` is the head at upload, `confirmed` a head that the plan file's lineage and
+ * serial agree with, and `mismatch` a plan file made against something other than the head.
+ */
+export type BaseKind = "assumed" | "confirmed" | "mismatch";
+
+export type FindingCounts = Record<Finding["severity"], number>;
+
+export type PlanEventKind =
+  "revision" | "withdraw" | "edit" | "close" | "reopen" | "apply-started" | "applied" | "apply-failed" | "note";
+
+export const inboxViews = ["waiting", "mine", "active", "applied", "all"] as const;
+export type InboxView = (typeof inboxViews)[number];

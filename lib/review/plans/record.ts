@@ -1,0 +1,177 @@
+/** Writes a prepared upload down as a plan's first or next revision. It runs with the app's row locked. */
+import { and, desc, eq, isNull, or } from "drizzle-orm";
+import { recordAudit } from "@/lib/access/audit/record";
+import { users } from "@/lib/access/auth/tables";
+import { notify } from "@/lib/access/notifications/queue";
+import { listed } from "@/lib/core/text/words";
+import type { Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { randomId } from "@/lib/platform/runtime/ids";
+import { appLabel } from "@/lib/state/apps/naming";
+import type { App } from "@/lib/state/apps/tables";
+import { about } from "./acts";
+import type { Base } from "./base";
+import { planPath } from "./links";
+import type { PlanMeta } from "./meta";
+import { loadPlanDetail, lockPlan, type PlanDetail, spendApprovals } from "./store";
+import { addPlanEvent, type PlanRow, planRevisions, plans, type Revision } from "./tables";
+import type { PreparedPlan } from "./tasks";
+
+export interface Upload {
+  app: App;
+  /** Without it, the ref decides whether this is a new plan. */
+  planId?: string;
+  meta: PlanMeta;
+  fields: PreparedPlan["fields"] & Base;
+}
+
+export function requireRevisable(plan: PlanRow): void {
+  if (plan.applyState === "applying" || plan.applyState === "applied") {
+    const state = plan.applyState === "applied" ? "has been applied" : "is being applied";
+    throw new ServiceError(
+      "conflict",
+      `This plan ${state}, so it takes no revision. Submit a new plan.`,
+      plan.applyState,
+    );
+  }
+  if (plan.closedAt)
+    throw new ServiceError("conflict", "This plan is closed. Reopen it, or submit a new plan.", "closed");
+}
+
+async function planToRevise(
+  tx: Transaction,
+  { runtime }: Context,
+  { app, planId, meta }: Upload,
+): Promise<PlanDetail | undefined> {
+  if (planId) return lockPlan(tx, runtime, planId);
+  if (!meta.ref) return undefined;
+  const unfinished = and(isNull(plans.closedAt), or(isNull(plans.applyState), eq(plans.applyState, "failed")));
+  const [found] = await tx
+    .select({ id: plans.id })
+    .from(plans)
+    .where(and(eq(plans.appId, app.id), eq(plans.ref, meta.ref), unfinished))
+    .orderBy(desc(plans.createdAt))
+    .limit(1)
+    .for("update");
+  return found && loadPlanDetail(tx, runtime, found.id);
+}
+
+/** By id as well as by email, so that changing one's address is no way round the rule. */
+async function authorsOf(tx: Transaction, { actor }: Context, named: string | undefined): Promise<string[]> {
+  const uploader = actor.kind === "user" ? [actor.id, actor.name.toLowerCase()] : [actor.id];
+  if (!named) return uploader;
+  const accounts = await tx.select({ id: users.id }).from(users).where(eq(users.email, named));
+  return [...uploader, named, ...accounts.map(({ id }) => id)];
+}
+
+const PARTS: [part: keyof Revision["meaning"], words: string][] = [
+  ["changes", "resource changes"],
+  ["outputs", "outputs"],
+  ["actions", "actions"],
+  ["variables", "variables"],
+  ["configuration", "configuration"],
+];
+
+/** What an approval is bound to, where two revisions differ in it. */
+function differences(old: Revision, next: Upload["fields"]): string[] {
+  const parts = PARTS.filter(([part]) => old.meaning[part] !== next.meaning[part]).map(([, words]) => words);
+  const [was, now] = [old.meaning.source, next.meaning.source];
+  if (parts.length === 0 && was && now && was !== now) parts.push("configuration's source text");
+  const sameBase = old.baseVersionId === next.baseVersionId && old.base !== "mismatch" && next.base !== "mismatch";
+  return sameBase ? parts : [...parts, "base state"];
+}
+
+function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, differing: string[]): string {
+  if (!before) return "submitted the plan.";
+  const [from, to] = [before.plan.revision, after.plan.revision];
+  const sentences = [
+    differing.length === 0
+      ? `added revision ${to}, identical to revision ${from}.`
+      : `added revision ${to}, which differs in its ${listed(differing, PARTS.length + 1)}.`,
+  ];
+  const kept = after.standing.approvers;
+  const lost = before.standing.approvers.filter(({ id }) => !kept.some((approver) => approver.id === id));
+  const names = (people: typeof kept): string => listed(people.map(({ name }) => name));
+  if (kept.length > 0) sentences.push(`The approval by ${names(kept)} still stands.`);
+  if (lost.length > 0) {
+    const fate = before.plan.applyState ? "was used up by the failed apply" : "lapsed";
+    sentences.push(`The approval by ${names(lost)} ${fate}.`);
+  }
+  return sentences.join(" ");
+}
+
+async function writePlan(tx: Transaction, context: Context, upload: Upload, old?: PlanRow): Promise<PlanRow> {
+  const { title, description, author, ref, commit = null, pullRequest, ciUrl = null } = upload.meta;
+  const fields = {
+    title: title ?? old?.title ?? ref ?? `Plan for ${appLabel(upload.app)}`,
+    description: description ?? old?.description ?? "",
+    authors: [...new Set([...(old?.authors ?? []), ...(await authorsOf(tx, context, author))])],
+    ref: ref ?? old?.ref,
+    pullRequest: pullRequest ?? old?.pullRequest,
+    commit,
+    ciUrl,
+    revision: (old?.revision ?? 0) + 1,
+    applyState: null,
+  };
+  const [plan] = old
+    ? await tx.update(plans).set(fields).where(eq(plans.id, old.id)).returning()
+    : await tx
+        .insert(plans)
+        .values({ ...fields, id: randomId(), appId: upload.app.id, author: author ?? context.actor.name })
+        .returning();
+  if (!plan) throw new Error("The plan was not written.");
+  return plan;
+}
+
+export async function recordUpload(tx: Transaction, context: Context, upload: Upload): Promise<PlanDetail> {
+  const { app, meta, fields } = upload;
+  const before = await planToRevise(tx, context, upload);
+  if (before) requireRevisable(before.plan);
+  if (before?.plan.applyState === "failed") await spendApprovals(tx, before);
+  const plan = await writePlan(tx, context, upload, before?.plan);
+  const { id: planId, revision, commit, ciUrl } = plan;
+  const differing = before ? differences(before.revision, fields) : [];
+  const identical = before && differing.length === 0;
+  await tx.insert(planRevisions).values({
+    ...fields,
+    // Or an upload of JSON between two plan files would hide that their sources differ.
+    meaning: {
+      ...fields.meaning,
+      source: fields.meaning.source ?? (identical ? before.revision.meaning.source : undefined),
+    },
+    planId,
+    revision,
+    commit,
+    ciUrl,
+    sameSince: identical ? before.revision.sameSince : revision,
+    uploader: context.actor.name,
+    fileSha256: meta.sha256,
+  });
+  const after = await loadPlanDetail(tx, context.runtime, planId);
+  await addPlanEvent(tx, {
+    planId,
+    kind: "revision",
+    actor: context.actor.displayName,
+    text: revisionSentence(before, after, differing),
+    href: before && !identical ? planPath(planId, { revision, since: revision - 1 }) : undefined,
+  });
+  const alreadyAsked = identical && before.standing.status === "open";
+  if (after.standing.status === "open" && !fields.errored && !alreadyAsked) {
+    const { counts, findingCounts } = fields;
+    await notify(tx, {
+      event: "review-wanted",
+      app,
+      text: `Review wanted for ${appLabel(app)}: ${plan.title} (${counts.add} to add, ${counts.change} to change, ${counts.destroy} to destroy)`,
+      path: planPath(planId),
+      data: { planId, revision, author: plan.author, ...counts, highFindings: findingCounts.high },
+    });
+  }
+  await recordAudit(tx, context, {
+    ...about(after),
+    action: before ? "plan.revise" : "plan.submit",
+    phrase: before ? `added revision ${revision} to {subject} for {app}` : "submitted {subject} for {app}",
+    details: { revision, author: meta.author, sha256: meta.sha256, baseSerial: fields.baseSerial },
+  });
+  return after;
+}

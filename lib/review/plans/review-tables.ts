@@ -1,0 +1,63 @@
+import { sql } from "drizzle-orm";
+import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
+import { instant, jsonText } from "@/lib/platform/db/columns";
+import type { Anchor, EarlierBody, Verdict } from "./review-model";
+
+export const reviews = pgTable("reviews", {
+  id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
+  planId: text("plan_id").notNull(),
+  revision: integer("revision").notNull(),
+  userId: text("user_id").notNull(),
+  email: text("email").notNull(),
+  name: text("name").notNull(),
+  verdict: text("verdict").$type<Verdict>().notNull(),
+  body: text("body").notNull(),
+  withdrawn: boolean("withdrawn").notNull().default(false),
+  /** The revision whose apply used it up. */
+  spentOn: integer("spent_on"),
+  /** It did not count when that apply began. */
+  unused: boolean("unused").notNull().default(false),
+  createdAt: instant("created_at").notNull().default(sql`clock_timestamp()`),
+});
+
+export type ReviewRow = typeof reviews.$inferSelect;
+
+export const comments = pgTable("comments", {
+  id: text("id").primaryKey(),
+  seq: integer("seq").notNull().generatedAlwaysAsIdentity(),
+  planId: text("plan_id").notNull(),
+  /** The id of the thread's first comment, which alone has `anchor` and `resolvedBy`. */
+  threadId: text("thread_id").notNull(),
+  revision: integer("revision").notNull(),
+  /** Null for a thread on the whole plan. */
+  anchor: jsonText<Anchor>("anchor"),
+  body: text("body").notNull(),
+  authorId: text("author_id").notNull(),
+  authorName: text("author_name").notNull(),
+  /** A token's name, where a token wrote it. */
+  authorEmail: text("author_email").notNull(),
+  earlier: jsonText<EarlierBody[]>("earlier").notNull().default([]),
+  resolvedBy: text("resolved_by"),
+  createdAt: instant("created_at").notNull().default(sql`clock_timestamp()`),
+});
+
+export type CommentRow = typeof comments.$inferSelect;
+
+/** A mark holds for every revision in which the change has this signature. */
+export const viewedChanges = pgTable("viewed_changes", {
+  planId: text("plan_id").notNull(),
+  userId: text("user_id").notNull(),
+  signature: text("signature").notNull(),
+});
+
+export const approvalRules = pgTable("approval_rules", {
+  id: text("id").primaryKey(),
+  pattern: text("pattern").notNull(),
+  approvals: integer("approvals").notNull(),
+  highFindingApprovals: integer("high_finding_approvals").notNull(),
+  resolveThreads: boolean("resolve_threads").notNull(),
+  requireGate: boolean("require_gate").notNull(),
+  secondOperator: boolean("second_operator").notNull(),
+});
+
+export type ApprovalRule = typeof approvalRules.$inferSelect;

@@ -1,0 +1,97 @@
+import { and, asc, eq, ne } from "drizzle-orm";
+import * as z from "zod";
+import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
+import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import { type AppName, matchesApp } from "@/lib/core/permissions/access";
+import type { Queryable } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { randomId } from "@/lib/platform/runtime/ids";
+import { defaultRule, type Rule } from "./review-model";
+import { type ApprovalRule, approvalRules } from "./review-tables";
+
+const howMany = z.int().min(1).max(10);
+
+export const ruleInput = z.object({
+  pattern: z.string().trim().min(1).max(500).describe("Tried against an app's name and its key. `*` matches any text."),
+  approvals: howMany.default(1),
+  highFindingApprovals: howMany.default(1).describe("Never fewer than `approvals`."),
+  resolveThreads: z.boolean().default(false),
+  requireGate: z.boolean().default(false),
+  secondOperator: z.boolean().default(false),
+});
+
+export type RuleInput = z.input<typeof ruleInput>;
+
+export function loadRules(db: Queryable): Promise<ApprovalRule[]> {
+  return db.select().from(approvalRules).orderBy(asc(approvalRules.pattern));
+}
+
+/** Where several rules match, the strictest of each setting wins. */
+export function strictestRule(rules: readonly ApprovalRule[], app: AppName): Rule {
+  const matching: Rule[] = [defaultRule, ...rules.filter(({ pattern }) => matchesApp(pattern, app))];
+  return {
+    approvals: Math.max(...matching.map((rule) => rule.approvals)),
+    highFindingApprovals: Math.max(...matching.map((rule) => rule.highFindingApprovals)),
+    resolveThreads: matching.some((rule) => rule.resolveThreads),
+    requireGate: matching.some((rule) => rule.requireGate),
+    secondOperator: matching.some((rule) => rule.secondOperator),
+  };
+}
+
+export async function ruleFor(db: Queryable, app: AppName): Promise<Rule> {
+  return strictestRule(await loadRules(db), app);
+}
+
+function act(action: string, attempt: string): Act {
+  return { permission: "admin", action: `rule.${action}`, attempt };
+}
+
+function ruleEvent(action: string, verb: string, { id: _id, pattern, ...settings }: ApprovalRule): AuditEvent {
+  return {
+    action: `rule.${action}`,
+    phrase: `${verb} the approval rule for {subject}`,
+    subject: { label: pattern, href: "/settings/approvals" },
+    details: settings,
+  };
+}
+
+function noSuchRule(): ServiceError {
+  return new ServiceError("not-found", "There is no such rule. GET /api/v1/approval-rules lists them.");
+}
+
+export async function listRules(context: Context): Promise<ApprovalRule[]> {
+  await authorize(context, act("list", "see the approval rules"));
+  return loadRules(context.runtime.db);
+}
+
+/** With an id, replaces that rule. */
+export function saveRule(context: Context, input: RuleInput, id?: string): Promise<ApprovalRule> {
+  const action = id ? "update" : "create";
+  return perform(context, act(action, "change the approval rules"), () => {
+    const given = ruleInput.parse(input);
+    const highFindingApprovals = Math.max(given.approvals, given.highFindingApprovals);
+    const rule = { ...given, highFindingApprovals, id: id ?? randomId() };
+    const taken = new ServiceError("conflict", "A rule with this pattern already exists. Edit that one.");
+    return context.runtime.db.transaction(async (tx) => {
+      const samePattern = and(eq(approvalRules.pattern, rule.pattern), ne(approvalRules.id, rule.id));
+      if ((await tx.$count(approvalRules, samePattern)) > 0) throw taken;
+      const [saved] = id
+        ? await tx.update(approvalRules).set(rule).where(eq(approvalRules.id, id)).returning()
+        : await tx.insert(approvalRules).values(rule).onConflictDoNothing().returning();
+      if (!saved) throw id ? noSuchRule() : taken;
+      await recordAudit(tx, context, ruleEvent(action, id ? "changed" : "added", saved));
+      return saved;
+    });
+  });
+}
+
+export function deleteRule(context: Context, id: string): Promise<void> {
+  return perform(context, act("delete", "remove an approval rule"), () =>
+    context.runtime.db.transaction(async (tx) => {
+      const [removed] = await tx.delete(approvalRules).where(eq(approvalRules.id, id)).returning();
+      if (!removed) throw noSuchRule();
+      await recordAudit(tx, context, ruleEvent("delete", "removed", removed));
+    }),
+  );
+}

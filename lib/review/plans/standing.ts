@@ -1,0 +1,143 @@
+/** Works out a plan's status from its verdicts, its app's rule and its app's head. Nothing of it is stored. */
+import { and, asc, count, eq, isNull } from "drizzle-orm";
+import { groupBy } from "@/lib/core/lists/group-by";
+import { listed, plural } from "@/lib/core/text/words";
+import { among } from "@/lib/platform/db/columns";
+import type { Queryable } from "@/lib/platform/db/database";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import type { App } from "@/lib/state/apps/tables";
+import type { PlanStatus } from "./model";
+import type { Rule, Standing, StandingVerdict } from "./review-model";
+import { comments, type ReviewRow, reviews } from "./review-tables";
+import { loadReviewers } from "./reviewers";
+import { loadRules, strictestRule } from "./rules";
+import type { PlanRow, Revision } from "./tables";
+
+export interface Subject {
+  plan: PlanRow;
+  app: App;
+  /** The latest. */
+  revision: Revision;
+}
+
+interface Given extends ReviewRow {
+  /** Why this person's verdicts no longer count, if that is so. */
+  barred: string | null;
+}
+
+export function isAuthor(plan: Pick<PlanRow, "authors">, person: { id: string; email: string }): boolean {
+  return plan.authors.includes(person.id) || plan.authors.includes(person.email.toLowerCase());
+}
+
+/** Why the state is no longer the one that the revision was planned against. */
+export function staleness({ app, revision }: Pick<Subject, "app" | "revision">): string | undefined {
+  if (revision.base === "mismatch")
+    return "The plan file was made against a state that was not the app's latest. Plan again.";
+  if (revision.baseVersionId !== app.headId) return "The state has changed since this was planned. Plan again.";
+  return undefined;
+}
+
+function whyLapsed({ plan, revision }: Subject, review: Given): string | null {
+  if (review.spentOn !== null && !review.unused) {
+    const usedByThisApply = review.spentOn === plan.revision && plan.applyState !== null;
+    return usedByThisApply ? null : `The apply of revision ${review.spentOn} used it up.`;
+  }
+  if (review.revision < revision.sameSince)
+    return `It was for revision ${review.revision}, and revision ${revision.sameSince} differs.`;
+  if (review.verdict === "approve" && isAuthor(plan, { id: review.userId, email: review.email }))
+    return "They have since authored a revision.";
+  if (review.barred) return review.barred;
+  return review.spentOn === null ? null : `It was given before the apply of revision ${review.spentOn}.`;
+}
+
+function newestVerdicts(subject: Subject, given: Given[]): StandingVerdict[] {
+  return [...new Map(given.map((review) => [review.userId, review])).values()]
+    .filter((review) => !review.withdrawn)
+    .map((review) => ({
+      id: review.userId,
+      email: review.email,
+      name: review.name,
+      verdict: review.verdict,
+      revision: review.revision,
+      at: review.createdAt.toISOString(),
+      lapsed: whyLapsed(subject, review),
+    }));
+}
+
+const FINISHED = {
+  closed: "The plan is closed.",
+  applying: "The plan is being applied.",
+  applied: "The plan has been applied, and an approval is used once.",
+  failed: "The apply failed and used up the approval. Plan again, and have the new revision reviewed.",
+};
+
+/** Why a plan takes no verdict and cannot be applied, if that is so. */
+export function finishedState(plan: PlanRow): { status: keyof typeof FINISHED; reason: string } | undefined {
+  const status = plan.closedAt ? "closed" : plan.applyState;
+  return status ? { status, reason: FINISHED[status] } : undefined;
+}
+
+export const ERRORED = "Planning failed, so this revision cannot be approved. Fix the error and plan again.";
+
+function judge(subject: Subject, rule: Rule, given: Given[], unresolvedThreads: number): Standing {
+  const { plan, revision } = subject;
+  const verdicts = newestVerdicts(subject, given);
+  const counting = verdicts.filter(({ lapsed }) => lapsed === null);
+  const approvers = counting
+    .filter(({ verdict }) => verdict === "approve")
+    .map(({ id, email, name }) => ({ id, email, name }));
+  const objectors = counting.filter(({ verdict }) => verdict === "request-changes").map(({ name }) => name);
+  const approvalsNeeded = revision.findingCounts.high > 0 ? rule.highFindingApprovals : rule.approvals;
+  const standing = (status: PlanStatus, reasons: string[]): Standing => ({
+    status,
+    approvers,
+    approvalsNeeded,
+    reasons,
+    verdicts,
+    unresolvedThreads,
+  });
+
+  const finished = finishedState(plan);
+  if (finished) return standing(finished.status, [finished.reason]);
+  const stale = staleness(subject);
+  if (stale) return standing("stale", [stale]);
+
+  const reasons: string[] = [];
+  const missing = approvalsNeeded - approvers.length;
+  if (objectors.length > 0) reasons.push(`${listed(objectors)} requested changes.`);
+  if (revision.errored) reasons.push(ERRORED);
+  else if (missing > 0) {
+    const because = approvalsNeeded > rule.approvals ? ", because it has a high finding" : "";
+    reasons.push(`It needs ${plural(missing, approvers.length > 0 ? "more approval" : "approval")}${because}.`);
+  }
+  if (rule.resolveThreads && unresolvedThreads > 0)
+    reasons.push(`${plural(unresolvedThreads, "thread")} must be resolved.`);
+  if (objectors.length > 0) return standing("changes-requested", reasons);
+  return standing(reasons.length > 0 ? "open" : "approved", reasons);
+}
+
+/** Five queries, however many plans. */
+export async function withStandings<T extends Subject>(
+  db: Queryable,
+  { settings }: Runtime,
+  subjects: readonly T[],
+): Promise<(T & { standing: Standing })[]> {
+  if (subjects.length === 0) return [];
+  const ids = subjects.map(({ plan }) => plan.id);
+  const rules = await loadRules(db);
+  const rows = await db.select().from(reviews).where(among(reviews.planId, ids)).orderBy(asc(reviews.id));
+  const threads = await db
+    .select({ planId: comments.planId, open: count() })
+    .from(comments)
+    .where(and(among(comments.planId, ids), eq(comments.threadId, comments.id), isNull(comments.resolvedBy)))
+    .groupBy(comments.planId);
+  const unresolved = new Map(threads.map(({ planId, open }) => [planId, open]));
+  const whyBarred = await loadReviewers(db, settings, [...new Set(rows.map(({ userId }) => userId))]);
+  const byPlan = groupBy(rows, ({ planId }) => planId);
+  return subjects.map((subject) => {
+    const { plan, app } = subject;
+    const given = (byPlan.get(plan.id) ?? []).map((review) => ({ ...review, barred: whyBarred(review.userId, app) }));
+    const standing = judge(subject, strictestRule(rules, app), given, unresolved.get(plan.id) ?? 0);
+    return { ...subject, standing };
+  });
+}

@@ -1,0 +1,113 @@
+import { eq, getTableColumns, sql } from "drizzle-orm";
+import { boolean, integer, numeric, pgTable, text } from "drizzle-orm/pg-core";
+import type { Counts } from "@/lib/core/diff/model";
+import type { Plan } from "@/lib/core/terraform/model";
+import { bytes, instant, jsonText, storable } from "@/lib/platform/db/columns";
+import type { Transaction } from "@/lib/platform/db/database";
+import type { ApplyState, BaseKind, FindingCounts, PlanEventKind } from "./model";
+
+export const plans = pgTable("plans", {
+  id: text("id").primaryKey(),
+  appId: text("app_id").notNull(),
+  title: text("title").notNull(),
+  description: text("description").notNull(),
+  /** Whom the first revision named, or else who uploaded it. */
+  author: text("author").notNull(),
+  /** The ids and emails of everyone who uploaded, or was named by, any revision. None of them can approve. */
+  authors: text("authors").array().notNull(),
+  /** A branch or pull request. Uploads that repeat it add revisions. */
+  ref: text("ref"),
+  commit: text("commit"),
+  pullRequest: text("pull_request"),
+  ciUrl: text("ci_url"),
+  /** The latest. */
+  revision: integer("revision").notNull(),
+  /** Set by the gate, with the row locked. */
+  applyState: text("apply_state").$type<ApplyState>(),
+  closedAt: instant("closed_at"),
+  createdAt: instant("created_at").notNull().defaultNow(),
+  updatedAt: instant("updated_at").notNull().defaultNow(),
+});
+
+export type PlanRow = typeof plans.$inferSelect;
+
+/** `source` stands for the configuration's text, which only a plan file holds. */
+type Meaning = Plan["meaning"] & { source?: string };
+
+/** Immutable, except that a scrub may mask `plan` and `diff` further. */
+export const planRevisions = pgTable("plan_revisions", {
+  planId: text("plan_id").notNull(),
+  revision: integer("revision").notNull(),
+  /** The first of the unbroken run of revisions with this meaning and base. Verdicts from it onwards count. */
+  sameSince: integer("same_since").notNull(),
+  uploader: text("uploader").notNull(),
+  commit: text("commit"),
+  ciUrl: text("ci_url"),
+  /** Null when it is not bound to a plan file. */
+  fileSha256: text("file_sha256"),
+  base: text("base").$type<BaseKind>().notNull(),
+  /** The app's head at upload. Null if the key held nothing, or the file was made against an unknown state. */
+  baseVersionId: text("base_version_id"),
+  baseSerial: numeric("base_serial", { mode: "number" }),
+  baseLineage: text("base_lineage"),
+  errored: boolean("errored").notNull(),
+  terraformVersion: text("terraform_version"),
+  counts: jsonText<Counts>("counts").notNull(),
+  changeCount: integer("change_count").notNull(),
+  findingCounts: jsonText<FindingCounts>("finding_counts").notNull(),
+  /** Keyed hashes: never show them. */
+  meaning: jsonText<Meaning>("meaning").notNull(),
+  /** A keyed hash of each change, in the order of the diff's changes. */
+  signatures: jsonText<string[]>("signatures").notNull(),
+  /** The masked `Plan` from `packPlan`. Workers do the parsing. */
+  plan: bytes("plan").$type<Uint8Array>().notNull(),
+  /** Its `PlanDiff`, from `packDiff`. */
+  diff: bytes("diff").$type<Uint8Array>().notNull(),
+  createdAt: instant("created_at").notNull().defaultNow(),
+});
+
+const { plan: _plan, diff: _diff, signatures: _signatures, ...smallColumns } = getTableColumns(planRevisions);
+
+/** Select these, not the whole row, which may be many megabytes. */
+export const revisionColumns = smallColumns;
+
+export type Revision = Omit<typeof planRevisions.$inferSelect, "plan" | "diff" | "signatures">;
+
+export const planEvents = pgTable("plan_events", {
+  id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
+  planId: text("plan_id").notNull(),
+  revision: integer("revision").notNull(),
+  kind: text("kind").$type<PlanEventKind>().notNull(),
+  actor: text("actor"),
+  text: text("text").notNull(),
+  href: text("href"),
+  at: instant("at").notNull().default(sql`clock_timestamp()`),
+});
+
+export interface NewPlanEvent {
+  planId: string;
+  kind: PlanEventKind;
+  /** A name to show. */
+  actor?: string;
+  /** Follows the actor's name, as in "started the apply". Without an actor it is a whole sentence. */
+  text: string;
+  /** A page of the dashboard that shows more. */
+  href?: string;
+}
+
+/** Moves the plan to the top of the lists. Gives its latest revision. */
+export async function touchPlan(tx: Transaction, planId: string): Promise<number> {
+  const [plan] = await tx
+    .update(plans)
+    .set({ updatedAt: sql`clock_timestamp()` })
+    .where(eq(plans.id, planId))
+    .returning({ revision: plans.revision });
+  if (!plan) throw new Error("There is no such plan.");
+  return plan.revision;
+}
+
+/** Adds a line to the plan's timeline, under its latest revision. */
+export async function addPlanEvent(tx: Transaction, event: NewPlanEvent): Promise<void> {
+  const revision = await touchPlan(tx, event.planId);
+  await tx.insert(planEvents).values({ ...event, revision, text: storable(event.text) });
+}

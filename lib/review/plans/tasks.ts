@@ -1,0 +1,81 @@
+import { changeSignature, comparePlans } from "@/lib/core/diff/compare-plans";
+import { objectKey, type PlanDiff } from "@/lib/core/diff/model";
+import { diffPlan } from "@/lib/core/diff/plans";
+import { maskPlan } from "@/lib/core/secrets/mask-plan";
+import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
+import { scrubPlan } from "@/lib/core/secrets/scrub";
+import type { Plan } from "@/lib/core/terraform/model";
+import { type RawPlan, readPlan } from "@/lib/core/terraform/read";
+import { storable } from "@/lib/platform/db/columns";
+import { discard } from "@/lib/platform/workers/memory";
+import type { TaskTools } from "@/lib/platform/workers/task";
+import type { Masked } from "@/lib/state/masking/mask-and-store";
+import { packPlan, unpackPlan } from "./packed";
+import { packDiff } from "./packed-diff";
+import type { planRevisions } from "./tables";
+
+type RevisionRow = typeof planRevisions.$inferSelect;
+
+type Bodies = Pick<RevisionRow, "plan" | "diff" | "signatures">;
+
+export interface PreparedPlan extends Masked {
+  fields: Bodies &
+    Pick<RevisionRow, "errored" | "terraformVersion" | "counts" | "changeCount" | "findingCounts" | "meaning">;
+}
+
+function bodiesOf(plan: Plan, diff: PlanDiff, { hasher }: TaskTools): Bodies {
+  const signatures = new Map(plan.changes.map((change) => [objectKey(change), changeSignature(change)]));
+  return {
+    plan: packPlan(plan),
+    diff: packDiff(diff),
+    signatures: diff.changes.map(({ key }) => hasher.structure(signatures.get(key) ?? key)),
+  };
+}
+
+/** Throws if the bytes are not a plan. */
+export function checkPlanUpload(bytes: Uint8Array): void {
+  readPlan(bytes);
+}
+
+function readAndDiscard(bytes: Uint8Array): RawPlan {
+  const plan = readPlan(bytes);
+  discard(bytes);
+  return plan;
+}
+
+export function preparePlan(
+  input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string },
+  tools: TaskTools,
+): PreparedPlan {
+  const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), { ...tools, knowledge: input.knowledge });
+  const diff = diffPlan(plan);
+  const findingCounts = { high: 0, medium: 0, low: 0 };
+  for (const { severity } of diff.findings) findingCounts[severity]++;
+  return {
+    lessons,
+    fields: {
+      ...bodiesOf(plan, diff, tools),
+      errored: plan.errored,
+      terraformVersion: plan.terraformVersion && storable(plan.terraformVersion.slice(0, 50)),
+      counts: diff.counts,
+      changeCount: diff.changes.length,
+      findingCounts,
+      meaning: { ...plan.meaning, source: input.sourceDigest && tools.hasher.structure(input.sourceDigest) },
+    },
+  };
+}
+
+/** Null if the plan needs no more masking. */
+export function scrubStoredPlan(
+  input: { packed: Uint8Array; knowledge: Knowledge; secrets: RawSecrets },
+  tools: TaskTools,
+): Bodies | null {
+  const stored = unpackPlan(input.packed);
+  const plan = scrubPlan(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
+  return plan === stored ? null : bodiesOf(plan, diffPlan(plan), tools);
+}
+
+/** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
+export function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }): string {
+  return JSON.stringify(comparePlans(unpackPlan(from), unpackPlan(to)));
+}

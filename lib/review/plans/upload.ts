@@ -1,0 +1,142 @@
+import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
+import type { AuditedApp } from "@/lib/access/audit/record";
+import { parseInput } from "@/lib/platform/http/body";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { sourceOf } from "@/lib/platform/runtime/runtime";
+import type { Source } from "@/lib/platform/runtime/sources";
+import { appIdOf, belongsTo, isStateKey, nameApp } from "@/lib/state/apps/naming";
+import { getApp, listApps } from "@/lib/state/apps/service";
+import { maskAndStore } from "@/lib/state/masking/mask-and-store";
+import { refreshApp } from "@/lib/state/sync/refresh";
+import { about } from "./acts";
+import { baseOf } from "./base";
+import { type PlanMeta, planMeta } from "./meta";
+import { recordUpload, requireRevisable } from "./record";
+import { getPlan, type PlanDetail } from "./service";
+
+/** A function is called only once the caller is authorised. */
+export type PlanBytes = Uint8Array | (() => Promise<Uint8Array>);
+
+interface Destination {
+  source: Source;
+  key: string;
+  planId?: string;
+}
+
+function submitting(app: AuditedApp | "any"): Act {
+  const attempt = app === "any" ? "submit a plan" : "submit a plan for {app}";
+  return { permission: "plan:submit", action: "plan.submit", attempt, app };
+}
+
+async function read(bytes: PlanBytes): Promise<Uint8Array> {
+  return typeof bytes === "function" ? bytes() : bytes;
+}
+
+async function upload(context: Context, to: Destination, given: PlanBytes, givenMeta: PlanMeta): Promise<PlanDetail> {
+  const { runtime } = context;
+  const meta = parseInput(planMeta, givenMeta);
+  const bytes = await read(given);
+  const { app, head } = await refreshApp(runtime, to.source, to.key);
+  const base = await baseOf(context, app, head, meta);
+  return maskAndStore(
+    runtime,
+    app.id,
+    (knowledge) => runtime.workers.run("preparePlan", { bytes, knowledge, sourceDigest: meta.sourceDigest }),
+    (tx, { fields }) => recordUpload(tx, context, { app, planId: to.planId, meta, fields: { ...fields, ...base } }),
+  );
+}
+
+/** Makes a plan, or adds a revision to the app's unfinished plan with the same `ref`. */
+export async function submitPlan(
+  context: Context,
+  appId: string,
+  bytes: PlanBytes,
+  meta: PlanMeta = {},
+): Promise<PlanDetail> {
+  const app = await getApp(context, appId);
+  return perform(context, submitting(app), () =>
+    upload(context, { source: sourceOf(context.runtime, app), key: app.key }, bytes, meta),
+  );
+}
+
+export async function addRevision(
+  context: Context,
+  planId: string,
+  bytes: PlanBytes,
+  meta: PlanMeta = {},
+): Promise<PlanDetail> {
+  const detail = await getPlan(context, planId);
+  const { app, plan } = detail;
+  const act = { ...about(detail), action: "plan.revise", attempt: "add a revision to {subject} for {app}" };
+  return perform(context, { ...act, permission: "plan:submit" }, () => {
+    requireRevisable(plan);
+    return upload(context, { source: sourceOf(context.runtime, app), key: app.key, planId }, bytes, meta);
+  });
+}
+
+export interface AppHint {
+  key?: string;
+  /** A source's id, or its bucket. */
+  source?: string;
+}
+
+function sourcesNamed({ runtime }: Context, name: string | undefined): Source[] {
+  const named = runtime.sources.filter(({ id }) => id === name);
+  if (named.length > 0) return named;
+  const bucket = name?.replace(/^s3:\/\//, "").replace(/\/$/, "");
+  return runtime.sources.filter(({ settings }) => !name || (settings.kind === "s3" && settings.bucket === bucket));
+}
+
+function sourceForNewKey(sources: Source[], key: string): Source {
+  if (isStateKey(key) === "no" || key.startsWith("/"))
+    throw new ServiceError("invalid", "key: this cannot be the key of a state. Give the `key` of the backend.");
+  const [source, another] = sources.filter(({ settings }) => belongsTo(settings, key));
+  if (!source)
+    throw new ServiceError("not-found", "No source holds this key. Check the key, or add its bucket as a source.");
+  if (another) throw new ServiceError("invalid", "Several sources could hold this key. Name one with `source`.");
+  return source;
+}
+
+/** For a key that no listing has shown yet. Nothing is indexed until the upload is known to be a plan for it. */
+function submitToNewKey(
+  context: Context,
+  { source, key }: Destination,
+  given: PlanBytes,
+  meta: PlanMeta,
+): Promise<PlanDetail> {
+  const app = { id: appIdOf(source, key), key, name: nameApp(source.settings, key).name };
+  return perform(context, submitting(app), async () => {
+    if (meta.lineage && !(await source.storage.get(key, { firstBytes: 1 }))) {
+      const message = "This plan was made against an existing state, but there is none at this key. Check the key.";
+      throw new ServiceError("not-found", message);
+    }
+    const bytes = await read(given);
+    await context.runtime.workers.run("checkPlanUpload", bytes);
+    return upload(context, { source, key }, bytes, meta);
+  });
+}
+
+/** Finds the app by key, or else by lineage. A key with no state yet becomes an app. */
+export async function submitPlanByHint(
+  context: Context,
+  { key, source }: AppHint,
+  bytes: PlanBytes,
+  meta: PlanMeta = {},
+): Promise<PlanDetail> {
+  await authorize(context, submitting("any"));
+  if (!key && !meta.lineage)
+    throw new ServiceError("invalid", "Say which app this plan is for: give its state's key, as with --app KEY.");
+  const sources = sourcesNamed(context, source);
+  const { items } = await listApps(context, { limit: 1000, ...(key ? { key } : { lineage: meta.lineage }) });
+  const [found, another] = items.filter(({ app }) => sources.some(({ id }) => id === app.sourceId));
+  if (found && another) {
+    const message = key
+      ? "Several sources have an app with this key. Name one with `source`."
+      : `Several apps have this plan's lineage, such as ${found.app.key} and ${another.app.key}. Name one with --app KEY.`;
+    throw new ServiceError("invalid", message, "ambiguous-app");
+  }
+  if (found) return submitPlan(context, found.app.id, bytes, meta);
+  if (!key) throw new ServiceError("not-found", "No app has this plan's lineage. Name the app with --app KEY.");
+  return submitToNewKey(context, { source: sourceForNewKey(sources, key), key }, bytes, meta);
+}

@@ -1,0 +1,116 @@
+import { and, eq, isNull } from "drizzle-orm";
+import * as z from "zod";
+import { perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import { notify } from "@/lib/access/notifications/queue";
+import type { Actor } from "@/lib/core/permissions/access";
+import type { Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { appLabel } from "@/lib/state/apps/naming";
+import { about } from "./acts";
+import { type Verdict, verdicts } from "./review-model";
+import { reviews } from "./review-tables";
+import { getPlan, lockPlan, type PlanDetail, planPath } from "./service";
+import { ERRORED, finishedState, isAuthor, staleness } from "./standing";
+import { loadPlanDetail } from "./store";
+import { addPlanEvent, touchPlan } from "./tables";
+
+export const newReview = z.object({
+  revision: z.int32().min(1).describe("The revision that was read. If it is no longer the latest, the answer is 409."),
+  verdict: z.enum(verdicts),
+  body: z.string().trim().max(20_000).optional().describe("A note, in Markdown."),
+});
+
+export type NewReview = z.infer<typeof newReview>;
+
+const WORDS = {
+  approve: { attempt: "approve", done: "approved" },
+  "request-changes": { attempt: "request changes to", done: "requested changes to" },
+};
+
+/** Why this person may not give this verdict on this revision now. The page shows it in place of the button. */
+export function verdictRefusal(
+  detail: PlanDetail,
+  actor: Actor,
+  { verdict, revision }: { verdict: Verdict; revision: number },
+): ServiceError | undefined {
+  const { plan } = detail;
+  const conflict = (message: string, code: string): ServiceError => new ServiceError("conflict", message, code);
+  if (verdict === "approve" && isAuthor(plan, { id: actor.id, email: actor.name }))
+    return new ServiceError("forbidden", "You authored this plan, so someone else must approve it.", "author");
+  const finished = finishedState(plan);
+  if (finished) return conflict(finished.reason, finished.status);
+  if (revision !== plan.revision)
+    return conflict(`Revision ${plan.revision} is the latest, not revision ${revision}. Review that one.`, "outdated");
+  if (verdict !== "approve") return undefined;
+  const stale = staleness(detail);
+  if (stale) return conflict(stale, "stale");
+  return detail.revision.errored ? conflict(ERRORED, "errored") : undefined;
+}
+
+async function announce(
+  tx: Transaction,
+  { runtime, actor }: Context,
+  planId: string,
+  verdict: string,
+  done: string,
+): Promise<PlanDetail> {
+  const after = await loadPlanDetail(tx, runtime, planId);
+  const { app, plan, standing } = after;
+  await notify(tx, {
+    event: "verdict",
+    app,
+    text: `${actor.displayName} ${done} ${plan.title} for ${appLabel(app)}`,
+    path: planPath(planId),
+    data: { planId, revision: plan.revision, verdict, reviewer: actor.name, status: standing.status },
+  });
+  return after;
+}
+
+export async function submitReview(context: Context, planId: string, review: NewReview): Promise<PlanDetail> {
+  const { runtime, actor } = context;
+  const { revision, verdict, body = "" } = review;
+  const { attempt, done } = WORDS[verdict];
+  const act = { ...about(await getPlan(context, planId)), action: `plan.${verdict}` };
+  return perform(context, { ...act, permission: "review", attempt: `${attempt} {subject} for {app}` }, () =>
+    runtime.db.transaction(async (tx) => {
+      const before = await lockPlan(tx, runtime, planId);
+      const refusal = verdictRefusal(before, actor, review);
+      if (refusal) throw refusal;
+      const own = before.standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
+      if (own?.verdict === verdict && own.revision === revision && !body) return before;
+      await tx
+        .insert(reviews)
+        .values({ planId, revision, verdict, body, userId: actor.id, email: actor.name, name: actor.displayName });
+      await touchPlan(tx, planId);
+      const after = await announce(tx, context, planId, verdict, done);
+      await recordAudit(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } });
+      return after;
+    }),
+  );
+}
+
+/** Takes back the actor's own verdict. An earlier one does not come back in its place. */
+export async function withdrawReview(context: Context, planId: string): Promise<PlanDetail> {
+  const { runtime, actor } = context;
+  const act = { ...about(await getPlan(context, planId)), action: "plan.withdraw" };
+  return perform(context, { ...act, permission: "review", attempt: "withdraw a verdict on {subject} for {app}" }, () =>
+    runtime.db.transaction(async (tx) => {
+      const { plan, standing } = await lockPlan(tx, runtime, planId);
+      if (plan.applyState)
+        throw new ServiceError("conflict", "The apply has begun, so it is too late to withdraw.", plan.applyState);
+      const own = standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
+      if (!own) throw new ServiceError("conflict", "You have no verdict on this plan to withdraw.", "no-verdict");
+      await tx
+        .update(reviews)
+        .set({ withdrawn: true })
+        .where(and(eq(reviews.planId, planId), eq(reviews.userId, actor.id), isNull(reviews.spentOn)));
+      const what = own.verdict === "approve" ? "their approval" : "their request for changes";
+      await addPlanEvent(tx, { planId, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
+      const after = await announce(tx, context, planId, "withdrawn", "withdrew their verdict on");
+      await recordAudit(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` });
+      return after;
+    }),
+  );
+}

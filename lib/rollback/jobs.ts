@@ -1,4 +1,0 @@
-import type { Job } from "@/lib/runtime/scheduler";
-import { recoverRollbacks } from "./settle";
-
-export const rollbackJobs: Job[] = [{ name: "recover rollbacks", everyMs: 5000, run: recoverRollbacks }];

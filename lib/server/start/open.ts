@@ -1,0 +1,52 @@
+import { createHasher } from "@/lib/core/secrets/hasher";
+import { createLeases } from "@/lib/platform/db/leases";
+import { openDatabase } from "@/lib/platform/db/open";
+import { describeError } from "@/lib/platform/process/errors";
+import { createLog } from "@/lib/platform/process/log";
+import { loadHashKey, loadSecret } from "@/lib/platform/runtime/keys";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { createScheduler } from "@/lib/platform/runtime/scheduler";
+import { openSource } from "@/lib/platform/runtime/sources";
+import type { Settings } from "@/lib/platform/settings/settings";
+import { startWorkers } from "@/lib/platform/workers/pool";
+
+/** Opens the database, workers and sources. Nothing runs in the background until `startJobs`. */
+export async function openRuntime(settings: Settings, distDirectory: string = import.meta.dirname): Promise<Runtime> {
+  const log = createLog(settings.logLevel);
+  const database = await openDatabase(settings, distDirectory, (error) =>
+    log.error(`database: ${describeError(error)}`),
+  );
+  try {
+    const secret = loadSecret(settings);
+    const hashKey = await loadHashKey(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const sources = settings.sources.map(openSource);
+    const workers = startWorkers(distDirectory, { hashKey, rules: settings.masking }, settings.workerMemoryMb);
+    const jobs = createScheduler();
+    const stop = new AbortController();
+    return {
+      settings,
+      db: database.db,
+      pool: database.pool,
+      leases: createLeases(database.db, settings.databaseUrl !== undefined),
+      log,
+      secret,
+      hashKey,
+      hasher: createHasher(hashKey),
+      workers,
+      sources,
+      jobs,
+      stopping: stop.signal,
+      memory: new Map(),
+      async close() {
+        stop.abort();
+        await jobs.stop();
+        for (const source of sources) source.close();
+        await workers.close();
+        await database.close();
+      },
+    };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

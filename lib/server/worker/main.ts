@@ -1,0 +1,51 @@
+import { getPriority, setPriority } from "node:os";
+import { resourceLimits } from "node:worker_threads";
+import { move, transferableSymbol, valueSymbol, workerData } from "piscina";
+import { createHasher } from "@/lib/core/secrets/hasher";
+import { limitParsing } from "@/lib/core/terraform/exact-json";
+import { isUnreadable } from "@/lib/core/terraform/unreadable";
+import { isServiceError } from "@/lib/platform/process/errors";
+import { collectIfCrowded } from "@/lib/platform/workers/memory";
+import type { TaskName, TaskReply, WorkerSettings } from "@/lib/platform/workers/pool";
+import type { TaskTools } from "@/lib/platform/workers/task";
+import { movableParts } from "@/lib/platform/workers/transfer";
+import * as tasks from "./tasks";
+
+/** Lets pages go first when the cores are busy. Only Linux gives a thread a priority of its own. */
+function yieldToRequests(): void {
+  try {
+    if (process.platform === "linux") setPriority(Math.min(19, getPriority() + 5));
+  } catch {
+    // A sandbox may forbid it.
+  }
+}
+
+yieldToRequests();
+limitParsing(resourceLimits.maxOldGenerationSizeMb ?? Number.POSITIVE_INFINITY);
+
+const settings: WorkerSettings = workerData;
+const tools: TaskTools = { hasher: createHasher(settings.hashKey), rules: settings.rules };
+
+interface TaskRequest {
+  name: TaskName;
+  input: never;
+}
+
+async function replyTo({ name, input }: TaskRequest): Promise<TaskReply> {
+  const task: (input: never, tools: TaskTools) => unknown = { ...tasks }[name];
+  try {
+    return { result: await task(input, tools) };
+  } catch (error) {
+    if (isServiceError(error)) return { refusal: { kind: error.kind, message: error.message, code: error.code } };
+    if (!isUnreadable(error)) throw error;
+    return {
+      refusal: { kind: error.code === "too-large" ? "too-large" : "invalid", message: error.message, code: error.code },
+    };
+  }
+}
+
+export default async function runTask(request: TaskRequest): Promise<unknown> {
+  const reply = await replyTo(request);
+  collectIfCrowded();
+  return move({ [transferableSymbol]: movableParts(reply), [valueSymbol]: reply } as never);
+}

@@ -1,0 +1,31 @@
+/** Reading a row for each of thousands of apps is most of a page's time, so it is done only when one has changed. */
+import { sql } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
+import type { Context } from "@/lib/platform/runtime/context";
+import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
+import { visibleApps } from "./service";
+import { apps } from "./tables";
+
+/** An aggregate that names a set of apps as they now are. Their latest time would miss a slow transaction's update. */
+export const fingerprintOfApps = sql<string | null>`sum(hashtextextended(${apps.id}, 0)
+  # hashfloat8extended(date_part('epoch', ${apps.updatedAt}), 0))`;
+
+export async function fingerprintOfVisibleApps(context: Context): Promise<string> {
+  const [row] = await context.runtime.db.select({ sum: fingerprintOfApps }).from(apps).where(visibleApps(context));
+  return String(row?.sum);
+}
+
+/** `read` must depend on nothing but what the fingerprint names. Readers share the result, so never change it. */
+export async function whileUnchanged<T extends object>(
+  runtime: Runtime,
+  name: string,
+  fingerprint: string,
+  read: () => Promise<T>,
+): Promise<T> {
+  const known = shared(runtime, `unchanged ${name}`, () => new LRUCache<string, T>({ max: 8, ttl: 60_000 }));
+  const kept = known.get(fingerprint);
+  if (kept) return kept;
+  const value = await read();
+  known.set(fingerprint, value);
+  return value;
+}

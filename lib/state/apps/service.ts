@@ -1,0 +1,88 @@
+import { and, asc, eq, type SQL, sql } from "drizzle-orm";
+import * as z from "zod";
+import { authorize, authorizeList, recordRefusal } from "@/lib/access/acts/authorize";
+import { permitted } from "@/lib/access/acts/visible";
+import { can } from "@/lib/core/permissions/access";
+import { among } from "@/lib/platform/db/columns";
+import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { type App, apps, type HeldLockRow, locks, type Version, versions } from "./tables";
+import { findVersion } from "./version-store";
+
+/** The apps this actor may see, in the sources now configured. Every query that joins `apps` filters by it. */
+export function visibleApps({ actor, runtime }: Context): SQL {
+  return sql`(${among(
+    apps.sourceId,
+    runtime.sources.map(({ id }) => id),
+  )} and ${permitted(actor, apps)})`;
+}
+
+/** An app that the actor may not see is answered exactly as one that does not exist. */
+export async function getApp(context: Context, appId: string): Promise<App> {
+  const { runtime, actor } = context;
+  const [app] = await runtime.db.select().from(apps).where(eq(apps.id, appId));
+  if (app && runtime.sources.some(({ id }) => id === app.sourceId)) {
+    if (can(actor, "view", app)) return app;
+    await recordRefusal(context, { action: "view", attempt: "see {app}", app }, "No access to this app.");
+  }
+  await authorize(context, { permission: "view", action: "view", attempt: "see an app", app: "any" });
+  throw new ServiceError("not-found", "There is no such app. GET /api/v1/apps lists them.");
+}
+
+export interface AppDetail {
+  app: App;
+  head: Version | undefined;
+  locks: HeldLockRow[];
+}
+
+export async function getAppDetail(context: Context, appId: string): Promise<AppDetail> {
+  const app = await getApp(context, appId);
+  const { db } = context.runtime;
+  return {
+    app,
+    head: await findVersion(db, app.id, app.headId),
+    locks: await db
+      .select()
+      .from(locks)
+      .where(and(eq(locks.sourceId, app.sourceId), eq(locks.key, app.key))),
+  };
+}
+
+export async function listApps(
+  context: Context,
+  query: PageQuery & { key?: string; lineage?: string },
+): Promise<Page<AppDetail>> {
+  await authorizeList(context, "the apps");
+  const { db } = context.runtime;
+  const after = decodeCursor(query.cursor, z.tuple([z.string(), z.string()]));
+  const rows = await db
+    .select({ app: apps, head: versions })
+    .from(apps)
+    .leftJoin(versions, eq(versions.id, apps.headId))
+    .where(
+      and(
+        visibleApps(context),
+        after && sql`(${apps.key} collate "C", ${apps.id}) > (${after[0]}, ${after[1]})`,
+        query.key === undefined ? undefined : eq(apps.key, query.key),
+        query.lineage === undefined ? undefined : eq(versions.lineage, query.lineage),
+      ),
+    )
+    .orderBy(sql`${apps.key} collate "C"`, asc(apps.id))
+    .limit(query.limit + 1);
+  const held = await db
+    .select()
+    .from(locks)
+    .where(
+      among(
+        locks.key,
+        rows.map(({ app }) => app.key),
+      ),
+    );
+  const details = rows.map(({ app, head }) => ({
+    app,
+    head: head ?? undefined,
+    locks: held.filter((lock) => lock.key === app.key && lock.sourceId === app.sourceId),
+  }));
+  return toPage(details, query.limit, ({ app }) => [app.key, app.id]);
+}

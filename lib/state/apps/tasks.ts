@@ -1,0 +1,88 @@
+import { type Diff, objectKey } from "@/lib/core/diff/model";
+import { diffStates } from "@/lib/core/diff/states";
+import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
+import { inBatches, storable } from "@/lib/platform/db/columns";
+import { type Elements, encodeElements } from "@/lib/platform/db/text-array";
+import { parseInstance } from "./instance-rows";
+import type { Summary, versionChanges } from "./tables";
+
+/** One side of a comparison. Instances that both sides have may be left out. */
+export interface StoredSide extends Partial<StateHeader> {
+  bodies: string[];
+  outputs: Output[];
+  checks: Check[];
+}
+
+type Pair = { before: StoredSide; after: StoredSide };
+
+type ChangeRow = typeof versionChanges.$inferSelect;
+
+/** The later version of a pair. */
+type Owner = Pick<ChangeRow, "appId" | "versionId">;
+
+export interface Summarised {
+  summaries: Summary[];
+  /** Rows of `version_changes`: for each statement, its columns in the table's order. */
+  changes: Elements[][];
+}
+
+const CHANGE_FIELDS = [
+  "versionId",
+  "appId",
+  "address",
+  "deposed",
+  "previousAddress",
+  "action",
+  "beforeId",
+  "afterId",
+] as const;
+const CHANGES_PER_STATEMENT = 1000;
+
+function parseSide({ bodies, ...side }: StoredSide): Omit<StoredSide, "bodies"> & { instances: Instance[] } {
+  return { ...side, instances: bodies.map(parseInstance) };
+}
+
+/** As JSON, which crosses to the main thread far quicker than the objects would. */
+export function diffStored(pair: Pair): string {
+  return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after)) satisfies Diff);
+}
+
+function summarise({ appId, versionId, ...pair }: Pair & Owner): { summary: Summary; changes: ChangeRow[] } {
+  const [before, after] = [parseSide(pair.before), parseSide(pair.after)];
+  const { counts, changes, outputs } = diffStates(before, after, { brief: true });
+  const [beforeIds, afterIds] = [before, after].map(
+    (side) => new Map(side.instances.map((instance) => [objectKey(instance), instance.id])),
+  );
+  return {
+    summary: {
+      ...counts,
+      move: changes.filter((change) => change.previousAddress).length,
+      data: changes.filter((change) => change.mode === "data").length,
+      outputs: outputs.length,
+    },
+    changes: changes.map(({ key, address, deposed, previousAddress, action }) => ({
+      appId,
+      versionId,
+      address: storable(address),
+      deposed: deposed ? storable(deposed) : null,
+      previousAddress: previousAddress ? storable(previousAddress) : null,
+      action,
+      beforeId:
+        action === "create"
+          ? null
+          : (beforeIds?.get(objectKey({ address: previousAddress ?? address, deposed })) ?? null),
+      afterId: action === "delete" ? null : (afterIds?.get(key) ?? null),
+    })),
+  };
+}
+
+export function summariseStored(pairs: (Pair & Owner)[]): Summarised {
+  const results = pairs.map(summarise);
+  const rows = results.flatMap(({ changes }) => changes);
+  return {
+    summaries: results.map(({ summary }) => summary),
+    changes: Array.from(inBatches(rows, CHANGES_PER_STATEMENT), (batch) =>
+      CHANGE_FIELDS.map((field) => encodeElements(batch.map((row) => row[field]))),
+    ),
+  };
+}

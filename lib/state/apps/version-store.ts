@@ -1,0 +1,132 @@
+/** Reads and writes of the index. They check no permission: services do. */
+
+import { and, desc, eq, lt, sql } from "drizzle-orm";
+import type { Check, Output } from "@/lib/core/terraform/model";
+import { columnsOf, tableOf } from "@/lib/platform/db/bulk";
+import { among, inBatches } from "@/lib/platform/db/columns";
+import type { Queryable } from "@/lib/platform/db/database";
+import { encodeElements } from "@/lib/platform/db/text-array";
+import type { EncodedRows, InstanceRow } from "./instance-rows";
+import { unpackDigests } from "./manifest";
+import { type Version, versionContents, versions } from "./tables";
+
+/** Keeps each statement short, since the embedded database runs one at a time. */
+const ROWS_PER_STATEMENT = 1000;
+
+export interface Contents {
+  manifest: Buffer;
+  /** The manifest, decoded on each use. */
+  readonly ids: string[];
+  outputs: Output[];
+  checks: Check[];
+}
+
+export const NO_CONTENTS: Contents = { manifest: Buffer.alloc(0), ids: [], outputs: [], checks: [] };
+
+export async function loadContents(db: Queryable, versionIds: readonly string[]): Promise<Map<string, Contents>> {
+  const rows = await db.select().from(versionContents).where(among(versionContents.versionId, versionIds));
+  return new Map(
+    rows.map(({ versionId, manifest, outputs, checks }) => [
+      versionId,
+      {
+        manifest,
+        outputs,
+        checks,
+        get ids() {
+          return unpackDigests(manifest);
+        },
+      },
+    ]),
+  );
+}
+
+const WITHOUT_ATTRIBUTES = sql`json_strip_nulls(json_build_object(
+  'id', id, 'address', address, 'deposed', deposed, 'module', module, 'mode', mode, 'type', type, 'name', name,
+  'attributes', json_build_object()))::text`;
+
+/** The JSON of instances of several apps, by `appId + id`. `names` leaves out all that does not identify them. */
+export async function loadBodiesAcross(
+  db: Queryable,
+  wanted: readonly { appId: string; id: string }[],
+  detail: "whole" | "names" = "whole",
+): Promise<Map<string, string>> {
+  const json = detail === "whole" ? sql`body` : WITHOUT_ATTRIBUTES;
+  const bodies = new Map<string, string>();
+  for (const batch of inBatches(wanted, ROWS_PER_STATEMENT)) {
+    // The limit makes each one a look-up by key, whatever the planner believes about the table's size.
+    const { rows } = await db.execute<{ key: string; body: string }>(sql`
+      select given.app_id || given.id as key, found.body from ${columnsOf(batch, ["appId", "id"])} as given (app_id, id),
+        lateral (select ${json} as body from instances where app_id = given.app_id and id = given.id limit 1) as found`);
+    for (const { key, body } of rows) bodies.set(key, body);
+  }
+  return bodies;
+}
+
+/** The JSON of each instance, by id. */
+export async function loadBodies(db: Queryable, appId: string, ids: readonly string[]): Promise<Map<string, string>> {
+  const bodies = await loadBodiesAcross(
+    db,
+    ids.map((id) => ({ appId, id })),
+  );
+  return new Map([...bodies].map(([key, body]) => [key.slice(appId.length), body]));
+}
+
+/** A gap would make a diff miss a change, so it is an error. */
+export function pick<T>(found: ReadonlyMap<string, T>, ids: readonly string[]): T[] {
+  return ids.map((id) => {
+    const item = found.get(id);
+    if (item === undefined) throw new Error("The index lacks part of this version. An admin can rebuild it.");
+    return item;
+  });
+}
+
+export async function findVersion(
+  db: Queryable,
+  appId: string,
+  versionId: string | null,
+): Promise<Version | undefined> {
+  if (versionId === null) return undefined;
+  return (
+    await db
+      .select()
+      .from(versions)
+      .where(and(eq(versions.appId, appId), eq(versions.id, versionId)))
+  )[0];
+}
+
+/** It may be one that sync has yet to read: skipping it would blame its changes on a later version. */
+export async function readableBefore(db: Queryable, version: Version): Promise<Version | undefined> {
+  const earlier = and(
+    eq(versions.appId, version.appId),
+    lt(versions.position, version.position),
+    among(versions.status, ["indexed", "pending"]),
+  );
+  return (await db.select().from(versions).where(earlier).orderBy(desc(versions.position)).limit(1))[0];
+}
+
+/** One statement. An instance that is already stored stays as it is, unless it was masked under other rules. */
+export async function storeInstances(
+  db: Queryable,
+  rules: string,
+  parts: readonly (EncodedRows & { appId: string })[],
+): Promise<void> {
+  const appIds = parts.map(({ appId, count }) => encodeElements(Array(count).fill(appId)));
+  const columns = parts[0]?.columns.map((_, column) => parts.flatMap((part) => part.columns[column] ?? []));
+  if (!columns) return;
+  await db.execute(sql`
+    insert into instances (rules, app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
+    select ${rules}, app_id, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body
+    from ${tableOf([appIds, ...columns])} as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
+    on conflict (app_id, id) do update
+      set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body
+      where instances.rules <> excluded.rules`);
+}
+
+export async function replaceInstances(db: Queryable, appId: string, rows: readonly InstanceRow[]): Promise<void> {
+  for (const batch of inBatches(rows, ROWS_PER_STATEMENT)) {
+    await db.execute(sql`
+      update instances set address = given.address, module = given.module, body = given.body
+      from ${columnsOf(batch, ["id", "address", "module", "body"])} as given (id, address, module, body)
+      where instances.app_id = ${appId} and instances.id = given.id`);
+  }
+}

@@ -1,0 +1,61 @@
+import * as z from "zod";
+import type { Diff } from "@/lib/core/diff/model";
+import { cached } from "@/lib/platform/runtime/cache";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { loadSides, type VersionPair } from "@/lib/state/apps/sides";
+import type { App, Version } from "@/lib/state/apps/tables";
+import { readableBefore } from "@/lib/state/apps/version-store";
+import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
+import { openVersion, readyToShow } from "./resources";
+import { requireReadable, versionOf } from "./versions";
+
+/** The caller has authorised the app. */
+export function diffVersions(runtime: Runtime, app: App, pair: VersionPair): Promise<Diff> {
+  const { db } = runtime;
+  for (const version of [pair.before, pair.after]) if (version) requireReadable(version);
+  return cached(runtime, `diff ${pair.before?.id} ${pair.after?.id} ${app.scrubsDone}`, async () => {
+    const [sides] = await loadSides(db, app.id, [pair]);
+    if (!sides) throw new Error("A pair of versions has two sides.");
+    for (const { bodies } of [sides.before, sides.after]) {
+      for (const [index, body] of bodies.entries()) {
+        if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
+      }
+    }
+    const text = await runtime.workers.run("diffStored", sides);
+    return { value: JSON.parse(text) as Diff, size: text.length };
+  });
+}
+
+export interface ChosenPair {
+  app: App;
+  /** Undefined when `to` is the first readable version. */
+  from: Version | undefined;
+  to: Version;
+}
+
+/** `to` defaults to the head, and `from` to the readable version before it. */
+export async function choosePair(
+  context: Context,
+  appId: string,
+  chosen: { from?: string; to?: string },
+): Promise<ChosenPair> {
+  const { runtime } = context;
+  const { app, version: to } = await openVersion(context, appId, chosen.to || "head");
+  const fromId = chosen.from || (await readableBefore(runtime.db, to))?.id;
+  return { app, to, from: fromId ? await versionOf(runtime, app, fromId) : undefined };
+}
+
+export async function compareVersions(
+  context: Context,
+  appId: string,
+  chosen: { from?: string; to?: string },
+): Promise<Diff> {
+  const { app, from, to } = await choosePair(context, appId, chosen);
+  return diffVersions(context.runtime, app, { before: from, after: to });
+}
+
+export const pairQuery = z.object({
+  from: z.string().optional().describe("Default: the readable version before `to`."),
+  to: z.string().optional().describe("Default: the head."),
+});

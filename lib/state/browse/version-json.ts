@@ -1,0 +1,54 @@
+import * as z from "zod";
+import type { HistoryEntry } from "./versions";
+
+const count = z.number();
+
+export const versionSchema = z.object({
+  id: z.string(),
+  serial: z.number().nullable(),
+  lineage: z.string().nullable(),
+  storedAt: z.date(),
+  status: z.enum(["pending", "indexed", "unreadable", "encrypted", "empty", "deleted"]),
+  problem: z.string().nullable(),
+  gone: z.boolean().describe("The bucket no longer has it."),
+  size: count,
+  resources: count.nullable(),
+  terraformVersion: z.string().nullable(),
+  writer: z
+    .object({
+      who: z.string(),
+      operation: z.string(),
+      verified: z.boolean().describe("False when only the client's lock says so."),
+    })
+    .nullable(),
+  rollback: z.object({ to: z.string().nullable(), by: z.string(), reason: z.string().nullable() }).nullable(),
+  counts: z.object({ add: count, change: count, destroy: count, move: count, outputs: count }).nullable(),
+});
+
+export type VersionJson = z.infer<typeof versionSchema>;
+
+export function writerOf({ version: { writer }, ownWrite }: HistoryEntry): VersionJson["writer"] {
+  if (ownWrite) return { who: ownWrite.actorName, operation: ownWrite.kind, verified: true };
+  return writer && { who: writer.who, operation: writer.operation, verified: false };
+}
+
+export function versionJson(entry: HistoryEntry): VersionJson {
+  const { id, serial, lineage, storedAt, status, problem, gone, size, resources, terraformVersion, summary } =
+    entry.version;
+  const { ownWrite } = entry;
+  return {
+    ...{ id, serial, lineage, storedAt, status, problem, gone, size, resources, terraformVersion },
+    writer: writerOf(entry),
+    rollback:
+      ownWrite?.kind === "rollback"
+        ? { to: ownWrite.restoredVersionId, by: ownWrite.actorName, reason: ownWrite.reason }
+        : null,
+    counts: summary && {
+      add: summary.add,
+      change: summary.change,
+      destroy: summary.destroy,
+      move: summary.move,
+      outputs: summary.outputs,
+    },
+  };
+}

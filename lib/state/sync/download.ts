@@ -1,0 +1,47 @@
+import type { Source } from "@/lib/platform/runtime/sources";
+import { parseLock } from "@/lib/platform/storage/port/lock-info";
+import { isStorageError, type StoredObject } from "@/lib/platform/storage/port/storage";
+import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
+import type { App, Version, Writer } from "@/lib/state/apps/tables";
+import { patiently, UNVERSIONED } from "./listing";
+import { LOCK_BYTES } from "./record-locks";
+
+/** A version's raw bytes, straight from storage. Null if the bucket no longer has them. */
+export async function downloadVersion(
+  source: Source,
+  app: App,
+  version: Version,
+  firstBytes?: number,
+): Promise<StoredObject | null> {
+  const { storageVersionId: versionId, etag } = version;
+  const get = (id?: string): Promise<StoredObject | null> =>
+    patiently(() => source.storage.get(app.key, { versionId: id, firstBytes }));
+  // On AWS, naming a version needs a permission of its own, which reading the head does not.
+  if (version.id === app.headId) {
+    const head = await get();
+    if (head?.etag === etag) return head;
+  }
+  const object = await get(versionId).catch((error: unknown) => {
+    if (versionId === UNVERSIONED && (isStorageError(error, "forbidden") || isStorageError(error, "unsupported")))
+      return null;
+    throw error;
+  });
+  return versionId === UNVERSIONED && object?.etag !== etag ? null : object;
+}
+
+export async function downloadWriter(source: Source, app: App, version: Version): Promise<Writer | null> {
+  const versionId = version.lockVersionId;
+  if (!versionId) return null;
+  try {
+    const object = await patiently(() =>
+      source.storage.get(app.key + LOCK_SUFFIX, { versionId, firstBytes: LOCK_BYTES }),
+    );
+    const lock = object && parseLock(object.bytes);
+    // A plan writes nothing, so its lock merely happened to be held.
+    if (!lock?.who || lock.operation === "OperationTypePlan") return null;
+    return { who: lock.who.slice(0, 200), operation: lock.operation.slice(0, 200), lockId: lock.id.slice(0, 200) };
+  } catch (error) {
+    if (isStorageError(error, "forbidden")) return null;
+    throw error;
+  }
+}

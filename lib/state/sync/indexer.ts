@@ -1,0 +1,118 @@
+/** Works through the apps that are owed something. The queue is in the database, so it survives a restart. */
+import { and, asc, desc, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { among } from "@/lib/platform/db/columns";
+import { describeError } from "@/lib/platform/process/errors";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { apps, Work } from "@/lib/state/apps/tables";
+import { secretsToFollow } from "@/lib/state/masking/knowledge";
+import { spreadNewSecrets } from "@/lib/state/masking/spread";
+import { advance } from "./advance";
+
+/** Apps are leased a shard at a time, which lets replicas share them and one transaction serve many. */
+const SHARDS = 8;
+/** Shards at once: enough to keep downloads, workers and the database all busy. */
+const LANES = 3;
+const APPS_PER_STEP = 24;
+const SPREAD_EVERY_MS = 30_000;
+
+const shardOfApp = sql<number>`('x' || left(${apps.id}, 1))::bit(4)::int % ${sql.raw(String(SHARDS))}`;
+
+export const hasWorkDue = and(gt(apps.work, Work.none), or(isNull(apps.retryAt), lt(apps.retryAt, sql`now()`)));
+
+function dueHere(runtime: Runtime): SQL | undefined {
+  return and(
+    hasWorkDue,
+    among(
+      apps.sourceId,
+      runtime.sources.map(({ id }) => id),
+    ),
+  );
+}
+
+async function stepShard(runtime: Runtime, shard: number): Promise<void> {
+  const due = await runtime.db
+    .select()
+    .from(apps)
+    .where(and(dueHere(runtime), eq(shardOfApp, shard)))
+    .orderBy(desc(apps.work), asc(apps.id))
+    .limit(APPS_PER_STEP);
+  await advance(
+    runtime,
+    due.filter(({ work }) => work === due[0]?.work),
+  );
+}
+
+/** Another replica finished these apps without the raw secrets that only this one holds, so they are scrubbed again. */
+async function followLeftoverSecrets(runtime: Runtime): Promise<void> {
+  const { db, leases } = runtime;
+  const waiting = [...secretsToFollow(runtime).keys()];
+  if (waiting.length === 0) return;
+  const finished = await db
+    .select({ id: apps.id, shard: shardOfApp })
+    .from(apps)
+    .where(and(among(apps.id, waiting), eq(apps.work, Work.none)));
+  for (const { id, shard } of finished) {
+    await leases.ifFree(`index ${shard}`, async () => {
+      const owed = await db
+        .update(apps)
+        .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
+        .where(eq(apps.id, id))
+        .returning();
+      await advance(runtime, owed);
+    });
+  }
+}
+
+/** Returns when nothing is due, or all that is due is in other replicas' hands. */
+export async function drainIndexQueue(runtime: Runtime): Promise<void> {
+  const { db, leases } = runtime;
+  const running = new Map<number, Promise<void>>();
+  const passedOver = new Set<number>();
+  /** When each shard last had a turn, so that long histories in some do not starve the rest. */
+  const turns = new Map<number, number>();
+  let spreadAt = Date.now();
+
+  function start(shard: number): void {
+    turns.set(shard, performance.now());
+    const step = leases
+      .ifFree(`index ${shard}`, () => stepShard(runtime, shard))
+      .catch((error: unknown) => void runtime.log.error({ job: "index" }, describeError(error)))
+      .then((ran) => void (ran || passedOver.add(shard)))
+      .finally(() => running.delete(shard));
+    running.set(shard, step);
+  }
+
+  async function spread(): Promise<void> {
+    await leases.ifFree("spread", () => spreadNewSecrets(db));
+    spreadAt = Date.now();
+  }
+
+  async function takeNext(): Promise<void> {
+    const due = await db
+      .select({ shard: shardOfApp, work: sql<number>`max(${apps.work})` })
+      .from(apps)
+      .where(dueHere(runtime))
+      .groupBy(sql`1`);
+    const free = due
+      .filter(({ shard }) => !running.has(shard) && !passedOver.has(shard))
+      .sort((a, b) => b.work - a.work || (turns.get(a.shard) ?? 0) - (turns.get(b.shard) ?? 0));
+    for (const { shard } of free.slice(0, LANES - running.size)) start(shard);
+  }
+
+  await followLeftoverSecrets(runtime);
+  try {
+    while (!runtime.stopping.aborted) {
+      if (running.size < LANES) await takeNext();
+      const overdue = Date.now() - spreadAt > SPREAD_EVERY_MS;
+      if (overdue) passedOver.clear();
+      if (running.size === 0 || overdue) await spread();
+      if (running.size === 0) await takeNext();
+      if (running.size === 0) break;
+      // The timer lets new work in while a lane is free and the others have long steps.
+      await Promise.race([...running.values(), new Promise((resolve) => setTimeout(resolve, 500))]);
+    }
+  } finally {
+    await Promise.all(running.values());
+  }
+  if (turns.size > 0) runtime.jobs.wake("estate");
+}

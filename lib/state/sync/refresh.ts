@@ -1,0 +1,43 @@
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import type { Source } from "@/lib/platform/runtime/sources";
+import { appIdOf } from "@/lib/state/apps/naming";
+import type { App, Version } from "@/lib/state/apps/tables";
+import { findVersion } from "@/lib/state/apps/version-store";
+import { liveHeads } from "./discover";
+import { indexAll, unreadVersions } from "./index-versions";
+import { listHistories } from "./listing";
+import { databaseNow, findApp, recordHistories } from "./record-history";
+import { recordFileLocks } from "./record-locks";
+
+export interface Refreshed {
+  app: App;
+  /** Undefined if the key holds nothing, not even a delete marker. */
+  head: Version | undefined;
+}
+
+/**
+ * Reads one key from the bucket now, instead of waiting for a pass. It makes the app if need be, even with no state
+ * yet, and throws a StorageError if the bucket cannot be read. `history` also reads every version still pending.
+ */
+export async function refreshApp(
+  runtime: Runtime,
+  source: Source,
+  key: string,
+  depth: "head" | "history" = "head",
+): Promise<Refreshed> {
+  const { db } = runtime;
+  const load = async (): Promise<App> => {
+    const app = await findApp(db, appIdOf(source, key));
+    if (!app) throw new Error("The app is no longer in the index.");
+    return app;
+  };
+  const listedAt = await databaseNow(db);
+  const listing = await listHistories(source, [key]);
+  await recordHistories(runtime, source, [key], listing, listedAt);
+  await recordFileLocks(db, source, liveHeads(listing.histories), key);
+  const listed = await load();
+  await indexAll(runtime, await unreadVersions(db, [listed], depth), runtime.workers.run);
+  runtime.jobs.wake("index");
+  // The head as listed just now: a later one might not have been read yet.
+  return { app: { ...(await load()), headId: listed.headId }, head: await findVersion(db, listed.id, listed.headId) };
+}

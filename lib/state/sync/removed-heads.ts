@@ -1,0 +1,46 @@
+/** Deleting a key's newest version changes its state without a write, so no new version would report it. */
+
+import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import { notify } from "@/lib/access/notifications/queue";
+import type { Transaction } from "@/lib/platform/db/database";
+import { systemContext } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { historyPath, serialOf } from "@/lib/review/attribution/record-writes";
+import { appLabel } from "@/lib/state/apps/naming";
+import type { App } from "@/lib/state/apps/tables";
+import { findVersion } from "@/lib/state/apps/version-store";
+
+export interface RemovedHead {
+  /** Its row from before, which names the removed version. */
+  app: App;
+  /** The older version that is now on top, if any. */
+  uncoveredId: string | null;
+}
+
+export async function reportRemovedHeads(tx: Transaction, runtime: Runtime, removals: RemovedHead[]): Promise<void> {
+  const events: AuditEvent[] = [];
+  for (const { app, uncoveredId } of removals) {
+    const removed = await findVersion(tx, app.id, app.headId);
+    const uncovered = await findVersion(tx, app.id, uncoveredId);
+    const current = uncovered?.status === "deleted" ? undefined : uncovered;
+    // Lifecycle rules clear away a delete marker that covers nothing.
+    if (!removed || (removed.status === "deleted" && !current)) continue;
+    const what = removed.status === "deleted" ? "the delete marker" : `the newest version (${serialOf(removed)})`;
+    const result = current ? `so ${serialOf(current)} is current again` : "so it has no state";
+    await notify(tx, {
+      event: "unreviewed-write",
+      app,
+      text: `Unreviewed change to ${appLabel(app)}: ${what} was removed from the bucket, ${result}`,
+      path: historyPath(app),
+      data: { versionId: current?.id, serial: current?.serial, outcome: "unreviewed", writes: 1 },
+    });
+    events.push({
+      app,
+      action: "state.remove",
+      phrase: `saw {subject} of {app} removed from the bucket without review, ${result}`,
+      subject: { label: what, href: historyPath(app) },
+      details: { removedVersionId: removed.id, currentVersionId: current?.id, review: "unreviewed", reviewed: false },
+    });
+  }
+  if (events.length > 0) await recordAudit(tx, systemContext(runtime), events);
+}

@@ -1,0 +1,135 @@
+import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
+import { authorizeList } from "@/lib/access/acts/authorize";
+import { can } from "@/lib/core/permissions/access";
+import { estateIsCurrent } from "@/lib/insight/estate/upkeep";
+import { among } from "@/lib/platform/db/columns";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Versioning } from "@/lib/platform/storage/port/storage";
+import { fingerprintOfApps, whileUnchanged } from "@/lib/state/apps/fingerprint";
+import { visibleApps } from "@/lib/state/apps/service";
+import { apps, versions } from "@/lib/state/apps/tables";
+import { hasWorkDue } from "./indexer";
+import { type SourceRow, sources } from "./tables";
+
+export interface SourceStatus {
+  id: string;
+  /** When it was last listed successfully. */
+  listedAt: string | null;
+  versioning: Versioning;
+  problem: string | null;
+  warning: string | null;
+}
+
+export interface SyncStatus {
+  idle: boolean;
+  apps: number;
+  /** Versions read so far, delete markers aside. */
+  versions: number;
+  /** Versions listed and not yet read. */
+  pending: number;
+  /** Apps whose head is among those. */
+  pendingHeads: number;
+  sources: SourceStatus[];
+  /** Changes whenever something that pages show of apps, versions or locks does. */
+  stamp: string;
+}
+
+function loadSources({ runtime }: Context): Promise<SourceRow[]> {
+  return runtime.db
+    .select()
+    .from(sources)
+    .where(
+      among(
+        sources.id,
+        runtime.sources.map(({ id }) => id),
+      ),
+    )
+    .orderBy(sources.id);
+}
+
+/** Someone with access to only some apps learns neither the buckets' names nor keys from an error. */
+function describeSources(context: Context, rows: SourceRow[]): SourceStatus[] {
+  const seesAll = can(context.actor, "view");
+  return rows.map(({ id, listedAt, versioning, problem, warning }, index) => ({
+    id: seesAll ? id : `source ${index + 1}`,
+    listedAt: listedAt?.toISOString() ?? null,
+    versioning,
+    problem: problem && (seesAll ? problem : "Storage cannot be read. Tell an admin."),
+    warning: seesAll ? warning : null,
+  }));
+}
+
+export async function listSources(context: Context): Promise<SourceStatus[]> {
+  await authorizeList(context, "the sources");
+  return describeSources(context, await loadSources(context));
+}
+
+type VersionCounts = Pick<SyncStatus, "versions" | "pending" | "pendingHeads">;
+
+async function countVersions(context: Context): Promise<VersionCounts> {
+  const counted = (condition: SQL): SQL<number> => sql`(count(*) filter (where ${condition}))::int`;
+  const [counts] = await context.runtime.db
+    .select({
+      versions: counted(sql`${versions.status} not in ('pending', 'deleted')`),
+      pending: counted(sql`${versions.status} = 'pending'`),
+      pendingHeads: counted(sql`${versions.status} = 'pending' and ${versions.id} = ${apps.headId}`),
+    })
+    .from(versions)
+    .innerJoin(apps, eq(apps.id, versions.appId))
+    .where(visibleApps(context));
+  return counts as VersionCounts;
+}
+
+/** Every page shows this, so it must stay cheap. Its `idle` does not wait for the views across apps. */
+export async function glanceAtSync(context: Context): Promise<SyncStatus> {
+  await authorizeList(context, "the state of sync");
+  const { runtime, actor } = context;
+  const ids = runtime.sources.map(({ id }) => id);
+  const visible = visibleApps(context);
+  // In the order that work flows, so that none slips between two of these reads.
+  const sourceRows = await loadSources(context);
+  const [totals] = await runtime.db
+    .select({
+      apps: sql<number>`(count(*) filter (where ${visible}))::int`,
+      updates: sql<string | null>`${fingerprintOfApps} filter (where ${visible})`,
+      busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from known_secrets where not spread)`,
+      locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
+        left join apps on apps.source_id = locks.source_id and apps.key = locks.key
+        where ${can(actor, "view")} or ${visible})`,
+    })
+    .from(apps)
+    .where(among(apps.sourceId, ids));
+  const counts = await whileUnchanged(runtime, "version counts", String(totals?.updates), () => countVersions(context));
+  const statuses = describeSources(context, sourceRows);
+  return {
+    idle: !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested),
+    apps: totals?.apps ?? 0,
+    ...counts,
+    sources: statuses,
+    stamp: runtime.hasher.text(
+      JSON.stringify([
+        totals?.updates,
+        totals?.locks,
+        statuses.map((source) => ({ ...source, listedAt: source.listedAt !== null })),
+      ]),
+    ),
+  };
+}
+
+export async function getSyncStatus(context: Context): Promise<SyncStatus> {
+  const status = await glanceAtSync(context);
+  return { ...status, idle: status.idle && (await estateIsCurrent(context.runtime.db)) };
+}
+
+/** `full` lists every version of every key, which a pass otherwise does once an hour. */
+export async function requestSync(context: Context, full = false): Promise<SyncStatus> {
+  await authorizeList(context, "the state of sync");
+  const { db, jobs, sources: configured } = context.runtime;
+  await db
+    .update(sources)
+    .set({ passesRequested: sql`${sources.passesRequested} + 1`, ...(full && { fullRequested: true }) });
+  await db.update(apps).set({ retryAt: null }).where(isNotNull(apps.retryAt));
+  const status = await getSyncStatus(context);
+  for (const { id } of configured) jobs.wake(`discover ${id}`);
+  return status;
+}

@@ -1,0 +1,128 @@
+/** The last step for a version: compare it with the readable one before, and report it as a write. */
+
+import { and, asc, isNotNull, sql } from "drizzle-orm";
+import { groupBy } from "@/lib/core/lists/group-by";
+import { columnsOf, inBatchesOf, tableOf } from "@/lib/platform/db/bulk";
+import { among, inBatches } from "@/lib/platform/db/columns";
+import type { Queryable } from "@/lib/platform/db/database";
+import type { Elements } from "@/lib/platform/db/text-array";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { observeAll } from "@/lib/review/attribution/old-history";
+import { loadSidesAcross, type Sides } from "@/lib/state/apps/sides";
+import type { App } from "@/lib/state/apps/tables";
+import { type Version, versionChanges, versions } from "@/lib/state/apps/tables";
+import type { Summarised } from "@/lib/state/apps/tasks";
+
+interface Step {
+  appId: string;
+  before: Version | undefined;
+  after: Version;
+}
+
+/** Bounds the instances that one batch may have to read, were every one of them to differ. */
+const INSTANCES_PER_BATCH = 20_000;
+const LEAST_WEIGHT = 60;
+const WRITES_PER_BATCH = 500;
+const STATEMENTS_PER_TRANSACTION = 4;
+
+/** Those whose summary is missing, or is against a version that is no longer the one before. */
+function unsummarised(history: Version[]): Step[] {
+  const steps: Step[] = [];
+  let before: Version | undefined;
+  for (const version of history) {
+    if (version.status !== "indexed") continue;
+    if (version.summary === null || version.comparedTo !== (before?.id ?? null))
+      steps.push({ appId: version.appId, before, after: version });
+    before = version;
+  }
+  return steps;
+}
+
+/** All that a first version holds is new, so counting it needs no attributes. */
+async function compareAll({ db, workers }: Runtime, steps: Step[]): Promise<Summarised> {
+  const [firsts, later] = [steps.filter(({ before }) => !before), steps.filter(({ before }) => before)];
+  const [ofFirsts, ofLater] = [await loadSidesAcross(db, firsts, "names"), await loadSidesAcross(db, later)];
+  const pairs = steps.map(({ appId, before, after }) => ({
+    ...((before ? ofLater : ofFirsts).shift() as Sides),
+    appId,
+    versionId: after.id,
+  }));
+  return workers.background("summariseStored", pairs);
+}
+
+async function storeChanges(db: Queryable, columns: Elements[]): Promise<void> {
+  await db.execute(sql`
+    insert into version_changes (version_id, app_id, address, deposed, previous_address, action, before_id, after_id)
+    select * from ${tableOf(columns.map((column) => [column]))}`);
+}
+
+async function summarise(runtime: Runtime, steps: Step[]): Promise<void> {
+  const { summaries, changes } = await compareAll(runtime, steps);
+  const rows = steps.map(({ before, after }, index) => {
+    Object.assign(after, { comparedTo: before?.id ?? null, summary: summaries[index] });
+    return { id: after.id, comparedTo: after.comparedTo, summary: JSON.stringify(after.summary) };
+  });
+  const ids = rows.map(({ id }) => id);
+  const writes: ((db: Queryable) => Promise<unknown>)[] = [
+    (db) =>
+      db
+        .update(versions)
+        .set({ summary: null })
+        .where(and(among(versions.id, ids), isNotNull(versions.summary))),
+    (db) => db.delete(versionChanges).where(among(versionChanges.versionId, ids)),
+    ...changes.map((columns) => (db: Queryable) => storeChanges(db, columns)),
+    (db) =>
+      db.execute(sql`
+        update versions set compared_to = given.compared_to, summary = given.summary
+        from ${columnsOf(rows, ["id", "comparedTo", "summary"])} as given (id, compared_to, summary) where versions.id = given.id`),
+  ];
+  if (changes.length <= STATEMENTS_PER_TRANSACTION) {
+    return runtime.db.transaction(async (tx) => {
+      for (const write of writes) await write(tx);
+    });
+  }
+  // Too many for one short transaction. The summary goes first and returns last, so work that is cut off is done again.
+  for (const write of writes) await write(runtime.db);
+}
+
+export async function settleVersions(runtime: Runtime, settling: App[]): Promise<void> {
+  const { db } = runtime;
+  const all = await db
+    .select()
+    .from(versions)
+    .where(
+      among(
+        versions.appId,
+        settling.map(({ id }) => id),
+      ),
+    )
+    .orderBy(asc(versions.position));
+  const histories = groupBy(all, ({ appId }) => appId);
+  const steps = [...histories.values()].flatMap(unsummarised);
+  const weigh = ({ before, after }: Step): number =>
+    Math.max(LEAST_WEIGHT, before?.resources ?? 0, after.resources ?? 0);
+  for (const batch of inBatchesOf(steps, weigh, INSTANCES_PER_BATCH)) {
+    runtime.stopping.throwIfAborted();
+    await summarise(runtime, batch);
+  }
+  const unreported = settling.flatMap((app) =>
+    [
+      ...inBatches(
+        histories.get(app.id)?.filter((version) => !version.settled && version.status !== "pending") ?? [],
+        WRITES_PER_BATCH,
+      ),
+    ].map((written) => ({ app, written })),
+  );
+  for (const batch of inBatchesOf(unreported, ({ written }) => written.length, WRITES_PER_BATCH)) {
+    await observeAll(runtime, batch);
+    await db
+      .update(versions)
+      .set({ settled: true })
+      .where(
+        among(
+          versions.id,
+          batch.flatMap(({ written }) => written.map(({ id }) => id)),
+        ),
+      );
+  }
+}

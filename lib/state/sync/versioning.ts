@@ -1,0 +1,20 @@
+import type { Storage, StoredVersion, Versioning } from "@/lib/platform/storage/port/storage";
+import { UNVERSIONED } from "./listing";
+
+/** A limited key may not ask for the bucket's setting, but the newest write among `entries` shows it. */
+export async function versioningOf(storage: Storage, entries: readonly StoredVersion[]): Promise<Versioning> {
+  const stated = await storage.versioning().catch((): Versioning => "unknown");
+  if (stated !== "unknown" || entries.length === 0) return stated;
+  const newest = entries.reduce((a, b) => (b.storedAt > a.storedAt ? b : a));
+  if (newest.versionId !== UNVERSIONED) return "enabled";
+  return entries.some((entry) => entry.versionId !== UNVERSIONED) ? "suspended" : "off";
+}
+
+/** The commands for MinIO and for AWS. */
+export function turnOnVersioning(sourceId: string): [string, string] {
+  const bucket = /^s3:\/\/([^/]+)/.exec(sourceId)?.[1] ?? "BUCKET";
+  return [
+    `mc version enable ALIAS/${bucket}`,
+    `aws s3api put-bucket-versioning --bucket ${bucket} --versioning-configuration Status=Enabled`,
+  ];
+}

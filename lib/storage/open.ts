@@ -1,9 +1,0 @@
-import { FolderStorage } from "./folder/folder-storage";
-import type { Storage } from "./port";
-import { S3Storage } from "./s3/s3-storage";
-import type { SourceSettings } from "./source-settings";
-
-/** Touches neither disk nor network: a wrong setting shows as a StorageError from the first call. */
-export function openStorage(settings: SourceSettings): Storage {
-  return settings.kind === "s3" ? new S3Storage(settings) : new FolderStorage(settings.directory);
-}

@@ -1,7 +1,0 @@
-import type { Hasher, MaskingRules } from "@/lib/secrets/model";
-
-/** The second argument of every task. */
-export interface TaskTools {
-  hasher: Hasher;
-  rules: MaskingRules;
-}

@@ -1,0 +1,156 @@
+/** A refused write comes after the infrastructure has changed, and may be the only record of that. */
+import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import { authorize } from "@/lib/access/acts/authorize";
+import { type AuditedApp, recordAudit } from "@/lib/access/audit/record";
+import { type Actor, can, type Permission } from "@/lib/core/permissions/access";
+import { among, storable } from "@/lib/platform/db/columns";
+import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
+import { explain } from "@/lib/platform/http/responses";
+import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { derivedId } from "@/lib/platform/runtime/ids";
+import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
+import { contentDigest } from "@/lib/state/apps/content-digest";
+import { OWN_FOLDER } from "@/lib/state/apps/naming";
+import type { Place } from "@/lib/state/sync/place";
+import { afterTheFact, recordOutcome } from "./store";
+import { type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
+
+/** Putting a refused state in place is work for those who may roll back. */
+export const HANDLE_REFUSALS: Permission = "rollback";
+
+const NO_SUMMARY: RefusedSummary = {
+  serial: null,
+  resources: null,
+  counts: null,
+  changes: [],
+  changesLeftOut: 0,
+  problem: "Statehouse could not summarise it.",
+};
+
+/** The same for each of the CLI's retries. */
+function idOf(runtime: Runtime, place: Place, bytes: Uint8Array): string {
+  return derivedId(place.id, contentDigest(runtime.hasher, bytes));
+}
+
+function subjectOf(id: string): { label: string; href: string } {
+  return { label: "a refused write", href: `/refused-writes?show=all#${id}` };
+}
+
+async function storeRefused(context: Context, place: Place, bytes: Uint8Array, reason: string): Promise<string> {
+  const { runtime, actor } = context;
+  const { source, key, name, workspace } = place;
+  const id = idOf(runtime, place, bytes);
+  const objectKey = `${source.settings.prefix}${OWN_FOLDER}refused/${key}/${id}`;
+  const head = await source.storage.get(key).catch(() => undefined);
+  await source.storage.put(objectKey, bytes, { atRest: head?.atRest });
+  // Logged before the database is asked, which may be the very thing that has failed.
+  runtime.log.warn({ source: source.id, key: objectKey }, "backend: a refused write was kept aside");
+  const input = { bytes, head: head?.bytes, passphrase: source.settings.passphrase };
+  const summary =
+    head === undefined ? NO_SUMMARY : await runtime.workers.run("summariseRefusedWrite", input).catch(() => NO_SUMMARY);
+  const set = { actorName: actor.name, reason, summary, at: sql`now()`, dismissedAt: null };
+  await runtime.db
+    .insert(refusedWrites)
+    .values({ id, appId: place.id, sourceId: source.id, key, name, workspace, objectKey, size: bytes.length, ...set })
+    .onConflictDoUpdate({ target: refusedWrites.id, set });
+  return id;
+}
+
+/** Never throws, so that the caller learns of the first fault and not of a second. */
+export async function keepAside(context: Context, place: Place, bytes: Uint8Array, error: unknown): Promise<void> {
+  const reason = storable(explain(error)?.message ?? "Statehouse failed. Its log has the cause.");
+  let id: string | undefined;
+  await afterTheFact(context.runtime, async () => {
+    if (bytes.length > 0) id = await storeRefused(context, place, bytes, reason);
+  });
+  const refused = isServiceError(error);
+  await recordOutcome(context, {
+    action: "backend.write",
+    outcome: refused ? "refused" : "failed",
+    phrase: `${refused ? "was refused when trying" : "failed"} to write the state of {app}${id ? ", which is kept as {subject}" : ""}`,
+    app: place,
+    subject: id ? subjectOf(id) : undefined,
+    details: { reason },
+  });
+}
+
+/** These very bytes have now been stored, as when a retry outlasts a fault. */
+export async function forgetRefusal(runtime: Runtime, place: Place, bytes: Uint8Array): Promise<void> {
+  await runtime.db
+    .update(refusedWrites)
+    .set({ dismissedAt: sql`now()` })
+    .where(and(eq(refusedWrites.id, idOf(runtime, place, bytes)), isNull(refusedWrites.dismissedAt)));
+}
+
+function appOf({ appId, key, name }: RefusedWrite): AuditedApp {
+  return { id: appId, key, name };
+}
+
+/** Newest first. */
+export async function listRefusedWrites(
+  context: Context,
+  query: PageQuery & { dismissed?: boolean },
+): Promise<Page<RefusedWrite>> {
+  const { runtime, actor } = context;
+  await authorize(context, { permission: HANDLE_REFUSALS, action: "view", attempt: "see refused writes", app: "any" });
+  const configured = among(
+    refusedWrites.sourceId,
+    runtime.sources.map(({ id }) => id),
+  );
+  const rows = await runtime.db
+    .select()
+    .from(refusedWrites)
+    .where(and(configured, query.dismissed ? undefined : isNull(refusedWrites.dismissedAt)))
+    .orderBy(desc(refusedWrites.at), refusedWrites.id);
+  return slicePage(
+    rows.filter((row) => can(actor, HANDLE_REFUSALS, row)),
+    query,
+  );
+}
+
+async function getRefusedWrite(context: Context, id: string, action: string, attempt: string): Promise<RefusedWrite> {
+  await authorize(context, { permission: HANDLE_REFUSALS, action, attempt, app: "any" });
+  const [row] = await context.runtime.db.select().from(refusedWrites).where(eq(refusedWrites.id, id));
+  if (row && can(context.actor, HANDLE_REFUSALS, row)) return row;
+  throw new ServiceError("not-found", "There is no such refused write. GET /api/v1/refused-writes lists them.");
+}
+
+/** The file holds secrets, so it takes one of the two permissions that give raw state. */
+export function downloadPermission(actor: Actor, write: RefusedWrite): Permission {
+  return can(actor, "state:read", write) ? "state:read" : "reveal";
+}
+
+export async function downloadRefusedWrite(context: Context, id: string): Promise<Uint8Array> {
+  const { runtime, actor } = context;
+  const act = { action: "state.download", attempt: "download a refused write" };
+  const write = await getRefusedWrite(context, id, act.action, act.attempt);
+  const app = appOf(write);
+  await authorize(context, { ...act, permission: downloadPermission(actor, write), app });
+  const object = await sourceOf(runtime, write).storage.get(write.objectKey);
+  if (!object) throw new ServiceError("not-found", `${write.objectKey} has been removed from ${write.sourceId}.`);
+  await runtime.db.transaction((tx) =>
+    recordAudit(tx, context, {
+      action: act.action,
+      phrase: "downloaded {subject} to {app}",
+      app,
+      subject: subjectOf(id),
+    }),
+  );
+  return object.bytes;
+}
+
+/** Takes it off the list. The file stays in storage. */
+export async function dismissRefusedWrite(context: Context, id: string): Promise<void> {
+  const action = "backend.dismiss";
+  const write = await getRefusedWrite(context, id, action, "dismiss a refused write");
+  await context.runtime.db.transaction(async (tx) => {
+    const changed = await tx
+      .update(refusedWrites)
+      .set({ dismissedAt: sql`now()` })
+      .where(and(eq(refusedWrites.id, id), isNull(refusedWrites.dismissedAt)))
+      .returning({ id: refusedWrites.id });
+    const event = { action, phrase: "dismissed {subject} to {app}", app: appOf(write), subject: subjectOf(id) };
+    if (changed.length > 0) await recordAudit(tx, context, event);
+  });
+}

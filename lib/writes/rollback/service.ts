@@ -1,0 +1,220 @@
+import { randomUUID } from "node:crypto";
+import { and, desc, eq, or, sql } from "drizzle-orm";
+import * as z from "zod";
+import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
+import { recordAudit } from "@/lib/access/audit/record";
+import { notify } from "@/lib/access/notifications/queue";
+import { storable } from "@/lib/platform/db/columns";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { randomId } from "@/lib/platform/runtime/ids";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { ruleFor } from "@/lib/review/plans/rules";
+import { appLabel } from "@/lib/state/apps/naming";
+import { getApp, visibleApps } from "@/lib/state/apps/service";
+import { type App, apps } from "@/lib/state/apps/tables";
+import { versionLabel } from "@/lib/state/apps/version-words";
+import { assertUnlocked } from "./locking";
+import { requestPath, risks } from "./model";
+import { eventOf, reload } from "./record";
+import { whyNotConfirm } from "./second-operator";
+import { leaseOf, settleAbandoned } from "./settle";
+import { type Rollback, rollbacks } from "./tables";
+import { assertAllowed, readSituation, refusal } from "./versions-involved";
+import { carryOut, outcomeUnknown } from "./write";
+
+export const rollbackRequest = z.object({
+  to: z.string().min(1).describe("The version to restore."),
+  expectedHead: z.string().nullable().describe("The head that was previewed. For a deleted state, null also works."),
+  reason: z.string().trim().min(1, "say why").max(2000).transform(storable),
+  confirmUnreadableHead: z.boolean().optional().describe("Needed when the head cannot be read."),
+  confirmDifferentLineage: z.boolean().optional().describe("Needed when the head has another lineage."),
+});
+
+export type RollbackRequest = z.infer<typeof rollbackRequest>;
+
+const LONGEST_KEY = 255;
+
+function act(app: App, action: string, attempt: string): Act {
+  return { permission: "rollback", action: `rollback.${action}`, attempt, app };
+}
+
+/** Rollbacks of one app take turns, each after settling whatever an earlier one left. */
+function inTurn(runtime: Runtime, app: App, work: () => Promise<Rollback>): Promise<Rollback> {
+  return runtime.leases.inTurn(leaseOf(app.id), async () => {
+    const unknown = (await settleAbandoned(runtime, app.id)).find(({ status }) => status === "running");
+    if (unknown) throw outcomeUnknown(unknown);
+    return work();
+  });
+}
+
+/** A try that wrote nothing gives its key up, so that the same request can be sent again. */
+async function findRepeated(
+  { runtime: { db }, actor }: Context,
+  app: App,
+  input: RollbackRequest,
+  key: string,
+): Promise<Rollback | undefined> {
+  const same = and(eq(rollbacks.appId, app.id), eq(rollbacks.requesterId, actor.id), eq(rollbacks.idempotencyKey, key));
+  await db
+    .update(rollbacks)
+    .set({ idempotencyKey: null })
+    .where(and(same, eq(rollbacks.status, "failed")));
+  const [earlier] = await db.select().from(rollbacks).where(same);
+  if (!earlier) return undefined;
+  const sameHead = input.expectedHead === null || input.expectedHead === earlier.expectedHead;
+  if (earlier.toVersionId !== input.to || !sameHead || earlier.reason !== input.reason)
+    throw refusal("idempotency-mismatch", "This Idempotency-Key was used for a different rollback. Use a new one.");
+  if (earlier.status === "cancelled")
+    throw refusal("cancelled", "This request was cancelled. Use a new key to ask again.");
+  return earlier;
+}
+
+function askSecondOperator(context: Context, values: typeof rollbacks.$inferInsert): Promise<Rollback> {
+  return context.runtime.db.transaction(async (tx) => {
+    const same = and(
+      eq(rollbacks.appId, values.appId),
+      eq(rollbacks.status, "awaiting"),
+      eq(rollbacks.toVersionId, values.toVersionId),
+      sql`${rollbacks.expectedHead} is not distinct from ${values.expectedHead}`,
+    );
+    if (await tx.$count(rollbacks, same))
+      throw refusal(
+        "already-requested",
+        "This rollback is waiting for a second operator already. History links to it.",
+      );
+    await tx.insert(rollbacks).values(values);
+    const rollback = await reload(tx, values);
+    const text = `${context.actor.name} needs a second operator to roll ${appLabel(rollback.app)} back to ${rollback.toLabel}.`;
+    await notify(tx, { event: "rollback", app: rollback.app, text, path: requestPath(rollback) });
+    await recordAudit(tx, context, eventOf(rollback, "request", "asked to roll {app} back to {subject}"));
+    return rollback;
+  });
+}
+
+/** Gives a rollback that is `done`, or `awaiting` a second operator. Anything else is thrown. */
+export async function rollBack(
+  context: Context,
+  appId: string,
+  input: RollbackRequest,
+  idempotencyKey?: string,
+): Promise<Rollback> {
+  const { runtime, actor, origin } = context;
+  const app = await getApp(context, appId);
+  if (idempotencyKey && idempotencyKey.length > LONGEST_KEY)
+    throw new ServiceError("invalid", `Idempotency-Key: use at most ${LONGEST_KEY} characters.`);
+  return perform(context, act(app, "start", "roll back {app}"), () =>
+    inTurn(runtime, app, async () => {
+      const repeated = idempotencyKey && (await findRepeated(context, app, input, idempotencyKey));
+      if (repeated) return repeated;
+      // A look before locking, so that a hopeless request disturbs nobody's plan.
+      const situation = await readSituation(runtime, app, input.to);
+      const accepted = risks.filter((risk) => input[risk] && situation.risks.includes(risk));
+      const { secondOperator } = await ruleFor(runtime.db, app);
+      if (!secondOperator) await assertUnlocked(situation.source, app.key);
+      assertAllowed(situation, { expectedHead: input.expectedHead, accepted });
+      const values = {
+        id: randomId(),
+        appId: app.id,
+        app: { id: app.id, sourceId: app.sourceId, key: app.key, name: app.name, workspace: app.workspace },
+        toVersionId: situation.target.id,
+        toLabel: versionLabel(situation.target),
+        expectedHead: situation.head?.id ?? null,
+        reason: input.reason,
+        accepted,
+        requesterId: actor.id,
+        requester: { actor, origin },
+        idempotencyKey: idempotencyKey || null,
+        lockId: randomUUID(),
+      };
+      if (secondOperator) return askSecondOperator(context, { ...values, status: "awaiting" });
+      await runtime.db.insert(rollbacks).values({ ...values, status: "running", unsettled: true });
+      return carryOut(runtime, await reload(runtime.db, values), situation);
+    }),
+  );
+}
+
+export async function getRollback(context: Context, id: string): Promise<{ rollback: Rollback; app: App }> {
+  await authorizeList(context, "a rollback");
+  const [found] = await context.runtime.db
+    .select({ rollback: rollbacks, app: apps })
+    .from(rollbacks)
+    .innerJoin(apps, eq(apps.id, rollbacks.appId))
+    .where(and(eq(rollbacks.id, id), visibleApps(context)));
+  if (!found) throw new ServiceError("not-found", "There is no such rollback. GET /api/v1/rollbacks lists them.");
+  return found;
+}
+
+/** `open` keeps those that are unsettled, or await a second operator and could still be confirmed. Newest first. */
+export async function listRollbacks(context: Context, filter: { app?: string; open?: boolean }): Promise<Rollback[]> {
+  await authorizeList(context, "the rollbacks");
+  const confirmable = and(eq(rollbacks.status, "awaiting"), eq(rollbacks.expectedHead, apps.headId));
+  const rows = await context.runtime.db
+    .select({ rollback: rollbacks })
+    .from(rollbacks)
+    .innerJoin(apps, eq(apps.id, rollbacks.appId))
+    .where(
+      and(
+        visibleApps(context),
+        filter.app === undefined ? undefined : eq(rollbacks.appId, filter.app),
+        filter.open ? or(confirmable, eq(rollbacks.unsettled, true)) : undefined,
+      ),
+    )
+    .orderBy(desc(rollbacks.createdAt), rollbacks.id);
+  return rows.map(({ rollback }) => rollback);
+}
+
+function notAwaiting(): ServiceError {
+  return refusal("not-awaiting", "This rollback is no longer waiting for a second operator. Look at its outcome.");
+}
+
+function answerRequest(
+  context: Context,
+  { id }: Rollback,
+  answer: { set: Partial<Rollback>; action: string; phrase: string },
+): Promise<Rollback> {
+  return context.runtime.db.transaction(async (tx) => {
+    const [rollback] = await tx
+      .update(rollbacks)
+      .set(answer.set)
+      .where(and(eq(rollbacks.id, id), eq(rollbacks.status, "awaiting")))
+      .returning();
+    if (!rollback) throw notAwaiting();
+    await recordAudit(tx, context, eventOf(rollback, answer.action, answer.phrase));
+    return rollback;
+  });
+}
+
+/** A held lock leaves the request waiting, so that it can be confirmed once the lock is gone. */
+export async function confirmRollback(context: Context, id: string): Promise<Rollback> {
+  const { runtime, actor, origin } = context;
+  const { rollback, app } = await getRollback(context, id);
+  return perform(context, act(app, "confirm", "confirm a rollback of {app}"), async () => {
+    const objection = await whyNotConfirm(context, rollback);
+    if (objection) throw new ServiceError("forbidden", objection, "second-operator");
+    return inTurn(runtime, app, async () => {
+      if ((await reload(runtime.db, rollback)).status !== "awaiting") throw notAwaiting();
+      const situation = await readSituation(runtime, app, rollback.toVersionId);
+      await assertUnlocked(situation.source, app.key);
+      assertAllowed(situation, rollback);
+      const running = await answerRequest(context, rollback, {
+        set: { status: "running", unsettled: true, confirmer: { actor, origin } },
+        action: "confirm",
+        phrase: "confirmed rolling {app} back to {subject}",
+      });
+      return carryOut(runtime, running, situation);
+    });
+  });
+}
+
+/** Any operator of the app may, the requester included. */
+export async function cancelRollback(context: Context, id: string): Promise<Rollback> {
+  const { rollback, app } = await getRollback(context, id);
+  return perform(context, act(app, "cancel", "cancel a rollback of {app}"), () =>
+    answerRequest(context, rollback, {
+      set: { status: "cancelled" },
+      action: "cancel",
+      phrase: "cancelled the request to roll {app} back to {subject}",
+    }),
+  );
+}

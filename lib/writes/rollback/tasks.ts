@@ -1,0 +1,32 @@
+import { isUnreadable } from "@/lib/core/terraform/unreadable";
+import { stateDigest } from "@/lib/platform/storage/s3/state-digest";
+import type { TaskTools } from "@/lib/platform/workers/task";
+import { contentDigest } from "@/lib/state/apps/content-digest";
+import { type Restoration, restore } from "./restore";
+
+export interface Restored {
+  bytes: Uint8Array;
+  contentDigest: string;
+  md5: string;
+}
+
+/** `previewed` is the content digest of the version that the operator saw. */
+export function restoreState(
+  input: Restoration & { previewed: string | null },
+  { hasher }: TaskTools,
+): Restored | { problem: string } {
+  if (contentDigest(hasher, input.target) !== input.previewed) {
+    return { problem: "The bucket now gives other bytes for it than were previewed. Choose another version." };
+  }
+  try {
+    const bytes = new Uint8Array(restore(input));
+    return { bytes, contentDigest: contentDigest(hasher, bytes), md5: stateDigest(bytes) };
+  } catch (error) {
+    if (isUnreadable(error)) return { problem: error.message };
+    throw error;
+  }
+}
+
+export function digestOfStoredState(bytes: Uint8Array, { hasher }: TaskTools): string {
+  return contentDigest(hasher, bytes);
+}

@@ -1,0 +1,129 @@
+/** Judges a rollback against the bucket as it is now. The preview asks once, and the write again under the lock. */
+import { desc, eq } from "drizzle-orm";
+import { ServiceError } from "@/lib/platform/process/errors";
+import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
+import type { Source } from "@/lib/platform/runtime/sources";
+import type { Versioning } from "@/lib/platform/storage/port/storage";
+import type { App } from "@/lib/state/apps/tables";
+import { type Version, versions } from "@/lib/state/apps/tables";
+import { versionLabel } from "@/lib/state/apps/version-words";
+import { versionOf } from "@/lib/state/browse/versions";
+import { UNVERSIONED } from "@/lib/state/sync/listing";
+import { refreshApp } from "@/lib/state/sync/refresh";
+import { type Risk, riskWords } from "./model";
+
+export interface Situation {
+  app: App;
+  source: Source;
+  /** Newest first. */
+  history: Version[];
+  head: Version | undefined;
+  target: Version;
+  /** The version whose key seals the new one, if it is to be encrypted. */
+  envelope: Version | undefined;
+  risks: Risk[];
+  /** Why this rollback cannot be done, whatever is confirmed. */
+  obstacle: ServiceError | undefined;
+}
+
+export function refusal(code: string, message: string): ServiceError {
+  return new ServiceError("conflict", message, code);
+}
+
+export function isLive(version: Version | undefined): version is Version {
+  return version !== undefined && version.status !== "deleted";
+}
+
+function targetProblem(target: Version): string | undefined {
+  if (target.status === "deleted")
+    return "At this point the state was deleted, and Statehouse never deletes a state. Choose a version that holds one.";
+  if (target.status === "empty") return "This version is an empty object. Choose a version that holds a state.";
+  if (target.status !== "indexed")
+    return `This version cannot be read, so it cannot be restored. ${target.problem ?? "Choose another."}`;
+  if (target.gone)
+    return "The bucket no longer has this version. Statehouse keeps only a masked copy, which cannot be restored. Choose another.";
+  if (target.format !== "v4" && target.format !== "v3")
+    return "This version is the output of `show -json`, which Terraform cannot use as state. Choose another.";
+  return undefined;
+}
+
+/** Without versioning, a write replaces the one version whose id is "null". */
+function wouldLoseVersion(history: Version[], head: Version | undefined, versioning: Versioning): boolean {
+  if (versioning === "enabled") return false;
+  const exposed = versioning === "unknown" ? [head] : history;
+  return exposed.some((version) => isLive(version) && !version.gone && version.storageVersionId === UNVERSIONED);
+}
+
+/** The newest state shows how the configuration encrypts today, unless it is another app's. */
+function chooseEnvelope(latest: Version | undefined, target: Version): Version | undefined {
+  if (!latest?.encrypted) return target.encrypted ? target : undefined;
+  const usable = latest.status === "indexed" && !latest.gone && latest.lineage === target.lineage;
+  return usable || !target.encrypted ? latest : target;
+}
+
+function findObstacle(
+  { source, history, head, target, envelope }: Omit<Situation, "obstacle">,
+  versioning: Versioning,
+): ServiceError | undefined {
+  if (wouldLoseVersion(history, head, versioning)) {
+    const message = `Versioning is not on for ${source.storage.location}, so this write would destroy a stored state. Turn it on, then try again.`;
+    return refusal("not-versioned", message);
+  }
+  const problem = targetProblem(target);
+  if (problem) return refusal("unusable-target", problem);
+  if (target.id === head?.id)
+    return refusal("already-head", "This version is the current state already. Choose an earlier one.");
+  if (envelope && (envelope.status !== "indexed" || envelope.gone || !source.settings.passphrase)) {
+    const cause = envelope.problem ?? "Set STATEHOUSE_PASSPHRASE, or choose an encrypted version.";
+    return refusal("encrypted", `This state is encrypted, and plain text is never written over it. ${cause}`);
+  }
+  return undefined;
+}
+
+function findRisks(head: Version | undefined, target: Version): Risk[] {
+  const risks: Risk[] = [];
+  if (head?.status === "unreadable" || head?.status === "encrypted") risks.push("confirmUnreadableHead");
+  const known = head?.status === "indexed" || Boolean(head?.lineage);
+  if (known && head?.lineage !== target.lineage) risks.push("confirmDifferentLineage");
+  return risks;
+}
+
+/** Newest first. */
+export function historyOf({ db }: Runtime, app: App): Promise<Version[]> {
+  return db.select().from(versions).where(eq(versions.appId, app.id)).orderBy(desc(versions.position));
+}
+
+/** With `locked`, it reads every version that sync has not, and takes the versioning that the lock showed. */
+export async function readSituation(
+  runtime: Runtime,
+  known: Pick<App, "sourceId" | "key">,
+  to: string,
+  locked?: { versioning: Versioning },
+): Promise<Situation> {
+  const source = sourceOf(runtime, known);
+  const { app, head } = await refreshApp(runtime, source, known.key, locked ? "history" : "head");
+  const target = await versionOf(runtime, app, to);
+  const history = await historyOf(runtime, app);
+  const latest = history.find(({ status }) => status === "indexed" || status === "encrypted");
+  const envelope = chooseEnvelope(latest, target);
+  const facts = { app, source, history, head, target, envelope, risks: findRisks(head, target) };
+  return { ...facts, obstacle: findObstacle(facts, locked?.versioning ?? (await source.storage.versioning())) };
+}
+
+export function headChanged(head?: Version): ServiceError {
+  const writer = head?.writer ? ` by ${head.writer.who}` : "";
+  const now = head
+    ? `: it is now ${versionLabel(head)} (${head.id}), stored ${head.storedAt.toISOString()}${writer}`
+    : "";
+  return refusal("head-changed", `The head is not the one previewed${now}. Nothing was written. Preview again.`);
+}
+
+export function assertAllowed(situation: Situation, request: { expectedHead: string | null; accepted: Risk[] }): void {
+  const { head, obstacle, risks } = situation;
+  if (request.expectedHead === null ? isLive(head) : request.expectedHead !== head?.id) throw headChanged(head);
+  if (obstacle) throw obstacle;
+  const missing = risks.filter((risk) => !request.accepted.includes(risk));
+  if (missing.length === 0) return;
+  const asks = missing.map((risk) => `${riskWords[risk].title}. To replace it, send "${risk}": true.`);
+  throw refusal("confirmation-needed", asks.join(" "));
+}
