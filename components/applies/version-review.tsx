@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { outcomeLabels, type ReviewOutcome } from "@/lib/review/attribution/outcomes";
-import type { VersionReview as Review } from "@/lib/review/gate/tables";
+import type { VersionReview as Review } from "@/lib/review/attribution/tables";
 import { DifferenceDialog } from "./difference-dialog";
 
 const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: string }> = {

@@ -5,7 +5,7 @@ import { Callout } from "@/components/ui/callout";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
-import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import type { AppDetail } from "@/lib/state/apps/service";
 import { appStatus } from "@/lib/state/apps/status";
 import { operationName } from "@/lib/state/apps/version-words";

@@ -8,12 +8,12 @@ import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { Context } from "@/lib/platform/runtime/context";
 import { planPath } from "@/lib/review/plans/links";
 import { plansAwaiting } from "@/lib/review/plans/list";
 import { appPath } from "@/lib/state/apps/links";
-import { appLabel } from "@/lib/state/apps/naming";
 import { operationName } from "@/lib/state/apps/version-words";
 import type { Overview } from "@/lib/state/browse/overview";
 

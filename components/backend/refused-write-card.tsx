@@ -7,7 +7,7 @@ import { CountsBadge } from "@/components/ui/counts-badge";
 import { Time } from "@/components/ui/time";
 import type { Action } from "@/lib/core/diff/model";
 import { type Actor, can } from "@/lib/core/permissions/access";
-import { appLabel } from "@/lib/state/apps/naming";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { downloadPermission } from "@/lib/writes/backend/refused";
 import type { RefusedSummary, RefusedWrite } from "@/lib/writes/backend/tables";
 import { DismissButton } from "./dismiss-button";

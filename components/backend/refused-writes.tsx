@@ -3,8 +3,8 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
 import { can } from "@/lib/core/permissions/access";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
-import { appLabel } from "@/lib/state/apps/naming";
 import { HANDLE_REFUSALS, listRefusedWrites } from "@/lib/writes/backend/refused";
 
 const NAMED = 3;

@@ -1,13 +1,13 @@
 "use client";
 
 import { createContext, use } from "react";
-import type { Listing, PinnedChange, Place } from "@/lib/core/diff-view/model";
+import type { ChangeLocation, Listing, PinnedChange } from "@/lib/core/diff-view/model";
 import type { Target } from "@/lib/core/diff-view/query";
 import type { Path } from "@/lib/core/terraform/value";
 import type { DiffAnnotations } from "./annotations";
 import type { Environments } from "./wording";
 
-export interface Arrival extends Place {
+export interface Arrival extends ChangeLocation {
   path?: Path;
   /** Differs each time that a link is followed. */
   visit: string;

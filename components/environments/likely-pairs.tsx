@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { AppRef } from "@/lib/insight/estate/app-ref";
 import { withParams } from "@/lib/insight/estate/links";
-import { appLabel } from "@/lib/state/apps/naming";
 
 const PAIRS_SHOWN = 8;
 

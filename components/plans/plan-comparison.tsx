@@ -5,9 +5,9 @@ import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { openDiff } from "@/lib/core/diff-view";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { ShownComparison, Side } from "@/lib/review/plans/compare";
 import { planPath } from "@/lib/review/plans/links";
-import { appLabel } from "@/lib/state/apps/naming";
 
 function SideCard({ label, side: { detail, revision } }: { label: string; side: Side }): ReactNode {
   return (

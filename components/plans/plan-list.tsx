@@ -4,10 +4,10 @@ import { Badge } from "@/components/ui/badge";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import { planPath } from "@/lib/review/plans/links";
 import type { PlanDetail } from "@/lib/review/plans/service";
-import { appLabel } from "@/lib/state/apps/naming";
 import { PlanStatusBadge } from "./plan-status";
 
 function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): ReactNode {

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { PlanStatusBadge } from "@/components/plans/plan-status";
 import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
-import { appLabel } from "@/lib/state/apps/naming";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { PlanMenu } from "./plan-menu";
 import { useReview } from "./review-context";
 import { RevisionPicker } from "./revision-bar";

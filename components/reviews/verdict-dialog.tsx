@@ -8,9 +8,9 @@ import { Dialog, DialogClose } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { Verdict } from "@/lib/review/plans/review-model";
-import { appLabel } from "@/lib/state/apps/naming";
 import { useDraft, writeDraft } from "./drafts";
 import { useReview } from "./review-context";
 

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
-import { appLabel } from "@/lib/state/apps/naming";
 import { requestPath } from "@/lib/writes/rollback/model";
 import { listRollbacks } from "@/lib/writes/rollback/service";
 

@@ -4,6 +4,12 @@ import { betterAuth } from "better-auth/minimal";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import { sessions, users } from "./tables";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    auth: ReturnType<typeof createAuth>;
+  }
+}
+
 function inOurTerms(message: string): string {
   return message.replace(/\n.*/s, "").replaceAll("BETTER_AUTH_SECRET", "STATEHOUSE_SECRET");
 }

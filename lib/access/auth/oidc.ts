@@ -13,6 +13,12 @@ import { safeNextPath } from "./next-path";
 import { authSettings, type OidcSettings } from "./settings";
 import type { SsoFault } from "./sso-faults";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    oidcClient: Client;
+  }
+}
+
 const PROVIDER = "oidc";
 const DISCOVERY_TIMEOUT_MS = 10_000;
 
@@ -117,10 +123,10 @@ type Client = ReturnType<typeof createClient>;
 async function clientOf(runtime: Runtime): Promise<Client> {
   const { oidc } = authSettings(runtime.settings);
   if (!oidc) throw new ServiceError("not-found", "Single sign-on is not set up. See STATEHOUSE_OIDC_ISSUER.");
-  const client = shared(runtime, "oidc", () => createClient(runtime, oidc));
+  const client = shared(runtime, "oidcClient", () => createClient(runtime, oidc));
   const ready = await Promise.race([client.$context, delay(DISCOVERY_TIMEOUT_MS, undefined, { ref: false })]);
   if (ready?.socialProviders.length) return client;
-  runtime.memory.delete("oidc");
+  runtime.memory.oidcClient = undefined;
   throw new ServiceError(
     "unavailable",
     "The identity provider is not answering. Try again; if it lasts, check STATEHOUSE_OIDC_ISSUER.",

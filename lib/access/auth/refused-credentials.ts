@@ -5,6 +5,13 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { shared } from "@/lib/platform/runtime/runtime";
 import { networkOf, WINDOW_MS } from "./attempts";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    refusedKnownCredentials: LRUCache<string, true>;
+    refusedUnknownCredentials: LRUCache<string, true>;
+  }
+}
+
 /** A caller who has not proved who they are. */
 export type Visit = Omit<Context, "actor">;
 
@@ -17,7 +24,7 @@ const MOST_IN_WINDOW = 100;
 export async function recordRefusedCredential({ runtime, origin }: Visit, event: AuditEvent): Promise<void> {
   const recent = shared(
     runtime,
-    event.subject ? "refused known credentials" : "refused unknown credentials",
+    event.subject ? "refusedKnownCredentials" : "refusedUnknownCredentials",
     () => new LRUCache<string, true>({ max: MOST_IN_WINDOW, ttl: WINDOW_MS, ttlAutopurge: true }),
   );
   const key = JSON.stringify([event.action, event.subject, event.details, networkOf(origin.ip)]);

@@ -7,6 +7,12 @@ import type { Job } from "@/lib/platform/runtime/scheduler";
 import { messageOf } from "./message";
 import { type Delivery, deliveries, type Webhook, webhooks } from "./tables";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    drainingWebhooks: Set<string>;
+  }
+}
+
 const TIMEOUT_MS = 10_000;
 const CLAIM_SECONDS = 60;
 /** The wait after each failed attempt: about a day in all. */
@@ -89,7 +95,7 @@ async function drain(runtime: Runtime, webhookId: string): Promise<void> {
 /** Each webhook drains by itself, so a receiver that hangs delays no other. */
 async function startDraining(runtime: Runtime): Promise<void> {
   const { db, log, stopping } = runtime;
-  const draining = shared(runtime, "draining webhooks", () => new Set<string>());
+  const draining = shared(runtime, "drainingWebhooks", () => new Set<string>());
   const waiting = db.select({ id: deliveries.webhookId }).from(deliveries).where(isDue);
   const due = await db
     .select({ id: webhooks.id })

@@ -10,7 +10,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { FolderStorage } from "@/lib/platform/storage/folder/folder-storage";
 import { newLock } from "@/lib/platform/storage/port/lock-info";
 import { fileLock } from "@/lib/platform/storage/s3/file-lock";
-import { watchedSources } from "@/lib/review/gate/tables";
+import { watchedSources } from "@/lib/review/attribution/tables";
 import { addComment } from "@/lib/review/plans/comments";
 import type { PlanMeta } from "@/lib/review/plans/meta";
 import { submitPlanByHint } from "@/lib/review/plans/upload";

@@ -1,5 +1,11 @@
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    requestCounts: Map<string, RequestCount>;
+  }
+}
+
 export const DURATION_BOUNDS = [0.01, 0.05, 0.2, 1, 5, 30, Number.POSITIVE_INFINITY];
 
 export type RequestLabels = { method: string; route: string; status: number };
@@ -13,7 +19,7 @@ export interface RequestCount {
 
 /** Of this process, since it started. */
 export function requestCounts(runtime: Runtime): Map<string, RequestCount> {
-  return shared(runtime, "request-counts", () => new Map());
+  return shared(runtime, "requestCounts", () => new Map());
 }
 
 export function countRequest(runtime: Runtime, labels: RequestLabels, seconds: number): void {

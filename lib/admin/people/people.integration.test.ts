@@ -245,7 +245,7 @@ test("grants and the reveal permission take effect at once, and each change is a
 
 test("one-click sign-in exists only in the demo, for local requests, and its session opens nothing else", async () => {
   await t.person("reviewer");
-  const demo = { ...t.runtime, settings: { ...t.runtime.settings, demo: true }, memory: new Map() };
+  const demo = { ...t.runtime, settings: { ...t.runtime.settings, demo: true }, memory: {} };
   const click = (headers: Record<string, string>) =>
     demoSignIn(new Request(t.runtime.settings.url, { method: "POST", headers, body: '{"role":"reviewer"}' }));
   publishRuntime(t.runtime);

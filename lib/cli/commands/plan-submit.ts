@@ -24,13 +24,13 @@ interface Submitted {
   status: string;
 }
 
-interface Place {
+interface AppHint {
   key?: string;
   source?: string;
 }
 
-function placeOf(client: Client, target: BackendTarget): Promise<Place> | Place {
-  if (target.name) return client.request<Place>("/applies/backend", { query: { name: target.name } });
+function hintFor(client: Client, target: BackendTarget): Promise<AppHint> | AppHint {
+  if (target.name) return client.request<AppHint>("/applies/backend", { query: { name: target.name } });
   return { key: objectKeyOf(target), source: target.bucket };
 }
 
@@ -42,11 +42,11 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const { app, title, description, author, ref, commit, pullRequest, ciUrl } = options;
   const { sha256, sourceDigest, lineage, serial } = plan;
   const meta = { sha256, sourceDigest, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
-  const upload = (place: Place): Promise<Submitted> =>
+  const upload = (place: AppHint): Promise<Submitted> =>
     client.request("/plans", { query: { ...meta, ...place }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
 
   // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
-  const own = await placeOf(client, targetOf(plan, client.url));
+  const own = await hintFor(client, targetOf(plan, client.url));
   let submitted: Submitted | undefined;
   if (own.key && (!app || app === own.key)) {
     submitted = await upload(own).catch((error: unknown) => {

@@ -1,4 +1,4 @@
-import { diffPlan } from "@/lib/core/diff/plans";
+import { assessPlan } from "@/lib/core/findings/findings";
 import { planJson, stateJson } from "@/lib/core/report/json";
 import { planMarkdown, stateMarkdown } from "@/lib/core/report/markdown";
 import { planText, stateText } from "@/lib/core/report/text";
@@ -10,7 +10,7 @@ export async function runShow(file: string, options: FormatOptions): Promise<num
   const context = await maskingContext();
   const raw = readInput(file, await loadInput(file));
   if (raw.kind === "plan") {
-    const plan = diffPlan(maskPlan(raw, context).plan);
+    const plan = assessPlan(maskPlan(raw, context).plan);
     await print(
       { json: () => planJson(plan), markdown: () => planMarkdown(plan), text: (style) => planText(plan, style) },
       options,

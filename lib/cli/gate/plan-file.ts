@@ -5,8 +5,8 @@ import { isEnvelope, openEnvelope } from "@/lib/core/terraform/encryption";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import type { ValueMap } from "@/lib/core/terraform/value";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import type { BackendTarget } from "@/lib/review/gate/target";
-import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
 import { SOURCE_MEMBER, sourceDigest } from "./source-digest";
 import { packedStrings, protobufField } from "./wire";
 

@@ -1,7 +1,7 @@
 /** An import's report, for a terminal. */
 
 import { visible } from "@/lib/core/report/lines";
-import { appLabel } from "@/lib/state/apps/naming";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { AppReport, Report } from "@/lib/writes/import/directory";
 import type { ImportResult } from "@/lib/writes/import/model";
 

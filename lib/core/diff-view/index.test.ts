@@ -1,15 +1,15 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { comparePlans } from "@/lib/core/diff/compare-plans";
-import { diffPlan } from "@/lib/core/diff/plans";
 import { entry, planFrom, planWith, stateDiffFrom } from "@/lib/core/diff/testing";
+import { assessPlan } from "@/lib/core/findings/findings";
 import { answerDiffQuery, diffLink, openDiff } from "./index";
 import { ENTRIES_PER_PAGE } from "./model";
 import { changesUnseen, layoutOf, startsBrief } from "./row-layout";
 
 const open = (diff, query = {}) => openDiff(diff, new URLSearchParams(query));
 const answer = (diff, query) => answerDiffQuery(diff, new URLSearchParams(query));
-const fixture = (name) => diffPlan(planFrom(`plans/${name}/plan.json`));
+const fixture = (name) => assessPlan(planFrom(`plans/${name}/plan.json`));
 const sizeOf = (payload) => JSON.stringify(payload).length;
 const range = (length) => Array.from({ length }, (_, index) => index);
 
@@ -36,7 +36,7 @@ function rowsOf(diff, { section, key, runs }) {
 
 it("an object that comes or goes has one fold for its empty and null attributes", () => {
   const object = { name: "a", tags: {}, note: "", zone: null };
-  const diff = diffPlan(planWith([entry("a.gone", object, null), entry("a.new", null, object)]));
+  const diff = assessPlan(planWith([entry("a.gone", object, null), entry("a.new", null, object)]));
   for (const { key, isWhole, unchanged } of changesIn(diff)) {
     expect([isWhole, unchanged]).toEqual([true, 3]);
     const { value } = answer(diff, { ask: "unchanged", section: "changes", resource: key });
@@ -46,30 +46,30 @@ it("an object that comes or goes has one fold for its empty and null attributes"
 
 it("an output with no row says what changes", () => {
   const token = { actions: ["update"], before: "a", after: "a", before_sensitive: true, after_sensitive: true };
-  const [{ notes }] = changesIn(diffPlan(planWith([], { output_changes: { token } })), "outputs");
+  const [{ notes }] = changesIn(assessPlan(planWith([], { output_changes: { token } })), "outputs");
   expect(notes).toEqual(["token: Its value stays the same, and its sensitive mark changes."]);
 });
 
 it("a masked map with an unknown inside says so, and its known part is still compared", () => {
   const marks = { after_unknown: { data: { later: true } }, after_sensitive: { data: true } };
   const [a, b] = ["1", "2"].map((now) => planWith([entry("a.b", null, { data: { now } }, marks)]));
-  const [{ runs }] = changesIn(diffPlan(a));
+  const [{ runs }] = changesIn(assessPlan(a));
   expect(runs).toMatchObject([{ kind: "main", rows: [{ label: "data", sensitive: true, unknown: true }] }]);
   expect(comparePlans(a, b).changes).toHaveLength(1);
 });
 
 it("groups between environments are not worded as actions or provider noise", () => {
   const alike = range(3).map((at) => entry(`a.b[${at}]`, { size: 1 }, { size: 2 }));
-  const diff = { ...diffPlan(planWith([...alike, entry("a.c", { tags: null }, { tags: {} })])), summary: {} };
+  const diff = { ...assessPlan(planWith([...alike, entry("a.c", { tags: null }, { tags: {} })])), summary: {} };
   expect(open(diff).listing.outline.map(({ label }) => label)).toEqual([
     "The same difference on 3 instances of a.b",
     "1 resource with only expected differences",
   ]);
 });
 
-const pending = diffPlan(planFrom("estate/shop-prod/plans/pending-1.plan.json"));
+const pending = assessPlan(planFrom("estate/shop-prod/plans/pending-1.plan.json"));
 const table = "module.shop.aws_dynamodb_table.orders";
-const large = diffPlan(
+const large = assessPlan(
   planWith([
     ...range(1500).map((n) => entry(`module.team[${n % 7}].module.app.thing.t${n}`, { size: n }, { size: n + 1 })),
     ...range(1500).map((n) => entry(`server.web[${n}]`, { image: "old" }, { image: "new" })),
@@ -122,7 +122,7 @@ describe("the first payload", () => {
   it("stays small when values and row counts are huge, and the whole value can still be had", () => {
     const blob = "x".repeat(2_000_000);
     const tags = Object.fromEntries(range(5000).map((n) => [`tag${n}`, "set"]));
-    const diff = diffPlan(
+    const diff = assessPlan(
       planWith([entry("a.b", { blob: null, tags: { kept: "yes" } }, { blob, tags: { kept: "yes", ...tags } })]),
     );
     expect(sizeOf(open(diff))).toBeLessThan(30_000);
@@ -153,7 +153,7 @@ describe("folding", () => {
 
   it("never folds an unknown value that forces the replacement", () => {
     const change = { actions: ["delete", "create"], after_unknown: { zone: true }, replace_paths: [["zone"]] };
-    const [{ runs }] = changesIn(diffPlan(planWith([entry("a.b", { zone: "one" }, {}, change)])));
+    const [{ runs }] = changesIn(assessPlan(planWith([entry("a.b", { zone: "one" }, {}, change)])));
     expect(runs).toMatchObject([{ kind: "main", rows: [{ label: "zone" }] }]);
   });
 
@@ -182,7 +182,7 @@ describe("folding", () => {
 
   it("says that a masked value changed", () => {
     const marks = { before_sensitive: { word: true }, after_sensitive: { word: true } };
-    const diff = diffPlan(
+    const diff = assessPlan(
       planWith([entry("a.b", { size: 1, word: "first-secret" }, { size: 2, word: "second-secret" }, marks)]),
     );
     expect(rowsOf(diff, changesIn(diff)[0]).map(changesUnseen)).toEqual([false, true]);

@@ -1,7 +1,8 @@
 /** The server's side of the diff screen. Both functions remember their work for as long as the diff object lives. */
 
-import type { Diff, PlanDiff } from "@/lib/core/diff/model";
+import type { Diff } from "@/lib/core/diff/model";
 import { isFailing } from "@/lib/core/diff/state-notices";
+import type { AssessedDiff } from "@/lib/core/findings/model";
 import type { Check } from "@/lib/core/terraform/model";
 import { mapOf } from "@/lib/core/terraform/value";
 import { facetsOf, filterSlots, tally } from "./filter";
@@ -24,10 +25,10 @@ function checksFrom(diff: Diff, from: number): Slice<Check> {
 }
 
 /** What `openDiff` works out once for each diff, for a caller that would rather not do it all in one go. */
-export const openingSteps: readonly ((diff: Diff | PlanDiff) => unknown)[] = [catalogueOf, facetsOf];
+export const openingSteps: readonly ((diff: Diff | AssessedDiff) => unknown)[] = [catalogueOf, facetsOf];
 
 /** The first payload of `<DiffView>`. `params` is the page's own query. */
-export function openDiff(diff: Diff | PlanDiff, params: URLSearchParams): DiffOpening {
+export function openDiff(diff: Diff | AssessedDiff, params: URLSearchParams): DiffOpening {
   const catalogue = catalogueOf(diff);
   return {
     isPlan: planOf(diff) !== undefined,
@@ -83,7 +84,7 @@ function answerAboutChange(item: Item, params: URLSearchParams): unknown {
  * Answers a request that `<DiffView>` makes to its `source`, as plain JSON. It reads none of `from`, `to` and
  * `revision`, which are left for choosing the diff. A question about something that is not there gives null.
  */
-export function answerDiffQuery(diff: Diff | PlanDiff, params: URLSearchParams): unknown {
+export function answerDiffQuery(diff: Diff | AssessedDiff, params: URLSearchParams): unknown {
   const catalogue = catalogueOf(diff);
   const filter = readFilter(params);
   switch (params.get("ask") ?? "listing") {

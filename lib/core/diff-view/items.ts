@@ -8,9 +8,8 @@ import {
   type OutputChange,
   objectKey,
   type PlanComparison,
-  type PlanDiff,
 } from "@/lib/core/diff/model";
-import type { Finding } from "@/lib/core/findings/model";
+import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
 import { entriesOf, isMap } from "@/lib/core/terraform/value";
 import { type Mark, type Section, type Severity, sections } from "./model";
 import { keyText } from "./text";
@@ -49,7 +48,7 @@ export function membersOf(slot: Slot): Item[] {
   return isGroup(slot) ? slot.members : [slot];
 }
 
-export function planOf(diff: Diff | PlanDiff): PlanDiff | undefined {
+export function planOf(diff: Diff | AssessedDiff): AssessedDiff | undefined {
   return "findings" in diff ? diff : undefined;
 }
 
@@ -101,7 +100,7 @@ function namedChanges(key: string, outputs: OutputChange[] = []): Change[] {
   return [standIn(key, outputs.flatMap(outputRows), { notes })];
 }
 
-function invocationChange(invocation: PlanDiff["invocations"][number], repeat: number): Change {
+function invocationChange(invocation: AssessedDiff["invocations"][number], repeat: number): Change {
   const { address, type, trigger, config, deferredBecause } = invocation;
   const settings = isMap(config) ? entriesOf(config) : [["config", config] as const];
   const rows = settings
@@ -112,7 +111,7 @@ function invocationChange(invocation: PlanDiff["invocations"][number], repeat: n
 }
 
 /** One action may be invoked several times, and each needs a key of its own. */
-function invocationChanges(plan: PlanDiff | undefined): Change[] {
+function invocationChanges(plan: AssessedDiff | undefined): Change[] {
   const seen = new Map<string, number>();
   return (plan?.invocations ?? []).map((invocation) => {
     const repeat = (seen.get(invocation.address) ?? 0) + 1;
@@ -121,7 +120,7 @@ function invocationChanges(plan: PlanDiff | undefined): Change[] {
   });
 }
 
-export const catalogueOf = memoise((diff: Diff | PlanDiff): Catalogue => {
+export const catalogueOf = memoise((diff: Diff | AssessedDiff): Catalogue => {
   const plan = planOf(diff);
   const comparison: Diff & Partial<PlanComparison> = diff;
   const findings = severities.flatMap(

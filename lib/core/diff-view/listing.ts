@@ -12,6 +12,7 @@ import {
   severities,
 } from "./items";
 import {
+  type ChangeLocation,
   ENTRIES_PER_PAGE,
   type GroupSummary,
   type Listing,
@@ -20,7 +21,6 @@ import {
   type Page,
   type Pin,
   type PinnedChange,
-  type Place,
   type Section,
   sections,
 } from "./model";
@@ -79,7 +79,7 @@ function findItem(catalogue: Catalogue, { section, key }: Target): Item | undefi
   );
 }
 
-function placeOf(slots: Slots, item: Item): Omit<Place, "rows"> | undefined {
+function placeOf(slots: Slots, item: Item): Omit<ChangeLocation, "rows"> | undefined {
   const { section, change } = item;
   const position = slots[section].findIndex((slot) => slot === item || (isGroup(slot) && slot.members.includes(item)));
   const slot = slots[section][position];

@@ -120,7 +120,7 @@ export interface Page {
 }
 
 /** Where a linked or commented change is. */
-export interface Place {
+export interface ChangeLocation {
   section: Section;
   key: string;
   position: number;
@@ -134,7 +134,7 @@ export interface Pin {
   path?: Path | null;
 }
 
-export interface PinnedChange extends Place {
+export interface PinnedChange extends ChangeLocation {
   /** Only for a member of a group, which is shown although the group is folded. */
   detail?: ChangeDetail;
 }
@@ -151,7 +151,7 @@ export interface Listing {
   pages: Page[];
   outline: OutlineItem[];
   /** Absent when the view links to nothing. */
-  target?: Place | "missing" | "filtered-out";
+  target?: ChangeLocation | "missing" | "filtered-out";
 }
 
 export interface Facet<T extends string = string> {

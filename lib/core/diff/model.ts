@@ -1,5 +1,3 @@
-/** What the diff engine gives. It holds no keyed hashes, so all of it may be displayed. */
-import type { Finding } from "@/lib/core/findings/model";
 import type { Check, Identity } from "@/lib/core/terraform/model";
 import type { Path, Shown } from "@/lib/core/terraform/value";
 
@@ -109,7 +107,6 @@ export interface PlanDiff extends Diff {
   invocations: { address: string; type: string; trigger: string; config: Shown; deferredBecause?: string }[];
   checks: Check[];
   variables: { name: string; value: Shown }[];
-  findings: Finding[];
 }
 
 export function objectKey(object: { address: string; deposed?: string | null }): string {

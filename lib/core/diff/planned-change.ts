@@ -3,10 +3,10 @@ import type { PlannedChange } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
 import { type Path, valueAt } from "@/lib/core/terraform/value";
 import { listed } from "@/lib/core/text/words";
+import { pathLabel } from "./cursor";
 import { overlaps, startsWith } from "./equality";
 import type { Action, AttributeChange, Change } from "./model";
 import { changeOf, compareObjects, MARKED } from "./objects";
-import { pathLabel } from "./place";
 
 const ACTIONS = new Map<string, Action>([
   ["create", "create"],

@@ -1,4 +1,3 @@
-import { findingsOf } from "@/lib/core/findings/findings";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Plan, PlannedChange, PlannedOutput } from "@/lib/core/terraform/model";
@@ -22,11 +21,9 @@ export function diffPlan(plan: Plan): PlanDiff {
     invocations: plan.invocations.map((invocation) => ({ ...invocation, config: toShown(invocation.config) })),
     checks: plan.checks,
     variables: plan.variables.map(({ name, value }) => ({ name, value: toShown(value) })),
-    findings: [],
   };
   diff.drift = driftOf(plan, diff);
   diff.notices = noticesOf(plan, diff);
-  diff.findings = findingsOf(plan, diff);
   return diff;
 }
 

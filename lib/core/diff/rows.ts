@@ -1,14 +1,14 @@
 /** Builds one row, and says what kind of difference it is. */
 import { toShown } from "@/lib/core/terraform/shown";
 import { holdsUnknown, isList, isMap, isPartial, isSecret, isUnknown, type Value } from "@/lib/core/terraform/value";
+import type { DiffCursor } from "./cursor";
 import type { Opened } from "./embedded";
 import { isEmpty, startsWith } from "./equality";
 import type { AttributeChange } from "./model";
-import type { Place } from "./place";
 
 const RUNS = /\s+|\S+/g;
 
-export function rowOf(place: Place, before: Value | undefined, after: Value | undefined): AttributeChange {
+export function rowOf(place: DiffCursor, before: Value | undefined, after: Value | undefined): AttributeChange {
   const { path, beforePath, label, within } = place;
   const row: AttributeChange = {
     path,
@@ -32,7 +32,7 @@ function isSensitive(value: Value | undefined): boolean {
 }
 
 /** Providers turn null into empty and back, and add empty attributes to their schemas. A new map key or item is real. */
-function isNoise({ path }: Place, before: Value | undefined, after: Value | undefined): boolean {
+function isNoise({ path }: DiffCursor, before: Value | undefined, after: Value | undefined): boolean {
   if (!isEmpty(before) || !isEmpty(after) || typeof path.at(-1) !== "string") return false;
   if (before === undefined || after === undefined) return path.length === 1;
   return before === null || after === null;

@@ -3,12 +3,12 @@ import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Check, Instance, Output, State, StateHeader } from "@/lib/core/terraform/model";
 import type { Value } from "@/lib/core/terraform/value";
 import { listed } from "@/lib/core/text/words";
+import { pathLabel } from "./cursor";
 import { canonical } from "./equality";
 import { flattenBoth } from "./flat";
 import { type Change, type Counts, type Diff, objectKey } from "./model";
 import { distinctiveId, findMoves, type Move, remoteId } from "./moves";
 import { changeOf, compareObjects, type NamedValue, namedChanges, noCounts } from "./objects";
-import { pathLabel } from "./place";
 import { stateNotices } from "./state-notices";
 
 /** Instances that both sides share may be left out. */

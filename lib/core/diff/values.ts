@@ -16,11 +16,11 @@ import {
   type ValueMap,
 } from "@/lib/core/terraform/value";
 import type { Match } from "./align";
+import { type DiffCursor, itemPlace, keyPlace, ROOT } from "./cursor";
 import { type Opened, openBoth, type Text, textOf, withTokens } from "./embedded";
 import { canonical, identical, overlaps } from "./equality";
 import { itemName, type ListMatch, matchItems } from "./lists";
 import type { AttributeChange } from "./model";
-import { itemPlace, keyPlace, type Place, ROOT } from "./place";
 import { cosmeticDifference, rowOf } from "./rows";
 import { diffText } from "./text";
 
@@ -64,7 +64,7 @@ function flagReplacements(rows: AttributeChange[], { replacePaths = [] }: ValueO
   return rows;
 }
 
-function compare(before: Side, after: Side, place: Place, rows: AttributeChange[]): Sides {
+function compare(before: Side, after: Side, place: DiffCursor, rows: AttributeChange[]): Sides {
   if (identical(before, after)) return [before, after];
   if (isMap(before) && isMap(after)) return compareMaps(before, after, place, rows);
   if (isList(before) && isList(after)) return compareLists(before, after, place, rows);
@@ -84,7 +84,7 @@ function hide(value: Side, secret: Secret): Side {
   return value === undefined || value === null || isUnknown(value) || isSecret(value) ? value : secret;
 }
 
-function compareMaps(before: ValueMap, after: ValueMap, place: Place, rows: AttributeChange[]): Sides {
+function compareMaps(before: ValueMap, after: ValueMap, place: DiffCursor, rows: AttributeChange[]): Sides {
   const differing = Object.keys(before).filter(
     (key) => !Object.hasOwn(after, key) || !identical(before[key], after[key]),
   );
@@ -104,7 +104,12 @@ function compareMaps(before: ValueMap, after: ValueMap, place: Place, rows: Attr
   return [old ?? before, next ?? after];
 }
 
-function compareLists(before: readonly Value[], after: readonly Value[], place: Place, rows: AttributeChange[]): Sides {
+function compareLists(
+  before: readonly Value[],
+  after: readonly Value[],
+  place: DiffCursor,
+  rows: AttributeChange[],
+): Sides {
   const match = matchItems(before, after);
   const [old, next] = [[...before], [...after]];
   const nameOf = (item: Side, index: number): string => {
@@ -153,7 +158,7 @@ function reorder(before: readonly Value[], { steady, shuffled }: ListMatch): Val
   return identical(before, reordered) ? undefined : reordered;
 }
 
-function compareTexts(before: Text, after: Text, place: Place, rows: AttributeChange[]): Sides {
+function compareTexts(before: Text, after: Text, place: DiffCursor, rows: AttributeChange[]): Sides {
   const opened = place.within.length < MAX_LAYERS ? openBoth(before, after) : undefined;
   if (opened) {
     const count = rows.length;

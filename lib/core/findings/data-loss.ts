@@ -3,8 +3,8 @@ import { groupBy } from "@/lib/core/lists/group-by";
 import { compareText, resourceOf } from "@/lib/core/terraform/address";
 import type { Plan } from "@/lib/core/terraform/model";
 import { listed } from "@/lib/core/text/words";
-import { MANIFEST_KINDS, STATEFUL } from "./rules/stateful";
 import { byType, type Detail, texts } from "./select";
+import { MANIFEST_KINDS, STATEFUL } from "./stateful-types";
 
 const rulesFor = byType(STATEFUL);
 

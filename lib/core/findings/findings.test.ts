@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { diffPlan } from "@/lib/core/diff/plans";
 import { entry, planFrom, planWith } from "@/lib/core/diff/testing";
-import { SETTINGS } from "./rules/settings";
+import { assessPlan } from "./findings";
+import { SETTINGS } from "./settings-rules";
 
 const brief = ({ findings }) => findings.map(({ severity, rule }) => `${severity} ${rule}`);
-const found = (type, before, after, change) => brief(diffPlan(planWith([entry(`${type}.a`, before, after, change)])));
-const pending = (number) => diffPlan(planFrom(`estate/shop-prod/plans/pending-${number}.plan.json`));
+const found = (type, before, after, change) => brief(assessPlan(planWith([entry(`${type}.a`, before, after, change)])));
+const pending = (number) => assessPlan(planFrom(`estate/shop-prod/plans/pending-${number}.plan.json`));
 
 test("the three mistakes of a bad plan are its high findings, each at its row", () => {
   const { findings, changes } = pending(1);
@@ -145,8 +145,8 @@ describe("settings", () => {
 
   test("destroying a safeguard turns it off, unless its bucket goes too", () => {
     const block = entry("aws_s3_bucket_public_access_block.a", { bucket: "b", block_public_acls: true }, null);
-    expect(brief(diffPlan(planWith([block])))).toEqual(["high public-storage"]);
-    expect(brief(diffPlan(planWith([block, entry("aws_s3_bucket.a", { bucket: "b" }, null)])))).toEqual([
+    expect(brief(assessPlan(planWith([block])))).toEqual(["high public-storage"]);
+    expect(brief(assessPlan(planWith([block, entry("aws_s3_bucket.a", { bucket: "b" }, null)])))).toEqual([
       "high data-loss",
     ]);
   });
@@ -161,19 +161,21 @@ describe("renames, drift and commands", () => {
     ["nested-modules", []],
     ["basic-crud", []],
     ["refresh-only", []],
-  ])("%s gives %j", (name, findings) => expect(brief(diffPlan(planFrom(`plans/${name}/plan.json`)))).toEqual(findings));
+  ])("%s gives %j", (name, findings) =>
+    expect(brief(assessPlan(planFrom(`plans/${name}/plan.json`)))).toEqual(findings),
+  );
 
   test("an object with another name is not a rename", () => {
     const same = { a: 1, b: 2, c: 3, d: 4 };
     expect(
       brief(
-        diffPlan(planWith([entry("x.a", { ...same, name: "a" }, null), entry("x.b", null, { ...same, name: "b" })])),
+        assessPlan(planWith([entry("x.a", { ...same, name: "a" }, null), entry("x.b", null, { ...same, name: "b" })])),
       ),
     ).toEqual([]);
   });
 
   test("only a change to what drifted undoes drift", () => {
-    const withDrift = (change, drift) => brief(diffPlan(planWith([change], { resource_drift: [drift] })));
+    const withDrift = (change, drift) => brief(assessPlan(planWith([change], { resource_drift: [drift] })));
     const drift = entry("x.a", { a: 1, b: 1 }, { a: 2, b: 1 });
     expect(withDrift(entry("x.a", { a: 2, b: 1 }, { a: 1, b: 1 }), drift)).toEqual(["medium undoes-drift"]);
     expect(withDrift(entry("x.a", { a: 2, b: 1 }, { a: 2, b: 2 }), drift)).toEqual([]);

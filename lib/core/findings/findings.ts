@@ -1,10 +1,11 @@
 import { overlaps } from "@/lib/core/diff/equality";
 import { type Change, objectKey, type PlanDiff } from "@/lib/core/diff/model";
+import { diffPlan } from "@/lib/core/diff/plans";
 import type { Plan } from "@/lib/core/terraform/model";
 import { listed } from "@/lib/core/text/words";
 import { dataLoss, dependentsIn } from "./data-loss";
 import { openedIngress } from "./ingress";
-import type { Finding } from "./model";
+import type { AssessedDiff, Finding } from "./model";
 import { widenedPolicies } from "./policies";
 import { renames } from "./renames";
 import { type Detail, findingOn } from "./select";
@@ -13,8 +14,14 @@ import { undoneDrift } from "./undone-drift";
 
 const SEVERITIES: Finding["severity"][] = ["high", "medium", "low"];
 
+/** The stage after the diff. Rules read the diff, and never change it. */
+export function assessPlan(plan: Plan): AssessedDiff {
+  const diff = diffPlan(plan);
+  return { ...diff, findings: findingsOf(plan, diff) };
+}
+
 /** What in a plan deserves a reviewer's eye, the most severe first. */
-export function findingsOf(plan: Plan, diff: Pick<PlanDiff, "changes" | "drift">): Finding[] {
+function findingsOf(plan: Plan, diff: PlanDiff): Finding[] {
   const drift = new Map(diff.drift.map((change) => [change.key, change]));
   const provisioners = new Map(plan.changes.map((change) => [objectKey(change), change.provisioners]));
   const dependentsOf = dependentsIn(plan);

@@ -1,8 +1,9 @@
 import type { Change } from "@/lib/core/diff/model";
 import { isUnknown, type Path, type Shown } from "@/lib/core/terraform/value";
+import { globMatches } from "@/lib/core/text/glob";
 import { listed } from "@/lib/core/text/words";
-import { INGRESS, type IngressRule, WEB_PORTS, WORLD } from "./rules/ingress";
-import { byType, type Detail, globMatches, select, texts } from "./select";
+import { INGRESS, type IngressRule, WEB_PORTS, WORLD } from "./ingress-rules";
+import { byType, type Detail, select, texts } from "./select";
 
 const rulesFor = byType(INGRESS);
 const ALL_PORTS = "0-65535";

@@ -1,3 +1,4 @@
+import type { PlanDiff } from "@/lib/core/diff/model";
 import type { Path } from "@/lib/core/terraform/value";
 
 /** Something in a plan that deserves a reviewer's eye. */
@@ -14,4 +15,9 @@ export interface Finding {
   dependents?: string[];
   /** HCL to copy, such as a `moved` block. */
   snippet?: string;
+}
+
+/** A plan's diff with its findings. It is what a reviewer is shown. */
+export interface AssessedDiff extends PlanDiff {
+  findings: Finding[];
 }

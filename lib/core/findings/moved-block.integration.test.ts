@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { createProject } from "@/e2e/harness/terraform";
 import { hasTools } from "@/e2e/harness/tools";
-import { diffPlan } from "@/lib/core/diff/plans";
 import { planFrom } from "@/lib/core/diff/testing";
+import { assessPlan } from "./findings";
 
 const BEFORE = `
 resource "terraform_data" "db" { input = "orders" }
@@ -23,7 +23,7 @@ resource "terraform_data" "web" {
 describe.skipIf(!hasTools("terraform", "tofu"))("the suggested moved blocks", () => {
   test.each(["terraform", "tofu"])("leave %s with nothing to destroy", { timeout: 120_000 }, async (tool) => {
     const project = await createProject({ tool });
-    const plan = async () => diffPlan(planFrom(JSON.parse((await project.plan()).json)));
+    const plan = async () => assessPlan(planFrom(JSON.parse((await project.plan()).json)));
     project.write(BEFORE);
     await project.apply();
     project.write('resource "terraform_data" "cache" { input = "sessions" }', "store/main.tf");

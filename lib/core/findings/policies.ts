@@ -4,8 +4,9 @@ import { canonical } from "@/lib/core/diff/equality";
 import type { Change } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { isMap, type Path, type Shown, type Value } from "@/lib/core/terraform/value";
+import { globMatches } from "@/lib/core/text/glob";
 import { listed } from "@/lib/core/text/words";
-import { type Detail, globMatches, select, texts } from "./select";
+import { type Detail, select, texts } from "./select";
 
 const POLICY_PATHS = [
   "policy",

@@ -1,27 +1,14 @@
 /** The small language that rules are written in: patterns for resource types and for attribute paths. */
+
 import { parseJsonDocument } from "@/lib/core/diff/embedded";
 import type { Change } from "@/lib/core/diff/model";
 import { childOf, isList, isMap, isPartial, type Path, type Shown } from "@/lib/core/terraform/value";
+import { globMatches } from "@/lib/core/text/glob";
 import type { Finding } from "./model";
 
 export interface Selected {
   path: Path;
   value: Shown;
-}
-
-/** `*` stands for any text. It does not backtrack, so a pattern from a policy cannot make it slow. */
-export function globMatches(pattern: string, text: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return pattern === text;
-  if (!text.startsWith(first)) return false;
-  let position = first.length;
-  for (const part of rest) {
-    const found = text.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return text.length - last.length >= position && text.endsWith(last);
 }
 
 /** Looks up the rules for a resource type. `types` is a list of patterns, separated by spaces. */

@@ -1,8 +1,9 @@
+import { pathLabel } from "@/lib/core/diff/cursor";
 import type { Change } from "@/lib/core/diff/model";
-import { pathLabel } from "@/lib/core/diff/place";
 import { isList, isMap, type Shown } from "@/lib/core/terraform/value";
-import { SAFEGUARDS, SETTINGS, type SettingRule } from "./rules/settings";
-import { byType, type Detail, globMatches, type Selected, select } from "./select";
+import { globMatches } from "@/lib/core/text/glob";
+import { byType, type Detail, type Selected, select } from "./select";
+import { SAFEGUARDS, SETTINGS, type SettingRule } from "./settings-rules";
 
 const rulesFor = byType(
   SETTINGS.map((setting) => ({

@@ -1,5 +1,7 @@
 /** Who may do what. Pure, so that pages can use it to decide which buttons to show. */
 
+import { globMatches } from "@/lib/core/text/glob";
+
 export const roles = ["viewer", "reviewer", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
 
@@ -49,23 +51,8 @@ export interface AppName {
   name: string;
 }
 
-/** Linear in the text, whatever the pattern. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return text === first;
-  if (!text.startsWith(first)) return false;
-  let from = first.length;
-  for (const part of rest) {
-    const found = text.indexOf(part, from);
-    if (found < 0) return false;
-    from = found + part.length;
-  }
-  return text.length - last.length >= from && text.endsWith(last);
-}
-
 export function matchesApp(pattern: string, app: AppName): boolean {
-  return matchesPattern(pattern, app.name) || matchesPattern(pattern, app.key);
+  return globMatches(pattern, app.name) || globMatches(pattern, app.key);
 }
 
 export function atLeast(role: Role | null, least: Role): boolean {

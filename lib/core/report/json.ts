@@ -1,6 +1,7 @@
 /** The fixed JSON of the CLI and the API. Serialise it with `stringifyExact`, which keeps the digits of big numbers. */
 
-import type { AttributeChange, Change, Diff, OutputChange, PlanComparison, PlanDiff } from "@/lib/core/diff/model";
+import type { AttributeChange, Change, Diff, OutputChange, PlanComparison } from "@/lib/core/diff/model";
+import type { AssessedDiff } from "@/lib/core/findings/model";
 import type { Instance, Output, State } from "@/lib/core/terraform/model";
 import { toPlain, toShown } from "@/lib/core/terraform/shown";
 
@@ -57,7 +58,7 @@ export function diffJson(diff: Diff | PlanComparison): Json {
   };
 }
 
-export function planJson(plan: PlanDiff): Json {
+export function planJson(plan: AssessedDiff): Json {
   return {
     kind: "plan",
     errored: plan.notices.some(({ code }) => code === "errored"),

@@ -1,7 +1,7 @@
 /** Reports as Markdown. Users' text goes inside code or is escaped, so it can never become markup or a mention. */
-import type { Diff, Notice, PlanComparison, PlanDiff } from "@/lib/core/diff/model";
+import type { Diff, Notice, PlanComparison } from "@/lib/core/diff/model";
 import { failingCheck, isFailing } from "@/lib/core/diff/state-notices";
-import type { Finding } from "@/lib/core/findings/model";
+import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
 import type { State } from "@/lib/core/terraform/model";
 import { plural } from "@/lib/core/text/words";
 import { type Line, visible } from "./lines";
@@ -41,7 +41,7 @@ const NOTICES_BYTES = 6000;
 const MAX_SENTENCE = 1000;
 const MAX_SNIPPET_BLOCKS = 20;
 
-export function planMarkdown(plan: PlanDiff, { title, url }: MarkdownOptions = {}): string {
+export function planMarkdown(plan: AssessedDiff, { title, url }: MarkdownOptions = {}): string {
   const link =
     url && /^https?:\/\//.test(url)
       ? [`[Review this plan](<${visible(url).replace(/[<>\\ ]/g, encodeURIComponent)}>)`]

@@ -4,12 +4,12 @@ import { renderToStaticMarkup } from "react-dom/server";
 import Markdown from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { expect, test } from "vitest";
-import { diffPlan } from "@/lib/core/diff/plans";
 import { entry, planFrom, planWith, stateDiffFrom } from "@/lib/core/diff/testing";
+import { assessPlan } from "@/lib/core/findings/findings";
 import { planMarkdown } from "./markdown";
 import { diffText, planText } from "./text";
 
-const pending = diffPlan(planFrom("estate/shop-prod/plans/pending-1.plan.json"));
+const pending = assessPlan(planFrom("estate/shop-prod/plans/pending-1.plan.json"));
 
 test("the totals and the high findings fill the first screen", () => {
   const screen = planText(pending).split("\n").slice(0, 16).join("\n");
@@ -35,14 +35,14 @@ test("a script shows its changed lines and counts the rest", () => {
 
 test("every fixture plan's reports name each address that changes", () => {
   for (const file of Object.keys(JSON.parse(readFileSync("fixtures/expected.json", "utf8")).plans)) {
-    const plan = diffPlan(planFrom(file));
+    const plan = assessPlan(planFrom(file));
     for (const report of [planText(plan), planMarkdown(plan)])
       for (const { address } of plan.changes) expect(report).toContain(address);
   }
 });
 
 const AWKWARD = "\x1b[2J\x9b\u202e\n```\n# title <img src=x> [link](https://example.com) @team `x` **bold**";
-const awkward = diffPlan(
+const awkward = assessPlan(
   planWith([entry(`aws_s3_bucket.a["\`<b>"]`, { [AWKWARD]: AWKWARD }, null, { actions: ["delete", AWKWARD] })], {
     variables: { [AWKWARD]: { value: AWKWARD } },
   }),
@@ -62,7 +62,7 @@ test("a huge plan fits a comment and says what was cut", () => {
   const entries = Array.from({ length: 1500 }, (_, index) =>
     entry(`aws_ebs_volume.v${index}`, { note: "é".repeat(index) }, null),
   );
-  const markdown = planMarkdown(diffPlan(planWith(entries)), { url: "https://statehouse.example.com/plans/1" });
+  const markdown = planMarkdown(assessPlan(planWith(entries)), { url: "https://statehouse.example.com/plans/1" });
   expect(Buffer.byteLength(markdown)).toBeLessThan(60_000);
   expect(markdown).toMatch(/Left out to fit a comment:\*\* \d+ of 1500 under "Changes"/);
   expect(markdown).toContain("(<https://statehouse.example.com/plans/1>)");

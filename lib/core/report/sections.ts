@@ -7,9 +7,8 @@ import {
   type OutputChange,
   objectKey,
   type PlanComparison,
-  type PlanDiff,
 } from "@/lib/core/diff/model";
-import type { Finding } from "@/lib/core/findings/model";
+import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { State } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
@@ -98,7 +97,7 @@ function movesOf({ changes }: Diff): number {
   return changes.filter(({ previousAddress }) => previousAddress).length;
 }
 
-export function planSummary(plan: PlanDiff): string {
+export function planSummary(plan: AssessedDiff): string {
   const { add, change, destroy, import: imports, forget } = plan.counts;
   const optional = (count: number, verb: string): string[] => (count > 0 ? [`${count} to ${verb}`] : []);
   const parts = [
@@ -111,7 +110,7 @@ export function planSummary(plan: PlanDiff): string {
   return `${plan.notices.some(({ code }) => code === "errored") ? "Failed plan" : "Plan"}: ${parts.join(", ")}.`;
 }
 
-export function planSections(plan: PlanDiff): Section[] {
+export function planSections(plan: AssessedDiff): Section[] {
   const otherDrift = plan.drift.filter(({ relevant }) => !relevant);
   const invocations = plan.invocations.map(({ address, trigger, config, deferredBecause }): Line[] => [
     {

@@ -1,7 +1,7 @@
 /** Reports for a terminal. */
-import type { Diff, Notice, PlanComparison, PlanDiff } from "@/lib/core/diff/model";
+import type { Diff, Notice, PlanComparison } from "@/lib/core/diff/model";
 import { failingCheck, isFailing } from "@/lib/core/diff/state-notices";
-import type { Finding } from "@/lib/core/findings/model";
+import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
 import type { State } from "@/lib/core/terraform/model";
 import { listed } from "@/lib/core/text/words";
 import { type Line, line, type Tone, visible } from "./lines";
@@ -31,7 +31,7 @@ const SEVERITIES: Record<Finding["severity"], Tone> = { high: "danger", medium: 
 /** A report longer than a screen repeats its totals at the end, where the terminal stops. */
 const SCREEN_LINES = 40;
 
-export function planText(plan: PlanDiff, options: TextOptions = {}): string {
+export function planText(plan: AssessedDiff, options: TextOptions = {}): string {
   const findings =
     plan.findings.length > 0 ? [{ title: "Findings", blocks: groupFindings(plan.findings).map(findingBlock) }] : [];
   const high = plan.findings.filter(({ severity }) => severity === "high").length;

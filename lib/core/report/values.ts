@@ -1,7 +1,8 @@
 /** Values and rows as lines. */
+
+import { pathLabel } from "@/lib/core/diff/cursor";
 import { parseJsonDocument } from "@/lib/core/diff/embedded";
 import type { AttributeChange, Change, TextLine } from "@/lib/core/diff/model";
-import { pathLabel } from "@/lib/core/diff/place";
 import { decodeText } from "@/lib/core/terraform/encoded";
 import {
   entriesOf,

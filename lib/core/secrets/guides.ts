@@ -1,6 +1,8 @@
 /** Rules that point at places in a value. A guide follows the masker down and says when it has arrived. */
+
 import { resourceOf } from "@/lib/core/terraform/address";
 import { childOf, isList, isMap, type Path, type SecretReason, type Value } from "@/lib/core/terraform/value";
+import { globMatches } from "@/lib/core/text/glob";
 import type { MaskingRules, PathRule } from "./model";
 
 export type Verdict = SecretReason | "exempt";
@@ -81,31 +83,26 @@ export function locateMarks(value: Value, marks: Path[], missing: "covers-parent
   });
 }
 
-function wildcard(pattern: string): RegExp {
-  const literals = pattern.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}$`, "s");
-}
-
 /** Matches the dotted path so far, with or without its list positions. */
-function patternGuide(pattern: RegExp, verdict: Verdict, full = "", short = ""): Guide {
+function patternGuide(pattern: string, verdict: Verdict, full = "", short = ""): Guide {
   const join = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));
   return {
-    verdict: pattern.test(full) || pattern.test(short) ? verdict : undefined,
+    verdict: globMatches(pattern, full) || globMatches(pattern, short) ? verdict : undefined,
     step: (key) => patternGuide(pattern, verdict, join(full, key), typeof key === "number" ? short : join(short, key)),
   };
 }
 
 /** The config file's rules, by address. An output is addressed as `output.NAME` and a variable as `var.NAME`. */
 export function configGuides(rules: MaskingRules): (address: string) => Guide[] {
-  const compile = (list: PathRule[], verdict: Verdict): { resource: RegExp; guide: Guide }[] =>
+  const compile = (list: PathRule[], verdict: Verdict): { resource: string; guide: Guide }[] =>
     list.map(({ resource, path }) => ({
-      resource: wildcard(resource),
-      guide: patternGuide(wildcard(path.replace(/\[(\d+|\*)\]/g, ".$1")), verdict),
+      resource,
+      guide: patternGuide(path.replace(/\[(\d+|\*)\]/g, ".$1"), verdict),
     }));
   const compiled = [...compile(rules.mask, "config"), ...compile(rules.exempt, "exempt")];
   if (compiled.length === 0) return () => [];
   return (address) =>
     compiled
-      .filter(({ resource }) => resource.test(address) || resource.test(resourceOf(address)))
+      .filter(({ resource }) => globMatches(resource, address) || globMatches(resource, resourceOf(address)))
       .map(({ guide }) => guide);
 }

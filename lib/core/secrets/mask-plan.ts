@@ -1,13 +1,13 @@
 import { compareIdentities } from "@/lib/core/terraform/address";
 import { sortPaths } from "@/lib/core/terraform/marks";
 import type { Plan, PlannedChange } from "@/lib/core/terraform/model";
-import { type RawChange, type RawPlan, type RawValue, unseal } from "@/lib/core/terraform/raw";
+import { openRaw, type RawChange, type RawPlan, type RawValue } from "@/lib/core/terraform/raw";
 import type { Path } from "@/lib/core/terraform/value";
 import { inKeyOrder } from "./digest";
 import { locateMarks } from "./guides";
 import type { Marked } from "./history";
 import { Masking } from "./masking";
-import { doesSomething, meaningOf } from "./meaning";
+import { hasAction, meaningOf } from "./meaning";
 import type { Lessons, MaskingContext } from "./model";
 import { maskPlanValues, planSubjects } from "./plan-values";
 import { markedName, markedResource } from "./subjects";
@@ -25,14 +25,14 @@ function exposed({ before, after, importing, generatedConfig, ...facts }: RawCha
 /** The plan in its final form but still unmasked, so that fresh and stored plans are masked by the same code. */
 function draft(raw: RawPlan, { hasher }: MaskingContext): Plan {
   const { terraformVersion, timestamp, errored, complete, relevantAttributes, dependencies } = raw;
-  const untouched = raw.changes.filter((change) => !doesSomething(change) && change.mode === "managed");
+  const untouched = raw.changes.filter((change) => !hasAction(change) && change.mode === "managed");
   return {
     kind: "plan",
     terraformVersion,
     timestamp,
     errored,
     complete,
-    changes: raw.changes.filter(doesSomething).map(exposed),
+    changes: raw.changes.filter(hasAction).map(exposed),
     unchanged: untouched.sort(compareIdentities).map(({ address }) => address),
     drift: raw.drift.map(exposed),
     relevantAttributes,
@@ -57,7 +57,7 @@ function collectMarks(plans: RawPlan[]): Map<string, Path[]> {
     if (address !== undefined && paths.length > 0)
       marks.set(address, sortPaths([...(marks.get(address) ?? []), ...paths]));
   };
-  const locate = (value: RawValue, paths: Path[]): Path[] => locateMarks(unseal(value), paths, "expected");
+  const locate = (value: RawValue, paths: Path[]): Path[] => locateMarks(openRaw(value), paths, "expected");
   for (const plan of plans) {
     for (const change of allChanges(plan)) {
       const both = [...locate(change.before, change.marksBefore), ...locate(change.after, change.marksAfter)];
@@ -85,12 +85,12 @@ function namedMarks(plan: RawPlan): Marked[] {
 function learnFrom(raw: RawPlan, plan: Plan, masking: Masking, marks: Map<string, Path[]>): void {
   const { learner, subjects } = masking;
   masking.learn(planSubjects(plan, subjects, marks));
-  const untouched = raw.changes.filter((change) => !doesSomething(change));
+  const untouched = raw.changes.filter((change) => !hasAction(change));
   for (const change of untouched) {
-    learner.walk(subjects.attributes(change, unseal(change.before ?? change.after), marks.get(change.address) ?? []));
+    learner.walk(subjects.attributes(change, openRaw(change.before ?? change.after), marks.get(change.address) ?? []));
   }
   for (const copy of raw.copies) {
-    learner.walk(subjects.attributes(copy, unseal(copy.attributes), marks.get(copy.address) ?? []));
+    learner.walk(subjects.attributes(copy, openRaw(copy.attributes), marks.get(copy.address) ?? []));
   }
   masking.learnUnshown(raw.unshown);
 }

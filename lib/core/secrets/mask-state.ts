@@ -1,6 +1,6 @@
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Instance, State } from "@/lib/core/terraform/model";
-import { objectName, type RawInstance, type RawState, unseal } from "@/lib/core/terraform/raw";
+import { objectName, openRaw, type RawInstance, type RawState } from "@/lib/core/terraform/raw";
 import type { Path } from "@/lib/core/terraform/value";
 import { digestOf, inKeyOrder, instanceId, sameInstance } from "./digest";
 import { locateMarks } from "./guides";
@@ -19,11 +19,11 @@ export interface MaskedState {
 type Contents = Pick<RawState, "instances" | "outputs" | "unshown">;
 
 function marksOf(instance: RawInstance, missing: "covers-parent" | "expected"): Path[] {
-  return locateMarks(unseal(instance.attributes), instance.marks, missing);
+  return locateMarks(openRaw(instance.attributes), instance.marks, missing);
 }
 
 function subjectOf(instance: RawInstance, masking: Masking): Subject {
-  return masking.subjects.attributes(instance, unseal(instance.attributes), marksOf(instance, "covers-parent"));
+  return masking.subjects.attributes(instance, openRaw(instance.attributes), marksOf(instance, "covers-parent"));
 }
 
 function markedPaths({ instances, outputs }: Contents, masking: Masking): string[] {
@@ -37,7 +37,7 @@ function learnFromInstances(instances: Iterable<RawInstance>, masking: Masking):
   const { subjects, learner } = masking;
   for (const instance of instances) {
     learner.walk(subjectOf(instance, masking));
-    if (instance.identity) learner.walk(subjects.loose(unseal(instance.identity)));
+    if (instance.identity) learner.walk(subjects.loose(openRaw(instance.identity)));
   }
 }
 
@@ -45,7 +45,7 @@ function learnFrom(raw: Contents, masking: Masking): void {
   const { subjects } = masking;
   learnFromInstances(raw.instances, masking);
   masking.learn(
-    raw.outputs.map(({ name, value, sensitive }) => subjects.named("output", name, unseal(value), sensitive)),
+    raw.outputs.map(({ name, value, sensitive }) => subjects.named("output", name, openRaw(value), sensitive)),
   );
   masking.learnUnshown(raw.unshown);
 }
@@ -59,7 +59,7 @@ function maskInstance(raw: RawInstance, id: string, masking: Masking): Instance 
     attributes: masker.walk({ ...subjectOf(raw, masking), value: inKeyOrder(raw.attributes) }),
     marks: raw.marks.map((path) => masker.path(path)),
     dependencies: raw.dependencies.map((address) => masker.address(address)),
-    ...(identity && { identity: masker.walk(subjects.loose(unseal(identity))) }),
+    ...(identity && { identity: masker.walk(subjects.loose(openRaw(identity))) }),
   };
 }
 
@@ -69,7 +69,7 @@ function assemble(raw: RawState, instances: Instance[], masking: Masking): State
     name,
     value: masking.masker.walk(masking.subjects.named("output", name, inKeyOrder(value), sensitive)),
     sensitive,
-    digest: digestOf(unseal(value), masking.hasher),
+    digest: digestOf(openRaw(value), masking.hasher),
   }));
   const checks = raw.checks.map((check) => masking.check(check));
   return { kind: "state", format, serial, lineage, terraformVersion, encrypted, instances, outputs, checks };

@@ -1,6 +1,6 @@
 /** What states, plans and stored data share: learn from everything first, then mask. */
 import type { Check, Identity } from "@/lib/core/terraform/model";
-import { type RawCheck, type RawOutput, unseal } from "@/lib/core/terraform/raw";
+import { openRaw, type RawCheck, type RawOutput } from "@/lib/core/terraform/raw";
 import { Learner } from "./learner";
 import { Masker } from "./masker";
 import type { Hasher, Lessons, MaskingContext } from "./model";
@@ -30,7 +30,7 @@ export class Masking {
   }
 
   learnUnshown(values: RawOutput[]): void {
-    this.learn(values.map(({ name, value, sensitive }) => this.subjects.loose(unseal(value), name, sensitive)));
+    this.learn(values.map(({ name, value, sensitive }) => this.subjects.loose(openRaw(value), name, sensitive)));
   }
 
   /** The same object if no key in its address is secret. */

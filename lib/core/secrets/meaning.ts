@@ -4,7 +4,8 @@ import type { RawChange, RawPlan } from "@/lib/core/terraform/raw";
 import { fingerprint } from "./digest";
 import type { Hasher } from "./model";
 
-export function doesSomething({ actions, previousAddress, importing }: RawChange): boolean {
+/** Stored approvals are bound to a digest of the changes that pass this, so it must not change. */
+export function hasAction({ actions, previousAddress, importing }: RawChange): boolean {
   return actions.join() !== "no-op" || previousAddress !== undefined || importing !== undefined;
 }
 
@@ -16,7 +17,7 @@ export function meaningOf(plan: RawPlan, hasher: Hasher): Plan["meaning"] {
     replacePaths: change.replacePaths.map((path) => JSON.stringify(path)).sort(),
   });
   // A refresh-only plan changes no resource: applying it records the drift.
-  const effective = plan.changes.filter(doesSomething);
+  const effective = plan.changes.filter(hasAction);
   const drift = effective.length === 0 ? plan.drift : [];
   return {
     changes: ofSet([

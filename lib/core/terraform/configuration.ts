@@ -1,7 +1,7 @@
 /** What a plan's `configuration` tells: references, provisioners and literals. */
 import { resourceOf } from "./address";
 import { type Field, listOr, mapOr, textOf, textsOf } from "./fields";
-import { type RawOutput, seal } from "./raw";
+import { asRaw, type RawOutput } from "./raw";
 import { childOf, entriesOf, isList, isMap, mapOf, type Value, type ValueMap } from "./value";
 
 export interface Configuration {
@@ -73,7 +73,7 @@ export function readConfiguration(configuration: ValueMap): Configuration {
   const provisioners = new Map<string, string[]>();
   const literals: RawOutput[] = [];
   const addLiteral = (name: string, value: Field, sensitive = false): void => {
-    if (value) literals.push({ name, value: seal(value), sensitive });
+    if (value) literals.push({ name, value: asRaw(value), sensitive });
   };
   const repetition = (block: ValueMap, prefix: string): string[] => [
     ...targetsOf(referencesIn([block.count_expression ?? null, block.for_each_expression ?? null]), prefix),

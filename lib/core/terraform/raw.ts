@@ -10,11 +10,11 @@ export interface RawValue {
   readonly $: "raw";
 }
 
-export function seal(value: Value): RawValue {
+export function asRaw(value: Value): RawValue {
   return value as unknown as RawValue;
 }
 
-export function unseal(value: RawValue): Value {
+export function openRaw(value: RawValue): Value {
   return value as unknown as Value;
 }
 

@@ -15,7 +15,7 @@ import {
   textsOf,
 } from "./fields";
 import { mirrorPaths, readPath, withUnknowns } from "./marks";
-import { type RawChange, type RawInstance, type RawInvocation, type RawPlan, seal } from "./raw";
+import { asRaw, type RawChange, type RawInstance, type RawInvocation, type RawPlan } from "./raw";
 import { readOutputs } from "./read-state";
 import { readChecks, readValuesTree } from "./read-values";
 import { entriesOf, isMap, type Value, type ValueMap } from "./value";
@@ -53,8 +53,8 @@ function readChange(entry: ValueMap, configuration?: Configuration): RawChange {
     ...parts,
     provider: textOf(entry.provider_name) ?? "",
     actions,
-    before: seal(change.before ?? null),
-    after: seal(withUnknowns(change.after, change.after_unknown) ?? null),
+    before: asRaw(change.before ?? null),
+    after: asRaw(withUnknowns(change.after, change.after_unknown) ?? null),
     marksBefore: mirrorPaths(change.before_sensitive),
     marksAfter: mirrorPaths(change.after_sensitive),
     replacePaths: listOr(change.replace_paths).map(readPath),
@@ -63,8 +63,8 @@ function readChange(entry: ValueMap, configuration?: Configuration): RawChange {
     ...(deposed && { deposed }),
     ...(previousAddress && previousAddress !== address && { previousAddress }),
     ...(reason && { reason }),
-    ...(importing !== undefined && { importing: seal(importing) }),
-    ...(change.generated_config ? { generatedConfig: seal(change.generated_config) } : {}),
+    ...(importing !== undefined && { importing: asRaw(importing) }),
+    ...(change.generated_config ? { generatedConfig: asRaw(change.generated_config) } : {}),
   };
 }
 
@@ -81,7 +81,7 @@ function readInvocation(invocation: ValueMap): RawInvocation {
   return {
     address: textOf(invocation.address) ?? "",
     type: textOf(invocation.type) ?? "",
-    config: seal(withUnknowns(invocation.config_values, invocation.config_unknown) ?? null),
+    config: asRaw(withUnknowns(invocation.config_values, invocation.config_unknown) ?? null),
     marks: mirrorPaths(invocation.config_sensitive),
     trigger: describeTrigger(invocation),
   };
@@ -130,14 +130,14 @@ export function readPlanDocument(document: ValueMap): RawPlan {
       return {
         name,
         actions: readActions(change.actions),
-        before: seal(change.before ?? null),
-        after: seal(withUnknowns(change.after, change.after_unknown) ?? null),
+        before: asRaw(change.before ?? null),
+        after: asRaw(withUnknowns(change.after, change.after_unknown) ?? null),
         sensitive: marks.length > 0 || configuration.sensitiveOutputs.has(name),
       };
     }),
     variables: named("variables").map(([name, variable]) => ({
       name,
-      value: seal(isMap(variable) ? (variable.value ?? null) : variable),
+      value: asRaw(isMap(variable) ? (variable.value ?? null) : variable),
       sensitive: configuration.sensitiveVariables.has(name) || mapOr(variable).sensitive === true,
     })),
     checks: readChecks(document.checks ?? document.condition_results),
@@ -149,7 +149,7 @@ export function readPlanDocument(document: ValueMap): RawPlan {
       })),
     ],
     dependencies: mergeDependencies(configuration.needs, prior),
-    configuration: seal(document.configuration ?? null),
+    configuration: asRaw(document.configuration ?? null),
     copies: prior.concat(readValuesTree(document.planned_values)),
     unshown: configuration.literals.concat(treeOutputs),
   };

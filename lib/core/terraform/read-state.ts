@@ -16,7 +16,7 @@ import {
 } from "./fields";
 import { readSensitiveAttributes } from "./marks";
 import type { StateHeader } from "./model";
-import { type RawCheck, type RawInstance, type RawOutput, type RawState, seal } from "./raw";
+import { asRaw, type RawCheck, type RawInstance, type RawOutput, type RawState } from "./raw";
 import type { UnreadableError } from "./unreadable";
 import { entriesOf, isMap, type ValueMap } from "./value";
 import { unwrapAttributes } from "./wrappers";
@@ -36,7 +36,7 @@ export function readOutputs(field: Field): RawOutput[] {
   return entriesOf(requireMap(field, "`outputs`"))
     .map(([name, output]) => ({
       name,
-      value: seal(isMap(output) ? (output.value ?? null) : output),
+      value: asRaw(isMap(output) ? (output.value ?? null) : output),
       sensitive: Boolean(mapOr(output).sensitive),
     }))
     .sort((a, b) => compareText(a.name, b.name));
@@ -90,7 +90,7 @@ export function readResource(resource: ValueMap, instances: RawInstance[]): void
       type,
       name,
       provider: provider.source,
-      attributes: seal(unwrapAttributes(attributes, type)),
+      attributes: asRaw(unwrapAttributes(attributes, type)),
       marks: readSensitiveAttributes(object.sensitive_attributes),
       dependencies: sortedSet(
         object.depends_on ? dependencies.concat(absoluteDependencies(object.depends_on, module)) : dependencies,
@@ -102,7 +102,7 @@ export function readResource(resource: ValueMap, instances: RawInstance[]): void
     if (object.status === "tainted") instance.tainted = true;
     if (provider.alias) instance.providerAlias = provider.alias;
     if (flat) instance.flat = true;
-    if (object.identity) instance.identity = seal(object.identity);
+    if (object.identity) instance.identity = asRaw(object.identity);
     instances.push(instance);
   }
 }
@@ -145,7 +145,7 @@ function readV3Resource(label: string, resource: ValueMap, module: string): RawI
       address: formatAddress(parts),
       ...parts,
       provider: source,
-      attributes: seal(attributes.id === undefined && object.id ? { ...attributes, id: object.id } : attributes),
+      attributes: asRaw(attributes.id === undefined && object.id ? { ...attributes, id: object.id } : attributes),
       marks: [],
       dependencies: sortedSet(absoluteDependencies(resource.depends_on, module)),
       flat: true,
@@ -174,7 +174,7 @@ export function readStateV3(document: ValueMap): RawState {
     }
   }
   for (const name of ["backend", "remote"]) {
-    state.unshown.push({ name, value: seal(mapOr(document[name]).config ?? null), sensitive: false });
+    state.unshown.push({ name, value: asRaw(mapOr(document[name]).config ?? null), sensitive: false });
   }
   return state;
 }

@@ -13,7 +13,7 @@ import {
   textsOf,
 } from "./fields";
 import { mirrorPaths } from "./marks";
-import { type RawCheck, type RawInstance, type RawState, seal } from "./raw";
+import { asRaw, type RawCheck, type RawInstance, type RawState } from "./raw";
 import { readHeader, readOutputs, sortChecks, sortedSet } from "./read-state";
 import type { ValueMap } from "./value";
 
@@ -33,13 +33,13 @@ function readResource(resource: ValueMap, parent: string): RawInstance {
     address: formatAddress(parts),
     ...parts,
     provider: textOf(resource.provider_name) ?? "",
-    attributes: seal(requireMap(resource.values, "a resource's `values`")),
+    attributes: asRaw(requireMap(resource.values, "a resource's `values`")),
     marks: mirrorPaths(resource.sensitive_values),
     dependencies: sortedSet(textsOf(resource.depends_on).map(resourceOf)),
     ...(typeof resource.schema_version === "number" && { schemaVersion: resource.schema_version }),
     ...(deposed && { deposed }),
     ...(resource.tainted === true && { tainted: true }),
-    ...(resource.identity ? { identity: seal(resource.identity) } : {}),
+    ...(resource.identity ? { identity: asRaw(resource.identity) } : {}),
   };
 }
 

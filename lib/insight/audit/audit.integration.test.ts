@@ -6,7 +6,7 @@ import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { verifyChain } from "@/lib/access/audit/verify";
 import type { Context } from "@/lib/platform/runtime/context";
-import { versionReviews } from "@/lib/review/gate/tables";
+import { versionReviews } from "@/lib/review/attribution/tables";
 import { auditFile, reportFile } from "./export";
 import { type AuditFilter, auditFilter } from "./filter";
 import { changeReport, exportChanges } from "./report";

@@ -2,7 +2,7 @@ import { and, asc, count, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-o
 import * as z from "zod";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
-import { versionReviews } from "@/lib/review/gate/tables";
+import { versionReviews } from "@/lib/review/attribution/tables";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, ownWrites, versions, Work } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";

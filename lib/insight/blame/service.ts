@@ -1,7 +1,7 @@
 /** A resource's own history, and which version last set each of its attributes. */
 
+import { pathLabel } from "@/lib/core/diff/cursor";
 import { type Action, objectKey } from "@/lib/core/diff/model";
-import { pathLabel } from "@/lib/core/diff/place";
 import { toShown } from "@/lib/core/terraform/shown";
 import { type Path, type Shown, valueAt } from "@/lib/core/terraform/value";
 import { loadWrites, type Write } from "@/lib/insight/estate/writes";
@@ -18,6 +18,7 @@ import { labelsOf, loadInstances, openVersion, readyToShow } from "@/lib/state/b
 import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
 import { parseObjectKey, type Step, stepsOf } from "./steps";
 import type { BodyPair, ChangeSummary } from "./tasks";
+import { blameTasks } from "./tasks";
 import { leafPaths, type Traced } from "./trace";
 
 export interface Biography {
@@ -87,7 +88,7 @@ export async function historyOf(
   query: PageQuery,
 ): Promise<Page<HistoryItem>> {
   const { items, next } = slicePage(steps, query);
-  const summaries = await runtime.workers.run("summariseChanges", await bodyPairs(runtime.db, app.id, items));
+  const summaries = await runtime.workers.run(blameTasks.summariseChanges, await bodyPairs(runtime.db, app.id, items));
   const versionIds = items.map(({ versionId }) => versionId);
   const writes = pick(await loadWrites(runtime.db, versionIds), versionIds);
   return {
@@ -112,7 +113,10 @@ export async function blameOf(runtime: Runtime, biography: Biography): Promise<B
   let traced: Traced[] = paths.map((path, index) => ({ index, path }));
   for (const batch of inBatches(living, STEPS_PER_READ)) {
     if (traced.length === 0) break;
-    const result = await runtime.workers.run("blameChanges", { pairs: await bodyPairs(db, app.id, batch), traced });
+    const result = await runtime.workers.run(blameTasks.blameChanges, {
+      pairs: await bodyPairs(db, app.id, batch),
+      traced,
+    });
     for (const [attribute, pair] of result.blamed) setBy.set(attribute, batch[pair]);
     traced = result.traced;
   }

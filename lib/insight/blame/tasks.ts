@@ -3,6 +3,7 @@ import { diffStates } from "@/lib/core/diff/states";
 import { clipValue } from "@/lib/core/diff-view/clip";
 import type { Instance } from "@/lib/core/terraform/model";
 import type { Shown } from "@/lib/core/terraform/value";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { type Traced, traceBack } from "./trace";
 
@@ -12,7 +13,7 @@ export interface BodyPair {
 }
 
 /** `pairs` are newest first. For each attribute that one of them set, gives its index and that pair's. */
-export function blameChanges(input: { pairs: BodyPair[]; traced: Traced[] }): {
+function blameChanges(input: { pairs: BodyPair[]; traced: Traced[] }): {
   blamed: [attribute: number, pair: number][];
   traced: Traced[];
 } {
@@ -57,7 +58,7 @@ function sideOf(row: AttributeChange, side: "before" | "after"): Shown | undefin
   return shorten(`… ${text} …`);
 }
 
-export function summariseChanges(pairs: BodyPair[]): ChangeSummary[] {
+function summariseChanges(pairs: BodyPair[]): ChangeSummary[] {
   return pairs.map((pair) => {
     if (!pair.before || !pair.after) return { notes: [], attributes: [], attributeCount: 0 };
     const [before, after] = [parseInstance(pair.before), parseInstance(pair.after)];
@@ -75,3 +76,5 @@ export function summariseChanges(pairs: BodyPair[]): ChangeSummary[] {
     };
   });
 }
+
+export const blameTasks = defineTasks({ blameChanges, summariseChanges });

@@ -4,7 +4,7 @@ import type { Change, Diff } from "@/lib/core/diff/model";
 import { changeOf, compareObjects, namedChanges, noCounts } from "@/lib/core/diff/objects";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Instance, Output } from "@/lib/core/terraform/model";
-import { appLabel } from "@/lib/state/apps/naming";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { foldExpected, type Rewrites, sharedForms } from "./expected";
 import { pairInstances } from "./pairing";
 import { type Environment, ownWords, wordReplacer } from "./vocabulary";

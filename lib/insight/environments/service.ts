@@ -14,6 +14,7 @@ import { versionOf } from "@/lib/state/browse/versions";
 import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
 import type { EnvironmentDiff } from "./compare";
 import type { StoredEnvironment } from "./tasks";
+import { environmentTasks } from "./tasks";
 
 export const comparisonQuery = z.object({
   a: z.string().describe("An app's id or key. It is the old side of the diff."),
@@ -58,7 +59,7 @@ export async function compareApps(context: Context, query: z.infer<typeof compar
   const key = `environments ${a.version.id} ${a.app.scrubsDone} ${b.version.id} ${b.app.scrubsDone}`;
   const diff = await cached(runtime, key, async () => {
     const sides = { a: await loadEnvironment(runtime, a), b: await loadEnvironment(runtime, b) };
-    const text = await runtime.workers.run("compareStoredEnvironments", sides);
+    const text = await runtime.workers.run(environmentTasks.compareStoredEnvironments, sides);
     return { value: JSON.parse(text) as EnvironmentDiff, size: text.length };
   });
   return { a, b, diff };

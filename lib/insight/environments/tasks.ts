@@ -1,13 +1,16 @@
+import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { compareEnvironments, type EnvironmentSide } from "./compare";
 
 export type StoredEnvironment = Omit<EnvironmentSide, "instances"> & { bodies: string[] };
 
 /** As JSON, which crosses to the main thread far quicker than the objects would. */
-export function compareStoredEnvironments({ a, b }: Record<"a" | "b", StoredEnvironment>): string {
+function compareStoredEnvironments({ a, b }: Record<"a" | "b", StoredEnvironment>): string {
   const parse = ({ bodies, ...side }: StoredEnvironment): EnvironmentSide => ({
     ...side,
     instances: bodies.map(parseInstance),
   });
   return JSON.stringify(compareEnvironments(parse(a), parse(b)));
 }
+
+export const environmentTasks = defineTasks({ compareStoredEnvironments });

@@ -9,23 +9,34 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { fingerprintOfVisibleApps, whileUnchanged } from "@/lib/state/apps/fingerprint";
+import { shared } from "@/lib/platform/runtime/runtime";
+import { fingerprintOfVisibleApps, type Kept, nothingKept, whileUnchanged } from "@/lib/state/apps/fingerprint";
 import { appPath, diffPath } from "@/lib/state/apps/links";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, locks, versions } from "@/lib/state/apps/tables";
 import { type Anomaly, anomalyKinds, anomalyTitles, type Found } from "./anomaly-model";
-import type { Sign } from "./app-anomalies";
+import type { AppAnomaly } from "./app-anomalies";
 import { type AppRef, appRef } from "./app-ref";
 import { anomaliesBetween } from "./shared-anomalies";
 import { anomalyDismissals, estateApps } from "./tables";
 import { builtSafely, catchUp } from "./upkeep";
+
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    anomalies: Kept<Found[]>;
+  }
+}
 
 const HOUR_MS = 3_600_000;
 const LONG_LOCK_MS = HOUR_MS;
 /** An event of the past is reported this long, or for as long as it is the head of an app that holds anything. */
 const RECENT_MS = 30 * 24 * HOUR_MS;
 
-function fromSign(app: AppRef, headId: string | null, { kind, mark, detail, event, resource }: Sign): Found[] {
+function fromAppAnomaly(
+  app: AppRef,
+  headId: string | null,
+  { kind, mark, detail, event, resource }: AppAnomaly,
+): Found[] {
   const at = event ? new Date(event.at) : null;
   const standing = event?.versionId === headId && !event.emptied;
   if (at && Date.now() - at.getTime() > RECENT_MS && !standing) return [];
@@ -72,7 +83,7 @@ async function generationOf({ db }: Runtime): Promise<string> {
 async function anomaliesInStates(context: Context, generation: string): Promise<Found[]> {
   const { lineage, resources } = versions;
   const states = await context.runtime.db
-    .select({ app: appRef, headId: apps.headId, signs: estateApps.signs, lineage, resources })
+    .select({ app: appRef, headId: apps.headId, anomalies: estateApps.anomalies, lineage, resources })
     .from(apps)
     .innerJoin(estateApps, builtSafely)
     .leftJoin(versions, eq(versions.id, estateApps.stateId))
@@ -80,7 +91,9 @@ async function anomaliesInStates(context: Context, generation: string): Promise<
     .orderBy(apps.key);
   return [
     ...(await anomaliesBetween(context.runtime, states, generation)),
-    ...states.flatMap(({ app, headId, signs }) => signs.flatMap((sign) => fromSign(app, headId, sign))),
+    ...states.flatMap(({ app, headId, anomalies }) =>
+      anomalies.flatMap((anomaly) => fromAppAnomaly(app, headId, anomaly)),
+    ),
   ];
 }
 
@@ -91,8 +104,7 @@ export async function listAnomalies(context: Context, { glance = false } = {}): 
   await (glance ? catchUp(runtime, "settled", 100) : catchUp(runtime));
   const built = await generationOf(runtime);
   const lasting = await whileUnchanged(
-    runtime,
-    "anomalies",
+    shared(runtime, "anomalies", nothingKept),
     `${await fingerprintOfVisibleApps(context)} ${built}`,
     () => anomaliesInStates(context, built),
   );

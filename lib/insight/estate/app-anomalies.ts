@@ -2,7 +2,7 @@
 import { listed, plural } from "@/lib/core/text/words";
 import type { Version } from "@/lib/state/apps/tables";
 
-export interface Sign {
+export interface AppAnomaly {
   kind: "serial-backwards" | "lineage-changed" | "resources-lost" | "tainted" | "deposed";
   /** Tells this occurrence from the next, so that dismissing one does not hide the other. */
   mark: string;
@@ -18,25 +18,25 @@ export type Step = Pick<Version, "id" | "status" | "serial" | "lineage" | "resou
 /** In a smaller state, ordinary changes remove half. */
 const FEWEST_TO_LOSE = 5;
 
-function signsBetween(before: Step, after: Step, held: number): Pick<Sign, "kind" | "detail">[] {
-  const signs: Pick<Sign, "kind" | "detail">[] = [];
+function anomaliesBetween(before: Step, after: Step, held: number): Pick<AppAnomaly, "kind" | "detail">[] {
+  const anomalies: Pick<AppAnomaly, "kind" | "detail">[] = [];
   const [had, has] = [before.resources ?? 0, after.resources ?? 0];
   if (before.lineage && after.lineage && before.lineage !== after.lineage) {
     const detail = `It went from ${before.lineage} to ${after.lineage}: another state was written over this one.`;
-    if (had > 0) signs.push({ kind: "lineage-changed", detail });
+    if (had > 0) anomalies.push({ kind: "lineage-changed", detail });
   } else if (before.serial !== null && after.serial !== null && after.serial < before.serial) {
     const detail = `It went from ${before.serial} to ${after.serial}: an older copy was written over a newer one.`;
-    signs.push({ kind: "serial-backwards", detail });
+    anomalies.push({ kind: "serial-backwards", detail });
   }
   if (had >= FEWEST_TO_LOSE && Math.max(has, held) * 2 < had)
-    signs.push({ kind: "resources-lost", detail: `One write took it from ${plural(had, "resource")} to ${has}.` });
-  return signs;
+    anomalies.push({ kind: "resources-lost", detail: `One write took it from ${plural(had, "resource")} to ${has}.` });
+  return anomalies;
 }
 
 /** The latest of each kind. `history` is oldest first. */
-export function historySigns(history: readonly Step[]): Sign[] {
+export function anomaliesInHistory(history: readonly Step[]): AppAnomaly[] {
   const held = history.findLast(({ resources }) => resources !== null)?.resources ?? 0;
-  const latest = new Map<Sign["kind"], Sign>();
+  const latest = new Map<AppAnomaly["kind"], AppAnomaly>();
   let before: Step | undefined;
   for (const after of history) {
     // A key that is used again after a deletion is a new state.
@@ -44,8 +44,8 @@ export function historySigns(history: readonly Step[]): Sign[] {
     if (after.status === "deleted" || after.status === "pending") before = undefined;
     if (after.status !== "indexed" && after.status !== "empty") continue;
     const event = { versionId: after.id, at: after.storedAt.toISOString(), emptied: held === 0 };
-    for (const sign of before ? signsBetween(before, after, held) : [])
-      latest.set(sign.kind, { ...sign, mark: after.id, event });
+    for (const anomaly of before ? anomaliesBetween(before, after, held) : [])
+      latest.set(anomaly.kind, { ...anomaly, mark: after.id, event });
     if (after.status === "indexed") before = after;
   }
   const head = history.findLast(({ gone }) => !gone);
@@ -62,7 +62,7 @@ const consequences = {
   deposed: "A replacement did not finish, so the old object still exists",
 };
 
-export function leftoverSign(kind: "tainted" | "deposed", objectKeys: string[]): Sign[] {
+export function leftoverAnomaly(kind: "tainted" | "deposed", objectKeys: string[]): AppAnomaly[] {
   const [resource] = objectKeys.sort();
   if (resource === undefined) return [];
   return [{ kind, mark: objectKeys.join("\n"), resource, detail: `${consequences[kind]}: ${listed(objectKeys, 3)}.` }];

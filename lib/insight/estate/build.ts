@@ -11,8 +11,9 @@ import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versions } from "@/lib/state/apps/tables";
 import { loadContents } from "@/lib/state/apps/version-store";
-import { historySigns, leftoverSign, type Sign } from "./app-anomalies";
+import { type AppAnomaly, anomaliesInHistory, leftoverAnomaly } from "./app-anomalies";
 import { estateApps, estateResources, type Holdings } from "./tables";
+import { estateTasks } from "./tasks";
 
 export interface StaleApp {
   id: string;
@@ -41,7 +42,7 @@ async function addResources(runtime: Runtime, members: Member[]): Promise<void> 
     from ${columnsOf(members, ["appId", "id"])} as given (app_id, id)`);
   const found = rows.filter(({ body }) => body !== null);
   const derived = await runtime.workers.background(
-    "deriveFromInstances",
+    estateTasks.deriveFromInstances,
     found.map(({ body }) => body),
   );
   const added = derived.map((fields, index) => ({ ...(found[index] as Member), ...fields }));
@@ -110,7 +111,7 @@ async function holdingsOf(db: Database, appIds: string[]): Promise<(appId: strin
   return (id) => ({ provider: provider(id), type: type(id), module: module(id) });
 }
 
-async function signsOf(db: Database, appIds: string[]): Promise<(appId: string) => Sign[]> {
+async function anomaliesOf(db: Database, appIds: string[]): Promise<(appId: string) => AppAnomaly[]> {
   const { id, appId, status, serial, lineage, resources, storedAt, gone } = versions;
   const history = await db
     .select({ id, appId, status, serial, lineage, resources, storedAt, gone })
@@ -126,26 +127,26 @@ async function signsOf(db: Database, appIds: string[]): Promise<(appId: string) 
   const left = groupBy(leftovers, (row) => `${row.deposed ? "deposed" : "tainted"} ${row.appId}`);
   return (app) =>
     [
-      ...historySigns(histories.get(app) ?? []),
+      ...anomaliesInHistory(histories.get(app) ?? []),
       ...(["tainted", "deposed"] as const).flatMap((kind) =>
-        leftoverSign(kind, left.get(`${kind} ${app}`)?.map(objectKey) ?? []),
+        leftoverAnomaly(kind, left.get(`${kind} ${app}`)?.map(objectKey) ?? []),
       ),
-    ].map((sign) => ({ ...sign, mark: derivedId(sign.mark) }));
+    ].map((anomaly) => ({ ...anomaly, mark: derivedId(anomaly.mark) }));
 }
 
 export async function buildApps(runtime: Runtime, stale: StaleApp[]): Promise<void> {
   const { db } = runtime;
   const appIds = stale.map(({ id }) => id);
   await updateResources(runtime, stale);
-  const [holdings, signs] = [await holdingsOf(db, appIds), await signsOf(db, appIds)];
-  const columns = ["stamp", "stateId", "scrubsDone", "inventory", "signs"] as const;
+  const [holdings, anomalies] = [await holdingsOf(db, appIds), await anomaliesOf(db, appIds)];
+  const columns = ["stamp", "stateId", "scrubsDone", "inventory", "anomalies"] as const;
   await db
     .insert(estateApps)
     .values(
       stale.map(({ id, stamp, stateId, scrubsDone }) => ({
         ...{ appId: id, stamp, stateId, scrubsDone },
         inventory: holdings(id),
-        signs: signs(id),
+        anomalies: anomalies(id),
       })),
     )
     .onConflictDoUpdate({

@@ -1,7 +1,7 @@
 import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
 import type { Instance } from "@/lib/core/terraform/model";
 import { instant, jsonText } from "@/lib/platform/db/columns";
-import type { Sign } from "./app-anomalies";
+import type { AppAnomaly } from "./app-anomalies";
 
 /** Instances of managed resources, by name. */
 export type Holdings = Record<"provider" | "type" | "module", [name: string, count: number][]>;
@@ -15,7 +15,7 @@ export const estateApps = pgTable("estate_apps", {
   stateId: text("state_id"),
   scrubsDone: integer("scrubs_done").notNull(),
   inventory: jsonText<Holdings>("inventory").notNull(),
-  signs: jsonText<Sign[]>("signs").notNull(),
+  anomalies: jsonText<AppAnomaly[]>("signs").notNull(),
 });
 
 /** The instances that apps hold now. Those of the past are only in `instances`. */

@@ -1,13 +1,9 @@
 import { createHash } from "node:crypto";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { searchText } from "./readable";
 import { realObject } from "./real-object";
-
-export * from "@/lib/insight/blame/tasks";
-export * from "@/lib/insight/environments/tasks";
-export * from "@/lib/insight/graph/tasks";
-export * from "@/lib/insight/search/tasks";
 
 export interface Derived {
   bodyHash: string;
@@ -15,7 +11,7 @@ export interface Derived {
   text: string;
 }
 
-export function deriveFromInstances(bodies: string[], { hasher }: TaskTools): Derived[] {
+function deriveFromInstances(bodies: string[], { hasher }: TaskTools): Derived[] {
   return bodies.map((body) => {
     const instance = parseInstance(body);
     const object = realObject(instance);
@@ -26,3 +22,5 @@ export function deriveFromInstances(bodies: string[], { hasher }: TaskTools): De
     };
   });
 }
+
+export const estateTasks = defineTasks({ deriveFromInstances });

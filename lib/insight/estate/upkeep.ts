@@ -8,6 +8,13 @@ import { hasWorkDue } from "@/lib/state/sync/indexer";
 import { buildApps, type StaleApp } from "./build";
 import { estateApps } from "./tables";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    estateBuiltSinceAnalyse: { apps: number };
+    estateRuns: Map<Scope, Promise<void>>;
+  }
+}
+
 /** The tables that a rebuild of the index may empty. They must be emptied together. */
 export const ESTATE_INDEX_TABLES = ["estate_apps", "estate_resources"] as const;
 
@@ -63,7 +70,7 @@ async function nextBatch(db: Queryable, scope: Scope): Promise<StaleApp[]> {
 }
 
 async function buildAll(runtime: Runtime, scope: Scope): Promise<void> {
-  const tally = shared(runtime, "estate-built", () => ({ apps: 0 }));
+  const tally = shared(runtime, "estateBuiltSinceAnalyse", () => ({ apps: 0 }));
   while (!runtime.stopping.aborted && (await anyStale(runtime.db, scope))) {
     await runtime.leases.inTurn("estate", async () => {
       const batch = await nextBatch(runtime.db, scope);
@@ -78,7 +85,7 @@ async function buildAll(runtime: Runtime, scope: Scope): Promise<void> {
 
 /** Whoever asks while a run is under way shares it. */
 export function buildEstate(runtime: Runtime, scope: Scope): Promise<void> {
-  const runs = shared(runtime, "estate-runs", () => new Map<Scope, Promise<void>>());
+  const runs = shared(runtime, "estateRuns", () => new Map<Scope, Promise<void>>());
   const run = runs.get(scope) ?? buildAll(runtime, scope).finally(() => runs.delete(scope));
   runs.set(scope, run);
   return run;

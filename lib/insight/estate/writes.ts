@@ -4,7 +4,7 @@ import * as z from "zod";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
-import { reviewsOf } from "@/lib/review/gate/tables";
+import { reviewsOf } from "@/lib/review/attribution/tables";
 import { ownWrites, versions } from "@/lib/state/apps/tables";
 import { versionJson, versionSchema } from "@/lib/state/browse/version-json";
 

@@ -4,6 +4,7 @@ import { getPlan, loadPackedPlan, type PlanDetail } from "@/lib/review/plans/ser
 import { loadBodies, pick } from "@/lib/state/apps/version-store";
 import { contentsOf, openVersion } from "@/lib/state/browse/resources";
 import type { GraphQuery, GraphView, Resource } from "./model";
+import { graphTasks } from "./tasks";
 import { viewGraph } from "./view";
 
 function sized(resources: Resource[]): { value: Resource[]; size: number } {
@@ -19,7 +20,9 @@ export async function getAppGraph(
   const { app, version } = await openVersion(context, appId, query.version || "head");
   const resources = await cached(runtime, `graph ${version.id} ${app.scrubsDone}`, async () => {
     const { ids } = await contentsOf(runtime.db, version);
-    return sized(await runtime.workers.run("graphOfState", pick(await loadBodies(runtime.db, app.id, ids), ids)));
+    return sized(
+      await runtime.workers.run(graphTasks.graphOfState, pick(await loadBodies(runtime.db, app.id, ids), ids)),
+    );
   });
   return viewGraph(resources, query);
 }
@@ -33,7 +36,7 @@ export async function getPlanGraph(
   const detail = await getPlan(context, planId);
   const revision = query.revision ?? detail.plan.revision;
   const resources = await cached(runtime, `graph ${planId} ${revision} ${detail.app.scrubsDone}`, async () =>
-    sized(await runtime.workers.run("graphOfPlan", await loadPackedPlan(runtime.db, planId, revision))),
+    sized(await runtime.workers.run(graphTasks.graphOfPlan, await loadPackedPlan(runtime.db, planId, revision))),
   );
   return { detail, revision, view: viewGraph(resources, query) };
 }

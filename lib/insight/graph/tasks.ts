@@ -1,9 +1,10 @@
+import { defineTasks } from "@/lib/platform/workers/task";
 import { unpackPlan } from "@/lib/review/plans/packed";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import type { Resource } from "./model";
 import { planResources, stateResources } from "./resources";
 
-export function graphOfState(bodies: string[]): Resource[] {
+function graphOfState(bodies: string[]): Resource[] {
   return stateResources(
     bodies.map((body) => {
       const { address, dependencies } = parseInstance(body);
@@ -12,6 +13,8 @@ export function graphOfState(bodies: string[]): Resource[] {
   );
 }
 
-export function graphOfPlan(plan: Uint8Array): Resource[] {
+function graphOfPlan(plan: Uint8Array): Resource[] {
   return planResources(unpackPlan(plan));
 }
+
+export const graphTasks = defineTasks({ graphOfState, graphOfPlan });

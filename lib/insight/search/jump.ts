@@ -2,12 +2,12 @@
 import { and, desc, ilike, isNull, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { objectKey } from "@/lib/core/diff/model";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { appRef } from "@/lib/insight/estate/app-ref";
 import { isServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { listPlans, planPath } from "@/lib/review/plans/service";
 import { appPath } from "@/lib/state/apps/links";
-import { appLabel } from "@/lib/state/apps/naming";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps } from "@/lib/state/apps/tables";
 import { containing } from "./conditions";

@@ -1,9 +1,9 @@
 /** Decides whether an instance matches, and where. */
 
-import { pathLabel } from "@/lib/core/diff/place";
-import { matchesPattern } from "@/lib/core/permissions/access";
+import { pathLabel } from "@/lib/core/diff/cursor";
 import type { Instance } from "@/lib/core/terraform/model";
 import { HIDDEN_TEXT, type Path } from "@/lib/core/terraform/value";
+import { globMatches } from "@/lib/core/text/glob";
 import { foldCase, GAP, type Leaf, leavesOf, readableName, tagName } from "@/lib/insight/estate/readable";
 import type { Match } from "./match-schema";
 import type { Term } from "./query";
@@ -39,7 +39,7 @@ function isAt(path: Path, wanted: string): boolean {
 }
 
 function matchLeaf(leaf: Leaf, folded: string, { text, attribute }: Term): Match[] {
-  if (attribute && matchesPattern(attribute.value || "*", folded) && isAt(leaf.path, attribute.path))
+  if (attribute && globMatches(attribute.value || "*", folded) && isAt(leaf.path, attribute.path))
     return [excerpt(leaf, 0, leaf.text.length)];
   const start = folded.indexOf(text);
   if (start >= 0) return [excerpt(leaf, start, text.length)];

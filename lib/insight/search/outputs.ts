@@ -1,4 +1,5 @@
 /** Searches the outputs that apps publish now. They are few beside resources, so a scan finds them. */
+
 import { and, eq, sql } from "drizzle-orm";
 import * as z from "zod";
 import { appRef, appRefSchema } from "@/lib/insight/estate/app-ref";
@@ -10,6 +11,7 @@ import { apps, versionContents } from "@/lib/state/apps/tables";
 import { bodyConditions, filterConditions } from "./conditions";
 import { matchSchema } from "./match-schema";
 import type { Query } from "./query";
+import { searchTasks } from "./tasks";
 
 export const outputHitsSchema = z.object({
   items: z.array(z.object({ app: appRefSchema, name: z.string(), matches: z.array(matchSchema) })),
@@ -53,7 +55,10 @@ export async function searchOutputs(context: Context, query: Query): Promise<Out
     .orderBy(apps.key, apps.id)
     .limit(MOST_APPS);
   if (rows.length === 0) return NO_OUTPUTS;
-  const matched = await workers.run("matchOutputs", { lists: rows.map((row) => row.outputs), terms: query.terms });
+  const matched = await workers.run(searchTasks.matchOutputs, {
+    lists: rows.map((row) => row.outputs),
+    terms: query.terms,
+  });
   const hits = rows.flatMap(({ app }, index) => (matched[index] ?? []).map((hit) => ({ app, ...hit })));
   return { items: hits.slice(0, MOST_HITS), more: hits.length > MOST_HITS || rows.length === MOST_APPS };
 }

@@ -14,6 +14,7 @@ import { type Candidate, candidatesEver, currentCandidates, positionOf, position
 import { matchSchema } from "./match-schema";
 import { NO_OUTPUTS, type OutputHits, searchOutputs } from "./outputs";
 import { parseQuery, type Term } from "./query";
+import { searchTasks } from "./tasks";
 
 const MAX_QUERY_LENGTH = 2000;
 
@@ -60,7 +61,10 @@ async function confirm(runtime: Runtime, candidates: Candidate[], terms: Term[])
       const { rows } = await runtime.db.execute<{ body: string | null }>(sql`
         select (select body from instances where app_id = given.app_id and id = given.id)
         from ${columnsOf(batch, ["appId", "id"])} with ordinality as given (app_id, id, place) order by place`);
-      const results = await runtime.workers.run("matchInstances", { bodies: rows.map(({ body }) => body), terms });
+      const results = await runtime.workers.run(searchTasks.matchInstances, {
+        bodies: rows.map(({ body }) => body),
+        terms,
+      });
       for (const [index, { candidate, lastVersion }] of batch.entries()) {
         const matched = results[index];
         if (!matched || hits.has(candidate)) continue;

@@ -1,11 +1,12 @@
 import type { Instance, Output } from "@/lib/core/terraform/model";
 import { mapOf } from "@/lib/core/terraform/value";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { type Matched, matchInstance } from "./match";
 import type { Match } from "./match-schema";
 import type { Term } from "./query";
 
-export function matchInstances(input: {
+function matchInstances(input: {
   bodies: (string | null)[];
   terms: Term[];
 }): ((Matched & Pick<Instance, "address" | "deposed" | "type">) | undefined)[] {
@@ -19,7 +20,7 @@ export function matchInstances(input: {
 }
 
 /** Each list is the JSON of one state's masked outputs. */
-export function matchOutputs(input: { lists: string[]; terms: Term[] }): { name: string; matches: Match[] }[][] {
+function matchOutputs(input: { lists: string[]; terms: Term[] }): { name: string; matches: Match[] }[][] {
   return input.lists.map((list) =>
     (JSON.parse(list) as Output[]).flatMap(({ name, value }) => {
       const matched = matchInstance({ address: name, attributes: mapOf([[name, value]]) }, input.terms);
@@ -27,3 +28,5 @@ export function matchOutputs(input: { lists: string[]; terms: Term[] }): { name:
     }),
   );
 }
+
+export const searchTasks = defineTasks({ matchInstances, matchOutputs });

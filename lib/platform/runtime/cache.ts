@@ -1,6 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { type Runtime, shared } from "./runtime";
 
+declare module "./runtime" {
+  interface Memory {
+    cache: LRUCache<string, Entry>;
+  }
+}
+
 /** Counted as JSON text; the parsed objects take a few times as much. */
 const CACHE_CHARACTERS = 64_000_000;
 

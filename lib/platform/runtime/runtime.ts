@@ -24,14 +24,25 @@ export interface Runtime {
   jobs: Scheduler;
   /** Aborted when the process begins to stop. */
   stopping: AbortSignal;
-  memory: Map<string, unknown>;
+  memory: Partial<Memory>;
   close(): Promise<void>;
 }
 
-/** Module variables would not do: the command and Next.js each evaluate a module for themselves. */
-export function shared<T>(runtime: Runtime, name: string, create: () => T): T {
-  if (!runtime.memory.has(name)) runtime.memory.set(name, create());
-  return runtime.memory.get(name) as T;
+/**
+ * What this process keeps between calls. Each owner adds its field with `declare module`. Module variables would not
+ * do: the command and Next.js each evaluate a module for themselves.
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: its owners add to it
+export interface Memory {}
+
+export function shared<Name extends keyof Memory>(
+  runtime: Runtime,
+  name: Name,
+  create: () => NoInfer<Memory[Name]>,
+): Memory[Name] {
+  const value = runtime.memory[name] ?? create();
+  runtime.memory[name] = value;
+  return value;
 }
 
 export function sourceOf(runtime: Runtime, app: { sourceId: string }): Source {

@@ -3,16 +3,10 @@ import { join } from "node:path";
 import { Piscina } from "piscina";
 import type { MaskingRules } from "@/lib/core/secrets/model";
 import { ServiceError } from "@/lib/platform/process/errors";
-import type * as tasks from "@/lib/server/worker/tasks";
+import type { Task } from "./task";
 import { withMovableCopies } from "./transfer";
 
-type Tasks = typeof tasks;
-export type TaskName = keyof Tasks;
-
-export type RunTask = <Name extends TaskName>(
-  name: Name,
-  input: Parameters<Tasks[Name]>[0],
-) => Promise<Awaited<ReturnType<Tasks[Name]>>>;
+export type RunTask = <Input, Result>(task: Task<Input, Result>, input: NoInfer<Input>) => Promise<Awaited<Result>>;
 
 /** Parsing, masking and diffing run here, never on the thread that answers requests. */
 export interface Workers {
@@ -32,7 +26,7 @@ export interface WorkerSettings {
 export type TaskReply = { result: unknown } | { refusal: Pick<ServiceError, "kind" | "message" | "code"> };
 
 function runnerOf(pool: Piscina, memoryMb: number): RunTask {
-  return async (name, input) => {
+  return async ({ name }, input) => {
     const { value, transferList } = await withMovableCopies({ name, input });
     const reply: TaskReply = await pool.run(value, { transferList }).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;

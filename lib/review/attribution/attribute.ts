@@ -1,12 +1,13 @@
 /** Finds the approved plan, if any, that accounts for a state version. */
 import { and, desc, eq, isNull, ne } from "drizzle-orm";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { type Apply, applies, type VersionReview } from "@/lib/review/gate/tables";
+import { type Apply, applies } from "@/lib/review/gate/tables";
 import { type Subject, withStandings } from "@/lib/review/plans/standing";
 import { selectSubjects } from "@/lib/review/plans/store";
 import { planRevisions, plans } from "@/lib/review/plans/tables";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { type Comparison, compare, differenceCount, isComparable, outcomeOf } from "./compare";
+import type { VersionReview } from "./tables";
 import type { MatchSummary } from "./tasks";
 
 /** Buckets give whole seconds, and their clocks are not ours. */

@@ -1,4 +1,5 @@
 /** Loads what the matcher needs: the instances that differ between two versions, and those that the plan names. */
+
 import { and, eq } from "drizzle-orm";
 import { among, storable } from "@/lib/platform/db/columns";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -8,6 +9,7 @@ import { instances, type Version } from "@/lib/state/apps/tables";
 import { loadBodies, loadContents } from "@/lib/state/apps/version-store";
 import type { ReviewOutcome } from "./outcomes";
 import type { MatchSummary, StoredMatchInput } from "./tasks";
+import { attributionTasks } from "./tasks";
 
 export interface Comparison {
   /** Null for a plan that does nothing. */
@@ -40,7 +42,9 @@ export async function loadComparison(runtime: Runtime, comparison: Comparison): 
   const [sides] = await loadSides(db, result.appId, [{ before: base, after: result }]);
   if (!sides) throw new Error("A pair of versions has two sides.");
   const packed = plan && (await loadPackedPlan(db, plan.planId, plan.revision));
-  const shared = packed ? await sharedBodies(runtime, comparison, await workers.run("plannedAddresses", packed)) : [];
+  const shared = packed
+    ? await sharedBodies(runtime, comparison, await workers.run(attributionTasks.plannedAddresses, packed))
+    : [];
   return {
     plan: packed,
     run,
@@ -50,7 +54,7 @@ export async function loadComparison(runtime: Runtime, comparison: Comparison): 
 }
 
 export async function compare(runtime: Runtime, comparison: Comparison): Promise<MatchSummary> {
-  return runtime.workers.background("matchStored", await loadComparison(runtime, comparison));
+  return runtime.workers.background(attributionTasks.matchStored, await loadComparison(runtime, comparison));
 }
 
 export function differenceCount({ counts }: MatchSummary): number {

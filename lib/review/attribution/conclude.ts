@@ -1,38 +1,24 @@
 /** Once an apply has ended and sync has caught up, its last version gets the final verdict. */
+
 import { and, eq, ne } from "drizzle-orm";
 import { recordAudit } from "@/lib/access/audit/record";
 import { among } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import { describeError } from "@/lib/platform/process/errors";
 import { systemContext } from "@/lib/platform/runtime/context";
-import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
-import { type Apply, applies, reviewsOf, type VersionReview, versionReviews } from "@/lib/review/gate/tables";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { boundApply, unchangedSince } from "@/lib/review/gate/bound";
+import { type Apply, applies } from "@/lib/review/gate/tables";
 import { loadRevision, lockPlan } from "@/lib/review/plans/store";
 import { addPlanEvent } from "@/lib/review/plans/tables";
 import { diffPath } from "@/lib/state/apps/links";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
-import { findApp } from "@/lib/state/sync/record-history";
-import { refreshApp } from "@/lib/state/sync/refresh";
 import { compare, differenceCount, isComparable, outcomeOf } from "./compare";
 import { outcomeLabels } from "./outcomes";
 import { historyPath, raiseAlarm, resultSentence, serialOf } from "./record-writes";
-
-function unchangedSince(apply: Apply): ReturnType<typeof and> {
-  return and(eq(applies.id, apply.id), eq(applies.state, apply.state), eq(applies.judged, false));
-}
-
-/** Reads the bucket, to learn which versions were written while the apply ran. */
-export async function boundApply(runtime: Runtime, apply: Apply): Promise<void> {
-  const app = await findApp(runtime.db, apply.appId);
-  if (!app) return;
-  const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key);
-  await runtime.db
-    .update(applies)
-    .set({ bounded: true, lastVersionId: head?.id ?? null })
-    .where(and(unchangedSince(apply), eq(applies.bounded, false)));
-}
+import { reviewsOf, type VersionReview, versionReviews } from "./tables";
 
 /** Runs `work` once for an apply, whichever replicas get here. */
 function judgeOnce(runtime: Runtime, apply: Apply, work: (tx: Transaction) => Promise<void>): Promise<void> {

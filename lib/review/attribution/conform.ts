@@ -1,10 +1,12 @@
 /** Whether a stored value is what a plan promised, allowing for what an apply may legitimately fill in or rewrite. */
+
 import { parseJsonDocument } from "@/lib/core/diff/embedded";
 import { isEmpty } from "@/lib/core/diff/equality";
 import { digestOf, standIn } from "@/lib/core/secrets/digest";
 import type { Hasher } from "@/lib/core/secrets/model";
 import {
   entriesOf,
+  holdsUnknown,
   isList,
   isMap,
   isPartial,
@@ -17,14 +19,6 @@ import {
 } from "@/lib/core/terraform/value";
 
 type Side = Value | undefined;
-
-function childrenOf(value: Side): readonly Value[] {
-  return isList(value) ? value : isMap(value) ? Object.values(value) : [];
-}
-
-export function holdsUnknown(value: Side): boolean {
-  return isUnknown(value) || childrenOf(value).some(holdsUnknown);
-}
 
 /** Providers turn null into their type's zero value, and an empty value back into null. */
 function isZeroRewrite(expected: Side, actual: Side): boolean {
@@ -76,13 +70,15 @@ function sameItems(expected: readonly Value[], actual: readonly Value[], hasher:
     return true;
   // A set is stored in the order of its members, so filling one in can move it. Nothing else may reorder.
   const mayBeFilledIn = (item: Value): boolean =>
-    holdsUnknown(item) || (isMap(item) && childrenOf(item).includes(null));
+    holdsUnknown(item) || (isMap(item) && Object.values(item).includes(null));
   return expected.some(mayBeFilledIn) && sameMembers(expected, actual, hasher);
 }
 
 export function conforms(expected: Side, actual: Side, hasher: Hasher): boolean {
   if (expected === actual || isUnknown(expected) || isZeroRewrite(expected, actual)) return true;
   if (expected === undefined || actual === undefined) return false;
+  // Its digest covers the unknowns too, so no stored value can have it.
+  if (isSecret(expected) && expected.partlyUnknown) return true;
   if (isMap(expected) && isMap(actual)) return sameEntries(expected, actual, hasher);
   if (isList(expected) && isList(actual)) return sameItems(expected, actual, hasher);
   if (digestOf(expected, hasher) === digestOf(actual, hasher)) return true;

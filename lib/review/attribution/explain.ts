@@ -1,11 +1,12 @@
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
-import { reviewsOf, type VersionReview } from "@/lib/review/gate/tables";
 import { getApp } from "@/lib/state/apps/service";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { isComparable, loadComparison } from "./compare";
 import type { ExplainedDifference } from "./outcomes";
+import { reviewsOf, type VersionReview } from "./tables";
+import { attributionTasks } from "./tasks";
 
 export interface ExplainedReview extends Omit<VersionReview, "differences"> {
   differences: ExplainedDifference[];
@@ -30,7 +31,7 @@ export async function explainReview(context: Context, versionId: string): Promis
   let explained: ExplainedDifference[] = [];
   if (planId && revision && differences.length > 0 && result && isComparable({ base, result })) {
     const input = await loadComparison(runtime, { plan: { planId, revision }, base, result, run: "unfinished" });
-    explained = await runtime.workers.run("explainStored", {
+    explained = await runtime.workers.run(attributionTasks.explainStored, {
       ...input,
       addresses: differences.map(({ address }) => address),
     });

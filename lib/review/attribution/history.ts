@@ -1,9 +1,9 @@
 import { among } from "@/lib/platform/db/columns";
 import type { Page } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
-import { reviewsOf, type VersionReview } from "@/lib/review/gate/tables";
 import { type Version, versions } from "@/lib/state/apps/tables";
 import { type HistoryEntry, listVersions } from "@/lib/state/browse/versions";
+import { reviewsOf, type VersionReview } from "./tables";
 
 export interface HistoryLine extends HistoryEntry {
   review: VersionReview | undefined;

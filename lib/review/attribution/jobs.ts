@@ -1,17 +1,4 @@
-import { deliveryJobs } from "@/lib/access/notifications/deliver";
-import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import type { Job } from "@/lib/platform/runtime/scheduler";
-import { failSilentApplies, silenceSeconds } from "@/lib/review/gate/progress";
 import { concludeApplies } from "./conclude";
 
-/** While this server was down it could hear nobody, so jobs get their full time again after a start. */
-async function failDeadJobs(runtime: Runtime): Promise<void> {
-  const listeningSince = shared(runtime, "listening since", Date.now);
-  if (Date.now() - listeningSince > silenceSeconds(runtime) * 1000) await failSilentApplies(runtime);
-}
-
-export const applyJobs: Job[] = [
-  { name: "silent applies", everyMs: 2000, run: failDeadJobs },
-  { name: "applies", everyMs: 2000, run: concludeApplies },
-  ...deliveryJobs,
-];
+export const attributionJobs: Job[] = [{ name: "applies", everyMs: 2000, run: concludeApplies }];

@@ -68,6 +68,28 @@ describe("a state and its plan", () => {
     ]);
   });
 
+  test.each([
+    ["the whole map", [[{ type: "get_attr", value: "settings" }]]],
+    ["nothing", []],
+  ])("a sensitive map with one unknown value is as approved where the state marks %s", (_, marks) => {
+    const change = {
+      actions: ["create"],
+      before: null,
+      after: { name: "a", settings: { known: "one" } },
+      after_unknown: { settings: { later: true } },
+      after_sensitive: { settings: true },
+    };
+    const identity = { mode: "managed", type: "x_thing", name: "a" };
+    const plan = { format_version: "1.2", resource_changes: [{ address: "x_thing.a", ...identity, change }] };
+    const applied = (name) => {
+      const instance = { attributes: { name, settings: { known: "one", later: "two" } }, sensitive_attributes: marks };
+      const state = { version: 4, serial: 1, lineage: "l", resources: [{ ...identity, instances: [instance] }] };
+      return match(JSON.stringify(plan), "", JSON.stringify(state));
+    };
+    expect(applied("a")).toEqual({ progress: 1, mismatches: [] });
+    expect(applied("b").mismatches).toEqual(["other-value x_thing.a"]);
+  });
+
   test.each<[string, Value, Value, Value, string[]]>([
     ["the planned secret", { password: "old" }, { password: "planned" }, { password: "planned" }, []],
     ["another secret", { password: "old" }, { password: "planned" }, { password: "another" }, ["other-value"]],

@@ -5,8 +5,8 @@ import { actionOf } from "@/lib/core/diff/planned-change";
 import type { Hasher } from "@/lib/core/secrets/model";
 import { resourceOf } from "@/lib/core/terraform/address";
 import type { Instance, Plan, PlannedChange, State } from "@/lib/core/terraform/model";
-import { isMap, type Value } from "@/lib/core/terraform/value";
-import { conforms, holdsUnknown, withNewSecretsUnknown } from "./conform";
+import { holdsUnknown, isMap, type Value } from "@/lib/core/terraform/value";
+import { conforms, withNewSecretsUnknown } from "./conform";
 import type { Difference } from "./outcomes";
 import { withProviderRewrites } from "./provider-rewrites";
 

@@ -1,13 +1,13 @@
 /** Gives each new state version its review: what accounts for it, if anything does. */
 
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { reviewsOf } from "@/lib/review/gate/tables";
 import type { App, OwnWrite, Version } from "@/lib/state/apps/tables";
 import { type Attribution, attribute, loadSuspects, type Write } from "./attribute";
 import { compare, differenceCount, isComparable } from "./compare";
 import { loadEdited, loadOwnWrites, loadPredecessors, loadVersions } from "./nearby-versions";
 import type { ReviewOutcome } from "./outcomes";
 import { type Observed, recordObserved } from "./record-writes";
+import { reviewsOf } from "./tables";
 import { watchedSince } from "./watching";
 
 export function plain(outcome: ReviewOutcome): Attribution {

@@ -1,19 +1,14 @@
 /** A first sync meets thousands of versions that nobody could have reviewed here. They are recorded in bulk. */
+
 import { sql } from "drizzle-orm";
 import { recordAudit } from "@/lib/access/audit/record";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { App, Version } from "@/lib/state/apps/tables";
+import type { Written } from "@/lib/state/apps/hooks";
 import { observeWrites, plain } from "./observe";
 import { auditEventOf } from "./record-writes";
 import { watchedSince } from "./watching";
-
-export interface Written {
-  app: App;
-  /** Oldest first. */
-  written: Version[];
-}
 
 /** Those with no plan, no write by Statehouse and no review yet, and only versions from before it watched. */
 async function onlyOldHistory({ db }: Runtime, batch: Written[]): Promise<Set<Written>> {

@@ -2,21 +2,21 @@
 import { eq, sql } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import type { Transaction } from "@/lib/platform/db/database";
 import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { versionReviews } from "@/lib/review/gate/tables";
 import { about } from "@/lib/review/plans/acts";
 import { planPath } from "@/lib/review/plans/links";
 import { lockPlan, spendApprovals } from "@/lib/review/plans/store";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
 import { diffPath } from "@/lib/state/apps/links";
-import { appLabel } from "@/lib/state/apps/naming";
 import type { App, OwnWrite, Version } from "@/lib/state/apps/tables";
 import type { Attribution } from "./attribute";
 import type { ReviewOutcome } from "./outcomes";
+import { versionReviews } from "./tables";
 
 export interface Observed {
   version: Version;

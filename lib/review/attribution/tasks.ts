@@ -1,8 +1,6 @@
 import { diffValues } from "@/lib/core/diff/values";
-import { meaningOf } from "@/lib/core/secrets/meaning";
-import type { Plan } from "@/lib/core/terraform/model";
-import { readPlan } from "@/lib/core/terraform/read";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { unpackPlan } from "@/lib/review/plans/packed";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import type { StoredSide } from "@/lib/state/apps/tasks";
@@ -28,11 +26,7 @@ export interface MatchSummary {
   differences: Difference[];
 }
 
-export function meaningOfUpload(bytes: Uint8Array, { hasher }: TaskTools): Plan["meaning"] {
-  return meaningOf(readPlan(bytes), hasher);
-}
-
-export function plannedAddresses(packed: Uint8Array): string[] {
+function plannedAddresses(packed: Uint8Array): string[] {
   const { changes } = unpackPlan(packed);
   return changes.flatMap(({ address, previousAddress }) => (previousAddress ? [address, previousAddress] : [address]));
 }
@@ -46,7 +40,7 @@ function match({ plan, base, result, run }: StoredMatchInput, { hasher }: TaskTo
   return matchPlan({ plan: parsed, base: parse(base), result: parse(result), run }, hasher);
 }
 
-export function matchStored(input: StoredMatchInput, tools: TaskTools): MatchSummary {
+function matchStored(input: StoredMatchInput, tools: TaskTools): MatchSummary {
   const { progress, mismatches } = match(input, tools);
   const counts = { unplanned: 0, "other-value": 0, "not-applied": 0, rewritten: 0 };
   for (const { kind } of mismatches) counts[kind]++;
@@ -54,10 +48,7 @@ export function matchStored(input: StoredMatchInput, tools: TaskTools): MatchSum
   return { progress, counts, differences };
 }
 
-export function explainStored(
-  input: StoredMatchInput & { addresses: string[] },
-  tools: TaskTools,
-): ExplainedDifference[] {
+function explainStored(input: StoredMatchInput & { addresses: string[] }, tools: TaskTools): ExplainedDifference[] {
   const wanted = new Set(input.addresses);
   return match(input, tools)
     .mismatches.filter(({ address }) => wanted.has(address))
@@ -68,3 +59,5 @@ export function explainStored(
         .map(({ label, before, after }) => ({ label, before, after })),
     }));
 }
+
+export const attributionTasks = defineTasks({ plannedAddresses, matchStored, explainStored });

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import type { Queryable } from "@/lib/platform/db/database";
-import { watchedSources } from "@/lib/review/gate/tables";
+import { watchedSources } from "./tables";
 
 /** The first call for a source starts the clock. */
 export async function watchedSince(db: Queryable, sourceId: string): Promise<Date> {

@@ -13,6 +13,7 @@ import { createWebhook } from "@/lib/access/notifications/webhooks";
 import type { Context } from "@/lib/platform/runtime/context";
 import { explainReview } from "@/lib/review/attribution/explain";
 import { observeWrites } from "@/lib/review/attribution/observe";
+import { reviewsOf } from "@/lib/review/attribution/tables";
 import { getPlan } from "@/lib/review/plans/service";
 import { planEvents } from "@/lib/review/plans/tables";
 import { submitPlanByHint } from "@/lib/review/plans/upload";
@@ -22,7 +23,7 @@ import { clearanceOfFile } from "./clearance";
 import { applyOfCredential } from "./credential";
 import { failSilentApplies, finishApply, hearFrom } from "./progress";
 import { type ApplyRequest, startApply } from "./start";
-import { applies, reviewsOf } from "./tables";
+import { applies } from "./tables";
 
 let app: TestRuntime;
 let bucket: string;

@@ -5,20 +5,20 @@ import type { App } from "@/lib/state/apps/tables";
 import { findPlaces, writableSources } from "@/lib/state/sync/place";
 import { type BackendTarget, objectKeyOf } from "./target";
 
-interface Place {
+interface StateLocation {
   source: string;
   key: string;
 }
 
-async function placeOfName(runtime: Runtime, name: string): Promise<Place> {
+async function locationOfName(runtime: Runtime, name: string): Promise<StateLocation> {
   const [{ source, key }] = await findPlaces(runtime, writableSources(runtime), name);
   return { source: source.id, key };
 }
 
 /** Where `/api/backend/{name}` keeps its state. */
-export async function locateBackend(context: Context, name: string): Promise<Place> {
+export async function locateBackend(context: Context, name: string): Promise<StateLocation> {
   await authorize(context, { permission: "plan:submit", action: "plan.submit", attempt: "submit a plan", app: "any" });
-  return placeOfName(context.runtime, name);
+  return locationOfName(context.runtime, name);
 }
 
 /** Where the plan would be applied instead, in words, if that is not this app. */
@@ -31,6 +31,6 @@ export async function otherDestination(runtime: Runtime, app: App, target: Backe
   }
   if (target.backend !== "http") return `a ${target.backend} backend`;
   if (target.name === undefined) return "an http backend that is not under STATEHOUSE_URL";
-  const { source, key } = await placeOfName(runtime, target.name);
+  const { source, key } = await locationOfName(runtime, target.name);
   return source === app.sourceId && key === app.key ? undefined : `the http backend's state ${target.name}`;
 }

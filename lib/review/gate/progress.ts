@@ -3,16 +3,16 @@ import { and, eq, lt, sql } from "drizzle-orm";
 import * as z from "zod";
 import { recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Transaction } from "@/lib/platform/db/database";
 import { describeError, ServiceError } from "@/lib/platform/process/errors";
 import { type Context, systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { boundApply } from "@/lib/review/attribution/conclude";
 import { about } from "@/lib/review/plans/acts";
 import { planPath } from "@/lib/review/plans/links";
 import { lockPlan } from "@/lib/review/plans/store";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
-import { appLabel } from "@/lib/state/apps/naming";
+import { boundApply } from "./bound";
 import { type Apply, applies } from "./tables";
 
 const DEFAULT_SILENCE_SECONDS = 45;

@@ -1,9 +1,11 @@
 /** The gate itself: every check, then the approval spent, in one step. */
+
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { perform } from "@/lib/access/acts/authorize";
 import { recordAudit } from "@/lib/access/audit/record";
 import type { Plan } from "@/lib/core/terraform/model";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed } from "@/lib/core/text/words";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -15,7 +17,6 @@ import { about } from "@/lib/review/plans/acts";
 import { planPath } from "@/lib/review/plans/links";
 import { getPlan, listPlans, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
-import { appLabel } from "@/lib/state/apps/naming";
 import type { Version } from "@/lib/state/apps/tables";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { fileDigest, isCurrentFile, SUPERSEDED } from "./clearance";
@@ -24,6 +25,7 @@ import { otherDestination } from "./locate";
 import { silenceSeconds } from "./progress";
 import { applies } from "./tables";
 import { backendTarget } from "./target";
+import { gateTasks } from "./tasks";
 
 export const applyRequest = backendTarget.extend({
   sha256: fileDigest,
@@ -146,7 +148,7 @@ export async function startApply(
   const { app } = detail;
   const act = { ...about(detail), action: "plan.apply", attempt: "apply {subject} to {app}" };
   return perform(context, { ...act, permission: "plan:apply" }, async () => {
-    const meaning = await runtime.workers.run("meaningOfUpload", await rendered());
+    const meaning = await runtime.workers.run(gateTasks.meaningOfUpload, await rendered());
     const elsewhere = await otherDestination(runtime, app, request);
     if (elsewhere) {
       const message = `This plan file would be applied to ${elsewhere}, but it was reviewed for ${appLabel(app)} (${app.key}). Plan again with that app's backend and workspace.`;

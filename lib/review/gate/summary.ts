@@ -1,7 +1,7 @@
 import { planMarkdown } from "@/lib/core/report/markdown";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
 import { getPlan, loadPlanDiff, planPath } from "@/lib/review/plans/service";
-import { appLabel } from "@/lib/state/apps/naming";
 
 /** Masked, and short enough for a pull request comment. */
 export async function summarisePlan(context: Context, planId: string, revision?: number): Promise<string> {

@@ -1,7 +1,7 @@
 /** Terraform applies to the backend recorded in the plan file, whatever the working directory says. */
 import { posix } from "node:path";
 import * as z from "zod";
-import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 
 /** Where a plan file says its state is. It holds none of the backend's credentials. */
 export const backendTarget = z.object({

@@ -1,7 +1,7 @@
 import { and, desc, eq } from "drizzle-orm";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
-import { appLabel } from "@/lib/state/apps/naming";
 import { listApps } from "@/lib/state/apps/service";
 import type { App } from "@/lib/state/apps/tables";
 import { type Version, versions } from "@/lib/state/apps/tables";

@@ -1,12 +1,13 @@
 import * as z from "zod";
-import { objectKey, type PlanComparison, type PlanDiff } from "@/lib/core/diff/model";
-import type { Finding } from "@/lib/core/findings/model";
+import { objectKey, type PlanComparison } from "@/lib/core/diff/model";
+import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { anchorIn, place } from "./anchors";
 import { getPlan } from "./service";
 import { loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
+import { planTasks } from "./tasks";
 
 const revisionNumber = z.coerce.number().int().min(1).max(1_000_000).optional();
 
@@ -25,14 +26,14 @@ export interface Side {
 }
 
 /** Shaped as a plan too, so that the screen keeps the later side's totals, and its findings on what differs. */
-export type ShownComparison = PlanComparison & PlanDiff;
+export type ShownComparison = PlanComparison & AssessedDiff;
 
 function nameOf({ detail, revision }: Side): string {
   return `${detail.plan.id} ${revision} ${detail.app.scrubsDone}`;
 }
 
 /** A position in a list means another row in the comparison, so each finding is placed afresh. */
-function findingsOn(comparison: PlanComparison, later: PlanDiff): Finding[] {
+function findingsOn(comparison: PlanComparison, later: AssessedDiff): Finding[] {
   const differing = new Map(comparison.changes.map((change) => [change.key, change]));
   const planned = new Map(later.changes.map((change) => [change.key, change]));
   return later.findings.flatMap((finding) => {
@@ -45,7 +46,7 @@ function findingsOn(comparison: PlanComparison, later: PlanDiff): Finding[] {
 }
 
 /** For two sides whose plans show no difference. */
-async function likeness({ db }: Runtime, sides: Side[]): Promise<PlanDiff["notices"][number]> {
+async function likeness({ db }: Runtime, sides: Side[]): Promise<AssessedDiff["notices"][number]> {
   const revisions = await Promise.all(sides.map(({ detail, revision }) => loadRevision(db, detail.plan.id, revision)));
   if (new Set(revisions.flatMap(({ meaning }) => meaning.source ?? [])).size < 2)
     return { level: "info", code: "identical", message: "Both plan exactly the same changes." };
@@ -57,7 +58,7 @@ async function likeness({ db }: Runtime, sides: Side[]): Promise<PlanDiff["notic
 /** The caller has authorised both. */
 export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<ShownComparison> {
   return cached(runtime, `plans ${nameOf(from)} ${nameOf(to)}`, async () => {
-    const text = await runtime.workers.run("compareStoredPlans", {
+    const text = await runtime.workers.run(planTasks.compareStoredPlans, {
       from: await loadPackedPlan(runtime.db, from.detail.plan.id, from.revision),
       to: await loadPackedPlan(runtime.db, to.detail.plan.id, to.revision),
     });
@@ -89,7 +90,7 @@ export async function comparePlanRevisions(context: Context, planId: string, cho
 }
 
 /** What the screen shows: a revision whole, or a comparison if one is asked for. */
-export async function shownDiff(context: Context, planId: string, choice: Choice): Promise<PlanDiff> {
+export async function shownDiff(context: Context, planId: string, choice: Choice): Promise<AssessedDiff> {
   if (choice.since || choice.against) return comparePlanRevisions(context, planId, choice);
   const detail = await getPlan(context, planId);
   return loadPlanDiff(context.runtime, detail, choice.revision ?? detail.plan.revision);

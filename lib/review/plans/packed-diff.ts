@@ -4,7 +4,8 @@
  */
 
 import { type Fold, foldPositions, rememberFolds } from "@/lib/core/diff/fold";
-import type { Change, PlanDiff } from "@/lib/core/diff/model";
+import type { Change } from "@/lib/core/diff/model";
+import type { AssessedDiff } from "@/lib/core/findings/model";
 import { inBatches } from "@/lib/platform/db/columns";
 import { CHANGES_PER_PART, inflatePart, packParts, partsOf, readPart } from "./packed";
 
@@ -12,11 +13,11 @@ type Sides = Pick<Change, "before" | "after">;
 
 /** The first part. Then come two for each run of changes: all but their sides, and their sides. */
 interface Head {
-  rest: Omit<PlanDiff, "changes">;
+  rest: Omit<AssessedDiff, "changes">;
   folds: Fold[];
 }
 
-export function packDiff({ changes, ...rest }: PlanDiff): Uint8Array {
+export function packDiff({ changes, ...rest }: AssessedDiff): Uint8Array {
   const runs = [...inBatches(changes, CHANGES_PER_PART)].flatMap((run) => [
     run.map(({ before: _before, after: _after, ...change }) => change),
     run.map(({ before, after }): Sides => ({ before, after })),
@@ -53,7 +54,7 @@ function withLazySides(changes: Omit<Change, keyof Sides>[], packedSides: Uint8A
 }
 
 /** For the thread that answers requests: others get a turn after each part. */
-export async function unpackDiff(packed: Uint8Array): Promise<{ value: PlanDiff; size: number }> {
+export async function unpackDiff(packed: Uint8Array): Promise<{ value: AssessedDiff; size: number }> {
   let size = packed.length;
   async function read<T>(part: Uint8Array = new Uint8Array()): Promise<T> {
     const text = await inflatePart(part);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fixture } from "@/e2e/harness/installation";
 import { foldChanges } from "@/lib/core/diff/fold";
-import { diffPlan } from "@/lib/core/diff/plans";
+import { assessPlan } from "@/lib/core/findings/findings";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import { readPlan } from "@/lib/core/terraform/read";
@@ -24,7 +24,7 @@ test.each([0, 1, 250, 251, 600])(
     });
     const plan = { ...sample, changes, terraformVersion: "\u0000 \ud800 é" };
     expect(unpackPlan(packPlan(plan))).toEqual(plan);
-    const diff = diffPlan(plan);
+    const diff = assessPlan(plan);
     const { value } = await unpackDiff(packDiff(diff));
     expect(JSON.parse(JSON.stringify(value))).toEqual(diff);
     expect(foldChanges(value.changes)).toEqual(foldChanges(diff.changes));

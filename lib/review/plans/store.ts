@@ -1,6 +1,6 @@
 /** Reads of plans that check nobody's rights: the caller has authorised the app. */
 import { and, asc, eq, isNull, type SQL } from "drizzle-orm";
-import type { PlanDiff } from "@/lib/core/diff/model";
+import type { AssessedDiff } from "@/lib/core/findings/model";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
@@ -100,7 +100,11 @@ export function loadPackedPlan(db: Queryable, planId: string, revision: number):
   return loadPacked(db, "plan", planId, revision);
 }
 
-export function loadPlanDiff(runtime: Runtime, of: { plan: PlanRow; app: App }, revision: number): Promise<PlanDiff> {
+export function loadPlanDiff(
+  runtime: Runtime,
+  of: { plan: PlanRow; app: App },
+  revision: number,
+): Promise<AssessedDiff> {
   return cached(runtime, `plan ${of.plan.id} ${revision} ${of.app.scrubsDone}`, async () =>
     unpackDiff(await loadPacked(runtime.db, "diff", of.plan.id, revision)),
   );

@@ -61,7 +61,7 @@ export const planRevisions = pgTable("plan_revisions", {
   signatures: jsonText<string[]>("signatures").notNull(),
   /** The masked `Plan` from `packPlan`. Workers do the parsing. */
   plan: bytes("plan").$type<Uint8Array>().notNull(),
-  /** Its `PlanDiff`, from `packDiff`. */
+  /** Its `AssessedDiff`, from `packDiff`. */
   diff: bytes("diff").$type<Uint8Array>().notNull(),
   createdAt: instant("created_at").notNull().defaultNow(),
 });

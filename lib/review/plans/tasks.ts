@@ -1,6 +1,7 @@
 import { changeSignature, comparePlans } from "@/lib/core/diff/compare-plans";
-import { objectKey, type PlanDiff } from "@/lib/core/diff/model";
-import { diffPlan } from "@/lib/core/diff/plans";
+import { objectKey } from "@/lib/core/diff/model";
+import { assessPlan } from "@/lib/core/findings/findings";
+import type { AssessedDiff } from "@/lib/core/findings/model";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
 import { scrubPlan } from "@/lib/core/secrets/scrub";
@@ -9,6 +10,7 @@ import { type RawPlan, readPlan } from "@/lib/core/terraform/read";
 import { storable } from "@/lib/platform/db/columns";
 import { discard } from "@/lib/platform/workers/memory";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import type { Masked } from "@/lib/state/masking/mask-and-store";
 import { packPlan, unpackPlan } from "./packed";
 import { packDiff } from "./packed-diff";
@@ -23,7 +25,7 @@ export interface PreparedPlan extends Masked {
     Pick<RevisionRow, "errored" | "terraformVersion" | "counts" | "changeCount" | "findingCounts" | "meaning">;
 }
 
-function bodiesOf(plan: Plan, diff: PlanDiff, { hasher }: TaskTools): Bodies {
+function bodiesOf(plan: Plan, diff: AssessedDiff, { hasher }: TaskTools): Bodies {
   const signatures = new Map(plan.changes.map((change) => [objectKey(change), changeSignature(change)]));
   return {
     plan: packPlan(plan),
@@ -33,7 +35,7 @@ function bodiesOf(plan: Plan, diff: PlanDiff, { hasher }: TaskTools): Bodies {
 }
 
 /** Throws if the bytes are not a plan. */
-export function checkPlanUpload(bytes: Uint8Array): void {
+function checkPlanUpload(bytes: Uint8Array): void {
   readPlan(bytes);
 }
 
@@ -43,12 +45,12 @@ function readAndDiscard(bytes: Uint8Array): RawPlan {
   return plan;
 }
 
-export function preparePlan(
+function preparePlan(
   input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string },
   tools: TaskTools,
 ): PreparedPlan {
   const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), { ...tools, knowledge: input.knowledge });
-  const diff = diffPlan(plan);
+  const diff = assessPlan(plan);
   const findingCounts = { high: 0, medium: 0, low: 0 };
   for (const { severity } of diff.findings) findingCounts[severity]++;
   return {
@@ -66,16 +68,18 @@ export function preparePlan(
 }
 
 /** Null if the plan needs no more masking. */
-export function scrubStoredPlan(
+function scrubStoredPlan(
   input: { packed: Uint8Array; knowledge: Knowledge; secrets: RawSecrets },
   tools: TaskTools,
 ): Bodies | null {
   const stored = unpackPlan(input.packed);
   const plan = scrubPlan(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
-  return plan === stored ? null : bodiesOf(plan, diffPlan(plan), tools);
+  return plan === stored ? null : bodiesOf(plan, assessPlan(plan), tools);
 }
 
 /** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
-export function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }): string {
+function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }): string {
   return JSON.stringify(comparePlans(unpackPlan(from), unpackPlan(to)));
 }
+
+export const planTasks = defineTasks({ checkPlanUpload, preparePlan, scrubStoredPlan, compareStoredPlans });

@@ -14,6 +14,7 @@ import { baseOf } from "./base";
 import { type PlanMeta, planMeta } from "./meta";
 import { recordUpload, requireRevisable } from "./record";
 import { getPlan, type PlanDetail } from "./service";
+import { planTasks } from "./tasks";
 
 /** A function is called only once the caller is authorised. */
 export type PlanBytes = Uint8Array | (() => Promise<Uint8Array>);
@@ -42,7 +43,7 @@ async function upload(context: Context, to: Destination, given: PlanBytes, given
   return maskAndStore(
     runtime,
     app.id,
-    (knowledge) => runtime.workers.run("preparePlan", { bytes, knowledge, sourceDigest: meta.sourceDigest }),
+    (knowledge) => runtime.workers.run(planTasks.preparePlan, { bytes, knowledge, sourceDigest: meta.sourceDigest }),
     (tx, { fields }) => recordUpload(tx, context, { app, planId: to.planId, meta, fields: { ...fields, ...base } }),
   );
 }
@@ -112,7 +113,7 @@ function submitToNewKey(
       throw new ServiceError("not-found", message);
     }
     const bytes = await read(given);
-    await context.runtime.workers.run("checkPlanUpload", bytes);
+    await context.runtime.workers.run(planTasks.checkPlanUpload, bytes);
     return upload(context, { source, key }, bytes, meta);
   });
 }

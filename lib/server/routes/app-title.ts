@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import { can } from "@/lib/core/permissions/access";
-import { appLabel } from "@/lib/state/apps/naming";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { findApp } from "@/lib/state/sync/record-history";
 import { type PageProps, pageContext } from "./page";
 

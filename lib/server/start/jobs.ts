@@ -1,7 +1,9 @@
+import { deliveryJobs } from "@/lib/access/notifications/deliver";
 import { estateJobs } from "@/lib/insight/estate/jobs";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { vacuumJob } from "@/lib/platform/runtime/vacuum";
-import { applyJobs } from "@/lib/review/attribution/jobs";
+import { attributionJobs } from "@/lib/review/attribution/jobs";
+import { gateJobs } from "@/lib/review/gate/jobs";
 import { prepareSync, syncJobs } from "@/lib/state/sync/jobs";
 import { rollbackJobs } from "@/lib/writes/rollback/jobs";
 
@@ -9,5 +11,13 @@ import { rollbackJobs } from "@/lib/writes/rollback/jobs";
 export async function startJobs(runtime: Runtime): Promise<void> {
   await prepareSync(runtime);
   const upkeep = runtime.settings.databaseUrl ? [] : [vacuumJob];
-  runtime.jobs.start(runtime, [...syncJobs(runtime), ...applyJobs, ...rollbackJobs, ...estateJobs, ...upkeep]);
+  runtime.jobs.start(runtime, [
+    ...syncJobs(runtime),
+    ...gateJobs,
+    ...attributionJobs,
+    ...deliveryJobs,
+    ...rollbackJobs,
+    ...estateJobs,
+    ...upkeep,
+  ]);
 }

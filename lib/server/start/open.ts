@@ -9,6 +9,7 @@ import { createScheduler } from "@/lib/platform/runtime/scheduler";
 import { openSource } from "@/lib/platform/runtime/sources";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { startWorkers } from "@/lib/platform/workers/pool";
+import { indexHooks } from "./hooks";
 
 /** Opens the database, workers and sources. Nothing runs in the background until `startJobs`. */
 export async function openRuntime(settings: Settings, distDirectory: string = import.meta.dirname): Promise<Runtime> {
@@ -36,7 +37,7 @@ export async function openRuntime(settings: Settings, distDirectory: string = im
       sources,
       jobs,
       stopping: stop.signal,
-      memory: new Map(),
+      memory: { indexHooks },
       async close() {
         stop.abort();
         await jobs.stop();

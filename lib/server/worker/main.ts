@@ -6,10 +6,10 @@ import { limitParsing } from "@/lib/core/terraform/exact-json";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { isServiceError } from "@/lib/platform/process/errors";
 import { collectIfCrowded } from "@/lib/platform/workers/memory";
-import type { TaskName, TaskReply, WorkerSettings } from "@/lib/platform/workers/pool";
+import type { TaskReply, WorkerSettings } from "@/lib/platform/workers/pool";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { movableParts } from "@/lib/platform/workers/transfer";
-import * as tasks from "./tasks";
+import { tasks } from "./tasks";
 
 /** Lets pages go first when the cores are busy. Only Linux gives a thread a priority of its own. */
 function yieldToRequests(): void {
@@ -27,14 +27,15 @@ const settings: WorkerSettings = workerData;
 const tools: TaskTools = { hasher: createHasher(settings.hashKey), rules: settings.rules };
 
 interface TaskRequest {
-  name: TaskName;
+  name: string;
   input: never;
 }
 
 async function replyTo({ name, input }: TaskRequest): Promise<TaskReply> {
-  const task: (input: never, tools: TaskTools) => unknown = { ...tasks }[name];
+  const task = tasks.find((known) => known.name === name);
+  if (!task) throw new Error(`The worker has no task ${name}.`);
   try {
-    return { result: await task(input, tools) };
+    return { result: await task.work(input, tools) };
   } catch (error) {
     if (isServiceError(error)) return { refusal: { kind: error.kind, message: error.message, code: error.code } };
     if (!isUnreadable(error)) throw error;

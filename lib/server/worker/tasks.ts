@@ -1,11 +1,33 @@
-/** Everything that `workers.run` can be asked for: functions of `(input, tools)` whose input and result can be cloned. */
+import { blameTasks } from "@/lib/insight/blame/tasks";
+import { environmentTasks } from "@/lib/insight/environments/tasks";
+import { estateTasks } from "@/lib/insight/estate/tasks";
+import { graphTasks } from "@/lib/insight/graph/tasks";
+import { searchTasks } from "@/lib/insight/search/tasks";
+import type { Task } from "@/lib/platform/workers/task";
+import { attributionTasks } from "@/lib/review/attribution/tasks";
+import { gateTasks } from "@/lib/review/gate/tasks";
+import { planTasks } from "@/lib/review/plans/tasks";
+import { versionTasks } from "@/lib/state/apps/tasks";
+import { maskingTasks } from "@/lib/state/masking/tasks";
+import { revealTasks } from "@/lib/state/reveal/tasks";
+import { syncTasks } from "@/lib/state/sync/tasks";
+import { backendTasks } from "@/lib/writes/backend/tasks";
+import { rollbackTasks } from "@/lib/writes/rollback/tasks";
 
-export * from "@/lib/insight/estate/tasks";
-export * from "@/lib/review/attribution/tasks";
-export * from "@/lib/review/plans/tasks";
-export * from "@/lib/state/apps/tasks";
-export * from "@/lib/state/masking/tasks";
-export * from "@/lib/state/reveal/tasks";
-export * from "@/lib/state/sync/tasks";
-export * from "@/lib/writes/backend/tasks";
-export * from "@/lib/writes/rollback/tasks";
+/** Everything that a worker can be asked for. */
+export const tasks: Task<never, unknown>[] = [
+  attributionTasks,
+  backendTasks,
+  blameTasks,
+  environmentTasks,
+  estateTasks,
+  gateTasks,
+  graphTasks,
+  maskingTasks,
+  planTasks,
+  revealTasks,
+  rollbackTasks,
+  searchTasks,
+  syncTasks,
+  versionTasks,
+].flatMap((group) => Object.values(group));

@@ -2,7 +2,6 @@
 import { sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Context } from "@/lib/platform/runtime/context";
-import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import { visibleApps } from "./service";
 import { apps } from "./tables";
 
@@ -15,17 +14,22 @@ export async function fingerprintOfVisibleApps(context: Context): Promise<string
   return String(row?.sum);
 }
 
+/** The last few results of one read, by fingerprint. */
+export type Kept<T extends object> = LRUCache<string, T>;
+
+export function nothingKept<T extends object>(): Kept<T> {
+  return new LRUCache<string, T>({ max: 8, ttl: 60_000 });
+}
+
 /** `read` must depend on nothing but what the fingerprint names. Readers share the result, so never change it. */
 export async function whileUnchanged<T extends object>(
-  runtime: Runtime,
-  name: string,
+  kept: Kept<T>,
   fingerprint: string,
   read: () => Promise<T>,
 ): Promise<T> {
-  const known = shared(runtime, `unchanged ${name}`, () => new LRUCache<string, T>({ max: 8, ttl: 60_000 }));
-  const kept = known.get(fingerprint);
-  if (kept) return kept;
+  const known = kept.get(fingerprint);
+  if (known) return known;
   const value = await read();
-  known.set(fingerprint, value);
+  kept.set(fingerprint, value);
   return value;
 }

@@ -1,7 +1,6 @@
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { SourceSettings } from "@/lib/platform/storage/port/source-settings";
-
-export const DEFAULT_WORKSPACE = "default";
 
 /** Statehouse's own objects under a source's prefix, such as refused writes. */
 export const OWN_FOLDER = ".statehouse/";
@@ -59,9 +58,4 @@ const NEVER_STATE =
 export function isStateKey(key: string): "yes" | "no" | "maybe" {
   if (NEVER_STATE.test(key)) return "no";
   return key.endsWith(".tfstate") ? "yes" : "maybe";
-}
-
-/** The name with its workspace, for sentences. */
-export function appLabel(app: { name: string; workspace: string }): string {
-  return app.workspace === DEFAULT_WORKSPACE ? app.name : `${app.name} (${app.workspace})`;
 }

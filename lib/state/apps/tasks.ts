@@ -3,6 +3,7 @@ import { diffStates } from "@/lib/core/diff/states";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
 import { inBatches, storable } from "@/lib/platform/db/columns";
 import { type Elements, encodeElements } from "@/lib/platform/db/text-array";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "./instance-rows";
 import type { Summary, versionChanges } from "./tables";
 
@@ -43,7 +44,7 @@ function parseSide({ bodies, ...side }: StoredSide): Omit<StoredSide, "bodies"> 
 }
 
 /** As JSON, which crosses to the main thread far quicker than the objects would. */
-export function diffStored(pair: Pair): string {
+function diffStored(pair: Pair): string {
   return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after)) satisfies Diff);
 }
 
@@ -76,7 +77,7 @@ function summarise({ appId, versionId, ...pair }: Pair & Owner): { summary: Summ
   };
 }
 
-export function summariseStored(pairs: (Pair & Owner)[]): Summarised {
+function summariseStored(pairs: (Pair & Owner)[]): Summarised {
   const results = pairs.map(summarise);
   const rows = results.flatMap(({ changes }) => changes);
   return {
@@ -86,3 +87,5 @@ export function summariseStored(pairs: (Pair & Owner)[]): Summarised {
     ),
   };
 }
+
+export const versionTasks = defineTasks({ diffStored, summariseStored });

@@ -5,6 +5,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { loadSides, type VersionPair } from "@/lib/state/apps/sides";
 import type { App, Version } from "@/lib/state/apps/tables";
+import { versionTasks } from "@/lib/state/apps/tasks";
 import { readableBefore } from "@/lib/state/apps/version-store";
 import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
 import { openVersion, readyToShow } from "./resources";
@@ -22,7 +23,7 @@ export function diffVersions(runtime: Runtime, app: App, pair: VersionPair): Pro
         if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
       }
     }
-    const text = await runtime.workers.run("diffStored", sides);
+    const text = await runtime.workers.run(versionTasks.diffStored, sides);
     return { value: JSON.parse(text) as Diff, size: text.length };
   });
 }

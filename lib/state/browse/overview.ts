@@ -5,13 +5,20 @@ import { authorizeList } from "@/lib/access/acts/authorize";
 import { among } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
-import { fingerprintOfVisibleApps, whileUnchanged } from "@/lib/state/apps/fingerprint";
+import { shared } from "@/lib/platform/runtime/runtime";
+import { fingerprintOfVisibleApps, type Kept, nothingKept, whileUnchanged } from "@/lib/state/apps/fingerprint";
 import { visibleApps } from "@/lib/state/apps/service";
 import { type AppStatus, appStatus } from "@/lib/state/apps/status";
 import { apps, type HeldLockRow, locks, ownWrites, pins, type Summary, versions } from "@/lib/state/apps/tables";
 import { type AppGroup, type Groupable, groupApps, isWithin, pageOfGroups, ungrouped } from "./grouping";
 import { type VersionJson, writerOf } from "./version-json";
 import { ownWriteOfVersion } from "./versions";
+
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    appLines: Kept<AppLine[]>;
+  }
+}
 
 export const ACTIVITY_DAYS = 30;
 
@@ -121,8 +128,10 @@ function isRetired(app: AppLine): boolean {
 export async function getOverview(context: Context, query: OverviewQuery): Promise<Overview> {
   await authorizeList(context, "the apps");
   const { db } = context.runtime;
-  const lines = await whileUnchanged(context.runtime, "app lines", await fingerprintOfVisibleApps(context), () =>
-    loadLines(context),
+  const lines = await whileUnchanged(
+    shared(context.runtime, "appLines", nothingKept),
+    await fingerprintOfVisibleApps(context),
+    () => loadLines(context),
   );
   const lineOf = new Map(lines.map((line) => [line.id, line]));
   const pinned = new Set(

@@ -2,13 +2,14 @@ import { and, asc, eq, gt, sql } from "drizzle-orm";
 import type { Knowledge } from "@/lib/core/secrets/model";
 import type { Database } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { scrubPlansOf } from "@/lib/review/plans/scrub";
+import { hooksOf } from "@/lib/state/apps/hooks";
 import { unpackDigests } from "@/lib/state/apps/manifest";
 import { type App, apps, instances, versionContents, versions } from "@/lib/state/apps/tables";
 import { replaceInstances } from "@/lib/state/apps/version-store";
 import { knownAmong, markedPathsOf, secretsToFollow } from "./knowledge";
 import { publishOutputs } from "./remote-outputs";
 import { readableValues } from "./tables";
+import { maskingTasks } from "./tasks";
 
 const INSTANCES_PER_READ = 1000;
 /** What a scrub uncovers spreads within one batch, so batches are as large as memory comfortably allows. */
@@ -63,7 +64,12 @@ export async function scrubApp(runtime: Runtime, app: App): Promise<void> {
       .from(versionContents)
       .innerJoin(versions, eq(versions.id, versionContents.versionId))
       .where(eq(versions.appId, app.id));
-    const changed = await runtime.workers.background("scrubIndexed", { bodies, contents, knowledge, secrets });
+    const changed = await runtime.workers.background(maskingTasks.scrubIndexed, {
+      bodies,
+      contents,
+      knowledge,
+      secrets,
+    });
     if (changed.rows.length === 0 && changed.contents.length === 0) continue;
     await db.transaction(async (tx) => {
       await replaceInstances(tx, app.id, changed.rows);
@@ -83,6 +89,6 @@ export async function scrubApp(runtime: Runtime, app: App): Promise<void> {
               and address not in (change.address, coalesce(change.previous_address, ''))))`);
     });
   }
-  await scrubPlansOf(runtime, app.id, knowledge, secrets);
+  await hooksOf(runtime).onScrubbed(runtime, app.id, knowledge, secrets);
   await db.update(apps).set({ scrubsDone: app.scrubsWanted, updatedAt: sql`now()` }).where(eq(apps.id, app.id));
 }

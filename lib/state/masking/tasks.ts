@@ -2,6 +2,7 @@ import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
 import { scrubStored } from "@/lib/core/secrets/scrub";
 import type { Check, Output } from "@/lib/core/terraform/model";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/state/apps/instance-rows";
 
 interface StoredContents {
@@ -11,7 +12,7 @@ interface StoredContents {
 }
 
 /** Gives back only what it changed. */
-export function scrubIndexed(
+function scrubIndexed(
   input: { bodies: string[]; contents: StoredContents[]; knowledge: Knowledge; secrets: RawSecrets },
   tools: TaskTools,
 ): { rows: InstanceRow[]; contents: StoredContents[] } {
@@ -30,3 +31,5 @@ export function scrubIndexed(
     }),
   };
 }
+
+export const maskingTasks = defineTasks({ scrubIndexed });

@@ -19,6 +19,7 @@ import { downloadVersion } from "@/lib/state/sync/download";
 import { withinMemory } from "@/lib/state/sync/memory-budget";
 import { type RevealTarget, targetLabel } from "./target";
 import type { Holder, Revealed } from "./tasks";
+import { revealTasks } from "./tasks";
 
 async function auditedFirst<T>(
   context: Context,
@@ -91,7 +92,7 @@ export async function revealValue(
     withinMemory(runtime, version.size, async () => {
       const bytes = await readFromBucket(runtime, app, version);
       const { passphrase } = sourceOf(runtime, app).settings;
-      const result = await runtime.workers.run("readRawValue", { bytes, passphrase, holder, path });
+      const result = await runtime.workers.run(revealTasks.readRawValue, { bytes, passphrase, holder, path });
       if ("problem" in result) throw new ServiceError("conflict", result.problem);
       return result;
     }),

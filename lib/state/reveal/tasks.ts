@@ -1,12 +1,13 @@
 import { instanceId, standIn } from "@/lib/core/secrets/digest";
 import type { Hasher } from "@/lib/core/secrets/model";
 import { decodeText } from "@/lib/core/terraform/encoded";
-import { type RawState, type RawValue, unseal } from "@/lib/core/terraform/raw";
+import { openRaw, type RawState, type RawValue } from "@/lib/core/terraform/raw";
 import { readState } from "@/lib/core/terraform/read";
 import { stringifyExact, toPlain, toShown } from "@/lib/core/terraform/shown";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { entriesOf, isMap, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import type { RevealedText } from "./target";
 
 /** An instance is found by its id, because the address that people see may hold a stand-in for a secret key. */
@@ -33,13 +34,13 @@ function stepInto(node: Value | undefined, step: Path[number], hasher: Hasher): 
   return entriesOf(node).find(([key]) => standIn(key, hasher) === step)?.[1];
 }
 
-export function readRawValue(
+function readRawValue(
   input: { bytes: Uint8Array; passphrase?: string; holder: Holder; path: Path },
   { hasher }: TaskTools,
 ): Revealed | { problem: string } {
   try {
     const root = rootOf(readState(input.bytes, { passphrase: input.passphrase }), input.holder, hasher);
-    let node = root === undefined ? undefined : unseal(root);
+    let node = root === undefined ? undefined : openRaw(root);
     for (const step of input.path) node = stepInto(node, step, hasher);
     if (node === undefined) return { problem: "The stored file no longer holds this value. Sync, then try again." };
     const json = stringifyExact(toPlain(toShown(node)), 2);
@@ -49,3 +50,5 @@ export function readRawValue(
     return { problem: isUnreadable(error) ? error.message : "Statehouse failed on this file. Please report it." };
   }
 }
+
+export const revealTasks = defineTasks({ readRawValue });

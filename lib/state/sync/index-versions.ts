@@ -21,6 +21,7 @@ import { type AppVersion, type Download, fetchVersion, unreadable } from "./fetc
 import { withinMemory } from "./memory-budget";
 import { type ReadVersion, storeVersions } from "./store-versions";
 import type { Earlier, IndexedFile, IndexedFiles } from "./tasks";
+import { syncTasks } from "./tasks";
 
 /** A batch is one worker task. */
 export const VERSIONS_PER_BATCH = 240;
@@ -120,7 +121,7 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
     appIds,
     (briefings) =>
       run(
-        "indexFiles",
+        syncTasks.indexFiles,
         briefings.map(({ appId, knowledge, secrets }) => {
           const own = byApp.get(appId) ?? [];
           const files = own.flatMap(({ content }) => (content instanceof Uint8Array ? [content] : []));

@@ -5,7 +5,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Job } from "@/lib/platform/runtime/scheduler";
 import type { Source } from "@/lib/platform/runtime/sources";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
-import { watchedSince } from "@/lib/review/attribution/watching";
+import { hooksOf } from "@/lib/state/apps/hooks";
 import { nameApp } from "@/lib/state/apps/naming";
 import { apps, versions, Work } from "@/lib/state/apps/tables";
 import { adoptRules } from "@/lib/state/masking/rules";
@@ -100,7 +100,7 @@ async function adoptSettings(runtime: Runtime, source: Source): Promise<void> {
 
 export async function prepareSync(runtime: Runtime): Promise<void> {
   // Before the server answers, so that every write from then on counts as watched.
-  for (const { id } of runtime.sources) await watchedSince(runtime.db, id);
+  for (const { id } of runtime.sources) await hooksOf(runtime).onSourceAdopted(runtime, id);
   await adoptRules(runtime);
   for (const source of runtime.sources) await adoptSettings(runtime, source);
 }

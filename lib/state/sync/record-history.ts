@@ -1,4 +1,5 @@
 /** Makes the index agree with a listing. It reads no object: new versions wait as `pending`. */
+
 import { asc, eq, sql } from "drizzle-orm";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
@@ -7,11 +8,12 @@ import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Source } from "@/lib/platform/runtime/sources";
 import type { StoredVersion } from "@/lib/platform/storage/port/storage";
+import type { RemovedHead } from "@/lib/state/apps/hooks";
+import { hooksOf } from "@/lib/state/apps/hooks";
 import { appIdOf, nameApp } from "@/lib/state/apps/naming";
 import { type App, apps, type Version, versions, Work } from "@/lib/state/apps/tables";
 import { type Listing, lockDuring, stampOf, UNVERSIONED } from "./listing";
 import { mergeOrder } from "./merge-order";
-import { type RemovedHead, reportRemovedHeads } from "./removed-heads";
 
 type Known = Pick<Version, "id" | "position" | "gone" | "etag" | "storedAt">;
 
@@ -136,7 +138,7 @@ export async function recordHistories(
       const current = locked.filter((app) => app.listedAt === null || app.listedAt <= listedAt);
       const updates = current.map((app) => compare(app, known.get(app.id) ?? [], listing));
       await apply(tx, updates, listedAt);
-      await reportRemovedHeads(
+      await hooksOf(runtime).onHeadsRemoved(
         tx,
         runtime,
         updates.flatMap(({ removedHead }) => removedHead ?? []),

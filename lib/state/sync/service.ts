@@ -1,15 +1,22 @@
 import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { can } from "@/lib/core/permissions/access";
-import { estateIsCurrent } from "@/lib/insight/estate/upkeep";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
+import { shared } from "@/lib/platform/runtime/runtime";
 import type { Versioning } from "@/lib/platform/storage/port/storage";
-import { fingerprintOfApps, whileUnchanged } from "@/lib/state/apps/fingerprint";
+import { fingerprintOfApps, type Kept, nothingKept, whileUnchanged } from "@/lib/state/apps/fingerprint";
+import { hooksOf } from "@/lib/state/apps/hooks";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versions } from "@/lib/state/apps/tables";
 import { hasWorkDue } from "./indexer";
 import { type SourceRow, sources } from "./tables";
+
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    versionCounts: Kept<VersionCounts>;
+  }
+}
 
 export interface SourceStatus {
   id: string;
@@ -99,7 +106,9 @@ export async function glanceAtSync(context: Context): Promise<SyncStatus> {
     })
     .from(apps)
     .where(among(apps.sourceId, ids));
-  const counts = await whileUnchanged(runtime, "version counts", String(totals?.updates), () => countVersions(context));
+  const counts = await whileUnchanged(shared(runtime, "versionCounts", nothingKept), String(totals?.updates), () =>
+    countVersions(context),
+  );
   const statuses = describeSources(context, sourceRows);
   return {
     idle: !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested),
@@ -118,7 +127,7 @@ export async function glanceAtSync(context: Context): Promise<SyncStatus> {
 
 export async function getSyncStatus(context: Context): Promise<SyncStatus> {
   const status = await glanceAtSync(context);
-  return { ...status, idle: status.idle && (await estateIsCurrent(context.runtime.db)) };
+  return { ...status, idle: status.idle && (await hooksOf(context.runtime).viewsAreCurrent(context.runtime)) };
 }
 
 /** `full` lists every version of every key, which a pass otherwise does once an hour. */

@@ -7,11 +7,12 @@ import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Elements } from "@/lib/platform/db/text-array";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { observeAll } from "@/lib/review/attribution/old-history";
+import { hooksOf } from "@/lib/state/apps/hooks";
 import { loadSidesAcross, type Sides } from "@/lib/state/apps/sides";
 import type { App } from "@/lib/state/apps/tables";
 import { type Version, versionChanges, versions } from "@/lib/state/apps/tables";
 import type { Summarised } from "@/lib/state/apps/tasks";
+import { versionTasks } from "@/lib/state/apps/tasks";
 
 interface Step {
   appId: string;
@@ -47,7 +48,7 @@ async function compareAll({ db, workers }: Runtime, steps: Step[]): Promise<Summ
     appId,
     versionId: after.id,
   }));
-  return workers.background("summariseStored", pairs);
+  return workers.background(versionTasks.summariseStored, pairs);
 }
 
 async function storeChanges(db: Queryable, columns: Elements[]): Promise<void> {
@@ -114,7 +115,7 @@ export async function settleVersions(runtime: Runtime, settling: App[]): Promise
     ].map((written) => ({ app, written })),
   );
   for (const batch of inBatchesOf(unreported, ({ written }) => written.length, WRITES_PER_BATCH)) {
-    await observeAll(runtime, batch);
+    await hooksOf(runtime).onWritten(runtime, batch);
     await db
       .update(versions)
       .set({ settled: true })

@@ -6,6 +6,7 @@ import { isUnreadable, type UnreadableError } from "@/lib/core/terraform/unreada
 import { storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { contentDigest } from "@/lib/state/apps/content-digest";
 import { type EncodedRows, encodeInstances, parseInstance } from "@/lib/state/apps/instance-rows";
 import { packDigests, unpackDigests } from "@/lib/state/apps/manifest";
@@ -124,7 +125,7 @@ function index({ files, stored, passphrase, knowledge, secrets, earlier }: Index
 }
 
 /** Each input is versions of one app. */
-export function indexFiles(inputs: IndexInput[], tools: TaskTools): IndexedFiles[] {
+function indexFiles(inputs: IndexInput[], tools: TaskTools): IndexedFiles[] {
   try {
     return inputs.map((input) => index(input, tools));
   } catch (error) {
@@ -135,3 +136,5 @@ export function indexFiles(inputs: IndexInput[], tools: TaskTools): IndexedFiles
     );
   }
 }
+
+export const syncTasks = defineTasks({ indexFiles });

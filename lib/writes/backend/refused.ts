@@ -1,4 +1,5 @@
 /** A refused write comes after the infrastructure has changed, and may be the only record of that. */
+
 import { and, desc, eq, isNull, sql } from "drizzle-orm";
 import { authorize } from "@/lib/access/acts/authorize";
 import { type AuditedApp, recordAudit } from "@/lib/access/audit/record";
@@ -15,6 +16,7 @@ import { OWN_FOLDER } from "@/lib/state/apps/naming";
 import type { Place } from "@/lib/state/sync/place";
 import { afterTheFact, recordOutcome } from "./store";
 import { type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
+import { backendTasks } from "./tasks";
 
 /** Putting a refused state in place is work for those who may roll back. */
 export const HANDLE_REFUSALS: Permission = "rollback";
@@ -48,7 +50,9 @@ async function storeRefused(context: Context, place: Place, bytes: Uint8Array, r
   runtime.log.warn({ source: source.id, key: objectKey }, "backend: a refused write was kept aside");
   const input = { bytes, head: head?.bytes, passphrase: source.settings.passphrase };
   const summary =
-    head === undefined ? NO_SUMMARY : await runtime.workers.run("summariseRefusedWrite", input).catch(() => NO_SUMMARY);
+    head === undefined
+      ? NO_SUMMARY
+      : await runtime.workers.run(backendTasks.summariseRefusedWrite, input).catch(() => NO_SUMMARY);
   const set = { actorName: actor.name, reason, summary, at: sql`now()`, dismissedAt: null };
   await runtime.db
     .insert(refusedWrites)

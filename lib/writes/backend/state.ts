@@ -12,6 +12,7 @@ import { APPLY_OPERATION, ownerOf } from "./locking";
 import { forgetRefusal, keepAside } from "./refused";
 import { follows, type StateFacts } from "./state-file";
 import { afterTheFact, keepIfUnversioned, putState, recordOutcome, sameBytes, showAtOnce, wasStored } from "./store";
+import { backendTasks } from "./tasks";
 
 const READ = { permission: "state:read", action: "state.download", attempt: "download the state of {app}" } as const;
 const WRITE = { permission: "state:write", action: "backend.write", attempt: "write the state of {app}" } as const;
@@ -78,7 +79,7 @@ async function goesOnTop(
 ): Promise<boolean> {
   // The lock's holder may mean to go back, as `state push -force` does. An apply never does.
   if (lock && (lock.operation !== APPLY_OPERATION || !(await wasStored(runtime, place, bytes)))) return true;
-  const stored = head && (await runtime.workers.run("readStateFacts", head.bytes));
+  const stored = head && (await runtime.workers.run(backendTasks.readStateFacts, head.bytes));
   if (!stored || follows(facts, stored)) return true;
   if (lock) return !follows(stored, facts);
   const why =
@@ -124,7 +125,7 @@ export async function writeState(
   let durable = false;
   try {
     const bytes = requireIntact(upload);
-    const facts = await runtime.workers.run("readStateFacts", bytes);
+    const facts = await runtime.workers.run(backendTasks.readStateFacts, bytes);
     if (!facts) throw new ServiceError("invalid", "The body is not a whole Terraform state.", "not-a-state");
     await inTurn(runtime, place, async () => {
       const top = await storeWrite(caller, place, { bytes, facts, lockId });

@@ -1,6 +1,6 @@
 /** The steps that every write of a state shares, whether it comes from the backend or an import. */
 import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -12,6 +12,12 @@ import { type OwnWrite, ownWrites, versions } from "@/lib/state/apps/tables";
 import { UNVERSIONED } from "@/lib/state/sync/listing";
 import type { Place } from "@/lib/state/sync/place";
 import { refreshApp } from "@/lib/state/sync/refresh";
+
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    indexingAfterWrites: LimitFunction;
+  }
+}
 
 const INDEXED_AT_ONCE = 6;
 
@@ -35,7 +41,7 @@ export function recordOutcome(context: Context, event: AuditEvent): Promise<void
 
 /** A few at a time, so that a burst of writes leaves database connections for locks and further writes. */
 export function showAtOnce(runtime: Runtime, { source, key }: Place): Promise<void> {
-  const limit = shared(runtime, "backend-indexing", () => pLimit(INDEXED_AT_ONCE));
+  const limit = shared(runtime, "indexingAfterWrites", () => pLimit(INDEXED_AT_ONCE));
   return afterTheFact(runtime, () => limit(() => refreshApp(runtime, source, key)));
 }
 

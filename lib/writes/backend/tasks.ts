@@ -4,12 +4,13 @@ import { maskStatePair } from "@/lib/core/secrets/mask-state";
 import { decodeBytes, type RawState, readState } from "@/lib/core/terraform/read";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { type StateFacts, stateFacts } from "./state-file";
 import type { RefusedSummary } from "./tables";
 
 const CHANGES_SHOWN = 12;
 
-export function readStateFacts(bytes: Uint8Array): StateFacts | null {
+function readStateFacts(bytes: Uint8Array): StateFacts | null {
   return stateFacts(bytes);
 }
 
@@ -24,7 +25,7 @@ function readIfOpen(bytes: Uint8Array): RawState | null {
 }
 
 /** `converted` is set when Terraform could not read the file as it was saved. */
-export function prepareLocalState(bytes: Uint8Array): (StateFacts & { converted?: Uint8Array }) | { problem: string } {
+function prepareLocalState(bytes: Uint8Array): (StateFacts & { converted?: Uint8Array }) | { problem: string } {
   try {
     readIfOpen(bytes);
     const asSaved = stateFacts(bytes);
@@ -39,7 +40,7 @@ export function prepareLocalState(bytes: Uint8Array): (StateFacts & { converted?
   }
 }
 
-export function summariseRefusedWrite(
+function summariseRefusedWrite(
   { bytes, head, passphrase }: { bytes: Uint8Array; head?: Uint8Array; passphrase?: string },
   tools: TaskTools,
 ): RefusedSummary {
@@ -72,3 +73,5 @@ export function summariseRefusedWrite(
     return { ...summary, problem: `${side} cannot be read. ${cause}` };
   }
 }
+
+export const backendTasks = defineTasks({ readStateFacts, prepareLocalState, summariseRefusedWrite });

@@ -2,7 +2,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, join, posix, resolve } from "node:path";
 import { groupBy } from "@/lib/core/lists/group-by";
-import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 
 const IGNORED_FOLDERS = new Set([".terraform", ".git", ".statehouse", "node_modules"]);
 const WORKSPACE_FOLDER = /(?:^|\/)terraform\.tfstate\.d\/([^/]+)$/;

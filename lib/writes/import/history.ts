@@ -1,8 +1,10 @@
 /** Puts an app's files in the order in which they are stored. */
+
 import { createHash } from "node:crypto";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { follows, type StateFacts } from "@/lib/writes/backend/state-file";
+import { backendTasks } from "@/lib/writes/backend/tasks";
 import type { LocalApp, LocalFile } from "./model";
 
 export type LocalState = LocalFile & StateFacts;
@@ -38,7 +40,7 @@ function inOrder(backups: LocalState[], current: LocalState): LocalState[] {
 export async function arrangeHistory(runtime: Runtime, app: LocalApp): Promise<History> {
   const notes: string[] = [];
   async function prepare(file: LocalFile): Promise<LocalState | string> {
-    const read = await runtime.workers.run("prepareLocalState", file.bytes);
+    const read = await runtime.workers.run(backendTasks.prepareLocalState, file.bytes);
     if ("problem" in read) return read.problem;
     if (read.converted) notes.push(`${file.path} is stored as plain UTF-8, since Terraform cannot read it as saved.`);
     return { ...file, serial: read.serial, lineage: read.lineage, bytes: read.converted ?? file.bytes };

@@ -2,6 +2,7 @@
 
 import { authorize, perform } from "@/lib/access/acts/authorize";
 import { recordAudit } from "@/lib/access/audit/record";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -9,7 +10,6 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Source } from "@/lib/platform/runtime/sources";
 import { type LockInfo, newLock } from "@/lib/platform/storage/port/lock-info";
 import type { StoredObject } from "@/lib/platform/storage/port/storage";
-import { DEFAULT_WORKSPACE } from "@/lib/state/apps/naming";
 import { listHistories } from "@/lib/state/sync/listing";
 import { findPlaces, inTurn, isOutsidePrefix, type Place, writableSources } from "@/lib/state/sync/place";
 import { httpBlock, s3Block } from "@/lib/writes/backend/blocks";

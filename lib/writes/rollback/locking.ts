@@ -6,10 +6,10 @@ import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
 import { ownWrites } from "@/lib/state/apps/tables";
 import { describeHolder, locksOf } from "@/lib/state/locks/kinds";
+import { type RollbackCheck, refusal } from "./check";
 import { LOCK_OPERATION } from "./model";
 import { lockAtRest } from "./prepare";
 import { type Rollback, rollbacks } from "./tables";
-import { refusal, type Situation } from "./versions-involved";
 
 export function lockOf(source: Source, rollback: Rollback): LockInfo {
   const { settings } = source;
@@ -35,9 +35,9 @@ export async function assertUnlocked(source: Source, key: string): Promise<void>
 }
 
 /** Names the permission, if the credentials may not write the lock file. Any other fault shows when it is taken. */
-export async function whyCannotLock(situation: Situation): Promise<string | undefined> {
+export async function whyCannotLock(check: RollbackCheck): Promise<string | undefined> {
   try {
-    await situation.source.storage.rehearsePut?.(situation.app.key + LOCK_SUFFIX, await lockAtRest(situation));
+    await check.source.storage.rehearsePut?.(check.app.key + LOCK_SUFFIX, await lockAtRest(check));
   } catch (error) {
     if (!isStorageError(error)) throw error;
     if (error.fault === "forbidden") return error.message;
@@ -45,9 +45,9 @@ export async function whyCannotLock(situation: Situation): Promise<string | unde
   return undefined;
 }
 
-export async function takeLocks(situation: Situation, rollback: Rollback): Promise<void> {
-  const { source } = situation;
-  const [info, atRest] = [lockOf(source, rollback), await lockAtRest(situation)];
+export async function takeLocks(check: RollbackCheck, rollback: Rollback): Promise<void> {
+  const { source } = check;
+  const [info, atRest] = [lockOf(source, rollback), await lockAtRest(check)];
   for (const lock of locksOf(source)) {
     const result = await lock.acquire(rollback.app.key, info, atRest);
     if (!result.acquired) throw heldBy(result.holder);
@@ -72,7 +72,7 @@ export async function releaseLocks(source: Source, rollback: Rollback): Promise<
 }
 
 /** Whether Terraform has been seen to take a lock that we take. Our own locks and digests show nothing. */
-export async function usesOurLocks({ db }: Runtime, { app, source, history }: Situation): Promise<boolean> {
+export async function usesOurLocks({ db }: Runtime, { app, source, history }: RollbackCheck): Promise<boolean> {
   if (history.some(({ writer }) => writer && writer.operation !== LOCK_OPERATION && writer.operation !== "import"))
     return true;
   if (await db.$count(ownWrites, and(eq(ownWrites.appId, app.id), eq(ownWrites.kind, "backend")))) return true;

@@ -1,11 +1,13 @@
 /** Under the lock: works out exactly what to write, and on what condition. */
+
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { AtRest, PutOptions, StoredObject } from "@/lib/platform/storage/port/storage";
 import type { Version } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { downloadVersion } from "@/lib/state/sync/download";
+import { headChanged, isLive, type RollbackCheck, refusal } from "./check";
 import type { Restored } from "./tasks";
-import { headChanged, isLive, refusal, type Situation } from "./versions-involved";
+import { rollbackTasks } from "./tasks";
 
 const HEADER_BYTES = 4096;
 
@@ -14,20 +16,20 @@ export interface Prepared extends Restored {
   options: PutOptions;
 }
 
-async function headerOf({ source, app }: Situation, version: Version): Promise<string> {
+async function headerOf({ source, app }: RollbackCheck, version: Version): Promise<string> {
   const start = await downloadVersion(source, app, version, HEADER_BYTES);
   return Buffer.from(start?.bytes ?? []).toString("latin1");
 }
 
 /** Terraform may well read a version that Statehouse cannot, such as a huge one, and plans may have been saved on it. */
-async function nextSerial(situation: Situation): Promise<number> {
-  const { history, target } = situation;
+async function nextSerial(check: RollbackCheck): Promise<number> {
+  const { history, target } = check;
   let highest = 0;
   for (const version of history) {
     if (version.serial !== null) {
       if (version.lineage === target.lineage) highest = Math.max(highest, version.serial);
     } else if (isLive(version) && version.status !== "empty" && !version.gone) {
-      const header = await headerOf(situation, version);
+      const header = await headerOf(check, version);
       const [serial, lineage] = [/"serial"\s*:\s*(\d+)/.exec(header), /"lineage"\s*:\s*"([^"]*)"/.exec(header)];
       if (serial && lineage?.[1] === target.lineage) highest = Math.max(highest, Number(serial[1]));
     }
@@ -39,15 +41,15 @@ async function nextSerial(situation: Situation): Promise<number> {
   );
 }
 
-async function download({ source, app }: Situation, version: Version): Promise<StoredObject> {
+async function download({ source, app }: RollbackCheck, version: Version): Promise<StoredObject> {
   const object = await downloadVersion(source, app, version);
   if (object) return object;
   throw refusal("unusable-target", `The bucket no longer has ${versionLabel(version)}. Preview again.`);
 }
 
 /** A deleted or foreign head says nothing of how this app's state is kept, so its last own version does. */
-async function atRestOf(situation: Situation, live: StoredObject | null): Promise<AtRest | undefined> {
-  const { source, app, history, head, target } = situation;
+async function atRestOf(check: RollbackCheck, live: StoredObject | null): Promise<AtRest | undefined> {
+  const { source, app, history, head, target } = check;
   const own = history.find(({ status, gone, lineage }) => status === "indexed" && !gone && lineage === target.lineage);
   if (!own || own.id === head?.id) return live?.atRest;
   const before = (await downloadVersion(source, app, own, 1))?.atRest ?? {};
@@ -55,18 +57,18 @@ async function atRestOf(situation: Situation, live: StoredObject | null): Promis
 }
 
 /** How the lock file is encrypted at rest, even where the state is deleted: a bucket policy may refuse any other write. */
-export async function lockAtRest(situation: Situation): Promise<AtRest | undefined> {
-  return atRestOf(situation, await situation.source.storage.get(situation.app.key, { firstBytes: 1 }));
+export async function lockAtRest(check: RollbackCheck): Promise<AtRest | undefined> {
+  return atRestOf(check, await check.source.storage.get(check.app.key, { firstBytes: 1 }));
 }
 
-export async function prepareWrite(runtime: Runtime, situation: Situation): Promise<Prepared> {
-  const { source, app, head, target, envelope } = situation;
-  const serial = await nextSerial(situation);
-  const restored = await runtime.workers.run("restoreState", {
-    target: (await download(situation, target)).bytes,
+export async function prepareWrite(runtime: Runtime, check: RollbackCheck): Promise<Prepared> {
+  const { source, app, head, target, envelope } = check;
+  const serial = await nextSerial(check);
+  const restored = await runtime.workers.run(rollbackTasks.restoreState, {
+    target: (await download(check, target)).bytes,
     previewed: target.contentDigest,
     serial,
-    envelope: envelope && envelope.id !== target.id ? (await download(situation, envelope)).bytes : undefined,
+    envelope: envelope && envelope.id !== target.id ? (await download(check, envelope)).bytes : undefined,
     passphrase: source.settings.passphrase,
   });
   if ("problem" in restored) throw refusal("unusable-target", `This version cannot be restored. ${restored.problem}`);
@@ -81,5 +83,5 @@ export async function prepareWrite(runtime: Runtime, situation: Situation): Prom
     );
   }
   const condition = live ? { etag: live.etag } : "absent";
-  return { ...restored, serial, options: { condition, atRest: await atRestOf(situation, live) } };
+  return { ...restored, serial, options: { condition, atRest: await atRestOf(check, live) } };
 }

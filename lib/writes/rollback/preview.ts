@@ -8,12 +8,12 @@ import type { App, Version } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { diffVersions } from "@/lib/state/browse/compare";
 import { versionOf } from "@/lib/state/browse/versions";
+import { checkRollback, historyOf, type RollbackCheck } from "./check";
 import { acrossLineages, type Impact, impactOf } from "./impact";
 import { usesOurLocks } from "./locking";
 import type { Rollback } from "./tables";
-import { historyOf, readSituation, type Situation } from "./versions-involved";
 
-export interface Preview extends Situation {
+export interface Preview extends RollbackCheck {
   /** Absent when the target holds no readable state. */
   effects?: Effects;
 }
@@ -29,7 +29,7 @@ export interface Effects extends Impact {
   secondOperator: boolean;
 }
 
-type Past = Pick<Situation, "app" | "history" | "target">;
+type Past = Pick<RollbackCheck, "app" | "history" | "target">;
 
 async function findLastReadable(
   runtime: Runtime,
@@ -52,9 +52,9 @@ async function findImpact(runtime: Runtime, past: Past, lastReadable: Version): 
   return acrossLineages(await since(await findLastReadable(runtime, past, true)), await since(lastReadable));
 }
 
-async function warningsOf(runtime: Runtime, situation: Situation, lastReadable: Version): Promise<Effects["warnings"]> {
+async function warningsOf(runtime: Runtime, check: RollbackCheck, lastReadable: Version): Promise<Effects["warnings"]> {
   const warnings: Effects["warnings"] = [];
-  if (!(await usesOurLocks(runtime, situation))) {
+  if (!(await usesOurLocks(runtime, check))) {
     warnings.push({
       code: "no-lock",
       title: "A running apply would not notice this rollback",
@@ -62,7 +62,7 @@ async function warningsOf(runtime: Runtime, situation: Situation, lastReadable: 
         "This app has never been seen to use a lock that Statehouse can take, so an apply could overwrite the rollback. Make sure that none is running. If the app locks with DynamoDB, set STATEHOUSE_LOCK_TABLE first, or its digest will not be updated.",
     });
   }
-  if (situation.envelope && !lastReadable.encrypted) {
+  if (check.envelope && !lastReadable.encrypted) {
     warnings.push({
       code: "encrypted-again",
       title: "The state becomes encrypted again",
@@ -75,24 +75,24 @@ async function warningsOf(runtime: Runtime, situation: Situation, lastReadable: 
 /** Reads the key from the bucket, so that the head shown is the one there now. Anyone who sees the app may look. */
 export async function previewRollback(context: Context, appId: string, to: string): Promise<Preview> {
   const { runtime } = context;
-  const situation = await readSituation(runtime, await getApp(context, appId), to);
-  const { app, head, target } = situation;
-  if (target.status !== "indexed") return situation;
-  const lastReadable = await findLastReadable(runtime, situation);
+  const check = await checkRollback(runtime, await getApp(context, appId), to);
+  const { app, head, target } = check;
+  if (target.status !== "indexed") return check;
+  const lastReadable = await findLastReadable(runtime, check);
   const diffFrom = head?.status === "deleted" || head?.status === "empty" ? head : lastReadable;
   const plans = await openPlansOf(runtime, app.id);
   const effects = {
-    ...(await findImpact(runtime, situation, lastReadable)),
+    ...(await findImpact(runtime, check, lastReadable)),
     lastReadable,
     diffFrom,
     diff: await diffVersions(runtime, app, { before: diffFrom, after: target }),
     stalePlans: plans
       .filter(({ standing }) => standing.status !== "stale")
       .map(({ plan }) => ({ id: plan.id, title: plan.title })),
-    warnings: await warningsOf(runtime, situation, lastReadable),
+    warnings: await warningsOf(runtime, check, lastReadable),
     secondOperator: (await ruleFor(runtime.db, app)).secondOperator,
   };
-  return { ...situation, effects };
+  return { ...check, effects };
 }
 
 /** What a finished rollback left to tidy up. Undefined if the index no longer has its versions. */

@@ -2,13 +2,13 @@
 import { and, eq, isNull, ne, sql } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { appLabel } from "@/lib/state/apps/naming";
 import { ownWrites } from "@/lib/state/apps/tables";
+import { refusal } from "./check";
 import { requestPath } from "./model";
 import { type Rollback, rollbacks } from "./tables";
-import { refusal } from "./versions-involved";
 
 /** Longer than any request to storage is waited for. */
 const WATCH_MINUTES = 10;

@@ -4,23 +4,23 @@ import * as z from "zod";
 import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
 import { recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { ruleFor } from "@/lib/review/plans/rules";
-import { appLabel } from "@/lib/state/apps/naming";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
+import { assertAllowed, checkRollback, refusal } from "./check";
 import { assertUnlocked } from "./locking";
 import { requestPath, risks } from "./model";
 import { eventOf, reload } from "./record";
 import { whyNotConfirm } from "./second-operator";
 import { leaseOf, settleAbandoned } from "./settle";
 import { type Rollback, rollbacks } from "./tables";
-import { assertAllowed, readSituation, refusal } from "./versions-involved";
 import { carryOut, outcomeUnknown } from "./write";
 
 export const rollbackRequest = z.object({
@@ -108,18 +108,18 @@ export async function rollBack(
       const repeated = idempotencyKey && (await findRepeated(context, app, input, idempotencyKey));
       if (repeated) return repeated;
       // A look before locking, so that a hopeless request disturbs nobody's plan.
-      const situation = await readSituation(runtime, app, input.to);
-      const accepted = risks.filter((risk) => input[risk] && situation.risks.includes(risk));
+      const check = await checkRollback(runtime, app, input.to);
+      const accepted = risks.filter((risk) => input[risk] && check.risks.includes(risk));
       const { secondOperator } = await ruleFor(runtime.db, app);
-      if (!secondOperator) await assertUnlocked(situation.source, app.key);
-      assertAllowed(situation, { expectedHead: input.expectedHead, accepted });
+      if (!secondOperator) await assertUnlocked(check.source, app.key);
+      assertAllowed(check, { expectedHead: input.expectedHead, accepted });
       const values = {
         id: randomId(),
         appId: app.id,
         app: { id: app.id, sourceId: app.sourceId, key: app.key, name: app.name, workspace: app.workspace },
-        toVersionId: situation.target.id,
-        toLabel: versionLabel(situation.target),
-        expectedHead: situation.head?.id ?? null,
+        toVersionId: check.target.id,
+        toLabel: versionLabel(check.target),
+        expectedHead: check.head?.id ?? null,
         reason: input.reason,
         accepted,
         requesterId: actor.id,
@@ -129,7 +129,7 @@ export async function rollBack(
       };
       if (secondOperator) return askSecondOperator(context, { ...values, status: "awaiting" });
       await runtime.db.insert(rollbacks).values({ ...values, status: "running", unsettled: true });
-      return carryOut(runtime, await reload(runtime.db, values), situation);
+      return carryOut(runtime, await reload(runtime.db, values), check);
     }),
   );
 }
@@ -194,15 +194,15 @@ export async function confirmRollback(context: Context, id: string): Promise<Rol
     if (objection) throw new ServiceError("forbidden", objection, "second-operator");
     return inTurn(runtime, app, async () => {
       if ((await reload(runtime.db, rollback)).status !== "awaiting") throw notAwaiting();
-      const situation = await readSituation(runtime, app, rollback.toVersionId);
-      await assertUnlocked(situation.source, app.key);
-      assertAllowed(situation, rollback);
+      const check = await checkRollback(runtime, app, rollback.toVersionId);
+      await assertUnlocked(check.source, app.key);
+      assertAllowed(check, rollback);
       const running = await answerRequest(context, rollback, {
         set: { status: "running", unsettled: true, confirmer: { actor, origin } },
         action: "confirm",
         phrase: "confirmed rolling {app} back to {subject}",
       });
-      return carryOut(runtime, running, situation);
+      return carryOut(runtime, running, check);
     });
   });
 }

@@ -2,6 +2,7 @@
  * The end of every rollback, whether it worked, failed or lost its process. It believes only the bucket, and each step
  * can be done again.
  */
+
 import { and, eq, isNotNull, or, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
@@ -15,6 +16,7 @@ import { refreshApp } from "@/lib/state/sync/refresh";
 import { lockOf, releaseLocks } from "./locking";
 import { type Failure, recordUnwritten, recordWritten, reload } from "./record";
 import { type Rollback, rollbacks } from "./tables";
+import { rollbackTasks } from "./tasks";
 
 const INTERRUPTED: Failure = {
   message: "It was interrupted, and nothing was written.",
@@ -30,7 +32,7 @@ export function leaseOf(appId: string): string {
 /** The head's bytes, if they are exactly the ones that this rollback made. */
 async function readBack(runtime: Runtime, source: Source, rollback: Rollback): Promise<Uint8Array | undefined> {
   const head = await source.storage.get(rollback.app.key);
-  const digest = head && (await runtime.workers.run("digestOfStoredState", head.bytes));
+  const digest = head && (await runtime.workers.run(rollbackTasks.digestOfStoredState, head.bytes));
   return head && digest === rollback.contentDigest ? head.bytes : undefined;
 }
 

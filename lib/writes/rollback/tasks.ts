@@ -1,6 +1,7 @@
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { stateDigest } from "@/lib/platform/storage/s3/state-digest";
 import type { TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks } from "@/lib/platform/workers/task";
 import { contentDigest } from "@/lib/state/apps/content-digest";
 import { type Restoration, restore } from "./restore";
 
@@ -11,7 +12,7 @@ export interface Restored {
 }
 
 /** `previewed` is the content digest of the version that the operator saw. */
-export function restoreState(
+function restoreState(
   input: Restoration & { previewed: string | null },
   { hasher }: TaskTools,
 ): Restored | { problem: string } {
@@ -27,6 +28,8 @@ export function restoreState(
   }
 }
 
-export function digestOfStoredState(bytes: Uint8Array, { hasher }: TaskTools): string {
+function digestOfStoredState(bytes: Uint8Array, { hasher }: TaskTools): string {
   return contentDigest(hasher, bytes);
 }
+
+export const rollbackTasks = defineTasks({ restoreState, digestOfStoredState });

@@ -74,5 +74,13 @@ export function intercepted(context: Context, intercept: Interceptor, death?: Pr
   died.catch(() => {});
   const inTurn = <T>(name: string, work: () => Promise<T>): Promise<T> =>
     runtime.leases.inTurn(name, () => Promise.race([work(), died]));
-  return { ...context, runtime: { ...runtime, sources, memory: new Map(), leases: { ...runtime.leases, inTurn } } };
+  return {
+    ...context,
+    runtime: {
+      ...runtime,
+      sources,
+      memory: { indexHooks: runtime.memory.indexHooks },
+      leases: { ...runtime.leases, inTurn },
+    },
+  };
 }

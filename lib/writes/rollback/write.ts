@@ -4,24 +4,24 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
 import { UNVERSIONED } from "@/lib/state/sync/listing";
+import { assertAllowed, checkRollback, headChanged, type RollbackCheck } from "./check";
 import { assertStillHeld, takeLocks, usesOurLocks } from "./locking";
 import { type Prepared, prepareWrite } from "./prepare";
 import { recordIntent } from "./record";
 import { settle } from "./settle";
 import type { Rollback } from "./tables";
-import { assertAllowed, headChanged, readSituation, type Situation } from "./versions-involved";
 
-async function lockAndPrepare(runtime: Runtime, rollback: Rollback, seen: Situation): Promise<Prepared> {
+async function lockAndPrepare(runtime: Runtime, rollback: Rollback, seen: RollbackCheck): Promise<Prepared> {
   const { source } = seen;
   await takeLocks(seen, rollback);
   // The lock was just written beside the state, so it shows whether writes there are versioned, with no permission to ask.
   const lock = await source.storage.get(rollback.app.key + LOCK_SUFFIX, { firstBytes: 1 });
   const versioning = lock?.versionId === UNVERSIONED ? "suspended" : "enabled";
-  const situation = await readSituation(runtime, rollback.app, rollback.toVersionId, { versioning });
-  assertAllowed(situation, rollback);
-  const prepared = await prepareWrite(runtime, situation);
+  const check = await checkRollback(runtime, rollback.app, rollback.toVersionId, { versioning });
+  assertAllowed(check, rollback);
+  const prepared = await prepareWrite(runtime, check);
   const { serial, contentDigest, md5 } = prepared;
-  const unlockedDigest = source.lockTable && !(await usesOurLocks(runtime, situation)) ? md5 : null;
+  const unlockedDigest = source.lockTable && !(await usesOurLocks(runtime, check)) ? md5 : null;
   await recordIntent(runtime, rollback, { serial, contentDigest, unlockedDigest });
   await assertStillHeld(source, rollback);
   return prepared;
@@ -44,7 +44,7 @@ export function outcomeUnknown(rollback: Rollback): ServiceError {
 }
 
 /** The caller holds the app's lease, and has stored the rollback as running. Returns only if it was written. */
-export async function carryOut(runtime: Runtime, rollback: Rollback, seen: Situation): Promise<Rollback> {
+export async function carryOut(runtime: Runtime, rollback: Rollback, seen: RollbackCheck): Promise<Rollback> {
   let sent = false;
   let error = new ServiceError(
     "unavailable",

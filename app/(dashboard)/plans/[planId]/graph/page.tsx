@@ -5,12 +5,12 @@ import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
 import { diffLink } from "@/lib/core/diff-view/query";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { planGraphQuery } from "@/lib/insight/graph/model";
 import { getPlanGraph } from "@/lib/insight/graph/service";
 import { planPath } from "@/lib/review/plans/service";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { appPath } from "@/lib/state/apps/links";
-import { appLabel } from "@/lib/state/apps/naming";
 
 export const metadata: Metadata = { title: "Plan graph" };
 

@@ -2,18 +2,18 @@
 import type { Path } from "@/lib/core/terraform/value";
 import type { Layer } from "./embedded";
 
-export interface Place {
+export interface DiffCursor {
   path: Path;
   beforePath: Path;
   label: string;
   within: Layer[];
 }
 
-export const ROOT: Place = { path: [], beforePath: [], label: "", within: [] };
+export const ROOT: DiffCursor = { path: [], beforePath: [], label: "", within: [] };
 
 const BARE_KEY = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 
-export function keyPlace(parent: Place, key: string): Place {
+export function keyPlace(parent: DiffCursor, key: string): DiffCursor {
   return {
     within: parent.within,
     path: [...parent.path, key],
@@ -22,7 +22,7 @@ export function keyPlace(parent: Place, key: string): Place {
   };
 }
 
-export function itemPlace(parent: Place, from: number, to: number, name: string): Place {
+export function itemPlace(parent: DiffCursor, from: number, to: number, name: string): DiffCursor {
   return {
     within: parent.within,
     path: [...parent.path, to],

@@ -2,20 +2,13 @@
 
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Transaction } from "@/lib/platform/db/database";
 import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { historyPath, serialOf } from "@/lib/review/attribution/record-writes";
-import { appLabel } from "@/lib/state/apps/naming";
-import type { App } from "@/lib/state/apps/tables";
+import type { RemovedHead } from "@/lib/state/apps/hooks";
 import { findVersion } from "@/lib/state/apps/version-store";
-
-export interface RemovedHead {
-  /** Its row from before, which names the removed version. */
-  app: App;
-  /** The older version that is now on top, if any. */
-  uncoveredId: string | null;
-}
 
 export async function reportRemovedHeads(tx: Transaction, runtime: Runtime, removals: RemovedHead[]): Promise<void> {
   const events: AuditEvent[] = [];

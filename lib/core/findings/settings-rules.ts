@@ -1,4 +1,4 @@
-import type { Finding } from "../model";
+import type { Finding } from "./model";
 
 /**
  * A setting that deserves a look when it takes a risky value, or loses a safe one.

@@ -12,7 +12,7 @@ import { UNVERSIONED } from "@/lib/state/sync/listing";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { type Risk, riskWords } from "./model";
 
-export interface Situation {
+export interface RollbackCheck {
   app: App;
   source: Source;
   /** Newest first. */
@@ -62,7 +62,7 @@ function chooseEnvelope(latest: Version | undefined, target: Version): Version |
 }
 
 function findObstacle(
-  { source, history, head, target, envelope }: Omit<Situation, "obstacle">,
+  { source, history, head, target, envelope }: Omit<RollbackCheck, "obstacle">,
   versioning: Versioning,
 ): ServiceError | undefined {
   if (wouldLoseVersion(history, head, versioning)) {
@@ -94,12 +94,12 @@ export function historyOf({ db }: Runtime, app: App): Promise<Version[]> {
 }
 
 /** With `locked`, it reads every version that sync has not, and takes the versioning that the lock showed. */
-export async function readSituation(
+export async function checkRollback(
   runtime: Runtime,
   known: Pick<App, "sourceId" | "key">,
   to: string,
   locked?: { versioning: Versioning },
-): Promise<Situation> {
+): Promise<RollbackCheck> {
   const source = sourceOf(runtime, known);
   const { app, head } = await refreshApp(runtime, source, known.key, locked ? "history" : "head");
   const target = await versionOf(runtime, app, to);
@@ -118,8 +118,8 @@ export function headChanged(head?: Version): ServiceError {
   return refusal("head-changed", `The head is not the one previewed${now}. Nothing was written. Preview again.`);
 }
 
-export function assertAllowed(situation: Situation, request: { expectedHead: string | null; accepted: Risk[] }): void {
-  const { head, obstacle, risks } = situation;
+export function assertAllowed(check: RollbackCheck, request: { expectedHead: string | null; accepted: Risk[] }): void {
+  const { head, obstacle, risks } = check;
   if (request.expectedHead === null ? isLive(head) : request.expectedHead !== head?.id) throw headChanged(head);
   if (obstacle) throw obstacle;
   const missing = risks.filter((risk) => !request.accepted.includes(risk));

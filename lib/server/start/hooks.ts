@@ -1,0 +1,14 @@
+import { estateIsCurrent } from "@/lib/insight/estate/upkeep";
+import { observeAll } from "@/lib/review/attribution/old-history";
+import { reportRemovedHeads } from "@/lib/review/attribution/removed-heads";
+import { watchedSince } from "@/lib/review/attribution/watching";
+import { scrubPlansOf } from "@/lib/review/plans/scrub";
+import type { IndexHooks } from "@/lib/state/apps/hooks";
+
+export const indexHooks: IndexHooks = {
+  onSourceAdopted: ({ db }, sourceId) => watchedSince(db, sourceId),
+  onWritten: observeAll,
+  onHeadsRemoved: reportRemovedHeads,
+  onScrubbed: scrubPlansOf,
+  viewsAreCurrent: ({ db }) => estateIsCurrent(db),
+};

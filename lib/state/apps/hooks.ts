@@ -1,0 +1,43 @@
+/** How the index sets off the layers above it, which it may not import. Start-up registers them. */
+import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
+import type { Transaction } from "@/lib/platform/db/database";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import type { App, Version } from "./tables";
+
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    indexHooks: IndexHooks;
+  }
+}
+
+export interface Written {
+  app: App;
+  /** Oldest first. */
+  written: Version[];
+}
+
+export interface RemovedHead {
+  /** Its row from before, which names the removed version. */
+  app: App;
+  /** The older version that is now on top, if any. */
+  uncoveredId: string | null;
+}
+
+/** Sync waits for each, and calls it again if it fails or the process dies, so each must be safe to repeat. */
+export interface IndexHooks {
+  /** For each source, before the server answers. */
+  onSourceAdopted(runtime: Runtime, sourceId: string): Promise<unknown>;
+  /** New versions have been read and summarised. */
+  onWritten(runtime: Runtime, batch: Written[]): Promise<void>;
+  /** In the transaction that records the listing. */
+  onHeadsRemoved(tx: Transaction, runtime: Runtime, removals: RemovedHead[]): Promise<void>;
+  /** An app's versions have been masked again, and whatever else is stored for it must be too. */
+  onScrubbed(runtime: Runtime, appId: string, knowledge: Knowledge, secrets: RawSecrets): Promise<void>;
+  /** Whether all that is derived from the index has caught up with it. */
+  viewsAreCurrent(runtime: Runtime): Promise<boolean>;
+}
+
+export function hooksOf({ memory }: Runtime): IndexHooks {
+  if (!memory.indexHooks) throw new Error("Start-up has not registered the hooks of the index.");
+  return memory.indexHooks;
+}
