@@ -66,7 +66,7 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await fill(page, "shoe");
   await expect(button).toBeDisabled();
   await fill(page, "shop", "<b>Bad</b> apply");
-  const lock = newLock({ operation: "OperationTypeApply", info: "", who: "ci@runner", path: app.key });
+  const lock = newLock({ operation: "OperationTypeApply", info: "", who: "ci@runner" });
   await fileLock(bucket.storage).acquire(app.key, lock);
   await button.click();
   await expect(page.getByRole("alert").filter({ hasText: "locked by ci@runner" })).toBeVisible();

@@ -4,12 +4,13 @@ import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Link } from "@/components/ui/link";
 import { can } from "@/lib/core/permissions/access";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
-import type { S3Settings } from "@/lib/platform/storage/port/source-settings";
-import { httpBlock, s3Block } from "@/lib/writes/backend/blocks";
+import { exampleBackend } from "@/lib/platform/storage/backends";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { httpBlock } from "@/lib/writes/backend/blocks";
 
 const EXAMPLE_APP = "my-app";
-const EXAMPLE_BUCKET = { bucket: "my-state-bucket", region: "us-east-1" };
 /** A block's first line is short, so on a phone the others can use the room under the copy button. */
 const FULL_WIDTH = "max-sm:[&_pre]:pr-3";
 
@@ -22,7 +23,8 @@ function Readiness({ ready, failing }: { ready: boolean; failing: boolean }): Re
   return <Badge tone={ready ? "success" : "neutral"}>{ready ? "Ready" : "Needs a setting"}</Badge>;
 }
 
-function BucketCard({ source, failing }: { source: S3Settings | undefined; failing: boolean }): ReactNode {
+function BucketCard({ source, failing }: { source: Source | undefined; failing: boolean }): ReactNode {
+  const backend = source?.backend ?? exampleBackend;
   return (
     <Card>
       <CardHeader
@@ -34,7 +36,7 @@ function BucketCard({ source, failing }: { source: S3Settings | undefined; faili
         <CodeBlock
           className={FULL_WIDTH}
           label="Copy the S3 backend block"
-          code={s3Block(source ?? EXAMPLE_BUCKET, `${source?.prefix ?? ""}${EXAMPLE_APP}.tfstate`)}
+          code={backend.blockFor(`${source?.settings.prefix ?? ""}${EXAMPLE_APP}.tfstate`, DEFAULT_WORKSPACE).text}
         />
         {source ? (
           <Note>
@@ -42,8 +44,8 @@ function BucketCard({ source, failing }: { source: S3Settings | undefined; faili
           </Note>
         ) : (
           <Note>
-            Restart Statehouse with <code>STATEHOUSE_SOURCES=s3://{EXAMPLE_BUCKET.bucket}</code> and the usual{" "}
-            <code>AWS_*</code> variables. State that is already there needs no change.
+            Restart Statehouse with <code>STATEHOUSE_SOURCES={`${backend.type}://${backend.bucket}`}</code> and the
+            usual <code>AWS_*</code> variables. State that is already there needs no change.
           </Note>
         )}
       </CardBody>
@@ -97,7 +99,7 @@ function BackendCard({
 
 /** The dashboard before it has any app. */
 export function GettingStarted({ context, failing }: { context: Context; failing: boolean }): ReactNode {
-  const sources = context.runtime.sources.map(({ settings }) => settings);
+  const { sources } = context.runtime;
   const importCommands = [
     `export STATEHOUSE_URL=${context.runtime.settings.url} STATEHOUSE_TOKEN=YOUR_TOKEN`,
     "statehouse import ./infrastructure --dry-run",
@@ -105,8 +107,8 @@ export function GettingStarted({ context, failing }: { context: Context; failing
   return (
     <section aria-label="Getting started" className="grid gap-4 lg:grid-cols-2">
       <p className="text-fg-muted lg:col-span-2">No apps yet. Any one of these three ways adds the first.</p>
-      <BucketCard source={sources.find((source) => source.kind === "s3")} failing={failing} />
-      <BackendCard context={context} writable={sources.some((source) => source.writable)} failing={failing} />
+      <BucketCard source={sources.find(({ backend }) => backend)} failing={failing} />
+      <BackendCard context={context} writable={sources.some(({ settings }) => settings.writable)} failing={failing} />
       <Card className="lg:col-span-2">
         <CardHeader
           title="Bring in local state"

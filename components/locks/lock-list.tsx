@@ -7,15 +7,15 @@ import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { lockKinds } from "@/lib/platform/storage/port/locks";
 import { appPath } from "@/lib/state/apps/links";
 import { operationName } from "@/lib/state/apps/version-words";
-import type { HeldLock } from "@/lib/state/locks/service";
+import type { ListedLock } from "@/lib/state/locks/service";
 import { ReleaseButton } from "./release-button";
 
-const KIND_NAMES = { file: "Lock file", dynamodb: "DynamoDB" };
 const LONG_HELD_MS = 60 * 60 * 1000;
 
-function LockRow({ lock, actor }: { lock: HeldLock; actor: Actor }): ReactNode {
+function LockRow({ lock, actor }: { lock: ListedLock; actor: Actor }): ReactNode {
   const { app, id, operation, info, since } = lock;
   const [label, who] = [appLabel(app), lock.who || "an unknown client"];
   return (
@@ -30,7 +30,7 @@ function LockRow({ lock, actor }: { lock: HeldLock; actor: Actor }): ReactNode {
             label
           )}
           {lock.kinds.map((kind) => (
-            <Badge key={kind}>{KIND_NAMES[kind]}</Badge>
+            <Badge key={kind}>{lockKinds[kind]}</Badge>
           ))}
           {!lock.hasState && <Badge tone="info">No state yet</Badge>}
           {Date.now() - since.getTime() > LONG_HELD_MS && <Badge tone="warning">Held over an hour</Badge>}
@@ -50,13 +50,15 @@ function LockRow({ lock, actor }: { lock: HeldLock; actor: Actor }): ReactNode {
 }
 
 interface LockListProps {
-  locks: HeldLock[];
+  locks: ListedLock[];
   actor: Actor;
   /** A source cannot be read just now. */
   outOfDate: boolean;
+  /** How to see the kinds of lock that the sources are not set up for. */
+  unseen: string;
 }
 
-export function LockList({ locks, actor, outOfDate }: LockListProps): ReactNode {
+export function LockList({ locks, actor, outOfDate, unseen }: LockListProps): ReactNode {
   return (
     <Card>
       {locks.length === 0 ? (
@@ -64,7 +66,7 @@ export function LockList({ locks, actor, outOfDate }: LockListProps): ReactNode 
           icon={<LockOpen />}
           title={outOfDate ? "No state was locked when last checked" : "No state is locked"}
         >
-          A lock appears here while a plan or apply runs. To see DynamoDB locks too, set STATEHOUSE_LOCK_TABLE.
+          A lock appears here while a plan or apply runs. {unseen}
         </EmptyState>
       ) : (
         <ul className="divide-y">

@@ -16,6 +16,7 @@ const scopeWords: Record<Exclude<Permission, "review">, string> = {
   "plan:apply": "Apply approved plans",
   rollback: "Roll back",
   unlock: "Release locks",
+  sync: "List every version now",
   reveal: "Reveal secrets, download raw state",
   "state:read": "Read raw state through the backend",
   "state:write": "Write state through the backend",

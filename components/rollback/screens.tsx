@@ -40,7 +40,7 @@ async function permissionNotice(preview: Preview): Promise<ReactNode> {
   return (
     missing && (
       <Callout tone="danger" title="Statehouse may not write this state">
-        {missing} A rollback needs s3:PutObject on the state and its .tflock, and s3:DeleteObject on the .tflock.
+        {missing}
       </Callout>
     )
   );

@@ -3,10 +3,10 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, ListBucketsCommand, PutBucketVersioningCommand, S3Client } from "@aws-sdk/client-s3";
-import { openStorage } from "@/lib/platform/storage/open";
-import type { S3Settings } from "@/lib/platform/storage/port/source-settings";
+import { openSource } from "@/lib/platform/storage/open";
 import type { Storage } from "@/lib/platform/storage/port/storage";
 import { clientOptions, DEFAULT_PATIENCE } from "@/lib/platform/storage/s3/connection";
+import type { S3Settings } from "@/lib/platform/storage/s3/settings";
 import { type Env, freePort, runProcess, startProcess, startServer, tempDir, toolPath, uniqueName } from "./tools";
 
 export interface Credentials {
@@ -144,7 +144,7 @@ function describeBucket(minio: Minio, name: string, credentials: Credentials): B
   return {
     name,
     settings,
-    storage: openStorage(settings),
+    storage: openSource(settings).storage,
     env: {
       STATEHOUSE_SOURCES: settings.id,
       AWS_ENDPOINT_URL_S3: endpoint,

@@ -12,6 +12,7 @@ export default async function LocksPage(): Promise<ReactNode> {
   const context = await pageContext();
   const locks = await orRefusalPage(listLocks(context));
   const outOfDate = await pageSourceIsFailing();
+  const unseen = new Set(context.runtime.sources.map((source) => source.locks.unseenKind?.whenListing));
   return (
     <>
       <PageHeader
@@ -19,7 +20,7 @@ export default async function LocksPage(): Promise<ReactNode> {
         description="Held locks, oldest first. Who holds one, and since when, is as its client reports it."
       />
       <PendingRollbacks context={context} />
-      <LockList locks={locks} actor={context.actor} outOfDate={outOfDate} />
+      <LockList locks={locks} actor={context.actor} outOfDate={outOfDate} unseen={[...unseen].join(" ")} />
     </>
   );
 }

@@ -2,6 +2,7 @@ import { type AuditEvent, type AuditedApp, recordAudit } from "@/lib/access/audi
 import { type Actor, can, explicitPermissions, type Permission, permissions } from "@/lib/core/permissions/access";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import type { Audited } from "./audited";
 
 export interface Act {
   permission: Permission;
@@ -12,6 +13,8 @@ export interface Act {
   /** See `can`. */
   app?: AuditedApp | "any";
   subject?: AuditEvent["subject"];
+  /** The work writes a fuller entry for a 403 or 409 of its own. */
+  auditsOwnRefusals?: true;
 }
 
 function whyNot(actor: Actor, permission: Permission): string {
@@ -38,23 +41,24 @@ export async function recordRefusal(context: Context, act: Omit<Act, "permission
   );
 }
 
-/** The frame of every act: checks the permission, does the work, and audits a 403 or 409 from either. */
-export async function perform<T>(context: Context, act: Act, work: () => Promise<T>): Promise<T> {
-  try {
-    if (!can(context.actor, act.permission, act.app))
-      throw new ServiceError("forbidden", whyNot(context.actor, act.permission));
-    return await work();
-  } catch (error) {
-    if (isServiceError(error) && (error.kind === "forbidden" || error.kind === "conflict")) {
-      await recordRefusal(context, act, error.message);
-    }
-    throw error;
-  }
+/** Checks the permission, and audits only a refusal. It is for reads: an act goes through `perform`. */
+export async function authorize(context: Context, act: Act): Promise<void> {
+  if (can(context.actor, act.permission, act.app)) return;
+  const reason = whyNot(context.actor, act.permission);
+  await recordRefusal(context, act, reason);
+  throw new ServiceError("forbidden", reason);
 }
 
-/** For reads, which leave an entry only when refused. */
-export function authorize(context: Context, act: Act): Promise<void> {
-  return perform(context, act, async () => {});
+/** The frame of every act. The work must end in its audit entry, and a 403 or 409 from it is audited here. */
+export async function perform<T>(context: Context, act: Act, work: () => Promise<Audited<T>>): Promise<T> {
+  await authorize(context, act);
+  try {
+    return (await work()).result;
+  } catch (error) {
+    const refused = isServiceError(error, "forbidden") || isServiceError(error, "conflict");
+    if (refused && !act.auditsOwnRefusals) await recordRefusal(context, act, error.message);
+    throw error;
+  }
 }
 
 /** For lists across apps, whose rows `permitted` then filters. */

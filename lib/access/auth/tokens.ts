@@ -1,7 +1,7 @@
 import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
+import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { authorize, perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import {
   type Actor,
   grantableRoles,
@@ -117,18 +117,22 @@ export function createToken(context: Context, input: NewToken): Promise<TokenJso
       await tx.insert(tokens).values(token);
       for (const grant of held)
         await tx.insert(grants).values({ ...grant, id: randomId(), holderKind: "token", holder: token.id });
-      await recordAudit(tx, context, {
-        action: "token.create",
-        phrase: "created the token {subject}",
-        subject: tokenSubject(token),
-        details: {
-          scopes: scopes.join(", "),
-          role,
-          grants: held.map((grant) => `${grant.role} on ${grant.pattern}`).join(", ") || undefined,
-          expires: token.expiresAt.toISOString(),
+      return audited(
+        tx,
+        context,
+        {
+          action: "token.create",
+          phrase: "created the token {subject}",
+          subject: tokenSubject(token),
+          details: {
+            scopes: scopes.join(", "),
+            role,
+            grants: held.map((grant) => `${grant.role} on ${grant.pattern}`).join(", ") || undefined,
+            expires: token.expiresAt.toISOString(),
+          },
         },
-      });
-      return { ...toJson(token, null, held), token: secret };
+        { ...toJson(token, null, held), token: secret },
+      );
     });
   });
 }
@@ -157,9 +161,9 @@ export function revokeToken(context: Context, id: string): Promise<void> {
     peopleTransaction(context.runtime, async (tx) => {
       const [token] = await tx.select().from(tokens).where(eq(tokens.id, id));
       if (!token) throw new ServiceError("not-found", "There is no such token.");
-      if (token.revokedAt) return;
+      if (token.revokedAt) return nothingDone();
       await tx.update(tokens).set({ revokedAt: new Date() }).where(eq(tokens.id, id));
-      await recordAudit(tx, context, {
+      return audited(tx, context, {
         action: "token.revoke",
         phrase: "revoked the token {subject}",
         subject: tokenSubject(token),

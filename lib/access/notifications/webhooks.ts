@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { asc, desc, eq } from "drizzle-orm";
 import * as z from "zod";
+import { audited, withResult } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import type { Queryable } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -120,8 +121,7 @@ export function createWebhook(
           .values({ ...row, ...secrets })
           .returning(),
       );
-      await recordAudit(tx, context, auditOf("create", "added", webhook));
-      return { ...shown(webhook), secret };
+      return audited(tx, context, auditOf("create", "added", webhook), { ...shown(webhook), secret });
     }),
   );
 }
@@ -142,8 +142,7 @@ export function changeWebhook(
   return perform(context, act("change"), () =>
     context.runtime.db.transaction(async (tx) => {
       const webhook = found(await tx.update(webhooks).set(changes).where(eq(webhooks.id, id)).returning());
-      await recordAudit(tx, context, auditOf("change", "changed", webhook));
-      return shown(webhook);
+      return audited(tx, context, auditOf("change", "changed", webhook), shown(webhook));
     }),
   );
 }
@@ -152,7 +151,7 @@ export function deleteWebhook(context: Context, id: string): Promise<void> {
   return perform(context, act("delete"), () =>
     context.runtime.db.transaction(async (tx) => {
       const webhook = found(await tx.delete(webhooks).where(eq(webhooks.id, id)).returning());
-      await recordAudit(tx, context, auditOf("delete", "deleted", webhook));
+      return audited(tx, context, auditOf("delete", "deleted", webhook));
     }),
   );
 }
@@ -163,16 +162,16 @@ export function testWebhook(context: Context, id: string): Promise<DeliveryJson>
   return perform(context, act("test"), async () => {
     const webhook = await findWebhook(runtime.db, id);
     const notice = { event: "test", app: null, text: "This is a test from Statehouse.", path: SETTINGS_PATH } as const;
-    const intent = await runtime.db.transaction(async (tx) => {
+    const begun = await runtime.db.transaction(async (tx) => {
       const row = { id: randomId(), webhookId: id, notice, state: "failed", attempts: 1 } as const;
       const delivery = found(await tx.insert(deliveries).values(row).returning());
-      await recordAudit(tx, context, auditOf("test", "tested", webhook));
-      return delivery;
+      return audited(tx, context, auditOf("test", "tested", webhook), delivery);
     });
+    const intent = begun.result;
     const { delivered, result } = await send(runtime, webhook, intent);
     const outcome = { state: delivered ? "delivered" : "failed", result } as const;
     await runtime.db.update(deliveries).set(outcome).where(eq(deliveries.id, intent.id));
-    return shownDelivery({ ...intent, ...outcome });
+    return withResult(begun, shownDelivery({ ...intent, ...outcome }));
   });
 }
 

@@ -8,7 +8,7 @@ import { connectDatabase, type OpenDatabase } from "@/lib/platform/db/open";
 import { loadHashKey } from "@/lib/platform/runtime/keys";
 import { readSettings } from "@/lib/platform/settings/settings";
 import { bundleThreads } from "@/scripts/bundle.mjs";
-import { backupLines } from "./backup";
+import { startBackup } from "./backup";
 import { listTables } from "./catalogue";
 import { openBackup, restoreBackup } from "./restore";
 
@@ -56,7 +56,7 @@ beforeAll(async () => {
   await house.sync();
   await house.person("reviewer");
   target = await connectDatabase(readSettings(await installationEnv({}, testDatabase)), dist, () => {});
-  lines = await Readable.from(backupLines(runtime, runtime.hashKey, admin)).toArray();
+  lines = await Readable.from((await startBackup(runtime, runtime.hashKey, admin)).result).toArray();
 });
 afterAll(() => Promise.all([house.close(), target.close()]));
 
@@ -104,7 +104,7 @@ test("a restore never overwrites, and an older release refuses the newer databas
 });
 
 test.runIf(testDatabase === "postgres")("a backup is one snapshot, whatever is written while it is read", async () => {
-  const reading = backupLines(runtime, runtime.hashKey, admin);
+  const reading = (await startBackup(runtime, runtime.hashKey, admin)).result;
   const start = (await reading.next()).value;
   await runtime.pool.query(`delete from "added things"`);
   const text = [start, ...(await Readable.from(reading).toArray())];

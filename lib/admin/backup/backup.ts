@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import pg from "pg";
-import { recordAudit } from "@/lib/access/audit/record";
+import { type Audited, audited } from "@/lib/access/acts/audited";
 import { ESTATE_INDEX_TABLES } from "@/lib/insight/estate/upkeep";
 import type { OpenDatabase } from "@/lib/platform/db/open";
 import { installation } from "@/lib/platform/db/tables";
@@ -49,14 +49,9 @@ async function* framesOf(client: pg.ClientBase): AsyncGenerator<Frame> {
   yield { sequences: await listSequences(client) };
 }
 
-/** The lines of a backup, all from one snapshot. Its own audit entry comes first, so that the backup holds it. */
-export async function* backupLines(
-  { db, pool }: Pick<OpenDatabase, "db" | "pool">,
-  hashKey: Buffer,
-  who: Pick<Context, "actor" | "origin">,
-): AsyncGenerator<string> {
+/** All from one snapshot. */
+async function* backupLines({ db, pool }: Pick<OpenDatabase, "db" | "pool">, hashKey: Buffer): AsyncGenerator<string> {
   const [wrapped] = await db.select().from(installation).where(eq(installation.name, HASH_KEY));
-  await db.transaction((tx) => recordAudit(tx, who, { action: "system.backup", phrase: "started a backup" }));
   const client = await pool.connect();
   try {
     await client.query("begin isolation level repeatable read read only");
@@ -73,4 +68,14 @@ export async function* backupLines(
     // Closing the connection ends the snapshot, wherever the reader stopped.
     client.release(true);
   }
+}
+
+/** Gives the lines of a backup. Its own audit entry comes first, so that the backup holds it. */
+export function startBackup(
+  database: Pick<OpenDatabase, "db" | "pool">,
+  hashKey: Buffer,
+  who: Pick<Context, "actor" | "origin">,
+): Promise<Audited<AsyncGenerator<string>>> {
+  const event = { action: "system.backup", phrase: "started a backup" };
+  return database.db.transaction((tx) => audited(tx, who, event, backupLines(database, hashKey)));
 }

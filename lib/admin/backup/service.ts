@@ -1,10 +1,11 @@
 import { open, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
-import { backupLines } from "./backup";
+import { startBackup } from "./backup";
 
 /**
  * For the embedded database, which no second process can open. The backup goes through a file, so that a slow reader
@@ -18,9 +19,10 @@ export function downloadBackup(context: Context): Promise<{ stream: Readable; si
     return runtime.leases.inTurn("backup", async () => {
       const path = join(runtime.settings.dataDirectory, "backup.partial");
       try {
-        await writeFile(path, backupLines(runtime, runtime.hashKey, context), { mode: 0o600 });
+        const started = await startBackup(runtime, runtime.hashKey, context);
+        await writeFile(path, started.result, { mode: 0o600 });
         const file = await open(path);
-        return { size: (await file.stat()).size, stream: file.createReadStream() };
+        return withResult(started, { size: (await file.stat()).size, stream: file.createReadStream() });
       } finally {
         await rm(path, { force: true });
       }

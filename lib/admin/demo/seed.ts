@@ -1,15 +1,14 @@
 /** Plays the sample estate's story through the folder store and the same services that people use. */
+
 import { randomBytes } from "node:crypto";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { actorOfUser } from "@/lib/access/auth/authenticate";
 import { createUser } from "@/lib/admin/people/users";
 import { type Role, roles } from "@/lib/core/permissions/access";
 import { type Context, systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { FolderStorage } from "@/lib/platform/storage/folder/folder-storage";
+import { openSource } from "@/lib/platform/storage/open";
 import { newLock } from "@/lib/platform/storage/port/lock-info";
-import { fileLock } from "@/lib/platform/storage/s3/file-lock";
 import { watchedSources } from "@/lib/review/attribution/tables";
 import { addComment } from "@/lib/review/plans/comments";
 import type { PlanMeta } from "@/lib/review/plans/meta";
@@ -56,14 +55,16 @@ async function storeState(
   runtime: Runtime,
   write: { key: string; bytes: Buffer; daysAgo: number; byHand?: boolean },
 ): Promise<void> {
-  const store = new FolderStorage(join(runtime.settings.dataDirectory, "store"), () => daysBefore(write.daysAgo));
+  const [settings] = runtime.settings.sources;
+  if (settings?.kind !== "folder") throw new Error("The demo keeps its states in the embedded store.");
+  const { storage, locks } = openSource({ ...settings, clock: () => daysBefore(write.daysAgo) });
   const writer = write.byHand
     ? { who: "operator@laptop", operation: "state-mv" }
     : { who: "ci@runner", operation: "OperationTypeApply" };
-  const lock = newLock({ ...writer, info: "", path: write.key });
-  await fileLock(store).acquire(write.key, lock);
-  await store.put(write.key, write.bytes);
-  await fileLock(store).release(write.key, lock.id);
+  const taken = await locks.take(write.key, newLock({ ...writer, info: "" }));
+  if ("holder" in taken) throw new Error(`${write.key} is locked. Start afresh with \`statehouse demo --reset\`.`);
+  await taken.lock.put(write.bytes, { replacing: await storage.get(write.key, { firstBytes: 1 }) });
+  await taken.lock.release();
 }
 
 /** Background jobs must be running. `estate` is the folder of sample files. */

@@ -4,10 +4,9 @@ import { readState } from "@/lib/core/terraform/read";
 import { looksLikeState } from "@/lib/core/terraform/sniff";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { describeError } from "@/lib/platform/process/errors";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
 import type { Head, StoredVersion } from "@/lib/platform/storage/port/storage";
-import { belongsTo, isStateKey } from "@/lib/state/apps/naming";
-import { turnOnVersioning, versioningOf } from "@/lib/state/sync/versioning";
+import { versioningOf } from "@/lib/state/sync/versioning";
 import type { Diagnosis } from "./diagnosis";
 
 type Outcome = Omit<Diagnosis, "subject">;
@@ -23,10 +22,10 @@ async function firstPage<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
   return [];
 }
 
-async function checkReading({ storage, settings }: Source, heads: Head[]): Promise<Outcome> {
-  const candidates = heads.filter(({ key, size }) => belongsTo(settings, key) && isStateKey(key) !== "no" && size > 0);
+async function checkReading({ storage, settings, keys }: Source, heads: Head[]): Promise<Outcome> {
+  const candidates = heads.filter(({ key, size }) => keys.includes(key) && keys.isState(key) !== "no" && size > 0);
   candidates.sort(
-    (a, b) => Number(isStateKey(b.key) === "yes") - Number(isStateKey(a.key) === "yes") || a.size - b.size,
+    (a, b) => Number(keys.isState(b.key) === "yes") - Number(keys.isState(a.key) === "yes") || a.size - b.size,
   );
   for (const { key, size } of candidates.slice(0, OBJECTS_TO_TRY)) {
     const start = await storage.get(key, { firstBytes: 4096 });
@@ -43,8 +42,8 @@ async function checkReading({ storage, settings }: Source, heads: Head[]): Promi
   return warning("Found no state among the first objects. Check the bucket and prefix, or run a first apply.");
 }
 
-async function checkHistory({ storage }: Source, entries: StoredVersion[]): Promise<Outcome> {
-  const sample = entries.find(({ key, deleted }) => !deleted && isStateKey(key) !== "no");
+async function checkHistory({ storage, keys }: Source, entries: StoredVersion[]): Promise<Outcome> {
+  const sample = entries.find(({ key, deleted }) => !deleted && keys.isState(key) !== "no");
   if (!sample) return ok("Can list versions.");
   await storage.get(sample.key, { versionId: sample.versionId, firstBytes: 1 });
   return ok("Can list and read past versions.");
@@ -53,7 +52,7 @@ async function checkHistory({ storage }: Source, entries: StoredVersion[]): Prom
 async function checkVersioning(source: Source, entries: StoredVersion[]): Promise<Outcome> {
   const versioning = await versioningOf(source.storage, entries);
   if (versioning === "enabled") return ok("Versioning is on.");
-  const advice = `Turn it on with ${turnOnVersioning(source.id).join(" or ")}`;
+  const advice = `Turn it on with ${source.backend?.versioningCommands.join(" or ")}`;
   if (versioning === "unknown")
     return warning(`These credentials cannot tell whether versioning is on. If it is off: ${advice}`);
   return warning(
@@ -62,7 +61,7 @@ async function checkVersioning(source: Source, entries: StoredVersion[]): Promis
 }
 
 export async function checkSource(source: Source): Promise<Diagnosis[]> {
-  const { storage, settings, lockTable } = source;
+  const { storage, settings, locks } = source;
   const found: Diagnosis[] = [];
   async function attempt(check: () => Promise<Outcome>): Promise<boolean> {
     const outcome = await check().catch(
@@ -79,14 +78,14 @@ export async function checkSource(source: Source): Promise<Diagnosis[]> {
     return ok(`Can list ${storage.location}.`);
   });
   if (!listed) return found;
-  if (settings.kind === "folder") return found;
+  if (!source.backend) return found;
   await attempt(() => checkReading(source, heads));
   await attempt(async () => {
     entries = await firstPage(storage.listVersions(settings.prefix));
     return checkHistory(source, entries);
   });
   await attempt(() => checkVersioning(source, entries));
-  if (lockTable)
-    await attempt(async () => ok(`Can read the lock table; locks held: ${(await lockTable.list()).length}.`));
+  const { check } = locks;
+  if (check) await attempt(async () => ok(await check()));
   return found;
 }

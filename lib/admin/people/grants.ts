@@ -1,7 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { audited } from "@/lib/access/acts/audited";
 import { authorize, perform } from "@/lib/access/acts/authorize";
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import { personSubject } from "@/lib/access/auth/actors";
 import { peopleTransaction } from "@/lib/access/auth/people-transaction";
 import { appPattern, label } from "@/lib/access/auth/schemas";
@@ -71,13 +72,17 @@ export function createGrant(context: Context, input: NewGrant): Promise<HeldGran
         .where(and(eq(grants.holderKind, holderKind), eq(grants.holder, holder), eq(grants.pattern, pattern)))
         .returning();
       await tx.insert(grants).values({ id, holderKind, holder, pattern, role });
-      await recordAudit(tx, context, {
-        action: "grant.create",
-        phrase: `gave ${holderPhrases[holderKind]} the ${role} role on an app pattern`,
-        subject,
-        details: { pattern, role, "previous role": replaced?.role },
-      });
-      return { id, holder: { kind: holderKind, id: holder, name: subject?.label ?? holder }, pattern, role };
+      return audited(
+        tx,
+        context,
+        {
+          action: "grant.create",
+          phrase: `gave ${holderPhrases[holderKind]} the ${role} role on an app pattern`,
+          subject,
+          details: { pattern, role, "previous role": replaced?.role },
+        },
+        { id, holder: { kind: holderKind, id: holder, name: subject?.label ?? holder }, pattern, role },
+      );
     }),
   );
 }
@@ -87,7 +92,7 @@ export function deleteGrant(context: Context, id: string): Promise<void> {
     peopleTransaction(context.runtime, async (tx) => {
       const [grant] = await tx.delete(grants).where(eq(grants.id, id)).returning();
       if (!grant) throw new ServiceError("not-found", "There is no such grant. It may have been removed already.");
-      await recordAudit(tx, context, {
+      return audited(tx, context, {
         action: "grant.delete",
         phrase: `took the ${grant.role} role on an app pattern from ${holderPhrases[grant.holderKind]}`,
         subject: await subjectOf(tx, grant.holderKind, grant.holder),

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
+import { audited } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import { personSubject } from "@/lib/access/auth/actors";
 import { peopleTransaction } from "@/lib/access/auth/people-transaction";
 import { authSettings } from "@/lib/access/auth/settings";
@@ -32,18 +32,26 @@ export function recoverAdmin(context: Context, email: string): Promise<IssuedLin
         if (admins.length > 0)
           throw new ServiceError("not-found", `No account has that email. The admins are ${admins.join(", ")}.`);
         const link = await issueLink(tx, settings, "set-up");
-        await recordAudit(tx, context, { action: "user.recover", phrase: "issued a link to set up the first admin" });
-        return link;
+        return audited(
+          tx,
+          context,
+          { action: "user.recover", phrase: "issued a link to set up the first admin" },
+          link,
+        );
       }
       await tx.update(users).set({ role: "admin", disabledAt: null }).where(eq(users.id, user.id));
       const link = await issueLink(tx, settings, "recovery", user.id);
-      await recordAudit(tx, context, {
-        action: "user.recover",
-        phrase: "issued a link that recovers {subject} as an admin",
-        subject: personSubject(user),
-        details: { "previous role": user.role, "was disabled": user.disabledAt !== null },
-      });
-      return link;
+      return audited(
+        tx,
+        context,
+        {
+          action: "user.recover",
+          phrase: "issued a link that recovers {subject} as an admin",
+          subject: personSubject(user),
+          details: { "previous role": user.role, "was disabled": user.disabledAt !== null },
+        },
+        link,
+      );
     }),
   );
 }

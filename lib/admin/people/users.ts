@@ -1,8 +1,9 @@
 import { hashPassword } from "better-auth/crypto";
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { audited } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import { personSubject } from "@/lib/access/auth/actors";
 import { newPassword, storePassword } from "@/lib/access/auth/passwords";
 import { peopleTransaction } from "@/lib/access/auth/people-transaction";
@@ -61,13 +62,17 @@ export function createUser(context: Context, input: NewUser): Promise<CreatedUse
       if (hash) await storePassword(tx, user.id, hash);
       const invite = !hash && authSettings(settings).passwords;
       const link = invite ? await issueLink(tx, settings, "invitation", user.id) : undefined;
-      await recordAudit(tx, context, {
-        action: "user.create",
-        phrase: hash ? "created the account {subject}" : "invited {subject}",
-        subject: personSubject(user),
-        details: { role: user.role, permissions: given.join(", ") || undefined },
-      });
-      return link ? { ...user, link } : user;
+      return audited(
+        tx,
+        context,
+        {
+          action: "user.create",
+          phrase: hash ? "created the account {subject}" : "invited {subject}",
+          subject: personSubject(user),
+          details: { role: user.role, permissions: given.join(", ") || undefined },
+        },
+        link ? { ...user, link } : user,
+      );
     });
   });
 }
@@ -120,7 +125,7 @@ export function updateUser(context: Context, id: string, changes: UserChanges): 
       if (isAdmin(before) && !isAdmin(after)) await requireAnotherAdmin(tx, settings, before);
       await tx.update(users).set(fields).where(eq(users.id, id));
       if (disabled) await endAccess(tx, id);
-      await recordAudit(tx, context, describeChanges(before, after));
+      return audited(tx, context, describeChanges(before, after));
     }),
   );
 }
@@ -143,12 +148,16 @@ export function resetUser(context: Context, id: string): Promise<{ link?: Issued
         .returning({ id: accounts.userId });
       const purpose = removed.length > 0 || user.signedInAt ? "reset" : "invitation";
       const link = authSettings(settings).passwords ? await issueLink(tx, settings, purpose, id) : undefined;
-      await recordAudit(tx, context, {
-        action: "user.reset",
-        phrase: purpose === "reset" ? "reset the sign-in of {subject}" : "invited {subject} again",
-        subject: personSubject(user),
-      });
-      return { link };
+      return audited(
+        tx,
+        context,
+        {
+          action: "user.reset",
+          phrase: purpose === "reset" ? "reset the sign-in of {subject}" : "invited {subject} again",
+          subject: personSubject(user),
+        },
+        { link },
+      );
     }),
   );
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { backupLines } from "@/lib/admin/backup/backup";
+import { startBackup } from "@/lib/admin/backup/backup";
 import { listTables } from "@/lib/admin/backup/catalogue";
 import { systemActor } from "@/lib/core/permissions/access";
 import { appliedMigrations, readMigrations } from "@/lib/platform/db/migrate";
@@ -28,7 +28,7 @@ async function* fromDatabase(database: OpenDatabase, settings: Settings): AsyncG
     if (!secret) throw new Error("Set STATEHOUSE_SECRET to the secret that the server runs with.");
     const hashKey = await loadHashKey(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
     const who = { actor: systemActor("statehouse backup"), origin: { ip: null, userAgent: null } };
-    yield* backupLines(database, hashKey, who);
+    yield* (await startBackup(database, hashKey, who)).result;
   } finally {
     await database.close();
   }

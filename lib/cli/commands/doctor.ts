@@ -2,7 +2,7 @@ import { checkDatabase } from "@/lib/admin/doctor/check-database";
 import { checkSource } from "@/lib/admin/doctor/check-source";
 import type { Diagnosis } from "@/lib/admin/doctor/diagnosis";
 import { visible } from "@/lib/core/report/lines";
-import { openSource } from "@/lib/platform/runtime/sources";
+import { openSource } from "@/lib/platform/storage/open";
 import { readCheckedSettings } from "../support/settings";
 
 export async function runDoctor({ json }: { json?: boolean }): Promise<number> {

@@ -1,4 +1,5 @@
-import { type BackendTarget, objectKeyOf } from "@/lib/review/gate/target";
+import { objectKeyOf } from "@/lib/platform/storage/backends";
+import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import { printLine, say } from "../gate/output";
 import { type GateOptions, loadSavedPlan, targetOf, withPrivateCopy } from "../gate/saved-plan";
 import { chooseTool, withRunner } from "../gate/tool";

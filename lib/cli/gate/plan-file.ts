@@ -1,4 +1,5 @@
 /** Reads a saved plan file: a zip, or for OpenTofu perhaps an encrypted one. Its secrets never leave this module. */
+
 import { createHash } from "node:crypto";
 import { unzipSync } from "fflate";
 import { isEnvelope, openEnvelope } from "@/lib/core/terraform/encryption";
@@ -6,7 +7,8 @@ import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import type { ValueMap } from "@/lib/core/terraform/value";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
-import type { BackendTarget } from "@/lib/review/gate/target";
+import { readTarget } from "@/lib/platform/storage/backends";
+import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import { SOURCE_MEMBER, sourceDigest } from "./source-digest";
 import { packedStrings, protobufField } from "./wire";
 
@@ -71,21 +73,13 @@ function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
   const backend = protobufField(plan, FIELDS.backend);
   const config = packedStrings(protobufField(protobufField(backend, FIELDS.config), FIELDS.msgpack));
   const type = protobufField(backend, FIELDS.type)?.toString() || "unknown";
-  const s3 = {
-    bucket: config.get("bucket"),
-    key: config.get("key"),
-    workspacePrefix: config.get("workspace_key_prefix"),
-  };
+  const workspace = protobufField(backend, FIELDS.workspace)?.toString() || DEFAULT_WORKSPACE;
   const byTofu = state.subarray(0, 2).toString() === '{"' || locks?.includes("registry.opentofu.org/");
   return {
     sourceDigest: sourceDigest(members),
     serial,
     lineage: typeof lineage === "string" ? lineage : "",
-    target: {
-      backend: type,
-      workspace: protobufField(backend, FIELDS.workspace)?.toString() || DEFAULT_WORKSPACE,
-      ...(type === "s3" && s3),
-    },
+    target: readTarget(type, workspace, (name) => config.get(name)),
     address: type === "http" ? config.get("address") : undefined,
     madeBy: byTofu ? "tofu" : "terraform",
   };

@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { visible } from "@/lib/core/report/lines";
-import type { BackendTarget } from "@/lib/review/gate/target";
+import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import { backendNameIn, type PlanFile, readPlanFile, type ToolName } from "./plan-file";
 import { ifKilled } from "./watchdog";
 

@@ -11,12 +11,14 @@ function print(lines: string[]): string {
   return `${lines.map((line) => visible(line).trimEnd()).join("\n")}\n`;
 }
 
-function blockLines({ http, s3, s3Workspace }: ImportResult["blocks"]): string[] {
+function blockLines({ http, ...own }: ImportResult["blocks"]): string[] {
+  const [type = ""] = Object.keys(own);
+  const [direct, workspace] = [own[type], own[`${type}Workspace`]];
   const section = (title: string, block: string | undefined): string[] =>
     block ? ["", `  # ${title}`, ...block.split("\n").map((line) => `  ${line}`)] : [];
   return [
-    ...section(`Straight to the bucket${s3Workspace ? `, in workspace ${s3Workspace}` : ""}:`, s3),
-    ...section(`${s3 ? "Or through" : "Through"} Statehouse, with a token in TF_HTTP_PASSWORD:`, http),
+    ...section(`Straight to the bucket${workspace ? `, in workspace ${workspace}` : ""}:`, direct),
+    ...section(`${direct ? "Or through" : "Through"} Statehouse, with a token in TF_HTTP_PASSWORD:`, http),
   ];
 }
 

@@ -14,6 +14,7 @@ export const permissions = {
   "plan:apply": "operator",
   rollback: "operator",
   unlock: "operator",
+  sync: "operator",
   reveal: "viewer",
   "state:read": "operator",
   "state:write": "operator",

@@ -1,7 +1,8 @@
 /** Every state change in a period, with what accounts for it. */
+
 import * as z from "zod";
-import { authorize, authorizeList } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
+import { auditedAlone, withResult } from "@/lib/access/acts/audited";
+import { authorizeList, perform } from "@/lib/access/acts/authorize";
 import { auditEntries } from "@/lib/access/audit/tables";
 import { decodeCursor, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -71,10 +72,9 @@ export async function exportChanges(
   filter: PeriodFilter,
 ): Promise<{ scope: Scope; changes: AsyncGenerator<Change> }> {
   const action = "audit.export";
-  await authorize(context, { permission: "view", action, attempt: "export the change report", app: "any" });
-  const scope = scopeOf(filter);
-  await context.runtime.db.transaction((tx) =>
-    recordAudit(tx, context, { action, phrase: "exported the change report", details: { format: "csv", ...scope } }),
-  );
-  return { scope, changes: everyChange(context, scope) };
+  return perform(context, { permission: "view", action, attempt: "export the change report", app: "any" }, async () => {
+    const scope = scopeOf(filter);
+    const event = { action, phrase: "exported the change report", details: { format: "csv", ...scope } };
+    return withResult(await auditedAlone(context, event), { scope, changes: everyChange(context, scope) });
+  });
 }

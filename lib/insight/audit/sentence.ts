@@ -1,5 +1,7 @@
 /** An entry in words. */
+
 import type { AuditEntry } from "@/lib/access/audit/tables";
+import { splitStateName, withoutStateSuffix } from "@/lib/platform/storage/port/state-names";
 
 export interface SentencePart {
   text: string;
@@ -33,8 +35,9 @@ export function sentenceParts(entry: AuditEntry): SentencePart[] {
 /** Entries hold no workspace, so the key is shown wherever the name and the usual layout leave doubt. */
 export function loggedAppLabel({ appName, appKey }: Pick<AuditEntry, "appName" | "appKey">): string {
   if (appKey === null) return "an app";
-  const [, workspace, name] = appKey.match(/^(?:env:\/([^/]+)\/)?(.+?)(?:\/terraform)?\.tfstate$/) ?? [];
-  if (name !== appName) return appKey;
+  const { path, workspace } = splitStateName(appKey);
+  const name = withoutStateSuffix(path);
+  if (name === path || name !== appName) return appKey;
   return workspace ? `${name} (${workspace})` : name;
 }
 

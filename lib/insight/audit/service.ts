@@ -1,7 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import * as z from "zod";
-import { authorize, authorizeList } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
+import { auditedAlone, withResult } from "@/lib/access/acts/audited";
+import { authorizeList, perform } from "@/lib/access/acts/authorize";
 import { type AuditEntry, auditEntries } from "@/lib/access/audit/tables";
 import { type Verdict, verifyChain } from "@/lib/access/audit/verify";
 import { can } from "@/lib/core/permissions/access";
@@ -50,29 +50,27 @@ export async function exportAudit(
 ): Promise<AsyncGenerator<AuditEntry>> {
   const { db } = context.runtime;
   const action = "audit.export";
-  await authorize(context, { permission: "view", action, attempt: "export the audit log", app: "any" });
-  const condition = await matching(context, filter);
-  await db.transaction((tx) =>
-    recordAudit(tx, context, { action, phrase: "exported the audit log", details: { format, ...filter } }),
-  );
-  return everyEntry(db, condition);
+  return perform(context, { permission: "view", action, attempt: "export the audit log", app: "any" }, async () => {
+    const condition = await matching(context, filter);
+    const event = { action, phrase: "exported the audit log", details: { format, ...filter } };
+    return withResult(await auditedAlone(context, event), everyEntry(db, condition));
+  });
 }
 
 /** The chain runs through every app, so it takes a role over all of them. */
 export async function verifyAudit(context: Context, head?: string): Promise<Verdict> {
   const { db, stopping } = context.runtime;
   const action = "audit.verify";
-  await authorize(context, { permission: "view", action, attempt: "verify the audit log" });
-  const verdict = await verifyChain(db, head, stopping);
-  await db.transaction((tx) =>
-    recordAudit(tx, context, {
+  return perform(context, { permission: "view", action, attempt: "verify the audit log" }, async () => {
+    const verdict = await verifyChain(db, head, stopping);
+    const done = await auditedAlone(context, {
       action,
       outcome: verdict.ok ? "ok" : "failed",
       phrase: verdict.ok ? "verified the audit log" : "found the audit log broken",
       details: { problem: verdict.problem?.message, entries: verdict.entries, head: verdict.head, notedHead: head },
-    }),
-  );
-  return verdict;
+    });
+    return withResult(done, verdict);
+  });
 }
 
 export interface Choice {

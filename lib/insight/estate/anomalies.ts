@@ -1,8 +1,8 @@
 /** What looks wrong, and dismissing it. */
 
 import { and, eq, lt, sql } from "drizzle-orm";
-import { authorize, authorizeList } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
+import { audited } from "@/lib/access/acts/audited";
+import { authorize, authorizeList, perform } from "@/lib/access/acts/authorize";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { among, inBatches, storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -128,25 +128,27 @@ export async function setDismissed(context: Context, ids: readonly string[], dis
   const [action, verb, done] = dismissed
     ? ["anomaly.dismiss", "dismiss", "dismissed"]
     : ["anomaly.restore", "restore", "restored"];
-  for (const app of chosen.flatMap((anomaly) => anomaly.apps))
-    await authorize(context, { permission: "comment", action, attempt: `${verb} an anomaly of {app}`, app });
+  const act = { permission: "comment", action, attempt: `${verb} an anomaly of {app}`, app: "any" } as const;
+  for (const app of chosen.flatMap((anomaly) => anomaly.apps)) await authorize(context, { ...act, app });
   const changing = chosen.filter((anomaly) => (anomaly.dismissed !== null) !== dismissed);
   if (changing.length === 0) return;
   const actorName = storable(context.actor.name);
-  await context.runtime.db.transaction(async (tx) => {
-    for (const batch of inBatches(changing, 1000)) {
-      const rows = batch.map(({ id }) => ({ id, actorName }));
-      if (dismissed) await tx.insert(anomalyDismissals).values(rows).onConflictDoNothing();
-    }
-    if (!dismissed) await tx.delete(anomalyDismissals).where(among(anomalyDismissals.id, [...wanted]));
-    const events = changing.flatMap(({ kind, apps: involved }) =>
-      involved.map((app) => ({
-        action,
-        phrase: `${done} the anomaly {subject} of {app}`,
-        app,
-        subject: { label: anomalyTitles[kind], href: `/estate/anomalies${dismissed ? "?show=dismissed" : ""}` },
-      })),
-    );
-    await recordAudit(tx, context, events);
-  });
+  await perform(context, act, () =>
+    context.runtime.db.transaction(async (tx) => {
+      for (const batch of inBatches(changing, 1000)) {
+        const rows = batch.map(({ id }) => ({ id, actorName }));
+        if (dismissed) await tx.insert(anomalyDismissals).values(rows).onConflictDoNothing();
+      }
+      if (!dismissed) await tx.delete(anomalyDismissals).where(among(anomalyDismissals.id, [...wanted]));
+      const events = changing.flatMap(({ kind, apps: involved }) =>
+        involved.map((app) => ({
+          action,
+          phrase: `${done} the anomaly {subject} of {app}`,
+          app,
+          subject: { label: anomalyTitles[kind], href: `/estate/anomalies${dismissed ? "?show=dismissed" : ""}` },
+        })),
+      );
+      return audited(tx, context, events);
+    }),
+  );
 }

@@ -44,9 +44,7 @@ function keysFor(runtime: Runtime, { backend, key }: Target): string[] {
 
 /** Hidden apps take part in the choice, or a reader of one would be credited to a visible namesake. */
 async function producersByKey({ db, sources }: Runtime, keys: string[]): Promise<Map<string, Producer[]>> {
-  const buckets = new Map(
-    sources.map(({ id, settings }) => [id, settings.kind === "s3" ? settings.bucket : undefined]),
-  );
+  const buckets = new Map(sources.map(({ id, backend }) => [id, backend?.bucket]));
   const rows = await db
     .select({ app: appRef, sourceId: apps.sourceId, stateId: estateApps.stateId })
     .from(apps)

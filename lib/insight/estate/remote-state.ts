@@ -1,12 +1,15 @@
 /** Which state a `terraform_remote_state` reads, and whether what it read still holds. */
+
 import { canonical } from "@/lib/core/diff/equality";
 import type { Output } from "@/lib/core/terraform/model";
 import { entriesOf, isMap, isPartial, isSecret, type Value, valueAt } from "@/lib/core/terraform/value";
+import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
+import { objectKeyOf, readTarget } from "@/lib/platform/storage/backends";
 
 export interface Target {
   backend: string;
   bucket?: string;
-  /** Undefined if the configuration names no key, or is masked. */
+  /** Undefined if the configuration names no key, is masked, or is of a backend that no source can be. */
   key?: string;
 }
 
@@ -29,14 +32,9 @@ export function targetOf(attributes: Value): Target {
   };
   const backend = textAt("backend") ?? "unknown";
   if (backend === "http") return { backend, key: backendKey(textAt("config", "address")) };
-  const key = textAt("config", "key");
-  const workspace = textAt("workspace") ?? textAt("environment") ?? "default";
-  const prefix = textAt("config", "workspace_key_prefix") ?? "env:";
-  return {
-    backend,
-    bucket: textAt("config", "bucket"),
-    key: key && workspace !== "default" ? `${prefix}/${workspace}/${key}` : key,
-  };
+  const workspace = textAt("workspace") ?? textAt("environment") ?? DEFAULT_WORKSPACE;
+  const target = readTarget(backend, workspace, (name) => textAt("config", name));
+  return { backend, bucket: target.bucket, key: objectKeyOf(target) };
 }
 
 /** Among the apps with the target's key: the one in its bucket, or else the only one. */

@@ -5,9 +5,9 @@ import type { Database } from "@/lib/platform/db/database";
 import type { Leases } from "@/lib/platform/db/leases";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Settings } from "@/lib/platform/settings/settings";
+import type { Source } from "@/lib/platform/storage/port/source";
 import type { Workers } from "@/lib/platform/workers/pool";
 import type { Scheduler } from "./scheduler";
-import type { Source } from "./sources";
 
 /** What the command opens at start-up and every service uses. */
 export interface Runtime {

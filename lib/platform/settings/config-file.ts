@@ -1,36 +1,16 @@
 import { readFileSync } from "node:fs";
 import { parseDocument } from "yaml";
 import * as z from "zod";
+import { sourceEntry } from "@/lib/platform/storage/settings";
 
 const pathRule = z.strictObject({ resource: z.string().default("*"), path: z.string() });
 
-/** `{ env: NAME }` keeps a credential out of the file. */
-const credential = z.union([z.string(), z.strictObject({ env: z.string() })]);
-
-const source = z.strictObject({
-  url: z.string(),
-  endpoint: z.string().optional(),
-  region: z.string().optional(),
-  accessKeyId: credential.optional(),
-  secretAccessKey: credential.optional(),
-  sessionToken: credential.optional(),
-  caBundle: z.string().optional(),
-  workspacePrefix: z.union([z.string(), z.array(z.string())]).optional(),
-  passphrase: credential.optional(),
-  lockTable: z.string().optional(),
-  lockTableEndpoint: z.string().optional(),
-  lockTableRegion: z.string().optional(),
-  writable: z.boolean().optional(),
-});
-
 const configFile = z.strictObject({
-  sources: z.array(source).default([]),
+  sources: z.array(sourceEntry).default([]),
   masking: z.strictObject({ mask: z.array(pathRule).default([]), exempt: z.array(pathRule).default([]) }).prefault({}),
 });
 
 export type ConfigFile = z.infer<typeof configFile>;
-export type SourceEntry = z.infer<typeof source>;
-export type Credential = z.infer<typeof credential>;
 
 function readText(path: string): string {
   try {

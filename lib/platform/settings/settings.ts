@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import type { MaskingRules } from "@/lib/core/secrets/model";
-import type { SourceSettings } from "@/lib/platform/storage/port/source-settings";
+import type { Environment } from "@/lib/platform/storage/port/source-settings";
+import type { AnySourceSettings } from "@/lib/platform/storage/settings";
+import { readSources } from "@/lib/platform/storage/settings";
 import { readConfigFile } from "./config-file";
-import { type Environment, readSources } from "./sources";
 
 export interface Settings {
   host: string;
@@ -16,7 +17,7 @@ export interface Settings {
   databaseUrl?: string;
   secret?: string;
   adminToken?: string;
-  sources: SourceSettings[];
+  sources: AnySourceSettings[];
   masking: MaskingRules;
   pollSeconds: number;
   workerMemoryMb: number;

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { describe, expect, test } from "vitest";
 import { type Credentials, createBucket, createUser, READ_WRITE, sharedMinio } from "@/e2e/harness/minio";
 import { hasTools, tempDir } from "@/e2e/harness/tools";
-import { openStorage } from "./open";
+import { openSource } from "./open";
 
 const bytes = (text) => Buffer.from(text);
 const text = (object) => Buffer.from(object.bytes).toString();
@@ -16,7 +16,11 @@ async function all(pages) {
 
 let limitedUser: Credentials | undefined;
 const stores = [
-  { name: "the folder store", tools: [], open: async () => openStorage({ kind: "folder", directory: tempDir() }) },
+  {
+    name: "the folder store",
+    tools: [],
+    open: async () => openSource({ kind: "folder", directory: tempDir(), prefix: "", workspacePrefixes: [] }).storage,
+  },
   {
     name: "MinIO, with a policy of four actions",
     tools: ["minio", "mc"],

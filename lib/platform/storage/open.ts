@@ -1,9 +1,9 @@
-import { FolderStorage } from "./folder/folder-storage";
-import type { SourceSettings } from "./port/source-settings";
-import type { Storage } from "./port/storage";
-import { S3Storage } from "./s3/s3-storage";
+import { openFolderSource } from "./folder/source";
+import type { Source } from "./port/source";
+import { openS3Source } from "./s3/source";
+import type { AnySourceSettings } from "./settings";
 
 /** Touches neither disk nor network: a wrong setting shows as a StorageError from the first call. */
-export function openStorage(settings: SourceSettings): Storage {
-  return settings.kind === "s3" ? new S3Storage(settings) : new FolderStorage(settings.directory);
+export function openSource(settings: AnySourceSettings): Source {
+  return settings.kind === "s3" ? openS3Source(settings) : openFolderSource(settings);
 }

@@ -1,9 +1,10 @@
 import { authorize } from "@/lib/access/acts/authorize";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
+import { isSourceType, objectKeyOf } from "@/lib/platform/storage/backends";
+import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import type { App } from "@/lib/state/apps/tables";
-import { findPlaces, writableSources } from "@/lib/state/sync/place";
-import { type BackendTarget, objectKeyOf } from "./target";
+import { findByName, writableSources } from "@/lib/state/sync/find-by-name";
 
 interface StateLocation {
   source: string;
@@ -11,7 +12,7 @@ interface StateLocation {
 }
 
 async function locationOfName(runtime: Runtime, name: string): Promise<StateLocation> {
-  const [{ source, key }] = await findPlaces(runtime, writableSources(runtime), name);
+  const [{ source, key }] = await findByName(runtime, writableSources(runtime), name);
   return { source: source.id, key };
 }
 
@@ -23,11 +24,11 @@ export async function locateBackend(context: Context, name: string): Promise<Sta
 
 /** Where the plan would be applied instead, in words, if that is not this app. */
 export async function otherDestination(runtime: Runtime, app: App, target: BackendTarget): Promise<string | undefined> {
-  const { settings } = sourceOf(runtime, app);
-  if (target.backend === "s3") {
+  const { backend } = sourceOf(runtime, app);
+  if (isSourceType(target.backend)) {
     const key = objectKeyOf(target);
-    const same = settings.kind === "s3" && settings.bucket === target.bucket && key === app.key;
-    return same ? undefined : `s3://${target.bucket}/${key}`;
+    const same = backend?.type === target.backend && backend.bucket === target.bucket && key === app.key;
+    return same ? undefined : `${target.backend}://${target.bucket}/${key}`;
   }
   if (target.backend !== "http") return `a ${target.backend} backend`;
   if (target.name === undefined) return "an http backend that is not under STATEHOUSE_URL";

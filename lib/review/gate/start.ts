@@ -2,8 +2,8 @@
 
 import { eq } from "drizzle-orm";
 import * as z from "zod";
+import { type Audited, audited } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import type { Plan } from "@/lib/core/terraform/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed } from "@/lib/core/text/words";
@@ -13,6 +13,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
+import { backendTarget } from "@/lib/platform/storage/port/target";
 import { about } from "@/lib/review/plans/acts";
 import { planPath } from "@/lib/review/plans/links";
 import { getPlan, listPlans, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
@@ -24,7 +25,6 @@ import { credentialDigest, newCredential } from "./credential";
 import { otherDestination } from "./locate";
 import { silenceSeconds } from "./progress";
 import { applies } from "./tables";
-import { backendTarget } from "./target";
 import { gateTasks } from "./tasks";
 
 export const applyRequest = backendTarget.extend({
@@ -92,7 +92,12 @@ async function refuseIfObjectedTo(context: Context, planId: string, sha256: stri
   }
 }
 
-async function begin(tx: Transaction, context: Context, planId: string, evidence: Evidence): Promise<StartedApply> {
+async function begin(
+  tx: Transaction,
+  context: Context,
+  planId: string,
+  evidence: Evidence,
+): Promise<Audited<StartedApply>> {
   const detail = await lockPlan(tx, context.runtime, planId);
   await check(tx, detail, evidence);
   const { actor } = context;
@@ -120,13 +125,17 @@ async function begin(tx: Transaction, context: Context, planId: string, evidence
   await spendApprovals(tx, detail);
   await tx.update(plans).set({ applyState: "applying" }).where(eq(plans.id, planId));
   await addPlanEvent(tx, { planId, kind: "apply-started", actor: actor.displayName, text: "started the apply." });
-  await recordAudit(tx, context, {
-    ...about(detail),
-    action: "plan.apply",
-    phrase: "started applying {subject} to {app}",
-    details: { revision, sha256, approvers: approvers.join(", ") },
-  });
-  return { id, revision, approvers, credential, heartbeatSeconds: silenceSeconds(context.runtime) / 9 };
+  return audited(
+    tx,
+    context,
+    {
+      ...about(detail),
+      action: "plan.apply",
+      phrase: "started applying {subject} to {app}",
+      details: { revision, sha256, approvers: approvers.join(", ") },
+    },
+    { id, revision, approvers, credential, heartbeatSeconds: silenceSeconds(context.runtime) / 9 },
+  );
 }
 
 /** The storage error alone would send whoever reads the job's log to the job's own settings. */

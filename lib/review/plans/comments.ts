@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { audited, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import type { Path } from "@/lib/core/terraform/value";
 import type { Transaction } from "@/lib/platform/db/database";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
@@ -98,7 +98,7 @@ export async function addComment(context: Context, planId: string, input: NewCom
         ? anchorIn(await shownDiff(context, planId, { revision, since }), address, path ?? undefined)
         : null;
     const id = draftId ? derivedId(planId, actor.id, draftId, body) : randomId();
-    await runtime.db.transaction(async (tx) => {
+    const done = await runtime.db.transaction(async (tx) => {
       await touchPlan(tx, planId);
       const threadId = replyTo ? (await findComment(tx, planId, replyTo)).threadId : id;
       const author = { authorId: actor.id, authorName: actor.displayName, authorEmail: actor.name };
@@ -107,11 +107,11 @@ export async function addComment(context: Context, planId: string, input: NewCom
         .values({ id, planId, threadId, revision, anchor, body, ...author })
         .onConflictDoNothing()
         .returning({ id: comments.id });
-      if (added.length === 0) return;
+      if (added.length === 0) return nothingDone();
       const phrase = `${replyTo ? "replied to a comment" : "commented"} on {subject} for {app}`;
-      await recordAudit(tx, context, { ...act, phrase, details: { revision, comment: id } });
+      return audited(tx, context, { ...act, phrase, details: { revision, comment: id } });
     });
-    return listedComment(context, detail, id);
+    return withResult(done, await listedComment(context, detail, id));
   });
 }
 
@@ -125,11 +125,11 @@ export async function editComment(context: Context, planId: string, id: string, 
       const old = await findComment(tx, planId, id);
       if (old.authorId !== context.actor.id)
         throw new ServiceError("forbidden", "Only the person who wrote a comment can edit it. Reply to it instead.");
-      if (old.body === body) return;
+      if (old.body === body) return nothingDone();
       const earlier = [...old.earlier, { body: old.body, replacedAt: new Date().toISOString() }];
       await tx.update(comments).set({ body, earlier }).where(eq(comments.id, id));
       const phrase = "edited a comment on {subject} for {app}";
-      await recordAudit(tx, context, { ...act, phrase, details: { comment: id } });
+      return audited(tx, context, { ...act, phrase, details: { comment: id } });
     }),
   );
   return listedComment(context, detail, id);
@@ -149,11 +149,11 @@ export async function resolveThread(
     context.runtime.db.transaction(async (tx) => {
       await touchPlan(tx, planId);
       const first = await findComment(tx, planId, (await findComment(tx, planId, id)).threadId);
-      if ((first.resolvedBy !== null) === resolved) return;
+      if ((first.resolvedBy !== null) === resolved) return nothingDone();
       const resolvedBy = resolved ? context.actor.displayName : null;
       await tx.update(comments).set({ resolvedBy }).where(eq(comments.id, first.id));
       const phrase = `${done} a thread on {subject} for {app}`;
-      await recordAudit(tx, context, { ...act, phrase, details: { comment: first.id } });
+      return audited(tx, context, { ...act, phrase, details: { comment: first.id } });
     }),
   );
   return listedComment(context, detail, id);

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
+import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { about } from "./acts";
@@ -19,15 +19,14 @@ export async function setPlanClosed(context: Context, planId: string, closed: bo
       const { applyState, closedAt } = before.plan;
       if (applyState === "applying" || applyState === "applied")
         throw new ServiceError("conflict", `The apply has begun, so the plan cannot be ${done}.`, applyState);
-      if ((closedAt !== null) === closed) return before;
+      if ((closedAt !== null) === closed) return nothingDone(before);
       await tx
         .update(plans)
         .set({ closedAt: closed ? new Date() : null })
         .where(eq(plans.id, planId));
       await addPlanEvent(tx, { planId, kind: verb, actor: context.actor.displayName, text: `${done} the plan.` });
       const after = await loadPlanDetail(tx, context.runtime, planId);
-      await recordAudit(tx, context, { ...act, phrase: `${done} {subject} for {app}` });
-      return after;
+      return audited(tx, context, { ...act, phrase: `${done} {subject} for {app}` }, after);
     }),
   );
 }
@@ -45,7 +44,7 @@ export async function editPlan(context: Context, planId: string, edit: z.infer<t
         title !== plan.title && `changed the title from “${plan.title}”`,
         description !== plan.description && "edited the description",
       ].filter(Boolean);
-      if (edits.length === 0) return before;
+      if (edits.length === 0) return nothingDone(before);
       await tx.update(plans).set({ title, description }).where(eq(plans.id, planId));
       await addPlanEvent(tx, {
         planId,
@@ -54,8 +53,7 @@ export async function editPlan(context: Context, planId: string, edit: z.infer<t
         text: `${edits.join(" and ")}.`,
       });
       const after = await loadPlanDetail(tx, context.runtime, planId);
-      await recordAudit(tx, context, { ...act, ...about(after), phrase: "edited {subject} for {app}" });
-      return after;
+      return audited(tx, context, { ...act, ...about(after), phrase: "edited {subject} for {app}" }, after);
     }),
   );
 }

@@ -1,6 +1,7 @@
 /** Writes a prepared upload down as a plan's first or next revision. It runs with the app's row locked. */
+
 import { and, desc, eq, isNull, or } from "drizzle-orm";
-import { recordAudit } from "@/lib/access/audit/record";
+import { type Audited, audited } from "@/lib/access/acts/audited";
 import { users } from "@/lib/access/auth/tables";
 import { notify } from "@/lib/access/notifications/queue";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -124,7 +125,7 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
   return plan;
 }
 
-export async function recordUpload(tx: Transaction, context: Context, upload: Upload): Promise<PlanDetail> {
+export async function recordUpload(tx: Transaction, context: Context, upload: Upload): Promise<Audited<PlanDetail>> {
   const { app, meta, fields } = upload;
   const before = await planToRevise(tx, context, upload);
   if (before) requireRevisable(before.plan);
@@ -167,11 +168,15 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
       data: { planId, revision, author: plan.author, ...counts, highFindings: findingCounts.high },
     });
   }
-  await recordAudit(tx, context, {
-    ...about(after),
-    action: before ? "plan.revise" : "plan.submit",
-    phrase: before ? `added revision ${revision} to {subject} for {app}` : "submitted {subject} for {app}",
-    details: { revision, author: meta.author, sha256: meta.sha256, baseSerial: fields.baseSerial },
-  });
-  return after;
+  return audited(
+    tx,
+    context,
+    {
+      ...about(after),
+      action: before ? "plan.revise" : "plan.submit",
+      phrase: before ? `added revision ${revision} to {subject} for {app}` : "submitted {subject} for {app}",
+      details: { revision, author: meta.author, sha256: meta.sha256, baseSerial: fields.baseSerial },
+    },
+    after,
+  );
 }

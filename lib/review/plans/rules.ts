@@ -1,7 +1,8 @@
 import { and, asc, eq, ne } from "drizzle-orm";
 import * as z from "zod";
+import { audited } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import { type AppName, matchesApp } from "@/lib/core/permissions/access";
 import type { Queryable } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -80,8 +81,7 @@ export function saveRule(context: Context, input: RuleInput, id?: string): Promi
         ? await tx.update(approvalRules).set(rule).where(eq(approvalRules.id, id)).returning()
         : await tx.insert(approvalRules).values(rule).onConflictDoNothing().returning();
       if (!saved) throw id ? noSuchRule() : taken;
-      await recordAudit(tx, context, ruleEvent(action, id ? "changed" : "added", saved));
-      return saved;
+      return audited(tx, context, ruleEvent(action, id ? "changed" : "added", saved), saved);
     });
   });
 }
@@ -91,7 +91,7 @@ export function deleteRule(context: Context, id: string): Promise<void> {
     context.runtime.db.transaction(async (tx) => {
       const [removed] = await tx.delete(approvalRules).where(eq(approvalRules.id, id)).returning();
       if (!removed) throw noSuchRule();
-      await recordAudit(tx, context, ruleEvent("delete", "removed", removed));
+      return audited(tx, context, ruleEvent("delete", "removed", removed));
     }),
   );
 }

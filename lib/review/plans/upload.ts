@@ -1,11 +1,13 @@
+import type { Audited } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditedApp } from "@/lib/access/audit/record";
 import { parseInput } from "@/lib/platform/http/body";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
-import { appIdOf, belongsTo, isStateKey, nameApp } from "@/lib/state/apps/naming";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { isStateKey } from "@/lib/platform/storage/port/state-names";
+import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
 import { refreshApp } from "@/lib/state/sync/refresh";
@@ -34,7 +36,12 @@ async function read(bytes: PlanBytes): Promise<Uint8Array> {
   return typeof bytes === "function" ? bytes() : bytes;
 }
 
-async function upload(context: Context, to: Destination, given: PlanBytes, givenMeta: PlanMeta): Promise<PlanDetail> {
+async function upload(
+  context: Context,
+  to: Destination,
+  given: PlanBytes,
+  givenMeta: PlanMeta,
+): Promise<Audited<PlanDetail>> {
   const { runtime } = context;
   const meta = parseInput(planMeta, givenMeta);
   const bytes = await read(given);
@@ -85,14 +92,17 @@ export interface AppHint {
 function sourcesNamed({ runtime }: Context, name: string | undefined): Source[] {
   const named = runtime.sources.filter(({ id }) => id === name);
   if (named.length > 0) return named;
-  const bucket = name?.replace(/^s3:\/\//, "").replace(/\/$/, "");
-  return runtime.sources.filter(({ settings }) => !name || (settings.kind === "s3" && settings.bucket === bucket));
+  const bucket = name?.replace(/\/$/, "");
+  return runtime.sources.filter(
+    ({ backend }) =>
+      !name || (backend && (bucket === backend.bucket || bucket === `${backend.type}://${backend.bucket}`)),
+  );
 }
 
 function sourceForNewKey(sources: Source[], key: string): Source {
   if (isStateKey(key) === "no" || key.startsWith("/"))
     throw new ServiceError("invalid", "key: this cannot be the key of a state. Give the `key` of the backend.");
-  const [source, another] = sources.filter(({ settings }) => belongsTo(settings, key));
+  const [source, another] = sources.filter(({ keys }) => keys.includes(key));
   if (!source)
     throw new ServiceError("not-found", "No source holds this key. Check the key, or add its bucket as a source.");
   if (another) throw new ServiceError("invalid", "Several sources could hold this key. Name one with `source`.");
@@ -106,7 +116,7 @@ function submitToNewKey(
   given: PlanBytes,
   meta: PlanMeta,
 ): Promise<PlanDetail> {
-  const app = { id: appIdOf(source, key), key, name: nameApp(source.settings, key).name };
+  const app = appAt(source, key);
   return perform(context, submitting(app), async () => {
     if (meta.lineage && !(await source.storage.get(key, { firstBytes: 1 }))) {
       const message = "This plan was made against an existing state, but there is none at this key. Check the key.";

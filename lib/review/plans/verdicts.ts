@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
+import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
 import type { Actor } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -79,14 +79,13 @@ export async function submitReview(context: Context, planId: string, review: New
       const refusal = verdictRefusal(before, actor, review);
       if (refusal) throw refusal;
       const own = before.standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
-      if (own?.verdict === verdict && own.revision === revision && !body) return before;
+      if (own?.verdict === verdict && own.revision === revision && !body) return nothingDone(before);
       await tx
         .insert(reviews)
         .values({ planId, revision, verdict, body, userId: actor.id, email: actor.name, name: actor.displayName });
       await touchPlan(tx, planId);
       const after = await announce(tx, context, planId, verdict, done);
-      await recordAudit(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } });
-      return after;
+      return audited(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } }, after);
     }),
   );
 }
@@ -109,8 +108,7 @@ export async function withdrawReview(context: Context, planId: string): Promise<
       const what = own.verdict === "approve" ? "their approval" : "their request for changes";
       await addPlanEvent(tx, { planId, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
       const after = await announce(tx, context, planId, "withdrawn", "withdrew their verdict on");
-      await recordAudit(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` });
-      return after;
+      return audited(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` }, after);
     }),
   );
 }

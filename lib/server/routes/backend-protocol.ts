@@ -7,7 +7,7 @@ import { errorResponse } from "@/lib/platform/http/responses";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type LockInfo, serializeLock } from "@/lib/platform/storage/port/lock-info";
-import { findPlaces, writableSources } from "@/lib/state/sync/place";
+import { findByName, writableSources } from "@/lib/state/sync/find-by-name";
 import { BACKEND_PATH } from "@/lib/writes/backend/blocks";
 import { identify } from "@/lib/writes/backend/caller";
 import { lockState, unlockState } from "@/lib/writes/backend/locking";
@@ -59,25 +59,25 @@ async function dispatch(runtime: Runtime, request: Request): Promise<Response> {
   // A browser may remember a Basic password and send it for another site's form.
   await refuseOtherSites(caller, request);
   const { name, query } = readTarget(request);
-  const [place] = await findPlaces(runtime, writableSources(runtime), name);
+  const [app] = await findByName(runtime, writableSources(runtime), name);
   const lockId = query.get("ID") || undefined;
   const standIn = query.has("lock") ? LOCK_STAND_INS[request.method] : undefined;
   switch (request.headers.get(METHOD_HEADER) ?? standIn ?? request.method) {
     case "LOCK":
-      return answer(await lockState(caller, place, await receiveLock(request)));
+      return answer(await lockState(caller, app, await receiveLock(request)));
     case "UNLOCK":
-      return answer(await unlockState(caller, place, await receiveLock(request)), 409);
+      return answer(await unlockState(caller, app, await receiveLock(request)), 409);
     case "POST":
     case "PUT":
-      await writeState(caller, place, lockId, () => receive(request, MAX_FILE_BYTES));
+      await writeState(caller, app, lockId, () => receive(request, MAX_FILE_BYTES));
       return answer();
     case "DELETE":
       if ((await receiveLock(request)).length > 0)
         throw new ServiceError("invalid", "DELETE removes the state. To unlock with it, end unlock_address in ?lock.");
-      await deleteState(caller, place, lockId);
+      await deleteState(caller, app, lockId);
       return answer();
     default: {
-      const bytes = await fetchState(caller, place);
+      const bytes = await fetchState(caller, app);
       if (!bytes) return new Response(null, { status: 204, headers: JSON_HEADERS });
       const headers = { ...JSON_HEADERS, "content-md5": md5(bytes), "content-length": String(bytes.length) };
       return new Response(bytes as Uint8Array<ArrayBuffer>, { headers });

@@ -6,8 +6,8 @@ import { createLog } from "@/lib/platform/process/log";
 import { loadHashKey, loadSecret } from "@/lib/platform/runtime/keys";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { createScheduler } from "@/lib/platform/runtime/scheduler";
-import { openSource } from "@/lib/platform/runtime/sources";
 import type { Settings } from "@/lib/platform/settings/settings";
+import { openSource } from "@/lib/platform/storage/open";
 import { startWorkers } from "@/lib/platform/workers/pool";
 import { indexHooks } from "./hooks";
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { shownId } from "@/lib/platform/storage/port/lock-info";
 import type { AppDetail } from "./service";
 import { appStatus } from "./status";
 
@@ -35,7 +36,7 @@ export function appJson({ app, head, locks: [lock] }: AppDetail): z.infer<typeof
     head: head ? { id: head.id, serial: head.serial, lineage: head.lineage, storedAt: head.storedAt } : null,
     lock: lock
       ? {
-          id: lock.holder.id,
+          id: shownId(lock.holder),
           who: lock.holder.who,
           operation: lock.holder.operation,
           since: lock.since,

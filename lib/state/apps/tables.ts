@@ -3,7 +3,7 @@ import type { Action, Counts } from "@/lib/core/diff/model";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
 import { bytes, instant, jsonText } from "@/lib/platform/db/columns";
 import type { LockInfo } from "@/lib/platform/storage/port/lock-info";
-import type { StateLock } from "@/lib/platform/storage/port/state-lock";
+import type { LockKind } from "@/lib/platform/storage/port/locks";
 
 /** What sync still owes an app. Higher goes first, so that every head is read before any history. */
 export const Work = { none: 0, history: 1, head: 2 } as const;
@@ -42,14 +42,14 @@ export const pins = pgTable("pins", {
   appId: text("app_id").notNull(),
 });
 
-export type LockHolder = Pick<LockInfo, "id" | "who" | "operation" | "info" | "version">;
+export type LockHolder = Pick<LockInfo, "id" | "storeId" | "who" | "operation" | "info" | "version">;
 
 /** The locks held at the last pass. A key can be locked before it has any state, so a row need not have an app. */
 export const locks = pgTable("locks", {
   sourceId: text("source_id").notNull(),
   /** The state's key. */
   key: text("key").notNull(),
-  kind: text("kind").$type<StateLock["kind"]>().notNull(),
+  kind: text("kind").$type<LockKind>().notNull(),
   stamp: text("stamp").notNull(),
   holder: jsonText<LockHolder>("holder").notNull(),
   since: instant("since").notNull(),
@@ -97,7 +97,7 @@ export const versions = pgTable("versions", {
   resources: integer("resources"),
   /** `contentDigest` of its bytes. */
   contentDigest: text("content_digest"),
-  /** The `.tflock` version that was on top when it was written. */
+  /** The lock that was held when it was written, as its source names it. */
   lockVersionId: text("lock_version_id"),
   writer: jsonText<Writer>("writer"),
   /** The masking rules have changed since it was read. */

@@ -1,19 +1,21 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { type Audited, audited, withResult } from "@/lib/access/acts/audited";
 import { authorizeList, perform } from "@/lib/access/acts/authorize";
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import { can } from "@/lib/core/permissions/access";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
-import type { StateLock } from "@/lib/platform/storage/port/state-lock";
+import { shownId } from "@/lib/platform/storage/port/lock-info";
+import { type LockKind, lockKinds } from "@/lib/platform/storage/port/locks";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
-import { appIdOf, nameApp } from "@/lib/state/apps/naming";
+import { appIdOf } from "@/lib/state/apps/naming";
 import { getApp } from "@/lib/state/apps/service";
 import { apps, locks } from "@/lib/state/apps/tables";
-import { describeHolder, forgetLock, locksOf } from "./kinds";
+import { describeHolder, forgetLock } from "./holders";
 
-const kinds = z.array(z.enum(["file", "dynamodb"]));
+const kinds = z.array(z.enum(Object.keys(lockKinds) as LockKind[]));
 
 export const lockSchema = z.object({
   id: z.string().describe("Terraform's lock ID. Empty if the lock is not in Terraform's form."),
@@ -27,10 +29,10 @@ export const lockSchema = z.object({
   since: z.date(),
 });
 
-export type HeldLock = z.infer<typeof lockSchema>;
+export type ListedLock = z.infer<typeof lockSchema>;
 
 /** Oldest first. A client that holds both kinds under one id is listed once. */
-export async function listLocks(context: Context): Promise<HeldLock[]> {
+export async function listLocks(context: Context): Promise<ListedLock[]> {
   await authorizeList(context, "the locks");
   const { db, sources } = context.runtime;
   const rows = await db
@@ -38,14 +40,26 @@ export async function listLocks(context: Context): Promise<HeldLock[]> {
     .from(locks)
     .leftJoin(apps, and(eq(apps.sourceId, locks.sourceId), eq(apps.key, locks.key)))
     .orderBy(locks.since, locks.key, locks.kind);
-  const held = new Map<string, HeldLock>();
+  const held = new Map<string, ListedLock>();
   for (const { lock, appId } of rows) {
     const { sourceId, key, kind, holder, since } = lock;
     const source = sources.find(({ id }) => id === sourceId);
-    const app = source && { id: appIdOf(source, key), sourceId, key, ...nameApp(source.settings, key) };
+    const app = source && { id: appIdOf(source, key), sourceId, key, ...source.keys.nameOf(key) };
     if (!app || !can(context.actor, "view", app)) continue;
-    const name = `${app.id} ${holder.id}`;
-    const entry = held.get(name) ?? { ...holder, app, hasState: appId !== null, kinds: [], since };
+    const { who, operation, info, version } = holder;
+    const id = shownId(holder);
+    const name = `${app.id} ${id}`;
+    const entry = held.get(name) ?? {
+      id,
+      who,
+      operation,
+      info,
+      version,
+      app,
+      hasState: appId !== null,
+      kinds: [],
+      since,
+    };
     held.set(name, { ...entry, kinds: [...entry.kinds, kind] });
   }
   return [...held.values()];
@@ -68,12 +82,12 @@ export async function releaseLock(
   const app = (await listLocks(context)).find((lock) => lock.app.id === appId)?.app ?? (await getApp(context, appId));
   const act = { permission: "unlock", action: "lock.release", attempt: "release a lock on {app}", app } as const;
   return perform(context, act, async () => {
-    const all = locksOf(sourceOf(context.runtime, app));
-    const holders = await Promise.all(all.map((lock) => lock.read(app.key)));
-    const holder = holders.find((found) => found?.id === id);
+    const source = sourceOf(context.runtime, app);
+    const holders = await source.locks.holders(app.key);
+    const holder = holders.find((found) => shownId(found) === id);
     if (!holder) {
       await forgetLock(db, app, id);
-      const other = holders.find(Boolean);
+      const [other] = holders;
       const now = other ? `The state is now locked by ${describeHolder(other)}.` : "The state is not locked.";
       throw new ServiceError(
         "conflict",
@@ -81,9 +95,9 @@ export async function releaseLock(
         "lock-changed",
       );
     }
-    const audit = (event: Omit<AuditEvent, "app">): Promise<void> =>
+    const audit = (event: Omit<AuditEvent, "app">): Promise<Audited<void>> =>
       db.transaction((tx) =>
-        recordAudit(tx, context, {
+        audited(tx, context, {
           ...event,
           app,
           subject: { label: holder.who.slice(0, 200) || "an unknown client" },
@@ -91,9 +105,9 @@ export async function releaseLock(
         }),
       );
     await audit({ action: "lock.release-start", phrase: "began to release the lock of {subject} on {app}" });
-    const released: StateLock["kind"][] = [];
+    let released: LockKind[];
     try {
-      for (const lock of all.reverse()) if ((await lock.release(app.key, id)) === "released") released.push(lock.kind);
+      released = await source.locks.resume(app.key, holder.id).release();
     } catch (error) {
       if (!isStorageError(error)) throw error;
       if (error.fault === "forbidden") throw new ServiceError("forbidden", error.message, "storage-forbidden");
@@ -108,7 +122,7 @@ export async function releaseLock(
         "Its holder released that lock just now. Nothing was changed.",
         "lock-changed",
       );
-    await audit({ action: "lock.release", phrase: "released the lock of {subject} on {app}" });
-    return { released };
+    const done = await audit({ action: "lock.release", phrase: "released the lock of {subject} on {app}" });
+    return withResult(done, { released });
   });
 }

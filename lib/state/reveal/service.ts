@@ -1,7 +1,8 @@
 /** The two ways that raw state reaches a person. Each is audited before the bucket is read, and nothing is kept. */
 
-import { authorize } from "@/lib/access/acts/authorize";
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import { type Audited, auditedAlone, withResult } from "@/lib/access/acts/audited";
+import { perform } from "@/lib/access/acts/authorize";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import { objectKey } from "@/lib/core/diff/model";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { isPartial, isSecret, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
@@ -26,15 +27,18 @@ async function auditedFirst<T>(
   event: AuditEvent,
   failurePhrase: string,
   work: () => Promise<T>,
-): Promise<T> {
-  const record = (entry: AuditEvent): Promise<void> =>
-    context.runtime.db.transaction((tx) => recordAudit(tx, context, entry));
-  await record(event);
+): Promise<Audited<T>> {
+  const done = await auditedAlone(context, event);
   try {
-    return await work();
+    return withResult(done, await work());
   } catch (error) {
     const problem = explain(error)?.message ?? "Something went wrong on the server.";
-    await record({ ...event, outcome: "failed", phrase: failurePhrase, details: { ...event.details, problem } });
+    await auditedAlone(context, {
+      ...event,
+      outcome: "failed",
+      phrase: failurePhrase,
+      details: { ...event.details, problem },
+    });
     throw error;
   }
 }
@@ -73,30 +77,38 @@ export async function revealValue(
   const { runtime } = context;
   const action = "state.reveal";
   const app = await getApp(context, appId);
-  await authorize(context, { permission: "reveal", action, attempt: "reveal a value in {app}", app });
-  const version = await versionOf(runtime, app, versionId);
-  const { holder, masked, href } = await findMasked(context, app, version, target);
-  const node = valueAt(masked, path);
-  if (!(isSecret(node) || isPartial(node)) || ("address" in target && path.length === 0)) {
-    const message = "path: it must lead to one masked value. Copy it from the resource or output as shown.";
-    throw new ServiceError("invalid", message, "not-masked");
-  }
-  const event = {
+  const act = {
+    permission: "reveal",
     action,
-    phrase: "revealed {subject} in {app}",
+    attempt: "reveal a value in {app}",
     app,
-    subject: { label: targetLabel(target, path), href: href(path) },
-    details: { reason, serial: version.serial, versionId: version.id },
-  };
-  return auditedFirst(context, event, "was not shown {subject} in {app}", () =>
-    withinMemory(runtime, version.size, async () => {
-      const bytes = await readFromBucket(runtime, app, version);
-      const { passphrase } = sourceOf(runtime, app).settings;
-      const result = await runtime.workers.run(revealTasks.readRawValue, { bytes, passphrase, holder, path });
-      if ("problem" in result) throw new ServiceError("conflict", result.problem);
-      return result;
-    }),
-  );
+    auditsOwnRefusals: true,
+  } as const;
+  return perform(context, act, async () => {
+    const version = await versionOf(runtime, app, versionId);
+    const { holder, masked, href } = await findMasked(context, app, version, target);
+    const node = valueAt(masked, path);
+    if (!(isSecret(node) || isPartial(node)) || ("address" in target && path.length === 0)) {
+      const message = "path: it must lead to one masked value. Copy it from the resource or output as shown.";
+      throw new ServiceError("invalid", message, "not-masked");
+    }
+    const event = {
+      action,
+      phrase: "revealed {subject} in {app}",
+      app,
+      subject: { label: targetLabel(target, path), href: href(path) },
+      details: { reason, serial: version.serial, versionId: version.id },
+    };
+    return auditedFirst(context, event, "was not shown {subject} in {app}", () =>
+      withinMemory(runtime, version.size, async () => {
+        const bytes = await readFromBucket(runtime, app, version);
+        const { passphrase } = sourceOf(runtime, app).settings;
+        const result = await runtime.workers.run(revealTasks.readRawValue, { bytes, passphrase, holder, path });
+        if ("problem" in result) throw new ServiceError("conflict", result.problem);
+        return result;
+      }),
+    );
+  });
 }
 
 /** Unreadable and encrypted versions too: they are the ones people need to repair. */
@@ -109,24 +121,33 @@ export async function downloadRaw(
   const { runtime } = context;
   const action = "state.download";
   const app = await getApp(context, appId);
-  await authorize(context, { permission: "reveal", action, attempt: "download the raw state of {app}", app });
-  const version = await versionOf(runtime, app, versionId);
-  if (version.status === "deleted")
-    throw new ServiceError("invalid", "This version is a deletion, so it has no file. Choose an earlier one.");
-  if (version.size > MAX_FILE_BYTES)
-    throw new ServiceError(
-      "too-large",
-      "This version is too large to pass through Statehouse. Get it from the bucket.",
-    );
-  const event = {
+  const act = {
+    permission: "reveal",
     action,
-    phrase: "downloaded {subject} of {app}, unmasked",
+    attempt: "download the raw state of {app}",
     app,
-    subject: { label: versionLabel(version), href: appPath(app.id, { version: version.id }) },
-    details: { reason, versionId: version.id },
-  };
-  const bytes = await auditedFirst(context, event, "was not sent {subject} of {app}", () =>
-    withinMemory(runtime, version.size, () => readFromBucket(runtime, app, version)),
-  );
-  return { filename: `${app.key.replace(/\.tfstate$/, "")}-${version.serial ?? version.id}.tfstate`, bytes };
+    auditsOwnRefusals: true,
+  } as const;
+  return perform(context, act, async () => {
+    const version = await versionOf(runtime, app, versionId);
+    if (version.status === "deleted")
+      throw new ServiceError("invalid", "This version is a deletion, so it has no file. Choose an earlier one.");
+    if (version.size > MAX_FILE_BYTES)
+      throw new ServiceError(
+        "too-large",
+        "This version is too large to pass through Statehouse. Get it from the bucket.",
+      );
+    const event = {
+      action,
+      phrase: "downloaded {subject} of {app}, unmasked",
+      app,
+      subject: { label: versionLabel(version), href: appPath(app.id, { version: version.id }) },
+      details: { reason, versionId: version.id },
+    };
+    const sent = await auditedFirst(context, event, "was not sent {subject} of {app}", () =>
+      withinMemory(runtime, version.size, () => readFromBucket(runtime, app, version)),
+    );
+    const filename = `${app.key.replace(/\.tfstate$/, "")}-${version.serial ?? version.id}.tfstate`;
+    return withResult(sent, { filename, bytes: sent.result });
+  });
 }

@@ -1,15 +1,15 @@
 /** One pass over a source's listing. A failed listing throws before any known app is changed. */
+
 import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
-import { type Head, isStorageError } from "@/lib/platform/storage/port/storage";
-import { belongsTo, isStateKey } from "@/lib/state/apps/naming";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { type Head, isStorageError, stampOf } from "@/lib/platform/storage/port/storage";
 import { apps } from "@/lib/state/apps/tables";
-import { type Histories, type Listing, listHeads, listHistories, stampOf } from "./listing";
+import { type Histories, type Listing, listHeads, listHistories, listHistoryOf } from "./listing";
 import { forgetIgnored, loadIgnored, recogniseStates } from "./recognise";
 import { databaseNow, recordHistories } from "./record-history";
-import { recordFileLocks, recordTableLocks } from "./record-locks";
+import { recordLocks } from "./record-locks";
 import { type SourceRow, sources } from "./tables";
 import { versioningOf } from "./versioning";
 
@@ -26,7 +26,7 @@ export function liveHeads(histories: Histories): Head[] {
 }
 
 async function listKeys(source: Source, keys: string[]): Promise<Listing> {
-  const listings = await pLimit(8).map(keys, (key) => listHistories(source, [key]));
+  const listings = await pLimit(8).map(keys, (key) => listHistoryOf(source, key));
   return {
     histories: new Map(listings.flatMap(({ histories }) => [...histories])),
     withoutHistory: listings.find((listing) => listing.withoutHistory)?.withoutHistory,
@@ -43,7 +43,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   const known = new Map(appRows.map(({ key, stamp }) => [key, stamp]));
   const ignored = await loadIgnored(db, source);
   const isUnseen = (key: string, stamp: string | null): boolean =>
-    !known.has(key) && isStateKey(key) !== "no" && ignored.get(key) !== (stamp ?? "");
+    !known.has(key) && source.keys.isState(key) !== "no" && ignored.get(key) !== (stamp ?? "");
 
   const reconcile = row.fullRequested || listedAt.getTime() - (row.reconciledAt?.getTime() ?? 0) > RECONCILE_MS;
   // While every version fits on one page, listing them all costs no more than listing the heads.
@@ -61,7 +61,9 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   }
   const recordedEarly = new Set<string>();
   async function recordNewApps(keys: string[], histories: Histories): Promise<void> {
-    const added = keys.filter((key) => !known.has(key) && belongsTo(source.settings, key) && isStateKey(key) === "yes");
+    const added = keys.filter(
+      (key) => !known.has(key) && source.keys.includes(key) && source.keys.isState(key) === "yes",
+    );
     await recordHistories(runtime, source, added, { histories }, listedAt);
     for (const key of added) recordedEarly.add(key);
     if (added.length > 0) runtime.jobs.wake("index");
@@ -83,7 +85,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   }
 
   // Keys that need no look go first, so that a bucket full of other things does not delay them.
-  const needsLook = (key: string): boolean => !known.has(key) && isStateKey(key) === "maybe";
+  const needsLook = (key: string): boolean => !known.has(key) && source.keys.isState(key) === "maybe";
   const certain = changed.filter((key) => !needsLook(key) && (known.has(key) || histories.has(key)));
   await recordHistories(runtime, source, certain, listing, listedAt);
   runtime.jobs.wake("index");
@@ -94,8 +96,8 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
     recognised.warning,
     listing.withoutHistory && `Only the current state of each app can be read. ${listing.withoutHistory}`,
   ];
-  for (const record of [() => recordFileLocks(db, source, heads), () => recordTableLocks(db, source)]) {
-    await record().catch((error: unknown) => {
+  for (const census of source.locks.census(heads)) {
+    await recordLocks(db, source, census).catch((error: unknown) => {
       if (!isStorageError(error)) throw error;
       warnings.push(`Locks may be out of date. ${error.message}`);
     });

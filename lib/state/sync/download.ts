@@ -1,10 +1,7 @@
-import type { Source } from "@/lib/platform/runtime/sources";
-import { parseLock } from "@/lib/platform/storage/port/lock-info";
-import { isStorageError, type StoredObject } from "@/lib/platform/storage/port/storage";
-import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { isStorageError, type StoredObject, UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import type { App, Version, Writer } from "@/lib/state/apps/tables";
-import { patiently, UNVERSIONED } from "./listing";
-import { LOCK_BYTES } from "./record-locks";
+import { patiently } from "./listing";
 
 /** A version's raw bytes, straight from storage. Null if the bucket no longer has them. */
 export async function downloadVersion(
@@ -30,13 +27,10 @@ export async function downloadVersion(
 }
 
 export async function downloadWriter(source: Source, app: App, version: Version): Promise<Writer | null> {
-  const versionId = version.lockVersionId;
-  if (!versionId) return null;
+  const { lockVersionId } = version;
+  if (!lockVersionId) return null;
   try {
-    const object = await patiently(() =>
-      source.storage.get(app.key + LOCK_SUFFIX, { versionId, firstBytes: LOCK_BYTES }),
-    );
-    const lock = object && parseLock(object.bytes);
+    const lock = await patiently(() => source.locks.readPast(app.key, lockVersionId));
     // A plan writes nothing, so its lock merely happened to be held.
     if (!lock?.who || lock.operation === "OperationTypePlan") return null;
     return { who: lock.who.slice(0, 200), operation: lock.operation.slice(0, 200), lockId: lock.id.slice(0, 200) };

@@ -1,6 +1,6 @@
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { looksLikeState } from "@/lib/core/terraform/sniff";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
 import type { App, Version, Writer } from "@/lib/state/apps/tables";
 import { downloadVersion, downloadWriter } from "./download";
 

@@ -3,10 +3,9 @@ import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Job } from "@/lib/platform/runtime/scheduler";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { hooksOf } from "@/lib/state/apps/hooks";
-import { nameApp } from "@/lib/state/apps/naming";
 import { apps, versions, Work } from "@/lib/state/apps/tables";
 import { adoptRules } from "@/lib/state/masking/rules";
 import { discover, UNRECORDED } from "./discover";
@@ -84,7 +83,7 @@ async function adoptSettings(runtime: Runtime, source: Source): Promise<void> {
       .select({ id: apps.id, key: apps.key, name: apps.name, workspace: apps.workspace })
       .from(apps)
       .where(ofSource)) {
-      const named = nameApp(source.settings, app.key);
+      const named = source.keys.nameOf(app.key);
       if (named.name !== app.name || named.workspace !== app.workspace)
         await tx.update(apps).set(named).where(eq(apps.id, app.id));
     }

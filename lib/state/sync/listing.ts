@@ -1,22 +1,12 @@
 /** Asks a source what it holds. */
 
-import type { Source } from "@/lib/platform/runtime/sources";
-import { type Head, isStorageError, type StoredVersion } from "@/lib/platform/storage/port/storage";
-import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
-import { belongsTo, prefixesToList } from "@/lib/state/apps/naming";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { type Head, isStorageError, type StoredVersion, UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import { SilenceError, whileAnswering } from "./silence";
 import { type OnWholeKeys, tellingWholeKeys } from "./whole-keys";
 
 /** Each key's entries, newest first. */
 export type Histories = Map<string, StoredVersion[]>;
-
-export const UNVERSIONED = "null";
-
-/** Changes with every write, even of the same bytes. Whole seconds, as some stores round in one listing only. */
-export function stampOf(entry: Head | StoredVersion | undefined): string | null {
-  if (!entry || ("deleted" in entry && entry.deleted)) return null;
-  return `${entry.etag} ${Math.floor(entry.storedAt.getTime() / 1000)}`;
-}
 
 const ATTEMPTS = 4;
 
@@ -42,7 +32,7 @@ async function collect<T extends { key: string }>(
       found.push(
         await patiently(async () => {
           const pages: T[][] = [];
-          for await (const page of list(prefix)) pages.push(page.filter(({ key }) => belongsTo(source.settings, key)));
+          for await (const page of list(prefix)) pages.push(page.filter(({ key }) => source.keys.includes(key)));
           return pages.flat();
         }),
       );
@@ -54,7 +44,7 @@ async function collect<T extends { key: string }>(
   return found.flat();
 }
 
-export function listHeads(source: Source, prefixes = prefixesToList(source.settings)): Promise<Head[]> {
+export function listHeads(source: Source, prefixes = source.keys.prefixes): Promise<Head[]> {
   return collect(source, prefixes, (prefix) => whileAnswering(source.storage, source.storage.listHeads(prefix)));
 }
 
@@ -66,12 +56,12 @@ export interface Listing {
 
 export async function listHistories(
   source: Source,
-  prefixes = prefixesToList(source.settings),
+  prefixes = source.keys.prefixes,
   onWholeKeys?: OnWholeKeys,
 ): Promise<Listing> {
   const list = (prefix: string): AsyncIterable<StoredVersion[]> => {
     const pages = whileAnswering(source.storage, source.storage.listVersions(prefix));
-    return onWholeKeys ? tellingWholeKeys(pages, onWholeKeys) : pages;
+    return onWholeKeys ? tellingWholeKeys(source.keys, pages, onWholeKeys) : pages;
   };
   try {
     const histories: Histories = new Map();
@@ -91,13 +81,7 @@ export async function listHistories(
   }
 }
 
-/** The lock version that was on top when `entry` was written. */
-export function lockDuring(histories: Histories, entry: StoredVersion): string | null {
-  const locks = histories.get(entry.key + LOCK_SUFFIX) ?? [];
-  const time = entry.storedAt.getTime();
-  const index = locks.findIndex((lock) => !lock.deleted && lock.storedAt.getTime() <= time);
-  const [lock, release] = [locks[index], locks[index - 1]];
-  if (!lock || (release && release.storedAt.getTime() < time)) return null;
-  // Without versioning, that id names whichever lock is held by the time it is read.
-  return lock.versionId === UNVERSIONED ? null : lock.versionId;
+/** One key's history, with whatever its backend keeps beside it. */
+export function listHistoryOf(source: Source, key: string): Promise<Listing> {
+  return listHistories(source, [source.keys.rangeOf(key).prefix]);
 }

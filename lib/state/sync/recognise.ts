@@ -3,10 +3,9 @@ import pLimit from "p-limit";
 import { looksLikeState } from "@/lib/core/terraform/sniff";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
-import type { Source } from "@/lib/platform/runtime/sources";
-import { isStorageError, type StoredVersion } from "@/lib/platform/storage/port/storage";
-import { isStateKey } from "@/lib/state/apps/naming";
-import { type Histories, patiently, stampOf, UNVERSIONED } from "./listing";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { isStorageError, type StoredVersion, stampOf, UNVERSIONED } from "@/lib/platform/storage/port/storage";
+import { type Histories, patiently } from "./listing";
 import { ignoredObjects } from "./tables";
 
 const SNIFF_BYTES = 4096;
@@ -47,7 +46,7 @@ export async function recogniseStates(
       const history = histories.get(key);
       try {
         if (!history) return;
-        if (isStateKey(key) === "yes" || (await holdsState(source, history))) states.push(key);
+        if (source.keys.isState(key) === "yes" || (await holdsState(source, history))) states.push(key);
         else others.push({ sourceId: source.id, key, stamp: stampOf(history[0]) ?? "" });
       } catch (error) {
         if (!isStorageError(error)) throw error;

@@ -6,13 +6,14 @@ import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Database, Queryable } from "@/lib/platform/db/database";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
 import type { StoredVersion } from "@/lib/platform/storage/port/storage";
+import { stampOf, UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import type { RemovedHead } from "@/lib/state/apps/hooks";
 import { hooksOf } from "@/lib/state/apps/hooks";
-import { appIdOf, nameApp } from "@/lib/state/apps/naming";
+import { appIdOf } from "@/lib/state/apps/naming";
 import { type App, apps, type Version, versions, Work } from "@/lib/state/apps/tables";
-import { type Listing, lockDuring, stampOf, UNVERSIONED } from "./listing";
+import type { Listing } from "./listing";
 import { mergeOrder } from "./merge-order";
 
 type Known = Pick<Version, "id" | "position" | "gone" | "etag" | "storedAt">;
@@ -36,7 +37,7 @@ async function ensureApps(db: Queryable, source: Source, keys: readonly string[]
     id: appIdOf(source, key),
     sourceId: source.id,
     key,
-    ...nameApp(source.settings, key),
+    ...source.keys.nameOf(key),
   }));
   await db.insert(apps).values(rows).onConflictDoNothing();
 }
@@ -51,7 +52,7 @@ interface Update {
   removedHead?: RemovedHead;
 }
 
-function compare(app: App, known: Known[], { histories, withoutHistory }: Listing): Update {
+function compare(source: Source, app: App, known: Known[], { histories, withoutHistory }: Listing): Update {
   const entries = histories.get(app.key) ?? [];
   // A listing of heads alone gives no version id, but may well show a version that is known under its real one.
   const sameHead = (entry: StoredVersion): string | undefined =>
@@ -76,7 +77,7 @@ function compare(app: App, known: Known[], { histories, withoutHistory }: Listin
       position,
       status,
       storedAt: entry.storedAt.toISOString(),
-      lock: lockDuring(histories, entry),
+      lock: source.locks.heldDuring(entry, histories),
     });
   }
   update.app.changed = update.added.length + update.moved.length > 0 || update.app.headId !== app.headId;
@@ -136,7 +137,7 @@ export async function recordHistories(
       const known = new Map(ids.map((id): [string, Known[]] => [id, []]));
       for (const row of rows) known.get(row.appId)?.push(row);
       const current = locked.filter((app) => app.listedAt === null || app.listedAt <= listedAt);
-      const updates = current.map((app) => compare(app, known.get(app.id) ?? [], listing));
+      const updates = current.map((app) => compare(source, app, known.get(app.id) ?? [], listing));
       await apply(tx, updates, listedAt);
       await hooksOf(runtime).onHeadsRemoved(
         tx,

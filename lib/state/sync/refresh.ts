@@ -1,13 +1,13 @@
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
 import { appIdOf } from "@/lib/state/apps/naming";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { liveHeads } from "./discover";
 import { indexAll, unreadVersions } from "./index-versions";
-import { listHistories } from "./listing";
+import { listHistoryOf } from "./listing";
 import { databaseNow, findApp, recordHistories } from "./record-history";
-import { recordFileLocks } from "./record-locks";
+import { recordLocksOf } from "./record-locks";
 
 export interface Refreshed {
   app: App;
@@ -32,9 +32,9 @@ export async function refreshApp(
     return app;
   };
   const listedAt = await databaseNow(db);
-  const listing = await listHistories(source, [key]);
+  const listing = await listHistoryOf(source, key);
   await recordHistories(runtime, source, [key], listing, listedAt);
-  await recordFileLocks(db, source, liveHeads(listing.histories), key);
+  await recordLocksOf(db, source, key, liveHeads(listing.histories));
   const listed = await load();
   await indexAll(runtime, await unreadVersions(db, [listed], depth), runtime.workers.run);
   runtime.jobs.wake("index");

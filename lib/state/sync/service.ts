@@ -1,5 +1,7 @@
-import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
-import { authorizeList } from "@/lib/access/acts/authorize";
+import { eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { audited, nothingDone } from "@/lib/access/acts/audited";
+import { authorizeList, perform } from "@/lib/access/acts/authorize";
+import type { Permission } from "@/lib/core/permissions/access";
 import { can } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -130,14 +132,39 @@ export async function getSyncStatus(context: Context): Promise<SyncStatus> {
   return { ...status, idle: status.idle && (await hooksOf(context.runtime).viewsAreCurrent(context.runtime)) };
 }
 
-/** `full` lists every version of every key, which a pass otherwise does once an hour. */
+const ANOTHER_PASS = { passesRequested: sql`${sources.passesRequested} + 1` };
+
+/** Does what a poll does not: lists every version if `full`, and ends the wait of apps whose last read failed. */
+function forcePass(context: Context, permission: Permission, full: boolean): Promise<void> {
+  const action = "system.sync";
+  return perform(context, { permission, action, attempt: "list every version in the sources" }, () =>
+    context.runtime.db.transaction(async (tx) => {
+      const waiting = tx
+        .select({ id: apps.id })
+        .from(apps)
+        .where(isNotNull(apps.retryAt))
+        .orderBy(apps.id)
+        .for("update");
+      const retried = await tx
+        .update(apps)
+        .set({ retryAt: null })
+        .where(inArray(apps.id, waiting))
+        .returning({ id: apps.id });
+      await tx.update(sources).set({ ...ANOTHER_PASS, ...(full && { fullRequested: true }) });
+      if (!full && retried.length === 0) return nothingDone();
+      const phrase = full ? "started a listing of every version" : "retried the apps that could not be read";
+      return audited(tx, context, { action, phrase, details: { appsRetried: retried.length } });
+    }),
+  );
+}
+
+/** Anyone who sees an app may bring the next poll forward. `full` is what a pass otherwise does once an hour. */
 export async function requestSync(context: Context, full = false): Promise<SyncStatus> {
   await authorizeList(context, "the state of sync");
   const { db, jobs, sources: configured } = context.runtime;
-  await db
-    .update(sources)
-    .set({ passesRequested: sql`${sources.passesRequested} + 1`, ...(full && { fullRequested: true }) });
-  await db.update(apps).set({ retryAt: null }).where(isNotNull(apps.retryAt));
+  const permission = can(context.actor, "admin") ? "admin" : "sync";
+  if (full || can(context.actor, permission)) await forcePass(context, permission, full);
+  else await db.update(sources).set(ANOTHER_PASS);
   const status = await getSyncStatus(context);
   for (const { id } of configured) jobs.wake(`discover ${id}`);
   return status;

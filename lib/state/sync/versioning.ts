@@ -1,5 +1,5 @@
 import type { Storage, StoredVersion, Versioning } from "@/lib/platform/storage/port/storage";
-import { UNVERSIONED } from "./listing";
+import { UNVERSIONED } from "@/lib/platform/storage/port/storage";
 
 /** A limited key may not ask for the bucket's setting, but the newest write among `entries` shows it. */
 export async function versioningOf(storage: Storage, entries: readonly StoredVersion[]): Promise<Versioning> {
@@ -8,13 +8,4 @@ export async function versioningOf(storage: Storage, entries: readonly StoredVer
   const newest = entries.reduce((a, b) => (b.storedAt > a.storedAt ? b : a));
   if (newest.versionId !== UNVERSIONED) return "enabled";
   return entries.some((entry) => entry.versionId !== UNVERSIONED) ? "suspended" : "off";
-}
-
-/** The commands for MinIO and for AWS. */
-export function turnOnVersioning(sourceId: string): [string, string] {
-  const bucket = /^s3:\/\/([^/]+)/.exec(sourceId)?.[1] ?? "BUCKET";
-  return [
-    `mc version enable ALIAS/${bucket}`,
-    `aws s3api put-bucket-versioning --bucket ${bucket} --versioning-configuration Status=Enabled`,
-  ];
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { s3Layout } from "@/lib/platform/storage/s3/layout";
 import { tellingWholeKeys } from "./whole-keys";
 
 const entries = (key, count) => Array.from({ length: count }, () => ({ key }));
@@ -10,7 +11,8 @@ async function told(listing) {
   const [calls, passed] = [[], []];
   const tell = async (keys, histories) =>
     calls.push(keys.map((key) => [key, histories.get(key).length, histories.get(`${key}.tflock`)?.length ?? 0]));
-  for await (const page of tellingWholeKeys(pages(), tell)) passed.push(...page);
+  for await (const page of tellingWholeKeys(s3Layout({ prefix: "", workspacePrefixes: [] }), pages(), tell))
+    passed.push(...page);
   expect(passed).toEqual(listing);
   return calls;
 }

@@ -1,7 +1,8 @@
 /** A listing of years of history takes minutes. This lets its first keys be used before its last have arrived. */
+
 import { groupBy } from "@/lib/core/lists/group-by";
+import type { KeyLayout } from "@/lib/platform/storage/port/source";
 import type { StoredVersion } from "@/lib/platform/storage/port/storage";
-import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
 
 /** A shorter page is almost always the last, and then there is nothing to get ahead of. */
 const FULL_PAGE = 1000;
@@ -11,6 +12,7 @@ export type OnWholeKeys = (keys: string[], histories: Map<string, StoredVersion[
 
 /** Passes the pages on. Keys arrive in byte order, so one is whole once the listing is past its lock. */
 export async function* tellingWholeKeys(
+  keys: KeyLayout,
   pages: AsyncIterable<StoredVersion[]>,
   tell: OnWholeKeys,
 ): AsyncGenerator<StoredVersion[]> {
@@ -21,7 +23,9 @@ export async function* tellingWholeKeys(
     if (page.length < FULL_PAGE) continue;
     const reached = Buffer.from(page.at(-1)?.key ?? "");
     const histories = groupBy(open, ({ key }) => key);
-    const whole = new Set([...histories.keys()].filter((key) => Buffer.from(key + LOCK_SUFFIX).compare(reached) < 0));
+    const whole = new Set(
+      [...histories.keys()].filter((key) => Buffer.from(keys.rangeOf(key).last).compare(reached) < 0),
+    );
     open = open.filter(({ key }) => !whole.has(key));
     await tell([...whole], histories);
   }

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { type Dynamo, startDynamo } from "@/e2e/harness/dynamo";
 import { ADMIN_TOKEN } from "@/e2e/harness/installation";
 import { type Bucket, createBucket, sharedMinio } from "@/e2e/harness/minio";
@@ -12,6 +12,7 @@ import { StorageError } from "@/lib/platform/storage/port/storage";
 import { fileLock } from "@/lib/platform/storage/s3/file-lock";
 import { openLockTable } from "@/lib/platform/storage/s3/lock-table";
 import { stateDigest } from "@/lib/platform/storage/s3/state-digest";
+import { withParts } from "@/lib/platform/storage/s3/testing";
 import { reviewsOf } from "@/lib/review/attribution/tables";
 import { credentialDigest, newCredential } from "@/lib/review/gate/credential";
 import { applies } from "@/lib/review/gate/tables";
@@ -80,8 +81,6 @@ beforeAll(async () => {
 
 afterEach(() => {
   vi.restoreAllMocks();
-  mainSource().lockTable?.close();
-  mainSource().lockTable = undefined;
 });
 
 afterAll(async () => {
@@ -252,7 +251,12 @@ describe("locks", () => {
 
   test("a lock table's lock and digest are kept as the S3 backend keeps them", async () => {
     const table = openLockTable({ ...main.settings, lockTable: dynamo.lockTable });
-    mainSource().lockTable = table;
+    const plain = mainSource();
+    app.runtime.sources[1] = withParts(plain, { storage: plain.storage, table });
+    onTestFinished(() => {
+      table.close();
+      app.runtime.sources[1] = plain;
+    });
     const key = "team/table.tfstate";
     await table.acquire(key, parseLock(lockOf("s3-user")));
     expect(await status("LOCK", "table", lockOf("one"))).toBe(423);

@@ -1,11 +1,13 @@
-import { type Act, authorize, recordRefusal } from "@/lib/access/acts/authorize";
+import type { Audited } from "@/lib/access/acts/audited";
+import type { Act } from "@/lib/access/acts/authorize";
+import { perform } from "@/lib/access/acts/authorize";
 import { actorOfToken, originOf } from "@/lib/access/auth/authenticate";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { applyOfCredential } from "@/lib/review/gate/credential";
 import type { Apply } from "@/lib/review/gate/tables";
-import type { Place } from "@/lib/state/sync/place";
+import type { AppAtKey } from "@/lib/state/apps/naming";
 
 export interface Caller extends Context {
   /** Set when the password is the credential of one `statehouse plan apply`. */
@@ -34,11 +36,16 @@ export async function identify(runtime: Runtime, headers: Headers): Promise<Call
   );
 }
 
-/** An apply's credential opens only the state that its plan is for. */
-export async function permit(caller: Caller, place: Place, act: Omit<Act, "app">): Promise<void> {
-  await authorize(caller, { ...act, app: place });
-  if (!caller.apply || caller.apply.appId === place.id) return;
-  const reason = "This credential is for the apply of another app.";
-  await recordRefusal(caller, { ...act, app: place }, reason);
-  throw new ServiceError("forbidden", reason);
+/** `perform`, where an apply's credential opens only the state that its plan is for. */
+export function performOn<T>(
+  caller: Caller,
+  app: AppAtKey,
+  act: Omit<Act, "app">,
+  work: () => Promise<Audited<T>>,
+): Promise<T> {
+  const forAnotherApp = caller.apply !== undefined && caller.apply.appId !== app.id;
+  if (!forAnotherApp) return perform(caller, { ...act, app }, work);
+  return perform(caller, { ...act, app, auditsOwnRefusals: undefined }, () => {
+    throw new ServiceError("forbidden", "This credential is for the apply of another app.");
+  });
 }

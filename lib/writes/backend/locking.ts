@@ -1,16 +1,18 @@
 /** LOCK and UNLOCK. Each gives the lock that is in the way, or nothing on success. */
+
 import { and, eq } from "drizzle-orm";
-import { recordRefusal } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
+import { type Audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
+import { authorize, recordRefusal } from "@/lib/access/acts/authorize";
 import { can } from "@/lib/core/permissions/access";
 import { storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type LockInfo, newLock, parseLock } from "@/lib/platform/storage/port/lock-info";
 import { ruleFor } from "@/lib/review/plans/rules";
-import { inTurn, type Place } from "@/lib/state/sync/place";
-import { type Caller, permit } from "./caller";
-import { describeLock, lockPath, readHolders, releaseLocks, showLock, takeLocks } from "./held-locks";
-import { recordOutcome } from "./store";
+import type { AppAtKey } from "@/lib/state/apps/naming";
+import { recordLocksOf } from "@/lib/state/sync/record-locks";
+import { type Caller, performOn } from "./caller";
+import { afterTheFact, describeLock, inTurn, recordOutcome } from "./store";
 import { backendLocks } from "./tables";
 
 export const APPLY_OPERATION = "OperationTypeApply";
@@ -24,11 +26,11 @@ function ownerName({ actor, apply }: Caller): string {
 }
 
 /** `unknown` for a lock that was not taken through this backend. */
-export async function ownerOf(caller: Caller, place: Place, id: string): Promise<"caller" | "another" | "unknown"> {
+export async function ownerOf(caller: Caller, app: AppAtKey, id: string): Promise<"caller" | "another" | "unknown"> {
   const [row] = await caller.runtime.db
     .select()
     .from(backendLocks)
-    .where(and(eq(backendLocks.appId, place.id), eq(backendLocks.lockId, id)));
+    .where(and(eq(backendLocks.appId, app.id), eq(backendLocks.lockId, id)));
   if (!row) return "unknown";
   return row.owner === ownerName(caller) ? "caller" : "another";
 }
@@ -42,86 +44,101 @@ function readLock(body: Uint8Array): LockInfo {
 
 /** Both CLIs print a holder's `Info` and no other answer's body, so a refusal is dressed as a lock. */
 function refusalAsLock(id: string, reason: string): LockInfo {
-  return newLock({ id, operation: "refused", info: reason, who: "Statehouse", path: "" });
+  return newLock({ id, operation: "refused", info: reason, who: "Statehouse" });
 }
 
-async function gateRefusal(caller: Caller, place: Place, lock: LockInfo): Promise<LockInfo | undefined> {
+async function gateRefusal(caller: Caller, app: AppAtKey, lock: LockInfo): Promise<LockInfo | undefined> {
   if (lock.operation !== APPLY_OPERATION || caller.apply?.state === "running") return undefined;
-  if (!(await ruleFor(caller.runtime.db, place)).requireGate) return undefined;
+  if (!(await ruleFor(caller.runtime.db, app)).requireGate) return undefined;
   const reason =
     "This app may be applied only with an approval. Nothing is locked. Save a plan with -out=tfplan, run `statehouse plan submit tfplan`, and once it is approved run `statehouse plan apply tfplan`.";
-  await recordRefusal(caller, { ...LOCK, attempt: "apply {app} without an approval", app: place }, reason);
+  await recordRefusal(caller, { ...LOCK, attempt: "apply {app} without an approval", app }, reason);
   // Terraform 1.11 prints only the id.
   return refusalAsLock("approval-required (apply only with an approval, through `statehouse plan apply`)", reason);
 }
 
-export async function lockState(caller: Caller, place: Place, body: Uint8Array): Promise<LockInfo | undefined> {
-  const { runtime, actor } = caller;
-  await permit(caller, place, LOCK);
-  const asked = readLock(body);
-  const refusal = await gateRefusal(caller, place, asked);
-  if (refusal) return refusal;
-  // Those who must wait are told without queueing ahead of the holder's write.
-  const busy = (await readHolders(place)).find(({ id }) => id !== asked.id);
-  if (busy) return busy;
+/** The next pass puts right any failure here. */
+function showLock(runtime: Runtime, { source, key }: AppAtKey): Promise<void> {
+  return afterTheFact(runtime, () => recordLocksOf(runtime.db, source, key));
+}
 
-  return inTurn(runtime, place, async () => {
-    const holders = await readHolders(place);
-    const [held] = holders;
-    const other = holders.find(({ id }) => id !== asked.id);
-    if (other) return other;
-    if (held && (await ownerOf(caller, place, asked.id)) !== "caller") return held;
-    const set = { lockId: asked.id, owner: ownerName(caller) };
-    await runtime.db
-      .insert(backendLocks)
-      .values({ appId: place.id, ...set })
-      .onConflictDoUpdate({ target: backendLocks.appId, set });
-    const info = asked.info || `Taken through Statehouse by ${actor.name}`;
-    const holder = await takeLocks(place, { ...asked, info, path: lockPath(place) });
-    if (holder || held) return holder;
-    const details = { lockId: asked.id, operation: storable(asked.operation.slice(0, 200)) };
-    await recordOutcome(caller, { action: LOCK.action, phrase: "locked {app}", app: place, details });
-    await showLock(runtime, place);
-    return undefined;
+type InTheWay = LockInfo | undefined;
+
+async function takeFor(caller: Caller, app: AppAtKey, asked: LockInfo): Promise<Audited<InTheWay>> {
+  const { runtime, actor } = caller;
+  const holders = await app.source.locks.holders(app.key);
+  const [held] = holders;
+  const other = holders.find(({ id }) => id !== asked.id);
+  if (other) return nothingDone(other);
+  if (held && (await ownerOf(caller, app, asked.id)) !== "caller") return nothingDone(held);
+  const set = { lockId: asked.id, owner: ownerName(caller) };
+  await runtime.db
+    .insert(backendLocks)
+    .values({ appId: app.id, ...set })
+    .onConflictDoUpdate({ target: backendLocks.appId, set });
+  const info = asked.info || `Taken through Statehouse by ${actor.name}`;
+  const taken = await app.source.locks.take(app.key, { ...asked, info });
+  if ("holder" in taken) return nothingDone(taken.holder);
+  if (held) return nothingDone(undefined);
+  const details = { lockId: asked.id, operation: storable(asked.operation.slice(0, 200)) };
+  const done = await recordOutcome(caller, { action: LOCK.action, phrase: "locked {app}", app, details });
+  await showLock(runtime, app);
+  return withResult(done, undefined);
+}
+
+export function lockState(caller: Caller, app: AppAtKey, body: Uint8Array): Promise<InTheWay> {
+  return performOn<InTheWay>(caller, app, LOCK, async () => {
+    const asked = readLock(body);
+    const refusal = await gateRefusal(caller, app, asked);
+    if (refusal) return nothingDone(refusal);
+    // Those who must wait are told without queueing ahead of the holder's write.
+    const busy = (await app.source.locks.holders(app.key)).find(({ id }) => id !== asked.id);
+    return busy ? nothingDone(busy) : inTurn(caller.runtime, app, () => takeFor(caller, app, asked));
   });
 }
 
-async function forceUnlock(caller: Caller, place: Place, holders: LockInfo[]): Promise<void> {
-  await permit(caller, place, FORCE);
-  for (const holder of new Map(holders.map((lock) => [lock.id, lock])).values()) {
-    const event = { action: FORCE.action, app: place, subject: { label: describeLock(holder) } };
-    // Recorded first, so that no lock is ever broken without a trace.
-    await caller.runtime.db.transaction((tx) =>
-      recordAudit(tx, caller, { ...event, phrase: "force-unlocked {app}, held by {subject}" }),
-    );
-    await releaseLocks(place, holder.id).catch(async (error: unknown) => {
-      await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to remove the lock on {app}" });
-      throw error;
+async function forceOpen(caller: Caller, app: AppAtKey, holder: LockInfo): Promise<Audited<void>> {
+  const event = { action: FORCE.action, app, subject: { label: describeLock(holder) } };
+  // Recorded first, so that no lock is ever broken without a trace.
+  const done = await auditedAlone(caller, { ...event, phrase: "force-unlocked {app}, held by {subject}" });
+  try {
+    await app.source.locks.resume(app.key, holder.id).release();
+  } catch (error) {
+    await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to remove the lock on {app}" });
+    throw error;
+  }
+  return done;
+}
+
+async function releaseFor(caller: Caller, app: AppAtKey, asked: LockInfo | undefined): Promise<Audited<InTheWay>> {
+  const holders = await app.source.locks.holders(app.key);
+  const named = holders.filter(({ id }) => !asked || id === asked.id);
+  const [held] = named;
+  if (!held) return nothingDone(holders[0]);
+  const onlyId = !asked?.operation && !asked?.who && Boolean(held.operation || held.who);
+  let done: Audited<void> = nothingDone();
+  if (!asked || onlyId || (await ownerOf(caller, app, asked.id)) !== "caller") {
+    await authorize(caller, { ...FORCE, app });
+    for (const holder of new Map(named.map((lock) => [lock.id, lock])).values())
+      done = await forceOpen(caller, app, holder);
+  } else {
+    await app.source.locks.resume(app.key, asked.id).release();
+    done = await recordOutcome(caller, {
+      action: UNLOCK.action,
+      phrase: "unlocked {app}",
+      app,
+      details: { lockId: asked.id },
     });
   }
+  await showLock(caller.runtime, app);
+  return withResult(done, undefined);
 }
 
 /** To force an unlock, Terraform sends no body, and OpenTofu a lock that has only an id. */
-export async function unlockState(caller: Caller, place: Place, body: Uint8Array): Promise<LockInfo | undefined> {
-  const { runtime, actor } = caller;
-  const forcing = body.length === 0 || can(actor, FORCE.permission, place);
-  await permit(caller, place, forcing ? FORCE : UNLOCK);
-  const asked = body.length === 0 ? undefined : readLock(body);
-
-  return inTurn(runtime, place, async () => {
-    const holders = await readHolders(place);
-    const named = holders.filter(({ id }) => !asked || id === asked.id);
-    const [held] = named;
-    if (!held) return holders[0];
-    const onlyId = !asked?.operation && !asked?.who && Boolean(held.operation || held.who);
-    if (!asked || onlyId || (await ownerOf(caller, place, asked.id)) !== "caller") {
-      await forceUnlock(caller, place, named);
-    } else {
-      await releaseLocks(place, asked.id);
-      const details = { lockId: asked.id };
-      await recordOutcome(caller, { action: UNLOCK.action, phrase: "unlocked {app}", app: place, details });
-    }
-    await showLock(runtime, place);
-    return undefined;
+export function unlockState(caller: Caller, app: AppAtKey, body: Uint8Array): Promise<InTheWay> {
+  const forcing = body.length === 0 || can(caller.actor, FORCE.permission, app);
+  return performOn(caller, app, { ...(forcing ? FORCE : UNLOCK), auditsOwnRefusals: true }, () => {
+    const asked = body.length === 0 ? undefined : readLock(body);
+    return inTurn(caller.runtime, app, () => releaseFor(caller, app, asked));
   });
 }

@@ -1,8 +1,9 @@
 /** A refused write comes after the infrastructure has changed, and may be the only record of that. */
 
 import { and, desc, eq, isNull, sql } from "drizzle-orm";
-import { authorize } from "@/lib/access/acts/authorize";
-import { type AuditedApp, recordAudit } from "@/lib/access/audit/record";
+import { audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
+import { authorize, perform } from "@/lib/access/acts/authorize";
+import type { AuditedApp } from "@/lib/access/audit/record";
 import { type Actor, can, type Permission } from "@/lib/core/permissions/access";
 import { among, storable } from "@/lib/platform/db/columns";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
@@ -11,9 +12,9 @@ import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
+import { OWN_FOLDER } from "@/lib/platform/storage/port/state-names";
 import { contentDigest } from "@/lib/state/apps/content-digest";
-import { OWN_FOLDER } from "@/lib/state/apps/naming";
-import type { Place } from "@/lib/state/sync/place";
+import type { AppAtKey } from "@/lib/state/apps/naming";
 import { afterTheFact, recordOutcome } from "./store";
 import { type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
 import { backendTasks } from "./tasks";
@@ -31,18 +32,18 @@ const NO_SUMMARY: RefusedSummary = {
 };
 
 /** The same for each of the CLI's retries. */
-function idOf(runtime: Runtime, place: Place, bytes: Uint8Array): string {
-  return derivedId(place.id, contentDigest(runtime.hasher, bytes));
+function idOf(runtime: Runtime, app: AppAtKey, bytes: Uint8Array): string {
+  return derivedId(app.id, contentDigest(runtime.hasher, bytes));
 }
 
 function subjectOf(id: string): { label: string; href: string } {
   return { label: "a refused write", href: `/refused-writes?show=all#${id}` };
 }
 
-async function storeRefused(context: Context, place: Place, bytes: Uint8Array, reason: string): Promise<string> {
+async function storeRefused(context: Context, app: AppAtKey, bytes: Uint8Array, reason: string): Promise<string> {
   const { runtime, actor } = context;
-  const { source, key, name, workspace } = place;
-  const id = idOf(runtime, place, bytes);
+  const { source, key, name, workspace } = app;
+  const id = idOf(runtime, app, bytes);
   const objectKey = `${source.settings.prefix}${OWN_FOLDER}refused/${key}/${id}`;
   const head = await source.storage.get(key).catch(() => undefined);
   await source.storage.put(objectKey, bytes, { atRest: head?.atRest });
@@ -56,35 +57,35 @@ async function storeRefused(context: Context, place: Place, bytes: Uint8Array, r
   const set = { actorName: actor.name, reason, summary, at: sql`now()`, dismissedAt: null };
   await runtime.db
     .insert(refusedWrites)
-    .values({ id, appId: place.id, sourceId: source.id, key, name, workspace, objectKey, size: bytes.length, ...set })
+    .values({ id, appId: app.id, sourceId: source.id, key, name, workspace, objectKey, size: bytes.length, ...set })
     .onConflictDoUpdate({ target: refusedWrites.id, set });
   return id;
 }
 
 /** Never throws, so that the caller learns of the first fault and not of a second. */
-export async function keepAside(context: Context, place: Place, bytes: Uint8Array, error: unknown): Promise<void> {
+export async function keepAside(context: Context, app: AppAtKey, bytes: Uint8Array, error: unknown): Promise<void> {
   const reason = storable(explain(error)?.message ?? "Statehouse failed. Its log has the cause.");
   let id: string | undefined;
   await afterTheFact(context.runtime, async () => {
-    if (bytes.length > 0) id = await storeRefused(context, place, bytes, reason);
+    if (bytes.length > 0) id = await storeRefused(context, app, bytes, reason);
   });
   const refused = isServiceError(error);
   await recordOutcome(context, {
     action: "backend.write",
     outcome: refused ? "refused" : "failed",
     phrase: `${refused ? "was refused when trying" : "failed"} to write the state of {app}${id ? ", which is kept as {subject}" : ""}`,
-    app: place,
+    app,
     subject: id ? subjectOf(id) : undefined,
     details: { reason },
   });
 }
 
 /** These very bytes have now been stored, as when a retry outlasts a fault. */
-export async function forgetRefusal(runtime: Runtime, place: Place, bytes: Uint8Array): Promise<void> {
+export async function forgetRefusal(runtime: Runtime, app: AppAtKey, bytes: Uint8Array): Promise<void> {
   await runtime.db
     .update(refusedWrites)
     .set({ dismissedAt: sql`now()` })
-    .where(and(eq(refusedWrites.id, idOf(runtime, place, bytes)), isNull(refusedWrites.dismissedAt)));
+    .where(and(eq(refusedWrites.id, idOf(runtime, app, bytes)), isNull(refusedWrites.dismissedAt)));
 }
 
 function appOf({ appId, key, name }: RefusedWrite): AuditedApp {
@@ -130,31 +131,27 @@ export async function downloadRefusedWrite(context: Context, id: string): Promis
   const act = { action: "state.download", attempt: "download a refused write" };
   const write = await getRefusedWrite(context, id, act.action, act.attempt);
   const app = appOf(write);
-  await authorize(context, { ...act, permission: downloadPermission(actor, write), app });
-  const object = await sourceOf(runtime, write).storage.get(write.objectKey);
-  if (!object) throw new ServiceError("not-found", `${write.objectKey} has been removed from ${write.sourceId}.`);
-  await runtime.db.transaction((tx) =>
-    recordAudit(tx, context, {
-      action: act.action,
-      phrase: "downloaded {subject} to {app}",
-      app,
-      subject: subjectOf(id),
-    }),
-  );
-  return object.bytes;
+  return perform(context, { ...act, permission: downloadPermission(actor, write), app }, async () => {
+    const object = await sourceOf(runtime, write).storage.get(write.objectKey);
+    if (!object) throw new ServiceError("not-found", `${write.objectKey} has been removed from ${write.sourceId}.`);
+    const event = { action: act.action, phrase: "downloaded {subject} to {app}", app, subject: subjectOf(id) };
+    return withResult(await auditedAlone(context, event), object.bytes);
+  });
 }
 
 /** Takes it off the list. The file stays in storage. */
 export async function dismissRefusedWrite(context: Context, id: string): Promise<void> {
-  const action = "backend.dismiss";
-  const write = await getRefusedWrite(context, id, action, "dismiss a refused write");
-  await context.runtime.db.transaction(async (tx) => {
-    const changed = await tx
-      .update(refusedWrites)
-      .set({ dismissedAt: sql`now()` })
-      .where(and(eq(refusedWrites.id, id), isNull(refusedWrites.dismissedAt)))
-      .returning({ id: refusedWrites.id });
-    const event = { action, phrase: "dismissed {subject} to {app}", app: appOf(write), subject: subjectOf(id) };
-    if (changed.length > 0) await recordAudit(tx, context, event);
-  });
+  const [action, attempt] = ["backend.dismiss", "dismiss a refused write"];
+  const app = appOf(await getRefusedWrite(context, id, action, attempt));
+  await perform(context, { permission: HANDLE_REFUSALS, action, attempt, app }, () =>
+    context.runtime.db.transaction(async (tx) => {
+      const changed = await tx
+        .update(refusedWrites)
+        .set({ dismissedAt: sql`now()` })
+        .where(and(eq(refusedWrites.id, id), isNull(refusedWrites.dismissedAt)))
+        .returning({ id: refusedWrites.id });
+      if (changed.length === 0) return nothingDone();
+      return audited(tx, context, { action, phrase: "dismissed {subject} to {app}", app, subject: subjectOf(id) });
+    }),
+  );
 }

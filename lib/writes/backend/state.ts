@@ -1,21 +1,35 @@
 /** GET, POST and DELETE. */
 
-import { perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
+import { type Audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { LockInfo } from "@/lib/platform/storage/port/lock-info";
+import type { StateWriter } from "@/lib/platform/storage/port/locks";
 import { isStorageError, type StoredObject } from "@/lib/platform/storage/port/storage";
-import { inTurn, type Place } from "@/lib/state/sync/place";
-import { type Caller, permit } from "./caller";
-import { describeLock, readHolders } from "./held-locks";
+import type { AppAtKey } from "@/lib/state/apps/naming";
+import { type Caller, performOn } from "./caller";
 import { APPLY_OPERATION, ownerOf } from "./locking";
 import { forgetRefusal, keepAside } from "./refused";
 import { follows, type StateFacts } from "./state-file";
-import { afterTheFact, keepIfUnversioned, putState, recordOutcome, sameBytes, showAtOnce, wasStored } from "./store";
+import {
+  afterTheFact,
+  describeLock,
+  inTurn,
+  keepIfUnversioned,
+  putState,
+  recordOutcome,
+  sameBytes,
+  showAtOnce,
+  wasStored,
+} from "./store";
 import { backendTasks } from "./tasks";
 
 const READ = { permission: "state:read", action: "state.download", attempt: "download the state of {app}" } as const;
-const WRITE = { permission: "state:write", action: "backend.write", attempt: "write the state of {app}" } as const;
+const WRITE = {
+  permission: "state:write",
+  action: "backend.write",
+  attempt: "write the state of {app}",
+  auditsOwnRefusals: true,
+} as const;
 const DELETE = { permission: "state:write", action: "backend.delete", attempt: "delete the state of {app}" } as const;
 
 export interface Upload {
@@ -34,29 +48,32 @@ export function requireIntact({ bytes, intact }: Upload): Uint8Array {
 }
 
 /** Null only when storage itself says that there is no state. */
-export async function fetchState(caller: Caller, place: Place): Promise<Uint8Array | null> {
-  await permit(caller, place, READ);
-  const head = await place.source.storage.get(place.key);
-  if (!head || head.size === 0) return null;
-  await caller.runtime.db.transaction((tx) =>
-    recordAudit(tx, caller, {
+export function fetchState(caller: Caller, app: AppAtKey): Promise<Uint8Array | null> {
+  return performOn<Uint8Array | null>(caller, app, READ, async () => {
+    const head = await app.source.storage.get(app.key);
+    if (!head || head.size === 0) return nothingDone(null);
+    const done = await auditedAlone(caller, {
       action: READ.action,
       phrase: "downloaded the state of {app} through the HTTP backend",
-      app: place,
+      app,
       details: { storageVersion: head.versionId },
-    }),
-  );
-  return head.bytes;
+    });
+    return withResult(done, head.bytes);
+  });
 }
 
 /** Throws if someone else holds the lock. Gives the caller's lock, if one is held. */
-async function callersLock(caller: Caller, place: Place, lockId: string | undefined): Promise<LockInfo | undefined> {
-  const holders = await readHolders(place);
+async function callersLock(caller: Caller, app: AppAtKey, lockId: string | undefined): Promise<LockInfo | undefined> {
+  const holders = await app.source.locks.holders(app.key);
   const [held] = holders;
   const other = holders.find(({ id }) => id !== lockId);
-  if (!held || (!other && (await ownerOf(caller, place, held.id)) !== "another")) return held;
+  if (!held || (!other && (await ownerOf(caller, app, held.id)) !== "another")) return held;
   const how = lockId ? "its lock was not the one held" : "it came without a lock";
   throw new ServiceError("conflict", `The state was locked by ${describeLock(other ?? held)}, and ${how}.`, "locked");
+}
+
+function writerUnder({ source, key }: AppAtKey, lock: LockInfo | undefined): StateWriter {
+  return lock ? source.locks.resume(key, lock.id) : source.locks.unlocked(key);
 }
 
 function lockLost(): ServiceError {
@@ -72,13 +89,13 @@ interface Write {
 /** Whether the write belongs on top of `head`. False for a repeat of an earlier one; throws for one that is stale. */
 async function goesOnTop(
   { runtime }: Caller,
-  place: Place,
+  app: AppAtKey,
   { bytes, facts }: Write,
   head: StoredObject | null,
   lock: LockInfo | undefined,
 ): Promise<boolean> {
   // The lock's holder may mean to go back, as `state push -force` does. An apply never does.
-  if (lock && (lock.operation !== APPLY_OPERATION || !(await wasStored(runtime, place, bytes)))) return true;
+  if (lock && (lock.operation !== APPLY_OPERATION || !(await wasStored(runtime, app, bytes)))) return true;
   const stored = head && (await runtime.workers.run(backendTasks.readStateFacts, head.bytes));
   if (!stored || follows(facts, stored)) return true;
   if (lock) return !follows(stored, facts);
@@ -90,83 +107,111 @@ async function goesOnTop(
 }
 
 /** Gives the bytes that are on top afterwards. */
-async function storeWrite(caller: Caller, place: Place, write: Write): Promise<Uint8Array> {
+async function storeWrite(
+  caller: Caller,
+  app: AppAtKey,
+  write: Write,
+  lock: LockInfo | undefined,
+): Promise<Audited<Uint8Array>> {
   const { bytes, facts, lockId } = write;
-  const lock = await callersLock(caller, place, lockId);
-  const head = await place.source.storage.get(place.key);
-  if (sameBytes(head?.bytes, bytes)) return bytes;
+  const head = await app.source.storage.get(app.key);
+  if (sameBytes(head?.bytes, bytes)) return nothingDone(bytes);
   if (lockId && !lock) throw lockLost();
-  if (!(await goesOnTop(caller, place, write, head, lock)) && head) return head.bytes;
+  if (!(await goesOnTop(caller, app, write, head, lock)) && head) return nothingDone(head.bytes);
   const reason = lock ? null : "Written without a lock";
-  await putState(caller, place, bytes, { head, kind: "backend", reason }).catch((error: unknown) => {
-    if (!isStorageError(error, "precondition-failed")) throw error;
-    throw new ServiceError("conflict", "Something that ignores the lock wrote the state at the same moment.", "stale");
-  });
-  await recordOutcome(caller, {
+  await putState(caller, app, bytes, { writer: writerUnder(app, lock), head, kind: "backend", reason }).catch(
+    (error: unknown) => {
+      if (!isStorageError(error, "precondition-failed")) throw error;
+      throw new ServiceError(
+        "conflict",
+        "Something that ignores the lock wrote the state at the same moment.",
+        "stale",
+      );
+    },
+  );
+  const done = await recordOutcome(caller, {
     action: WRITE.action,
     phrase: `wrote {subject} to {app}${lock ? "" : " without a lock"}`,
-    app: place,
+    app,
     subject: { label: `serial ${facts.serial ?? "unknown"}` },
     details: { lockId, applyId: caller.apply?.id },
   });
-  return bytes;
+  return withResult(done, bytes);
 }
 
-/** `receive` is called only for someone who may write. */
-export async function writeState(
+/** What is not stored is kept aside. */
+async function storeUpload(
   caller: Caller,
-  place: Place,
+  app: AppAtKey,
   lockId: string | undefined,
-  receive: () => Promise<Upload>,
-): Promise<void> {
+  upload: Upload,
+): Promise<Audited<unknown>> {
   const { runtime } = caller;
-  await permit(caller, place, WRITE);
-  const upload = await receive();
   let durable = false;
   try {
     const bytes = requireIntact(upload);
     const facts = await runtime.workers.run(backendTasks.readStateFacts, bytes);
     if (!facts) throw new ServiceError("invalid", "The body is not a whole Terraform state.", "not-a-state");
-    await inTurn(runtime, place, async () => {
-      const top = await storeWrite(caller, place, { bytes, facts, lockId });
+    return await inTurn(runtime, app, async () => {
+      const lock = await callersLock(caller, app, lockId);
+      const top = await storeWrite(caller, app, { bytes, facts, lockId }, lock);
       durable = true;
-      // A failure here does fail the request: the CLI's retry is a repeat, which mends the digest.
-      await place.source.lockTable?.writeDigest(place.key, top);
+      // A failure here does fail the request: the CLI's retry is a repeat, which finishes the write.
+      await writerUnder(app, lock).finish(top.result);
+      return top;
     });
   } catch (error) {
-    if (!durable) await keepAside(caller, place, upload.bytes, error);
+    if (!durable) await keepAside(caller, app, upload.bytes, error);
     throw error;
   }
-  await afterTheFact(runtime, () => forgetRefusal(runtime, place, upload.bytes));
-  await showAtOnce(runtime, place);
 }
 
-/** Leaves a delete marker, so the history stays. */
-export async function deleteState(caller: Caller, place: Place, lockId: string | undefined): Promise<void> {
+/** `receive` is called only for someone who may write. */
+export async function writeState(
+  caller: Caller,
+  app: AppAtKey,
+  lockId: string | undefined,
+  receive: () => Promise<Upload>,
+): Promise<void> {
   const { runtime } = caller;
-  const { storage, lockTable } = place.source;
-  await permit(caller, place, DELETE);
-  const deleted = await perform(caller, { ...DELETE, app: place }, () =>
-    inTurn(runtime, place, async () => {
+  const { bytes } = await performOn(caller, app, WRITE, async () => {
+    const upload = await receive();
+    return withResult(await storeUpload(caller, app, lockId, upload), upload);
+  });
+  await afterTheFact(runtime, () => forgetRefusal(runtime, app, bytes));
+  await showAtOnce(runtime, app);
+}
+
+async function leaveDeleteMarker(
+  caller: Caller,
+  app: AppAtKey,
+  writer: StateWriter,
+  head: StoredObject,
+): Promise<Audited<void>> {
+  const event = { action: DELETE.action, app };
+  await keepIfUnversioned(app, head);
+  const done = await auditedAlone(caller, { ...event, phrase: "deleted the state of {app}" });
+  await writer.delete().catch(async (error: unknown) => {
+    await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to delete the state of {app}" });
+    throw error;
+  });
+  return done;
+}
+
+/** The history stays. */
+export async function deleteState(caller: Caller, app: AppAtKey, lockId: string | undefined): Promise<void> {
+  const { runtime } = caller;
+  const deleted = await performOn(caller, app, DELETE, () =>
+    inTurn(runtime, app, async () => {
       if (caller.apply) throw new ServiceError("forbidden", "An apply's credential cannot delete a state.");
-      const lock = await callersLock(caller, place, lockId);
-      const head = await storage.get(place.key);
-      if (head) {
-        if (lockId && !lock) throw lockLost();
-        const event = { action: DELETE.action, app: place };
-        await keepIfUnversioned(place, head);
-        await runtime.db.transaction((tx) =>
-          recordAudit(tx, caller, { ...event, phrase: "deleted the state of {app}" }),
-        );
-        await storage.delete(place.key).catch(async (error: unknown) => {
-          await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to delete the state of {app}" });
-          throw error;
-        });
-      }
-      // A digest left behind would stop the S3 backend.
-      await lockTable?.deleteDigest(place.key);
-      return head !== null;
+      const lock = await callersLock(caller, app, lockId);
+      const writer = writerUnder(app, lock);
+      const head = await app.source.storage.get(app.key);
+      if (head && lockId && !lock) throw lockLost();
+      const done = head ? await leaveDeleteMarker(caller, app, writer, head) : nothingDone();
+      await writer.finish(null);
+      return withResult(done, head !== null);
     }),
   );
-  if (deleted) await showAtOnce(runtime, place);
+  if (deleted) await showAtOnce(runtime, app);
 }

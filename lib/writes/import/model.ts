@@ -35,12 +35,9 @@ export const importResult = z.object({
   /** Oldest first. */
   stored: z.array(z.object({ path: z.string(), serial: z.number().nullable() })),
   notes: z.array(z.string()),
-  blocks: z.object({
-    http: z.string().optional(),
-    s3: z.string().optional(),
-    /** The workspace to select when using the `s3` block. */
-    s3Workspace: z.string().optional(),
-  }),
+  blocks: z
+    .record(z.string(), z.string().optional())
+    .describe("By type of backend, such as `http` and `s3`. `s3Workspace` is the workspace to select with `s3`."),
 });
 
 export type ImportResult = z.infer<typeof importResult>;

@@ -1,21 +1,29 @@
 /** Stores one app's local history in a source. It adds only to nothing, or to what an import itself left on top. */
 
+import { type Audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { authorize, perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
-import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
 import { type LockInfo, newLock } from "@/lib/platform/storage/port/lock-info";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { joinStateName } from "@/lib/platform/storage/port/state-names";
 import type { StoredObject } from "@/lib/platform/storage/port/storage";
-import { listHistories } from "@/lib/state/sync/listing";
-import { findPlaces, inTurn, isOutsidePrefix, type Place, writableSources } from "@/lib/state/sync/place";
-import { httpBlock, s3Block } from "@/lib/writes/backend/blocks";
-import { describeLock, lockPath, readHolders, releaseLocks, takeLocks } from "@/lib/writes/backend/held-locks";
+import type { AppAtKey } from "@/lib/state/apps/naming";
+import { findByName, isOutsidePrefix, writableSources } from "@/lib/state/sync/find-by-name";
+import { listHistoryOf } from "@/lib/state/sync/listing";
+import { httpBlock } from "@/lib/writes/backend/blocks";
 import { follows } from "@/lib/writes/backend/state-file";
-import { findOwnWrite, putState, recordOutcome, sameBytes, showAtOnce } from "@/lib/writes/backend/store";
+import {
+  describeLock,
+  findOwnWrite,
+  inTurn,
+  putState,
+  recordOutcome,
+  sameBytes,
+  showAtOnce,
+} from "@/lib/writes/backend/store";
 import { arrangeHistory, type History, type LocalState } from "./history";
 import type { ImportOptions, ImportResult, LocalApp } from "./model";
 
@@ -38,26 +46,24 @@ function chooseSources(runtime: Runtime, named: string | undefined, via: Via): S
 }
 
 function backendName({ name, workspace }: ImportOptions): string {
-  return workspace === DEFAULT_WORKSPACE ? name : `env:/${workspace}/${name}`;
+  return joinStateName(name, workspace);
 }
 
-function blocksFor(runtime: Runtime, place: Place, options: ImportOptions): ImportResult["blocks"] {
-  const { settings } = place.source;
+function blocksFor(runtime: Runtime, app: AppAtKey, options: ImportOptions): ImportResult["blocks"] {
+  const { settings, backend } = app.source;
   const http = settings.writable ? httpBlock(runtime.settings.url, backendName(options)) : undefined;
-  if (settings.kind !== "s3") return { http };
-  const folder = `env:/${options.workspace}/`;
-  if (!place.key.startsWith(folder)) return { http, s3: s3Block(settings, place.key) };
-  return { http, s3: s3Block(settings, place.key.slice(folder.length)), s3Workspace: options.workspace };
+  if (!backend) return { http };
+  const { text, workspace } = backend.blockFor(app.key, options.workspace);
+  return { http, [backend.type]: text, [`${backend.type}Workspace`]: workspace };
 }
 
 /** The same in every run, so that a run can take over the lock of one that was interrupted. */
-function importLock({ actor }: Context, place: Place): LockInfo {
+function importLock({ actor }: Context, app: AppAtKey): LockInfo {
   return newLock({
-    id: `import-${place.id}`,
+    id: `import-${app.id}`,
     operation: "import",
     info: "This state is only partly imported. If no import is running, run `statehouse import` again.",
     who: actor.name,
-    path: lockPath(place),
   });
 }
 
@@ -65,8 +71,8 @@ function lockedBy(holder: LockInfo): ServiceError {
   return new ServiceError("conflict", `It is locked by ${describeLock(holder)}. Try again later.`, "locked");
 }
 
-async function isInHistory({ source, key }: Place, bytes: Uint8Array): Promise<boolean> {
-  const entries = (await listHistories(source, [key])).histories.get(key) ?? [];
+async function isInHistory({ source, key }: AppAtKey, bytes: Uint8Array): Promise<boolean> {
+  const entries = (await listHistoryOf(source, key)).histories.get(key) ?? [];
   for (const { versionId } of entries.filter(({ size }) => size === bytes.length).toReversed()) {
     if (sameBytes((await source.storage.get(key, { versionId }))?.bytes, bytes)) return true;
   }
@@ -81,16 +87,16 @@ interface Work {
   interrupted: boolean;
 }
 
-async function findWork(context: Context, place: Place, { states, current }: History): Promise<Work> {
-  const { id } = importLock(context, place);
-  const holders = await readHolders(place);
+async function findWork(context: Context, app: AppAtKey, { states, current }: History): Promise<Work> {
+  const { id } = importLock(context, app);
+  const holders = await app.source.locks.holders(app.key);
   const interrupted = holders.some((holder) => holder.id === id);
-  const head = await place.source.storage.get(place.key);
+  const head = await app.source.storage.get(app.key);
   const onTop = states.find(({ bytes }) => sameBytes(head?.bytes, bytes));
-  const ours = onTop && (await findOwnWrite(context.runtime, place, onTop.bytes))?.kind === "import";
+  const ours = onTop && (await findOwnWrite(context.runtime, app, onTop.bytes))?.kind === "import";
   if (head?.size && !(onTop && (interrupted || (ours && follows(current, onTop))))) {
-    if (onTop === current || (await isInHistory(place, current.bytes))) return { head, states: [], interrupted };
-    const message = `${place.key} already holds a different state, and is left as it is. To import beside it, use --prefix.`;
+    if (onTop === current || (await isInHistory(app, current.bytes))) return { head, states: [], interrupted };
+    const message = `${app.key} already holds a different state, and is left as it is. To import beside it, use --prefix.`;
     throw new ServiceError("conflict", message, "exists");
   }
   const other = holders.find((holder) => holder.id !== id);
@@ -99,32 +105,37 @@ async function findWork(context: Context, place: Place, { states, current }: His
 }
 
 /** If it stops with a backup on top, the lock stays, so that nobody plans against an old state. */
-async function storeAll(context: Context, place: Place, work: Work): Promise<void> {
-  const lock = importLock(context, place);
-  const holder = await takeLocks(place, lock);
-  if (holder) throw lockedBy(holder);
-  const event = { action: IMPORT.action, app: place, details: { versions: work.states.length } };
+async function storeAll(context: Context, app: AppAtKey, work: Work): Promise<Audited<void>> {
+  const taken = await app.source.locks.take(app.key, importLock(context, app));
+  if ("holder" in taken) throw lockedBy(taken.holder);
+  const { lock } = taken;
+  const event = { action: IMPORT.action, app, details: { versions: work.states.length } };
   let { head } = work;
+  let begun: Audited<void>;
   try {
-    await context.runtime.db.transaction((tx) =>
-      recordAudit(tx, context, { ...event, phrase: "began to import {app}" }),
-    );
+    begun = await auditedAlone(context, { ...event, phrase: "began to import {app}" });
     for (const { bytes, path } of work.states) {
-      head = await putState(context, place, bytes, { head, kind: "import", reason: storable(`Imported from ${path}`) });
+      head = await putState(context, app, bytes, {
+        writer: lock,
+        head,
+        kind: "import",
+        reason: storable(`Imported from ${path}`),
+      });
     }
-    if (head) await place.source.lockTable?.writeDigest(place.key, head.bytes);
+    if (head) await lock.finish(head.bytes);
   } catch (error) {
     await recordOutcome(context, { ...event, outcome: "failed", phrase: "failed to import {app}" });
     // Asked afresh, since a write that got no answer may have landed.
-    const untouched = await place.source.storage.get(place.key, { firstBytes: 1 }).then(
-      (now) => now?.etag === work.head?.etag,
+    const untouched = await lock.confirmHead(work.head, 1).then(
+      () => true,
       () => false,
     );
-    if (untouched && !work.interrupted) await releaseLocks(place, lock.id).catch(() => {});
+    if (untouched && !work.interrupted) await lock.release().catch(() => {});
     throw error;
   }
-  await releaseLocks(place, lock.id);
+  await lock.release();
   await recordOutcome(context, { ...event, phrase: "imported {app}" });
+  return begun;
 }
 
 /** `receive` is called only for someone who may write this app. */
@@ -136,28 +147,30 @@ export async function importApp(
 ): Promise<ImportResult> {
   const { runtime } = context;
   await authorize(context, { ...IMPORT, attempt: "import state", app: "any" });
-  const places = await findPlaces(runtime, chooseSources(runtime, options.source, via), backendName(options));
-  // A workspace goes where the S3 backend looks for it.
-  const place = places.find((other) => other.source === places[0].source && isOutsidePrefix(other)) ?? places[0];
+  const candidates = await findByName(runtime, chooseSources(runtime, options.source, via), backendName(options));
+  // A workspace goes where the source's own backend looks for it.
+  const app =
+    candidates.find((other) => other.source === candidates[0].source && isOutsidePrefix(other)) ?? candidates[0];
 
-  return perform(context, { ...IMPORT, app: place }, async () => {
+  return perform(context, { ...IMPORT, app }, async () => {
     const history = await arrangeHistory(runtime, await receive());
-    const { states } = await inTurn(runtime, place, async () => {
-      const work = await findWork(context, place, history);
-      if (!options.dryRun && (work.states.length > 0 || work.interrupted)) await storeAll(context, place, work);
-      return work;
+    const stored = await inTurn(runtime, app, async () => {
+      const work = await findWork(context, app, history);
+      if (options.dryRun || (work.states.length === 0 && !work.interrupted)) return nothingDone(work);
+      return withResult(await storeAll(context, app, work), work);
     });
+    const { states } = stored.result;
     // A command exits before masking has followed secrets through the history, so it leaves indexing to the server.
-    if (via === "remote" && !options.dryRun && states.length > 0) await showAtOnce(runtime, place);
+    if (via === "remote" && !options.dryRun && states.length > 0) await showAtOnce(runtime, app);
     const done = options.dryRun ? "would-import" : "imported";
-    return {
+    return withResult<ImportResult>(stored, {
       status: states.length > 0 ? done : "present",
-      appId: place.id,
-      source: place.source.id,
-      key: place.key,
+      appId: app.id,
+      source: app.source.id,
+      key: app.key,
       stored: states.map(({ path, serial }) => ({ path, serial })),
       notes: history.notes,
-      blocks: blocksFor(runtime, place, options),
-    };
+      blocks: blocksFor(runtime, app, options),
+    });
   });
 }

@@ -2,13 +2,13 @@
 import { desc, eq } from "drizzle-orm";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
 import type { Versioning } from "@/lib/platform/storage/port/storage";
+import { UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import type { App } from "@/lib/state/apps/tables";
 import { type Version, versions } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { versionOf } from "@/lib/state/browse/versions";
-import { UNVERSIONED } from "@/lib/state/sync/listing";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { type Risk, riskWords } from "./model";
 

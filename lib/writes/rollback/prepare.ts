@@ -1,11 +1,12 @@
 /** Under the lock: works out exactly what to write, and on what condition. */
 
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { AtRest, PutOptions, StoredObject } from "@/lib/platform/storage/port/storage";
+import type { HeldLock } from "@/lib/platform/storage/port/locks";
+import type { AtRest, StoredObject } from "@/lib/platform/storage/port/storage";
 import type { Version } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { downloadVersion } from "@/lib/state/sync/download";
-import { headChanged, isLive, type RollbackCheck, refusal } from "./check";
+import { isLive, type RollbackCheck, refusal } from "./check";
 import type { Restored } from "./tasks";
 import { rollbackTasks } from "./tasks";
 
@@ -13,7 +14,8 @@ const HEADER_BYTES = 4096;
 
 export interface Prepared extends Restored {
   serial: number;
-  options: PutOptions;
+  replacing: StoredObject | null;
+  atRest: AtRest | undefined;
 }
 
 async function headerOf({ source, app }: RollbackCheck, version: Version): Promise<string> {
@@ -56,13 +58,13 @@ async function atRestOf(check: RollbackCheck, live: StoredObject | null): Promis
   return Object.keys(before).length > 0 ? before : live?.atRest;
 }
 
-/** How the lock file is encrypted at rest, even where the state is deleted: a bucket policy may refuse any other write. */
+/** How the lock is encrypted at rest, even where the state is deleted: a bucket policy may refuse any other write. */
 export async function lockAtRest(check: RollbackCheck): Promise<AtRest | undefined> {
   return atRestOf(check, await check.source.storage.get(check.app.key, { firstBytes: 1 }));
 }
 
-export async function prepareWrite(runtime: Runtime, check: RollbackCheck): Promise<Prepared> {
-  const { source, app, head, target, envelope } = check;
+export async function prepareWrite(runtime: Runtime, check: RollbackCheck, lock: HeldLock): Promise<Prepared> {
+  const { source, head, target, envelope } = check;
   const serial = await nextSerial(check);
   const restored = await runtime.workers.run(rollbackTasks.restoreState, {
     target: (await download(check, target)).bytes,
@@ -73,15 +75,13 @@ export async function prepareWrite(runtime: Runtime, check: RollbackCheck): Prom
   });
   if ("problem" in restored) throw refusal("unusable-target", `This version cannot be restored. ${restored.problem}`);
 
-  const live = await source.storage.get(app.key, { firstBytes: HEADER_BYTES });
-  const same = isLive(head) ? live?.etag === head.etag && live.versionId === head.storageVersionId : live === null;
-  if (!same) throw headChanged();
+  const expected = isLive(head) ? { versionId: head.storageVersionId, etag: head.etag } : null;
+  const live = await lock.confirmHead(expected, HEADER_BYTES);
   if (!envelope && head?.status === "unreadable" && Buffer.from(live?.bytes ?? []).includes('"encrypted_data"')) {
     throw refusal(
       "encrypted",
       "The damaged head is encrypted, and plain text is never written over it. Use `tofu state push`.",
     );
   }
-  const condition = live ? { etag: live.etag } : "absent";
-  return { ...restored, serial, options: { condition, atRest: await atRestOf(check, live) } };
+  return { ...restored, serial, replacing: live, atRest: await atRestOf(check, live) };
 }

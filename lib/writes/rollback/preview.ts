@@ -29,6 +29,9 @@ export interface Effects extends Impact {
   secondOperator: boolean;
 }
 
+const NO_LOCK =
+  "This app has never been seen to use a lock that Statehouse can take, so an apply could overwrite the rollback. Make sure that none is running.";
+
 type Past = Pick<RollbackCheck, "app" | "history" | "target">;
 
 async function findLastReadable(
@@ -58,8 +61,7 @@ async function warningsOf(runtime: Runtime, check: RollbackCheck, lastReadable: 
     warnings.push({
       code: "no-lock",
       title: "A running apply would not notice this rollback",
-      message:
-        "This app has never been seen to use a lock that Statehouse can take, so an apply could overwrite the rollback. Make sure that none is running. If the app locks with DynamoDB, set STATEHOUSE_LOCK_TABLE first, or its digest will not be updated.",
+      message: [NO_LOCK, check.source.locks.unseenKind?.whenWriting].filter(Boolean).join(" "),
     });
   }
   if (check.envelope && !lastReadable.encrypted) {

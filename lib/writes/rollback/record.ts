@@ -1,5 +1,7 @@
 /** A rollback's intent and outcome, each with its audit entry. */
+
 import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { type Audited, audited } from "@/lib/access/acts/audited";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -56,8 +58,8 @@ async function markAsOurs(tx: Queryable, rollback: Rollback, contentDigest: stri
 export function recordIntent(
   { db }: Runtime,
   { id, appId }: Rollback,
-  intent: { serial: number; contentDigest: string; unlockedDigest: string | null },
-): Promise<void> {
+  intent: { serial: number; contentDigest: string; ownTrace: string | null },
+): Promise<Audited<void>> {
   return db.transaction(async (tx) => {
     const [rollback] = await tx
       .update(rollbacks)
@@ -78,7 +80,7 @@ export function recordIntent(
         ),
       );
     await markAsOurs(tx, rollback, intent.contentDigest);
-    await recordAudit(tx, rollback.requester, eventOf(rollback, "start", "began to roll {app} back to {subject}"));
+    return audited(tx, rollback.requester, eventOf(rollback, "start", "began to roll {app} back to {subject}"));
   });
 }
 

@@ -14,15 +14,15 @@ import { createToken, revokeToken } from "@/lib/access/auth/tokens";
 import { updateUser } from "@/lib/admin/people/users";
 import { decrypt } from "@/lib/core/terraform/encryption";
 import type { Context } from "@/lib/platform/runtime/context";
-import type { Source } from "@/lib/platform/runtime/sources";
 import { newLock } from "@/lib/platform/storage/port/lock-info";
+import type { Source } from "@/lib/platform/storage/port/source";
 import { StorageError } from "@/lib/platform/storage/port/storage";
 import { stateDigest } from "@/lib/platform/storage/s3/state-digest";
+import { locksOf, tableOf } from "@/lib/platform/storage/s3/testing";
 import { saveRule } from "@/lib/review/plans/rules";
 import { submitPlan } from "@/lib/review/plans/upload";
 import { ownWrites } from "@/lib/state/apps/tables";
 import { listVersions } from "@/lib/state/browse/versions";
-import { locksOf } from "@/lib/state/locks/kinds";
 import { listLocks, releaseLock } from "@/lib/state/locks/service";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { previewJson } from "./json";
@@ -96,7 +96,7 @@ async function store(texts: (string | null)[], source = sources.main, name = "ap
   const key = `${uniqueName(name)}.tfstate`;
   const { storage } = source === sources.readOnly ? readOnlyBucket : source;
   for (const text of texts) await (text === null ? storage.delete(key) : storage.put(key, Buffer.from(text)));
-  await source.lockTable?.writeDigest(key, Buffer.from(texts.at(-1) ?? ""));
+  await tableOf(source)?.writeDigest(key, Buffer.from(texts.at(-1) ?? ""));
   return open(key, source);
 }
 
@@ -109,7 +109,7 @@ function beforePut(key: string, meanwhile: () => Promise<unknown>): Context {
 }
 
 const refused = (code: string, status = 409) => ({ code, status });
-const lockBy = (who: string) => newLock({ operation: "OperationTypeApply", info: "", who, path: "" });
+const lockBy = (who: string) => newLock({ operation: "OperationTypeApply", info: "", who });
 
 describe("the preview", () => {
   test("names orphans, ghosts, secrets and plans, and takes neither a move nor a data source for one", async () => {
@@ -190,7 +190,7 @@ describe("the write", () => {
     const app = await store([big(1), stateText(40, {}), stateText(90, {}, "other"), cut, second]);
     const done = await app.rollBack();
     expect(await app.text()).toBe(big(46));
-    expect(await sources.main.lockTable?.readDigest(app.key)).toBe(stateDigest(Buffer.from(big(46))));
+    expect(await tableOf(sources.main)?.readDigest(app.key)).toBe(stateDigest(Buffer.from(big(46))));
     expect(await app.locks()).toEqual([]);
     expect((await app.history())[0]).toMatchObject({
       version: { id: done.versionId },
@@ -401,7 +401,7 @@ describe("faults", () => {
     expect(
       {
         text,
-        digest: await sources.main.lockTable?.readDigest(app.key),
+        digest: await tableOf(sources.main)?.readDigest(app.key),
         locks: await app.locks(),
         marked: await house.runtime.db.$count(ownWrites, eq(ownWrites.appId, app.id)),
         completed: count("rollback.complete ok"),
@@ -489,7 +489,7 @@ describe("faults", () => {
 
   test("recovery leaves a later writer's lock and digest alone", async () => {
     const app = await store([first, second]);
-    const table = sources.main.lockTable!;
+    const table = tableOf(sources.main)!;
     const later = Buffer.from(stateText(4, {}));
     const overtaken = intercepted(operator, async (step, call) => {
       const answer = await call();

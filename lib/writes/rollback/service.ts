@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { and, desc, eq, or, sql } from "drizzle-orm";
 import * as z from "zod";
+import { type Audited, audited, nothingDone } from "@/lib/access/acts/audited";
 import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
-import { recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { storable } from "@/lib/platform/db/columns";
@@ -40,7 +40,7 @@ function act(app: App, action: string, attempt: string): Act {
 }
 
 /** Rollbacks of one app take turns, each after settling whatever an earlier one left. */
-function inTurn(runtime: Runtime, app: App, work: () => Promise<Rollback>): Promise<Rollback> {
+function inTurn(runtime: Runtime, app: App, work: () => Promise<Audited<Rollback>>): Promise<Audited<Rollback>> {
   return runtime.leases.inTurn(leaseOf(app.id), async () => {
     const unknown = (await settleAbandoned(runtime, app.id)).find(({ status }) => status === "running");
     if (unknown) throw outcomeUnknown(unknown);
@@ -70,7 +70,7 @@ async function findRepeated(
   return earlier;
 }
 
-function askSecondOperator(context: Context, values: typeof rollbacks.$inferInsert): Promise<Rollback> {
+function askSecondOperator(context: Context, values: typeof rollbacks.$inferInsert): Promise<Audited<Rollback>> {
   return context.runtime.db.transaction(async (tx) => {
     const same = and(
       eq(rollbacks.appId, values.appId),
@@ -87,8 +87,7 @@ function askSecondOperator(context: Context, values: typeof rollbacks.$inferInse
     const rollback = await reload(tx, values);
     const text = `${context.actor.name} needs a second operator to roll ${appLabel(rollback.app)} back to ${rollback.toLabel}.`;
     await notify(tx, { event: "rollback", app: rollback.app, text, path: requestPath(rollback) });
-    await recordAudit(tx, context, eventOf(rollback, "request", "asked to roll {app} back to {subject}"));
-    return rollback;
+    return audited(tx, context, eventOf(rollback, "request", "asked to roll {app} back to {subject}"), rollback);
   });
 }
 
@@ -106,7 +105,7 @@ export async function rollBack(
   return perform(context, act(app, "start", "roll back {app}"), () =>
     inTurn(runtime, app, async () => {
       const repeated = idempotencyKey && (await findRepeated(context, app, input, idempotencyKey));
-      if (repeated) return repeated;
+      if (repeated) return nothingDone(repeated);
       // A look before locking, so that a hopeless request disturbs nobody's plan.
       const check = await checkRollback(runtime, app, input.to);
       const accepted = risks.filter((risk) => input[risk] && check.risks.includes(risk));
@@ -172,7 +171,7 @@ function answerRequest(
   context: Context,
   { id }: Rollback,
   answer: { set: Partial<Rollback>; action: string; phrase: string },
-): Promise<Rollback> {
+): Promise<Audited<Rollback>> {
   return context.runtime.db.transaction(async (tx) => {
     const [rollback] = await tx
       .update(rollbacks)
@@ -180,8 +179,7 @@ function answerRequest(
       .where(and(eq(rollbacks.id, id), eq(rollbacks.status, "awaiting")))
       .returning();
     if (!rollback) throw notAwaiting();
-    await recordAudit(tx, context, eventOf(rollback, answer.action, answer.phrase));
-    return rollback;
+    return audited(tx, context, eventOf(rollback, answer.action, answer.phrase), rollback);
   });
 }
 
@@ -202,7 +200,7 @@ export async function confirmRollback(context: Context, id: string): Promise<Rol
         action: "confirm",
         phrase: "confirmed rolling {app} back to {subject}",
       });
-      return carryOut(runtime, running, check);
+      return carryOut(runtime, running.result, check);
     });
   });
 }

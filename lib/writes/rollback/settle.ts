@@ -7,13 +7,12 @@ import { and, eq, isNotNull, or, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
-import { isStorageError, StorageError } from "@/lib/platform/storage/port/storage";
-import { stateDigest } from "@/lib/platform/storage/s3/state-digest";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { versions } from "@/lib/state/apps/tables";
-import { forgetLock } from "@/lib/state/locks/kinds";
+import { forgetLock } from "@/lib/state/locks/holders";
 import { refreshApp } from "@/lib/state/sync/refresh";
-import { lockOf, releaseLocks } from "./locking";
+import { lockRequestOf } from "./locking";
 import { type Failure, recordUnwritten, recordWritten, reload } from "./record";
 import { type Rollback, rollbacks } from "./tables";
 import { rollbackTasks } from "./tasks";
@@ -46,17 +45,6 @@ async function findWritten(runtime: Runtime, source: Source, rollback: Rollback)
   return version?.id;
 }
 
-/** Only under our own lock, and only while our version is the head: a later writer's digest is theirs. */
-async function settleDigest(runtime: Runtime, source: Source, rollback: Rollback, bytes: Uint8Array): Promise<void> {
-  const { lockTable } = source;
-  const { key } = rollback.app;
-  if (!lockTable || (await lockTable.readDigest(key)) === stateDigest(bytes)) return;
-  if (!(await lockTable.acquire(key, lockOf(source, rollback))).acquired) {
-    throw new StorageError("unavailable", "The digest cannot be updated while someone else holds the DynamoDB lock.");
-  }
-  if (await readBack(runtime, source, rollback)) await lockTable.writeDigest(key, bytes);
-}
-
 async function settleOnce(runtime: Runtime, seen: Rollback, failure: Failure): Promise<void> {
   const { db } = runtime;
   const source = sourceOf(runtime, seen.app);
@@ -70,9 +58,9 @@ async function settleOnce(runtime: Runtime, seen: Rollback, failure: Failure): P
   const rollback = await reload(db, seen);
   // A stalled process has woken and recorded its intent. The next round looks for its write.
   if (rollback.status === "running") return;
-  // If this fails the locks stay, since Terraform explains a lock better than a wrong digest.
-  if (onTop) await settleDigest(runtime, source, rollback, onTop);
-  await releaseLocks(source, rollback);
+  // If this fails the locks stay, since Terraform explains a lock better than a write that is not finished.
+  if (onTop) await source.locks.finishLate(rollback.app.key, lockRequestOf(rollback), onTop);
+  await source.locks.resume(rollback.app.key, rollback.lockId).release();
   await forgetLock(db, rollback.app, rollback.lockId);
   const versionId = onTop ? await findWritten(runtime, source, rollback) : buried;
   const overwritten = "It was written, but another write has replaced it since. Look at the history.";

@@ -27,8 +27,8 @@ export const rollbacks = pgTable("rollbacks", {
   serial: bigint("serial", { mode: "number" }),
   /** Of the bytes to be written. While it is null, nothing can have been. */
   contentDigest: text("content_digest"),
-  /** The DynamoDB digest written for an app that takes no lock, which must not pass for a sign that it does. */
-  unlockedDigest: text("unlocked_digest"),
+  /** The trace that this write leaves on an app that takes no lock, which must not pass for a sign that it does. */
+  ownTrace: text("unlocked_digest"),
   /** The version that was written. */
   versionId: text("version_id"),
   problem: text("problem"),

@@ -1,5 +1,4 @@
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
-import { stateDigest } from "@/lib/platform/storage/s3/state-digest";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { contentDigest } from "@/lib/state/apps/content-digest";
@@ -8,7 +7,6 @@ import { type Restoration, restore } from "./restore";
 export interface Restored {
   bytes: Uint8Array;
   contentDigest: string;
-  md5: string;
 }
 
 /** `previewed` is the content digest of the version that the operator saw. */
@@ -21,7 +19,7 @@ function restoreState(
   }
   try {
     const bytes = new Uint8Array(restore(input));
-    return { bytes, contentDigest: contentDigest(hasher, bytes), md5: stateDigest(bytes) };
+    return { bytes, contentDigest: contentDigest(hasher, bytes) };
   } catch (error) {
     if (isUnreadable(error)) return { problem: error.message };
     throw error;

@@ -1,7 +1,8 @@
 /** States and faults for the tests of rollback. */
+
 import { createCipheriv, pbkdf2Sync, randomBytes } from "node:crypto";
 import type { Context } from "@/lib/platform/runtime/context";
-import type { Source } from "@/lib/platform/runtime/sources";
+import { tableOf, withParts } from "@/lib/platform/storage/s3/testing";
 
 const LINEAGE = "0b1c2d3e-aaaa-bbbb-cccc-000000000001";
 
@@ -63,13 +64,10 @@ function wrap<T extends object>(target: T, intercept: Interceptor): T {
  */
 export function intercepted(context: Context, intercept: Interceptor, death?: Promise<void>): Context {
   const { runtime } = context;
-  const sources = runtime.sources.map(
-    (source): Source => ({
-      ...source,
-      storage: wrap(source.storage, intercept),
-      lockTable: source.lockTable && wrap(source.lockTable, intercept),
-    }),
-  );
+  const sources = runtime.sources.map((source) => {
+    const table = tableOf(source);
+    return withParts(source, { storage: wrap(source.storage, intercept), table: table && wrap(table, intercept) });
+  });
   const died = new Promise<never>((_, reject) => death?.then(() => reject(new Error("The process died."))));
   died.catch(() => {});
   const inTurn = <T>(name: string, work: () => Promise<T>): Promise<T> =>

@@ -1,30 +1,30 @@
 /** Lock, check, record the intent, put. `settle` does the rest, and is also all that recovery needs. */
+
+import { type Audited, withResult } from "@/lib/access/acts/audited";
 import { describeError, isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import type { HeldLock } from "@/lib/platform/storage/port/locks";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
-import { LOCK_SUFFIX } from "@/lib/platform/storage/s3/file-lock";
-import { UNVERSIONED } from "@/lib/state/sync/listing";
-import { assertAllowed, checkRollback, headChanged, type RollbackCheck } from "./check";
-import { assertStillHeld, takeLocks, usesOurLocks } from "./locking";
+import { assertAllowed, checkRollback, headChanged, type RollbackCheck, refusal } from "./check";
+import { lockForRollback, usesOurLocks } from "./locking";
 import { type Prepared, prepareWrite } from "./prepare";
 import { recordIntent } from "./record";
 import { settle } from "./settle";
 import type { Rollback } from "./tables";
 
-async function lockAndPrepare(runtime: Runtime, rollback: Rollback, seen: RollbackCheck): Promise<Prepared> {
-  const { source } = seen;
-  await takeLocks(seen, rollback);
-  // The lock was just written beside the state, so it shows whether writes there are versioned, with no permission to ask.
-  const lock = await source.storage.get(rollback.app.key + LOCK_SUFFIX, { firstBytes: 1 });
-  const versioning = lock?.versionId === UNVERSIONED ? "suspended" : "enabled";
-  const check = await checkRollback(runtime, rollback.app, rollback.toVersionId, { versioning });
+async function prepareUnder(runtime: Runtime, lock: HeldLock, rollback: Rollback): Promise<Audited<Prepared>> {
+  const check = await checkRollback(runtime, rollback.app, rollback.toVersionId, {
+    versioning: await lock.versioning(),
+  });
   assertAllowed(check, rollback);
-  const prepared = await prepareWrite(runtime, check);
-  const { serial, contentDigest, md5 } = prepared;
-  const unlockedDigest = source.lockTable && !(await usesOurLocks(runtime, check)) ? md5 : null;
-  await recordIntent(runtime, rollback, { serial, contentDigest, unlockedDigest });
-  await assertStillHeld(source, rollback);
-  return prepared;
+  const prepared = await prepareWrite(runtime, check, lock);
+  const { bytes, serial, contentDigest } = prepared;
+  const { traces } = check.source.locks;
+  const ownTrace = traces && !(await usesOurLocks(runtime, check)) ? traces.of(bytes) : null;
+  const begun = await recordIntent(runtime, rollback, { serial, contentDigest, ownTrace });
+  // Someone may have forced the lock open while the history was being read.
+  if (await lock.isHeld()) return withResult(begun, prepared);
+  throw refusal("lock-lost", "The rollback's lock was released by someone else. Nothing was written. Try again.");
 }
 
 function explainFailure(runtime: Runtime, error: unknown): ServiceError {
@@ -44,23 +44,24 @@ export function outcomeUnknown(rollback: Rollback): ServiceError {
 }
 
 /** The caller holds the app's lease, and has stored the rollback as running. Returns only if it was written. */
-export async function carryOut(runtime: Runtime, rollback: Rollback, seen: RollbackCheck): Promise<Rollback> {
-  let sent = false;
+export async function carryOut(runtime: Runtime, rollback: Rollback, seen: RollbackCheck): Promise<Audited<Rollback>> {
+  let sent: Audited<Prepared> | undefined;
   let error = new ServiceError(
     "unavailable",
     "Storage accepted the write but does not give the same bytes back. Look at the history before you try again.",
     "not-verified",
   );
   try {
-    const { bytes, options } = await lockAndPrepare(runtime, rollback, seen);
-    sent = true;
-    await seen.source.storage.put(rollback.app.key, bytes, options);
+    const lock = await lockForRollback(seen, rollback);
+    sent = await prepareUnder(runtime, lock, rollback);
+    const { bytes, replacing, atRest } = sent.result;
+    await lock.put(bytes, { replacing, atRest });
   } catch (thrown) {
     error = explainFailure(runtime, thrown);
   }
   // Even a refused put is looked for: it may be the retry of one that landed.
-  const audited = error.kind === "conflict" || error.kind === "forbidden";
-  const settled = await settle(runtime, rollback, { message: error.message, certain: !sent, audited });
-  if (settled.status === "done") return settled;
+  const refused = error.kind === "conflict" || error.kind === "forbidden";
+  const settled = await settle(runtime, rollback, { message: error.message, certain: !sent, audited: refused });
+  if (sent && settled.status === "done") return withResult(sent, settled);
   throw settled.status === "running" ? outcomeUnknown(settled) : error;
 }

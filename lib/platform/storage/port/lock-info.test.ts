@@ -12,7 +12,7 @@ test.each([
   ["2026-01-02T03:04:00.000Z", "2026-01-02T03:04:00Z"],
   ["2026-01-02T03:04:10.120Z", "2026-01-02T03:04:10.12Z"],
 ])("a lock made at %s is written as Go writes it", (created, rendered) => {
-  expect(serializeLock({ ...newLock({ ...fields, id: "one" }), created: new Date(created) })).toBe(
+  expect(serializeLock({ ...newLock({ ...fields, id: "one" }), path: fields.path, created: new Date(created) })).toBe(
     `{"ID":"one","Operation":"rollback","Info":"\\u003ca\\u003e \\u0026 b","Who":"operator@example.com","Version":"statehouse","Created":"${rendered}","Path":"bucket/app"}`,
   );
 });

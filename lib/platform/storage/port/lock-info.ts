@@ -4,6 +4,8 @@ import { randomUUID } from "node:crypto";
 export interface LockInfo {
   /** Empty when the lock is not in Terraform's form. Such a lock still blocks. */
   id: string;
+  /** Set where the store chose an id of its own, which is then the one that people see and `force-unlock` takes. */
+  storeId?: string;
   operation: string;
   info: string;
   who: string;
@@ -13,17 +15,21 @@ export interface LockInfo {
   path: string;
 }
 
-export interface NewLock {
-  id?: string;
-  operation: string;
-  info: string;
-  who: string;
-  path: string;
+/** The source adds the path. */
+export type LockRequest = Omit<LockInfo, "storeId" | "path">;
+
+export function newLock({
+  id = randomUUID(),
+  operation,
+  info,
+  who,
+}: Pick<LockInfo, "operation" | "info" | "who"> & { id?: string }): LockInfo {
+  const created = new Date(Math.floor(Date.now() / 1000) * 1000);
+  return { id, operation, info, who, version: "statehouse", created, path: "" };
 }
 
-export function newLock({ id = randomUUID(), operation, info, who, path }: NewLock): LockInfo {
-  const created = new Date(Math.floor(Date.now() / 1000) * 1000);
-  return { id, operation, info, who, version: "statehouse", created, path };
+export function shownId({ id, storeId }: Pick<LockInfo, "id" | "storeId">): string {
+  return storeId ?? id;
 }
 
 /** Never throws: whatever is in a lock's place holds the lock. */

@@ -1,35 +1,33 @@
+import { z } from "zod";
+
 /** One place where state is kept, as the variables and the config file describe it. */
-interface CommonSettings {
+export interface SourceSettings {
   /** `s3://bucket/prefix`, or `embedded`. App ids derive from it, so it must stay the same across restarts. */
   id: string;
   /** Empty, or the start that every key of this source shares. */
   prefix: string;
-  /** Terraform's `workspace_key_prefix`; `env:` by default. */
-  workspacePrefixes: string[];
   /** Opens OpenTofu-encrypted state. */
   passphrase?: string;
   /** The HTTP backend, and an import through the server, may store here. A direct import has its own keys. */
   writable: boolean;
 }
 
-export interface S3Settings extends CommonSettings {
-  kind: "s3";
-  bucket: string;
-  region: string;
-  /** A full URL. It implies path style. */
-  endpoint?: string;
-  /** Unset: the SDK's usual chain. */
-  credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
-  /** Path of a PEM file. */
-  caBundle?: string;
-  /** It has an entry in the config file, whose fields outrank the variables. */
-  inConfigFile?: true;
-  lockTable?: { name: string; endpoint?: string; region?: string };
+/** Variables that are set and not blank. */
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** `{ env: NAME }` keeps a credential out of the file. */
+export const credential = z.union([z.string(), z.strictObject({ env: z.string() })]);
+
+export function listOf(text: string | undefined): string[] {
+  return (text ?? "")
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
 }
 
-export interface FolderSettings extends CommonSettings {
-  kind: "folder";
-  directory: string;
+export function resolveCredential(given: z.infer<typeof credential> | undefined, env: Environment): string | undefined {
+  if (typeof given !== "object") return given;
+  const value = env[given.env];
+  if (!value) throw new Error(`The config file refers to the variable ${given.env}, which is not set.`);
+  return value;
 }
-
-export type SourceSettings = S3Settings | FolderSettings;

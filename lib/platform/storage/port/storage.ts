@@ -11,13 +11,21 @@ export interface Head {
 /** One entry in a key's history. */
 export interface StoredVersion {
   key: string;
-  /** The string "null" where the store keeps no versions. That id is reused, so it names no content. */
   versionId: string;
   /** A delete marker. It has an empty etag and no size. */
   deleted: boolean;
   etag: string;
   size: number;
   storedAt: Date;
+}
+
+/** The version id where the store keeps no versions. It is reused, so it names no content. */
+export const UNVERSIONED = "null";
+
+/** Changes with every write, even of the same bytes. Whole seconds, as some stores round in one listing only. */
+export function stampOf(entry: Head | StoredVersion | undefined): string | null {
+  if (!entry || ("deleted" in entry && entry.deleted)) return null;
+  return `${entry.etag} ${Math.floor(entry.storedAt.getTime() / 1000)}`;
 }
 
 /** An object's encryption at rest. Only the store that gave it understands it. */

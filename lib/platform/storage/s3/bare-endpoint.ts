@@ -1,7 +1,7 @@
 import { connect } from "node:tls";
-import { openStorage } from "../open";
-import type { S3Settings } from "../port/source-settings";
 import type { Storage } from "../port/storage";
+import { S3Storage } from "./s3-storage";
+import type { S3Settings } from "./settings";
 
 /** Undefined if nothing answers. No credential is sent, so the certificate is left for the real connection to judge. */
 function detectScheme(endpoint: string): Promise<"http" | "https" | undefined> {
@@ -23,8 +23,8 @@ function detectScheme(endpoint: string): Promise<"http" | "https" | undefined> {
 
 /** For an endpoint written as `host:9000`. The first call that reaches the server learns whether it speaks TLS. */
 export function openBareEndpoint(settings: S3Settings, endpoint: string): Storage {
-  const https = openStorage({ ...settings, endpoint: `https://${endpoint}` });
-  const stores = { https, http: openStorage({ ...settings, endpoint: `http://${endpoint}` }) };
+  const https = new S3Storage({ ...settings, endpoint: `https://${endpoint}` });
+  const stores = { https, http: new S3Storage({ ...settings, endpoint: `http://${endpoint}` }) };
   let scheme: keyof typeof stores | undefined;
   async function store(): Promise<Storage> {
     scheme ??= await detectScheme(endpoint);

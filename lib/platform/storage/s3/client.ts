@@ -2,8 +2,8 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { collectBytes } from "@/lib/platform/process/large-bytes";
-import type { S3Settings } from "../port/source-settings";
 import { clientOptions, type Patience } from "./connection";
+import type { S3Settings } from "./settings";
 
 interface Message {
   headers: Record<string, string>;

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
 import { rootCertificates } from "node:tls";
-import type { S3Settings } from "../port/source-settings";
 import { StorageError } from "../port/storage";
+import type { S3Settings } from "./settings";
 
 export interface Patience {
   attempts: number;

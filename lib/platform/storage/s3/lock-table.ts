@@ -7,17 +7,17 @@ import {
   ScanCommand,
 } from "@aws-sdk/client-dynamodb";
 import { type LockInfo, parseLock, serializeLock } from "../port/lock-info";
-import type { S3Settings } from "../port/source-settings";
-import { type Acquisition, contend, type Release, type StateLock } from "../port/state-lock";
 import { StorageError } from "../port/storage";
 import { clientOptions, DEFAULT_PATIENCE } from "./connection";
 import { readFailure } from "./failure";
 import { withRetries } from "./retry";
+import type { S3Settings } from "./settings";
 import { stateDigest } from "./state-digest";
+import { type Acquisition, contend, type Release, type StateLock } from "./state-lock";
 
 type Item = Record<string, AttributeValue>;
 
-export interface HeldLock {
+export interface TableLock {
   key: string;
   lock: LockInfo;
 }
@@ -25,7 +25,7 @@ export interface HeldLock {
 /** The lock of `dynamodb_table`, and the digest that Terraform keeps beside it. */
 export interface LockTable extends StateLock {
   /** The locks held on any key of this bucket. */
-  list(): Promise<HeldLock[]>;
+  list(): Promise<TableLock[]>;
   readDigest(key: string): Promise<string | null>;
   /** Records the digest of a state's bytes. Terraform refuses a state that does not match it. */
   writeDigest(key: string, bytes: Uint8Array): Promise<void>;
@@ -85,9 +85,9 @@ class DynamoLockTable implements LockTable {
     return (await this.#get(key)) === undefined ? "absent" : "held-by-another";
   }
 
-  async list(): Promise<HeldLock[]> {
+  async list(): Promise<TableLock[]> {
     const start = `${this.#settings.bucket}/`;
-    const held: HeldLock[] = [];
+    const held: TableLock[] = [];
     let after: Item | undefined;
     do {
       const input = {

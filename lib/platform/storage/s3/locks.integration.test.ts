@@ -10,8 +10,10 @@ import { openLockTable } from "./lock-table";
 import { stateDigest } from "./state-digest";
 
 const key = "team/shop.tfstate";
-const ours = (path = key) =>
-  newLock({ operation: "rollback", info: 'To <v1> & "back" \u2028é\b', who: "operator@example.com", path });
+const ours = (path = key) => ({
+  ...newLock({ operation: "rollback", info: 'To <v1> & "back" \u2028é\b', who: "operator@example.com" }),
+  path,
+});
 const HOLD_UNTIL_GO = `resource "terraform_data" "slow" {
   provisioner "local-exec" { command = "for i in $(seq 1200); do [ -e go ] && break; sleep 0.1; done" }
 }`;

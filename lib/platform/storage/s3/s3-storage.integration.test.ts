@@ -13,7 +13,7 @@ import {
   withClient,
 } from "@/e2e/harness/minio";
 import { freePort, hasTools } from "@/e2e/harness/tools";
-import { openStorage } from "../open";
+import { openSource } from "../open";
 
 const content = Buffer.from("{}");
 
@@ -60,7 +60,7 @@ describe.skipIf(!hasTools("minio", "mc", "openssl"))("S3 as people run it", () =
     ["a missing bucket", () => ({ ...plain.settings, bucket: "absent" }), /no bucket named absent.*STATEHOUSE_SOURCES/],
   ])("%s fails every call with the fix, and quotes no credential", async (_cause, build, message) => {
     const settings = await build();
-    const storage = openStorage(settings);
+    const storage = openSource(settings).storage;
     const calls = [
       () => all(storage.listHeads("")),
       () => all(storage.listVersions("")),
@@ -81,7 +81,7 @@ describe.skipIf(!hasTools("minio", "mc", "openssl"))("S3 as people run it", () =
 
   test("a wrong clock is corrected from the server's answer", async () => {
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 3_600_000, shouldAdvanceTime: true });
-    expect(await openStorage(plain.settings).get("absent")).toBeNull();
+    expect(await openSource(plain.settings).get("absent")).toBeNull();
   });
 
   test("a read-only key reads everything, and each write names its missing permission", async () => {

@@ -10,7 +10,6 @@ import {
   type S3Client,
 } from "@aws-sdk/client-s3";
 import { assertCondition, conditionFailed } from "../port/condition";
-import type { S3Settings } from "../port/source-settings";
 import {
   type AtRest,
   type GetOptions,
@@ -29,6 +28,7 @@ import { type Failure, readFailure } from "./failure";
 import { interleave } from "./interleave";
 import { atRestInput, bareEtag, readAtRest, wholeSize } from "./objects";
 import { withRetries } from "./retry";
+import type { S3Settings } from "./settings";
 
 /** User metadata that tells our write from another of the same bytes. */
 const WRITE_ID = "statehouse-write";

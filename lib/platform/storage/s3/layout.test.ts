@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { belongsTo, isStateKey, nameApp, prefixesToList } from "./naming";
+import { s3Layout } from "./layout";
 
-const source = (prefix = "", ...more: string[]) => ({ id: "s3://b", prefix, workspacePrefixes: ["env:", ...more] });
+const source = (prefix = "", ...more: string[]) => s3Layout({ prefix, workspacePrefixes: ["env:", ...more] });
 
 test.each([
   ["shop.tfstate", source(), "shop", "default"],
@@ -16,14 +16,14 @@ test.each([
   ["dev/shop", source("", ""), "shop", "dev"],
   ["env:/shop", source(), "env:/shop", "default"],
 ])("%s is named after its path and workspace", (key, layout, name, workspace) => {
-  expect(nameApp(layout, key)).toEqual({ name, workspace });
+  expect(layout.nameOf(key)).toEqual({ name, workspace });
 });
 
 test("a prefix includes its apps' workspaces at the bucket's root, and no one else's", () => {
-  expect(prefixesToList(source())).toEqual([""]);
-  expect(prefixesToList(source("team/"))).toEqual(["team/", "env:/"]);
-  expect(belongsTo(source("team/"), "env:/dev/team/shop")).toBe(true);
-  expect(belongsTo(source("team/"), "env:/dev/team2/shop")).toBe(false);
+  expect(source().prefixes).toEqual([""]);
+  expect(source("team/").prefixes).toEqual(["team/", "env:/"]);
+  expect(source("team/").includes("env:/dev/team/shop")).toBe(true);
+  expect(source("team/").includes("env:/dev/team2/shop")).toBe(false);
 });
 
 test("locks, backups and Statehouse's own objects are never apps", () => {
@@ -37,8 +37,8 @@ test("locks, backups and Statehouse's own objects are never apps", () => {
     "x/.terraform/terraform.tfstate",
     ".statehouse/refused/a.tfstate",
   ];
-  expect(never.filter((key) => isStateKey(key) !== "no")).toEqual([]);
-  expect(["a.tfstate", "a", "a.tfstate.gz", "a.tfstate.d/dev/terraform.tfstate"].map(isStateKey)).toEqual([
+  expect(never.filter((key) => source().isState(key) !== "no")).toEqual([]);
+  expect(["a.tfstate", "a", "a.tfstate.gz", "a.tfstate.d/dev/terraform.tfstate"].map(source().isState)).toEqual([
     "yes",
     "maybe",
     "maybe",

@@ -1,18 +1,41 @@
-import { join } from "node:path";
-import type { S3Settings, SourceSettings } from "@/lib/platform/storage/port/source-settings";
-import type { Credential, SourceEntry } from "./config-file";
+import { z } from "zod";
+import { credential, type Environment, listOf, resolveCredential, type SourceSettings } from "../port/source-settings";
+import { DEFAULT_WORKSPACE_PREFIX } from "./target";
 
-/** Variables that are set and not blank. */
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-const EMBEDDED_SOURCE = "embedded";
-
-function listOf(text: string | undefined): string[] {
-  return (text ?? "")
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
+export interface S3Settings extends SourceSettings {
+  kind: "s3";
+  bucket: string;
+  /** Terraform's `workspace_key_prefix`; `env:` by default. */
+  workspacePrefixes: string[];
+  region: string;
+  /** A full URL. It implies path style. */
+  endpoint?: string;
+  /** Unset: the SDK's usual chain. */
+  credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+  /** Path of a PEM file. */
+  caBundle?: string;
+  /** It has an entry in the config file, whose fields outrank the variables. */
+  inConfigFile?: true;
+  lockTable?: { name: string; endpoint?: string; region?: string };
 }
+
+/** A source in the config file. */
+export const s3Entry = z.strictObject({
+  url: z.string(),
+  endpoint: z.string().optional(),
+  region: z.string().optional(),
+  accessKeyId: credential.optional(),
+  secretAccessKey: credential.optional(),
+  sessionToken: credential.optional(),
+  caBundle: z.string().optional(),
+  workspacePrefix: z.union([z.string(), z.array(z.string())]).optional(),
+  passphrase: credential.optional(),
+  lockTable: z.string().optional(),
+  lockTableEndpoint: z.string().optional(),
+  lockTableRegion: z.string().optional(),
+  writable: z.boolean().optional(),
+});
+type S3Entry = z.infer<typeof s3Entry>;
 
 function parseSourceUrl(url: string): { id: string; bucket: string; prefix: string } {
   const match = /^s3:\/\/([\w.-]+)(?:\/+(.*?))?\/*$/i.exec(url);
@@ -40,14 +63,7 @@ function checkEndpoint(endpoint: string | undefined, bucket: string): string | u
   return endpoint.replace(/\/+$/, "");
 }
 
-function resolveCredential(credential: Credential | undefined, env: Environment): string | undefined {
-  if (typeof credential !== "object") return credential;
-  const value = env[credential.env];
-  if (!value) throw new Error(`The config file refers to the variable ${credential.env}, which is not set.`);
-  return value;
-}
-
-function credentialsOf(entry: SourceEntry, env: Environment): S3Settings["credentials"] {
+function credentialsOf(entry: S3Entry, env: Environment): S3Settings["credentials"] {
   const own = entry.accessKeyId !== undefined || entry.secretAccessKey !== undefined;
   const [accessKeyId, secretAccessKey, sessionToken] = own
     ? [entry.accessKeyId, entry.secretAccessKey, entry.sessionToken].map((value) => resolveCredential(value, env))
@@ -63,12 +79,12 @@ function credentialsOf(entry: SourceEntry, env: Environment): S3Settings["creden
   return undefined;
 }
 
-function workspacePrefixesOf(entry: Pick<SourceEntry, "workspacePrefix">, env: Environment): string[] {
+export function workspacePrefixesOf(entry: Pick<S3Entry, "workspacePrefix">, env: Environment): string[] {
   const configured = [entry.workspacePrefix ?? listOf(env.STATEHOUSE_WORKSPACE_PREFIX)].flat();
-  return [...new Set(["env:", ...configured.map((prefix) => prefix.replace(/^\/+|\/+$/g, ""))])];
+  return [...new Set([DEFAULT_WORKSPACE_PREFIX, ...configured.map((prefix) => prefix.replace(/^\/+|\/+$/g, ""))])];
 }
 
-function s3Source(entry: SourceEntry, env: Environment): S3Settings {
+export function readS3Settings(entry: S3Entry, env: Environment): S3Settings {
   const place = parseSourceUrl(entry.url);
   const lockTable = entry.lockTable ?? env.STATEHOUSE_LOCK_TABLE;
   const lockEndpoint = env.AWS_ENDPOINT_URL_DYNAMODB ?? env.AWS_DYNAMODB_ENDPOINT ?? env.AWS_ENDPOINT_URL;
@@ -89,25 +105,4 @@ function s3Source(entry: SourceEntry, env: Environment): S3Settings {
       ? { name: lockTable, endpoint: entry.lockTableEndpoint ?? lockEndpoint, region: entry.lockTableRegion }
       : undefined,
   };
-}
-
-/** The config file's entry wins over the same address in STATEHOUSE_SOURCES. */
-export function readSources(env: Environment, entries: SourceEntry[], dataDirectory: string): SourceSettings[] {
-  const configured = entries.map((entry): S3Settings => ({ ...s3Source(entry, env), inConfigFile: true }));
-  const repeated = configured.find((source, index) => configured.findIndex(({ id }) => id === source.id) !== index);
-  if (repeated) throw new Error(`The config file lists ${repeated.id} twice. Keep one entry for each address.`);
-  const listed = listOf(env.STATEHOUSE_SOURCES).map((url) => s3Source({ url }, env));
-  const sources = [...new Map([...listed, ...configured].map((source) => [source.id, source])).values()];
-  if (sources.length > 0) return sources;
-  return [
-    {
-      kind: "folder",
-      id: EMBEDDED_SOURCE,
-      directory: join(dataDirectory, "store"),
-      prefix: "",
-      workspacePrefixes: workspacePrefixesOf({}, env),
-      passphrase: env.STATEHOUSE_PASSPHRASE,
-      writable: true,
-    },
-  ];
 }

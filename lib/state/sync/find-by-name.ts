@@ -2,24 +2,16 @@
 
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { Source } from "@/lib/platform/runtime/sources";
+import type { Source } from "@/lib/platform/storage/port/source";
+import { couldBeHidden, isStateKey, splitStateName } from "@/lib/platform/storage/port/state-names";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
-import { appIdOf, isStateKey, nameApp } from "@/lib/state/apps/naming";
+import { type AppAtKey, appAt } from "@/lib/state/apps/naming";
 import { findApp } from "./record-history";
 
 const SUFFIX = ".tfstate";
 /** With room for a prefix and a suffix under S3's limit on a key, and MinIO's on each part of one. */
 const MAX_NAME_BYTES = 600;
 const MAX_PART_BYTES = 220;
-
-/** An app, which need not exist yet. */
-export interface Place {
-  id: string;
-  key: string;
-  name: string;
-  workspace: string;
-  source: Source;
-}
 
 function fileOf(name: string): string {
   return name.endsWith(SUFFIX) ? name : name + SUFFIX;
@@ -32,9 +24,7 @@ function problemWith(name: string): string | undefined {
   if (/[\p{Cc}\p{Cs}\\]/u.test(name)) return "it holds a control character or a backslash";
   if (Buffer.byteLength(name) > MAX_NAME_BYTES || parts.some((part) => Buffer.byteLength(part) > MAX_PART_BYTES))
     return `it is longer than ${MAX_NAME_BYTES} bytes, or a part of it is longer than ${MAX_PART_BYTES}`;
-  // MinIO hides the keys under a folder that has the name of an object.
-  if (parts.slice(0, -1).some((part) => /\.(tfstate|tflock)$/.test(part)))
-    return "a folder in it is named like a state";
+  if (couldBeHidden(name)) return "a folder in it is named like a state";
   if (isStateKey(fileOf(name)) !== "yes") return "it names a backup, or a folder that Terraform or Statehouse uses";
   return undefined;
 }
@@ -52,41 +42,37 @@ export function writableSources(runtime: Runtime): Source[] {
   throw new ServiceError("conflict", message, "not-writable");
 }
 
-function placesIn(source: Source, name: string): Place[] {
-  const { prefix } = source.settings;
-  const file = fileOf(name);
-  // The S3 backend puts a workspace's folder ahead of the prefix.
-  const keys = new Set([prefix + file, file.replace(/^(env:\/[^/]+\/)?/, (folder) => folder + prefix)]);
-  return [...keys].map((key) => ({ id: appIdOf(source, key), key, ...nameApp(source.settings, key), source }));
+function candidatesIn(source: Source, name: string): AppAtKey[] {
+  const { path, workspace } = splitStateName(fileOf(name));
+  return source.keys.keysFor(path, workspace).map((key) => appAt(source, key));
 }
 
-export function isOutsidePrefix({ key, source }: Place): boolean {
+export function isOutsidePrefix({ key, source }: AppAtKey): boolean {
   return !key.startsWith(source.settings.prefix);
 }
 
 /**
- * The place that has this state, or else every place that could, best first. It asks storage, since the index may lag
+ * The key that has this state, or else every key that could, best first. It asks storage, since the index may lag
  * and a wrong "no state" makes Terraform create everything again. For the same reason a fault is thrown.
  */
-export async function findPlaces(runtime: Runtime, sources: Source[], name: string): Promise<[Place, ...Place[]]> {
-  const places = sources.flatMap((source) => placesIn(source, checkName(name)));
-  if (places.length === 1) return places as [Place];
-  const known: Place[] = [];
-  const unused: Place[] = [];
-  for (const place of places) {
-    const indexed = await findApp(runtime.db, place.id);
+export async function findByName(
+  runtime: Runtime,
+  sources: Source[],
+  name: string,
+): Promise<[AppAtKey, ...AppAtKey[]]> {
+  const candidates = sources.flatMap((source) => candidatesIn(source, checkName(name)));
+  if (candidates.length === 1) return candidates as [AppAtKey];
+  const known: AppAtKey[] = [];
+  const unused: AppAtKey[] = [];
+  for (const app of candidates) {
+    const indexed = await findApp(runtime.db, app.id);
     try {
-      if (await place.source.storage.get(place.key, { firstBytes: 1 })) return [place];
-      (indexed ? known : unused).push(place);
+      if (await app.source.storage.get(app.key, { firstBytes: 1 })) return [app];
+      (indexed ? known : unused).push(app);
     } catch (error) {
       // Keys that are confined to the prefix cannot have written outside it.
-      if (indexed || !isOutsidePrefix(place) || !isStorageError(error, "forbidden")) throw error;
+      if (indexed || !isOutsidePrefix(app) || !isStorageError(error, "forbidden")) throw error;
     }
   }
-  return (known.length > 0 ? known : unused) as [Place, ...Place[]];
-}
-
-/** Makes a check and the write that depends on it one step, across replicas too. */
-export function inTurn<T>(runtime: Runtime, place: Place, work: () => Promise<T>): Promise<T> {
-  return runtime.leases.inTurn(`backend ${place.id}`, work);
+  return (known.length > 0 ? known : unused) as [AppAtKey, ...AppAtKey[]];
 }

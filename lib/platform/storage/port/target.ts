@@ -1,5 +1,4 @@
 /** Terraform applies to the backend recorded in the plan file, whatever the working directory says. */
-import { posix } from "node:path";
 import * as z from "zod";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 
@@ -15,8 +14,10 @@ export const backendTarget = z.object({
 
 export type BackendTarget = z.infer<typeof backendTarget>;
 
-/** The object that an s3 backend writes. */
-export function objectKeyOf({ key, workspace, workspacePrefix = "env:" }: BackendTarget): string | undefined {
-  if (key === undefined || workspace === DEFAULT_WORKSPACE) return key;
-  return posix.join(workspacePrefix, workspace, key);
+/** What is known of one type of backend without a source for it, as in CI. */
+export interface BackendType {
+  /** Picks what names the state from a backend's settings. */
+  fieldsIn(setting: (name: string) => string | undefined): Pick<BackendTarget, "bucket" | "key" | "workspacePrefix">;
+  /** The object that it writes. */
+  keyOf(target: BackendTarget): string | undefined;
 }

@@ -1,12 +1,13 @@
-import type { LockInfo } from "./lock-info";
-import { type AtRest, StorageError } from "./storage";
+import type { LockInfo } from "../port/lock-info";
+import type { LockKind } from "../port/locks";
+import { type AtRest, StorageError } from "../port/storage";
 
 export type Acquisition = { acquired: true } | { acquired: false; holder: LockInfo };
 export type Release = "released" | "absent" | "held-by-another";
 
 /** One of Terraform's own kinds of lock. Every `key` is the state's key. */
 export interface StateLock {
-  readonly kind: "file" | "dynamodb";
+  readonly kind: LockKind;
   read(key: string): Promise<LockInfo | null>;
   /** Succeeds too when the lock is already held under this id. A lock file takes `atRest`, or else the state's. */
   acquire(key: string, info: LockInfo, atRest?: AtRest): Promise<Acquisition>;

@@ -1,0 +1,56 @@
+/** Writing a state as the S3 backend does. The store does not know of its locks, so no write needs one. */
+import { conditionFailed } from "../port/condition";
+import type { HeldLock, LockKind, StateWriter } from "../port/locks";
+import { type Storage, UNVERSIONED } from "../port/storage";
+import { fileLock, LOCK_SUFFIX } from "./file-lock";
+import type { LockTable } from "./lock-table";
+import type { StateLock } from "./state-lock";
+
+export interface S3Parts {
+  storage: Storage;
+  table?: LockTable;
+}
+
+/** In the order that Terraform takes them. */
+export function kindsOf({ storage, table }: S3Parts): StateLock[] {
+  return table ? [fileLock(storage), table] : [fileLock(storage)];
+}
+
+export function stateWriter({ storage, table }: S3Parts, key: string): StateWriter {
+  return {
+    put: (bytes, { replacing, atRest }) =>
+      storage.put(key, bytes, { condition: replacing ? { etag: replacing.etag } : "absent", atRest }),
+    delete: () => storage.delete(key),
+    finish: async (head) => (head ? table?.writeDigest(key, head) : table?.deleteDigest(key)),
+  };
+}
+
+export function heldLock(parts: S3Parts, key: string, id: string): HeldLock {
+  const { storage } = parts;
+  return {
+    ...stateWriter(parts, key),
+    async confirmHead(expected, firstBytes) {
+      const live = await storage.get(key, { firstBytes });
+      if (live?.etag === expected?.etag && live?.versionId === expected?.versionId) return live;
+      throw conditionFailed(key, expected ?? "absent");
+    },
+    async versioning() {
+      // The lock was just written beside the state, so it shows whether writes there are versioned.
+      const lock = await storage.get(key + LOCK_SUFFIX, { firstBytes: 1 });
+      return lock?.versionId === UNVERSIONED ? "suspended" : "enabled";
+    },
+    async isHeld() {
+      for (const kind of kindsOf(parts)) if ((await kind.read(key))?.id !== id) return false;
+      return true;
+    },
+    async release() {
+      const [released, failures]: [LockKind[], unknown[]] = [[], []];
+      for (const lock of kindsOf(parts).reverse()) {
+        const outcome = await lock.release(key, id).catch((error: unknown) => void failures.push(error));
+        if (outcome === "released") released.push(lock.kind);
+      }
+      if (failures.length > 0) throw failures[0];
+      return released;
+    },
+  };
+}
