@@ -108,7 +108,7 @@ function scan(text: string, maxDepth: number): Edit[] {
   if (needed > heapBytes * 0.75) {
     const advice = "Raise STATEHOUSE_WORKER_MEMORY_MB and restart.";
     throw new UnreadableError(
-      "too-large",
+      "out-of-memory",
       `This file needs more than a worker's ${heapBytes / 2 ** 20} MB of memory. ${advice}`,
     );
   }

@@ -8,6 +8,8 @@ export type UnreadableCode =
   | "not-json"
   | "truncated"
   | "too-large"
+  /** It needs more than a worker has, so it is read again on the next start. */
+  | "out-of-memory"
   | "too-deep"
   /** A state where a plan is wanted, or the reverse. */
   | "wrong-kind"

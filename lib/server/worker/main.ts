@@ -40,7 +40,11 @@ async function replyTo({ name, input }: TaskRequest): Promise<TaskReply> {
     if (isServiceError(error)) return { refusal: { kind: error.kind, message: error.message, code: error.code } };
     if (!isUnreadable(error)) throw error;
     return {
-      refusal: { kind: error.code === "too-large" ? "too-large" : "invalid", message: error.message, code: error.code },
+      refusal: {
+        kind: ["too-large", "out-of-memory"].includes(error.code) ? "too-large" : "invalid",
+        message: error.message,
+        code: error.code,
+      },
     };
   }
 }

@@ -1,6 +1,7 @@
 import { bigint, boolean, integer, numeric, pgTable, smallint, text } from "drizzle-orm/pg-core";
 import type { Action, Counts } from "@/lib/core/diff/model";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
+import type { UnreadableCode } from "@/lib/core/terraform/unreadable";
 import { bytes, instant, jsonText } from "@/lib/platform/db/columns";
 import type { LockInfo } from "@/lib/platform/storage/port/lock-info";
 import type { LockKind } from "@/lib/platform/storage/port/locks";
@@ -75,6 +76,9 @@ export interface Summary extends Counts {
   outputs: number;
 }
 
+/** Why a version cannot be read. `gone` is for bytes that the bucket dropped first, and `internal` for a fault of ours. */
+export type ProblemCode = UnreadableCode | "gone" | "internal";
+
 export const versions = pgTable("versions", {
   id: text("id").primaryKey(),
   appId: text("app_id").notNull(),
@@ -88,6 +92,7 @@ export const versions = pgTable("versions", {
   /** The bucket no longer has it. What was indexed stays. */
   gone: boolean("gone").notNull().default(false),
   problem: text("problem"),
+  problemCode: text("problem_code").$type<ProblemCode>(),
   serial: numeric("serial", { mode: "number" }),
   lineage: text("lineage"),
   terraformVersion: text("terraform_version"),

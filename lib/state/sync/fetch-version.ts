@@ -1,7 +1,7 @@
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { looksLikeState } from "@/lib/core/terraform/sniff";
 import type { Source } from "@/lib/platform/storage/port/source";
-import type { App, Version, Writer } from "@/lib/state/apps/tables";
+import type { App, ProblemCode, Version, Writer } from "@/lib/state/apps/tables";
 import { downloadVersion, downloadWriter } from "./download";
 
 /** Above this, an object's start must look like state before the rest is fetched. */
@@ -18,23 +18,23 @@ export interface Download extends AppVersion {
   content: Uint8Array | Partial<Version>;
 }
 
-export function unreadable(version: Version, problem: string): Partial<Version> {
-  return version.status === "indexed" ? {} : { status: "unreadable", problem };
+export function unreadable(version: Version, problemCode: ProblemCode, problem: string): Partial<Version> {
+  return version.status === "indexed" ? {} : { status: "unreadable", problem, problemCode };
 }
 
 async function contentOf(source: Source, app: App, version: Version): Promise<Download["content"]> {
   const megabytes = Math.round(version.size / 2 ** 20);
   if (version.size > MAX_FILE_BYTES)
-    return unreadable(version, `It is ${megabytes} MB, and the limit is ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+    return unreadable(version, "too-large", `It is ${megabytes} MB, and the limit is ${MAX_FILE_BYTES / 2 ** 20} MB.`);
   if (version.size > SNIFF_ABOVE_BYTES) {
     const start = await downloadVersion(source, app, version, 65_536);
     if (start && !looksLikeState(start.bytes))
-      return unreadable(version, `These ${megabytes} MB do not begin like a Terraform state.`);
+      return unreadable(version, "not-terraform", `These ${megabytes} MB do not begin like a Terraform state.`);
   }
   const object = await downloadVersion(source, app, version);
   return (
     object?.bytes ?? {
-      ...unreadable(version, "The bucket no longer had this version when Statehouse came to read it."),
+      ...unreadable(version, "gone", "The bucket no longer had this version when Statehouse came to read it."),
       gone: true,
     }
   );

@@ -165,7 +165,8 @@ async function readIsolatingFaults(runtime: Runtime, downloads: Download[], run:
     if (!isServiceError(error)) throw error;
     if (downloads.length === 1) {
       runtime.log.warn({ app: first.app.id, version: first.version.id }, `sync: ${error.message}`);
-      return readAndStore(runtime, [{ ...first, content: unreadable(first.version, error.message) }], run);
+      const code = error.code === "out-of-memory" ? error.code : "internal";
+      return readAndStore(runtime, [{ ...first, content: unreadable(first.version, code, error.message) }], run);
     }
     const half = downloads.length >> 1;
     for (const part of [downloads.slice(0, half), downloads.slice(half)]) await readIsolatingFaults(runtime, part, run);

@@ -1,4 +1,4 @@
-import { and, eq, inArray, like, or, sql } from "drizzle-orm";
+import { and, eq, inArray, or, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -56,7 +56,7 @@ async function adoptSettings(runtime: Runtime, source: Source): Promise<void> {
   const ofSource = eq(apps.sourceId, source.id);
   await runtime.db.transaction(async (tx) => {
     const worthRetrying = or(
-      like(versions.problem, "%STATEHOUSE_WORKER_MEMORY_MB%"),
+      eq(versions.problemCode, "out-of-memory"),
       source.settings.passphrase ? eq(versions.status, "encrypted") : undefined,
     );
     const retried = await tx

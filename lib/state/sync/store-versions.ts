@@ -22,12 +22,13 @@ async function storeHeaders(tx: Transaction, read: ReadVersion[]): Promise<void>
     writer: writer && JSON.stringify(writer),
   }));
   await tx.execute(sql`
-    update versions set status = given.status, problem = given.problem, serial = given.serial::numeric,
-      lineage = given.lineage, terraform_version = given.tool, format = given.format, encrypted = given.encrypted::boolean,
+    update versions set status = given.status, problem = given.problem, problem_code = given.code,
+      serial = given.serial::numeric, lineage = given.lineage, terraform_version = given.tool,
+      format = given.format, encrypted = given.encrypted::boolean,
       resources = given.resources::int, content_digest = given.digest, writer = coalesce(given.writer, versions.writer),
       gone = versions.gone or given.gone::boolean, reread = false
-    from ${columnsOf(rows, ["id", "status", "problem", "serial", "lineage", "terraformVersion", "format", "encrypted", "resources", "contentDigest", "writer", "gone"])}
-      as given (id, status, problem, serial, lineage, tool, format, encrypted, resources, digest, writer, gone)
+    from ${columnsOf(rows, ["id", "status", "problem", "problemCode", "serial", "lineage", "terraformVersion", "format", "encrypted", "resources", "contentDigest", "writer", "gone"])}
+      as given (id, status, problem, code, serial, lineage, tool, format, encrypted, resources, digest, writer, gone)
     where versions.id = given.id and (versions.status = 'pending' or versions.reread)`);
 }
 

@@ -35,6 +35,7 @@ function describeUnreadable({ code, message, envelope }: UnreadableError): Parti
   return {
     status: encrypted ? "encrypted" : "unreadable",
     problem: message,
+    problemCode: code,
     encrypted,
     serial: envelope?.serial ?? null,
     lineage: storableOrNull(envelope?.lineage),
@@ -69,6 +70,7 @@ function describeState({ state, ids }: MaskedStates["states"][number]): IndexedF
     fields: {
       status: "indexed",
       problem: null,
+      problemCode: null,
       serial: state.serial,
       lineage: storableOrNull(state.lineage),
       terraformVersion: storableOrNull(state.terraformVersion),
