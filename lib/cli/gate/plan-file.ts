@@ -5,7 +5,7 @@ import { unzipSync } from "fflate";
 import { isEnvelope, openEnvelope } from "@/lib/core/terraform/encryption";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
-import type { ValueMap } from "@/lib/core/terraform/value";
+import type { UnmaskedMap } from "@/lib/core/terraform/value";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { readTarget } from "@/lib/platform/storage/backends";
 import type { BackendTarget } from "@/lib/platform/storage/port/target";
@@ -33,10 +33,10 @@ const FIELDS = { backend: 13, type: 1, config: 2, workspace: 3, msgpack: 1 };
 const MEMBERS = ["tfplan", "tfstate", ".terraform.lock.hcl"];
 const MAKE_ONE = "Make one with `terraform plan -out=tfplan`.";
 
-function jsonIn(bytes: Buffer): ValueMap | undefined {
+function jsonIn(bytes: Buffer): UnmaskedMap | undefined {
   try {
     const document: unknown = JSON.parse(bytes.toString());
-    return typeof document === "object" && document !== null ? (document as ValueMap) : undefined;
+    return typeof document === "object" && document !== null ? (document as UnmaskedMap) : undefined;
   } catch {
     return undefined;
   }

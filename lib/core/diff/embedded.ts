@@ -1,6 +1,6 @@
 /** Opens the documents and encodings inside strings. */
 import { decodeText } from "@/lib/core/terraform/encoded";
-import { parseJsonValue } from "@/lib/core/terraform/exact-json";
+import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
 import {
   isList,
   isMap,
@@ -55,14 +55,14 @@ function parseBoth(before: Text, after: Text): Opened | undefined {
   return { layers: parsed.layers, before: liftTokens(parsed.before), after: liftTokens(parsed.after) };
 }
 
-/** The object or array that a string holds as JSON. */
-export function parseJsonDocument(text: string): Value | undefined {
-  return /^\s*[[{]/.test(text) ? parseJsonValue(text) : undefined;
+/** The object or array in a string that is part of a masked value. Never for the text of a file. */
+export function parseMaskedJson(maskedText: string): Value | undefined {
+  return parseEmbeddedJson(maskedText) as Value | undefined;
 }
 
 function parseJsonPair(oldText: string, newText: string): Opened | undefined {
-  const before = parseJsonDocument(oldText);
-  const after = before && parseJsonDocument(newText);
+  const before = parseMaskedJson(oldText);
+  const after = before && parseMaskedJson(newText);
   return before && after ? { layers: ["json"], before, after } : undefined;
 }
 

@@ -1,6 +1,6 @@
 /** The small language that rules are written in: patterns for resource types and for attribute paths. */
 
-import { parseJsonDocument } from "@/lib/core/diff/embedded";
+import { parseMaskedJson } from "@/lib/core/diff/embedded";
 import type { Change } from "@/lib/core/diff/model";
 import { childOf, isList, isMap, isPartial, type Path, type Shown } from "@/lib/core/terraform/value";
 import { globMatches } from "@/lib/core/text/glob";
@@ -30,7 +30,7 @@ export function select(root: Shown | undefined, dotted: string, path: Path = [])
   if (dotted === "") return [{ path, value: root }];
   const text = isPartial(root) ? root.text : root;
   // The text is already masked, so what it parses to can be shown.
-  if (typeof text === "string") return select(parseJsonDocument(text) as Shown | undefined, dotted, path);
+  if (typeof text === "string") return select(parseMaskedJson(text) as Shown | undefined, dotted, path);
   if (!isMap(root)) return [];
   const dot = dotted.indexOf(".");
   const step = dot < 0 ? dotted : dotted.slice(0, dot);

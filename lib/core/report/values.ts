@@ -1,7 +1,7 @@
 /** Values and rows as lines. */
 
 import { pathLabel } from "@/lib/core/diff/cursor";
-import { parseJsonDocument } from "@/lib/core/diff/embedded";
+import { parseMaskedJson } from "@/lib/core/diff/embedded";
 import type { AttributeChange, Change, TextLine } from "@/lib/core/diff/model";
 import { decodeText } from "@/lib/core/terraform/encoded";
 import {
@@ -58,7 +58,7 @@ function layout(value: Shown): string[] {
   if (typeof text === "string") {
     const encoding = opened?.encoding ? `${opened.encoding} of ` : "";
     // The text is already masked, so what it parses to can be shown.
-    const document = text.length > 60 ? (parseJsonDocument(text) as Shown | undefined) : undefined;
+    const document = text.length > 60 ? (parseMaskedJson(text) as Shown | undefined) : undefined;
     if (document) return prefixed(`${encoding}JSON `, layout(document));
     if (!text.trimEnd().includes("\n")) return [encoding + inline(text)];
     return [`${encoding}<<EOT`, ...indent(text.replace(/\n$/, "").split("\n")), "EOT"];
@@ -106,7 +106,7 @@ export function rowLines(row: AttributeChange, label: string = row.label || "(th
   if (before === undefined) return valueLines(label, after ?? null, "add", "+", comment);
   if (after === undefined) return valueLines(label, before, "remove", "-", comment);
   // In a script or in YAML, whitespace can carry meaning.
-  const json = only === "whitespace" && parseJsonDocument(isPartial(after) ? after.text : String(after));
+  const json = only === "whitespace" && parseMaskedJson(isPartial(after) ? after.text : String(after));
   if (only && (json || !lines || (only !== "whitespace" && only !== "formatting"))) {
     const order = only === "order" ? `${inline(before)} → ${inline(after)}` : "";
     return [head(`: ${ONLY[only]}${order && order.length <= WIDTH ? `, ${order}` : ""}`)];

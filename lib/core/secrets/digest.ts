@@ -1,6 +1,6 @@
 /** Keyed hashes of values. Masking a part of a value does not change the digest of the whole. */
-import type { RawInstance, RawValue } from "@/lib/core/terraform/raw";
-import { entriesOf, isBigNumber, isList, isMap, isPartial, isSecret, type Value } from "@/lib/core/terraform/value";
+import { openRaw, type RawInstance, type RawValue } from "@/lib/core/terraform/raw";
+import { entriesOf, isBigNumber, isList, isMap, isPartial, isSecret, type Unmasked } from "@/lib/core/terraform/value";
 import type { Hasher } from "./model";
 
 const STAND_IN = /^\(sensitive [\da-f]{12}\)$/;
@@ -15,7 +15,7 @@ export function standIn(key: string, hasher: Hasher): string {
   return `(sensitive ${Buffer.from(hasher.structure(`key ${key}`), "base64url").toString("hex", 0, 6)})`;
 }
 
-export function digestOf(value: Value, hasher: Hasher): string {
+export function digestOf(value: Unmasked, hasher: Hasher): string {
   if (typeof value === "string") return hasher.text(value);
   if (isSecret(value) || isPartial(value)) return value.digest;
   if (isList(value)) return hasher.structure(`[${value.map((item) => digestOf(item, hasher)).join()}`);
@@ -65,9 +65,9 @@ function sortedCopy(map: Tree): Tree {
   return copy;
 }
 
-/** A raw value, ready to be masked and shown. */
-export function inKeyOrder(value: RawValue): Value {
-  return ordered(value) as Value;
+/** A raw value, ready to be masked. */
+export function inKeyOrder(value: RawValue): Unmasked {
+  return ordered(openRaw(value)) as Unmasked;
 }
 
 /** A keyed hash of any raw data, whatever the order of its keys. */

@@ -1,7 +1,7 @@
 /** Rules that point at places in a value. A guide follows the masker down and says when it has arrived. */
 
 import { resourceOf } from "@/lib/core/terraform/address";
-import { childOf, isList, isMap, type Path, type SecretReason, type Value } from "@/lib/core/terraform/value";
+import { childOf, isList, isMap, type Path, type SecretReason, type Unmasked } from "@/lib/core/terraform/value";
 import { globMatches } from "@/lib/core/text/glob";
 import type { MaskingRules, PathRule } from "./model";
 
@@ -9,17 +9,17 @@ export type Verdict = SecretReason | "exempt";
 
 export interface Guide {
   readonly verdict: Verdict | undefined;
-  step(key: string | number, child?: Value): Guide | undefined;
+  step(key: string | number, child?: Unmasked): Guide | undefined;
 }
 
 export const NO_GUIDES: readonly Guide[] = [];
 
 /** A list item with a name is known by it, so that its mark follows it when the list shifts. */
-export function stepTo(key: string | number, child: Value | undefined): string {
+export function stepTo(key: string | number, child: Unmasked | undefined): string {
   return typeof key === "number" && isMap(child) && typeof child.name === "string" ? `name=${child.name}` : String(key);
 }
 
-export function stepAll(guides: readonly Guide[], key: string | number, child?: Value): readonly Guide[] {
+export function stepAll(guides: readonly Guide[], key: string | number, child?: Unmasked): readonly Guide[] {
   let next: Guide[] | undefined;
   for (const guide of guides) {
     const inner = guide.step(key, child);
@@ -46,7 +46,7 @@ export class PathTree implements Guide {
     return this;
   }
 
-  step(key: string | number, child?: Value): PathTree | undefined {
+  step(key: string | number, child?: Unmasked): PathTree | undefined {
     return this.children.get(stepTo(key, child));
   }
 }
@@ -62,14 +62,14 @@ export function markGuide(marks: readonly Path[]): Guide {
  * Rewrites marks in `stepTo` steps. A mark that cannot be followed to its end covers the deepest node it reaches,
  * unless what is missing is to be expected, as a plan's unknowns are.
  */
-export function locateMarks(value: Value, marks: Path[], missing: "covers-parent" | "expected"): Path[] {
+export function locateMarks(value: Unmasked, marks: Path[], missing: "covers-parent" | "expected"): Path[] {
   if (marks.length === 0) return marks;
   return marks.map((path) => {
     const located: string[] = [];
-    let node: Value | undefined = value;
+    let node: Unmasked | undefined = value;
     for (const step of path) {
       const key: string | number = isList(node) ? Number(step) : String(step);
-      const child: Value | undefined = isList(node)
+      const child: Unmasked | undefined = isList(node)
         ? node[Number(key)]
         : isMap(node)
           ? childOf(node, String(key))

@@ -1,11 +1,11 @@
 /** Writes the masked parts of a JSON document back into its text, keeping the rest byte for byte. */
 import { closingQuote } from "@/lib/core/terraform/exact-json";
-import { childOf, isList, isMap, isPartial, isSecret, secretToken, type Value } from "@/lib/core/terraform/value";
+import { childOf, isList, isMap, isPartial, isSecret, secretToken, type Unmasked } from "@/lib/core/terraform/value";
 
 const SEPARATORS = /[\s,:]*/y;
 const BARE_VALUE = /[^\s,\]}]+/y;
 
-function replacementFor(masked: Value | undefined): string | undefined {
+function replacementFor(masked: Unmasked | undefined): string | undefined {
   if (isSecret(masked)) return secretToken(masked.reason, masked.digest);
   // A token cannot sit inside base64, so an encoded string is masked whole.
   if (isPartial(masked)) return masked.encoding ? secretToken("copy", masked.digest) : masked.text;
@@ -13,7 +13,7 @@ function replacementFor(masked: Value | undefined): string | undefined {
 }
 
 /** `text` must be valid JSON, and `masked` its parsed value after masking. */
-export function spliceMasked(text: string, masked: Value, standIn: (key: string) => string): string {
+export function spliceMasked(text: string, masked: Unmasked, standIn: (key: string) => string): string {
   let result = "";
   let copied = 0;
   let at = 0;
@@ -25,7 +25,7 @@ export function spliceMasked(text: string, masked: Value, standIn: (key: string)
     result += text.slice(copied, start) + JSON.stringify(replacement);
     copied = at;
   };
-  const readKey = (node: Value | undefined): Value | undefined => {
+  const readKey = (node: Unmasked | undefined): Unmasked | undefined => {
     const start = at;
     at = closingQuote(text, at) + 1;
     if (!isMap(node)) return undefined;
@@ -36,7 +36,7 @@ export function spliceMasked(text: string, masked: Value, standIn: (key: string)
     replace(start, standIn(key));
     return renamed;
   };
-  const readValue = (node: Value | undefined): void => {
+  const readValue = (node: Unmasked | undefined): void => {
     skip(SEPARATORS);
     const start = at;
     const opener = text[at];

@@ -1,6 +1,6 @@
 /** The first pass: collects the secrets that are worth following into their copies. */
 import { decodeText } from "@/lib/core/terraform/encoded";
-import { parseJsonValue } from "@/lib/core/terraform/exact-json";
+import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
 import {
   entriesOf,
   isList,
@@ -9,7 +9,7 @@ import {
   type PartlySecret,
   type Secret,
   type SecretReason,
-  type Value,
+  type Unmasked,
 } from "@/lib/core/terraform/value";
 import { findAssignments, NAME_HINT } from "./assignments";
 import { type Guide, NO_GUIDES } from "./guides";
@@ -29,10 +29,6 @@ const MAY_ASSIGN = /[=> \t"'{\n]|pass(?:word|wd):/i;
 /** A value in YAML, an env file or a script. */
 const ASSIGNED_WORD = /(?:: |= ?)["']?([^\s"']{16,128})(?![^\s"'])/g;
 
-export function parseDocument(text: string): Value | undefined {
-  return /^\s*[[{]/.test(text) ? parseJsonValue(text) : undefined;
-}
-
 export class Learner extends Walker {
   readonly secrets = new Set<string>();
   /** Of secrets known only by their digests. */
@@ -50,7 +46,7 @@ export class Learner extends Walker {
   /** Takes a secret, and the secrets inside it: a document's password, or the text under base64. */
   learn(secret: string): void {
     if (this.secrets.has(secret) || !canSpread(secret) || secret.includes("⟦")) return;
-    const document = parseDocument(secret);
+    const document = parseEmbeddedJson(secret);
     this.secrets.add(secret);
     if (this.layers >= MAX_LAYERS) return;
     this.layers++;
@@ -67,7 +63,7 @@ export class Learner extends Walker {
     this.layers--;
   }
 
-  private learnLeaves(node: Value, key: string, accept: (text: string, key: string) => boolean): void {
+  private learnLeaves(node: Unmasked, key: string, accept: (text: string, key: string) => boolean): void {
     if (typeof node === "string") {
       if (accept(node, key)) this.learn(node);
     } else if (isList(node)) for (const item of node) this.learnLeaves(item, key, accept);
@@ -86,14 +82,14 @@ export class Learner extends Walker {
     }
   }
 
-  protected hide(node: Value, reason: SecretReason): Value {
+  protected hide(node: Unmasked, reason: SecretReason): Unmasked {
     // A mark over a whole block also covers its host and user names, which are no secret elsewhere.
     if (reason !== "remote")
       this.learnLeaves(node, "", (text, key) => namingOf(key) !== "harmless" || !(looksLikeName(text) || isUuid(text)));
     return node;
   }
 
-  protected inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Value {
+  protected inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Unmasked {
     const text = typeof node === "string" ? node : node.text;
     if (text.length < MIN_SPREAD_LENGTH || this.layers >= MAX_LAYERS) return node;
     if (guides.length === 0 && !exempt) {
@@ -105,7 +101,7 @@ export class Learner extends Walker {
     const worthParsing =
       (first === 123 || first === 91 || first <= 32) &&
       (guides.length > 0 || this.digests.size > 0 || NAME_HINT.test(text));
-    const inner = (worthParsing ? parseDocument(text) : undefined) ?? decodeText(text)?.text;
+    const inner = (worthParsing ? parseEmbeddedJson(text) : undefined) ?? decodeText(text)?.text;
     if (inner !== undefined) {
       this.layers++;
       this.visit(
@@ -119,12 +115,12 @@ export class Learner extends Walker {
     return node;
   }
 
-  protected passesOver(node: Value): boolean {
+  protected passesOver(node: Unmasked): boolean {
     if (typeof node === "string") return node.length < MIN_SPREAD_LENGTH;
     return typeof node !== "object" || node === null || (isList(node) && node.length === 0);
   }
 
-  protected revisit(node: Secret): Value {
+  protected revisit(node: Secret): Unmasked {
     return node;
   }
 

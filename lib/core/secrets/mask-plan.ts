@@ -2,7 +2,7 @@ import { compareIdentities } from "@/lib/core/terraform/address";
 import { sortPaths } from "@/lib/core/terraform/marks";
 import type { Plan, PlannedChange } from "@/lib/core/terraform/model";
 import { openRaw, type RawChange, type RawPlan, type RawValue } from "@/lib/core/terraform/raw";
-import type { Path } from "@/lib/core/terraform/value";
+import type { Path, Unmasked } from "@/lib/core/terraform/value";
 import { inKeyOrder } from "./digest";
 import { locateMarks } from "./guides";
 import type { Marked } from "./history";
@@ -12,7 +12,7 @@ import type { Lessons, MaskingContext } from "./model";
 import { maskPlanValues, planSubjects } from "./plan-values";
 import { markedName, markedResource } from "./subjects";
 
-function exposed({ before, after, importing, generatedConfig, ...facts }: RawChange): PlannedChange {
+function exposed({ before, after, importing, generatedConfig, ...facts }: RawChange): PlannedChange<Unmasked> {
   return {
     ...facts,
     before: inKeyOrder(before),
@@ -23,7 +23,7 @@ function exposed({ before, after, importing, generatedConfig, ...facts }: RawCha
 }
 
 /** The plan in its final form but still unmasked, so that fresh and stored plans are masked by the same code. */
-function draft(raw: RawPlan, { hasher }: MaskingContext): Plan {
+function draft(raw: RawPlan, { hasher }: MaskingContext): Plan<Unmasked> {
   const { terraformVersion, timestamp, errored, complete, relevantAttributes, dependencies } = raw;
   const untouched = raw.changes.filter((change) => !hasAction(change) && change.mode === "managed");
   return {
@@ -82,7 +82,7 @@ function namedMarks(plan: RawPlan): Marked[] {
   ];
 }
 
-function learnFrom(raw: RawPlan, plan: Plan, masking: Masking, marks: Map<string, Path[]>): void {
+function learnFrom(raw: RawPlan, plan: Plan<Unmasked>, masking: Masking, marks: Map<string, Path[]>): void {
   const { learner, subjects } = masking;
   masking.learn(planSubjects(plan, subjects, marks));
   const untouched = raw.changes.filter((change) => !hasAction(change));

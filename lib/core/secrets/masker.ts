@@ -1,6 +1,7 @@
 /** The second pass: hides what the rules point at, and every copy of what the first pass learned. */
 import { replaceKeys } from "@/lib/core/terraform/address";
 import { decodeText } from "@/lib/core/terraform/encoded";
+import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
 import {
   HIDDEN_TEXT,
   holdsUnknown,
@@ -12,22 +13,23 @@ import {
   SECRET_TOKENS,
   type Secret,
   type SecretReason,
+  type Unmasked,
+  type UnmaskedMap,
   type Value,
-  type ValueMap,
 } from "@/lib/core/terraform/value";
 import { findAssignments, NAME_HINT } from "./assignments";
 import { findCopies } from "./copies";
 import { digestOf, isStandIn, standIn } from "./digest";
 import { type Guide, NO_GUIDES } from "./guides";
 import { spliceMasked } from "./json-splice";
-import { type Learner, MAX_LAYERS, parseDocument } from "./learner";
+import { type Learner, MAX_LAYERS } from "./learner";
 import type { Hasher } from "./model";
 import { SecretIndex } from "./secret-index";
 import { findShapes } from "./shapes";
 import { maskDerivedSiblings } from "./siblings";
 import { mergeSpans, replaceSpans, type Span } from "./spans";
 import { canSpread, MIN_SPREAD_LENGTH } from "./values";
-import { Walker } from "./walker";
+import { type Subject, Walker } from "./walker";
 
 type Text = string | PartlySecret;
 
@@ -48,6 +50,11 @@ export class Masker extends Walker {
     this.hasher = hasher;
     this.index = new SecretIndex(learned.secrets);
     this.digests = learned.digests;
+  }
+
+  /** The one place where what is unmasked becomes a `Value`. */
+  override walk(subject: Subject): Value {
+    return super.walk(subject) as Value;
   }
 
   /** Also for a sentence that holds an address. */
@@ -77,7 +84,7 @@ export class Masker extends Walker {
     return shown;
   }
 
-  protected hide(node: Value, reason: SecretReason): Value {
+  protected hide(node: Unmasked, reason: SecretReason): Unmasked {
     if (isUnknown(node)) return node.sensitive || reason === "remote" ? node : { $: "unknown", sensitive: true };
     if (isSecret(node)) return node.reason === "remote" && reason !== "remote" ? { ...node, reason } : node;
     if (this.layers > 0 && typeof node === "string" && ONLY_TOKEN.test(node)) return node;
@@ -86,15 +93,15 @@ export class Masker extends Walker {
     return { $: "secret", reason, digest, ...(holdsUnknown(node) && { partlyUnknown: true }) };
   }
 
-  protected passesOver(node: Value, guides: readonly Guide[]): boolean {
+  protected passesOver(node: Unmasked, guides: readonly Guide[]): boolean {
     return node === null || (guides.length === 0 && (node === "" || typeof node === "boolean"));
   }
 
-  protected revisit(node: Secret): Value {
+  protected revisit(node: Secret): Unmasked {
     return node.reason === "remote" && this.digests.has(node.digest) ? { ...node, reason: "copy" } : node;
   }
 
-  protected finish(before: ValueMap, after: Record<string, Value>): void {
+  protected finish(before: UnmaskedMap, after: Record<string, Unmasked>): void {
     maskDerivedSiblings(before, after, this.hasher);
   }
 
@@ -117,7 +124,7 @@ export class Masker extends Walker {
     if (this.digests.has(digest) || this.index.secrets.has(text)) return whole(this.reasonForWhole(text));
     // What is wrapped too many times to be examined is not shown.
     if (this.layers >= MAX_LAYERS)
-      return parseDocument(text) || decodeText(text) ? whole("shape") : this.judgeParts(node, text, digest, exempt);
+      return parseEmbeddedJson(text) || decodeText(text) ? whole("shape") : this.judgeParts(node, text, digest, exempt);
     const below = guides.filter((guide) => !guide.verdict);
     const decoded = decodeText(text);
     const inner = decoded && this.within(() => this.inspect(decoded.text, below, exempt));
@@ -125,7 +132,7 @@ export class Masker extends Walker {
     if (decoded && isPartial(inner)) {
       return inner.encoding ? whole("copy") : { $: "partial", text: inner.text, encoding: decoded.encoding, digest };
     }
-    const document = parseDocument(text);
+    const document = parseEmbeddedJson(text);
     if (document === undefined) return this.judgeParts(node, text, digest, exempt);
     const masked = this.within(() => this.visit(document, "plain", below, exempt));
     const spliced = masked === document ? text : spliceMasked(text, masked, (key) => standIn(key, this.hasher));

@@ -1,6 +1,6 @@
 /** Every place in a plan that can hold a secret. */
 import type { Plan, PlannedChange } from "@/lib/core/terraform/model";
-import { isUnknown, type Path, type Value } from "@/lib/core/terraform/value";
+import { isUnknown, type Path, type Unmasked } from "@/lib/core/terraform/value";
 import type { Masking } from "./masking";
 import type { Subjects } from "./subjects";
 import { typeGuide } from "./type-rules";
@@ -9,11 +9,16 @@ import type { Subject } from "./walker";
 /** The marks of every copy of an object, by address. */
 type Marks = ReadonlyMap<string, Path[]>;
 
-function mapValues(plan: Plan, subjects: Subjects, marks: Marks, transform: (subject: Subject) => Value): Plan {
-  const mapChange = (change: PlannedChange): PlannedChange => {
-    const { address, previousAddress, importing, generatedConfig } = change;
+function mapValues<V>(
+  plan: Plan<Unmasked>,
+  subjects: Subjects,
+  marks: Marks,
+  transform: (subject: Subject) => V,
+): Plan<V> {
+  const mapChange = ({ importing, generatedConfig, ...change }: PlannedChange<Unmasked>): PlannedChange<V> => {
+    const { address, previousAddress } = change;
     const all = marks.get(address) ?? [];
-    const side = (value: Value): Value => {
+    const side = (value: Unmasked): V => {
       const subject = subjects.attributes(change, value, all);
       const earlier = previousAddress === undefined ? [] : subjects.history.guidesFor(previousAddress);
       return transform({ ...subject, guides: [...subject.guides, ...earlier] });
@@ -37,7 +42,7 @@ function mapValues(plan: Plan, subjects: Subjects, marks: Marks, transform: (sub
     deferred: plan.deferred.map(({ reason, change }) => ({ reason, change: mapChange(change) })),
     outputs: plan.outputs.map((output) => {
       const sensitive = output.sensitive || marks.has(`output.${output.name}`);
-      const side = (value: Value): Value => transform(subjects.named("output", output.name, value, sensitive));
+      const side = (value: Unmasked): V => transform(subjects.named("output", output.name, value, sensitive));
       return { ...output, before: side(output.before), after: side(output.after) };
     }),
     variables: plan.variables.map(({ name, value }) => ({
@@ -52,7 +57,7 @@ function mapValues(plan: Plan, subjects: Subjects, marks: Marks, transform: (sub
   };
 }
 
-export function planSubjects(plan: Plan, subjects: Subjects, marks: Marks): Subject[] {
+export function planSubjects(plan: Plan<Unmasked>, subjects: Subjects, marks: Marks): Subject[] {
   const found: Subject[] = [];
   mapValues(plan, subjects, marks, (subject) => {
     found.push(subject);
@@ -61,7 +66,7 @@ export function planSubjects(plan: Plan, subjects: Subjects, marks: Marks): Subj
   return found;
 }
 
-export function maskPlanValues(unmasked: Plan, masking: Masking, marks: Marks): Plan {
+export function maskPlanValues(unmasked: Plan<Unmasked>, masking: Masking, marks: Marks): Plan {
   const { masker } = masking;
   const plan = mapValues(unmasked, masking.subjects, marks, (subject) => masker.walk(subject));
   const address = (text: string): string => masker.address(text);

@@ -1,13 +1,13 @@
 /** Plain hashes and encodings beside a secret, such as `content_md5`, let a weak secret be guessed. */
 import { hash } from "node:crypto";
-import { isPartial, isSecret, type Value, type ValueMap } from "@/lib/core/terraform/value";
+import { isPartial, isSecret, type Unmasked, type UnmaskedMap } from "@/lib/core/terraform/value";
 import type { Hasher } from "./model";
 import { asPlainHash } from "./secret-index";
 
 const DERIVED = /^(.+?)_?(?:(base64|b64)|(?:base64)?(?:md5|sha\d*|hash|checksum|digest|crc32c?))$/i;
 const MAX_COMPARED = 64;
 
-export function maskDerivedSiblings(before: ValueMap, after: Record<string, Value>, hasher: Hasher): void {
+export function maskDerivedSiblings(before: UnmaskedMap, after: Record<string, Unmasked>, hasher: Hasher): void {
   const isHidden = (key: string): boolean => {
     const node = after[key];
     return isPartial(node) || (isSecret(node) && node.reason !== "digest" && node.reason !== "remote");

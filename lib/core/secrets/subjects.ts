@@ -1,6 +1,6 @@
 /** Pairs each value of a file with the rules that point into it. */
 import type { Identity } from "@/lib/core/terraform/model";
-import type { Path, Value } from "@/lib/core/terraform/value";
+import type { Path, Unmasked } from "@/lib/core/terraform/value";
 import { configGuides, type Guide, markGuide, NO_GUIDES } from "./guides";
 import { type Marked, MarkHistory } from "./history";
 import type { MaskingContext } from "./model";
@@ -36,7 +36,7 @@ export class Subjects {
     this.configured = configGuides(rules);
   }
 
-  attributes(resource: Resource, value: Value, marks: readonly Path[]): Subject {
+  attributes(resource: Resource, value: Unmasked, marks: readonly Path[]): Subject {
     const guides = this.guides(markedResource(resource, marks));
     const byType = resource.type === "terraform_remote_state" ? remoteGuide : typeGuide(resource);
     if (byType) guides.push(byType);
@@ -44,12 +44,12 @@ export class Subjects {
     return { value, guides, flat: resource.flat === true };
   }
 
-  named(kind: "output" | "var", name: string, value: Value, sensitive: boolean): Subject {
+  named(kind: "output" | "var", name: string, value: Unmasked, sensitive: boolean): Subject {
     return { value, name, guides: this.guides(markedName(kind, name, sensitive)) };
   }
 
   /** A value with no address, which only the general rules reach. */
-  loose(value: Value, name = "", sensitive = false): Subject {
+  loose(value: Unmasked, name = "", sensitive = false): Subject {
     return { value, name, guides: sensitive ? [markGuide(WHOLE)] : NO_GUIDES };
   }
 

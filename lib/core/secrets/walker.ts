@@ -9,9 +9,9 @@ import {
   type PartlySecret,
   type Secret,
   type SecretReason,
+  type Unmasked,
+  type UnmaskedMap,
   unescapeKey,
-  type Value,
-  type ValueMap,
 } from "@/lib/core/terraform/value";
 import { type Guide, NO_GUIDES, stepAll, type Verdict } from "./guides";
 import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
@@ -19,7 +19,7 @@ import { manifestGuides } from "./type-rules";
 
 /** A value to mask, with the rules that point into it. */
 export interface Subject {
-  value: Value;
+  value: Unmasked;
   guides: readonly Guide[];
   /** The name of an output or variable. Absent for attributes, which are judged one by one. */
   name?: string;
@@ -39,12 +39,12 @@ function strongest(guides: readonly Guide[]): Verdict | undefined {
   return best;
 }
 
-function isVacant(node: Value): boolean {
+function isVacant(node: Unmasked): boolean {
   return node === "" || (typeof node === "object" && node !== null && Object.keys(node).length === 0);
 }
 
 /** In a pair such as `{name: "DB_PASSWORD", value: …}`, the sibling names the value. */
-function pairNaming(map: ValueMap, prefix: string, fallback: Naming): Naming {
+function pairNaming(map: UnmaskedMap, prefix: string, fallback: Naming): Naming {
   for (const key of NAME_KEYS) {
     const name = map[prefix + key];
     const naming = typeof name === "string" ? namingOf(name) : "plain";
@@ -55,7 +55,7 @@ function pairNaming(map: ValueMap, prefix: string, fallback: Naming): Naming {
 }
 
 /** In a command's arguments, `--password` names the item after it. What follows `--secret` is as often a name. */
-function argumentNaming(previous: Value | undefined, item: Value, fallback: Naming): Naming {
+function argumentNaming(previous: Unmasked | undefined, item: Unmasked, fallback: Naming): Naming {
   if (typeof previous !== "string" || !FLAG.test(previous) || typeof item !== "string" || item.startsWith("-"))
     return fallback;
   const naming = namingOf(previous);
@@ -63,28 +63,28 @@ function argumentNaming(previous: Value | undefined, item: Value, fallback: Nami
 }
 
 export abstract class Walker {
-  protected abstract hide(node: Value, reason: SecretReason): Value;
+  protected abstract hide(node: Unmasked, reason: SecretReason): Unmasked;
   /** A string that its place and name do not condemn. */
-  protected abstract inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Value;
+  protected abstract inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Unmasked;
   /** An entry's value that no name or rule could make this pass act on. */
-  protected abstract passesOver(node: Value, guides: readonly Guide[]): boolean;
-  protected abstract revisit(node: Secret): Value;
+  protected abstract passesOver(node: Unmasked, guides: readonly Guide[]): boolean;
+  protected abstract revisit(node: Secret): Unmasked;
   protected abstract key(key: string): string;
   /** Runs on a map in which something was masked. */
-  protected abstract finish(before: ValueMap, after: Record<string, Value>): void;
+  protected abstract finish(before: UnmaskedMap, after: Record<string, Unmasked>): void;
 
-  walk({ value, guides, name, flat }: Subject): Value {
+  walk({ value, guides, name, flat }: Subject): Unmasked {
     if (name !== undefined || typeof value !== "object" || value === null || Array.isArray(value) || "$" in value) {
       return this.visit(value, namingOf(name ?? ""), guides, false);
     }
     // A verdict on the whole object falls on each attribute, so that their names stay readable.
     const spread = guides.map((guide): Guide => (guide.verdict ? { verdict: undefined, step: () => guide } : guide));
     return flat
-      ? this.visitFlat(value as ValueMap, spread)
-      : this.visitMap(value as ValueMap, "plain", spread, false, true);
+      ? this.visitFlat(value as UnmaskedMap, spread)
+      : this.visitMap(value as UnmaskedMap, "plain", spread, false, true);
   }
 
-  protected visit(node: Value, naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
+  protected visit(node: Unmasked, naming: Naming, guides: readonly Guide[], exempt: boolean): Unmasked {
     if (node === null) return node;
     const verdict = guides.length > 0 ? strongest(guides) : undefined;
     if (verdict === "marked" || verdict === "history" || verdict === "config" || verdict === "copy")
@@ -97,7 +97,7 @@ export abstract class Walker {
     return this.hide(node, judged === node ? "remote" : "copy");
   }
 
-  private visitContent(node: Value, naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
+  private visitContent(node: Unmasked, naming: Naming, guides: readonly Guide[], exempt: boolean): Unmasked {
     if (typeof node === "string") {
       return !exempt && isSecretByName(naming, node) ? this.hide(node, "name") : this.inspect(node, guides, exempt);
     }
@@ -105,15 +105,15 @@ export abstract class Walker {
       return naming === "password" && typeof node === "number" && !exempt ? this.hide(node, "name") : node;
     }
     if (Array.isArray(node)) return this.visitList(node, naming === "collection" ? "likely" : naming, guides, exempt);
-    const tag = (node as ValueMap).$;
-    if (tag === undefined) return this.visitMap(node as ValueMap, naming, guides, exempt, false);
+    const tag = (node as UnmaskedMap).$;
+    if (tag === undefined) return this.visitMap(node as UnmaskedMap, naming, guides, exempt, false);
     if (isSecret(node)) return this.revisit(node);
     if (isPartial(node)) return this.inspect(node, guides, exempt);
     return tag === "number" && naming === "password" && !exempt ? this.hide(node, "name") : node;
   }
 
-  private visitList(list: readonly Value[], naming: Naming, guides: readonly Guide[], exempt: boolean): Value {
-    let copy: Value[] | undefined;
+  private visitList(list: readonly Unmasked[], naming: Naming, guides: readonly Guide[], exempt: boolean): Unmasked {
+    let copy: Unmasked[] | undefined;
     for (let at = 0; at < list.length; at++) {
       const item = list[at] ?? null;
       const own = at > 0 ? argumentNaming(list[at - 1], item, naming) : naming;
@@ -125,9 +125,15 @@ export abstract class Walker {
     return copy ?? list;
   }
 
-  private visitMap(map: ValueMap, parent: Naming, given: readonly Guide[], exempt: boolean, root: boolean): Value {
+  private visitMap(
+    map: UnmaskedMap,
+    parent: Naming,
+    given: readonly Guide[],
+    exempt: boolean,
+    root: boolean,
+  ): Unmasked {
     const guides = map.kind === "Secret" ? [...given, ...manifestGuides] : given;
-    let copy: Record<string, Value> | undefined;
+    let copy: Record<string, Unmasked> | undefined;
     for (const escaped in map) {
       const child = map[escaped] ?? null;
       const key = unescapeKey(escaped);
@@ -145,8 +151,8 @@ export abstract class Walker {
     return copy ?? map;
   }
 
-  private visitFlat(map: ValueMap, rootGuides: readonly Guide[]): Value {
-    let copy: Record<string, Value> | undefined;
+  private visitFlat(map: UnmaskedMap, rootGuides: readonly Guide[]): Unmasked {
+    let copy: Record<string, Unmasked> | undefined;
     for (const [escaped, child] of Object.entries(map)) {
       const key = unescapeKey(escaped);
       const steps = key.split(".");

@@ -2,7 +2,7 @@
 import { resourceOf } from "./address";
 import { type Field, listOr, mapOr, textOf, textsOf } from "./fields";
 import { asRaw, type RawOutput } from "./raw";
-import { childOf, entriesOf, isList, isMap, mapOf, type Value, type ValueMap } from "./value";
+import { childOf, entriesOf, isList, isMap, mapOf, type Unmasked, type UnmaskedMap } from "./value";
 
 export interface Configuration {
   /** By resource address without keys. */
@@ -27,7 +27,7 @@ function referencesIn(expression: Field, found: string[] = []): string[] {
   return found;
 }
 
-function literalsIn(expression: Field): Value {
+function literalsIn(expression: Field): Unmasked {
   if (isList(expression)) return expression.map(literalsIn);
   if (!isMap(expression)) return null;
   if (expression.constant_value !== undefined) return expression.constant_value;
@@ -67,7 +67,7 @@ function isHidden(declaration: Field): boolean {
   return Boolean(mapOr(declaration).sensitive || mapOr(declaration).ephemeral);
 }
 
-export function readConfiguration(configuration: ValueMap): Configuration {
+export function readConfiguration(configuration: UnmaskedMap): Configuration {
   const edges = new Map<string, string[]>();
   const resources = new Set<string>();
   const provisioners = new Map<string, string[]>();
@@ -75,13 +75,13 @@ export function readConfiguration(configuration: ValueMap): Configuration {
   const addLiteral = (name: string, value: Field, sensitive = false): void => {
     if (value) literals.push({ name, value: asRaw(value), sensitive });
   };
-  const repetition = (block: ValueMap, prefix: string): string[] => [
+  const repetition = (block: UnmaskedMap, prefix: string): string[] => [
     ...targetsOf(referencesIn([block.count_expression ?? null, block.for_each_expression ?? null]), prefix),
     ...targetsOf(textsOf(block.depends_on), prefix),
   ];
 
   /** Gives the module's sensitive variables. */
-  const visit = (module: ValueMap, prefix: string, inherited: string[]): Set<string> => {
+  const visit = (module: UnmaskedMap, prefix: string, inherited: string[]): Set<string> => {
     const members: string[] = [];
     const sensitive = new Set<string>();
     for (const resource of listOr(module.resources).map(mapOr)) {

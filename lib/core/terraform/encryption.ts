@@ -1,10 +1,10 @@
 /** OpenTofu's state encryption with the `pbkdf2` key provider and the `aes_gcm` method. */
 import { type CipherGCMTypes, createCipheriv, createDecipheriv, hash, pbkdf2Sync, randomBytes } from "node:crypto";
-import { parseExactJson, parseJsonValue } from "./exact-json";
+import { parseEmbeddedJson, parseExactJson } from "./exact-json";
 import { type Field, mapOr, numberOf, textOf } from "./fields";
 import { MAX_KEY_ITERATIONS } from "./limits";
 import { type Envelope, UnreadableError } from "./unreadable";
-import type { ValueMap } from "./value";
+import type { UnmaskedMap } from "./value";
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -18,11 +18,11 @@ interface Derivation {
   digest: string;
 }
 
-export function isEnvelope(document: ValueMap): boolean {
+export function isEnvelope(document: UnmaskedMap): boolean {
   return document.encrypted_data !== undefined && document.encryption_version !== undefined;
 }
 
-function locked(document: ValueMap, advice: string): UnreadableError {
+function locked(document: UnmaskedMap, advice: string): UnreadableError {
   const lineage = textOf(document.lineage);
   const envelope: Envelope = { serial: numberOf(document.serial) ?? null, lineage: lineage ?? null };
   const printable = lineage !== undefined && /^[\w.-]{1,64}$/.test(lineage) ? lineage : "unknown";
@@ -31,7 +31,7 @@ function locked(document: ValueMap, advice: string): UnreadableError {
 }
 
 function readDerivation(slot: Field): Derivation[] {
-  const meta = mapOr(parseJsonValue(Buffer.from(textOf(slot) ?? "", "base64").toString()));
+  const meta = mapOr(parseEmbeddedJson(Buffer.from(textOf(slot) ?? "", "base64").toString()));
   const { salt, iterations, key_length: length, hash_function: digest } = meta;
   if (typeof salt !== "string" || (digest !== "sha256" && digest !== "sha512")) return [];
   if (typeof iterations !== "number" || !Number.isInteger(iterations) || iterations < 1) return [];
@@ -66,7 +66,10 @@ function tryKey(sealed: Buffer, key: Buffer): Buffer | undefined {
   }
 }
 
-export function openEnvelope(document: ValueMap, passphrase: string | undefined): { plaintext: Buffer; key: Buffer } {
+export function openEnvelope(
+  document: UnmaskedMap,
+  passphrase: string | undefined,
+): { plaintext: Buffer; key: Buffer } {
   const pull = "Use the output of `tofu state pull` instead.";
   const derivations = Object.values(mapOr(document.meta)).flatMap(readDerivation).slice(0, MAX_KEY_PROVIDERS);
   if (document.encryption_version !== "v0") throw locked(document, `Its encryption version is not supported. ${pull}`);

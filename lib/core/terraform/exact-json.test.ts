@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeText } from "./encoded";
-import { parseExactJson, parseJsonValue } from "./exact-json";
+import { parseEmbeddedJson, parseExactJson } from "./exact-json";
 import { stringifyExact, toPlain } from "./shown";
 
 test.each(["9007199254740993", "-12345678901234567890123", "0.10000000000000000001", "1e400", "1e-400"])(
@@ -51,7 +51,7 @@ test("any JSON reads back unchanged", () => {
 
 test("embedded text that is not JSON, or is too deep, is not parsed", () => {
   for (const text of ["", "{a}", "[1", "012345678901234567890", `${"[".repeat(101)}${"]".repeat(101)}`]) {
-    expect(parseJsonValue(text)).toBeUndefined();
+    expect(parseEmbeddedJson(text)).toBeUndefined();
   }
 });
 

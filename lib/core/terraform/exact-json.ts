@@ -1,7 +1,8 @@
-/** JSON parsing that keeps every digit. Results use the `Value` encoding: `BigNumber` nodes and escaped keys. */
+/** JSON parsing that keeps every digit. Results use the encoding of values: `BigNumber` nodes and escaped keys. */
+import type { Proof, Refuses } from "@/lib/core/types/proof";
 import { MAX_DEPTH, MAX_EMBEDDED_DEPTH } from "./limits";
 import { isUnreadable, UnreadableError } from "./unreadable";
-import { needsEscape, type Value } from "./value";
+import { needsEscape, type Shown, type Unmasked, type Value } from "./value";
 
 const QUOTE = 34;
 const BACKSLASH = 92;
@@ -149,10 +150,10 @@ function isOrdinary(node: unknown, depth: number): boolean {
 }
 
 /** Undefined unless `JSON.parse` alone gets the text right, as it nearly always does. */
-function parseOrdinary(text: string, maxDepth: number): Value | undefined {
+function parseOrdinary(text: string, maxDepth: number): Unmasked | undefined {
   if (text.length > MAX_UNSCANNED || LONG_NUMBER.test(text) || EXPONENT.test(text)) return undefined;
   try {
-    const value: Value = JSON.parse(text);
+    const value: Unmasked = JSON.parse(text);
     return isOrdinary(value, maxDepth) ? value : undefined;
   } catch {
     return undefined;
@@ -168,8 +169,8 @@ function placeOf(error: unknown, text: string): string {
   return ` at line ${line}`;
 }
 
-/** Throws `UnreadableError`. The result is not masked. */
-export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Value {
+/** Throws `UnreadableError`. */
+export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Unmasked {
   let parsed = text;
   try {
     const ordinary = parseOrdinary(text, maxDepth);
@@ -186,12 +187,19 @@ export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Valu
   }
 }
 
-/** For JSON inside a string. Undefined if the text is not JSON or is too deep. */
-export function parseJsonValue(text: string): Value | undefined {
-  if (!/^\s*(?:\{\s*["}]|\[\s*[[\]{"\dtfn-]|["\d-]|true|false|null)/.test(text)) return undefined;
+/** The object or array that a string holds as JSON. Undefined if it holds none, or is too deep. */
+export function parseEmbeddedJson(text: string): Unmasked | undefined {
+  if (!/^\s*(?:\{\s*["}]|\[\s*[[\]{"\dtfn-])/.test(text)) return undefined;
   try {
     return parseExactJson(text, MAX_EMBEDDED_DEPTH);
   } catch {
     return undefined;
   }
 }
+
+export type ParsedIsNotMasked = Proof<
+  [
+    Refuses<Value | Shown, ReturnType<typeof parseExactJson>>,
+    Refuses<Value | Shown | undefined, ReturnType<typeof parseEmbeddedJson>>,
+  ]
+>;

@@ -1,10 +1,10 @@
 /** Reading the fields of parsed JSON whose form is not guaranteed. */
 import { UnreadableError } from "./unreadable";
-import { isList, isMap, type Value, type ValueMap } from "./value";
+import { isList, isMap, type Unmasked, type UnmaskedMap } from "./value";
 
-export type Field = Value | undefined;
+export type Field = Unmasked | undefined;
 
-const NO_FIELDS: ValueMap = Object.freeze({});
+const NO_FIELDS: UnmaskedMap = Object.freeze({});
 
 export function malformed(what: string): UnreadableError {
   return new UnreadableError(
@@ -13,11 +13,11 @@ export function malformed(what: string): UnreadableError {
   );
 }
 
-export function mapOr(field: Field): ValueMap {
+export function mapOr(field: Field): UnmaskedMap {
   return isMap(field) ? field : NO_FIELDS;
 }
 
-export function listOr(field: Field): readonly Value[] {
+export function listOr(field: Field): readonly Unmasked[] {
   return isList(field) ? field : [];
 }
 
@@ -34,13 +34,13 @@ export function textsOf(field: Field): string[] {
 }
 
 /** For parts whose loss would hide a change: absent is empty, but another form is refused. */
-export function requireMap(field: Field, name: string): ValueMap {
+export function requireMap(field: Field, name: string): UnmaskedMap {
   if (field === undefined || field === null) return NO_FIELDS;
   if (!isMap(field)) throw malformed(`${name} is not an object`);
   return field;
 }
 
-export function requireMaps(field: Field, name: string): readonly ValueMap[] {
+export function requireMaps(field: Field, name: string): readonly UnmaskedMap[] {
   if (field === undefined || field === null) return [];
   if (!isList(field) || !field.every((item) => isMap(item))) throw malformed(`${name} is not a list of objects`);
   return field;

@@ -1,7 +1,7 @@
 /** Terraform's two ways of pointing into a value: lists of paths, and mirrors of the value. */
 import { compareText } from "./address";
 import { type Field, listOr, mapOr } from "./fields";
-import { isList, isMap, type Path, unescapeKey, type Value } from "./value";
+import { isList, isMap, type Path, type Unmasked, unescapeKey } from "./value";
 
 export function sortPaths(paths: Path[]): Path[] {
   if (paths.length < 2) return paths;
@@ -59,7 +59,7 @@ export function withUnknowns(value: Field, mirror: Field): Field {
     return Array.from(merged, (item) => item ?? null);
   }
   if (isMap(mirror) && (absent || isMap(value))) {
-    const merged: Record<string, Value> = { ...mapOr(value) };
+    const merged: Record<string, Unmasked> = { ...mapOr(value) };
     for (const key in mirror) {
       const child = withUnknowns(Object.hasOwn(merged, key) ? merged[key] : undefined, mirror[key]);
       if (child !== undefined) merged[key] = child;

@@ -69,44 +69,45 @@ export interface State extends StateHeader {
   checks: Check[];
 }
 
-export interface PlannedChange extends Identity {
+export interface PlannedChange<V = Value> extends Identity {
   previousAddress?: string;
   /** Terraform's own list, such as `["delete", "create"]`, unknown words included. */
   actions: string[];
   /** Terraform's `action_reason`. */
   reason?: string;
   /** Masked under the marks of both sides. Null on a create. */
-  before: Value;
+  before: V;
   /** With an `Unknown` wherever `after_unknown` says so. Null on a delete or forget. */
-  after: Value;
+  after: V;
   marksBefore: Path[];
   marksAfter: Path[];
   replacePaths: Path[];
   /** The id or identity being imported. */
-  importing?: Value;
-  generatedConfig?: Value;
+  importing?: V;
+  generatedConfig?: V;
   /** Types of the provisioners that this change will run, such as `local-exec`. */
   provisioners: string[];
 }
 
-export interface PlannedOutput {
+export interface PlannedOutput<V = Value> {
   name: string;
   actions: string[];
-  before: Value;
-  after: Value;
+  before: V;
+  after: V;
   sensitive: boolean;
 }
 
-export interface Invocation {
+export interface Invocation<V = Value> {
   address: string;
   type: string;
-  config: Value;
+  config: V;
   /** In words, such as "after aws_instance.web is created" or "invoked directly". */
   trigger: string;
   deferredBecause?: string;
 }
 
-export interface Plan {
+/** `V` differs from `Value` only inside masking. */
+export interface Plan<V = Value> {
   kind: "plan";
   terraformVersion: string | null;
   timestamp: string | null;
@@ -114,17 +115,17 @@ export interface Plan {
   /** False for a targeted, deferred or errored plan. Null where the tool does not say. */
   complete: boolean | null;
   /** Without no-ops, unless they move or import. */
-  changes: PlannedChange[];
+  changes: PlannedChange<V>[];
   /** Addresses of the managed objects that the plan leaves alone. */
   unchanged: string[];
-  drift: PlannedChange[];
+  drift: PlannedChange<V>[];
   relevantAttributes: { resource: string; path: Path }[];
-  deferred: { reason: string; change: PlannedChange }[];
+  deferred: { reason: string; change: PlannedChange<V> }[];
   /** No-ops included. */
-  outputs: PlannedOutput[];
-  variables: { name: string; value: Value }[];
+  outputs: PlannedOutput<V>[];
+  variables: { name: string; value: V }[];
   checks: Check[];
-  invocations: Invocation[];
+  invocations: Invocation<V>[];
   /** What each resource needs, from the configuration and the prior state. Addresses have no instance keys. */
   dependencies: { resource: string; on: string[] }[];
   /** Keyed hashes of the raw meaning, part by part. Planning again with the same inputs gives the same ones. */

@@ -1,22 +1,36 @@
-/** States and plans as read, before masking. Only `lib/core/secrets` looks inside a `RawValue`. */
+/** States and plans as read, before masking. Only masking and reveal look inside a `RawValue`. */
+import type { Accepts, Proof, Refuses } from "@/lib/core/types/proof";
 import type { Check, Identity, Invocation, Plan, PlannedChange, StateHeader } from "./model";
-import type { Path, Value } from "./value";
+import type { Path, Shown, Unmasked, UnmaskedMap, Value } from "./value";
 
 declare const unmasked: unique symbol;
 
-/** A value that may hold secrets. It is opaque, so that the compiler refuses it wherever a `Value` is wanted. */
+/** A value that may hold secrets. It is opaque, so that the code that carries it cannot look inside. */
 export interface RawValue {
   readonly [unmasked]: true;
   readonly $: "raw";
 }
 
-export function asRaw(value: Value): RawValue {
+export function asRaw(value: Unmasked): RawValue {
   return value as unknown as RawValue;
 }
 
-export function openRaw(value: RawValue): Value {
-  return value as unknown as Value;
+/** The only way into a `RawValue`. What it gives is still not masked. */
+export function openRaw(value: RawValue): Unmasked {
+  return value as unknown as Unmasked;
 }
+
+export type RawIsNotMasked = Proof<
+  [
+    Refuses<Value | Shown, Unmasked>,
+    Refuses<Value | Shown, UnmaskedMap>,
+    Refuses<Value | Shown, readonly Unmasked[]>,
+    Refuses<Value | Shown, ReturnType<typeof openRaw>>,
+    Refuses<Value | Shown | Unmasked, RawValue>,
+    Refuses<Shown, Value>,
+    Accepts<Unmasked, Value>,
+  ]
+>;
 
 export interface RawInstance extends Identity {
   attributes: RawValue;

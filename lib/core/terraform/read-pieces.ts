@@ -6,7 +6,7 @@ import { MAX_DEPTH } from "./limits";
 import type { RawInstance, RawState } from "./raw";
 import { readResource, readStateV4 } from "./read-state";
 import { isUnreadable } from "./unreadable";
-import type { Value } from "./value";
+import type { Unmasked } from "./value";
 
 /** The last reading of each resource, by its heading. It holds the files' secrets: keep it no longer than the files. */
 export type ResourceCache = Map<string, { text: string; instances: RawInstance[] }>;
@@ -21,7 +21,7 @@ export interface SplitState {
   around(instances: RawInstance[]): RawState;
 }
 
-function instancesOf(resource: Value | undefined): RawInstance[] {
+function instancesOf(resource: Unmasked | undefined): RawInstance[] {
   const instances: RawInstance[] = [];
   readResource(requireMap(resource, "a resource"), instances);
   return instances;

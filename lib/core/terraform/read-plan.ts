@@ -18,7 +18,7 @@ import { mirrorPaths, readPath, withUnknowns } from "./marks";
 import { asRaw, type RawChange, type RawInstance, type RawInvocation, type RawPlan } from "./raw";
 import { readOutputs } from "./read-state";
 import { readChecks, readValuesTree } from "./read-values";
-import { entriesOf, isMap, type Value, type ValueMap } from "./value";
+import { entriesOf, isMap, type Unmasked, type UnmaskedMap } from "./value";
 
 function readActions(field: Field): string[] {
   const actions = textsOf(field);
@@ -26,12 +26,12 @@ function readActions(field: Field): string[] {
   return actions;
 }
 
-function readImporting(field: Field): Value | undefined {
+function readImporting(field: Field): Unmasked | undefined {
   if (!isMap(field)) return undefined;
   return field.unknown ? { $: "unknown" } : field.id || field.identity || "";
 }
 
-function readChange(entry: ValueMap, configuration?: Configuration): RawChange {
+function readChange(entry: UnmaskedMap, configuration?: Configuration): RawChange {
   const change = requireMap(entry.change, "a resource's `change`");
   const given = parseAddress(textOf(entry.address) ?? "");
   const key = keyOf(entry.index) ?? given?.key;
@@ -68,7 +68,7 @@ function readChange(entry: ValueMap, configuration?: Configuration): RawChange {
   };
 }
 
-function describeTrigger(invocation: ValueMap): string {
+function describeTrigger(invocation: UnmaskedMap): string {
   const lifecycle = mapOr(invocation.lifecycle_action_trigger);
   const resource = textOf(lifecycle.triggering_resource_address);
   if (resource === undefined) return "invoked directly";
@@ -77,7 +77,7 @@ function describeTrigger(invocation: ValueMap): string {
   return when && verb ? `${when} ${resource} is ${verb.replace(/e?$/, "ed")}` : `on ${event} of ${resource}`;
 }
 
-function readInvocation(invocation: ValueMap): RawInvocation {
+function readInvocation(invocation: UnmaskedMap): RawInvocation {
   return {
     address: textOf(invocation.address) ?? "",
     type: textOf(invocation.type) ?? "",
@@ -99,14 +99,14 @@ function mergeDependencies(needs: Configuration["needs"], prior: RawInstance[]):
     .sort((a, b) => compareText(a.resource, b.resource));
 }
 
-export function readPlanDocument(document: ValueMap): RawPlan {
+export function readPlanDocument(document: UnmaskedMap): RawPlan {
   const configuration = readConfiguration(mapOr(document.configuration));
   const priorValues = mapOr(mapOr(document.prior_state).values);
   const prior = readValuesTree(priorValues);
   const treeOutputs = [priorValues, mapOr(document.planned_values)].flatMap((tree) => readOutputs(tree.outputs));
   for (const output of treeOutputs) if (output.sensitive) configuration.sensitiveOutputs.add(output.name);
-  const list = (name: string): readonly ValueMap[] => requireMaps(document[name], `\`${name}\``);
-  const named = (name: string): [string, Value][] =>
+  const list = (name: string): readonly UnmaskedMap[] => requireMaps(document[name], `\`${name}\``);
+  const named = (name: string): [string, Unmasked][] =>
     entriesOf(requireMap(document[name], `\`${name}\``)).sort(([a], [b]) => compareText(a, b));
   return {
     kind: "plan",

@@ -18,10 +18,10 @@ import { readSensitiveAttributes } from "./marks";
 import type { StateHeader } from "./model";
 import { asRaw, type RawCheck, type RawInstance, type RawOutput, type RawState } from "./raw";
 import type { UnreadableError } from "./unreadable";
-import { entriesOf, isMap, type ValueMap } from "./value";
+import { entriesOf, isMap, type UnmaskedMap } from "./value";
 import { unwrapAttributes } from "./wrappers";
 
-export function readHeader(document: ValueMap, format: StateHeader["format"]): StateHeader & { kind: "state" } {
+export function readHeader(document: UnmaskedMap, format: StateHeader["format"]): StateHeader & { kind: "state" } {
   return {
     kind: "state",
     format,
@@ -70,7 +70,7 @@ function absoluteDependencies(field: Field, module: string): string[] {
   return textsOf(field).map((name) => prefix + resourceOf(name).replace(/\.(?:\*|\d+)$/, ""));
 }
 
-export function readResource(resource: ValueMap, instances: RawInstance[]): void {
+export function readResource(resource: UnmaskedMap, instances: RawInstance[]): void {
   const module = textOf(resource.module) ?? "";
   const mode = modeOf(resource.mode);
   const type = requireText(resource.type, "a resource's type");
@@ -121,7 +121,7 @@ function readCheckResults(field: Field): RawCheck[] {
   return sortChecks(checks);
 }
 
-export function readStateV4(document: ValueMap): RawState {
+export function readStateV4(document: UnmaskedMap): RawState {
   const instances: RawInstance[] = [];
   for (const resource of requireMaps(document.resources, "`resources`")) readResource(resource, instances);
   return {
@@ -133,12 +133,12 @@ export function readStateV4(document: ValueMap): RawState {
   };
 }
 
-function readV3Resource(label: string, resource: ValueMap, module: string): RawInstance[] {
+function readV3Resource(label: string, resource: UnmaskedMap, module: string): RawInstance[] {
   const [, data, type, name, index] = /^(data\.(?=[^.]+\.\D))?([^.]+)\.([^.]+)(?:\.(\d+))?$/.exec(label) ?? [];
   if (type === undefined || name === undefined) throw malformed("a resource's name is not of the form TYPE.NAME");
   const parts = { module, mode: data ? "data" : "managed", type, name, ...(index && { key: Number(index) }) } as const;
   const { source, alias } = readProvider(resource.provider, type);
-  const read = (object: ValueMap, deposed?: string): RawInstance => {
+  const read = (object: UnmaskedMap, deposed?: string): RawInstance => {
     const attributes = requireMap(object.attributes, "an instance's `attributes`");
     const schemaVersion = Number(textOf(mapOr(object.meta).schema_version) ?? 0);
     return {
@@ -161,7 +161,7 @@ function readV3Resource(label: string, resource: ValueMap, module: string): RawI
   return resource.primary ? [read(requireMap(resource.primary, "a resource's `primary`")), ...deposed] : deposed;
 }
 
-export function readStateV3(document: ValueMap): RawState {
+export function readStateV3(document: UnmaskedMap): RawState {
   const state: RawState = { ...readHeader(document, "v3"), instances: [], outputs: [], checks: [], unshown: [] };
   for (const entry of requireMaps(document.modules, "`modules`")) {
     const module = textsOf(entry.path)

@@ -15,9 +15,9 @@ import {
 import { mirrorPaths } from "./marks";
 import { asRaw, type RawCheck, type RawInstance, type RawState } from "./raw";
 import { readHeader, readOutputs, sortChecks, sortedSet } from "./read-state";
-import type { ValueMap } from "./value";
+import type { UnmaskedMap } from "./value";
 
-function readResource(resource: ValueMap, parent: string): RawInstance {
+function readResource(resource: UnmaskedMap, parent: string): RawInstance {
   const given = parseAddress(textOf(resource.address) ?? "");
   const key = keyOf(resource.index) ?? given?.key;
   // Rebuilt from its parts, since 0.12 leaves the module and the key out of the address.
@@ -45,7 +45,7 @@ function readResource(resource: ValueMap, parent: string): RawInstance {
 
 export function readValuesTree(values: Field): RawInstance[] {
   const instances: RawInstance[] = [];
-  const visit = (module: ValueMap): void => {
+  const visit = (module: UnmaskedMap): void => {
     const address = textOf(module.address) ?? "";
     for (const resource of requireMaps(module.resources, "`resources`"))
       instances.push(readResource(resource, address));
@@ -55,7 +55,7 @@ export function readValuesTree(values: Field): RawInstance[] {
   return instances;
 }
 
-export function readShownState(document: ValueMap): RawState {
+export function readShownState(document: UnmaskedMap): RawState {
   const values = requireMap(document.values, "`values`");
   return {
     ...readHeader(document, "show-json"),

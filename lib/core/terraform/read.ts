@@ -9,7 +9,7 @@ import { readPlanDocument } from "./read-plan";
 import { readStateV3, readStateV4, repeatedAddress } from "./read-state";
 import { readShownState } from "./read-values";
 import { UnreadableError } from "./unreadable";
-import { isMap, type ValueMap } from "./value";
+import { isMap, type UnmaskedMap } from "./value";
 
 export { decodeBytes } from "./bytes";
 export type { RawPlan, RawState } from "./raw";
@@ -53,7 +53,7 @@ function refuseOtherText(text: string): void {
   throw new UnreadableError("not-json", `The file is not JSON, so it is not a state or a plan. ${MAKE_EITHER}`);
 }
 
-function parseDocument(text: string): ValueMap {
+function parseDocument(text: string): UnmaskedMap {
   refuseOtherText(text);
   return mapOr(parseExactJson(text));
 }
@@ -62,12 +62,12 @@ function unsupported(what: string, advice: string): UnreadableError {
   return new UnreadableError("unsupported-version", `This is ${what}, which Statehouse cannot read. ${advice}`);
 }
 
-function isBackendPointer(document: ValueMap): boolean {
+function isBackendPointer(document: UnmaskedMap): boolean {
   const holdsResources = listOr(document.modules).some((module) => Object.keys(mapOr(mapOr(module).resources)).length);
   return (isMap(document.backend) || isMap(document.state_store)) && !holdsResources && !document.resources;
 }
 
-function interpret(document: ValueMap): RawState | RawPlan {
+function interpret(document: UnmaskedMap): RawState | RawPlan {
   const has = (name: string): boolean => document[name] !== undefined;
   const { version, format_version: format } = document;
   if (typeof format === "string" || has("resource_changes") || has("planned_values")) {

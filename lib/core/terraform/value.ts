@@ -82,10 +82,23 @@ export interface ShownMap extends MapOf<Shown> {}
 /** Masked, without keyed hashes. The only form that may reach a browser, the API or a terminal. */
 export type Shown = Scalar | Unknown | ShownSecret | ShownPartial | readonly Shown[] | ShownMap;
 
+/** Never exists. As a member of `Unmasked`, it keeps that type, its lists and its maps from passing as masked. */
+interface InClear {
+  readonly $: "unmasked";
+}
+
+export interface UnmaskedMap extends MapOf<Unmasked> {}
+
+/**
+ * May hold secrets in clear: what the parser gives, and what readers and masking work on. Only `Masker` turns it into
+ * a `Value`. A `Value` passes as one, so that stored data can be masked again.
+ */
+export type Unmasked = Scalar | Unknown | Secret | PartlySecret | InClear | readonly Unmasked[] | UnmaskedMap;
+
 export const HIDDEN_TEXT = "(sensitive)";
 export const UNKNOWN_TEXT = "(known after apply)";
 
-type Node = Value | Shown | undefined;
+type Node = Unmasked | Shown | undefined;
 
 function tagOf(node: Node): unknown {
   return typeof node === "object" && node !== null && "$" in node ? node.$ : undefined;
@@ -113,6 +126,7 @@ export function isList<T extends Node>(node: T): node is Extract<T, readonly unk
 
 export function isMap(node: Value | undefined): node is ValueMap;
 export function isMap(node: Shown | undefined): node is ShownMap;
+export function isMap(node: Unmasked | undefined): node is UnmaskedMap;
 export function isMap(node: Node): boolean {
   return typeof node === "object" && node !== null && !Array.isArray(node) && !("$" in node);
 }
@@ -146,14 +160,16 @@ export function childOf<T>(map: MapOf<T>, key: string): T | undefined {
   return Object.hasOwn(map, escaped) ? map[escaped] : undefined;
 }
 
-export function holdsUnknown(node: Value | undefined): boolean {
+export function holdsUnknown(node: Unmasked | undefined): boolean {
   if (isList(node)) return node.some(holdsUnknown);
   if (isMap(node)) return Object.values(node).some(holdsUnknown);
   return isUnknown(node) || (isSecret(node) && node.partlyUnknown === true);
 }
 
 /** The node at a path, without entering strings. */
-export function valueAt(root: Value | undefined, path: Path): Value | undefined {
+export function valueAt(root: Value | undefined, path: Path): Value | undefined;
+export function valueAt(root: Unmasked | undefined, path: Path): Unmasked | undefined;
+export function valueAt(root: Unmasked | undefined, path: Path): Unmasked | undefined {
   let node = root;
   for (const step of path) {
     if (isList(node)) node = node[Number(step)];

@@ -1,6 +1,6 @@
 /** Raw state stores a dynamically typed attribute as `{value, type}`. Plans do not. */
 import type { Field } from "./fields";
-import { isBigNumber, isList, isMap, type Value, type ValueMap } from "./value";
+import { isBigNumber, isList, isMap, type Unmasked, type UnmaskedMap } from "./value";
 
 const DYNAMIC_RESOURCES = /^(?:terraform_data|terraform_remote_state|kubernetes_manifest|azapi_)/;
 
@@ -19,14 +19,14 @@ function fits(value: Field, type: Field): boolean {
 }
 
 /** Terraform sorts the keys of real objects but writes a wrapper's `value` first, which tells the two apart. */
-function isWrapper(node: ValueMap, expected: boolean): boolean {
+function isWrapper(node: UnmaskedMap, expected: boolean): boolean {
   if (node.type === undefined || node.value === undefined) return false;
   const keys = Object.keys(node);
   return keys.length === 2 && (expected || keys[0] === "value" || isList(node.type)) && fits(node.value, node.type);
 }
 
 function unwrapChildren(node: object, expected: boolean): void {
-  const children = node as Record<string, Value>;
+  const children = node as Record<string, Unmasked>;
   if (Array.isArray(node)) {
     for (let at = 0; at < node.length; at++) {
       if (typeof node[at] === "object" && node[at] !== null) node[at] = unwrap(node[at], false);
@@ -39,8 +39,8 @@ function unwrapChildren(node: object, expected: boolean): void {
   }
 }
 
-function unwrap(node: Value & object, expected: boolean): Value {
-  const map = node as ValueMap;
+function unwrap(node: Unmasked & object, expected: boolean): Unmasked {
+  const map = node as UnmaskedMap;
   if (Array.isArray(node) || !isWrapper(map, expected)) {
     unwrapChildren(node, false);
     return node;
@@ -52,7 +52,7 @@ function unwrap(node: Value & object, expected: boolean): Value {
 }
 
 /** Removes the wrappers in place. */
-export function unwrapAttributes(attributes: ValueMap, resourceType: string): ValueMap {
+export function unwrapAttributes(attributes: UnmaskedMap, resourceType: string): UnmaskedMap {
   unwrapChildren(attributes, DYNAMIC_RESOURCES.test(resourceType));
   return attributes;
 }

@@ -1,6 +1,6 @@
 /** Whether a stored value is what a plan promised, allowing for what an apply may legitimately fill in or rewrite. */
 
-import { parseJsonDocument } from "@/lib/core/diff/embedded";
+import { parseMaskedJson } from "@/lib/core/diff/embedded";
 import { isEmpty } from "@/lib/core/diff/equality";
 import { digestOf, standIn } from "@/lib/core/secrets/digest";
 import type { Hasher } from "@/lib/core/secrets/model";
@@ -29,8 +29,8 @@ function isZeroRewrite(expected: Side, actual: Side): boolean {
 }
 
 function documentIn(value: Value): Side {
-  if (typeof value === "string") return parseJsonDocument(value);
-  return isPartial(value) ? parseJsonDocument(value.text) : undefined;
+  if (typeof value === "string") return parseMaskedJson(value);
+  return isPartial(value) ? parseMaskedJson(value.text) : undefined;
 }
 
 /** By stand-in, since a key that is a secret may be masked on one side only. */

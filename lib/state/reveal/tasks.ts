@@ -3,9 +3,9 @@ import type { Hasher } from "@/lib/core/secrets/model";
 import { decodeText } from "@/lib/core/terraform/encoded";
 import { openRaw, type RawState, type RawValue } from "@/lib/core/terraform/raw";
 import { readState } from "@/lib/core/terraform/read";
-import { stringifyExact, toPlain, toShown } from "@/lib/core/terraform/shown";
+import { stringifyExact, toPlain } from "@/lib/core/terraform/shown";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
-import { entriesOf, isMap, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
+import { entriesOf, isMap, type Path, type Shown, type Unmasked, valueAt } from "@/lib/core/terraform/value";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import type { RevealedText } from "./target";
@@ -28,7 +28,7 @@ function rootOf(state: RawState, holder: Holder, hasher: Hasher): RawValue | und
   )?.attributes;
 }
 
-function stepInto(node: Value | undefined, step: Path[number], hasher: Hasher): Value | undefined {
+function stepInto(node: Unmasked | undefined, step: Path[number], hasher: Hasher): Unmasked | undefined {
   const child = valueAt(node, [step]);
   if (child !== undefined || !isMap(node)) return child;
   return entriesOf(node).find(([key]) => standIn(key, hasher) === step)?.[1];
@@ -43,7 +43,8 @@ function readRawValue(
     let node = root === undefined ? undefined : openRaw(root);
     for (const step of input.path) node = stepInto(node, step, hasher);
     if (node === undefined) return { problem: "The stored file no longer holds this value. Sync, then try again." };
-    const json = stringifyExact(toPlain(toShown(node)), 2);
+    // Showing it in clear is what a reveal is for.
+    const json = stringifyExact(toPlain(node as Shown), 2);
     return typeof node === "string" ? { json, text: node, decoded: decodeText(node)?.text } : { json, text: json };
   } catch (error) {
     // The message of an unforeseen error might quote the file.
