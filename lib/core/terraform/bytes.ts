@@ -1,6 +1,6 @@
 /** From bytes as they arrive to the text that Terraform wrote. */
-import { isAscii } from "node:buffer";
 import { gunzipSync } from "node:zlib";
+import { toText } from "@/lib/core/text/decode";
 import { MAX_FILE_BYTES } from "./limits";
 import { UnreadableError } from "./unreadable";
 
@@ -25,16 +25,7 @@ function gunzip(bytes: Buffer): Buffer {
   }
 }
 
-/** JSON starts with ASCII, so a zero byte shows UTF-16 even without a byte order mark. */
-export function toText(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder("utf-16be").decode(bytes);
-  return isAscii(bytes) ? bytes.toString("latin1") : bytes.toString("utf8");
-}
-
 export function withoutWrapperLines(text: string): string {
-  // Trimming also drops a byte order mark.
   const trimmed = text.trim();
   const clean = trimmed.startsWith("{") && trimmed.endsWith("}") && !trimmed.includes("::", trimmed.lastIndexOf("\n"));
   // Scanning the original is faster than scanning a slice of it.
@@ -46,7 +37,7 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-/** Undoes gzip, UTF-16, a byte order mark and the lines that a CI wrapper prints around the JSON. */
+/** Undoes gzip, the text's encoding and the lines that a CI wrapper prints around the JSON. */
 export function decodeBytes(bytes: Uint8Array): string {
   if (bytes.length > MAX_FILE_BYTES) throw tooLarge();
   let buffer = asBuffer(bytes);

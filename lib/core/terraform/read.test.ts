@@ -44,7 +44,7 @@ test.each(Object.keys(expected.states))("%s has the addresses that the tool list
 test.each([
   ["a byte order mark", (text) => Buffer.from(`\ufeff${text}`)],
   ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
-  ["big-endian UTF-16 with no mark", (text) => Buffer.from(text, "utf16le").swap16()],
+  ["big-endian UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
   ["CRLF", (text) => Buffer.from(text.replaceAll("\n", "\r\n"))],
   ["gzip", (text) => gzipSync(Buffer.from(`\ufeff${text}`, "utf16le"))],
   ["wrapper lines", (text) => Buffer.from(`[command]/bin/terraform show\r\n${text}\n::debug::exitcode: 0\n`)],
@@ -76,6 +76,13 @@ test.each([
   expect(error?.code).toBe(code);
   expect(error.message).not.toMatch(/CANARY|\n/);
   expect(looksLikeState(bytes.subarray(0, 4096))).toBe(false);
+});
+
+test("UTF-16 with no byte order mark is refused, with the cause and the next step", () => {
+  const wide = () => Buffer.from(STATE.toString(), "utf16le");
+  for (const bytes of [wide(), wide().swap16()]) {
+    expect(refusal(() => readDocument(bytes)).message).toMatch(/UTF-16 with no byte order mark.* as UTF-8/);
+  }
 });
 
 test("a file past the size limit is refused", () => {

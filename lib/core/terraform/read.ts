@@ -42,6 +42,10 @@ function refuseOtherText(text: string): void {
     const advice = "Run `terraform show -json PLANFILE > plan.json` and use that.";
     throw new UnreadableError("binary-plan", `This is a binary plan file or another zip archive. ${advice}`);
   }
+  if (text.slice(0, 2).includes("\0")) {
+    const what = "The file is UTF-16 with no byte order mark, or is not text.";
+    throw new UnreadableError("not-json", `${what} Save the state or plan as UTF-8.`);
+  }
   const start = text.slice(0, 65_536);
   if (/^\{\s*"@(?:level|message)"\s*:/m.test(start)) {
     throw new UnreadableError("event-stream", `This is the event stream of \`plan -json\`, not a plan. ${MAKE_PLAN}`);

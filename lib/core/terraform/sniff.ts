@@ -1,5 +1,6 @@
 import { constants, gunzipSync } from "node:zlib";
-import { asBuffer, isGzip, toText, withoutWrapperLines } from "./bytes";
+import { toText } from "@/lib/core/text/decode";
+import { asBuffer, isGzip, withoutWrapperLines } from "./bytes";
 import { closingQuote } from "./exact-json";
 
 /** The top-level keys of a JSON object that may be cut short, each with the start of its value. */

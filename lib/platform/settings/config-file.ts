@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseDocument } from "yaml";
 import * as z from "zod";
+import { toText } from "@/lib/core/text/decode";
 import { sourceEntry } from "@/lib/platform/storage/settings";
 
 const pathRule = z.strictObject({ resource: z.string().default("*"), path: z.string() });
@@ -14,7 +15,7 @@ export type ConfigFile = z.infer<typeof configFile>;
 
 function readText(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return toText(readFileSync(path));
   } catch (error) {
     const code = (error as NodeJS.ErrnoException).code;
     throw new Error(`STATEHOUSE_CONFIG names ${path}, which cannot be read (${code}). Correct the path or unset it.`);

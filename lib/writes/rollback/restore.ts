@@ -49,7 +49,8 @@ function withSerial(state: Buffer, serial: number): Buffer {
 /** Statehouse also reads gzip, UTF-16 and a byte order mark, and Terraform does not. */
 function asTerraformReads(bytes: Uint8Array): Buffer {
   const [original, text] = [asBuffer(bytes), decodeBytes(bytes)];
-  const bare = original[0] !== 0xef && original.toString("utf8").trim() === text.trim();
+  const saved = original.toString("utf8");
+  const bare = /^[ \t\r\n]*\{/.test(saved) && saved.trim() === text.trim();
   return bare ? original : Buffer.from(`${text.trim()}\n`);
 }
 
