@@ -5,22 +5,14 @@ import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
 import { apps, versions } from "@/lib/state/apps/tables";
 import { needsReading } from "@/lib/state/sync/index-versions";
+import { sourceStatusSchema } from "@/lib/state/sync/json";
 import { sources } from "@/lib/state/sync/tables";
 import manifest from "@/package.json" with { type: "json" };
 
 export const systemSchema = z.object({
   version: z.string(),
   database: z.object({ kind: z.enum(["embedded", "postgres"]), version: z.string() }),
-  sources: z.array(
-    z.object({
-      id: z.string(),
-      writable: z.boolean(),
-      versioning: z.enum(["enabled", "suspended", "off", "unknown"]),
-      listedAt: z.string().nullable(),
-      problem: z.string().nullable(),
-      warning: z.string().nullable(),
-    }),
-  ),
+  sources: z.array(sourceStatusSchema.extend({ writable: z.boolean() })),
   index: z.object({
     apps: z.int(),
     versions: z.int(),

@@ -10,7 +10,7 @@ import { findingsFrom } from "./findings";
 import { catalogueOf, type Item, planOf, severities } from "./items";
 import { textParts } from "./lines";
 import { listingOf, outlineOf, pageOf, pinnedChanges } from "./listing";
-import type { DiffOpening, Pin, Slice } from "./model";
+import type { DiffAnswer, DiffOpening, Pin, Slice } from "./model";
 import { readFilter, readPath, readSection, readTarget } from "./query";
 import { arrange, rowsBetween, unchangedOf } from "./rows";
 
@@ -60,7 +60,7 @@ function readPins(params: URLSearchParams): Pin[] {
   });
 }
 
-function answerAboutChange(item: Item, params: URLSearchParams): unknown {
+function answerAboutChange(item: Item, params: URLSearchParams): DiffAnswer {
   const from = wholeNumber(params, "start");
   const to = wholeNumber(params, "end");
   const row = arrange(item).rows[wholeNumber(params, "row")];
@@ -84,7 +84,7 @@ function answerAboutChange(item: Item, params: URLSearchParams): unknown {
  * Answers a request that `<DiffView>` makes to its `source`, as plain JSON. It reads none of `from`, `to` and
  * `revision`, which are left for choosing the diff. A question about something that is not there gives null.
  */
-export function answerDiffQuery(diff: Diff | AssessedDiff, params: URLSearchParams): unknown {
+export function answerDiffQuery(diff: Diff | AssessedDiff, params: URLSearchParams): DiffAnswer {
   const catalogue = catalogueOf(diff);
   const filter = readFilter(params);
   switch (params.get("ask") ?? "listing") {

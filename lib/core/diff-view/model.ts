@@ -6,7 +6,7 @@
 import type { Action, AttributeChange, Change, Counts, Notice, TextLine } from "@/lib/core/diff/model";
 import type { Finding } from "@/lib/core/findings/model";
 import type { Check } from "@/lib/core/terraform/model";
-import type { Path, Shown } from "@/lib/core/terraform/value";
+import type { Path, Shown, ShownMap } from "@/lib/core/terraform/value";
 
 export const ENTRIES_PER_PAGE = 5;
 export const OUTLINE_PER_PAGE = 40;
@@ -195,3 +195,18 @@ export interface Unchanged {
   /** Attributes that are in `value` although a part of them changed. */
   partlyChanged: string[];
 }
+
+/** All that the diff screen can ask its source for. Null for what is not there. */
+export type DiffAnswer =
+  | Listing
+  | Entry[]
+  | OutlineItem[]
+  | PinnedChange[]
+  | ShownFinding[]
+  | Check[]
+  | ShownMap
+  | Row[]
+  | TextPart[]
+  | Partial<Sides>
+  | Unchanged
+  | null;

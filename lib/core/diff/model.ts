@@ -1,8 +1,9 @@
+import type * as z from "zod";
 import type { Check, Identity } from "@/lib/core/terraform/model";
-import type { Path, Shown } from "@/lib/core/terraform/value";
+import type { Shown } from "@/lib/core/terraform/value";
+import type { actionSchema, countsSchema, noticeSchema, outputHeadSchema, rowSchema } from "./schemas";
 
-/** `unknown` is an action from a newer release; `Change.actions` then says which. */
-export type Action = "create" | "update" | "replace" | "delete" | "move" | "import" | "forget" | "read" | "unknown";
+export type Action = z.infer<typeof actionSchema>;
 
 /** A run of text; `changed` runs are highlighted. */
 export interface Span {
@@ -16,27 +17,9 @@ export interface TextLine {
 }
 
 /** One row of a diff. */
-export interface AttributeChange {
-  /** Runs on into embedded JSON and YAML. A list position is the old one for a removal, otherwise the new one. */
-  path: Path;
-  /** Where the same place was on the old side, if a list item on the way has another position there. */
-  beforePath?: Path;
-  /** The path for people, with list items named where they have an identity: `policy.Statement[Sid=Assets].Action`. */
-  label: string;
-  op: "add" | "remove" | "change";
+export interface AttributeChange extends z.infer<typeof rowSchema> {
   before?: Shown;
   after?: Shown;
-  sensitive?: true;
-  unknown?: true;
-  forcesReplacement?: true;
-  /** The encodings that the path passes through, outermost first. */
-  within?: ("json" | "yaml" | "base64" | "gzip")[];
-  /** Nothing but this differs. */
-  only?: "whitespace" | "key-order" | "line-endings" | "formatting" | "order" | "now-sensitive" | "no-longer-sensitive";
-  /** Besides the changed `lines`, the text changes between LF and CRLF. */
-  lineEndingsToo?: true;
-  /** A provider's harmless rewrite, such as null to `{}`. Folded by default. */
-  noise?: true;
   /** For changed text: every line of both sides, with word highlights. One-line strings give a removal and an addition. */
   lines?: TextLine[];
 }
@@ -60,31 +43,13 @@ export interface Change extends Omit<Identity, "key"> {
   after: Shown;
 }
 
-export interface OutputChange {
-  name: string;
-  action: "create" | "update" | "delete" | "unknown";
-  sensitive: boolean;
-  /** Says what changes when no row does. */
-  note?: string;
+export interface OutputChange extends z.infer<typeof outputHeadSchema> {
   /** Paths start inside the output's value. */
   attributes: AttributeChange[];
 }
 
-/** Terraform's totals: a replacement is one add and one destroy. */
-export interface Counts {
-  add: number;
-  change: number;
-  destroy: number;
-  import: number;
-  forget: number;
-}
-
-/** Something the reader must know before the changes: an errored or targeted plan, a new lineage, a serial-only write. */
-export interface Notice {
-  level: "danger" | "warning" | "info";
-  code: string;
-  message: string;
-}
+export type Counts = z.infer<typeof countsSchema>;
+export type Notice = z.infer<typeof noticeSchema>;
 
 export interface Diff {
   counts: Counts;

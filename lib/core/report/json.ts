@@ -4,10 +4,25 @@ import type { AttributeChange, Change, Diff, OutputChange, PlanComparison } from
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import type { Instance, Output, State } from "@/lib/core/terraform/model";
 import { toPlain, toShown } from "@/lib/core/terraform/shown";
+import type {
+  AttributeJson,
+  BodyJson,
+  ChangeJson,
+  DiffJson,
+  OutputChangeJson,
+  OutputJson,
+  PlanJson,
+  ResourceJson,
+} from "./schemas";
 
-export type Json = Record<string, unknown>;
+interface StateJson extends Pick<State, "kind" | "serial" | "lineage" | "terraformVersion" | "checks"> {
+  resources: ResourceJson[];
+  outputs: OutputJson[];
+}
 
-function attributeJson({ lines: _, before, after, ...row }: AttributeChange): Json {
+export type Json = StateJson | PlanJson | DiffJson;
+
+function attributeJson({ lines: _, before, after, ...row }: AttributeChange): AttributeJson {
   return {
     ...row,
     ...(before !== undefined && { before: toPlain(before) }),
@@ -15,7 +30,7 @@ function attributeJson({ lines: _, before, after, ...row }: AttributeChange): Js
   };
 }
 
-export function changeJson(change: Change): Json {
+export function changeJson(change: Change): ChangeJson {
   const { address, previousAddress, deposed, action, actions, importing, mode, type, notes, attributes } = change;
   return {
     address,
@@ -31,10 +46,12 @@ export function changeJson(change: Change): Json {
   };
 }
 
-/** An output of a state, or the change of one. */
-export function outputJson(output: Output | OutputChange): Json {
+export function outputJson({ name, value, sensitive }: Output): OutputJson {
+  return { name, value: toPlain(toShown(value)), sensitive };
+}
+
+export function outputChangeJson(output: OutputChange): OutputChangeJson {
   const { name, sensitive } = output;
-  if ("value" in output) return { name, value: toPlain(toShown(output.value)), sensitive };
   return {
     name,
     action: output.action,
@@ -44,21 +61,21 @@ export function outputJson(output: Output | OutputChange): Json {
   };
 }
 
-function bodyJson({ counts, changes, outputs, notices }: Diff): Json {
-  return { counts, notices, changes: changes.map(changeJson), outputs: outputs.map(outputJson) };
+function bodyJson({ counts, changes, outputs, notices }: Diff): BodyJson {
+  return { counts, notices, changes: changes.map(changeJson), outputs: outputs.map(outputChangeJson) };
 }
 
-export function diffJson(diff: Diff | PlanComparison): Json {
-  const json = { kind: "diff", ...bodyJson(diff) };
+export function diffJson(diff: Diff | PlanComparison): DiffJson {
+  const json: DiffJson = { kind: "diff", ...bodyJson(diff) };
   if (!("variableChanges" in diff)) return json;
   return {
     ...json,
-    variables: diff.variableChanges.map(outputJson),
-    invocations: diff.invocationChanges.map(outputJson),
+    variables: diff.variableChanges.map(outputChangeJson),
+    invocations: diff.invocationChanges.map(outputChangeJson),
   };
 }
 
-export function planJson(plan: AssessedDiff): Json {
+export function planJson(plan: AssessedDiff): PlanJson {
   return {
     kind: "plan",
     errored: plan.notices.some(({ code }) => code === "errored"),
@@ -72,7 +89,7 @@ export function planJson(plan: AssessedDiff): Json {
   };
 }
 
-export function resourceJson(instance: Instance): Json {
+export function resourceJson(instance: Instance): ResourceJson {
   const { address, deposed, tainted, module, mode, type, name, provider, dependencies } = instance;
   const attributes = toPlain(toShown(instance.attributes));
   return {
@@ -89,7 +106,7 @@ export function resourceJson(instance: Instance): Json {
   };
 }
 
-export function stateJson({ serial, lineage, terraformVersion, instances, outputs, checks }: State): Json {
+export function stateJson({ serial, lineage, terraformVersion, instances, outputs, checks }: State): StateJson {
   return {
     kind: "state",
     serial,

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeText } from "./encoded";
 import { parseEmbeddedJson, parseExactJson } from "./exact-json";
-import { stringifyExact, toPlain } from "./shown";
+import { stringifyExact, toPlain, verbatim } from "./shown";
 
 test.each(["9007199254740993", "-12345678901234567890123", "0.10000000000000000001", "1e400", "1e-400"])(
   "%s keeps its digits",
@@ -47,6 +47,11 @@ test("any JSON reads back unchanged", () => {
     }),
     { seed: 2, numRuns: 500 },
   );
+});
+
+test("verbatim JSON is written as it stands", () => {
+  const text = '{\n  "a": ["$&", 1e400]\n}';
+  expect(stringifyExact({ value: verbatim(text), next: verbatim("0.10") })).toBe(`{"value":${text},"next":0.10}`);
 });
 
 test("embedded text that is not JSON, or is too deep, is not parsed", () => {

@@ -1,4 +1,6 @@
 /** States and plans after masking: what is stored, compared and, through `toShown`, displayed. */
+import type * as z from "zod";
+import type { checkSchema, modeSchema } from "./schemas";
 import type { Path, Value } from "./value";
 
 /** Names one object. Two objects are the same when `address` and `deposed` are. */
@@ -8,7 +10,7 @@ export interface Identity {
   deposed?: string;
   /** With instance keys; empty at the root. */
   module: string;
-  mode: "managed" | "data" | "ephemeral";
+  mode: z.infer<typeof modeSchema>;
   type: string;
   name: string;
   key?: string | number;
@@ -43,14 +45,7 @@ export interface Output {
   digest: string;
 }
 
-export interface Check {
-  address: string;
-  kind: string;
-  /** `pass`, `fail`, `error`, `unknown`, or whatever a newer release writes. */
-  status: string;
-  /** Masked. */
-  problems: string[];
-}
+export type Check = z.infer<typeof checkSchema>;
 
 export interface StateHeader {
   format: "v3" | "v4" | "show-json";

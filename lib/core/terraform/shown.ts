@@ -7,6 +7,7 @@ import {
   isPartial,
   isSecret,
   isUnknown,
+  type MapOf,
   SECRET_TOKENS,
   type SecretReason,
   type Shown,
@@ -43,11 +44,24 @@ export function toShown(value: Value): Shown {
   return (copy ?? value) as Shown;
 }
 
-const exactDigits: unique symbol = Symbol.for("statehouse.digits");
+const jsonText: unique symbol = Symbol.for("statehouse.json-text");
+
+/** JSON text that `stringifyExact` writes as it stands. */
+interface Verbatim {
+  readonly [jsonText]: string;
+}
+
+interface PlainMap extends MapOf<Plain> {}
 
 /** Ordinary JSON for programs. Serialise it with `stringifyExact`, which keeps the digits of big numbers. */
-export function toPlain(value: Shown): unknown {
-  if (isBigNumber(value)) return { [exactDigits]: value.digits };
+export type Plain = null | boolean | number | string | Verbatim | readonly Plain[] | PlainMap;
+
+export function verbatim(json: string): Plain {
+  return { [jsonText]: json };
+}
+
+export function toPlain(value: Shown): Plain {
+  if (isBigNumber(value)) return verbatim(value.digits);
   if (isUnknown(value)) return UNKNOWN_TEXT;
   if (isSecret(value)) return HIDDEN_TEXT;
   if (isPartial(value)) return value.text;
@@ -60,12 +74,12 @@ export function toPlain(value: Shown): unknown {
 export function stringifyExact(document: unknown, indent?: number): string {
   // Random, so that no string in the document can pose as a number.
   const tag = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  let tagged = false;
+  const texts: unknown[] = [];
   const replacer = (_key: string, node: unknown): unknown => {
-    if (typeof node !== "object" || node === null || !(exactDigits in node)) return node;
-    tagged = true;
-    return `${tag}:${node[exactDigits]}`;
+    if (typeof node !== "object" || node === null || !(jsonText in node)) return node;
+    return `${tag}:${texts.push(node[jsonText]) - 1}`;
   };
   const text = JSON.stringify(document, replacer, indent);
-  return tagged ? text.replace(new RegExp(`"${tag}:([^"]*)"`, "g"), "$1") : text;
+  if (texts.length === 0) return text;
+  return text.replace(new RegExp(`"${tag}:(\\d+)"`, "g"), (_match, at: string) => String(texts[Number(at)]));
 }

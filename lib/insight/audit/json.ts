@@ -17,7 +17,7 @@ export const entrySchema = z.object({
   phrase: z.string(),
   subject: z.string().nullable(),
   subjectHref: z.string().nullable(),
-  details: z.record(z.string(), z.unknown()),
+  details: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
   ip: z.string().nullable(),
   userAgent: z.string().nullable(),
   hash: z.string(),

@@ -47,7 +47,7 @@ export function sentenceOf(entry: AuditEntry): string {
 }
 
 /** A log that has been tampered with must still open. */
-export function detailsOf(entry: AuditEntry): Record<string, unknown> {
+export function detailsOf(entry: AuditEntry): Record<string, string | number | boolean | null> {
   try {
     return { ...JSON.parse(entry.details) };
   } catch {

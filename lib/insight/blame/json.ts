@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { pathSchema, valueSchema } from "@/lib/core/terraform/schemas";
 import { toPlain } from "@/lib/core/terraform/shown";
 import { writeSchema } from "@/lib/insight/estate/writes";
 import { pageQuery } from "@/lib/platform/http/paging";
@@ -9,7 +10,7 @@ export const resourceQuery = pageQuery.extend({
   version: z.string().optional().describe("Default: the head."),
 });
 
-const place = z.object({ path: z.array(z.union([z.string(), z.number()])), label: z.string() });
+const place = z.object({ path: pathSchema, label: z.string() });
 
 export const historyItemSchema = z.object({
   address: z.string(),
@@ -18,7 +19,7 @@ export const historyItemSchema = z.object({
   version: writeSchema,
   notes: z.array(z.string()),
   attributes: z
-    .array(place.extend({ op: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }))
+    .array(place.extend({ op: z.string(), before: valueSchema.optional(), after: valueSchema.optional() }))
     .describe("The first few, with long values cut short. The version's diff has them in full."),
   attributeCount: z.number(),
 });
@@ -36,7 +37,7 @@ export function historyItemJson({ key, attributes, ...item }: HistoryItem): z.in
   };
 }
 
-export const blameSchema = place.extend({ value: z.unknown(), version: writeSchema.nullable() });
+export const blameSchema = place.extend({ value: valueSchema, version: writeSchema.nullable() });
 
 export function blameJson({ path, label, value, version }: BlamedAttribute): z.infer<typeof blameSchema> {
   return { path: [...path], label, value: toPlain(value), version };

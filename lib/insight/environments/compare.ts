@@ -6,6 +6,7 @@ import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Instance, Output } from "@/lib/core/terraform/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { foldExpected, type Rewrites, sharedForms } from "./expected";
+import type { ComparisonJson } from "./json";
 import { pairInstances } from "./pairing";
 import { type Environment, ownWords, wordReplacer } from "./vocabulary";
 
@@ -15,7 +16,7 @@ export interface EnvironmentSide extends Environment {
 
 /** `a` is the diff's old side, so a `delete` is only in `a` and a `create` only in `b`. */
 export interface EnvironmentDiff extends Diff {
-  summary: { onlyInA: number; onlyInB: number; different: number; alike: number; foldedValues: number };
+  summary: ComparisonJson["summary"];
   /** What was taken as each side's name for itself. */
   words: [a: string[], b: string[]];
 }

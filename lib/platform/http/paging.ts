@@ -13,7 +13,7 @@ export interface Page<T> {
   next: string | null;
 }
 
-export function pageOf<T extends z.ZodType>(item: T): z.ZodType {
+export function pageOf<T>(item: z.ZodType<T>): z.ZodType<Page<T>> {
   return z.object({ items: z.array(item), next: z.string().nullable() });
 }
 

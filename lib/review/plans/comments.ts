@@ -2,7 +2,6 @@ import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { audited, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
-import type { Path } from "@/lib/core/terraform/value";
 import type { Transaction } from "@/lib/platform/db/database";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -11,7 +10,7 @@ import { derivedId, randomId } from "@/lib/platform/runtime/ids";
 import { about } from "./acts";
 import { anchorIn } from "./anchors";
 import { shownDiff } from "./compare";
-import type { ShownComment } from "./review-model";
+import type { ListedComment } from "./review-model";
 import { type CommentRow, comments } from "./review-tables";
 import { getPlan, type PlanDetail } from "./service";
 import { loadRevision } from "./store";
@@ -41,13 +40,6 @@ export const newComment = z.object({
 export type NewComment = z.infer<typeof newComment>;
 
 /** A comment with its thread's place in the latest revision. */
-export interface ListedComment extends ShownComment {
-  address?: string;
-  path?: Path;
-  resolved: boolean;
-  outdated: boolean;
-}
-
 async function commentsOf(context: Context, detail: PlanDetail): Promise<ListedComment[]> {
   const threads = await threadsOf(context.runtime, detail, detail.plan.revision);
   return threads.flatMap(({ key, path, anchor, outdated, resolvedBy, comments }) =>

@@ -1,20 +1,13 @@
 import * as z from "zod";
+import { countsSchema } from "@/lib/core/diff/schemas";
 import type { Context } from "@/lib/platform/runtime/context";
 import { planPath } from "./links";
 import { planStatuses } from "./model";
-import { verdicts } from "./review-model";
+import { standingSchema } from "./review-json";
 import type { PlanDetail } from "./store";
 import type { Revision } from "./tables";
 
-const reviewer = z.object({ id: z.string(), email: z.string(), name: z.string() });
 const optionalText = z.string().nullable();
-
-export const verdictSchema = reviewer.extend({
-  verdict: z.enum(verdicts),
-  revision: z.int(),
-  at: z.string(),
-  lapsed: optionalText.describe("Why it does not count. Null if it does."),
-});
 
 export const revisionSchema = z.object({
   revision: z.int(),
@@ -31,7 +24,7 @@ export const revisionSchema = z.object({
   }),
   errored: z.boolean(),
   terraformVersion: optionalText,
-  counts: z.object({ add: z.int(), change: z.int(), destroy: z.int(), import: z.int(), forget: z.int() }),
+  counts: countsSchema,
   findingCounts: z.object({ high: z.int(), medium: z.int(), low: z.int() }),
 });
 
@@ -48,14 +41,7 @@ export const planSchema = revisionSchema.extend({
   pullRequest: optionalText,
   createdAt: z.string(),
   updatedAt: z.string(),
-  standing: z.object({
-    status: z.enum(planStatuses),
-    approvers: z.array(reviewer),
-    approvalsNeeded: z.int(),
-    reasons: z.array(z.string()).describe("Why it is not approved."),
-    verdicts: z.array(verdictSchema),
-    unresolvedThreads: z.int(),
-  }),
+  standing: standingSchema,
 });
 
 export type RevisionJson = z.infer<typeof revisionSchema>;

@@ -1,15 +1,38 @@
 import * as z from "zod";
+import { pathSchema } from "@/lib/core/terraform/schemas";
+import { planStatuses } from "./model";
+import { verdicts } from "./review-model";
+
+export const reviewerSchema = z.object({ id: z.string(), email: z.string(), name: z.string() });
+
+export const verdictSchema = reviewerSchema.extend({
+  verdict: z.enum(verdicts),
+  revision: z.int(),
+  at: z.string(),
+  lapsed: z.string().nullable().describe("Why it does not count. Null if it does."),
+});
+
+export const standingSchema = z.object({
+  status: z.enum(planStatuses),
+  approvers: z.array(reviewerSchema).describe("Whose approvals count. Once an apply has begun, whose it used."),
+  approvalsNeeded: z.int(),
+  reasons: z.array(z.string()).describe("Why it is not approved."),
+  verdicts: z.array(verdictSchema).describe("Each person's newest."),
+  unresolvedThreads: z.int(),
+});
 
 export const commentSchema = z.object({
   id: z.string(),
   threadId: z.string().describe("The id of the thread's first comment."),
   revision: z.int(),
   body: z.string(),
-  author: z.object({ id: z.string(), email: z.string(), name: z.string() }),
+  author: reviewerSchema,
   createdAt: z.string(),
-  earlier: z.array(z.object({ body: z.string(), replacedAt: z.string() })).describe("What it said before each edit."),
+  earlier: z
+    .array(z.object({ body: z.string(), replacedAt: z.string() }))
+    .describe("What it said before each edit, oldest first."),
   address: z.string().optional().describe("In the latest revision, so it follows a move."),
-  path: z.array(z.union([z.string(), z.int()])).optional(),
+  path: pathSchema.optional(),
   resolved: z.boolean(),
   outdated: z.boolean().describe("The latest revision has no such change or row."),
 });
@@ -18,8 +41,8 @@ export const ruleSchema = z.object({
   id: z.string(),
   pattern: z.string(),
   approvals: z.int(),
-  highFindingApprovals: z.int(),
+  highFindingApprovals: z.int().describe("Needed instead when the plan has a high finding."),
   resolveThreads: z.boolean(),
-  requireGate: z.boolean(),
-  secondOperator: z.boolean(),
+  requireGate: z.boolean().describe("The HTTP backend refuses an apply that does not come through `plan apply`."),
+  secondOperator: z.boolean().describe("A rollback needs a second operator's confirmation."),
 });

@@ -1,21 +1,13 @@
 /** What reviews show. Pure, so that the browser may import it. */
 
+import type * as z from "zod";
 import type { Path } from "@/lib/core/terraform/value";
-import type { PlanStatus } from "./model";
+import type { commentSchema, reviewerSchema, ruleSchema, standingSchema, verdictSchema } from "./review-json";
 
 export const verdicts = ["approve", "request-changes"] as const;
 export type Verdict = (typeof verdicts)[number];
 
-export interface Rule {
-  approvals: number;
-  /** Needed instead when the plan has a high finding. */
-  highFindingApprovals: number;
-  resolveThreads: boolean;
-  /** The HTTP backend refuses an apply that does not come through `plan apply`. */
-  requireGate: boolean;
-  /** A rollback needs a second operator's confirmation. */
-  secondOperator: boolean;
-}
+export type Rule = Omit<z.infer<typeof ruleSchema>, "id" | "pattern">;
 
 export const defaultRule: Rule = {
   approvals: 1,
@@ -25,31 +17,9 @@ export const defaultRule: Rule = {
   secondOperator: false,
 };
 
-export interface Reviewer {
-  id: string;
-  email: string;
-  name: string;
-}
-
-/** A person's newest verdict. */
-export interface StandingVerdict extends Reviewer {
-  verdict: Verdict;
-  revision: number;
-  at: string;
-  /** Why it does not count. Null if it does. */
-  lapsed: string | null;
-}
-
-export interface Standing {
-  status: PlanStatus;
-  /** Whose approvals count. Once an apply has begun, whose approvals it used. */
-  approvers: Reviewer[];
-  approvalsNeeded: number;
-  /** Sentences that say why it is not approved. Empty when it is. */
-  reasons: string[];
-  verdicts: StandingVerdict[];
-  unresolvedThreads: number;
-}
+export type Reviewer = z.infer<typeof reviewerSchema>;
+export type StandingVerdict = z.infer<typeof verdictSchema>;
+export type Standing = z.infer<typeof standingSchema>;
 
 /** What a thread is about, as it was when the thread began. */
 export interface Anchor {
@@ -64,11 +34,6 @@ export interface Anchor {
   label?: string;
 }
 
-export interface EarlierBody {
-  body: string;
-  replacedAt: string;
-}
-
 /** Where a thread belongs in one revision. */
 export interface Placement {
   /** Absent if the revision has no change to its resource. */
@@ -78,16 +43,10 @@ export interface Placement {
   outdated: boolean;
 }
 
-export interface ShownComment {
-  id: string;
-  threadId: string;
-  revision: number;
-  body: string;
-  author: Reviewer;
-  createdAt: string;
-  /** What it said before each edit, oldest first. */
-  earlier: EarlierBody[];
-}
+/** A comment as the API lists it, with its thread's facts. */
+export type ListedComment = z.infer<typeof commentSchema>;
+export type ShownComment = Omit<ListedComment, "address" | "path" | "resolved" | "outdated">;
+export type EarlierBody = ShownComment["earlier"][number];
 
 export interface Thread extends Placement {
   id: string;

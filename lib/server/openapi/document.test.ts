@@ -18,13 +18,16 @@ const document = JSON.parse(
         handlers: {
           GET: { spec: { summary: "List", query: pageQuery.extend({ q: z.string() }), response: tree } },
           POST: { spec: { summary: "Add", body: z.object({ text: z.string().max(9) }), status: 201 } },
+          PUT: {
+            spec: { summary: "Ask", response: z.object({ id: z.string() }), file: ["text/csv"], accepted: () => true },
+          },
           DELETE: { spec: { summary: "For a screen", internal: true } },
         },
       },
     ]),
   ),
 );
-const { get, post, ...others } = document.paths["/apps/{appId}/notes"];
+const { get, post, put, ...others } = document.paths["/apps/{appId}/notes"];
 
 test("a route's schemas become its parameters, body and answer", () => {
   expect(get.parameters).toMatchObject([
@@ -38,6 +41,11 @@ test("a route's schemas become its parameters, body and answer", () => {
     content: { "application/json": { schema: { properties: { text: { maxLength: 9 } } } } },
   });
   expect(Object.keys(post.responses)).toEqual(["201", "default"]);
+});
+
+test("a file's media type is listed beside the JSON, and so is an answer that is only accepted", () => {
+  expect(Object.keys(put.responses[200].content)).toEqual(["application/json", "text/csv"]);
+  expect(put.responses[202].content).toEqual(put.responses[200].content);
 });
 
 test("routes that only serve a screen are left out", () => {

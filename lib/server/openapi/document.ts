@@ -1,4 +1,4 @@
-/** Describes /api/v1 from the schemas that its routes check requests with. */
+/** Describes /api/v1 from the schemas that its routes check requests and type answers with. */
 import * as z from "zod";
 import type { RouteSpec } from "@/lib/server/routes/route";
 import manifest from "@/package.json" with { type: "json" };
@@ -61,7 +61,10 @@ function describeOperation(method: string, path: string, spec: RouteSpec, compon
     content: asJson(toSchema(spec.body, "input", `${id}Body`, components)),
   };
   const upload = spec.upload ? { description: spec.upload, required: true, content: asJson({}) } : undefined;
-  const content = spec.response && asJson(toSchema(spec.response, "output", `${id}Answer`, components));
+  const content = {
+    ...(spec.response && asJson(toSchema(spec.response, "output", `${id}Answer`, components))),
+    ...Object.fromEntries((spec.file ?? []).map((type) => [type, {}])),
+  };
   return {
     operationId: id,
     summary: spec.summary,
@@ -69,7 +72,8 @@ function describeOperation(method: string, path: string, spec: RouteSpec, compon
     parameters: [...inPath, ...inQuery],
     ...((body ?? upload) && { requestBody: body ?? upload }),
     responses: {
-      [spec.status ?? 200]: { description: "Success", ...(content && { content }) },
+      [spec.status ?? 200]: { description: "Success", content },
+      ...(spec.accepted && { 202: { description: "Accepted, and not yet done", content } }),
       default: { $ref: "#/components/responses/Error" },
     },
   };

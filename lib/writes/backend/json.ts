@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { countsSchema } from "@/lib/core/diff/schemas";
 import type { RefusedWrite } from "./tables";
 
 const count = z.int();
@@ -16,7 +17,7 @@ export const refusedWriteSchema = z.object({
   summary: z.object({
     serial: z.number().nullable(),
     resources: count.nullable(),
-    counts: z.object({ add: count, change: count, destroy: count }).nullable(),
+    counts: countsSchema.nullable(),
     changes: z.array(z.object({ action: z.string(), resource: z.string(), instances: count })),
     changesLeftOut: count,
     problem: z.string().nullable(),

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { changeJson, outputJson } from "@/lib/core/report/json";
+import { changeJson, outputChangeJson } from "@/lib/core/report/json";
+import { changeSchema, outputChangeSchema } from "@/lib/core/report/schemas";
 import { risks, rollbackStatuses } from "./model";
 import type { Preview } from "./preview";
 import type { Rollback } from "./tables";
@@ -48,12 +49,12 @@ export const previewSchema = z.object({
   importBlocks: z.string(),
   revertedSecrets: z.array(z.object({ address: z.string(), attributes: z.array(z.string()) })),
   stalePlans: z.array(z.object({ id: z.string(), title: z.string() })),
-  warnings: z.array(note),
+  warnings: z.array(note.extend({ title: z.string() })),
   confirmations: z.array(z.enum(risks)).describe("Fields that the request must set to true."),
   secondOperator: z.boolean(),
   refusal: note.nullable().describe("Why this rollback cannot be done."),
-  changes: z.array(z.record(z.string(), z.unknown())),
-  outputs: z.array(z.record(z.string(), z.unknown())),
+  changes: z.array(changeSchema),
+  outputs: z.array(outputChangeSchema),
 });
 
 /** A target that cannot be read is refused, so that it never passes for one that changes nothing. */
@@ -68,6 +69,6 @@ export function previewJson({ effects, obstacle, head, target, risks }: Preview)
     confirmations: risks,
     refusal: obstacle ? { code: obstacle.code, message: obstacle.message } : null,
     changes: diff.changes.map(changeJson),
-    outputs: diff.outputs.map(outputJson),
+    outputs: diff.outputs.map(outputChangeJson),
   };
 }

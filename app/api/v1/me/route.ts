@@ -4,7 +4,7 @@ import { roles } from "@/lib/core/permissions/access";
 import { route } from "@/lib/server/routes/route";
 
 const response = z.object({
-  kind: z.enum(["user", "token"]),
+  kind: z.enum(["user", "token", "system", "anonymous"]).describe("A caller is a `user` or a `token`."),
   id: z.string(),
   name: z.string(),
   displayName: z.string(),

@@ -1,5 +1,6 @@
 import { ruleSchema } from "@/lib/review/plans/review-json";
 import { deleteRule, ruleInput, saveRule } from "@/lib/review/plans/rules";
+import { emptyAnswer } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 
 export const PUT = route(
@@ -7,6 +8,6 @@ export const PUT = route(
   ({ context, param, body }) => saveRule(context, body, param("ruleId")),
 );
 
-export const DELETE = route({ summary: "Remove an approval rule" }, ({ context, param }) =>
+export const DELETE = route({ summary: "Remove an approval rule", response: emptyAnswer }, ({ context, param }) =>
   deleteRule(context, param("ruleId")),
 );

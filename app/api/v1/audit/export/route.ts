@@ -7,6 +7,6 @@ import { route } from "@/lib/server/routes/route";
 const query = auditFilter.extend({ format: z.enum(["csv", "jsonl"]).default("csv") });
 
 export const GET = route(
-  { summary: "Export audit entries as CSV or JSON Lines", query },
+  { summary: "Export audit entries as CSV or JSON Lines", query, file: ["text/csv", "application/x-ndjson"] },
   async ({ context, query: { format, ...filter } }) => auditFile(await exportAudit(context, filter, format), format),
 );

@@ -1,4 +1,5 @@
 import { planJson } from "@/lib/core/report/json";
+import { planContentSchema } from "@/lib/core/report/schemas";
 import { revisionQuery } from "@/lib/review/plans/compare";
 import { editPlan, planEdit } from "@/lib/review/plans/edit";
 import { planSchema, planSummary } from "@/lib/review/plans/json";
@@ -7,7 +8,11 @@ import { loadRevision } from "@/lib/review/plans/store";
 import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
-  { summary: "Get a plan, with all that `statehouse show` gives", query: revisionQuery, response: planSchema.loose() },
+  {
+    summary: "Get a plan, with all that `statehouse show` gives",
+    query: revisionQuery,
+    response: planSchema.extend(planContentSchema.shape),
+  },
   async ({ context, param, query }) => {
     const { runtime } = context;
     const detail = await getPlan(context, param("planId"));

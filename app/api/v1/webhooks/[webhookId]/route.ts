@@ -1,5 +1,5 @@
-import * as z from "zod";
 import { changeWebhook, deleteWebhook, webhookChanges, webhookJson } from "@/lib/access/notifications/webhooks";
+import { emptyAnswer } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 
 export const PATCH = route(
@@ -7,6 +7,6 @@ export const PATCH = route(
   ({ context, param, body }) => changeWebhook(context, param("webhookId"), body),
 );
 
-export const DELETE = route({ summary: "Delete a webhook", response: z.object({}) }, ({ context, param }) =>
+export const DELETE = route({ summary: "Delete a webhook", response: emptyAnswer }, ({ context, param }) =>
   deleteWebhook(context, param("webhookId")),
 );

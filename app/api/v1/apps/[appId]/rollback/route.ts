@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { json } from "@/lib/platform/http/responses";
 import { route } from "@/lib/server/routes/route";
 import { previewJson, previewSchema, rollbackJson, rollbackSchema } from "@/lib/writes/rollback/json";
 import { previewRollback } from "@/lib/writes/rollback/preview";
@@ -15,9 +14,10 @@ export const POST = route(
     summary: "Roll a state back. Takes Idempotency-Key, and answers 202 if a second operator must confirm",
     body: rollbackRequest,
     response: rollbackSchema,
+    accepted: ({ status }) => status === "awaiting",
   },
   async ({ context, param, body, request }) => {
     const rollback = await rollBack(context, param("appId"), body, request.headers.get("idempotency-key") ?? undefined);
-    return json(rollbackJson(rollback), rollback.status === "awaiting" ? 202 : 200);
+    return rollbackJson(rollback);
   },
 );

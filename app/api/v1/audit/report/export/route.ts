@@ -4,7 +4,7 @@ import { exportChanges } from "@/lib/insight/audit/report";
 import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
-  { summary: "Export a period's state changes as CSV", query: periodFilter },
+  { summary: "Export a period's state changes as CSV", query: periodFilter, file: ["text/csv"] },
   async ({ context, query }) => {
     const { changes, scope } = await exportChanges(context, query);
     return reportFile(changes, scope);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { setDismissed } from "@/lib/insight/estate/anomalies";
+import { emptyAnswer } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 
 const body = z.object({
@@ -8,6 +9,6 @@ const body = z.object({
 });
 
 export const POST = route(
-  { summary: "Dismiss anomalies for the whole team", body, response: z.object({}) },
+  { summary: "Dismiss anomalies for the whole team", body, response: emptyAnswer },
   ({ context, body }) => setDismissed(context, body.ids, body.dismissed),
 );

@@ -11,7 +11,7 @@ const query = pageQuery.extend({
 });
 
 export const GET = route(
-  { summary: "List the inventory app by app", query, response: pageOf(useSchema) },
+  { summary: "List the inventory app by app", query, response: pageOf(useSchema), file: ["text/csv"] },
   async ({ context, query }) => {
     const uses = usesOf(await listUses(context), query);
     if (query.format === "json") return slicePage(uses, query);

@@ -1,8 +1,13 @@
 import { diffJson } from "@/lib/core/report/json";
+import { diffSchema } from "@/lib/core/report/schemas";
 import { comparePlanRevisions, comparisonQuery } from "@/lib/review/plans/compare";
 import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
-  { summary: "Compare two revisions, or two plans; `counts` are the later one's", query: comparisonQuery },
+  {
+    summary: "Compare two revisions, or two plans; `counts` are the later one's",
+    query: comparisonQuery,
+    response: diffSchema,
+  },
   async ({ context, param, query }) => diffJson(await comparePlanRevisions(context, param("planId"), query)),
 );

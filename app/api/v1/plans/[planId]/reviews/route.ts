@@ -1,5 +1,6 @@
 import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
-import { planSchema, planSummary, verdictSchema } from "@/lib/review/plans/json";
+import { planSchema, planSummary } from "@/lib/review/plans/json";
+import { verdictSchema } from "@/lib/review/plans/review-json";
 import { getPlan } from "@/lib/review/plans/service";
 import { newReview, submitReview, withdrawReview } from "@/lib/review/plans/verdicts";
 import { route } from "@/lib/server/routes/route";

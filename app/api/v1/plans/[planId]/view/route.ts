@@ -1,9 +1,16 @@
 import { answerDiffQuery } from "@/lib/core/diff-view";
+import type { DiffAnswer } from "@/lib/core/diff-view/model";
 import { comparisonQuery, shownDiff } from "@/lib/review/plans/compare";
+import { viewModel } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 
 export const GET = route(
-  { summary: "Parts of a plan's diff, for its screen", query: comparisonQuery, internal: true },
+  {
+    summary: "Parts of a plan's diff, for its screen",
+    query: comparisonQuery,
+    internal: true,
+    view: viewModel<DiffAnswer>(),
+  },
   async ({ context, param, query, request }) =>
     answerDiffQuery(await shownDiff(context, param("planId"), query), new URL(request.url).searchParams),
 );

@@ -1,0 +1,151 @@
+/** Real answers against the OpenAPI document that the same server gives, with no field to spare. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import * as z from "zod";
+import { furnishApp } from "./harness/furnish";
+import { ADMIN_TOKEN, fixture, PASSWORD, projectRoot } from "./harness/installation";
+import { type Receiver, startReceiver } from "./harness/receiver";
+import {
+  addressOf,
+  bodyOf,
+  type Credentials,
+  isPage,
+  type Route,
+  routes,
+  type Subjects,
+  signInByFetch,
+} from "./harness/routes";
+import { type Statehouse, startStatehouse } from "./harness/statehouse";
+
+type Content = Record<string, { schema?: z.core.JSONSchema.JSONSchema }>;
+type Operations = Record<string, { responses: Record<string, { content: Content }> }>;
+
+let statehouse: Statehouse;
+let receiver: Receiver;
+let person: Credentials;
+let paths: Record<string, Operations>;
+const answered = new Set<string>();
+
+const documentedPath = ({ path }: Route) => path.replace("/api/v1", "").replace(/\[(\w+)\]/g, "{$1}");
+const operationOf = (route: Route) =>
+  isPage(route) ? undefined : paths[documentedPath(route)]?.[route.method.toLowerCase()];
+
+/** The document leaves objects open, so that answers may gain fields. */
+function closed(key: string, node: { type?: unknown } | null) {
+  return key !== "properties" && node?.type === "object" ? { additionalProperties: false, ...node } : node;
+}
+
+async function check(route: Route, subjects: Subjects) {
+  const name = `${route.method} ${documentedPath(route)}`;
+  const byPerson = ["review", "confirm"].includes(route.need);
+  const response = await fetch(statehouse.url + addressOf(route, subjects), {
+    method: route.method,
+    headers: byPerson ? person : { authorization: `Bearer ${ADMIN_TOKEN}` },
+    body: bodyOf(route, subjects),
+  });
+  const text = await response.text();
+  const type = response.headers.get("content-type")!.split(";")[0]!;
+  const declared = operationOf(route)!.responses[response.status]?.content[type];
+  expect(declared, `${name} answered ${response.status} ${type}: ${text.slice(0, 200)}`).toBeDefined();
+  answered.add(`${name} ${response.status}`);
+  if (type !== "application/json") return;
+  const answer = JSON.parse(text);
+  expect.soft(declared!.schema!.properties, `${name} has a shape`).toBeDefined();
+  expect.soft(z.fromJSONSchema(declared!.schema!).safeParse(answer).error?.issues, name).toBeUndefined();
+  return answer;
+}
+
+/** The row of the table whose method and path end like `"POST /apply"`, with changes. */
+function row(ending: string, changes: Partial<Route> = {}): Route {
+  const [method, end] = ending.split(" ");
+  return {
+    ...routes.find((route) => route.method === method && route.path.endsWith(end!) && operationOf(route))!,
+    ...changes,
+  };
+}
+
+test.beforeAll(async () => {
+  [statehouse, receiver] = await Promise.all([startStatehouse({}, { database: "embedded" }), startReceiver()]);
+  ({ paths } = JSON.parse(await (await statehouse.fetch("/api/openapi.json")).text(), closed));
+  const email = "operator@example.com";
+  await statehouse.api("/users", { body: { email, name: "Operator", password: PASSWORD, role: "operator" } });
+  person = await signInByFetch(statehouse.url, email);
+});
+test.afterAll(async () => {
+  receiver.close();
+  await statehouse.stop();
+});
+
+async function checkSamples() {
+  const filesIn = (folder: string) => readdirSync(join(projectRoot, "fixtures", folder)).sort();
+  const samples = filesIn("plans").map((name) => ({
+    name,
+    states: filesIn(`plans/${name}`)
+      .filter((file) => file.endsWith(".tfstate"))
+      .reverse(),
+  }));
+  const stored = samples.filter(({ states }) => states.length > 0);
+  for (const { name, states } of stored) {
+    for (const file of states) await statehouse.store.put(`${name}.tfstate`, fixture(`plans/${name}/${file}`));
+  }
+  await statehouse.sync();
+  for (const { name } of stored) {
+    const appId = await statehouse.appId(`${name}.tfstate`);
+    const { items: versions } = await check(row("GET /versions"), { appId });
+    const plan = fixture(`plans/${name}/plan.json`).toString();
+    const { id: planId } = await check(row("POST [appId]/plans"), { appId, plan });
+    const subjects = { appId, planId, versionId: versions[0].id, oldVersionId: versions.at(-1).id };
+    const views = ["[planId]", "[planId]/graph", "[appId]/graph", "[versionId]/outputs", "/resources"];
+    if (versions.length > 1) views.push("[appId]/diff", "/rollback");
+    for (const view of views) await check(row(`GET ${view}`), subjects);
+  }
+}
+
+/** With no rule that asks for a second operator, it is done at once. */
+async function checkRollback() {
+  const appId = await statehouse.appId("basic-crud.tfstate");
+  const [head, old] = (await statehouse.api(`/apps/${appId}/versions`)).items;
+  await check(row("POST /rollback"), { appId, versionId: head.id, oldVersionId: old.id, name: "basic-crud" });
+}
+
+/** The table expects these to be refused, since they need an approved plan or a free lock. */
+async function checkReviewAndApply() {
+  const subjects = await furnishApp(statehouse, "gate");
+  await check(row("POST /release"), subjects);
+  const approve = row("POST /reviews", { body: { revision: 1, verdict: "approve" } });
+  for (const route of [approve, row("GET /reviews"), row("DELETE /reviews"), approve]) await check(route, subjects);
+  const apply = row("POST /apply", { query: "backend=http&name={name}&serial=2&sha256={sha256}" });
+  const { id: applyId } = await check(apply, subjects);
+  for (const step of ["/heartbeat", "/finish", "/confirm"]) await check(row(`POST ${step}`), { ...subjects, applyId });
+  await check(row("GET /versions"), subjects);
+}
+
+async function checkTable() {
+  const create = async (path: string, body: object): Promise<string> => (await statehouse.api(path, { body })).id;
+  const subjects = {
+    ...(await furnishApp(statehouse, "shop", "gate")),
+    otherAppId: await statehouse.appId("gate.tfstate"),
+    receiver: receiver.url,
+    userId: await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" }),
+    tokenId: await create("/tokens", { name: "spare", scopes: ["view"] }),
+    grantId: await create("/grants", { group: "spare", pattern: "none", role: "viewer" }),
+    webhookId: await create("/webhooks", { url: receiver.url }),
+  };
+  for (const route of routes) if (operationOf(route) && !route.gives) await check(route, subjects);
+}
+
+test("every documented route answers in its declared shape, with no other field", async () => {
+  await checkSamples();
+  await checkRollback();
+  await checkReviewAndApply();
+  await checkTable();
+  const documented = Object.entries(paths).flatMap(([path, operations]) =>
+    Object.entries(operations).flatMap(([method, { responses }]) =>
+      Object.keys(responses)
+        .filter((status) => status !== "default")
+        .map((status) => `${method.toUpperCase()} ${path} ${status}`),
+    ),
+  );
+  expect([...answered].sort()).toEqual(documented.sort());
+});
