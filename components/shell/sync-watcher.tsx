@@ -7,7 +7,7 @@ import { Callout } from "@/components/ui/callout";
 import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
 import { useAction } from "@/components/ui/use-action";
-import type { SourceStatus, SyncStatus } from "@/lib/state/sync/service";
+import type { SourceStatus, SyncStatus } from "@/lib/state/sync/json";
 import { usePolled } from "./use-polled";
 
 /** A single new version is read too quickly to be worth a bar. */

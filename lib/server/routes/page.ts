@@ -10,7 +10,8 @@ import { explain } from "@/lib/platform/http/responses";
 import { isServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { currentRuntime } from "@/lib/platform/runtime/runtime";
-import { glanceAtSync, type SyncStatus } from "@/lib/state/sync/service";
+import type { SyncStatus } from "@/lib/state/sync/json";
+import { glanceAtSync } from "@/lib/state/sync/service";
 
 export type SearchParams = Record<string, string | string[] | undefined>;
 

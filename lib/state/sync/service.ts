@@ -6,41 +6,18 @@ import { can } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
 import { shared } from "@/lib/platform/runtime/runtime";
-import type { Versioning } from "@/lib/platform/storage/port/storage";
 import { fingerprintOfApps, type Kept, nothingKept, whileUnchanged } from "@/lib/state/apps/fingerprint";
 import { hooksOf } from "@/lib/state/apps/hooks";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versions } from "@/lib/state/apps/tables";
 import { hasWorkDue } from "./indexer";
+import type { SourceStatus, SyncStatus } from "./json";
 import { type SourceRow, sources } from "./tables";
 
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
     versionCounts: Kept<VersionCounts>;
   }
-}
-
-export interface SourceStatus {
-  id: string;
-  /** When it was last listed successfully. */
-  listedAt: string | null;
-  versioning: Versioning;
-  problem: string | null;
-  warning: string | null;
-}
-
-export interface SyncStatus {
-  idle: boolean;
-  apps: number;
-  /** Versions read so far, delete markers aside. */
-  versions: number;
-  /** Versions listed and not yet read. */
-  pending: number;
-  /** Apps whose head is among those. */
-  pendingHeads: number;
-  sources: SourceStatus[];
-  /** Changes whenever something that pages show of apps, versions or locks does. */
-  stamp: string;
 }
 
 function loadSources({ runtime }: Context): Promise<SourceRow[]> {
