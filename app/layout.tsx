@@ -8,6 +8,7 @@ import { ShortcutHelp } from "@/components/ui/shortcut-help";
 export const metadata: Metadata = {
   title: { default: "Statehouse", template: "%s · Statehouse" },
   description: "Browse Terraform and OpenTofu state, compare versions and review plans.",
+  icons: { icon: { url: "/icon.svg", type: "image/svg+xml", sizes: "any" } },
   robots: { index: false },
 };
 

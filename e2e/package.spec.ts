@@ -77,11 +77,18 @@ test("the installed command serves the dashboard", async () => {
   expect((await server.finished).code).toBe(0);
 });
 
-test("the installed command runs the demo, with every script and style", async ({ page }) => {
+test("the installed command runs the demo, with its icon and every script and style", async ({ page }) => {
   const demo = await start("demo", {});
   const missing: string[] = [];
   page.on("response", (response) => void (response.status() >= 400 && missing.push(response.url())));
   await page.goto(demo.url);
+  const icon = await page.request.get(demo.url + (await page.locator("link[rel=icon]").getAttribute("href")));
+  expect(await icon.text()).toBe(readFileSync(join(projectRoot, "public/icon.svg"), "utf8"));
+  expect(icon.headers()).toMatchObject({
+    "content-type": "image/svg+xml",
+    "x-content-type-options": "nosniff",
+    "content-security-policy": expect.stringContaining("default-src 'none'"),
+  });
   await page.getByRole("button", { name: /admin/i }).click();
   await expect(page.getByRole("link", { name: /shop/ }).first()).toBeVisible();
   expect(missing.filter((url) => url.includes("/_next/"))).toEqual([]);

@@ -1,15 +1,5 @@
 // Builds dist/: the command, its worker threads and, unless given --cli, the web app.
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensureDependencies, root, runOrExit } from "./dependencies.mjs";
 import { digestFile, sourceDigest } from "./source-digest.mjs";
@@ -55,7 +45,7 @@ if (withWeb) {
   rmSync(web, { recursive: true, force: true });
   copyFollowingLinks(join(root, ".next/standalone"), web);
   copyFollowingLinks(join(root, ".next/static"), join(web, ".next/static"));
-  if (existsSync(join(root, "public"))) copyFollowingLinks(join(root, "public"), join(web, "public"));
+  copyFollowingLinks(join(root, "public"), join(web, "public"));
   forgetBuildFolder();
   writeFileSync(digestFile, digest);
 }
