@@ -49,7 +49,12 @@ export function ComparisonView({ comparison, params }: { comparison: Comparison;
             `Folded as noise: ${plural(foldedValues, "value")} that differ only in ids, ARNs, secrets${words.length > 0 ? ` or the words ${listed(words)}` : " and the like"}.`}
         </p>
       </div>
-      <DiffView opening={openDiff(diff, params)} source={source} environments={[nameOf(a), nameOf(b)]} />
+      <DiffView
+        key={`${a.app.scrubsDone} ${b.app.scrubsDone}`}
+        opening={openDiff(diff, params)}
+        source={source}
+        environments={[nameOf(a), nameOf(b)]}
+      />
     </>
   );
 }

@@ -91,7 +91,7 @@ export function PreviewScreen({ context, preview, query, decision }: PreviewScre
         How the record changes, from {diffFrom.status === "indexed" ? versionLabel(diffFrom) : "no state"}
       </h2>
       <DiffView
-        key={diffFrom.id + target.id}
+        key={app.scrubsDone}
         opening={{ ...opening, notices: opening.notices.filter(({ code }) => !SERIAL_NOTICES.includes(code)) }}
         source={`/api/v1/apps/${app.id}/diff/view?from=${diffFrom.id}&to=${target.id}`}
       />
