@@ -3,6 +3,7 @@ import "@fontsource-variable/jetbrains-mono";
 import "./globals.css";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { QueryScope } from "@/components/ui/query-scope";
 import { ShortcutHelp } from "@/components/ui/shortcut-help";
 
 export const metadata: Metadata = {
@@ -19,7 +20,7 @@ export default function RootLayout({ children }: { children: ReactNode }): React
   return (
     <html lang="en">
       <body>
-        {children}
+        <QueryScope>{children}</QueryScope>
         <ShortcutHelp />
       </body>
     </html>

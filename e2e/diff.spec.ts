@@ -2,6 +2,7 @@ import { expect, type Page, test } from "@playwright/test";
 import { stateWith } from "@/lib/core/diff/testing";
 import { diffLink } from "@/lib/core/diff-view/query";
 import { expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
+import { smallState } from "./harness/states";
 
 const KEY = "diffs/shop.tfstate";
 const WORKERS = 400;
@@ -152,6 +153,50 @@ test("a failed request says so and can be tried again", async () => {
   await expect(page.getByText("could not be reached")).toBeVisible();
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(page.getByRole("article")).toHaveCount(1);
+});
+
+test("a long run of rows grows by one answer at a time, also after a failure", async () => {
+  const key = "diffs/wide.tfstate";
+  for (const serial of [1, 2]) {
+    const attributes = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`setting_${n}`, serial]));
+    await statehouse.store.put(key, smallState(serial, { wide: { attributes } }));
+  }
+  await statehouse.sync();
+  await open(`/apps/${await statehouse.appId(key)}/diff`);
+  const rows = card("thing.wide").locator("[data-stop=row]");
+  const more = card("thing.wide").getByRole("button", { name: "more changes" });
+  await page.route("**/diff/view?*", (route) => route.abort(), { times: 1 });
+  await more.click();
+  await expect(more).toContainText("could not be reached");
+  await expect(rows).toHaveCount(30);
+  await more.click();
+  await expect(more).toHaveText("70 more changes");
+  await more.click();
+  await expect(rows).toHaveCount(200);
+});
+
+test("an answer is kept while it is shown and for a while after, and then let go", async ({ browser }) => {
+  const reader = await statehouse.signIn(browser, "viewer");
+  await reader.clock.install();
+  let asked = 0;
+  reader.on("request", (request) => void (request.url().includes("ask=unchanged") && asked++));
+  await reader.goto(`${url}&q=t3.large&unchanged=1`);
+  const fold = reader.getByRole("button", { name: "2 unchanged attributes" });
+  const kept = reader.getByText("ami-kept");
+  await expect(kept).toBeVisible();
+  await reader.clock.fastForward("10:00");
+  for (const [away, requests] of [
+    ["00:01", 1],
+    ["01:00", 2],
+  ] as const) {
+    await fold.click();
+    await expect(kept).toBeHidden();
+    await reader.clock.fastForward(away);
+    await fold.click();
+    await expect(kept).toBeVisible();
+    expect(asked).toBe(requests);
+  }
+  await reader.close();
 });
 
 test("the screen is accessible in light and dark, and fits a phone", async () => {

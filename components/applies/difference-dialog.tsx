@@ -1,7 +1,7 @@
 "use client";
 
-import { type ReactNode, useEffect, useState } from "react";
-import { api, messageOf } from "@/components/ui/api";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Dialog } from "@/components/ui/dialog";
@@ -52,12 +52,8 @@ function Entry({ difference: { address, kind, sentence, rows } }: { difference: 
 }
 
 function Differences({ versionId }: { versionId: string }): ReactNode {
-  const [review, setReview] = useState<Pick<ExplainedReview, "differences" | "differenceCount">>();
-  const [error, setError] = useState<string>();
-  useEffect(() => {
-    api<ExplainedReview>(`/applies/versions/${versionId}`).then(setReview, (cause) => setError(messageOf(cause)));
-  }, [versionId]);
-  if (error) return <Callout tone="danger">{error}</Callout>;
+  const { data: review, error } = useQuery<ExplainedReview>({ queryKey: [`/applies/versions/${versionId}`] });
+  if (error) return <Callout tone="danger">{error.message}</Callout>;
   if (!review) return <Skeleton className="h-20" />;
   const more = review.differenceCount - review.differences.length;
   return (

@@ -1,44 +1,20 @@
 "use client";
 
-import { createContext, startTransition, use, useEffect, useState } from "react";
-import { api, messageOf } from "@/components/ui/api";
+import { environmentManager, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { createContext, use, useDeferredValue } from "react";
+import { api } from "@/components/ui/api";
 
-const REMEMBERED_ANSWERS = 400;
+/** How long an answer outlives its place on screen. On the server, the timer would keep a finished request in memory. */
+const gcTime = environmentManager.isServer() ? Number.POSITIVE_INFINITY : 30_000;
 
-/** Asks a diff's source. A diff never changes, so an answer is good for as long as there is room for it. */
-export class Answers {
-  private readonly known = new Map<string, unknown>();
-  private readonly pending = new Map<string, Promise<unknown>>();
+/** The route that answers the diff's questions. */
+export const SourceContext = createContext("");
 
-  constructor(private readonly source: string) {}
-
-  peek<T>(query: string): T | undefined {
-    return this.known.get(query) as T | undefined;
-  }
-
-  remember(query: string, answer: unknown): void {
-    this.known.delete(query);
-    this.known.set(query, answer);
-    const [oldest] = this.known.keys();
-    if (this.known.size > REMEMBERED_ANSWERS && oldest !== undefined) this.known.delete(oldest);
-  }
-
-  async get<T>(query: string): Promise<T> {
-    if (this.known.has(query)) return this.known.get(query) as T;
-    const request = this.pending.get(query) ?? this.request(query).finally(() => this.pending.delete(query));
-    this.pending.set(query, request);
-    return request as Promise<T>;
-  }
-
-  private async request(query: string): Promise<unknown> {
-    const answer = await api(`${this.source}${this.source.includes("?") ? "&" : "?"}${query}`);
-    if (answer === null) throw new Error("This part of the diff is no longer there. Reload the page.");
-    this.remember(query, answer);
-    return answer;
-  }
+export async function fetchAnswer<T>(source: string, query: string, signal: AbortSignal): Promise<T> {
+  const answer = await api<T | null>(`${source}${source.includes("?") ? "&" : "?"}${query}`, { signal });
+  if (answer === null) throw new Error("This part of the diff is no longer there. Reload the page.");
+  return answer;
 }
-
-export const AnswersContext = createContext(new Answers(""));
 
 export interface Asked<T> {
   value?: T;
@@ -46,26 +22,19 @@ export interface Asked<T> {
   retry: () => void;
 }
 
-/** Asks nothing while `query` is undefined. */
-export function useAnswer<T>(query: string | undefined): Asked<T> {
-  const answers = use(AnswersContext);
-  const [outcome, setOutcome] = useState<{ query: string; value?: T; error?: string }>();
-  const own = outcome?.query === query ? outcome : undefined;
-  const settled = own !== undefined;
-  useEffect(() => {
-    if (query === undefined || settled) return;
-    let wanted = true;
-    answers.get<T>(query).then(
-      // In a transition, React draws a long answer in slices and scrolling goes on.
-      (value) => wanted && startTransition(() => setOutcome({ query, value })),
-      (cause: unknown) => wanted && setOutcome({ query, error: messageOf(cause) }),
-    );
-    return () => {
-      wanted = false;
-    };
-  }, [answers, query, settled]);
-  const value = own?.value ?? (query === undefined ? undefined : answers.peek<T>(query));
-  return { value, error: own?.error, retry: () => setOutcome(undefined) };
+/** Asks nothing while `query` is undefined, or if the answer was `sent` already. */
+export function useAnswer<T>(query: string | undefined, sent?: T): Asked<T> {
+  const source = use(SourceContext);
+  const { data, error, refetch } = useQuery({
+    queryKey: [source, query],
+    queryFn: ({ signal }) => fetchAnswer<T>(source, query ?? "", signal),
+    enabled: query !== undefined,
+    initialData: sent,
+    gcTime,
+  });
+  // Deferred, React draws a long answer in slices and scrolling goes on.
+  const value = useDeferredValue(data) === data ? data : undefined;
+  return { value, error: error?.message, retry: () => refetch() };
 }
 
 export interface Growing<T> {
@@ -76,18 +45,20 @@ export interface Growing<T> {
 }
 
 /** A list that starts as `first` and grows by one answer at a time. */
-export function useGrowing<T>(first: readonly T[], queryAfter: (count: number) => string): Growing<T> {
-  const answers = use(AnswersContext);
-  const [state, setState] = useState<{ added: T[]; loading: boolean; error?: string }>({ added: [], loading: false });
-  const { added, loading, error } = state;
-  const items = [...first, ...added];
-  function more(): void {
-    if (loading) return;
-    setState({ added, loading: true });
-    answers.get<T[]>(queryAfter(items.length)).then(
-      (next) => setState({ added: [...added, ...next], loading: false }),
-      (cause: unknown) => setState({ added, loading: false, error: messageOf(cause) }),
-    );
-  }
-  return { items, more, loading, error };
+export function useGrowing<T>(first: T[], queryAfter: (count: number) => string): Growing<T> {
+  const source = use(SourceContext);
+  const { data, error, isFetching, fetchNextPage } = useInfiniteQuery({
+    queryKey: [source, "growing", queryAfter(first.length)],
+    queryFn: ({ pageParam, signal }) => fetchAnswer<T[]>(source, queryAfter(pageParam), signal),
+    initialData: { pages: [first], pageParams: [0] },
+    initialPageParam: 0,
+    getNextPageParam: (page, _pages, start) => start + page.length,
+    staleTime: "static",
+  });
+  return {
+    items: data.pages.flat(),
+    more: () => fetchNextPage({ cancelRefetch: false }),
+    loading: isFetching,
+    error: isFetching ? undefined : error?.message,
+  };
 }

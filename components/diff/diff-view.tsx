@@ -8,12 +8,13 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { QueryScope } from "@/components/ui/query-scope";
 import { setUrlParams } from "@/components/ui/use-url-state";
 import type { DiffOpening, Listing } from "@/lib/core/diff-view/model";
 import { diffLink, listingQuery, noFilter, readFilter, readTarget, targetParams } from "@/lib/core/diff-view/query";
 import { plural } from "@/lib/core/text/words";
 import type { DiffAnnotations } from "./annotations";
-import { Answers, AnswersContext } from "./answers";
+import { SourceContext } from "./answers";
 import { EntryList } from "./entry-list";
 import { Findings } from "./findings";
 import { Outline } from "./outline";
@@ -33,7 +34,7 @@ const NO_ANNOTATIONS: DiffAnnotations = {};
 interface DiffViewProps {
   /** From `openDiff`. */
   opening: DiffOpening;
-  /** A route that returns `answerDiffQuery`. Its answers are kept, so it must name one diff that never changes. */
+  /** A route that returns `answerDiffQuery`. Its answers are kept, so new masking needs a new `source` or `key`. */
   source: string;
   annotations?: DiffAnnotations;
   /** Set when the two sides are environments rather than a before and an after. */
@@ -162,10 +163,11 @@ function Screen({ opening, annotations = NO_ANNOTATIONS, environments }: Omit<Di
 
 /** The diff screen. It owns the query parameters `q action module type layout unchanged resource path section raw`. */
 export function DiffView({ source, ...screen }: DiffViewProps): ReactNode {
-  const answers = useMemo(() => new Answers(source), [source]);
   return (
-    <AnswersContext key={source} value={answers}>
-      <Screen {...screen} />
-    </AnswersContext>
+    <QueryScope key={source}>
+      <SourceContext value={source}>
+        <Screen {...screen} />
+      </SourceContext>
+    </QueryScope>
   );
 }

@@ -68,7 +68,8 @@ function Group({ group }: { group: GroupSummary }): ReactNode {
 
 function EntryPage({ list, page, height }: { list: string; page: number; height: number }): ReactNode {
   const { listing } = useView();
-  const { value: entries, ...waiting } = useAnswer<Entry[]>(ask("entries", { list, page }, listing.filter));
+  const sent = listing.pages.find((held) => held.list === list && held.page === page)?.entries;
+  const { value: entries, ...waiting } = useAnswer<Entry[]>(ask("entries", { list, page }, listing.filter), sent);
   if (!entries) {
     return (
       <div data-pending style={{ height }} className="[overflow-anchor:none]">

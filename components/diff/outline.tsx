@@ -27,7 +27,8 @@ function reveal(line: HTMLElement | null): void {
 
 const OutlinePage = memo(function OutlinePage({ page, height }: { page: number; height: number }): ReactNode {
   const { listing, arrival, annotations } = useView();
-  const { value: items, ...waiting } = useAnswer<OutlineItem[]>(ask("outline", { page }, listing.filter));
+  const sent = page === 0 ? listing.outline : undefined;
+  const { value: items, ...waiting } = useAnswer<OutlineItem[]>(ask("outline", { page }, listing.filter), sent);
   if (!items) {
     return (
       <div style={{ height }}>

@@ -1,31 +1,25 @@
 "use client";
 
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { use, useCallback, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import type { Listing, Pin, PinnedChange } from "@/lib/core/diff-view/model";
 import { ask, readTarget } from "@/lib/core/diff-view/query";
-import { AnswersContext, type Asked, useAnswer } from "./answers";
+import { type Asked, fetchAnswer, SourceContext, useAnswer } from "./answers";
 import { scrollAndHold } from "./scroll-and-hold";
 import type { Arrival } from "./view-context";
 
 /** Servers refuse a request line much longer than this. */
 const LONGEST_PIN_QUERY = 5000;
+const NO_PINS: readonly PinnedChange[] = [];
 
 /** The listing for `query`, or the last one while that is on its way. */
 export function useListing(opening: Listing, query: string): Asked<Listing> & { value: Listing } {
-  const answers = use(AnswersContext);
   const asked = useAnswer<Listing>(query === opening.query ? undefined : query);
   const [latest, setLatest] = useState(opening);
   const arrived = query === opening.query ? opening : asked.value;
   if (arrived && arrived.query !== latest.query) setLatest(arrived);
   // Deferred, so that drawing a new listing never holds up typing.
-  const listing = useDeferredValue(latest);
-
-  useMemo(() => {
-    for (const { list, page, entries } of listing.pages)
-      answers.remember(ask("entries", { list, page }, listing.filter), entries);
-    answers.remember(ask("outline", { page: 0 }, listing.filter), listing.outline);
-  }, [answers, listing]);
-  return { ...asked, value: listing };
+  return { ...asked, value: useDeferredValue(latest) };
 }
 
 /** `visit` counts the times a link was followed, since following the same one again must scroll again. */
@@ -68,20 +62,17 @@ function pinQueries(pins: readonly Pin[], filter: string): string[] {
 }
 
 export function usePins(pins: readonly Pin[], filter: string): readonly PinnedChange[] {
-  const answers = use(AnswersContext);
-  const [found, setFound] = useState<PinnedChange[]>([]);
-  const queries = pinQueries(pins, filter).join("\n");
-  useEffect(() => {
-    let wanted = true;
-    const requests = queries.split("\n").flatMap((query) => (query ? [answers.get<PinnedChange[]>(query)] : []));
+  const source = use(SourceContext);
+  const queries = pinQueries(pins, filter);
+  const { data } = useQuery({
+    queryKey: [source, queries],
     // Without its pin a thread is still there, behind its fold, so a failure needs no message of its own.
-    Promise.allSettled(requests).then((results) => {
-      const next = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
-      if (wanted) setFound((current) => (current.length + next.length === 0 ? current : next));
-    });
-    return () => {
-      wanted = false;
-    };
-  }, [answers, queries]);
-  return found;
+    async queryFn({ signal }) {
+      const asked = queries.map((query) => fetchAnswer<PinnedChange[]>(source, query, signal).catch(() => []));
+      return (await Promise.all(asked)).flat();
+    },
+    placeholderData: keepPreviousData,
+  });
+  // Another empty list would redraw every change.
+  return data?.length ? data : NO_PINS;
 }

@@ -1,5 +1,6 @@
 "use client";
 
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { SearchX } from "lucide-react";
 import { useSearchParams } from "next/navigation";
@@ -8,6 +9,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/input";
+import { QueryScope } from "@/components/ui/query-scope";
 import { Spinner } from "@/components/ui/spinner";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { setUrlParams, useUrlState } from "@/components/ui/use-url-state";
@@ -18,7 +20,6 @@ import type { ResourcesOpening, ShownResource } from "@/lib/state/browse/version
 import { ResourcePanel } from "./resource-panel";
 import { ResourceTree } from "./resource-tree";
 import type { VersionScope } from "./reveal-aside";
-import { useFetched } from "./use-fetched";
 
 interface ResourceBrowserProps extends ResourcesOpening {
   scope: VersionScope;
@@ -26,7 +27,7 @@ interface ResourceBrowserProps extends ResourcesOpening {
 
 const NONE_CLOSED: ReadonlySet<string> = new Set();
 
-export function ResourceBrowser({ scope, first, total, opened }: ResourceBrowserProps): ReactNode {
+function Browser({ scope, first, total, opened }: ResourceBrowserProps): ReactNode {
   const base = `/apps/${scope.appId}/versions/${scope.versionId}`;
   const params = useSearchParams();
   const selected = params.get("resource") ?? opened.key;
@@ -39,14 +40,18 @@ export function ResourceBrowser({ scope, first, total, opened }: ResourceBrowser
   const closed = folded.filter === applied ? folded.closed : NONE_CLOSED;
   const filterBox = useRef<HTMLInputElement>(null);
 
-  const outline = useFetched<OutlineEntry[]>(first.length < total ? `${base}/outline` : null);
-  const entries = outline?.data ?? first;
+  const outline = useQuery<OutlineEntry[]>({ queryKey: [`${base}/outline`], enabled: first.length < total });
+  const entries = outline.data ?? first;
   const rows = useMemo(() => treeRows(entries, applied, (module) => !closed.has(module)), [entries, applied, closed]);
 
-  const wanted = selected === opened.key ? null : `${base}/resource?${new URLSearchParams({ key: selected })}`;
-  const fetched = useFetched<{ resource: ShownResource | null }>(wanted);
-  const { resource } = (wanted && fetched?.data) || opened;
-  const error = outline?.error ?? (fetched?.path === wanted ? fetched?.error : undefined);
+  const isOpened = selected === opened.key;
+  const chosen = useQuery<{ resource: ShownResource | null }>({
+    queryKey: [`${base}/resource?${new URLSearchParams({ key: selected })}`],
+    enabled: !isOpened,
+    placeholderData: keepPreviousData,
+  });
+  const { resource } = isOpened ? opened : (chosen.data ?? opened);
+  const error = outline.error ?? chosen.error;
 
   const select = (key: string): void => setUrlParams({ resource: key, path: null });
 
@@ -86,7 +91,7 @@ export function ResourceBrowser({ scope, first, total, opened }: ResourceBrowser
             onChange={(event) => setFilter(event.target.value)}
             onKeyDown={(event) => event.key === "Enter" && step(0)}
           />
-          {entries.length < total && !outline?.error && <Spinner label="Loading the rest" />}
+          {entries.length < total && !outline.error && <Spinner label="Loading the rest" />}
         </div>
         <ResourceTree rows={rows} selected={selected} onSelect={select} onToggle={toggle} />
         {rows.length === 0 && entries.length === total && (
@@ -94,8 +99,8 @@ export function ResourceBrowser({ scope, first, total, opened }: ResourceBrowser
         )}
       </Card>
       <div className="min-w-0 space-y-3">
-        {error && <Callout tone="danger">{error}</Callout>}
-        <Card className={clsx(wanted && fetched?.path !== wanted && "opacity-60 transition-opacity delay-150")}>
+        {error && <Callout tone="danger">{error.message}</Callout>}
+        <Card className={clsx(chosen.isFetching && "opacity-60 transition-opacity delay-150")}>
           {resource ? (
             <ResourcePanel
               key={resource.key}
@@ -112,5 +117,14 @@ export function ResourceBrowser({ scope, first, total, opened }: ResourceBrowser
         </Card>
       </div>
     </div>
+  );
+}
+
+/** Give it a new `key` when the version or its masking changes: what it has fetched goes with the old one. */
+export function ResourceBrowser(props: ResourceBrowserProps): ReactNode {
+  return (
+    <QueryScope>
+      <Browser {...props} />
+    </QueryScope>
   );
 }

@@ -1,10 +1,11 @@
 "use client";
 
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Box, CornerDownRight, GitPullRequest, Layers, type LucideIcon, Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
-import { api, messageOf } from "@/components/ui/api";
+import { api } from "@/components/ui/api";
 import { Spinner } from "@/components/ui/spinner";
 import { searchPath, withParams } from "@/lib/insight/estate/links";
 import type { Destination, Destinations } from "@/lib/insight/search/jump";
@@ -26,26 +27,12 @@ const pages: Destination[] = [
 interface Answer {
   q: string;
   found?: Destinations;
-  error?: string;
 }
 
-function useDestinations(q: string): Answer | undefined {
-  const [answer, setAnswer] = useState<Answer>();
-  useEffect(() => {
-    const abandoned = new AbortController();
-    const { signal } = abandoned;
-    const ask = (): void =>
-      void api<Destinations>(withParams("/search/jump", { q }), { signal }).then(
-        (found) => setAnswer({ q, found }),
-        (error: unknown) => signal.aborted || setAnswer({ q, error: messageOf(error) }),
-      );
-    const timer = setTimeout(ask, q ? TYPING_PAUSE_MS : 0);
-    return () => {
-      clearTimeout(timer);
-      abandoned.abort();
-    };
-  }, [q]);
-  return answer;
+/** The next keystroke aborts `signal`, so nothing is sent until the typing pauses. */
+async function findDestinations(q: string, signal: AbortSignal): Promise<Answer> {
+  if (q) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+  return { q, found: await api<Destinations>(withParams("/search/jump", { q }), { signal }) };
 }
 
 function groupsOf({ q, found }: Answer): [heading: string, icon: LucideIcon, items: Destination[]][] {
@@ -62,12 +49,20 @@ function groupsOf({ q, found }: Answer): [heading: string, icon: LucideIcon, ite
 export function PaletteList({ onLeave }: { onLeave: () => void }): ReactNode {
   const router = useRouter();
   const [typed, setTyped] = useState("");
-  const [chosen, setChosen] = useState<{ href: string; among?: Answer }>();
+  const [chosen, setChosen] = useState<{ href: string; among: Answer | Error | null }>();
   const [entered, setEntered] = useState(false);
   const q = typed.trim();
-  const answer = useDestinations(q);
-  const waiting = answer?.q !== q;
-  const groups = groupsOf(answer ?? { q: "" }).filter(([, , items]) => items.length > 0);
+  const {
+    data,
+    error,
+    isFetching: waiting,
+  } = useQuery({
+    queryKey: ["/search/jump", q],
+    queryFn: ({ signal }) => findDestinations(q, signal),
+    placeholderData: keepPreviousData,
+  });
+  const answer = data ?? error;
+  const groups = groupsOf(data ?? { q: error ? q : "" }).filter(([, , items]) => items.length > 0);
   const selected = (chosen?.among === answer ? chosen?.href : undefined) ?? groups[0]?.[2][0]?.href ?? "";
 
   function go(href: string): void {
@@ -103,9 +98,9 @@ export function PaletteList({ onLeave }: { onLeave: () => void }): ReactNode {
           className="h-12 min-w-0 flex-1 bg-transparent text-base text-fg outline-none!"
         />
       </div>
-      {answer?.error && (
+      {error && (
         <p role="alert" className="border-b px-4 py-2 text-danger text-xs">
-          {answer.error}
+          {error.message}
         </p>
       )}
       <Command.List className="max-h-[60vh] scroll-py-2 overflow-y-auto p-1.5">
