@@ -45,7 +45,7 @@ export function runCommand(args: string[], options: { env?: Env; cwd?: string } 
 
 export async function startStatehouse(
   given: Env = {},
-  options: { database?: DatabaseKind; command?: string; longLived?: boolean } = {},
+  options: { database?: DatabaseKind; command?: string; longLived?: boolean; bin?: string } = {},
 ): Promise<Statehouse> {
   const installation = await installationEnv(given, options.database ?? testDatabase);
   const env = { STATEHOUSE_POLL_SECONDS: "1", ...installation };
@@ -53,7 +53,7 @@ export async function startStatehouse(
   const url = `http://127.0.0.1:${port}`;
   // Optimising the embedded database's code costs more than a short-lived server gains from it.
   const flags = options.longLived ? [] : ["--liftoff-only"];
-  const running = startProcess(process.execPath, [...flags, BIN, options.command ?? "serve"], {
+  const running = startProcess(process.execPath, [...flags, options.bin ?? BIN, options.command ?? "serve"], {
     env: { ...env, PORT: port },
   });
   await running.waitForOutput("is running at");
