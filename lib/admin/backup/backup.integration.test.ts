@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { installationEnv, projectRoot, storeEstate, testDatabase } from "@/e2e/harness/installation";
 import { startRuntime } from "@/e2e/harness/runtime";
 import { tempDir } from "@/e2e/harness/tools";
@@ -49,14 +49,18 @@ beforeAll(async () => {
   await bundleThreads(dist);
   migrations = [...readMigrations(dist), added];
   await migrate(runtime.pool, migrations);
-  await runtime.pool.query(`
-    insert into "added things" (parent, words, data, exact, at)
-    select 4500 - n + 1, array['a "b", \\c', null, '', 'é😀'], '\\x00ff', 1e30 + n * 0.1, now() from generate_series(1, 4500) n`);
   await storeEstate(house.store, ["shop-dev"]);
   await house.sync();
   await house.person("reviewer");
   target = await connectDatabase(readSettings(await installationEnv({}, testDatabase)), dist, () => {});
+});
+beforeEach(async () => {
+  await runtime.pool.query(`
+    truncate "added things" restart identity;
+    insert into "added things" (parent, words, data, exact, at)
+    select 4500 - n + 1, array['a "b", \\c', null, '', 'é😀'], '\\x00ff', 1e30 + n * 0.1, now() from generate_series(1, 4500) n`);
   lines = await Readable.from((await startBackup(runtime, runtime.hashKey, admin)).result).toArray();
+  await target.pool.query("drop schema public cascade; create schema public");
 });
 afterAll(() => Promise.all([house.close(), target.close()]));
 
@@ -99,6 +103,7 @@ test("a later release with a rotated secret restores every row, the hash key and
 });
 
 test("a restore never overwrites, and an older release refuses the newer database", async () => {
+  await restore(lines, [...migrations, later]);
   await expect(restore(lines)).rejects.toThrow("not empty");
   await expect(migrate(target.pool, migrations)).rejects.toThrow("written by a newer Statehouse");
 });
@@ -108,7 +113,6 @@ test.runIf(testDatabase === "postgres")("a backup is one snapshot, whatever is w
   const start = (await reading.next()).value;
   await runtime.pool.query(`delete from "added things"`);
   const text = [start, ...(await Readable.from(reading).toArray())];
-  await target.pool.query("drop schema public cascade; create schema public");
   await restore(text);
   expect(await contentOf(target, "added things")).toHaveLength(4500);
 });
