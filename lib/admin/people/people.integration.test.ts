@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { POST as demoSignIn } from "@/app/api/auth/sign-in/demo/route";
 import { PASSWORD } from "@/e2e/harness/installation";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
@@ -26,19 +26,30 @@ const shop = { key: "shop-prod.tfstate", name: "shop-prod" };
 const network = { key: "network.tfstate", name: "network" };
 
 let t: TestRuntime;
-let setupLinks: string[];
 
-beforeAll(async () => {
-  t = await startRuntime({
+const start = () =>
+  startRuntime({
     STATEHOUSE_URL: "http://127.0.0.1:3000",
     // Never contacted: these tests begin from a verified identity.
     STATEHOUSE_OIDC_ISSUER: "http://127.0.0.1:1",
     STATEHOUSE_OIDC_CLIENT_ID: "statehouse",
     STATEHOUSE_OIDC_ROLES: "platform=operator,everyone=viewer",
   });
-  setupLinks = [(await setupLink(t.runtime))!, (await setupLink(t.runtime))!];
+
+beforeAll(async () => {
+  t = await start();
 });
 afterAll(() => t.close());
+
+/** For a test that counts the admins, or uses up the audit log's allowance of refusals. */
+async function useNewInstallation() {
+  const shared = t;
+  t = await start();
+  onTestFinished(async () => {
+    await t.close();
+    t = shared;
+  });
+}
 
 const from = (ip = "192.0.2.1") => ({ runtime: t.runtime, origin: { ip, userAgent: null } });
 const tokenOf = (url: string) => new URL(url).searchParams.get("token")!;
@@ -63,6 +74,8 @@ async function everythingStored() {
 
 describe("admins", () => {
   test("set-up links make one admin between them, and then no more are issued", async () => {
+    await useNewInstallation();
+    const setupLinks = [(await setupLink(t.runtime))!, (await setupLink(t.runtime))!];
     const redeeming = setupLinks.map((url, index) =>
       redeemLink(from(), {
         token: tokenOf(url),
@@ -76,7 +89,8 @@ describe("admins", () => {
   });
 
   test("the last one cannot be removed, by racing requests or in favour of one who is only invited", async () => {
-    await t.person("admin");
+    await useNewInstallation();
+    for (const name of ["one", "other"]) await t.person("admin", name);
     const admins = (await listUsers(t.admin)).filter(({ role }) => role === "admin");
     await createUser(t.admin, { email: "invited-admin@example.com", name: "Invited", role: "admin" });
     const removals = admins.map(({ id }, index) =>
@@ -87,6 +101,7 @@ describe("admins", () => {
   });
 
   test("recovery enables an account, makes it an admin and signs in to it", async () => {
+    await t.person("admin");
     const { actor } = await t.person("viewer", "locked-out");
     await updateUser(t.admin, actor.id, { disabled: true });
     await expect(recoverAdmin(t.admin, "typo@example.com")).rejects.toThrow(/The admins are/);
@@ -205,6 +220,7 @@ describe("tokens", () => {
   });
 
   test("refused ones are audited, and a flood of them neither fills the log nor hides a revoked one", async () => {
+    await useNewInstallation();
     const revoked = await createToken(t.admin, { name: "revoked", scopes: ["view"] });
     const expired = await createToken(t.admin, { name: "expired", scopes: ["view"] });
     await revokeToken(t.admin, revoked.id);

@@ -15,6 +15,8 @@ import { exportAudit, filterChoices, listAudit, nameInLog, verifyAudit } from ".
 
 let world: TestRuntime;
 let operator: Context;
+/** Does whatever adds to the log, so that the operator's entries stay as they are. */
+let auditor: Context;
 let limited: Context;
 
 const record = (context: Context, events: AuditEvent | AuditEvent[]) =>
@@ -27,6 +29,7 @@ beforeAll(async () => {
   await storeEstate(world.store, ["network", "info"]);
   await world.sync();
   operator = await world.person("operator");
+  auditor = await world.person("operator", "auditor");
   const person = await world.person("viewer", "limited");
   limited = { ...person, actor: { ...person.actor, role: null, grants: [{ pattern: "net*", role: "viewer" }] } };
   const app = await world.app("info.tfstate");
@@ -95,12 +98,12 @@ describe("the log", () => {
   });
 
   test("an export is audited first, whole, and enough to recompute the chain", async () => {
-    const text = await auditFile(await exportAudit(operator, {}, "jsonl"), "jsonl").text();
+    const text = await auditFile(await exportAudit(auditor, {}, "jsonl"), "jsonl").text();
     const lines = text
       .trimEnd()
       .split("\n")
       .map((line) => JSON.parse(line));
-    expect(lines[0]).toMatchObject({ action: "audit.export", actor: "operator@example.com", seq: lines.length });
+    expect(lines[0]).toMatchObject({ action: "audit.export", actor: "auditor@example.com", seq: lines.length });
     const head = lines.toReversed().reduce((previous, e) => {
       const who = [e.actorKind, e.actorId, e.actor, e.ip, e.userAgent];
       const what = [e.action, e.outcome, e.phrase, e.appId, e.app, e.appName, e.subject, e.subjectHref];
@@ -108,7 +111,7 @@ describe("the log", () => {
       return createHash("sha256").update(JSON.stringify(fields)).digest("hex");
     }, "");
     expect(head).toBe(lines[0].hash);
-    expect(await auditFile(await exportAudit(operator, { kind: "plan" }, "csv"), "csv").text()).toContain(`"'=cmd()`);
+    expect(await auditFile(await exportAudit(auditor, { kind: "plan" }, "csv"), "csv").text()).toContain(`"'=cmd()`);
   });
 });
 
@@ -151,8 +154,8 @@ describe("the chain", () => {
   });
 
   test("a cut tail shows only against a noted head, which stays good as the log grows", async () => {
-    const { head, entries } = await verifyAudit(operator);
-    expect(await verifyAudit(operator, head!)).toMatchObject({ ok: true, entries: entries + 1 });
+    const { head, entries } = await verifyAudit(auditor);
+    expect(await verifyAudit(auditor, head!)).toMatchObject({ ok: true, entries: entries + 1 });
     const cut = `delete from audit_entries where seq >= ${entries}`;
     expect((await verdictAfter(cut)).ok).toBe(true);
     expect((await verdictAfter(cut, head!)).problem).toMatchObject({ kind: "cut", seq: entries });
@@ -212,10 +215,10 @@ describe("the change report", () => {
        select 'v' || n, $1, '2005-05-05T12:00Z', 'differs', '=x', '[]', '[]' from generate_series(1, 2500) n`,
       [app.id],
     );
-    const { changes, scope } = await exportChanges(operator, { from: "2005-05-05", to: "2005-05-05" });
+    const { changes, scope } = await exportChanges(auditor, { from: "2005-05-05", to: "2005-05-05" });
     const rows = (await reportFile(changes, scope).text()).trimEnd().split("\r\n").slice(1);
     expect([rows.length, new Set(rows).size]).toEqual([2500, 2500]);
     expect(rows[0]).toContain(`"'=x"`);
-    expect(sentenceOf((await list(operator, { kind: "audit" }))[0]!)).toContain("exported the change report");
+    expect(sentenceOf((await list(auditor, { kind: "audit" }))[0]!)).toContain("exported the change report");
   });
 });

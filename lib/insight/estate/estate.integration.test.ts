@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { fixture, storeEstate } from "@/e2e/harness/installation";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { blameOf, historyOf, openBiography } from "@/lib/insight/blame/service";
@@ -14,6 +14,9 @@ import { listOutputLinks, readersOfOutputs } from "./output-links";
 import { resource, stateOf } from "./testing";
 import { catchUp, ESTATE_INDEX_TABLES, estateIsCurrent } from "./upkeep";
 
+/** Both begin with the sample estate. A test that writes turns to `scratch`, so that `sample` stays as it is. */
+let sample: TestRuntime;
+let scratch: TestRuntime;
 let t: TestRuntime;
 
 function seeing(...patterns: string[]): Context {
@@ -30,13 +33,23 @@ async function find(q: string, options: { history?: boolean; as?: Context } = {}
   return items.map(({ app, address }) => `${app.name} ${address}`);
 }
 
+async function startWithEstate() {
+  const house = await startRuntime();
+  await storeEstate(house.store);
+  await house.sync();
+  return house;
+}
+
 beforeAll(async () => {
-  t = await startRuntime();
-  await storeEstate(t.store);
-  await t.sync();
+  sample = await startWithEstate();
+  scratch = await startWithEstate();
 });
 
-afterAll(() => t.close());
+beforeEach(() => {
+  t = sample;
+});
+
+afterAll(() => Promise.all([sample.close(), scratch.close()]));
 
 describe("the sample estate", () => {
   test("the inventory counts managed resources of visible apps", async () => {
@@ -114,6 +127,7 @@ describe("blame", () => {
   }
 
   test("a resource is followed through moves, and an attribute through shifts in its list", async () => {
+    t = scratch;
     const thing = (address: string, size: number, ports: number[]) =>
       resource(address, { id: "thing-one", size, ports });
     const usurper = resource("thing_e.a", { id: "thing-two" });
@@ -189,6 +203,7 @@ describe("search", () => {
   });
 
   test("history finds what was deleted, and names the last version that held it", async () => {
+    t = scratch;
     const once = resource("aws_eip.old", { id: "one", public_ip: "100.64.77.9" });
     const kept = (ip: string) => resource("aws_eip.kept", { id: "two", public_ip: ip });
     await write("ips", stateOf({ lineage: "ips" }, [once, kept("100.64.77.10")]));
@@ -214,6 +229,7 @@ describe("search", () => {
   });
 
   test("a value that turns out to be a secret is no longer found or kept", async () => {
+    t = scratch;
     const value = "plum-Harbour-7731-violet";
     await write("early", stateOf({ lineage: "early" }, [resource("thing_a.x", { id: "x", note: value })]));
     await t.sync();
@@ -251,6 +267,7 @@ describe("search", () => {
   });
 
   test("emptied tables are built again, and search works without its trigram index", async () => {
+    t = scratch;
     const before = await find("eu-west-1");
     await t.runtime.db.execute(sql`drop index estate_resources_text`);
     await t.runtime.leases.inTurn("estate", async () => {
@@ -267,11 +284,8 @@ describe("anomalies", () => {
   const kinds = async (context: Context) =>
     (await listAnomalies(context)).map(({ kind, apps }) => `${kind} ${apps.map(({ name }) => name).sort()}`).sort();
 
-  test("a healthy estate has none", async () => {
-    expect(await kinds(t.admin)).toEqual([]);
-  });
-
-  test("each kind is found, and ids that are not unique raise no alarm", async () => {
+  beforeAll(async () => {
+    t = scratch;
     const real = resource("aws_instance.a", { id: "i-0123456789abcdef0" });
     const common = [
       resource("random_uuid.u", { id: "7c9e6679-7425-40de-944b-e07fc1f90ae7" }),
@@ -308,6 +322,14 @@ describe("anomalies", () => {
     }
     await t.sync();
     await t.runtime.db.execute(sql`update locks set since = now() - interval '2 hours' where key = 'left.tfstate'`);
+  });
+
+  test("a healthy estate has none", async () => {
+    expect(await kinds(t.admin)).toEqual([]);
+  });
+
+  test("each kind is found, and ids that are not unique raise no alarm", async () => {
+    t = scratch;
     expect(await kinds(t.admin)).toEqual([
       "deposed left",
       "lineage-changed swap",
@@ -322,12 +344,14 @@ describe("anomalies", () => {
   });
 
   test("nothing gives away a hidden app", async () => {
+    t = scratch;
     const as = seeing("twin-a", "copy-b", "back");
     expect(await kinds(as)).toEqual(["serial-backwards back"]);
     expect(await find("is:shared", { as })).toEqual([]);
   });
 
   test("a dismissal needs a reviewer, is audited, and does not hide a repeat", async () => {
+    t = scratch;
     const backwards = async () => (await listAnomalies(t.admin)).find(({ kind }) => kind === "serial-backwards")!;
     const { id } = await backwards();
     await expect(setDismissed(seeing("back"), [id], true)).rejects.toThrow("reviewer role");
@@ -353,6 +377,7 @@ describe("outputs", () => {
     ]);
 
   test("consumers are linked to their producer, and are out of date once it changes what they hold", async () => {
+    t = scratch;
     expect(await links(t.admin)).toEqual([
       ["shop-dev", "network", []],
       ["shop-prod", "network", []],
