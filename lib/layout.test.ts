@@ -1,12 +1,13 @@
 /** The rules of docs/architecture.md that the compiler cannot hold. Type-only imports count, except for what a browser loads. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path/posix";
 import { expect, test } from "vitest";
 
 const LAYERS = ["core", "platform", "access", "state", "review", "writes", "insight", "admin", "server", "cli"];
 const ORDER = [...LAYERS.map((layer) => `lib/${layer}/`), "components/", "app/"];
 const IMPORT =
-  /^(?:import|export)( type)?\s(?:[^;"]*?\sfrom )?"([^"]+)"|\bimport\("([^"]+)"\)|^declare module "([^"]+)"/gm;
+  /^(?:import|export)( type)?\s(?:(?:[^;"/]|\/\/.*\n|\/\*.*?\*\/)*?\sfrom )?"([^"]+)"|\bimport\(\s*"([^"]+)"|^declare module "([^"]+)"/gm;
 
 const root = join(import.meta.dirname, "..");
 const texts = new Map(
@@ -20,7 +21,7 @@ const files = [...texts.keys()];
 /** A file of ours, or else the package's name. */
 function resolve(from, name) {
   if (!/^(@\/|\.)/.test(name)) return name;
-  const path = name.startsWith("@/") ? name.slice(2) : join(dirname(from), name);
+  const path = name.startsWith("@/") ? join(name.slice(2)) : join(dirname(from), name);
   return [".ts", ".tsx", "/index.ts", ""].map((end) => path + end).find((file) => existsSync(join(root, file)));
 }
 
@@ -28,6 +29,7 @@ const imports = files.flatMap((from) =>
   [...texts.get(from)!.matchAll(IMPORT)].map(([, type, plain, dynamic, augmented]) => ({
     from,
     to: resolve(from, plain ?? dynamic ?? augmented),
+    local: /^(@\/|\.)/.test(plain ?? dynamic ?? augmented),
     loads: !type && !augmented,
   })),
 );
@@ -43,6 +45,11 @@ function routesFrom(starts, edges) {
     for (const { from, to } of edges) if (from === node && !routes.has(to)) routes.set(to, `${route} → ${to}`);
   return routes;
 }
+
+test("no import escapes these rules, by naming a test's helper or a file that is not found", () => {
+  const unchecked = imports.filter(({ local, to }) => local && !texts.has(to) && !/\.(css|json)$/.test(to));
+  expect(listed(unchecked)).toEqual([]);
+});
 
 test("every file is in a layer, and imports no higher one", () => {
   expect(ours.length).toBeGreaterThan(files.length);
@@ -73,9 +80,9 @@ test("a browser loads no server code", () => {
   const clients = matching(/^"use client"/m);
   expect(clients).not.toEqual([]);
   const serverOnly =
-    /^(node:|next\/(headers|server)|(pg|pino|piscina|drizzle-orm|better-auth)(\/|$)|@aws-sdk\/|lib\/core\/secrets\/|lib\/platform\/(db|runtime|settings|workers)\/)/;
+    /^(next\/(headers|server)|(pg|pino|piscina|proper-lockfile|drizzle-orm|better-auth)(\/|$)|@aws-sdk\/|lib\/core\/secrets\/|lib\/platform\/(db|runtime|settings|workers)\/)/;
   const loading = imports.filter(({ loads }) => loads);
-  const reached = [...routesFrom(clients, loading)].filter(([file]) => serverOnly.test(file));
+  const reached = [...routesFrom(clients, loading)].filter(([file]) => isBuiltin(file) || serverOnly.test(file));
   expect(reached.map(([, route]) => route)).toEqual([]);
 });
 
