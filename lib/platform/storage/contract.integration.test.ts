@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { type Credentials, createBucket, createUser, READ_WRITE, sharedMinio } from "@/e2e/harness/minio";
 import { hasTools, tempDir } from "@/e2e/harness/tools";
 import { openSource } from "./open";
+import { newLock, shownId } from "./port/lock-info";
 
 const bytes = (text) => Buffer.from(text);
 const text = (object) => Buffer.from(object.bytes).toString();
@@ -15,23 +16,74 @@ async function all(pages) {
 }
 
 let limitedUser: Credentials | undefined;
-const stores = [
+const sources = [
   {
     name: "the folder store",
     tools: [],
-    open: async () => openSource({ kind: "folder", directory: tempDir(), prefix: "", workspacePrefixes: [] }).storage,
+    open: async () => openSource({ kind: "folder", directory: tempDir(), prefix: "", workspacePrefixes: ["env:"] }),
   },
   {
     name: "MinIO, with a policy of four actions",
     tools: ["minio", "mc"],
     async open() {
       limitedUser ??= await createUser(sharedMinio(), READ_WRITE);
-      return (await createBucket()).as(limitedUser).storage;
+      return openSource((await createBucket()).as(limitedUser).settings);
     },
   },
 ];
 
-for (const { name, tools, open } of stores) {
+for (const { name, tools, open: openEmpty } of sources) {
+  const open = async () => (await openEmpty()).storage;
+
+  describe.skipIf(!hasTools(...tools))(`the keys and locks of ${name}`, () => {
+    const request = () => newLock({ operation: "rollback", info: "", who: "operator@example.com" });
+    async function openApp() {
+      const source = await openEmpty();
+      return { ...source, key: source.keys.keysFor("shop.tfstate", undefined)[0] };
+    }
+
+    test.each([undefined, "staging"])("the key for workspace %s is listed, and gives its name back", async (given) => {
+      const { keys } = await openEmpty();
+      for (const key of keys.keysFor("team/shop.tfstate", given)) {
+        expect(keys.nameOf(key)).toEqual({ name: "team/shop", workspace: given ?? "default" });
+        expect([keys.includes(key), keys.isState(key)]).toEqual([true, "yes"]);
+        expect(keys.prefixes.some((prefix) => key.startsWith(prefix))).toBe(true);
+      }
+    });
+
+    test("a lock has one holder, is seen in a listing, and is released only under its own id", async () => {
+      const { storage, locks, key } = await openApp();
+      const [ours, theirs] = [request(), request()];
+      const { lock } = await locks.take(key, ours);
+      expect(await locks.take(key, ours)).toHaveProperty("lock");
+      expect(await locks.take(key, theirs)).toMatchObject({ holder: { id: ours.id, who: ours.who } });
+      const census = locks.census(await all(storage.listHeads("")));
+      const [seen] = (await Promise.all(census.map(({ list }) => list()))).flat();
+      expect([seen.key, shownId((await seen.read()).info)]).toEqual([key, shownId((await locks.holders(key))[0])]);
+      expect(await locks.resume(key, theirs.id).release()).toEqual([]);
+      expect(await lock.isHeld()).toBe(true);
+      expect(await locks.resume(key, ours.id).release()).not.toEqual([]);
+      expect([await lock.isHeld(), await locks.holders(key)]).toEqual([false, []]);
+    });
+
+    test("a lock's handle writes over the head from before the lock, and over no other", async () => {
+      const { storage, locks, key } = await openApp();
+      await locks.unlocked(key).put(bytes("one"), { replacing: null });
+      const before = await storage.get(key);
+      const { lock } = await locks.take(key, request());
+      expect(await lock.versioning()).toBe("enabled");
+      expect(text(await lock.confirmHead(before, 3))).toBe("one");
+      await lock.put(bytes("two"), { replacing: before });
+      await lock.finish(bytes("two"));
+      await expect(lock.confirmHead(before, 3)).rejects.toMatchObject(refused);
+      for (const replacing of [before, null])
+        await expect(lock.put(bytes("never"), { replacing })).rejects.toMatchObject(refused);
+      expect(text(await storage.get(key))).toBe("two");
+      await lock.delete();
+      expect(await lock.confirmHead(null, 1)).toBeNull();
+    });
+  });
+
   describe.skipIf(!hasTools(...tools))(name, () => {
     test("an empty store lists nothing and has no objects", async () => {
       const storage = await open();
