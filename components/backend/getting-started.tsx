@@ -25,18 +25,20 @@ function Readiness({ ready, failing }: { ready: boolean; failing: boolean }): Re
 
 function BucketCard({ source, failing }: { source: Source | undefined; failing: boolean }): ReactNode {
   const backend = source?.backend ?? exampleBackend;
+  const file = `${EXAMPLE_APP}.tfstate`;
+  const key = source?.keys.keysFor(file, undefined)[0] ?? file;
   return (
     <Card>
       <CardHeader
         title="Keep state in your bucket"
-        description="Terraform writes to S3, and Statehouse needs only read access."
+        description="Terraform writes to the bucket, and Statehouse needs only read access."
         actions={<Readiness ready={source !== undefined} failing={failing} />}
       />
       <CardBody className="space-y-3">
         <CodeBlock
           className={FULL_WIDTH}
-          label="Copy the S3 backend block"
-          code={backend.blockFor(`${source?.settings.prefix ?? ""}${EXAMPLE_APP}.tfstate`, DEFAULT_WORKSPACE).text}
+          label={`Copy the ${backend.type} backend block`}
+          code={backend.blockFor(key, DEFAULT_WORKSPACE).text}
         />
         {source ? (
           <Note>

@@ -1,4 +1,5 @@
 /** Who reads whose outputs. */
+
 import { and, eq, sql } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
@@ -11,6 +12,7 @@ import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { apps, instances } from "@/lib/state/apps/tables";
 import { loadContents } from "@/lib/state/apps/version-store";
+import { candidatesIn } from "@/lib/state/sync/find-by-name";
 import { type AppRef, appRef, appRefSchema } from "./app-ref";
 import { foldCase } from "./readable";
 import { chooseProducer, heldOutputs, outdatedOutputs, type Target, targetOf } from "./remote-state";
@@ -34,12 +36,12 @@ interface Producer {
   stateId: string | null;
 }
 
-/** The HTTP backend may store a name under a source's prefix and with an extension. */
+/** The HTTP backend's address holds a name, which each source maps to keys of its own. */
 function keysFor(runtime: Runtime, { backend, key }: Target): string[] {
   if (key === undefined) return [];
   if (backend !== "http") return [storable(key)];
-  const prefixes = new Set(runtime.sources.map(({ settings }) => settings.prefix));
-  return [...prefixes].flatMap((prefix) => [`${prefix}${key}`, `${prefix}${key}.tfstate`]).map(storable);
+  const candidates = runtime.sources.flatMap((source) => candidatesIn(source, key));
+  return [...new Set(candidates.map((app) => storable(app.key)))];
 }
 
 /** Hidden apps take part in the choice, or a reader of one would be credited to a visible namesake. */

@@ -42,7 +42,8 @@ export function writableSources(runtime: Runtime): Source[] {
   throw new ServiceError("conflict", message, "not-writable");
 }
 
-function candidatesIn(source: Source, name: string): AppAtKey[] {
+/** Where a source could keep the state of this name, best first. */
+export function candidatesIn(source: Source, name: string): AppAtKey[] {
   const { path, workspace } = splitStateName(fileOf(name));
   return source.keys.keysFor(path, workspace).map((key) => appAt(source, key));
 }
