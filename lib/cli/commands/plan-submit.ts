@@ -43,8 +43,8 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const { app, title, description, author, ref, commit, pullRequest, ciUrl } = options;
   const { sha256, sourceDigest, lineage, serial } = plan;
   const meta = { sha256, sourceDigest, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
-  const upload = (place: AppHint): Promise<Submitted> =>
-    client.request("/plans", { query: { ...meta, ...place }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
+  const upload = (hint: AppHint): Promise<Submitted> =>
+    client.request("/plans", { query: { ...meta, ...hint }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
 
   // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
   const own = await hintFor(client, targetOf(plan, client.url));

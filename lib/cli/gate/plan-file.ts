@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { unzipSync } from "fflate";
+import { BACKEND_PATH } from "@/lib/core/terraform/backend-block";
 import { isEnvelope, openEnvelope } from "@/lib/core/terraform/encryption";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
@@ -100,7 +101,7 @@ export function readPlanFile(bytes: Buffer, passphrase?: string): PlanFile {
 export function backendNameIn(address: string | undefined, statehouseUrl: string): string | undefined {
   if (!address || !URL.canParse(address)) return undefined;
   const { origin, pathname } = new URL(address);
-  const prefix = `${statehouseUrl}/api/backend/`;
+  const prefix = statehouseUrl + BACKEND_PATH;
   if (!(origin + pathname).startsWith(prefix)) return undefined;
   try {
     return decodeURIComponent((origin + pathname).slice(prefix.length));

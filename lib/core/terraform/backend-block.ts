@@ -1,3 +1,6 @@
+/** Where Statehouse serves the HTTP backend. A state's name follows. */
+export const BACKEND_PATH = "/api/backend/";
+
 export type Setting = [name: string, value: string | boolean];
 
 /** HCL reads `${` and `%{` inside a string as a template. */

@@ -10,7 +10,7 @@ export const resourceQuery = pageQuery.extend({
   version: z.string().optional().describe("Default: the head."),
 });
 
-const place = z.object({ path: pathSchema, label: z.string() });
+const attributeAt = z.object({ path: pathSchema, label: z.string() });
 
 export const historyItemSchema = z.object({
   address: z.string(),
@@ -19,7 +19,7 @@ export const historyItemSchema = z.object({
   version: writeSchema,
   notes: z.array(z.string()),
   attributes: z
-    .array(place.extend({ op: z.string(), before: valueSchema.optional(), after: valueSchema.optional() }))
+    .array(attributeAt.extend({ op: z.string(), before: valueSchema.optional(), after: valueSchema.optional() }))
     .describe("The first few, with long values cut short. The version's diff has them in full."),
   attributeCount: z.number(),
 });
@@ -37,7 +37,7 @@ export function historyItemJson({ key, attributes, ...item }: HistoryItem): z.in
   };
 }
 
-export const blameSchema = place.extend({ value: valueSchema, version: writeSchema.nullable() });
+export const blameSchema = attributeAt.extend({ value: valueSchema, version: writeSchema.nullable() });
 
 export function blameJson({ path, label, value, version }: BlamedAttribute): z.infer<typeof blameSchema> {
   return { path: [...path], label, value: toPlain(value), version };

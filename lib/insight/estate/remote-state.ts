@@ -1,6 +1,7 @@
 /** Which state a `terraform_remote_state` reads, and whether what it read still holds. */
 
 import { canonical } from "@/lib/core/diff/equality";
+import { BACKEND_PATH } from "@/lib/core/terraform/backend-block";
 import type { Output } from "@/lib/core/terraform/model";
 import { entriesOf, isMap, isPartial, isSecret, type Value, valueAt } from "@/lib/core/terraform/value";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
@@ -13,10 +14,8 @@ export interface Target {
   key?: string;
 }
 
-const BACKEND_ROUTE = "/api/backend/";
-
 function backendKey(address: string | undefined): string | undefined {
-  const name = address?.split(/[?#]/)[0]?.split(BACKEND_ROUTE)[1];
+  const name = address?.split(/[?#]/)[0]?.split(BACKEND_PATH)[1];
   try {
     return name && decodeURIComponent(name);
   } catch {

@@ -1,5 +1,6 @@
 /** Terraform's `http` backend protocol. No answer is a 404 or a redirect: the CLIs read those as "no state" and "saved". */
 import { createHash } from "node:crypto";
+import { BACKEND_PATH } from "@/lib/core/terraform/backend-block";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { readBody } from "@/lib/platform/http/body";
 import { METHOD_HEADER, PATH_HEADER } from "@/lib/platform/http/headers";
@@ -8,7 +9,6 @@ import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type LockInfo, serializeLock } from "@/lib/platform/storage/port/lock-info";
 import { findByName, writableSources } from "@/lib/state/sync/find-by-name";
-import { BACKEND_PATH } from "@/lib/writes/backend/blocks";
 import { identify } from "@/lib/writes/backend/caller";
 import { lockState, unlockState } from "@/lib/writes/backend/locking";
 import { deleteState, fetchState, requireIntact, type Upload, writeState } from "@/lib/writes/backend/state";

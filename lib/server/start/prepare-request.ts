@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { authSettings } from "@/lib/access/auth/settings";
+import { BACKEND_PATH } from "@/lib/core/terraform/backend-block";
 import { HOST_HEADER, LOCAL_HEADER, SECURE_HEADER } from "@/lib/platform/http/client-headers";
 import { clientOf, isForwardedHeader } from "@/lib/platform/http/forwarded";
 import { CLIENT_HEADER, INTERNAL_PREFIX, METHOD_HEADER, PATH_HEADER } from "@/lib/platform/http/headers";
@@ -13,7 +14,7 @@ function faultOfPath(url: string): string | undefined {
   if (/^[/\\]+api[/\\]/.test(path) && /\/\/|\\/.test(path))
     return "The path holds a doubled slash or a backslash. Remove it and try again.";
   // Next.js would resolve them and answer 404, which Terraform reads as "no state".
-  if (path.startsWith("/api/backend/") && /\/(\.|%2e){1,2}(\/|$)/i.test(path))
+  if (path.startsWith(BACKEND_PATH) && /\/(\.|%2e){1,2}(\/|$)/i.test(path))
     return "A state's name cannot hold . or .. as a segment.";
   try {
     return decodeURIComponent(path).includes("\0") ? "The path holds a NUL character. Remove it." : undefined;
@@ -33,7 +34,7 @@ export function prepareRequest({ settings }: Runtime, request: IncomingMessage, 
   if (client.secure) headers[SECURE_HEADER] = "true";
   if (client.local) headers[LOCAL_HEADER] = "true";
   headers[PATH_HEADER] = request.url;
-  if ((request.method === "LOCK" || request.method === "UNLOCK") && request.url?.startsWith("/api/backend/")) {
+  if ((request.method === "LOCK" || request.method === "UNLOCK") && request.url?.startsWith(BACKEND_PATH)) {
     headers[METHOD_HEADER] = request.method;
     request.method = "POST";
   }

@@ -1,7 +1,5 @@
 /** The `backend` block that people copy to keep state through Statehouse. */
-import { backendBlock, quote } from "@/lib/core/terraform/backend-block";
-
-export const BACKEND_PATH = "/api/backend/";
+import { BACKEND_PATH, backendBlock, quote } from "@/lib/core/terraform/backend-block";
 
 function backendAddress(url: string, name: string): string {
   return url + BACKEND_PATH + name.split("/").map(encodeURIComponent).join("/").replaceAll("%3A", ":");

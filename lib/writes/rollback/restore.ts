@@ -62,8 +62,10 @@ export function restore({ target, serial, envelope, passphrase }: Restoration): 
   }
   const plain = old.encrypted ? Buffer.from(decrypt(decodeBytes(target), passphrase)) : asTerraformReads(target);
   const edited = withSerial(plain, serial);
-  const seal = envelope ?? (old.encrypted ? target : undefined);
-  const bytes = seal ? Buffer.from(reencrypt(decodeBytes(seal), edited.toString(), serial, passphrase ?? "")) : edited;
+  const keyFrom = envelope ?? (old.encrypted ? target : undefined);
+  const bytes = keyFrom
+    ? Buffer.from(reencrypt(decodeBytes(keyFrom), edited.toString(), serial, passphrase ?? ""))
+    : edited;
   const made = readState(bytes, { passphrase });
   if (made.serial !== serial || made.lineage !== old.lineage || made.instances.length !== old.instances.length) {
     throw new UnreadableError("malformed", "It does not read the same with a new serial. Choose another version.");

@@ -85,22 +85,22 @@ export function workspacePrefixesOf(entry: Pick<S3Entry, "workspacePrefix">, env
 }
 
 export function readS3Settings(entry: S3Entry, env: Environment): S3Settings {
-  const place = parseSourceUrl(entry.url);
+  const address = parseSourceUrl(entry.url);
   const lockTable = entry.lockTable ?? env.STATEHOUSE_LOCK_TABLE;
   const lockEndpoint = env.AWS_ENDPOINT_URL_DYNAMODB ?? env.AWS_DYNAMODB_ENDPOINT ?? env.AWS_ENDPOINT_URL;
   return {
     kind: "s3",
-    ...place,
+    ...address,
     region: entry.region ?? env.AWS_REGION ?? env.AWS_DEFAULT_REGION ?? "us-east-1",
     endpoint: checkEndpoint(
       entry.endpoint ?? env.AWS_ENDPOINT_URL_S3 ?? env.AWS_S3_ENDPOINT ?? env.AWS_ENDPOINT_URL,
-      place.bucket,
+      address.bucket,
     ),
     credentials: credentialsOf(entry, env),
     caBundle: entry.caBundle ?? env.AWS_CA_BUNDLE,
     workspacePrefixes: workspacePrefixesOf(entry, env),
     passphrase: resolveCredential(entry.passphrase, env) ?? env.STATEHOUSE_PASSPHRASE,
-    writable: entry.writable ?? listOf(env.STATEHOUSE_WRITABLE).some((url) => parseSourceUrl(url).id === place.id),
+    writable: entry.writable ?? listOf(env.STATEHOUSE_WRITABLE).some((url) => parseSourceUrl(url).id === address.id),
     lockTable: lockTable
       ? { name: lockTable, endpoint: entry.lockTableEndpoint ?? lockEndpoint, region: entry.lockTableRegion }
       : undefined,
