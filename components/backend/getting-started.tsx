@@ -6,7 +6,7 @@ import { Link } from "@/components/ui/link";
 import { can } from "@/lib/core/permissions/access";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
-import { exampleBackend } from "@/lib/platform/storage/backends";
+import { bucketAddress, exampleBackend } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { httpBlock } from "@/lib/writes/backend/blocks";
 
@@ -46,8 +46,8 @@ function BucketCard({ source, failing }: { source: Source | undefined; failing: 
           </Note>
         ) : (
           <Note>
-            Restart Statehouse with <code>STATEHOUSE_SOURCES={`${backend.type}://${backend.bucket}`}</code> and the
-            usual <code>AWS_*</code> variables. State that is already there needs no change.
+            Restart Statehouse with <code>STATEHOUSE_SOURCES={bucketAddress(backend.type, backend.bucket)}</code> and
+            the usual <code>AWS_*</code> variables. State that is already there needs no change.
           </Note>
         )}
       </CardBody>

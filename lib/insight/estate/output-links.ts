@@ -8,6 +8,7 @@ import { can } from "@/lib/core/permissions/access";
 import { among, storable } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { bucketAddress } from "@/lib/platform/storage/backends";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { apps, instances } from "@/lib/state/apps/tables";
@@ -60,7 +61,7 @@ async function producersByKey({ db, sources }: Runtime, keys: string[]): Promise
 
 function describeTarget({ backend, bucket, key }: Target): string {
   if (key === undefined) return `a state in the ${backend} backend`;
-  return bucket ? `${backend}://${bucket}/${key}` : key;
+  return bucket ? `${bucketAddress(backend, bucket)}/${key}` : key;
 }
 
 /** `mentioning` skips the data sources whose settings lack that text. */

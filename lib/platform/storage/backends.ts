@@ -20,6 +20,10 @@ export function readTarget(
   return { backend, workspace, ...types.get(backend)?.fieldsIn(setting) };
 }
 
+export function bucketAddress(backend: string, bucket: string | undefined): string {
+  return `${types.get(backend)?.scheme ?? backend}://${bucket}`;
+}
+
 export function objectKeyOf(target: BackendTarget): string | undefined {
   return types.get(target.backend)?.keyOf(target);
 }

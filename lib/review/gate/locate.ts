@@ -1,7 +1,7 @@
 import { authorize } from "@/lib/access/acts/authorize";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
-import { isSourceType, objectKeyOf } from "@/lib/platform/storage/backends";
+import { bucketAddress, isSourceType, objectKeyOf } from "@/lib/platform/storage/backends";
 import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import type { App } from "@/lib/state/apps/tables";
 import { findByName, writableSources } from "@/lib/state/sync/find-by-name";
@@ -28,7 +28,7 @@ export async function otherDestination(runtime: Runtime, app: App, target: Backe
   if (isSourceType(target.backend)) {
     const key = objectKeyOf(target);
     const same = backend?.type === target.backend && backend.bucket === target.bucket && key === app.key;
-    return same ? undefined : `${target.backend}://${target.bucket}/${key}`;
+    return same ? undefined : `${bucketAddress(target.backend, target.bucket)}/${key}`;
   }
   if (target.backend !== "http") return `a ${target.backend} backend`;
   if (target.name === undefined) return "an http backend that is not under STATEHOUSE_URL";

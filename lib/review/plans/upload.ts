@@ -5,8 +5,8 @@ import { parseInput } from "@/lib/platform/http/body";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
+import { bucketAddress } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
-import { isStateKey } from "@/lib/platform/storage/port/state-names";
 import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
@@ -95,12 +95,12 @@ function sourcesNamed({ runtime }: Context, name: string | undefined): Source[] 
   const bucket = name?.replace(/\/$/, "");
   return runtime.sources.filter(
     ({ backend }) =>
-      !name || (backend && (bucket === backend.bucket || bucket === `${backend.type}://${backend.bucket}`)),
+      !name || (backend && (bucket === backend.bucket || bucket === bucketAddress(backend.type, backend.bucket))),
   );
 }
 
 function sourceForNewKey(sources: Source[], key: string): Source {
-  if (isStateKey(key) === "no" || key.startsWith("/"))
+  if (sources.some(({ keys }) => keys.isState(key) === "no") || key.startsWith("/"))
     throw new ServiceError("invalid", "key: this cannot be the key of a state. Give the `key` of the backend.");
   const [source, another] = sources.filter(({ keys }) => keys.includes(key));
   if (!source)

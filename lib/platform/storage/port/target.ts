@@ -16,6 +16,8 @@ export type BackendTarget = z.infer<typeof backendTarget>;
 
 /** What is known of one type of backend without a source for it, as in CI. */
 export interface BackendType {
+  /** As in a source's address. It need not be the type's name. */
+  scheme: string;
   /** Picks what names the state from a backend's settings. */
   fieldsIn(setting: (name: string) => string | undefined): Pick<BackendTarget, "bucket" | "key" | "workspacePrefix">;
   /** The object that it writes. */

@@ -5,6 +5,7 @@ import type { BackendType } from "../port/target";
 export const DEFAULT_WORKSPACE_PREFIX = "env:";
 
 export const s3Backend: BackendType = {
+  scheme: "s3",
   fieldsIn: (setting) => ({
     bucket: setting("bucket"),
     key: setting("key"),
