@@ -1,8 +1,10 @@
 /** The rules of docs/architecture.md that the compiler cannot hold. Type-only imports count, except for what a browser loads. */
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path/posix";
 import { expect, test } from "vitest";
+import { maskingFolders } from "@/scripts/source-digest.mjs";
 
 const LAYERS = ["core", "platform", "access", "state", "review", "writes", "insight", "admin", "server", "cli"];
 const ORDER = [...LAYERS.map((layer) => `lib/${layer}/`), "components/", "app/"];
@@ -100,4 +102,15 @@ test("only a source knows its backend", () => {
   expect(listed(imports.filter(({ from, to }) => !inside(from) && ofOneBackend.test(to)))).toEqual([]);
   const conventions = /tflock|env:\\?\/|"env:"|"s3"|DynamoDB|"dynamodb"|lockTable/;
   expect(matching(conventions).filter((file) => !inside(file))).toEqual([]);
+});
+
+test("the digest that makes an upgrade mask again covers all that masking loads", () => {
+  const masking = files.filter((file) => file.startsWith("lib/core/secrets/"));
+  const loaded = [
+    ...routesFrom(
+      masking,
+      ours.filter(({ loads }) => loads),
+    ).keys(),
+  ];
+  expect(loaded.filter((file) => !maskingFolders.includes(dirname(file)))).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { digestFile, sourceDigest } from "./source-digest.mjs";
 
 ensureDependencies();
 const { build } = await import("esbuild");
-const { bundleOptions, copyDemoEstate, copyMigrations } = await import("./bundle.mjs");
+const { bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
 
 const dist = join(root, "dist");
 const web = join(dist, "web");
@@ -37,7 +37,7 @@ mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name !== "web") rmSync(join(dist, name), { recursive: true });
 await build(bundleOptions(dist));
 chmodSync(join(dist, "statehouse.js"), 0o755);
-copyMigrations(dist);
+copyRuntimeFiles(dist);
 copyDemoEstate(dist);
 
 if (withWeb) {

@@ -1,7 +1,8 @@
-import { cpSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./dependencies.mjs";
+import { maskingDigest } from "./source-digest.mjs";
 
 const threads = { worker: "lib/server/worker/main.ts", "embedded-database": "lib/platform/db/embedded-worker.ts" };
 
@@ -26,14 +27,16 @@ export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.
   };
 }
 
-export function copyMigrations(outdir) {
+/** What a runtime reads beside its code. */
+export function copyRuntimeFiles(outdir) {
+  writeFileSync(join(outdir, "masking-digest"), maskingDigest());
   cpSync(join(root, "lib/platform/db/migrations"), join(outdir, "migrations"), { recursive: true });
 }
 
 /** Enough for a runtime without the command or the web app. */
 export async function bundleThreads(outdir) {
   await build(bundleOptions(outdir, threads));
-  copyMigrations(outdir);
+  copyRuntimeFiles(outdir);
 }
 
 export function copyDemoEstate(outdir) {

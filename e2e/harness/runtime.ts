@@ -1,4 +1,5 @@
 /** Statehouse without the web app, for testing services. TEST_DATABASE chooses the database. */
+
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { actorOfUser } from "@/lib/access/auth/authenticate";
@@ -12,7 +13,7 @@ import { startJobs } from "@/lib/server/start/jobs";
 import { openRuntime } from "@/lib/server/start/open";
 import { listApps } from "@/lib/state/apps/service";
 import type { App } from "@/lib/state/apps/tables";
-import type { SyncStatus } from "@/lib/state/sync/json";
+import { prepareSync } from "@/lib/state/sync/jobs";
 import { getSyncStatus, requestSync } from "@/lib/state/sync/service";
 import { bundleThreads } from "../../scripts/bundle.mjs";
 import { installationEnv, PASSWORD, projectRoot, testDatabase } from "./installation";
@@ -45,13 +46,13 @@ async function buildThreads(): Promise<string> {
   return directory;
 }
 
-/** It polls only once an hour, so that a test decides when the bucket is read. */
-export async function startRuntime(given: Env = {}): Promise<TestRuntime> {
+/** It polls only once an hour, so that a test decides when the bucket is read. Without `jobs`, it does nothing by itself. */
+export async function startRuntime(given: Env = {}, { jobs = true } = {}): Promise<TestRuntime> {
   threads ??= buildThreads();
   const env = await installationEnv(given, testDatabase);
   const settings = readSettings({ STATEHOUSE_LOG_LEVEL: "error", STATEHOUSE_POLL_SECONDS: "3600", ...env });
   const runtime = await openRuntime(settings, await threads);
-  await startJobs(runtime);
+  await (jobs ? startJobs(runtime) : prepareSync(runtime));
   const admin: Context = { runtime, actor: adminTokenActor, origin: { ip: "127.0.0.1", userAgent: null } };
   return {
     runtime,

@@ -24,7 +24,7 @@ describe.skipIf(!hasTools("minio"))("rebuilding the index", () => {
     contents: await rows("select * from version_contents order by version_id"),
     instances: await rows("select * from instances order by app_id, id"),
     changes: await rows("select * from version_changes order by version_id, address, deposed"),
-    secrets: await rows("select digest, app_id from known_secrets order by 1, 2"),
+    secrets: await rows("select digest, kind, app_id from facts order by 1, 2, 3"),
     writes: await rows("select seq from audit_entries where action like 'state.%' order by seq"),
   });
 

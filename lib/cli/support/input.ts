@@ -1,10 +1,12 @@
 /** What `show` and `diff` share: reading a file, masking it, and choosing a format. */
+
 import { randomBytes } from "node:crypto";
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import type { Json } from "@/lib/core/report/json";
 import { visible } from "@/lib/core/report/lines";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import type { MaskingContext } from "@/lib/core/secrets/model";
+import { NO_KNOWLEDGE } from "@/lib/core/secrets/model";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
 import { type RawPlan, type RawState, readDocument } from "@/lib/core/terraform/read";
 import { stringifyExact } from "@/lib/core/terraform/shown";
@@ -70,7 +72,7 @@ export async function maskingContext(): Promise<MaskingContext> {
   const rules = path
     ? (await import("@/lib/platform/settings/config-file")).readConfigFile(path).masking
     : { mask: [], exempt: [] };
-  return { hasher: createHasher(randomBytes(32)), rules, knowledge: { paths: [], digests: [] } };
+  return { hasher: createHasher(randomBytes(32)), rules, knowledge: NO_KNOWLEDGE };
 }
 
 function wantsColor(): boolean {

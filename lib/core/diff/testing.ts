@@ -1,9 +1,11 @@
 /** Builders for tests. Files go through the real reader and masker. */
+
 import { readFileSync } from "node:fs";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import { maskStatePair } from "@/lib/core/secrets/mask-state";
 import type { MaskingContext } from "@/lib/core/secrets/model";
+import { NO_KNOWLEDGE } from "@/lib/core/secrets/model";
 import { parseAddress } from "@/lib/core/terraform/address";
 import type { Plan } from "@/lib/core/terraform/model";
 import { readPlan, readState } from "@/lib/core/terraform/read";
@@ -15,7 +17,7 @@ type Fields = Record<string, unknown>;
 const context: MaskingContext = {
   hasher: createHasher(Buffer.alloc(32, 1)),
   rules: { mask: [], exempt: [] },
-  knowledge: { paths: [], digests: [] },
+  knowledge: NO_KNOWLEDGE,
 };
 
 /** A path under fixtures/, or a document. */

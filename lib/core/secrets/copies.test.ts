@@ -2,8 +2,8 @@ import { generateKeyPairSync, hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { maskState, maskStatePair } from "./mask-state";
-import { base64, contextWith, copyOf, HIDDEN, hasher, masked, SECRET, seen, show, stateOf } from "./testing";
+import { maskState, maskStatePair, maskStates } from "./mask-state";
+import { base64, contextWith, copyOf, HIDDEN, knowing, masked, SECRET, seen, show, stateOf } from "./testing";
 
 describe("copies", () => {
   const goEscaped = (text) => JSON.stringify(text).replace(/[<>&]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
@@ -99,12 +99,10 @@ describe("copies", () => {
   test("the secrets of skipped and unchanged instances are followed into the others", () => {
     const holder = { attributes: { s: SECRET, note: "only-in-the-holder" }, marks: ["s"] };
     const [before, after] = [stateOf([holder]), stateOf([holder, { attributes: { text: `a ${SECRET}` } }])];
-    const { state, ids, lessons } = maskState(after, contextWith(), {
-      skip: new Set(maskState(before, contextWith()).ids),
-    });
+    const first = maskState(before, contextWith());
+    const [{ state, ids }] = maskStates([after], knowing([first.lessons()]), first.ids).states;
     expect(ids).toHaveLength(2);
     expect(state.instances.map((one) => seen(one.attributes))).toEqual([{ text: "a (sensitive)" }]);
-    expect(lessons.readable).not.toContain(hasher.text("only-in-the-holder"));
     expect(maskStatePair(before, after, contextWith())[1].instances).toEqual(state.instances);
   });
 

@@ -1,7 +1,13 @@
 /** Copies of known secrets in a text. The text is decoded, since one secret has too many encodings to list. */
 import { decodeText } from "@/lib/core/terraform/encoded";
-import type { SecretIndex } from "./secret-index";
 import type { Span } from "./spans";
+
+export interface CopyFinder {
+  /** False if there is nothing to find. */
+  readonly searching: boolean;
+  find(text: string): Span[];
+  isHashOfSecret(text: string): boolean;
+}
 
 interface Escaping {
   hint: string;
@@ -19,7 +25,15 @@ function percentDecoded(escaped: string): string {
 
 const PERCENT = /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi;
 const URL_ENCODING: Escaping = { hint: "%", pattern: PERCENT, decode: percentDecoded };
+/** Why a part was masked depends on where it stood, so a secret that has masked parts is sought without the reasons. */
+const REASONS: Escaping = { hint: "⟦", pattern: /⟦[a-z]+\./g, decode: () => "⟦" };
+
+export function withoutReasons(text: string): string {
+  return text.replace(REASONS.pattern, REASONS.decode);
+}
+
 const ESCAPINGS: Escaping[] = [
+  REASONS,
   {
     hint: "\\",
     pattern: /\\(?:u[\da-fA-F]{4}|.)/g,
@@ -71,10 +85,10 @@ function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {
     shift += escaped.length - escaping.decode(escaped).length;
   }
   const place = (at: number): number => places.get(at) ?? at + shift;
-  return spans.map(({ start, end, reason }) => ({ start: place(start), end: place(end), reason }));
+  return spans.map((span) => ({ ...span, start: place(span.start), end: place(span.end) }));
 }
 
-function findEscaped(text: string, index: SecretIndex, layers: number): Span[] {
+function findEscaped(text: string, index: CopyFinder, layers: number): Span[] {
   let spans = index.find(text);
   if (layers === 0 || !ANY_ESCAPING.test(text)) return spans;
   for (const escaping of ESCAPINGS) {
@@ -89,7 +103,7 @@ function findEscaped(text: string, index: SecretIndex, layers: number): Span[] {
 }
 
 /** The encoded part of a run can start at any character, so each alignment is tried. */
-function hidesSecret(run: string, encoding: "base64" | "hex", index: SecretIndex): boolean {
+function hidesSecret(run: string, encoding: "base64" | "hex", index: CopyFinder): boolean {
   for (let offset = 0; offset < (encoding === "hex" ? 2 : 4); offset++) {
     if (index.find(Buffer.from(run.slice(offset), encoding).toString()).length > 0) return true;
   }
@@ -99,8 +113,8 @@ function hidesSecret(run: string, encoding: "base64" | "hex", index: SecretIndex
 /** Judges the text inside a base64 run by every rule, not only as a copy. */
 type Judge = (decoded: string) => boolean;
 
-function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span[] {
-  const searching = index.secrets.size > 0;
+function findEncoded(text: string, index: CopyFinder, holdsSecret: Judge): Span[] {
+  const { searching } = index;
   const spans: Span[] = [];
   const add = (start: number, run: string, reason: Span["reason"]): void => {
     spans.push({ start, end: start + run.length, reason });
@@ -123,8 +137,8 @@ function findEncoded(text: string, index: SecretIndex, holdsSecret: Judge): Span
   return spans;
 }
 
-export function findCopies(text: string, index: SecretIndex, holdsSecret: Judge): Span[] {
-  const escaped = index.secrets.size > 0 ? findEscaped(text, index, MAX_LAYERS) : [];
+export function findCopies(text: string, index: CopyFinder, holdsSecret: Judge): Span[] {
+  const escaped = index.searching ? findEscaped(text, index, MAX_LAYERS) : [];
   const spans = escaped.concat(findEncoded(text, index, holdsSecret));
   // Base64 inside a URL is broken up by its own escapes.
   if (!/%(?:2B|2F|3D)/i.test(text)) return spans;

@@ -6,7 +6,7 @@ import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { maskPlan } from "./mask-plan";
 import { maskState, maskStatePair } from "./mask-state";
 import { scrubPlan, scrubStored } from "./scrub";
-import { contextWith } from "./testing";
+import { contextWith, knowing } from "./testing";
 
 const fixture = (name) => readFileSync(new URL(`../../../fixtures/${name}`, import.meta.url));
 const secrets = JSON.parse(fixture("secrets.json").toString());
@@ -25,12 +25,12 @@ const alone = Object.keys(secrets).filter((name) => /\.(?:json|tfstate)$/.test(n
 
 test.each(alone)("%s keeps its secrets, and scrubbing it again changes nothing", (name) => {
   const { plan, state, lessons } = mask(fixture(name));
-  expect(leaks([plan, state, lessons.learned], secrets[name])).toEqual([]);
-  const known = contextWith({ knowledge: lessons.learned });
-  if (plan) expect(scrubPlan(plan, known, lessons.secrets)).toEqual(plan);
+  expect(leaks([plan, state, lessons().facts, lessons().paths], secrets[name])).toEqual([]);
+  const known = knowing([lessons()]);
+  if (plan) expect(scrubPlan(plan, known).scrubbed).toEqual(plan);
   else {
     const stored = { instances: state.instances, outputs: [state.outputs], checks: [state.checks] };
-    expect(scrubStored(stored, known, lessons.secrets)).toEqual({ ...stored, changed: false });
+    expect(scrubStored(stored, known).scrubbed).toEqual(stored);
   }
 });
 
@@ -65,7 +65,7 @@ test.each([
       const all = places(document);
       for (const [at, value] of edits) all[at % all.length][0][all[at % all.length][1]] = value;
       try {
-        expect(mask(Buffer.from(JSON.stringify(document))).lessons).toBeDefined();
+        expect(mask(Buffer.from(JSON.stringify(document))).lessons()).toBeDefined();
       } catch (error) {
         if (!isUnreadable(error)) throw error;
         expect(error.message).not.toContain("CANARY");

@@ -12,10 +12,16 @@ export interface Marked {
   marks: readonly Path[];
 }
 
+export function resourceOfPath(name: string): string {
+  return name.slice(0, name.indexOf("."));
+}
+
 /** A path's name is its resource, its instance or `*`, and its steps, joined by dots. */
 export class MarkHistory {
   private readonly tree = new PathTree();
   private readonly stepNames = new Map<string, string>();
+  /** The resources whose guides have been asked for. */
+  readonly asked = new Set<string>();
   private readonly namedHere = new Set<string>();
   /** Until a name from another file is remembered, a resource that was never named here has no history. */
   private onlyOwnNames = true;
@@ -60,7 +66,9 @@ export class MarkHistory {
   }
 
   guidesFor(address: string): Guide[] {
-    const name = this.onlyOwnNames ? this.stepNames.get(resourceOf(address)) : this.stepName(resourceOf(address));
+    const owner = resourceOf(address);
+    this.asked.add(owner);
+    const name = this.onlyOwnNames ? this.stepNames.get(owner) : this.stepName(owner);
     const resource = name === undefined ? undefined : this.tree.step(name);
     if (!resource) return [];
     const shared = resource.step(EVERY_INSTANCE);
@@ -83,7 +91,7 @@ export class MarkHistory {
   }
 
   /** The digits of the key's stand-in, so that a key has the same name before and after it is masked. */
-  private stepName(step: string | number): string {
+  stepName(step: string | number): string {
     const key = String(step);
     let name = this.stepNames.get(key);
     if (name === undefined) {

@@ -1,24 +1,28 @@
-/** The first pass: collects the secrets that are worth following into their copies. */
+/** The first pass: collects the values that other places and other files should know of. */
+
 import { decodeText } from "@/lib/core/terraform/encoded";
 import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
 import {
   entriesOf,
   isList,
   isMap,
-  isPartial,
   type PartlySecret,
   type Secret,
   type SecretReason,
   type Unmasked,
 } from "@/lib/core/terraform/value";
 import { findAssignments, NAME_HINT } from "./assignments";
+import { type FactKind, factKinds } from "./facts";
+import { idsOf } from "./generated";
 import { type Guide, NO_GUIDES } from "./guides";
-import type { Hasher } from "./model";
+import type { Naming } from "./names";
 import { namingOf } from "./names";
 import { findShapes, privateKeyLines } from "./shapes";
 import type { Span } from "./spans";
 import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
+import type { Subject } from "./walker";
 import { Walker } from "./walker";
+import { canBeWord, isDistinctive, SHORTEST_WORD, wordsIn } from "./words";
 
 /** How many times a string may be decoded or parsed inside another. */
 export const MAX_LAYERS = 6;
@@ -29,30 +33,51 @@ const MAY_ASSIGN = /[=> \t"'{\n]|pass(?:word|wd):/i;
 /** A value in YAML, an env file or a script. */
 const ASSIGNED_WORD = /(?:: |= ?)["']?([^\s"']{16,128})(?![^\s"'])/g;
 
+/** All that follows a sign or quote, for a secret that has word breaks in it. */
+const ASSIGNED_RUNS = /(?<=[\s"'])[^\s"'=]{8,128}(?![^\s"'])|(?<==)[^\s"']{8,128}(?![^\s"'])/g;
+
+/** Each string in a value, with the nearest key inside that value. */
+function leavesOf(node: Unmasked, key?: string): [text: string, key: string | undefined][] {
+  if (typeof node === "string") return [[node, key]];
+  if (isList(node)) return node.flatMap((item) => leavesOf(item, key));
+  return isMap(node) ? entriesOf(node).flatMap(([name, child]) => leavesOf(child, name)) : [];
+}
+
 export class Learner extends Walker {
-  readonly secrets = new Set<string>();
-  /** Of secrets known only by their digests. */
-  readonly digests: Set<string>;
-  private readonly hasher: Hasher;
+  readonly found = Object.fromEntries(Object.keys(factKinds).map((kind) => [kind, new Set()])) as Record<
+    FactKind,
+    Set<string>
+  >;
+  /** Present if some secrets are known only by their digests. */
+  private readonly isInherited: ((text: string) => boolean) | undefined;
   private readonly seen = new Set<string>();
   private layers = 0;
 
-  constructor(hasher: Hasher, digests: readonly string[]) {
+  constructor(isInherited?: (text: string) => boolean) {
     super();
-    this.hasher = hasher;
-    this.digests = new Set(digests);
+    this.isInherited = isInherited;
+  }
+
+  override walk(subject: Subject): Unmasked {
+    if (subject.name === undefined) for (const id of idsOf(subject.value)) this.found.id.add(id);
+    return super.walk(subject);
+  }
+
+  /** Takes the value of an output that is not sensitive. */
+  learnPublished(value: Unmasked): void {
+    for (const [text] of leavesOf(value)) if (canSpread(text)) this.found.output.add(text);
   }
 
   /** Takes a secret, and the secrets inside it: a document's password, or the text under base64. */
   learn(secret: string): void {
-    if (this.secrets.has(secret) || !canSpread(secret) || secret.includes("⟦")) return;
+    if (this.found.secret.has(secret) || !canSpread(secret) || secret.includes("⟦")) return;
     const document = parseEmbeddedJson(secret);
-    this.secrets.add(secret);
+    this.found.secret.add(secret);
     if (this.layers >= MAX_LAYERS) return;
     this.layers++;
     this.learn(secret.trim());
     if (document !== undefined) {
-      this.learnLeaves(document, "", looksGenerated);
+      for (const [text] of leavesOf(document)) if (looksGenerated(text)) this.learn(text);
       this.visit(document, "plain", NO_GUIDES, false);
     } else {
       this.learn(decodeText(secret)?.text ?? "");
@@ -61,14 +86,6 @@ export class Learner extends Walker {
       for (const [, word = ""] of secret.matchAll(ASSIGNED_WORD)) if (looksGenerated(word)) this.learn(word);
     }
     this.layers--;
-  }
-
-  private learnLeaves(node: Unmasked, key: string, accept: (text: string, key: string) => boolean): void {
-    if (typeof node === "string") {
-      if (accept(node, key)) this.learn(node);
-    } else if (isList(node)) for (const item of node) this.learnLeaves(item, key, accept);
-    else if (isMap(node)) for (const [name, child] of entriesOf(node)) this.learnLeaves(child, name, accept);
-    else if (isPartial(node)) this.digests.add(node.digest);
   }
 
   private learnParts(text: string): void {
@@ -82,11 +99,27 @@ export class Learner extends Walker {
     }
   }
 
-  protected hide(node: Unmasked, reason: SecretReason): Unmasked {
-    // A mark over a whole block also covers its host and user names, which are no secret elsewhere.
-    if (reason !== "remote")
-      this.learnLeaves(node, "", (text, key) => namingOf(key) !== "harmless" || !(looksLikeName(text) || isUuid(text)));
+  protected hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked {
+    for (const [text, key] of leavesOf(node)) {
+      const own = key === undefined ? naming : namingOf(key);
+      // A mark over a whole block also covers its host and user names, which are no secret elsewhere.
+      if (key !== undefined && own === "harmless" && (looksLikeName(text) || isUuid(text))) continue;
+      if (reason === "remote") {
+        if (canSpread(text) && !text.includes("⟦")) this.found.remote.add(text);
+      } else if (canSpread(text)) this.learn(text);
+      else if (own !== "harmless" && canBeWord(text)) {
+        const marked = key === undefined && (reason === "marked" || reason === "history");
+        if (own === "password" || (isDistinctive(text) && (key === undefined || own !== "plain")))
+          this.found.word.add(text);
+        else if (marked) this.found[own === "secret" ? "word" : "marked-word"].add(text);
+      }
+    }
     return node;
+  }
+
+  protected suspect(text: string): Unmasked {
+    this.found.generated.add(text);
+    return text;
   }
 
   protected inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Unmasked {
@@ -96,12 +129,13 @@ export class Learner extends Walker {
       if (this.seen.has(text)) return node;
       this.seen.add(text);
     }
-    if (this.digests.size > 0 && this.digests.has(this.hasher.text(text))) this.learn(text);
-    const first = text.charCodeAt(0);
-    const worthParsing =
-      (first === 123 || first === 91 || first <= 32) &&
-      (guides.length > 0 || this.digests.size > 0 || NAME_HINT.test(text));
-    const inner = (worthParsing ? parseEmbeddedJson(text) : undefined) ?? decodeText(text)?.text;
+    if (exempt && canSpread(text)) this.found.exempt.add(text);
+    if (this.isInherited) {
+      const words = wordsIn(text).map(({ word }) => word);
+      for (const word of new Set([text, ...words, ...(text.match(ASSIGNED_RUNS) ?? [])]))
+        if (word.length >= MIN_SPREAD_LENGTH && this.isInherited(word)) this.learn(word);
+    }
+    const inner = parseEmbeddedJson(text) ?? decodeText(text)?.text;
     if (inner !== undefined) {
       this.layers++;
       this.visit(
@@ -116,7 +150,7 @@ export class Learner extends Walker {
   }
 
   protected passesOver(node: Unmasked): boolean {
-    if (typeof node === "string") return node.length < MIN_SPREAD_LENGTH;
+    if (typeof node === "string") return node.length < SHORTEST_WORD;
     return typeof node !== "object" || node === null || (isList(node) && node.length === 0);
   }
 

@@ -9,7 +9,7 @@ import type { Marked } from "./history";
 import { Masking } from "./masking";
 import { hasAction, meaningOf } from "./meaning";
 import type { Lessons, MaskingContext } from "./model";
-import { maskPlanValues, planSubjects } from "./plan-values";
+import { maskPlanValues, planSubjects, textsOfPlan } from "./plan-values";
 import { markedName, markedResource } from "./subjects";
 
 function exposed({ before, after, importing, generatedConfig, ...facts }: RawChange): PlannedChange<Unmasked> {
@@ -95,17 +95,18 @@ function learnFrom(raw: RawPlan, plan: Plan<Unmasked>, masking: Masking, marks: 
   masking.learnUnshown(raw.unshown);
 }
 
-export function maskPlan(raw: RawPlan, context: MaskingContext): { plan: Plan; lessons: Lessons } {
+export function maskPlan(raw: RawPlan, context: MaskingContext): { plan: Plan; lessons(): Lessons } {
   const masking = new Masking(context);
   const marks = collectMarks([raw]);
-  const unmasked = draft(raw, context);
-  learnFrom(raw, unmasked, masking, marks);
-  const plan = maskPlanValues(unmasked, masking, marks);
   const paths = masking.subjects.history.namesOf([
     ...raw.changes.map((change) => markedResource(change, marks.get(change.address) ?? [])),
     ...namedMarks(raw),
   ]);
-  return { plan, lessons: masking.lessons(paths) };
+  masking.subjects.history.remember(paths);
+  const unmasked = draft(raw, context);
+  learnFrom(raw, unmasked, masking, marks);
+  const plan = maskPlanValues(unmasked, masking, marks);
+  return { plan, lessons: () => masking.lessons(paths, textsOfPlan(plan)) };
 }
 
 /** For comparing two plans: each is masked under the marks and secrets of both. */

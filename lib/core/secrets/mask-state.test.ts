@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { maskState, maskStatePair } from "./mask-state";
 import { remoteDigests, revealRemoteOutputs } from "./remote-outputs";
-import { contextWith, HIDDEN, hasher, masked, seen, show, stateOf } from "./testing";
+import { contextWith, HIDDEN, hasher, knowing, lessonsOf, masked, OTHER_APP, seen, show, stateOf } from "./testing";
 
 describe("marks", () => {
   test("a mark covers everything below it, and passes through a type wrapper", () => {
@@ -49,11 +49,8 @@ describe("marks", () => {
       { name: "p", key: "a", attributes: { v: "1" }, marks },
       { name: "p", key: "b", attributes: { v: "2" } },
     ];
-    const knowledge = maskState(stateOf(instances(["v"])), contextWith()).lessons.learned;
-    expect(masked(instances([]), contextWith({ knowledge })).map((one) => seen(one.attributes.v))).toEqual([
-      HIDDEN,
-      "2",
-    ]);
+    const knowledge = knowing([lessonsOf(instances(["v"]))]);
+    expect(masked(instances([]), knowledge).map((one) => seen(one.attributes.v))).toEqual([HIDDEN, "2"]);
   });
 });
 
@@ -66,10 +63,10 @@ describe("remote state", () => {
     },
   ];
 
-  test("outputs stay masked until their producer shows them, and do not spread", () => {
+  test("outputs stay masked until their producer shows them, in their copies too", () => {
     const [remote, user] = masked(consumer);
     const [output] = maskState(stateOf([], { a: { value: "shared-name-1" } }), contextWith()).state.outputs;
-    expect(seen(user.attributes)).toEqual(consumer[0].attributes);
+    expect(seen(user.attributes)).toEqual({ vpc: HIDDEN, url: "x://(sensitive)" });
     expect(remoteDigests(remote.attributes)).toContain(output.digest);
     expect(seen(revealRemoteOutputs(remote.attributes, new Map([[output.digest, output.value]])))).toEqual({
       config: { bucket: "b", key: "k" },
@@ -77,14 +74,19 @@ describe("remote state", () => {
     });
   });
 
-  test("an output that its producer marks is followed into its copies", () => {
-    const { learned } = maskState(
-      stateOf([], { b: { value: "Tk9-from-producer", sensitive: true } }),
-      contextWith(),
-    ).lessons;
-    const [remote, user] = masked(consumer, contextWith({ knowledge: { paths: [], digests: learned.digests } }));
-    expect(remote.attributes.outputs.b.reason).toBe("copy");
-    expect(seen(user.attributes.url)).toBe("x://(sensitive)");
+  test("a copy shows once its producer publishes it as not sensitive", () => {
+    const producer = lessonsOf([], {
+      a: { value: "shared-name-1" },
+      b: { value: "Tk9-from-producer", sensitive: true },
+    });
+    const [, user] = masked(consumer, knowing([producer], OTHER_APP));
+    expect(seen(user.attributes)).toEqual({ vpc: "shared-name-1", url: "x://(sensitive)" });
+  });
+
+  test("an app that passes an output on does not vouch for it, and no other app's names are masked for it", () => {
+    const middle = lessonsOf(consumer, { passed: { value: "shared-name-1" } });
+    expect(seen(masked(consumer, knowing([middle], OTHER_APP))[1].attributes.vpc)).toBe(HIDDEN);
+    expect(show({ name: "shared-name-1" }, {}, knowing([middle], OTHER_APP))).toEqual({ name: "shared-name-1" });
   });
 });
 

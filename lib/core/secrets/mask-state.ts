@@ -1,11 +1,11 @@
 import { compareIdentities } from "@/lib/core/terraform/address";
-import type { Instance, State } from "@/lib/core/terraform/model";
+import type { Check, Instance, Output, State } from "@/lib/core/terraform/model";
 import { objectName, openRaw, type RawInstance, type RawState } from "@/lib/core/terraform/raw";
 import type { Path } from "@/lib/core/terraform/value";
 import { digestOf, inKeyOrder, instanceId, sameInstance } from "./digest";
 import { locateMarks } from "./guides";
 import { Masking } from "./masking";
-import type { Lessons, MaskingContext, RawSecrets } from "./model";
+import type { Lessons, MaskingContext } from "./model";
 import { markedName, markedResource } from "./subjects";
 import type { Subject } from "./walker";
 
@@ -13,7 +13,7 @@ export interface MaskedState {
   state: State;
   /** Of every instance, skipped or not, in `compareIdentities` order. */
   ids: string[];
-  lessons: Lessons;
+  lessons(): Lessons;
 }
 
 type Contents = Pick<RawState, "instances" | "outputs" | "unshown">;
@@ -47,6 +47,7 @@ function learnFrom(raw: Contents, masking: Masking): void {
   masking.learn(
     raw.outputs.map(({ name, value, sensitive }) => subjects.named("output", name, openRaw(value), sensitive)),
   );
+  for (const { value, sensitive } of raw.outputs) if (!sensitive) masking.learner.learnPublished(openRaw(value));
   masking.learnUnshown(raw.unshown);
 }
 
@@ -78,54 +79,63 @@ function assemble(raw: RawState, instances: Instance[], masking: Masking): State
 export interface MaskedStates {
   /** Each instance is in the first state that has it, and in no later one. */
   states: Omit<MaskedState, "lessons">[];
-  lessons: Lessons;
+  lessons(): Lessons;
+  secretDigests(): string[];
+}
+
+/** Every part of stored states in which a secret could stand. */
+export function* textsOfStates(instances: Instance[], outputs: Output[], checks: Check[]): Generator<unknown> {
+  for (const { address, dependencies, marks, identity, attributes } of instances)
+    yield [address, dependencies, marks, identity, attributes];
+  for (const { value } of outputs) yield value;
+  for (const { address, problems } of checks) yield [address, problems];
 }
 
 /**
  * Masks versions of one state under what all of them teach. Instances that they share, as they do when read with one
- * cache, cost their work once. Those whose ids are in `skip` are left out, but their secrets are followed into the rest.
+ * cache, cost their work once. Those whose ids are in `skip` are left out: `context` must have what they taught.
  */
 export function maskStates(
   raws: readonly RawState[],
   context: MaskingContext,
   skip: Iterable<string> = [],
-  follow: RawSecrets = { raw: [] },
 ): MaskedStates {
   const masking = new Masking(context);
-  const distinct = {
-    instances: [...new Set(raws.flatMap((raw) => raw.instances))],
+  const done = new Set(skip);
+  const distinct = [...new Set(raws.flatMap((raw) => raw.instances))].map((instance) => ({
+    instance,
+    id: instanceId(instance, context.hasher),
+  }));
+  // Version by version, so that the names do not depend on which versions are read together.
+  const paths = [...new Set(raws.flatMap((raw) => markedPaths(raw, masking)))];
+  masking.subjects.history.remember(paths);
+  const untaught = {
+    instances: distinct.flatMap(({ instance, id }) => (done.has(id) ? [] : [instance])),
     outputs: raws.flatMap((raw) => raw.outputs),
     unshown: raws.flatMap((raw) => raw.unshown),
   };
-  const paths = markedPaths(distinct, masking);
-  if (raws.length > 1) masking.subjects.history.remember(paths);
-  for (const secret of follow.raw) masking.learner.learn(secret);
-  learnFrom(distinct, masking);
+  learnFrom(untaught, masking);
+
   const ranked = new Map(
-    distinct.instances
-      .map((instance) => ({ instance, shown: masking.identity(instance) }))
+    distinct
+      .map((entry) => ({ ...entry, shown: masking.identity(entry.instance) }))
       .sort((a, b) => compareIdentities(a.shown, b.shown))
-      .map(({ instance }, rank) => [instance, { instance, rank, id: instanceId(instance, context.hasher) }]),
+      .map(({ instance, id }, rank) => [instance, { instance, rank, id }]),
   );
-  const done = new Set(skip);
   const states = raws.map((raw) => {
     const sorted = raw.instances.flatMap((instance) => ranked.get(instance) ?? []).sort((a, b) => a.rank - b.rank);
     const fresh = sorted.filter(({ id }) => !done.has(id) && done.add(id));
     const instances = fresh.map(({ instance, id }) => maskInstance(instance, id, masking));
     return { state: assemble(raw, instances, masking), ids: sorted.map(({ id }) => id) };
   });
-  return { states, lessons: masking.lessons(paths) };
+  const stored = (): unknown[] =>
+    states.flatMap(({ state }) => [...textsOfStates(state.instances, state.outputs, state.checks)]);
+  return { states, lessons: () => masking.lessons(paths, stored()), secretDigests: () => masking.secretDigests() };
 }
 
-export function maskState(
-  raw: RawState,
-  context: MaskingContext,
-  { skip }: { skip?: ReadonlySet<string> } = {},
-): MaskedState {
-  const {
-    states: [only],
-    lessons,
-  } = maskStates([raw], context, skip);
+export function maskState(raw: RawState, context: MaskingContext): MaskedState {
+  const { states, lessons } = maskStates([raw], context);
+  const [only] = states;
   if (!only) throw new Error("One state was given, so one is masked.");
   return { ...only, lessons };
 }

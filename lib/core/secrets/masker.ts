@@ -1,4 +1,5 @@
 /** The second pass: hides what the rules point at, and every copy of what the first pass learned. */
+
 import { replaceKeys } from "@/lib/core/terraform/address";
 import { decodeText } from "@/lib/core/terraform/encoded";
 import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
@@ -13,43 +14,50 @@ import {
   SECRET_TOKENS,
   type Secret,
   type SecretReason,
+  secretToken,
   type Unmasked,
   type UnmaskedMap,
   type Value,
 } from "@/lib/core/terraform/value";
 import { findAssignments, NAME_HINT } from "./assignments";
-import { findCopies } from "./copies";
+import { findCopies, withoutReasons } from "./copies";
 import { digestOf, isStandIn, standIn } from "./digest";
 import { type Guide, NO_GUIDES } from "./guides";
 import { spliceMasked } from "./json-splice";
-import { type Learner, MAX_LAYERS } from "./learner";
+import { MAX_LAYERS } from "./learner";
 import type { Hasher } from "./model";
-import { SecretIndex } from "./secret-index";
+import type { SecretIndex } from "./secret-index";
 import { findShapes } from "./shapes";
 import { maskDerivedSiblings } from "./siblings";
 import { mergeSpans, replaceSpans, type Span } from "./spans";
-import { canSpread, MIN_SPREAD_LENGTH } from "./values";
+import { MIN_SPREAD_LENGTH } from "./values";
 import { type Subject, Walker } from "./walker";
+import { isDistinctive, SHORTEST_WORD } from "./words";
 
 type Text = string | PartlySecret;
 
 const ONLY_TOKEN = new RegExp(`^${SECRET_TOKENS.source}$`);
 
+const SCRIPT = /[\s=]|:\/\/|:[^:@]{1,128}@/;
+const LONGEST_PLAIN_WORD = 32;
+
+function readableLength(text: string): number {
+  return text.replace(SECRET_TOKENS, "").length;
+}
+
 export class Masker extends Walker {
-  /** Digests of what stays readable, and of remote outputs, that could turn out to be secret. */
-  readonly readable = new Set<string>();
+  /** A newly marked path held something that was already masked, so only its file can teach what that was. */
+  metMaskedUnderMark = false;
   private readonly hasher: Hasher;
   private readonly index: SecretIndex;
-  private readonly digests: ReadonlySet<string>;
   private readonly texts = new Map<string, Text | Secret>();
   private readonly keys = new Map<string, string>();
   private layers = 0;
 
-  constructor(hasher: Hasher, learned: Learner) {
+  constructor(hasher: Hasher, index: SecretIndex) {
     super();
     this.hasher = hasher;
-    this.index = new SecretIndex(learned.secrets);
-    this.digests = learned.digests;
+    this.index = index;
   }
 
   /** The one place where what is unmasked becomes a `Value`. */
@@ -78,19 +86,49 @@ export class Masker extends Walker {
     if (key.length < MIN_SPREAD_LENGTH) return key;
     let shown = this.keys.get(key);
     if (shown === undefined) {
-      shown = isStandIn(key) || this.inspect(key, NO_GUIDES, false) === key ? key : standIn(key, this.hasher);
+      const kept = isStandIn(key) || this.certainly(() => this.inspect(key, NO_GUIDES, false)) === key;
+      shown = kept ? key : standIn(key, this.hasher);
       this.keys.set(key, shown);
     }
     return shown;
   }
 
+  /** What a person wrote, without known secrets and token shapes. Names are not judged, since prose is full of them. */
+  typed(text: string): string {
+    const spans: Span[] = [];
+    findShapes(text, spans);
+    const copies = this.certainly(() => findCopies(text, this.index, (inner) => this.holdsSecret(inner, false)));
+    const merged = mergeSpans(text, [...spans, ...copies, ...this.index.findWords(text)]);
+    return merged.reduceRight((rest, { start, end }) => rest.slice(0, start) + HIDDEN_TEXT + rest.slice(end), text);
+  }
+
+  /** How a secret reads where it was stored before it was known, if a part of it was masked even so. */
+  earlierForms(secret: string, digest: string): string[] {
+    const leads = secret.length < 256 && /\W/.test(secret) ? ["", "run password="] : [""];
+    this.index.ignoring = digest;
+    const forms = leads.flatMap((lead) => {
+      const masked = this.certainly(() => this.judgeParts(lead + secret, lead + secret, false));
+      const form = isPartial(masked) && masked.text.startsWith(lead) ? masked.text.slice(lead.length) : "";
+      return form.replace(SECRET_TOKENS, "").trim() === "" ? [] : [withoutReasons(form)];
+    });
+    this.index.ignoring = undefined;
+    return [...new Set(forms)];
+  }
+
   protected hide(node: Unmasked, reason: SecretReason): Unmasked {
     if (isUnknown(node)) return node.sensitive || reason === "remote" ? node : { $: "unknown", sensitive: true };
-    if (isSecret(node)) return node.reason === "remote" && reason !== "remote" ? { ...node, reason } : node;
+    if (isSecret(node)) return this.relabel(node, reason);
     if (this.layers > 0 && typeof node === "string" && ONLY_TOKEN.test(node)) return node;
+    if (reason === "history" && JSON.stringify(node).includes('"digest":')) this.metMaskedUnderMark = true;
     const digest = digestOf(node, this.hasher);
-    if (reason === "remote" && typeof node === "string" && canSpread(node)) this.readable.add(digest);
     return { $: "secret", reason, digest, ...(holdsUnknown(node) && { partlyUnknown: true }) };
+  }
+
+  protected suspect(text: string, inspected: Unmasked): Unmasked {
+    if (this.index.certainOnly || (isSecret(inspected) && inspected.reason === "shape")) return inspected;
+    const digest = this.hasher.text(text);
+    if (this.index.isVouchedFor("generated", digest)) return inspected;
+    return { $: "secret", reason: this.reasonForGenerated(digest), digest };
   }
 
   protected passesOver(node: Unmasked, guides: readonly Guide[]): boolean {
@@ -98,7 +136,8 @@ export class Masker extends Walker {
   }
 
   protected revisit(node: Secret): Unmasked {
-    return node.reason === "remote" && this.digests.has(node.digest) ? { ...node, reason: "copy" } : node;
+    const reason = node.reason === "generated" ? this.reasonForGenerated(node.digest) : node.reason;
+    return reason === node.reason ? node : { ...node, reason };
   }
 
   protected finish(before: UnmaskedMap, after: Record<string, Unmasked>): void {
@@ -106,9 +145,11 @@ export class Masker extends Walker {
   }
 
   protected inspect(node: Text, guides: readonly Guide[], exempt: boolean): Text | Secret {
-    if (typeof node !== "string") return this.judge(node, guides, exempt);
-    if (guides.length > 0 || exempt) return this.judge(node, guides, exempt);
-    if (node.length < MIN_SPREAD_LENGTH) return node;
+    if (typeof node !== "string") return this.judgeStored(node, guides, exempt);
+    if (node.length < SHORTEST_WORD && guides.length === 0) return node;
+    // A plain word is a copy inside a document, and not on its own.
+    const varies = this.layers > 0 && node.length <= LONGEST_PLAIN_WORD;
+    if (guides.length > 0 || exempt || varies || this.index.certainOnly) return this.judge(node, guides, exempt);
     let masked = this.texts.get(node);
     if (masked === undefined) {
       masked = this.judge(node, guides, exempt);
@@ -117,53 +158,95 @@ export class Masker extends Walker {
     return masked;
   }
 
+  /** Until nothing changes: masking one part can complete the earlier form of a longer secret. */
+  private judgeStored(node: PartlySecret, guides: readonly Guide[], exempt: boolean): Text | Secret {
+    const text = node.text.replace(SECRET_TOKENS, (token, reason: SecretReason, digest: string) =>
+      reason === "generated" ? secretToken(this.reasonForGenerated(digest), digest) : token,
+    );
+    const masked = this.judge(text === node.text ? node : { ...node, text }, guides, exempt);
+    const shrank = isPartial(masked) && readableLength(masked.text) < readableLength(text);
+    return shrank ? this.judgeStored(masked, guides, exempt) : masked;
+  }
+
   private judge(node: Text, guides: readonly Guide[], exempt: boolean): Text | Secret {
-    const text = typeof node === "string" ? node : node.text;
-    const digest = typeof node === "string" ? this.hasher.text(node) : node.digest;
-    const whole = (reason: SecretReason): Secret => ({ $: "secret", reason, digest });
-    if (this.digests.has(digest) || this.index.secrets.has(text)) return whole(this.reasonForWhole(text));
+    const masked = this.judgeLayers(node, typeof node === "string" ? node : node.text, guides, exempt);
+    return isPartial(masked) && this.index.isCopy(masked.digest) ? this.whole(node, "copy") : masked;
+  }
+
+  private judgeLayers(node: Text, text: string, guides: readonly Guide[], exempt: boolean): Text | Secret {
     // What is wrapped too many times to be examined is not shown.
     if (this.layers >= MAX_LAYERS)
-      return parseEmbeddedJson(text) || decodeText(text) ? whole("shape") : this.judgeParts(node, text, digest, exempt);
+      return parseEmbeddedJson(text) || decodeText(text)
+        ? this.whole(node, "shape")
+        : this.judgeParts(node, text, exempt);
+
     const below = guides.filter((guide) => !guide.verdict);
     const decoded = decodeText(text);
     const inner = decoded && this.within(() => this.inspect(decoded.text, below, exempt));
-    if (isSecret(inner)) return whole(inner.reason);
+    if (isSecret(inner)) return this.whole(node, inner.reason);
     if (decoded && isPartial(inner)) {
-      return inner.encoding ? whole("copy") : { $: "partial", text: inner.text, encoding: decoded.encoding, digest };
+      if (inner.encoding) return this.whole(node, "copy");
+      return { $: "partial", text: inner.text, encoding: decoded.encoding, digest: digestOf(node, this.hasher) };
     }
+
     const document = parseEmbeddedJson(text);
-    if (document === undefined) return this.judgeParts(node, text, digest, exempt);
+    if (document === undefined) return this.judgeParts(node, text, exempt);
     const masked = this.within(() => this.visit(document, "plain", below, exempt));
     const spliced = masked === document ? text : spliceMasked(text, masked, (key) => standIn(key, this.hasher));
     // A secret can also be a bare number, span several values, or sit under a repeated key.
-    return this.settle(node, spliced, digest, this.index.find(spliced));
+    return this.settle(node, spliced, [...this.index.find(spliced), ...this.index.findWords(spliced)]);
   }
 
-  private judgeParts(node: Text, text: string, digest: string, exempt: boolean): Text | Secret {
+  private judgeParts(node: Text, text: string, exempt: boolean): Text | Secret {
     const spans: Span[] = [];
     if (!exempt) findShapes(text, spans);
     if (!exempt && NAME_HINT.test(text)) findAssignments(text, spans);
-    const holdsSecret = (decoded: string): boolean =>
-      this.layers >= MAX_LAYERS || this.within(() => this.inspect(decoded, NO_GUIDES, exempt)) !== decoded;
-    return this.settle(node, text, digest, spans.concat(findCopies(text, this.index, holdsSecret)));
+    const copies = findCopies(text, this.index, (decoded) => this.holdsSecret(decoded, exempt));
+    const words = this.layers > 0 || SCRIPT.test(text) || isDistinctive(text) ? this.index.findWords(text) : [];
+    return this.settle(node, text, spans.concat(copies, words));
   }
 
-  private settle(node: Text, text: string, digest: string, found: Span[]): Text | Secret {
+  private holdsSecret(decoded: string, exempt: boolean): boolean {
+    return this.layers >= MAX_LAYERS || this.within(() => this.inspect(decoded, NO_GUIDES, exempt)) !== decoded;
+  }
+
+  private settle(node: Text, text: string, found: Span[]): Text | Secret {
     const spans = found.length > 0 ? mergeSpans(text, found) : found;
     const [first] = spans;
-    if (first?.start === 0 && text.slice(first.end).trim() === "") return { $: "secret", reason: first.reason, digest };
-    if (canSpread(text)) this.readable.add(digest);
+    if (first?.start === 0 && text.slice(first.end).trim() === "") {
+      const whole = this.whole(node, first.reason);
+      return typeof node === "string" && first.digest ? { ...whole, digest: first.digest } : whole;
+    }
     const masked = replaceSpans(text, spans, this.hasher);
     if (typeof node !== "string") return masked === node.text ? node : { ...node, text: masked };
-    return masked === node ? node : { $: "partial", text: masked, digest };
+    return masked === node ? node : { $: "partial", text: masked, digest: this.hasher.text(node) };
   }
 
-  /** A key or token found only by its shape is in the index too, but it is not a copy of anything. */
-  private reasonForWhole(text: string): SecretReason {
-    const spans: Span[] = [];
-    findShapes(text, spans);
-    return spans.some(({ start, end }) => start === 0 && end >= text.trimEnd().length) ? "shape" : "copy";
+  private whole(node: Text, reason: SecretReason): Secret {
+    return { $: "secret", reason, digest: digestOf(node, this.hasher) };
+  }
+
+  /** Only what its digest shows may decide, since that is all that is left of it once it is stored. */
+  private reasonForGenerated(digest: string): SecretReason {
+    if (this.index.has("secret", digest)) return "copy";
+    return this.index.isDigestOfHash(digest) ? "digest" : "generated";
+  }
+
+  /** A stored mask takes the reason that it would have been given had its file been read now. */
+  private relabel(node: Secret, reason: SecretReason): Secret {
+    const provisional = node.reason === "remote" || node.reason === "generated";
+    const outranked = reason === "history" ? node.reason !== "marked" : provisional;
+    if (!outranked || node.reason === reason) return node;
+    if (reason === "history" && node.reason !== "type" && node.reason !== "config") this.metMaskedUnderMark = true;
+    return { ...node, reason };
+  }
+
+  private certainly<T>(work: () => T): T {
+    const before = this.index.certainOnly;
+    this.index.certainOnly = true;
+    const result = work();
+    this.index.certainOnly = before;
+    return result;
   }
 
   private within<T>(work: () => T): T {

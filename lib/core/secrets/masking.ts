@@ -1,9 +1,13 @@
 /** What states, plans and stored data share: learn from everything first, then mask. */
+
 import type { Check, Identity } from "@/lib/core/terraform/model";
 import { openRaw, type RawCheck, type RawOutput } from "@/lib/core/terraform/raw";
+import { type FactKind, factOf, plainHashesOf } from "./facts";
 import { Learner } from "./learner";
 import { Masker } from "./masker";
-import type { Hasher, Lessons, MaskingContext } from "./model";
+import type { Hasher, Lessons, MaskingContext, NewFact } from "./model";
+import { SecretIndex } from "./secret-index";
+import { Grams, gramsOf } from "./sketch";
 import { Subjects } from "./subjects";
 import type { Subject } from "./walker";
 
@@ -11,18 +15,42 @@ export class Masking {
   readonly hasher: Hasher;
   readonly subjects: Subjects;
   readonly learner: Learner;
+  private readonly index: SecretIndex;
+  private readonly news: { kind: FactKind; text: string; digest: string }[] = [];
   private started: Masker | undefined;
 
   constructor(context: MaskingContext) {
-    this.hasher = context.hasher;
+    const { hasher, knowledge } = context;
+    const index = new SecretIndex(hasher, knowledge);
+    this.hasher = hasher;
+    this.index = index;
     this.subjects = new Subjects(context);
-    this.learner = new Learner(context.hasher, context.knowledge.digests);
+    this.learner = new Learner(
+      index.holdsAny("inherited") ? (text) => index.has("inherited", hasher.text(text)) : undefined,
+    );
   }
 
   /** The first use ends the learning. */
   get masker(): Masker {
-    this.started ??= new Masker(this.hasher, this.learner);
+    this.started ??= this.endLearning();
     return this.started;
+  }
+
+  private endLearning(): Masker {
+    const { index, hasher } = this;
+    const take = (kind: FactKind, holds: (digest: string) => boolean = () => true): void => {
+      for (const text of this.learner.found[kind]) {
+        const digest = hasher.text(text);
+        if (holds(digest) && index.add(kind, text, digest)) this.news.push({ kind, text, digest });
+      }
+    };
+    for (const kind of ["secret", "word", "marked-word", "id", "exempt"] as const) take(kind);
+    for (const kind of ["remote", "generated"] as const)
+      take(kind, (digest) => !index.has("secret", digest) && !index.isVouchedFor(kind, digest));
+    // An app that passes on another's output cannot say that it is harmless.
+    take("output", (digest) => !index.has("remote", digest) && !index.has("secret", digest));
+    this.subjects.history.asked.clear();
+    return new Masker(hasher, index);
   }
 
   learn(subjects: Iterable<Subject>): void {
@@ -47,9 +75,30 @@ export class Masking {
     return { address: this.masker.address(check.address), kind: check.kind, status: check.status, problems };
   }
 
-  lessons(paths: string[]): Lessons {
-    const raw = [...this.learner.secrets];
-    const digests = raw.map((secret) => this.hasher.text(secret));
-    return { learned: { paths, digests }, secrets: { raw }, readable: [...this.masker.readable] };
+  /** `stored` is every masked value and address that is about to be stored. */
+  lessons(paths: string[], stored: Iterable<unknown>): Lessons {
+    const { hasher, masker } = this;
+    const { history } = this.subjects;
+    const grams = new Grams(hasher);
+    const facts = this.news.flatMap(({ kind, text, digest }): NewFact[] => {
+      if (kind !== "secret") {
+        const fact = factOf(kind, text, digest);
+        return [{ ...fact, probe: fact.locator && grams.probeOf(text) }];
+      }
+      const hashes = plainHashesOf(text);
+      const probe = [...grams.probeOf(text), ...hashes.map((hex) => grams.ofHash(hex))];
+      const aliases = masker
+        .earlierForms(text, digest)
+        .map((form) => ({ ...factOf("alias", form, hasher.text(form), [digest]), probe: grams.probeOf(form) }));
+      return [{ ...factOf(kind, text, digest, hashes.map(hasher.text)), probe }, ...aliases];
+    });
+    const resources = Array.from(history.asked, (resource) => history.stepName(resource));
+    return { paths, facts, grams: gramsOf(stored, resources, hasher) };
+  }
+
+  /** The digests of all that these files show to be secret, known before or not. */
+  secretDigests(): string[] {
+    const { secret, word } = this.learner.found;
+    return [...secret, ...word, ...this.learner.found["marked-word"]].map(this.hasher.text);
   }
 }

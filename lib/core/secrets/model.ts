@@ -1,4 +1,7 @@
 /** What masking takes and what it learns. */
+import type { FactView } from "./fact-table";
+import type { Fact } from "./facts";
+import type { Probe } from "./sketch";
 
 /** Keyed hashes: 16 characters of base64url (12 bytes). */
 export interface Hasher {
@@ -20,13 +23,16 @@ export interface MaskingRules {
   exempt: PathRule[];
 }
 
-/** What is carried between files. It holds no secret, so it may be stored. */
+/** What is carried between files. It holds no secret. */
 export interface Knowledge {
+  /** Empty for a file of no app. */
+  appId: string;
   /** Opaque names of the attribute paths and outputs that Terraform marks somewhere in this app's history. */
   paths: string[];
-  /** `Hasher.text` of whole secret strings. Never of short or common ones. */
-  digests: string[];
+  facts?: FactView;
 }
+
+export const NO_KNOWLEDGE: Knowledge = { appId: "", paths: [] };
 
 export interface MaskingContext {
   hasher: Hasher;
@@ -34,15 +40,16 @@ export interface MaskingContext {
   knowledge: Knowledge;
 }
 
-/** Raw secrets, to follow into what is already stored. Memory only: never log or store this. */
-export interface RawSecrets {
-  readonly raw: string[];
+export interface NewFact extends Fact {
+  /** Finds its copies in what is already stored. Absent if it masks nothing. */
+  probe?: Probe;
 }
 
 export interface Lessons {
-  /** Everything these files teach, known before or not. */
-  learned: Knowledge;
-  secrets: RawSecrets;
-  /** `Hasher.text` of each distinct string left readable that could turn out to be a secret. */
-  readable: string[];
+  /** All that these files mark. */
+  paths: string[];
+  /** Those that were not known. */
+  facts: NewFact[];
+  /** Of what is left readable, for the sketch. */
+  grams: Int32Array;
 }

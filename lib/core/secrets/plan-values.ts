@@ -96,3 +96,8 @@ export function maskPlanValues(unmasked: Plan<Unmasked>, masking: Masking, marks
     })),
   };
 }
+
+/** All of a stored plan but its digests. */
+export function textsOfPlan({ meaning: _meaning, timestamp: _timestamp, ...plan }: Plan): unknown[] {
+  return Object.values(plan);
+}

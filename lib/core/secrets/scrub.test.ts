@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { maskState } from "./mask-state";
 import { scrubPlan, scrubStored } from "./scrub";
-import { contextWith, planOf, seen, stateOf } from "./testing";
+import { contextWith, knowing, lessonsOf, planOf, seen, stateOf } from "./testing";
 
 const SECRET = "Lt4-learned-later";
-const NONE = { raw: [] };
+const taught = () => knowing([lessonsOf([{ attributes: { password: SECRET } }])]);
 
 function store(raw, context = contextWith()) {
   const { instances, outputs, checks } = maskState(raw, context).state;
@@ -22,32 +22,29 @@ test("a secret learned later is scrubbed from values, parts, keys and outputs", 
     o: { value: [SECRET] },
   });
   const stored = store(raw);
-  const scrubbed = scrubStored(stored, contextWith(), { raw: [SECRET] });
+  const { scrubbed } = scrubStored(stored, taught());
   expect(JSON.stringify(scrubbed)).not.toContain(SECRET);
-  expect(scrubbed.changed).toBe(true);
   expect(scrubbed.instances[1]).toBe(stored.instances[1]);
   expect(scrubbed.checks[0]).toBe(stored.checks[0]);
 
-  const { learned } = maskState(stateOf([{ attributes: { password: SECRET } }]), contextWith()).lessons;
-  expect(scrubbed).toEqual({ ...store(raw, contextWith({ knowledge: learned })), changed: true });
-  expect(scrubStored(scrubbed, contextWith(), { raw: [SECRET] }).changed).toBe(false);
+  expect(scrubbed).toEqual(store(raw, taught()));
+  expect(scrubStored(scrubbed, taught()).scrubbed.instances[0]).toBe(scrubbed.instances[0]);
 });
 
 test("a path marked later is masked in old versions, with the digest it would have had, and its copies too", () => {
   const block = { password: "x", url: "a://u:pw@h", note: SECRET };
   const stored = store(stateOf([{ attributes: { block } }, { attributes: { text: `see ${SECRET}` } }]));
   const later = maskState(stateOf([{ attributes: { block }, marks: ["block"] }]), contextWith());
-  const knowledge = { paths: later.lessons.learned.paths, digests: [] };
-  const [first, second] = scrubStored(stored, contextWith({ knowledge }), NONE).instances;
+  const [first, second] = scrubStored(stored, knowing([{ ...later.lessons(), facts: [] }])).scrubbed.instances;
   expect(first.attributes.block).toEqual({ ...later.state.instances[0].attributes.block, reason: "history" });
   expect(seen(second.attributes)).toEqual({ text: "see (sensitive)" });
 });
 
 test("what may be stored holds no secret, not even one used as a key", () => {
   const raw = stateOf([{ key: SECRET, attributes: { m: { [SECRET]: SECRET } }, marks: [`m.${SECRET}`] }]);
-  const { learned, readable } = maskState(raw, contextWith()).lessons;
-  expect(learned.paths).toHaveLength(1);
-  expect(JSON.stringify([learned, readable])).not.toContain(SECRET);
+  const { paths, facts } = maskState(raw, contextWith()).lessons();
+  expect(paths).toHaveLength(1);
+  expect(JSON.stringify([paths, facts])).not.toContain(SECRET);
 });
 
 test("a stored plan is scrubbed, and keeps its meaning", () => {
@@ -58,9 +55,9 @@ test("a stored plan is scrubbed, and keeps its meaning", () => {
       { address: { to_display: "check.c" }, instances: [{ status: "fail", problems: [{ message: `bad ${SECRET}` }] }] },
     ],
   });
-  const scrubbed = scrubPlan(plan, contextWith(), { raw: [SECRET] });
+  const { scrubbed } = scrubPlan(plan, taught());
   expect(JSON.stringify(scrubbed)).not.toContain(SECRET);
   expect(scrubbed.checks[0].problems).toEqual(["bad (sensitive)"]);
   expect(scrubbed.meaning).toEqual(plan.meaning);
-  expect(scrubPlan(scrubbed, contextWith(), { raw: [SECRET] })).toBe(scrubbed);
+  expect(scrubPlan(scrubbed, taught()).scrubbed).toBe(scrubbed);
 });

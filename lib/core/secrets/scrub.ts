@@ -1,9 +1,11 @@
 /** Masks what is already stored under what has been learned since. Ids and digests do not change. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { Check, Instance, Output, Plan } from "@/lib/core/terraform/model";
+import { textsOfStates } from "./mask-state";
 import { Masking } from "./masking";
-import type { MaskingContext, RawSecrets } from "./model";
-import { maskPlanValues, planSubjects } from "./plan-values";
+import type { Lessons, MaskingContext } from "./model";
+import { maskPlanValues, planSubjects, textsOfPlan } from "./plan-values";
 import type { Subject } from "./walker";
 
 /** From any number of versions of one app. */
@@ -13,10 +15,12 @@ export interface Stored {
   checks: Check[][];
 }
 
-function start(context: MaskingContext, secrets: RawSecrets): Masking {
-  const masking = new Masking(context);
-  for (const secret of secrets.raw) masking.learner.learn(secret);
-  return masking;
+export interface Scrubbed<T> {
+  scrubbed: T;
+  /** What was readable can be a secret now, as under a path that is newly marked. */
+  lessons: Lessons;
+  /** Reading the files again would teach more. */
+  needsFiles?: boolean;
 }
 
 function keepIfEqual<T>(original: T, scrubbed: T): T {
@@ -24,12 +28,8 @@ function keepIfEqual<T>(original: T, scrubbed: T): T {
 }
 
 /** Each instance and list that needs no change is returned as the very same object. */
-export function scrubStored(
-  stored: Stored,
-  context: MaskingContext,
-  secrets: RawSecrets,
-): Stored & { changed: boolean } {
-  const masking = start(context, secrets);
+export function scrubStored(stored: Stored, context: MaskingContext): Scrubbed<Stored> {
+  const masking = new Masking(context);
   const { subjects } = masking;
   // An instance's own marks were applied when it was first masked.
   const ofInstance = (instance: Instance): Subject => subjects.attributes(instance, instance.attributes, []);
@@ -60,13 +60,14 @@ export function scrubStored(
       ),
     ),
   };
-  const parts = ["instances", "outputs", "checks"] as const;
-  return { ...scrubbed, changed: parts.some((part) => scrubbed[part].some((item, at) => item !== stored[part][at])) };
+  const texts = textsOfStates(scrubbed.instances, scrubbed.outputs.flat(), scrubbed.checks.flat());
+  return { scrubbed, lessons: masking.lessons([], texts), needsFiles: masker.metMaskedUnderMark };
 }
 
-/** The very same object if it needs no change. */
-export function scrubPlan(plan: Plan, context: MaskingContext, secrets: RawSecrets): Plan {
-  const masking = start(context, secrets);
+/** The very same plan if it needs no change. */
+export function scrubPlan(plan: Plan, context: MaskingContext): Scrubbed<Plan> {
+  const masking = new Masking(context);
   masking.learn(planSubjects(plan, masking.subjects, new Map()));
-  return keepIfEqual(plan, maskPlanValues(plan, masking, new Map()));
+  const scrubbed = keepIfEqual(plan, maskPlanValues(plan, masking, new Map()));
+  return { scrubbed, lessons: masking.lessons([], textsOfPlan(scrubbed)) };
 }

@@ -1,93 +1,137 @@
-/** The secrets of a file, and a search for all of them in one pass over a text. */
+/** Searches texts for all that is known: what other files taught, and what these files teach. */
 import { hash } from "node:crypto";
+import type { CopyFinder } from "./copies";
+import { type Candidate, FactTable } from "./fact-table";
+import { anchorAt, anchorOf, type FactKind, factOf, PLAIN_HASHES, type Provisional, roll, vouchers } from "./facts";
+import type { Hasher, Knowledge } from "./model";
 import type { Span } from "./spans";
 import { MIN_SPREAD_LENGTH as WINDOW } from "./values";
-
-const ALGORITHMS: Record<number, string> = { 16: "md5", 20: "sha1", 32: "sha256", 64: "sha512" };
-
-/** Each character is shifted out after `WINDOW` steps, so the hash rolls without a subtraction. */
-function roll(state: number, code: number): number {
-  return ((state << 4) + Math.imul(code, 0x9e3779b1)) | 0;
-}
-
-function windowHash(text: string, start: number): number {
-  let state = 0;
-  for (let at = start; at < start + WINDOW; at++) state = roll(state, text.charCodeAt(at));
-  return state;
-}
+import { wordsIn } from "./words";
 
 /** The algorithm and hex form of a text that has the form of a plain hash. */
 export function asPlainHash(text: string): { algorithm: string; hex: string } | undefined {
   if (text.length < 24 || text.length > 128 || text.length % 4 !== 0) return undefined;
   const encoding = /^[\da-f]+$/i.test(text) ? "hex" : /^[A-Za-z\d+/]+==?$/.test(text) ? "base64" : undefined;
   const bytes = encoding && Buffer.from(text, encoding);
-  const algorithm = bytes && ALGORITHMS[bytes.length];
+  const algorithm = bytes && PLAIN_HASHES[bytes.length];
   return bytes && algorithm ? { algorithm, hex: bytes.toString("hex") } : undefined;
 }
 
-export class SecretIndex {
-  readonly secrets: ReadonlySet<string>;
-  /** Set for the first window of each secret, and for its last window mixed with its length. */
-  private readonly filter: Uint8Array;
-  private readonly filterBits: number;
-  private readonly lengths = new Map<number, Set<number>>();
-  private readonly plainHashes = new Map<string, Set<string>>();
+/** How many characters may be hashed in vain for each one searched. Only a text built to be slow comes near it. */
+const PATIENCE = 1000;
 
-  constructor(secrets: ReadonlySet<string>) {
-    this.secrets = secrets;
-    // Over a hundred slots to a secret, so that few windows pass by chance.
-    this.filterBits = Math.min(24, 39 - Math.clz32(secrets.size));
-    this.filter = new Uint8Array(1 << this.filterBits);
-    for (const secret of secrets) {
-      const head = windowHash(secret, 0);
-      this.filter[this.slot(head)] = 1;
-      this.filter[this.slot(windowHash(secret, secret.length - WINDOW) + secret.length)] = 1;
-      this.lengths.set(head, (this.lengths.get(head) ?? new Set<number>()).add(secret.length));
-    }
+export class SecretIndex implements CopyFinder {
+  /** Set while judging a key or typed text, whose masks could never be lifted. */
+  certainOnly = false;
+  /** The digest of a secret to pass over. */
+  ignoring: string | undefined;
+  private readonly hasher: Hasher;
+  private readonly appId: string;
+  private readonly known: FactTable;
+  private readonly own = new FactTable();
+  private readonly ownSecrets: string[] = [];
+  private readonly ownHashes = new Map<string, Set<string>>();
+
+  constructor(hasher: Hasher, { facts, appId }: Knowledge) {
+    this.hasher = hasher;
+    this.appId = appId;
+    this.known = new FactTable(facts);
+  }
+
+  get searching(): boolean {
+    return this.holdsAny("secret", "remote", "generated");
+  }
+
+  holdsAny(...kinds: FactKind[]): boolean {
+    return this.known.holdsAny(...kinds) || this.own.holdsAny(...kinds);
+  }
+
+  has(kind: FactKind | "hash", digest: string): boolean {
+    return this.known.has(kind, digest, this.appId) || this.own.has(kind, digest, this.appId);
+  }
+
+  /** Says whether it is news. */
+  add(kind: FactKind, text: string, digest: string): boolean {
+    if (this.has(kind, digest)) return false;
+    this.own.add(factOf(kind, text, digest), this.appId);
+    if (kind === "secret") this.ownSecrets.push(text);
+    return true;
+  }
+
+  isVouchedFor(kind: Provisional, digest: string): boolean {
+    return vouchers[kind].some((voucher) => this.has(voucher, digest));
+  }
+
+  /** Whether a whole value with this digest is a copy. */
+  isCopy(digest: string): boolean {
+    if (this.has("secret", digest) || this.has("inherited", digest)) return true;
+    return !this.certainOnly && this.has("remote", digest) && !this.isVouchedFor("remote", digest);
   }
 
   /** Where secrets occur letter for letter. */
   find(text: string): Span[] {
+    const { known, own } = this;
     const spans: Span[] = [];
+    let patience = PATIENCE * text.length;
     let state = 0;
-    let resume = 0;
+    let resume = WINDOW - 1;
     for (let at = 0; at < text.length; at++) {
       state = roll(state, text.charCodeAt(at));
-      const start = at + 1 - WINDOW;
-      if (start < resume || !this.filter[this.slot(state)]) continue;
-      const length = this.longestAt(text, start, state);
-      if (length === 0) continue;
-      spans.push({ start, end: start + length, reason: "copy" });
-      // Short secrets may overlap. Passing over a long one keeps repetitive text linear.
-      resume = start + Math.max(1, length - 64);
+      const anchor = anchorOf(state);
+      if (at < resume || !(own.mayAnchor(anchor) || known.mayAnchor(anchor))) continue;
+      for (const candidate of this.candidates(anchor)) {
+        const start = at + 1 - WINDOW - candidate.offset;
+        const end = start + candidate.length;
+        if (start < 0 || end > text.length || !this.follows(candidate, end - start === text.length)) continue;
+        if (this.hasher.text(text.slice(start, end)) === candidate.digest) {
+          spans.push({ start, end, reason: "copy", digest: candidate.original });
+          // Short secrets may overlap. Passing over a long one keeps repetitive text linear.
+          resume = Math.max(resume, at + candidate.length - candidate.offset - 64);
+        } else patience -= candidate.length;
+        if (patience < 0) return [{ start: 0, end: text.length, reason: "copy" }];
+      }
     }
     return spans;
   }
 
-  private slot(state: number): number {
-    return Math.imul(state, 0x85ebca6b) >>> (32 - this.filterBits);
-  }
-
-  private longestAt(text: string, start: number, head: number): number {
-    let longest = 0;
-    for (const length of this.lengths.get(head) ?? []) {
-      const end = start + length;
-      if (length < longest || end > text.length || !this.filter[this.slot(windowHash(text, end - WINDOW) + length)])
-        continue;
-      if (this.secrets.has(text.slice(start, end))) longest = length;
+  /** Where short or plain secrets stand as words of their own. */
+  findWords(text: string): Span[] {
+    const spans: Span[] = [];
+    for (const { word, start } of this.holdsAny("word", "marked-word") ? wordsIn(text) : []) {
+      const anchor = anchorAt(word, 0);
+      if (!this.own.mayAnchor(anchor) && !this.known.mayAnchor(anchor)) continue;
+      const digest = this.hasher.text(word);
+      if (this.has("word", digest) || this.has("marked-word", digest))
+        spans.push({ start, end: start + word.length, reason: "copy" });
     }
-    return longest;
+    return spans;
   }
 
   /** Whether the text is the MD5 or SHA hash of a secret. */
   isHashOfSecret(text: string): boolean {
-    const plain = this.secrets.size > 0 ? asPlainHash(text) : undefined;
-    if (!plain) return false;
-    let hashes = this.plainHashes.get(plain.algorithm);
-    if (!hashes) {
-      hashes = new Set(Array.from(this.secrets, (secret) => hash(plain.algorithm, secret)));
-      this.plainHashes.set(plain.algorithm, hashes);
-    }
-    return hashes.has(plain.hex);
+    const plain = this.holdsAny("secret") ? asPlainHash(text) : undefined;
+    return plain !== undefined && this.isDigestOfHash(this.hasher.text(plain.hex), plain.algorithm);
+  }
+
+  /** The hashes of these files' own secrets are worked out only for an algorithm that is met. */
+  isDigestOfHash(digest: string, algorithm?: string): boolean {
+    const isOwn = (name: string): boolean => {
+      const digests =
+        this.ownHashes.get(name) ?? new Set(this.ownSecrets.map((secret) => this.hasher.text(hash(name, secret))));
+      this.ownHashes.set(name, digests);
+      return digests.has(digest);
+    };
+    return this.has("hash", digest) || (algorithm ? [algorithm] : Object.values(PLAIN_HASHES)).some(isOwn);
+  }
+
+  private candidates(anchor: number): Candidate[] {
+    return [...this.known.candidates(anchor, this.appId), ...this.own.candidates(anchor, this.appId)];
+  }
+
+  private follows({ kind, digest }: Candidate, whole: boolean): boolean {
+    if (kind === "secret" || kind === "alias") return digest !== this.ignoring;
+    if (this.certainOnly) return false;
+    // A whole value that looks generated is judged where it stands, since its name may show it to be harmless.
+    return (kind === "remote" || (kind === "generated" && !whole)) && !this.isVouchedFor(kind, digest);
   }
 }

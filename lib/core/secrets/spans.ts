@@ -8,6 +8,8 @@ export interface Span {
   reason: SecretReason;
   /** The secret itself, where the text holds it escaped. */
   secret?: string;
+  /** Of the secret, where the text holds it partly masked. */
+  digest?: string;
 }
 
 /** Sorted and without overlaps. A span that touches an earlier masking's token takes in all of it. */
@@ -28,8 +30,8 @@ export function mergeSpans(text: string, spans: Span[]): Span[] {
 export function replaceSpans(text: string, merged: Span[], hasher: Hasher): string {
   let result = "";
   let done = 0;
-  for (const { start, end, reason } of merged) {
-    result += text.slice(done, start) + secretToken(reason, hasher.text(text.slice(start, end)));
+  for (const { start, end, reason, digest } of merged) {
+    result += text.slice(done, start) + secretToken(reason, digest ?? hasher.text(text.slice(start, end)));
     done = end;
   }
   return result + text.slice(done);

@@ -4,15 +4,21 @@ import type { Instance, Plan } from "@/lib/core/terraform/model";
 import { type RawState, readPlan, readState } from "@/lib/core/terraform/read";
 import { toPlain, toShown } from "@/lib/core/terraform/shown";
 import type { Value, ValueMap } from "@/lib/core/terraform/value";
+import { FactTable } from "./fact-table";
+import { packFinder, unpackFact } from "./facts";
 import { createHasher } from "./hasher";
 import { maskPlan } from "./mask-plan";
 import { maskState } from "./mask-state";
-import type { MaskingContext } from "./model";
+import type { Lessons, MaskingContext } from "./model";
+import { NO_KNOWLEDGE } from "./model";
 
 export const hasher = createHasher(new Uint8Array(32).fill(7));
 
+const APP = "a1";
+export const OTHER_APP = "b2";
+
 export function contextWith(parts: Partial<MaskingContext> = {}): MaskingContext {
-  return { hasher, rules: { mask: [], exempt: [] }, knowledge: { paths: [], digests: [] }, ...parts };
+  return { hasher, rules: { mask: [], exempt: [] }, knowledge: NO_KNOWLEDGE, ...parts };
 }
 
 export interface Sample {
@@ -70,4 +76,17 @@ export function show(attributes: object, extra: Partial<Sample> = {}, context?: 
 export function copyOf(text: string, secret: string = SECRET): Value | undefined {
   const [holder] = masked([{ attributes: { text } }, { attributes: { s: secret }, marks: ["s"] }]);
   return (holder?.attributes as ValueMap | undefined)?.text;
+}
+
+/** What a server would know of an app once it had stored these lessons. */
+export function knowing(lessons: Lessons[], appId = APP): MaskingContext {
+  const table = new FactTable();
+  for (const fact of lessons.flatMap(({ facts }) => facts))
+    table.add(unpackFact({ ...fact, finder: packFinder(fact, hasher) }, hasher), APP);
+  const paths = appId === APP ? lessons.flatMap((one) => one.paths) : [];
+  return contextWith({ knowledge: { appId, paths, facts: table.view() } });
+}
+
+export function lessonsOf(samples: Sample[], outputs: object = {}): Lessons {
+  return maskState(stateOf(samples, outputs), contextWith()).lessons();
 }

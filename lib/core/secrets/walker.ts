@@ -2,6 +2,7 @@
  * The one walk that decides what is secret. It runs twice: `Learner` collects the secrets and `Masker` hides them.
  * What is already masked is left as it is, and so is every object in which nothing changes.
  */
+
 import {
   escapeKey,
   isPartial,
@@ -13,6 +14,7 @@ import {
   type UnmaskedMap,
   unescapeKey,
 } from "@/lib/core/terraform/value";
+import { isSuspect } from "./generated";
 import { type Guide, NO_GUIDES, stepAll, type Verdict } from "./guides";
 import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
 import { manifestGuides } from "./type-rules";
@@ -63,7 +65,9 @@ function argumentNaming(previous: Unmasked | undefined, item: Unmasked, fallback
 }
 
 export abstract class Walker {
-  protected abstract hide(node: Unmasked, reason: SecretReason): Unmasked;
+  protected abstract hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked;
+  /** A string that looks generated. `inspected` is what the other rules made of it. */
+  protected abstract suspect(text: string, inspected: Unmasked): Unmasked;
   /** A string that its place and name do not condemn. */
   protected abstract inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Unmasked;
   /** An entry's value that no name or rule could make this pass act on. */
@@ -88,28 +92,32 @@ export abstract class Walker {
     if (node === null) return node;
     const verdict = guides.length > 0 ? strongest(guides) : undefined;
     if (verdict === "marked" || verdict === "history" || verdict === "config" || verdict === "copy")
-      return this.hide(node, verdict);
+      return this.hide(node, verdict, naming);
     if (verdict === "exempt") return this.visitContent(node, naming, guides, true);
     if (!verdict || exempt || isVacant(node)) return this.visitContent(node, naming, guides, exempt);
-    if (verdict !== "remote") return this.hide(node, verdict);
+    if (verdict !== "remote") return this.hide(node, verdict, naming);
     const judged = this.visitContent(node, naming, NO_GUIDES, false);
-    if (isSecret(judged)) return judged;
-    return this.hide(node, judged === node ? "remote" : "copy");
+    // Only what the value alone shows may decide, or the reason would depend on which file was read first.
+    return isSecret(judged) && (judged === node || judged.reason === "name" || judged.reason === "shape")
+      ? judged
+      : this.hide(node, "remote", naming);
   }
 
   private visitContent(node: Unmasked, naming: Naming, guides: readonly Guide[], exempt: boolean): Unmasked {
     if (typeof node === "string") {
-      return !exempt && isSecretByName(naming, node) ? this.hide(node, "name") : this.inspect(node, guides, exempt);
+      if (!exempt && isSecretByName(naming, node)) return this.hide(node, "name", naming);
+      const inspected = this.inspect(node, guides, exempt);
+      return !exempt && isSuspect(naming, node) ? this.suspect(node, inspected) : inspected;
     }
     if (typeof node !== "object" || node === null) {
-      return naming === "password" && typeof node === "number" && !exempt ? this.hide(node, "name") : node;
+      return naming === "password" && typeof node === "number" && !exempt ? this.hide(node, "name", naming) : node;
     }
     if (Array.isArray(node)) return this.visitList(node, naming === "collection" ? "likely" : naming, guides, exempt);
     const tag = (node as UnmaskedMap).$;
     if (tag === undefined) return this.visitMap(node as UnmaskedMap, naming, guides, exempt, false);
     if (isSecret(node)) return this.revisit(node);
     if (isPartial(node)) return this.inspect(node, guides, exempt);
-    return tag === "number" && naming === "password" && !exempt ? this.hide(node, "name") : node;
+    return tag === "number" && naming === "password" && !exempt ? this.hide(node, "name", naming) : node;
   }
 
   private visitList(list: readonly Unmasked[], naming: Naming, guides: readonly Guide[], exempt: boolean): Unmasked {

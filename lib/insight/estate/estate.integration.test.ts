@@ -223,7 +223,9 @@ describe("search", () => {
   });
 
   test("no secret, digest or placeholder matches", async () => {
-    const { rows } = await t.runtime.db.execute<{ digest: string }>(sql`select digest from known_secrets limit 3`);
+    const { rows } = await t.runtime.db.execute<{ digest: string }>(
+      sql`select digest from facts where kind = 'secret' limit 3`,
+    );
     const queries = ["CANARY", "(sensitive", "value=CANARY*", "marked", "⟦", ...rows.map(({ digest }) => digest)];
     for (const history of [false, true]) for (const q of queries) expect(await find(q, { history }), q).toEqual([]);
   });

@@ -19,6 +19,9 @@ export interface Runtime {
   secret: string;
   hashKey: Buffer;
   hasher: Hasher;
+  /** A digest of the code that reads and masks files, which the build takes. */
+  maskingCode: string;
+  startedAt: number;
   workers: Workers;
   sources: Source[];
   jobs: Scheduler;

@@ -4,6 +4,7 @@ import { foldChanges } from "@/lib/core/diff/fold";
 import { assessPlan } from "@/lib/core/findings/findings";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
+import { NO_KNOWLEDGE } from "@/lib/core/secrets/model";
 import { readPlan } from "@/lib/core/terraform/read";
 import { readSettings } from "@/lib/platform/settings/settings";
 import { packPlan, unpackPlan } from "./packed";
@@ -12,7 +13,7 @@ import { packDiff, unpackDiff } from "./packed-diff";
 const sample = maskPlan(readPlan(fixture("estate/shop-prod/plans/pending-1.plan.json")), {
   hasher: createHasher(new Uint8Array(32)),
   rules: readSettings({}).masking,
-  knowledge: { paths: [], digests: [] },
+  knowledge: NO_KNOWLEDGE,
 }).plan;
 
 test.each([0, 1, 250, 251, 600])(

@@ -1,17 +1,13 @@
 import { eq } from "drizzle-orm";
-import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { Part } from "@/lib/state/apps/tables";
+import { maskAndStore } from "@/lib/state/masking/mask-and-store";
 import { isRevision, loadPackedPlan } from "./store";
 import { planRevisions, plans } from "./tables";
 import { planTasks } from "./tasks";
 
 /** Masks an app's stored plans again with what is known now. Their meaning, and so their approvals, stay. */
-export async function scrubPlansOf(
-  runtime: Runtime,
-  appId: string,
-  knowledge: Knowledge,
-  secrets: RawSecrets,
-): Promise<void> {
+export async function scrubPlansOf(runtime: Runtime, appId: string): Promise<void> {
   const { db, workers } = runtime;
   const stored = await db
     .select({ planId: planRevisions.planId, revision: planRevisions.revision })
@@ -21,7 +17,12 @@ export async function scrubPlansOf(
   for (const { planId, revision } of stored) {
     runtime.stopping.throwIfAborted();
     const packed = await loadPackedPlan(db, planId, revision);
-    const scrubbed = await workers.background(planTasks.scrubStoredPlan, { packed, knowledge, secrets });
-    if (scrubbed) await db.update(planRevisions).set(scrubbed).where(isRevision(planId, revision));
+    await maskAndStore(
+      runtime,
+      Part.plans,
+      appId,
+      (knowledge) => workers.background(planTasks.scrubStoredPlan, { packed, knowledge }),
+      async (tx, { bodies }) => bodies && tx.update(planRevisions).set(bodies).where(isRevision(planId, revision)),
+    );
   }
 }

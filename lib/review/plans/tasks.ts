@@ -3,7 +3,7 @@ import { objectKey } from "@/lib/core/diff/model";
 import { assessPlan } from "@/lib/core/findings/findings";
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
-import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
+import type { Knowledge } from "@/lib/core/secrets/model";
 import { scrubPlan } from "@/lib/core/secrets/scrub";
 import type { Plan } from "@/lib/core/terraform/model";
 import { type RawPlan, readPlan } from "@/lib/core/terraform/read";
@@ -54,7 +54,7 @@ function preparePlan(
   const findingCounts = { high: 0, medium: 0, low: 0 };
   for (const { severity } of diff.findings) findingCounts[severity]++;
   return {
-    lessons,
+    lessons: lessons(),
     fields: {
       ...bodiesOf(plan, diff, tools),
       errored: plan.errored,
@@ -67,14 +67,14 @@ function preparePlan(
   };
 }
 
-/** Null if the plan needs no more masking. */
+/** Gives no bodies if the plan needs no more masking. */
 function scrubStoredPlan(
-  input: { packed: Uint8Array; knowledge: Knowledge; secrets: RawSecrets },
+  input: { packed: Uint8Array; knowledge: Knowledge },
   tools: TaskTools,
-): Bodies | null {
+): Masked & { bodies?: Bodies } {
   const stored = unpackPlan(input.packed);
-  const plan = scrubPlan(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
-  return plan === stored ? null : bodiesOf(plan, assessPlan(plan), tools);
+  const { scrubbed, lessons } = scrubPlan(stored, { ...tools, knowledge: input.knowledge });
+  return { lessons, bodies: scrubbed === stored ? undefined : bodiesOf(scrubbed, assessPlan(scrubbed), tools) };
 }
 
 /** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */

@@ -9,6 +9,7 @@ import { bucketAddress } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
+import { Part } from "@/lib/state/apps/tables";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { about } from "./acts";
@@ -49,6 +50,7 @@ async function upload(
   const base = await baseOf(context, app, head, meta);
   return maskAndStore(
     runtime,
+    Part.plans,
     app.id,
     (knowledge) => runtime.workers.run(planTasks.preparePlan, { bytes, knowledge, sourceDigest: meta.sourceDigest }),
     (tx, { fields }) => recordUpload(tx, context, { app, planId: to.planId, meta, fields: { ...fields, ...base } }),

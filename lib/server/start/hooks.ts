@@ -9,6 +9,7 @@ export const indexHooks: IndexHooks = {
   onSourceAdopted: ({ db }, sourceId) => watchedSince(db, sourceId),
   onWritten: observeAll,
   onHeadsRemoved: reportRemovedHeads,
-  onScrubbed: scrubPlansOf,
+  scrubPlans: scrubPlansOf,
+  scrubTypedText: async () => {},
   viewsAreCurrent: ({ db }) => estateIsCurrent(db),
 };

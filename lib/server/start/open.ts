@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import { createLeases } from "@/lib/platform/db/leases";
 import { openDatabase } from "@/lib/platform/db/open";
@@ -33,6 +35,8 @@ export async function openRuntime(settings: Settings, distDirectory: string = im
       secret,
       hashKey,
       hasher: createHasher(hashKey),
+      maskingCode: readFileSync(join(distDirectory, "masking-digest"), "utf8"),
+      startedAt: Date.now(),
       workers,
       sources,
       jobs,

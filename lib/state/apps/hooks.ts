@@ -1,5 +1,3 @@
-/** How the index sets off the layers above it, which it may not import. Start-up registers them. */
-import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
 import type { Transaction } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { App, Version } from "./tables";
@@ -31,8 +29,9 @@ export interface IndexHooks {
   onWritten(runtime: Runtime, batch: Written[]): Promise<void>;
   /** In the transaction that records the listing. */
   onHeadsRemoved(tx: Transaction, runtime: Runtime, removals: RemovedHead[]): Promise<void>;
-  /** An app's versions have been masked again, and whatever else is stored for it must be too. */
-  onScrubbed(runtime: Runtime, appId: string, knowledge: Knowledge, secrets: RawSecrets): Promise<void>;
+  /** Each masks one part of what is stored for an app again, all of it, through `maskAndStore`. */
+  scrubPlans(runtime: Runtime, appId: string): Promise<void>;
+  scrubTypedText(runtime: Runtime, appId: string): Promise<void>;
   /** Whether all that is derived from the index has caught up with it. */
   viewsAreCurrent(runtime: Runtime): Promise<boolean>;
 }

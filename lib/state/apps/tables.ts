@@ -9,6 +9,11 @@ import type { LockKind } from "@/lib/platform/storage/port/locks";
 /** What sync still owes an app. Higher goes first, so that every head is read before any history. */
 export const Work = { none: 0, history: 1, head: 2 } as const;
 
+/** What is stored masked for an app. Each is sketched and scrubbed by itself. */
+export const Part = { versions: 1, plans: 2, typedText: 4 } as const;
+export type Part = (typeof Part)[keyof typeof Part];
+export const EVERY_PART = Part.versions | Part.plans | Part.typedText;
+
 export const apps = pgTable("apps", {
   id: text("id").primaryKey(),
   sourceId: text("source_id").notNull(),
@@ -27,8 +32,8 @@ export const apps = pgTable("apps", {
   retryAt: instant("retry_at"),
   /** Why sync last failed to read this app's versions. */
   problem: text("problem"),
-  /** Whether anything masked is stored for it yet. */
-  hasContent: boolean("has_content").notNull().default(false),
+  /** The sum of each `Part` that is owed a scrub. */
+  scrubParts: smallint("scrub_parts").notNull().default(0),
   scrubsWanted: integer("scrubs_wanted").notNull().default(0),
   /** Belongs in the key of any cache of this app's masked data. */
   scrubsDone: integer("scrubs_done").notNull().default(0),
@@ -105,7 +110,7 @@ export const versions = pgTable("versions", {
   /** The lock that was held when it was written, as its source names it. */
   lockVersionId: text("lock_version_id"),
   writer: jsonText<Writer>("writer"),
-  /** The masking rules have changed since it was read. */
+  /** It is to be read again, since only its file can lift a mask. */
   reread: boolean("reread").notNull().default(false),
   comparedTo: text("compared_to"),
   summary: jsonText<Summary>("summary"),

@@ -104,7 +104,7 @@ export async function readableBefore(db: Queryable, version: Version): Promise<V
   return (await db.select().from(versions).where(earlier).orderBy(desc(versions.position)).limit(1))[0];
 }
 
-/** One statement. An instance that is already stored stays as it is, unless it was masked under other rules. */
+/** One statement. It replaces a stored form, since a file is always masked with all that is known. */
 export async function storeInstances(
   db: Queryable,
   rules: string,
@@ -119,7 +119,8 @@ export async function storeInstances(
     from ${tableOf([appIds, ...columns])} as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
     on conflict (app_id, id) do update
       set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body
-      where instances.rules <> excluded.rules`);
+      where (instances.rules <> excluded.rules or instances.body <> excluded.body)
+        and not uncovers_copy(instances.rules, instances.body, excluded.body)`);
 }
 
 export async function replaceInstances(db: Queryable, appId: string, rows: readonly InstanceRow[]): Promise<void> {

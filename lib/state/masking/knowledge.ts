@@ -1,43 +1,101 @@
-/** What is known of secrets between files. */
+/** What is known of secrets between files. The database has it all, and each process keeps a copy level with that. */
+import { and, gt, type SQL, sql } from "drizzle-orm";
+import pLimit, { type LimitFunction } from "p-limit";
+import { FactTable, type FactView } from "@/lib/core/secrets/fact-table";
+import { factKinds, packFinder, unpackFact } from "@/lib/core/secrets/facts";
+import type { NewFact } from "@/lib/core/secrets/model";
+import type { Probe } from "@/lib/core/secrets/sketch";
+import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
-import type { Queryable } from "@/lib/platform/db/database";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
-import { knownSecrets, maskPaths } from "./tables";
+import { factProgress, facts } from "./tables";
 
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
-    secretsToFollow: Map<string, Set<string>>;
-    releasedSecrets: Set<string>;
+    facts: { table: FactTable; upTo: number; epoch: number; turn: LimitFunction };
+    probes: Map<number, { probe: Probe; at: number }>;
   }
 }
 
-/** Writers share it and the search for new secrets passes through it, so each value is seen by one or the other. */
-export const KNOWLEDGE_LOCK = 7_003;
+/** Facts are added under it, so that they commit in the order of their ids. */
+const LEARNING_LOCK = 7_004;
+const FACTS_PER_STATEMENT = 1500;
 
-/** Raw secrets that an app's next scrub follows into substrings. A restart loses them; their digests stay. */
-export function secretsToFollow(runtime: Runtime): Map<string, Set<string>> {
-  return shared(runtime, "secretsToFollow", () => new Map());
+export interface KnownFacts {
+  view: FactView;
+  /** The id of the newest. */
+  upTo: number;
 }
 
-/** Digests of what the previous rules took for secrets. A restart loses them, and their copies then stay masked. */
-export function releasedSecrets(runtime: Runtime): Set<string> {
-  return shared(runtime, "releasedSecrets", () => new Set());
+export function currentFacts(runtime: Runtime): Promise<KnownFacts> {
+  const { db, hasher } = runtime;
+  const copy = shared(runtime, "facts", () => ({ table: new FactTable(), upTo: 0, epoch: 0, turn: pLimit(1) }));
+  return copy.turn(async () => {
+    const [{ epoch } = copy] = await db.select().from(factProgress);
+    if (epoch !== copy.epoch) Object.assign(copy, { table: new FactTable(), upTo: 0, epoch });
+    for (;;) {
+      const { id, kind, digest, appId, finder } = facts;
+      const rows = await db
+        .select({ id, kind, digest, appId, finder })
+        .from(facts)
+        .where(gt(id, copy.upTo))
+        .orderBy(id)
+        .limit(FACTS_PER_STATEMENT);
+      for (const row of rows) copy.table.add(unpackFact(row, hasher), row.appId);
+      copy.upTo = rows.at(-1)?.id ?? copy.upTo;
+      if (rows.length < FACTS_PER_STATEMENT) return { view: copy.table.view(), upTo: copy.upTo };
+    }
+  });
 }
 
-export async function knownAmong(db: Queryable, digests: readonly string[]): Promise<string[]> {
-  const known: string[] = [];
-  for (const batch of inBatches(digests, 20_000)) {
-    const rows = await db
-      .selectDistinct({ digest: knownSecrets.digest })
-      .from(knownSecrets)
-      .where(among(knownSecrets.digest, batch));
-    for (const { digest } of rows) known.push(digest);
+/**
+ * The probes of the facts that this process learned lately, by id. They only save work: a fact whose probe was lost
+ * with its process has everything scrubbed.
+ */
+export function recentProbes(runtime: Runtime): Map<number, { probe: Probe; at: number }> {
+  return shared(runtime, "probes", () => new Map());
+}
+
+/** Facts commit ahead of the file that taught them, which does no harm if that is then not stored. */
+export async function learn(
+  runtime: Runtime,
+  taught: { appId: string; fact: NewFact }[],
+  rules: string,
+): Promise<void> {
+  for (const batch of inBatches(taught, FACTS_PER_STATEMENT)) {
+    const rows = batch.map(({ appId, fact }) => ({
+      ...fact,
+      appId: factKinds[fact.kind] === "app" ? appId : "",
+      finder: packFinder(fact, runtime.hasher),
+    }));
+    const probeOf = new Map(rows.map(({ digest, kind, appId, probe }) => [digest + kind + appId, probe]));
+    await runtime.db.transaction(async (tx) => {
+      await tx.execute(sql`select pg_advisory_xact_lock(${LEARNING_LOCK})`);
+      const added = await tx.execute<{ id: string; name: string }>(sql`
+        with added as (
+          insert into facts (digest, kind, app_id, finder, rules)
+          select *, ${rules} from ${columnsOf(rows, ["digest", "kind", "appId", "finder"])} on conflict do nothing returning *),
+        superseded as (
+          delete from facts where kind = 'inherited' and digest = any(array(select digest from added where kind = 'secret')))
+        select id, digest || kind || app_id as name from added`);
+      for (const { id, name } of added.rows) {
+        const probe = probeOf.get(name);
+        if (probe) recentProbes(runtime).set(Number(id), { probe, at: Date.now() });
+      }
+    });
   }
-  return known;
+  if (taught.length > 0) runtime.jobs.wake("index");
 }
 
-/** By app. */
-export async function markedPathsOf(db: Queryable, appIds: string[]): Promise<Map<string, string[]>> {
-  const rows = await db.select().from(maskPaths).where(among(maskPaths.appId, appIds));
-  return new Map(rows.map(({ appId, paths }) => [appId, paths]));
+/** Says whether there were any. Each process then loads the rest afresh. */
+export async function forgetFacts(tx: Transaction, which: SQL | undefined): Promise<boolean> {
+  const removed = await tx.delete(facts).where(which).returning({ id: facts.id });
+  if (removed.length > 0) await tx.update(factProgress).set({ epoch: sql`${factProgress.epoch} + 1` });
+  return removed.length > 0;
+}
+
+export async function secretsAmong(db: Queryable, digests: readonly string[]): Promise<string[]> {
+  const secret = and(among(facts.digest, digests), among(facts.kind, ["secret", "inherited", "word"]));
+  return (await db.selectDistinct({ digest: facts.digest }).from(facts).where(secret)).map(({ digest }) => digest);
 }

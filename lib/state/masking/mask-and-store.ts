@@ -1,186 +1,181 @@
-/** The one way in for masked data: it carries what each file teaches to the others. */
-
-import { and, asc, ne, sql } from "drizzle-orm";
-import type { Knowledge, Lessons, RawSecrets } from "@/lib/core/secrets/model";
+/**
+ * The one way in for masked data. A secret that is learned while a file is being masked is caught by one of two
+ * checks: the spread finds the file's sketch, or the file's own transaction finds that the spread has been.
+ */
+import { and, gt, lte, ne, sql } from "drizzle-orm";
+import { resourceOfPath } from "@/lib/core/secrets/history";
+import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
+import { addGrams, emptySketch, Grams, holdsGram, mayHold, type Sketch } from "@/lib/core/secrets/sketch";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
-import type { Transaction } from "@/lib/platform/db/database";
+import { among } from "@/lib/platform/db/columns";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { packDigests } from "@/lib/state/apps/manifest";
-import { type App, apps, Work } from "@/lib/state/apps/tables";
+import type { Part } from "@/lib/state/apps/tables";
 import { pick } from "@/lib/state/apps/version-store";
-import { KNOWLEDGE_LOCK, knownAmong, markedPathsOf, releasedSecrets, secretsToFollow } from "./knowledge";
+import { currentFacts, learn, recentProbes } from "./knowledge";
+import { addOrder, lockApps, orderScrubs, type ScrubOrders } from "./orders";
 import { rulesId } from "./rules";
-import { knownSecrets, readableValues } from "./tables";
+import { addToSketches, sketchPages } from "./sketches";
+import { SPREAD_LOCK } from "./spread";
+import { facts, maskPaths } from "./tables";
 
-const SECRETS_PER_TRANSACTION = 1500;
+/** After these, a file is stored with an order to scrub it, so that a stream of new secrets cannot starve it. */
+const ATTEMPTS = 3;
 
 export interface Masked {
   lessons: Lessons;
-  /** Digests of what the previous rules took for secrets in these files, and the present ones do not. */
-  released?: string[];
 }
 
-/** What one app's files are to be masked with. */
-export interface Briefing {
+/** One app's masked files, with what was known when the masking began. */
+export interface Draft<Result extends Masked = Masked> {
   appId: string;
-  knowledge: Knowledge;
-  secrets: RawSecrets;
+  result: Result;
+  factsUpTo: number;
+  pathCount: number;
+  scrubsWanted: number;
 }
 
-interface Outcome {
-  app: App;
-  /** The app's, before these lessons. */
-  marked: string[];
-  lessons: Lessons;
+function marksOf(db: Queryable, appIds: string[]): Promise<{ appId: string; paths: string[]; scrubsWanted: number }[]> {
+  return db.select().from(maskPaths).where(among(maskPaths.appId, appIds));
 }
 
-/** Those that must be masked again, with their briefings brought up to date. */
-async function underBriefed(
+/** Masks with all that is known, and learns what the files teach. Nothing else is stored yet. */
+export async function draftAll<Result extends Masked>(
+  runtime: Runtime,
+  appIds: string[],
+  mask: (knowledge: Knowledge[]) => Promise<Result[]>,
+): Promise<Draft<Result>[]> {
+  const marks = await marksOf(runtime.db, appIds);
+  if (marks.length < appIds.length) throw new Error("The app is no longer in the index.");
+  const { view, upTo } = await currentFacts(runtime);
+  const results = await mask(marks.map(({ appId, paths }) => ({ appId, paths, facts: view })));
+  const drafts = marks.map(({ appId, paths, scrubsWanted }, index) => ({
+    ...{ appId, scrubsWanted, factsUpTo: upTo, pathCount: paths.length },
+    result: results[index] as Result,
+  }));
+  const taught = drafts.flatMap(({ appId, result }) => result.lessons.facts.map((fact) => ({ appId, fact })));
+  await learn(runtime, taught, rulesId(runtime));
+  return drafts;
+}
+
+/** Those that may hold a fact which was learned after their masking began, and has been spread already. */
+async function missedBySpread(tx: Transaction, runtime: Runtime, drafts: Draft[]): Promise<Draft[]> {
+  const oldest = Math.min(...drafts.map(({ factsUpTo }) => factsUpTo));
+  const missed = await tx
+    .select({ id: facts.id, appId: facts.appId })
+    .from(facts)
+    .where(and(gt(facts.id, oldest), lte(facts.id, sql`(select spread_to from fact_progress)`), ne(facts.finder, "")));
+  const probes = recentProbes(runtime);
+  return drafts.filter(({ appId, factsUpTo, result: { lessons } }) => {
+    let sketch: Sketch | undefined;
+    return missed.some(({ id, appId: scope }) => {
+      if (id <= factsUpTo || (scope !== "" && scope !== appId)) return false;
+      const probe = probes.get(id)?.probe;
+      sketch ??= addGrams(emptySketch(2 * lessons.grams.length), lessons.grams);
+      return !probe || mayHold(sketch, probe);
+    });
+  });
+}
+
+/** A path that is newly marked calls for a scrub only of the parts that already hold its resource. */
+async function rememberPaths(
   tx: Transaction,
-  outcomes: Outcome[],
-  briefings: Map<string, Briefing>,
-): Promise<Briefing[]> {
-  const stored = await knownAmong(tx, [...new Set(outcomes.flatMap(({ lessons }) => lessons.readable))]);
-  const known = new Set([...stored, ...outcomes.flatMap(({ lessons }) => lessons.learned.digests)]);
-  return outcomes.flatMap(({ app, marked, lessons }) => {
-    const briefing = briefings.get(app.id);
-    if (!briefing) return [];
-    const { paths, digests } = briefing.knowledge;
-    const used = new Set(digests);
-    const missed = lessons.readable.filter((digest) => known.has(digest) && !used.has(digest));
-    if (missed.length === 0 && marked.length <= paths.length) return [];
-    briefing.knowledge = { paths: marked, digests: digests.concat(missed) };
-    return [briefing];
-  });
-}
-
-/** Gives the apps to which any digest was new. */
-async function rememberDigests(tx: Transaction, rules: string, outcomes: Outcome[]): Promise<Set<string>> {
-  const learned = outcomes.flatMap(({ app, lessons }) =>
-    lessons.learned.digests.map((digest) => ({ digest, appId: app.id })),
-  );
-  const taught = new Set<string>();
-  for (const batch of inBatches(learned, 10_000)) {
-    const { rows } = await tx.execute<{ app_id: string }>(sql`
-      with added as (
-        insert into known_secrets (digest, app_id, rules) select distinct *, ${rules} from ${columnsOf(batch, ["digest", "appId"])}
-        on conflict (digest, app_id) do update set rules = excluded.rules, spread = false where known_secrets.rules <> excluded.rules
-        returning app_id)
-      select distinct app_id from added`);
-    for (const row of rows) taught.add(row.app_id);
-  }
-  return taught;
-}
-
-/** Orders a scrub of each app that already held something and has now been taught more. Says whether any was taught. */
-async function remember(runtime: Runtime, tx: Transaction, outcomes: Outcome[], storing = true): Promise<boolean> {
-  const newDigests = await rememberDigests(tx, rulesId(runtime), outcomes);
-  const following = secretsToFollow(runtime);
-  const rows = outcomes.map(({ app, marked, lessons }) => {
-    const paths = [...new Set([...marked, ...lessons.learned.paths])];
-    const grown = paths.length > marked.length;
-    const taught = grown || newDigests.has(app.id);
-    const scrub = taught && app.hasContent;
-    if (scrub || (taught && app.work > Work.none))
-      following.set(app.id, new Set([...(following.get(app.id) ?? []), ...lessons.secrets.raw]));
-    return { id: app.id, paths: grown ? JSON.stringify(paths) : null, scrub, taught };
-  });
-  const readable = outcomes.flatMap(({ app, lessons }) =>
-    lessons.readable.length > 0 ? [{ appId: app.id, digests: packDigests(lessons.readable) }] : [],
-  );
-  if (readable.length > 0) await tx.insert(readableValues).values(readable);
-  await tx.execute(sql`
-    update apps set mask_paths = coalesce(given.paths, mask_paths), has_content = has_content or ${storing},
-      scrubs_wanted = scrubs_wanted + given.scrub::boolean::int,
-      work = case when given.scrub::boolean then greatest(work, ${Work.history}) else work end
-    from ${columnsOf(rows, ["id", "paths", "scrub"])} as given (id, paths, scrub) where apps.id = given.id`);
-  return rows.some(({ taught }) => taught);
-}
-
-/** Locks the apps' rows, and shares the lock on what is known. */
-async function lockOutcomes(tx: Transaction, lessons: ReadonlyMap<string, Lessons>): Promise<Outcome[]> {
-  const appIds = [...lessons.keys()];
-  await tx.execute(sql`select pg_advisory_xact_lock_shared(${KNOWLEDGE_LOCK})`);
-  const locked = await tx.select().from(apps).where(among(apps.id, appIds)).orderBy(asc(apps.id)).for("update");
-  if (locked.length < appIds.length) throw new Error("The app is no longer in the index.");
-  const marked = await markedPathsOf(tx, appIds);
-  return locked.flatMap((app) =>
-    pick(lessons, [app.id]).map((own) => ({ app, marked: marked.get(app.id) ?? [], lessons: own })),
-  );
-}
-
-/** Too many secrets for one short transaction are learned ahead of it, as if smaller files had taught them. */
-async function learnAhead(runtime: Runtime, appId: string, lessons: Lessons): Promise<Lessons> {
-  if (lessons.learned.digests.length <= SECRETS_PER_TRANSACTION) return lessons;
-  for (const digests of inBatches(lessons.learned.digests, SECRETS_PER_TRANSACTION)) {
-    const part = new Map([[appId, { ...lessons, learned: { paths: [], digests }, readable: [] }]]);
-    const taught = await runtime.db.transaction(async (tx) =>
-      remember(runtime, tx, await lockOutcomes(tx, part), false),
+  runtime: Runtime,
+  drafts: Draft[],
+  known: Map<string, string[]>,
+): Promise<void> {
+  const grams = new Grams(runtime.hasher);
+  const resourcesOf = new Map<string, number[]>();
+  const rows = drafts.flatMap(({ appId, result: { lessons } }) => {
+    const before = new Set(known.get(appId));
+    const added = lessons.paths.filter((path) => !before.has(path));
+    if (added.length === 0) return [];
+    resourcesOf.set(
+      appId,
+      added.map((path) => grams.whole(resourceOfPath(path))),
     );
-    if (taught) runtime.jobs.wake("index");
+    return [{ appId, paths: JSON.stringify([...before, ...added].sort()) }];
+  });
+  if (rows.length === 0) return;
+  await tx.execute(sql`
+    update apps set mask_paths = given.paths from ${columnsOf(rows, ["appId", "paths"])} as given (id, paths)
+    where apps.id = given.id`);
+  const orders: ScrubOrders = new Map();
+  for await (const page of sketchPages(tx, [...resourcesOf.keys()])) {
+    for (const { appId, part, bits } of page)
+      if (resourcesOf.get(appId)?.some((gram) => holdsGram(bits, gram))) addOrder(orders, appId, part);
   }
-  return { ...lessons, learned: { ...lessons.learned, digests: [] } };
+  await orderScrubs(tx, orders);
+  if (orders.size > 0) runtime.jobs.wake("index");
 }
 
 /**
- * Masks files of several apps with all that is known, then stores them together with what they teach. `mask` runs
- * again for any that left a known secret readable, so that none is ever stored. `store` runs with the apps' rows locked.
+ * The first step of the transaction that stores drafts. It locks their apps' rows. If more has become known that bears
+ * on them, it either records nothing and gives those drafts back, or orders their scrub.
  */
+export async function admit(
+  tx: Transaction,
+  runtime: Runtime,
+  part: Part,
+  drafts: Draft[],
+  ifOutdated: "give-back" | "scrub",
+): Promise<Draft[]> {
+  const appIds = drafts.map(({ appId }) => appId);
+  await tx.execute(sql`select pg_advisory_xact_lock_shared(${SPREAD_LOCK})`);
+  await lockApps(tx, appIds);
+  const now = new Map((await marksOf(tx, appIds)).map((row) => [row.appId, row]));
+  const missed = await missedBySpread(tx, runtime, drafts);
+  const outdated = drafts.filter((draft) => {
+    const { paths, scrubsWanted } = now.get(draft.appId) ?? {};
+    return missed.includes(draft) || paths?.length !== draft.pathCount || scrubsWanted !== draft.scrubsWanted;
+  });
+  if (outdated.length > 0 && ifOutdated === "give-back") return outdated;
+  await orderScrubs(tx, new Map(outdated.map(({ appId }) => [appId, part])));
+  await rememberPaths(tx, runtime, drafts, new Map(Array.from(now, ([appId, { paths }]) => [appId, paths])));
+  await addToSketches(tx, part, new Map(drafts.map(({ appId, result }) => [appId, result.lessons.grams])));
+  return [];
+}
+
+/** For files of several apps. `mask` may run again for some. `store` gets its results in the order of `appIds`. */
 export async function maskAndStoreAll<Result extends Masked, Stored>(
   runtime: Runtime,
+  part: Part,
   appIds: string[],
-  mask: (briefings: Briefing[]) => Promise<Result[]>,
+  mask: (knowledge: Knowledge[]) => Promise<Result[]>,
   store: (tx: Transaction, results: Result[]) => Promise<Stored>,
 ): Promise<Stored> {
-  const { db } = runtime;
-  const paths = await markedPathsOf(db, appIds);
-  let waiting = appIds.map(
-    (appId): Briefing => ({
-      appId,
-      knowledge: { paths: paths.get(appId) ?? [], digests: [] },
-      secrets: { raw: [...(secretsToFollow(runtime).get(appId) ?? [])] },
-    }),
-  );
-  const briefings = new Map(waiting.map((briefing) => [briefing.appId, briefing]));
-  const results = new Map<string, Result>();
-  const lessons = new Map<string, Lessons>();
-  for (;;) {
-    const masked = await mask(waiting);
-    const released = masked.flatMap((result) => result.released ?? []);
-    for (const digest of released) releasedSecrets(runtime).add(digest);
-    if (released.length > 0)
-      await db
-        .delete(knownSecrets)
-        .where(and(among(knownSecrets.digest, released), ne(knownSecrets.rules, rulesId(runtime))));
-    for (const [index, result] of masked.entries()) {
-      const appId = waiting[index]?.appId ?? "";
-      results.set(appId, result);
-      lessons.set(appId, await learnAhead(runtime, appId, result.lessons));
-    }
-    const done = await db.transaction(async (tx) => {
-      const outcomes = await lockOutcomes(tx, lessons);
-      waiting = await underBriefed(tx, outcomes, briefings);
-      if (waiting.length > 0) return undefined;
-      return { taught: await remember(runtime, tx, outcomes), stored: await store(tx, pick(results, appIds)) };
+  const drafts = new Map<string, Draft<Result>>();
+  for (let [attempt, waiting] = [1, appIds]; ; attempt++) {
+    for (const draft of await draftAll(runtime, waiting, mask)) drafts.set(draft.appId, draft);
+    const all = pick(drafts, appIds);
+    const outcome = await runtime.db.transaction(async (tx) => {
+      const outdated = await admit(tx, runtime, part, all, attempt < ATTEMPTS ? "give-back" : "scrub");
+      return outdated.length > 0
+        ? { outdated }
+        : {
+            stored: await store(
+              tx,
+              all.map(({ result }) => result),
+            ),
+          };
     });
-    if (!done) continue;
-    if (done.taught) runtime.jobs.wake("index");
-    return done.stored;
+    if (!outcome.outdated) return outcome.stored;
+    waiting = outcome.outdated.map(({ appId }) => appId);
   }
 }
 
-/** For one file of one app. */
 export function maskAndStore<Result extends Masked, Stored>(
   runtime: Runtime,
+  part: Part,
   appId: string,
   mask: (knowledge: Knowledge) => Promise<Result>,
   store: (tx: Transaction, result: Result) => Promise<Stored>,
 ): Promise<Stored> {
   return maskAndStoreAll(
     runtime,
+    part,
     [appId],
-    (briefings) => Promise.all(briefings.map(({ knowledge }) => mask(knowledge))),
+    (knowledge) => Promise.all(knowledge.map(mask)),
     (tx, [result]) => store(tx, result as Result),
   );
 }

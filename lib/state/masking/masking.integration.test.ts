@@ -10,9 +10,9 @@ import { compareVersions } from "@/lib/state/browse/compare";
 import { listResources } from "@/lib/state/browse/resources";
 import { listVersions } from "@/lib/state/browse/versions";
 import { refreshApp } from "@/lib/state/sync/refresh";
-import { secretsToFollow } from "./knowledge";
 import { scrubApp } from "./scrub-app";
-import { spreadNewSecrets } from "./spread";
+import { spreadNewFacts } from "./spread";
+import { everythingStored } from "./testing";
 
 let house: TestRuntime;
 beforeAll(async () => {
@@ -24,14 +24,6 @@ async function restart(env: Record<string, string>) {
   await house.close();
   house = await startRuntime({ ...house.env, ...env });
   await house.sync();
-}
-
-async function everythingStored() {
-  const { pool } = house.runtime;
-  const { rows } = await pool.query("select tablename from pg_tables where schemaname = 'public'");
-  const tables = [];
-  for (const { tablename } of rows) tables.push((await pool.query(`select * from "${tablename}"`)).rows);
-  return JSON.stringify(tables);
 }
 
 /** Holds every shard's lease meanwhile. */
@@ -56,20 +48,20 @@ test("a value that gains a mark is scrubbed from earlier versions, copies and ot
     smallState(1, { b: { attributes: { id: "b", tag: value, text: `see ${value}` } } }),
   );
   await house.sync();
-  expect(await everythingStored()).toContain(value);
+  expect(await everythingStored(house.runtime)).toContain(value);
 
   await house.store.put(
     "late.tfstate",
     smallState(2, { a: { attributes: { id: "a", label: value }, marked: ["label"] }, ...copies }),
   );
   await house.sync();
-  expect(await everythingStored()).not.toContain(value);
+  expect(await everythingStored(house.runtime)).not.toContain(value);
   const { changes } = await compareVersions(house.admin, (await house.app("late.tfstate")).id, {});
   expect(changes).toMatchObject([{ address: "thing.a", attributes: [], notes: [expect.stringMatching(/sensitive/)] }]);
 
   await house.store.put("newcomer.tfstate", smallState(1, { c: { attributes: { id: "c", tag: value } } }));
   await house.sync();
-  expect(await everythingStored()).not.toContain(value);
+  expect(await everythingStored(house.runtime)).not.toContain(value);
 });
 
 test("a part of a large file that arrives after a scrub orders another", async () => {
@@ -93,7 +85,7 @@ test("a part of a large file that arrives after a scrub orders another", async (
     if (rowCount && !overtaken) {
       overtaken = true;
       await refreshApp(house.runtime, source, "teller.tfstate");
-      await spreadNewSecrets(db);
+      await spreadNewFacts(house.runtime);
       await scrubApp(house.runtime, await house.app("parts.tfstate"));
     }
     return db.transaction(work);
@@ -101,7 +93,7 @@ test("a part of a large file that arrives after a scrub orders another", async (
   await withoutIndexer(() => refreshApp(listed, source, "parts.tfstate"));
   expect(overtaken).toBe(true);
   await house.sync();
-  const stored = await everythingStored();
+  const stored = await everythingStored(house.runtime);
   expect([value, "-Zq81"].filter((secret) => stored.includes(secret))).toEqual([]);
   expect((await listVersions(house.admin, (await house.app("parts.tfstate")).id, { limit: 1 })).items).toMatchObject([
     { version: { resources: 1600, summary: { add: 1600 } } },
@@ -115,19 +107,7 @@ test("a mark in an old version masks that attribute in the head, which is read f
   );
   await house.store.put("early.tfstate", smallState(2, { a: { attributes: { id: "a", label: "second-Value-22" } } }));
   await house.sync();
-  expect(await everythingStored()).not.toMatch(/first-Value|second-Value/);
-});
-
-test("a replica follows a secret that it learned, and then forgets it, even if another finished the app", async () => {
-  await house.store.put(
-    "shared.tfstate",
-    smallState(1, { a: { attributes: { id: "a", note: "x=pear-Garden-63;y" } } }),
-  );
-  await house.sync();
-  const following = secretsToFollow(house.runtime);
-  following.set((await house.app("shared.tfstate")).id, new Set(["pear-Garden-63"]));
-  await expect.poll(() => following.size, { timeout: 30_000 }).toBe(0);
-  expect(await headOf("shared.tfstate")).not.toContain("pear-Garden");
+  expect(await everythingStored(house.runtime)).not.toMatch(/first-Value|second-Value/);
 });
 
 test("remote outputs stay masked until their producer shows them harmless", async () => {
@@ -192,8 +172,8 @@ test("new rules, a passphrase and a rotated secret take effect on restart, and i
   for (const lifted of ['"public-Token-9000"', "use public-Token-9000 here", hex("public-Token-9000")])
     expect(await headOf("rules.tfstate")).toContain(lifted);
   expect(await headOf("expired.tfstate")).toContain("lifted-Token-17");
-  expect((await everythingStored()).match(new RegExp(`.{20}(${lost}|${hex(lost)})`, "g"))).toBeNull();
-  expect(await everythingStored()).not.toMatch(/team-Violet|kept-Hidden|plum-Orchard|second-Value|CANARY/);
+  expect((await everythingStored(house.runtime)).match(new RegExp(`.{20}(${lost}|${hex(lost)})`, "g"))).toBeNull();
+  expect(await everythingStored(house.runtime)).not.toMatch(/team-Violet|kept-Hidden|plum-Orchard|second-Value|CANARY/);
 
   await house.store.put("rules.tfstate", smallState(2, thing));
   await house.sync();

@@ -6,24 +6,19 @@ import { entriesOf, isMap, isSecret, type Value, valueAt } from "@/lib/core/terr
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches, storable } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
-import { knownAmong } from "./knowledge";
+import { secretsAmong } from "./knowledge";
 import { publishedOutputs } from "./tables";
 
 export const REMOTE_STATE = "terraform_remote_state";
 
 const LONGEST_NAME = 500;
 
-export async function publishOutputs(
-  db: Queryable,
-  outputs: readonly (Output & { appId: string })[],
-  existing: "keep" | "replace",
-): Promise<void> {
+export async function publishOutputs(db: Queryable, outputs: readonly (Output & { appId: string })[]): Promise<void> {
   const rows = new Map<string, { digest: string; appId: string; name: string; harmless: string | null }>();
   for (const { appId, name, digest, value, sensitive } of outputs) {
     const key = appId + digest + storable(name);
-    const secret = sensitive || isSecret(value);
-    if (name.length > LONGEST_NAME || (rows.has(key) && !secret)) continue;
-    rows.set(key, { digest, appId, name: storable(name), harmless: secret ? null : JSON.stringify({ value }) });
+    if (name.length > LONGEST_NAME || (rows.has(key) && !sensitive)) continue;
+    rows.set(key, { digest, appId, name: storable(name), harmless: sensitive ? null : JSON.stringify({ value }) });
   }
   for (const batch of inBatches([...rows.values()], 1000)) {
     // Once sensitive, always sensitive.
@@ -31,7 +26,8 @@ export async function publishOutputs(
       insert into published_outputs (digest, app_id, name, harmless_value)
       select * from ${columnsOf(batch, ["digest", "appId", "name", "harmless"])}
       on conflict (digest, app_id, name) do update set harmless_value = excluded.harmless_value
-        where published_outputs.harmless_value is not null and (${existing === "replace"} or excluded.harmless_value is null)`);
+        where published_outputs.harmless_value is not null
+          and published_outputs.harmless_value is distinct from excluded.harmless_value`);
   }
 }
 
@@ -45,10 +41,10 @@ export async function withHarmlessOutputs(db: Queryable, attributes: Value): Pro
   const digests = waiting.map(({ digest }) => digest);
   const published = await db.select().from(publishedOutputs).where(among(publishedOutputs.digest, digests));
   const harmless = new Map<string, Value>();
-  const secret = new Set(await knownAmong(db, digests));
+  const secret = new Set(await secretsAmong(db, digests));
   for (const { name, digest } of waiting) {
     for (const { harmlessValue } of published.filter((row) => row.digest === digest && row.name === name)) {
-      if (harmlessValue) harmless.set(digest, harmlessValue.value);
+      if (harmlessValue && !isSecret(harmlessValue.value)) harmless.set(digest, harmlessValue.value);
       else secret.add(digest);
     }
   }

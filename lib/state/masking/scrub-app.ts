@@ -1,29 +1,17 @@
 import { and, asc, eq, gt, sql } from "drizzle-orm";
-import type { Knowledge } from "@/lib/core/secrets/model";
 import type { Database } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { hooksOf } from "@/lib/state/apps/hooks";
-import { unpackDigests } from "@/lib/state/apps/manifest";
-import { type App, apps, instances, versionContents, versions } from "@/lib/state/apps/tables";
+import { type App, apps, instances, Part, versionContents, versions } from "@/lib/state/apps/tables";
 import { replaceInstances } from "@/lib/state/apps/version-store";
-import { knownAmong, markedPathsOf, secretsToFollow } from "./knowledge";
+import { maskAndStore } from "./mask-and-store";
+import { orderReread } from "./orders";
 import { publishOutputs } from "./remote-outputs";
-import { readableValues } from "./tables";
-import { maskingTasks } from "./tasks";
+import { replacingSketches } from "./sketches";
+import { maskingTasks, type StoredContents } from "./tasks";
 
 const INSTANCES_PER_READ = 1000;
-/** What a scrub uncovers spreads within one batch, so batches are as large as memory comfortably allows. */
-const CHARACTERS_PER_BATCH = 48_000_000;
-
-async function knowledgeOf(db: Database, app: App): Promise<Knowledge> {
-  const rows = await db
-    .select({ digests: readableValues.digests })
-    .from(readableValues)
-    .where(eq(readableValues.appId, app.id));
-  const readable = new Set(rows.flatMap(({ digests }) => unpackDigests(digests)));
-  const paths = (await markedPathsOf(db, [app.id])).get(app.id) ?? [];
-  return { paths, digests: await knownAmong(db, [...readable]) };
-}
+const CHARACTERS_PER_BATCH = 8_000_000;
 
 /** Always at least one batch, since outputs need scrubbing even where there are no instances. */
 async function* bodyBatches(db: Database, appId: string): AsyncGenerator<string[]> {
@@ -49,46 +37,58 @@ async function* bodyBatches(db: Database, appId: string): AsyncGenerator<string[
   yield batch;
 }
 
-/** Masks everything stored for an app again with what is known now. Call it under the app's lease. */
-export async function scrubApp(runtime: Runtime, app: App): Promise<void> {
-  const { db } = runtime;
-  const knowledge = await knowledgeOf(db, app);
-  const secrets = { raw: [...(secretsToFollow(runtime).get(app.id) ?? [])] };
-  for await (const bodies of bodyBatches(db, app.id)) {
-    const contents = await db
-      .select({
-        versionId: versionContents.versionId,
-        outputs: versionContents.outputs,
-        checks: versionContents.checks,
-      })
-      .from(versionContents)
-      .innerJoin(versions, eq(versions.id, versionContents.versionId))
-      .where(eq(versions.appId, app.id));
-    const changed = await runtime.workers.background(maskingTasks.scrubIndexed, {
-      bodies,
-      contents,
-      knowledge,
-      secrets,
-    });
-    if (changed.rows.length === 0 && changed.contents.length === 0) continue;
-    await db.transaction(async (tx) => {
-      await replaceInstances(tx, app.id, changed.rows);
-      for (const { versionId, outputs, checks } of changed.contents) {
-        await tx.update(versionContents).set({ outputs, checks }).where(eq(versionContents.versionId, versionId));
-      }
-      await publishOutputs(
-        tx,
-        changed.contents.flatMap(({ outputs }) => outputs.map((output) => ({ ...output, appId: app.id }))),
-        "replace",
-      );
-      // A secret used as a key was part of an address, so the lists of changes are made again.
-      await tx.execute(sql`
-        update versions set summary = null where id in (
-          select version_id from version_changes as change where app_id = ${app.id} and exists (
-            select from instances where app_id = ${app.id} and id in (change.before_id, change.after_id)
-              and address not in (change.address, coalesce(change.previous_address, ''))))`);
-    });
+function loadContents(db: Database, appId: string): Promise<StoredContents[]> {
+  const { versionId, outputs, checks } = versionContents;
+  return db
+    .select({ versionId, outputs, checks })
+    .from(versionContents)
+    .innerJoin(versions, eq(versions.id, versionId))
+    .where(eq(versions.appId, appId));
+}
+
+async function scrubVersions(runtime: Runtime, appId: string): Promise<void> {
+  const { db, workers } = runtime;
+  let contents = await loadContents(db, appId);
+  for await (const bodies of bodyBatches(db, appId)) {
+    await maskAndStore(
+      runtime,
+      Part.versions,
+      appId,
+      (knowledge) => workers.background(maskingTasks.scrubIndexed, { bodies, contents, knowledge }),
+      async (tx, changed) => {
+        await replaceInstances(tx, appId, changed.rows);
+        for (const { versionId, outputs, checks } of changed.contents)
+          await tx.update(versionContents).set({ outputs, checks }).where(eq(versionContents.versionId, versionId));
+        await publishOutputs(
+          tx,
+          changed.contents.flatMap(({ outputs }) => outputs.map((output) => ({ ...output, appId }))),
+        );
+        if (changed.needsFiles) await orderReread(tx, [appId]);
+      },
+    );
+    contents = [];
   }
-  await hooksOf(runtime).onScrubbed(runtime, app.id, knowledge, secrets);
-  await db.update(apps).set({ scrubsDone: app.scrubsWanted, updatedAt: sql`now()` }).where(eq(apps.id, app.id));
+  // A secret used as a key was part of an address, so those lists of changes are made again.
+  await db.execute(sql`
+    update versions set summary = null where id in (
+      select version_id from version_changes as change where app_id = ${appId} and exists (
+        select from instances where app_id = ${appId} and id in (change.before_id, change.after_id)
+          and address not in (change.address, coalesce(change.previous_address, ''))))`);
+}
+
+/** Masks the parts that are owed it with what is known now. Call it under the app's lease. */
+export async function scrubApp(runtime: Runtime, app: App): Promise<void> {
+  const { scrubPlans, scrubTypedText } = hooksOf(runtime);
+  const scrubbers = [
+    [Part.versions, scrubVersions],
+    [Part.plans, scrubPlans],
+    [Part.typedText, scrubTypedText],
+  ] as const;
+  for (const [part, scrub] of scrubbers)
+    if (app.scrubParts & part) await replacingSketches(runtime.db, app.id, part, () => scrub(runtime, app.id));
+  const scrubParts = sql`case when ${apps.scrubsWanted} = ${app.scrubsWanted} then 0 else ${apps.scrubParts} end`;
+  await runtime.db
+    .update(apps)
+    .set({ scrubsDone: app.scrubsWanted, scrubParts, updatedAt: sql`now()` })
+    .where(eq(apps.id, app.id));
 }

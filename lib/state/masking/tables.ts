@@ -1,22 +1,43 @@
-import { bigint, boolean, pgTable, text } from "drizzle-orm/pg-core";
+import { bigint, boolean, integer, pgTable, smallint, text } from "drizzle-orm/pg-core";
+import type { FactKind } from "@/lib/core/secrets/facts";
+import type { Sketch } from "@/lib/core/secrets/sketch";
 import type { Value } from "@/lib/core/terraform/value";
-import { bytes, jsonText } from "@/lib/platform/db/columns";
+import { bytes, instant, jsonText } from "@/lib/platform/db/columns";
+import type { Part } from "@/lib/state/apps/tables";
 
-/** Keyed hashes of whole secret values, with the app that taught each. */
-export const knownSecrets = pgTable("known_secrets", {
+/** What files have taught, in the order of learning. */
+export const facts = pgTable("facts", {
+  id: bigint("id", { mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
   digest: text("digest").notNull(),
+  kind: text("kind").$type<FactKind>().notNull(),
+  /** Empty if it holds in every app. */
   appId: text("app_id").notNull(),
+  /** From `packFinder`. */
+  finder: text("finder").notNull(),
   /** Names the masking rules that it was last learned under. */
   rules: text("rules").notNull(),
-  /** Other apps have been searched for it. */
+  /** A file that taught it under the previous rules no longer does. It goes unless another still does. */
+  released: boolean("released").notNull().default(false),
+  /** Whatever it calls for in what was already stored has been ordered. */
   spread: boolean("spread").notNull().default(false),
+  learnedAt: instant("learned_at").notNull().defaultNow(),
 });
 
-/** Keyed hashes of the strings stored readable, so that a secret learned later finds its copies without reading them. */
-export const readableValues = pgTable("readable_values", {
+/** One row. */
+export const factProgress = pgTable("fact_progress", {
+  /** Rises when facts are removed, so that each process loads them afresh. */
+  epoch: integer("epoch").notNull(),
+  /** No later fact has yet been looked for in the sketches. */
+  spreadTo: bigint("spread_to", { mode: "number" }).notNull(),
+});
+
+export const sketches = pgTable("sketches", {
   id: bigint("id", { mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
   appId: text("app_id").notNull(),
-  digests: bytes("digests").notNull(),
+  part: smallint("part").$type<Part>().notNull(),
+  /** How many it holds. */
+  grams: integer("grams").notNull(),
+  bits: bytes("bits").$type<Sketch>().notNull(),
 });
 
 /** Every output value an app has had, which tells whether a consumer's copy may be shown. */
@@ -32,4 +53,5 @@ export const publishedOutputs = pgTable("published_outputs", {
 export const maskPaths = pgTable("apps", {
   appId: text("id").primaryKey(),
   paths: jsonText<string[]>("mask_paths").notNull(),
+  scrubsWanted: integer("scrubs_wanted").notNull(),
 });

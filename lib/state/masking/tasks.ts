@@ -1,11 +1,12 @@
-import type { Knowledge, RawSecrets } from "@/lib/core/secrets/model";
+import { groupBy } from "@/lib/core/lists/group-by";
+import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
 import { scrubStored } from "@/lib/core/secrets/scrub";
+import { mayHold, type Probe, type Sketch } from "@/lib/core/secrets/sketch";
 import type { Check, Output } from "@/lib/core/terraform/model";
-import type { TaskTools } from "@/lib/platform/workers/task";
-import { defineTasks } from "@/lib/platform/workers/task";
+import { defineTasks, type TaskTools } from "@/lib/platform/workers/task";
 import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/state/apps/instance-rows";
 
-interface StoredContents {
+export interface StoredContents {
   versionId: string;
   outputs: Output[];
   checks: Check[];
@@ -13,17 +14,18 @@ interface StoredContents {
 
 /** Gives back only what it changed. */
 function scrubIndexed(
-  input: { bodies: string[]; contents: StoredContents[]; knowledge: Knowledge; secrets: RawSecrets },
+  input: { bodies: string[]; contents: StoredContents[]; knowledge: Knowledge },
   tools: TaskTools,
-): { rows: InstanceRow[]; contents: StoredContents[] } {
+): { rows: InstanceRow[]; contents: StoredContents[]; lessons: Lessons; needsFiles?: boolean } {
   const instances = input.bodies.map(parseInstance);
   const stored = {
     instances,
     outputs: input.contents.map(({ outputs }) => outputs),
     checks: input.contents.map(({ checks }) => checks),
   };
-  const scrubbed = scrubStored(stored, { ...tools, knowledge: input.knowledge }, input.secrets);
+  const { scrubbed, ...taught } = scrubStored(stored, { ...tools, knowledge: input.knowledge });
   return {
+    ...taught,
     rows: scrubbed.instances.filter((instance, index) => instance !== instances[index]).map(toInstanceRow),
     contents: input.contents.flatMap((old, index) => {
       const [outputs = old.outputs, checks = old.checks] = [scrubbed.outputs[index], scrubbed.checks[index]];
@@ -32,4 +34,15 @@ function scrubIndexed(
   };
 }
 
-export const maskingTasks = defineTasks({ scrubIndexed });
+/** For each sketch, whether it may hold any. A probe with no app is for every app. */
+function probeSketches(input: {
+  sketches: { appId: string; bits: Sketch }[];
+  probes: { appId: string; probe: Probe }[];
+}): boolean[] {
+  const byApp = groupBy(input.probes, ({ appId }) => appId);
+  return input.sketches.map(({ appId, bits }) =>
+    ["", appId].some((scope) => byApp.get(scope)?.some(({ probe }) => mayHold(bits, probe))),
+  );
+}
+
+export const maskingTasks = defineTasks({ scrubIndexed, probeSketches });

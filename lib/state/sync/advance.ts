@@ -6,7 +6,6 @@ import { describeError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { type App, apps, Work } from "@/lib/state/apps/tables";
-import { secretsToFollow } from "@/lib/state/masking/knowledge";
 import { scrubApp } from "@/lib/state/masking/scrub-app";
 import { batchesOf, indexBatch, unreadVersions, VERSIONS_PER_BATCH } from "./index-versions";
 import { settleVersions } from "./settle";
@@ -55,12 +54,10 @@ async function readHeads(runtime: Runtime, group: App[]): Promise<void> {
 
 /** Clears each app's work, unless more has arrived meanwhile. */
 async function finish(runtime: Runtime, group: App[]): Promise<void> {
-  const done = await runtime.db
+  await runtime.db
     .update(apps)
     .set({ work: Work.none, problem: null, retryAt: null, stateId: newestReadable, updatedAt: sql`now()` })
-    .where(and(these(runtime.db, group), eq(apps.work, Work.history), eq(apps.scrubsWanted, apps.scrubsDone)))
-    .returning({ id: apps.id });
-  for (const { id } of done) secretsToFollow(runtime).delete(id);
+    .where(and(these(runtime.db, group), eq(apps.work, Work.history), eq(apps.scrubsWanted, apps.scrubsDone)));
 }
 
 async function readHistories(runtime: Runtime, group: App[]): Promise<void> {

@@ -11,16 +11,16 @@ import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
 import type { RunTask } from "@/lib/platform/workers/pool";
 import { BYTES_PER_STATEMENT } from "@/lib/state/apps/instance-rows";
 import type { App } from "@/lib/state/apps/tables";
-import { type Version, versions } from "@/lib/state/apps/tables";
-import { loadBodies, loadContents, pick, storeInstances } from "@/lib/state/apps/version-store";
-import { releasedSecrets } from "@/lib/state/masking/knowledge";
+import { Part, type Version, versions } from "@/lib/state/apps/tables";
+import { pick, storeInstances } from "@/lib/state/apps/version-store";
 import { maskAndStoreAll } from "@/lib/state/masking/mask-and-store";
-import { adoptedRules, rulesId } from "@/lib/state/masking/rules";
-import { scrubOrders, storeMore } from "@/lib/state/masking/store-more";
+import { lockApps } from "@/lib/state/masking/orders";
+import { adoptedRules, noteRelearned, rulesId } from "@/lib/state/masking/rules";
+import { storeMore } from "@/lib/state/masking/store-more";
 import { type AppVersion, type Download, fetchVersion, unreadable } from "./fetch-version";
 import { withinMemory } from "./memory-budget";
 import { type ReadVersion, storeVersions } from "./store-versions";
-import type { Earlier, IndexedFile, IndexedFiles } from "./tasks";
+import type { IndexedFile, IndexedFiles } from "./tasks";
 import { syncTasks } from "./tasks";
 
 /** A batch is one worker task. */
@@ -86,26 +86,6 @@ function withResults(downloads: Download[], { files }: IndexedFiles): ReadVersio
   }));
 }
 
-/** By app, for those with versions that are read again under other rules. */
-async function loadEarlier(runtime: Runtime, downloads: Download[]): Promise<Map<string, Earlier>> {
-  const { db } = runtime;
-  const earlier = new Map<string, Earlier>();
-  const rules = downloads.some(({ version }) => version.reread) ? (await adoptedRules(db))?.previous : undefined;
-  if (!rules) return earlier;
-  const files = downloads.filter(({ content }) => content instanceof Uint8Array);
-  const contents = await loadContents(
-    db,
-    files.map(({ version }) => version.id),
-  );
-  const released = [...releasedSecrets(runtime)];
-  for (const [appId, own] of groupBy(files, ({ app }) => app.id)) {
-    const stored = own.map(({ version }) => contents.get(version.id));
-    const bodies = await loadBodies(db, appId, [...new Set(stored.flatMap((content) => content?.ids ?? []))]);
-    earlier.set(appId, { rules, bodies, outputs: stored.map((content) => content?.outputs), released });
-  }
-  return earlier;
-}
-
 async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTask): Promise<void> {
   const { db } = runtime;
   const byApp = groupBy(downloads, ({ app }) => app.id);
@@ -114,28 +94,31 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
     db,
     [...byApp.values()].flatMap(([first]) => first?.version ?? []),
   );
-  const earlier = await loadEarlier(runtime, downloads);
+  const previousRules = downloads.some(({ version }) => version.reread)
+    ? (await adoptedRules(db))?.previous
+    : undefined;
   const rules = rulesId(runtime);
   const remainder = await maskAndStoreAll(
     runtime,
+    Part.versions,
     appIds,
-    (briefings) =>
-      run(
-        syncTasks.indexFiles,
-        briefings.map(({ appId, knowledge, secrets }) => {
-          const own = byApp.get(appId) ?? [];
-          const files = own.flatMap(({ content }) => (content instanceof Uint8Array ? [content] : []));
-          const passphrase = own[0] && sourceOf(runtime, own[0].app).settings.passphrase;
-          return {
-            files,
-            stored: manifests.get(appId) ?? new Uint8Array(),
-            passphrase,
-            knowledge,
-            secrets,
-            earlier: earlier.get(appId),
-          };
-        }),
-      ),
+    async (known) => {
+      const inputs = known.map((knowledge) => {
+        const own = byApp.get(knowledge.appId) ?? [];
+        const files = own.flatMap(({ content }) => (content instanceof Uint8Array ? [content] : []));
+        const passphrase = own[0] && sourceOf(runtime, own[0].app).settings.passphrase;
+        return {
+          files,
+          stored: manifests.get(knowledge.appId) ?? new Uint8Array(),
+          passphrase,
+          knowledge,
+          previousRules,
+        };
+      });
+      const results = await run(syncTasks.indexFiles, inputs);
+      for (const { relearned } of results) if (relearned) await noteRelearned(runtime, relearned);
+      return results;
+    },
     async (tx, results) => {
       const parts = results.flatMap(({ rows }, index) => rows.map((part) => ({ ...part, appId: appIds[index] ?? "" })));
       const read = results.flatMap((result, index) => withResults(byApp.get(appIds[index] ?? "") ?? [], result));
@@ -147,12 +130,12 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
         ),
         (tx: Transaction) => storeVersions(tx, rules, read),
       ];
-      if (steps.length > STEPS_PER_TRANSACTION) return { steps, checked: await scrubOrders(tx, appIds) };
+      if (steps.length > STEPS_PER_TRANSACTION) return { steps, admitted: await lockApps(tx, appIds) };
       for (const step of steps) await step(tx);
       return undefined;
     },
   );
-  if (remainder) for (const step of remainder.steps) await storeMore(db, remainder.checked, step);
+  if (remainder) for (const step of remainder.steps) await storeMore(db, remainder.admitted, step);
 }
 
 /** When a worker fails or runs out of memory, halving shows which file did it. */

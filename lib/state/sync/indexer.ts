@@ -1,11 +1,12 @@
 /** Works through the apps that are owed something. The queue is in the database, so it survives a restart. */
+
 import { and, asc, desc, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { apps, Work } from "@/lib/state/apps/tables";
-import { secretsToFollow } from "@/lib/state/masking/knowledge";
-import { spreadNewSecrets } from "@/lib/state/masking/spread";
+import { releaseSecrets } from "@/lib/state/masking/rules";
+import { spreadNewFacts } from "@/lib/state/masking/spread";
 import { advance } from "./advance";
 
 /** Apps are leased a shard at a time, which lets replicas share them and one transaction serve many. */
@@ -13,7 +14,7 @@ const SHARDS = 8;
 /** Shards at once: enough to keep downloads, workers and the database all busy. */
 const LANES = 3;
 const APPS_PER_STEP = 24;
-const SPREAD_EVERY_MS = 30_000;
+const SPREAD_EVERY_MS = 10_000;
 
 const shardOfApp = sql<number>`('x' || left(${apps.id}, 1))::bit(4)::int % ${sql.raw(String(SHARDS))}`;
 
@@ -42,27 +43,6 @@ async function stepShard(runtime: Runtime, shard: number): Promise<void> {
   );
 }
 
-/** Another replica finished these apps without the raw secrets that only this one holds, so they are scrubbed again. */
-async function followLeftoverSecrets(runtime: Runtime): Promise<void> {
-  const { db, leases } = runtime;
-  const waiting = [...secretsToFollow(runtime).keys()];
-  if (waiting.length === 0) return;
-  const finished = await db
-    .select({ id: apps.id, shard: shardOfApp })
-    .from(apps)
-    .where(and(among(apps.id, waiting), eq(apps.work, Work.none)));
-  for (const { id, shard } of finished) {
-    await leases.ifFree(`index ${shard}`, async () => {
-      const owed = await db
-        .update(apps)
-        .set({ scrubsWanted: sql`${apps.scrubsWanted} + 1`, work: sql`greatest(${apps.work}, ${Work.history})` })
-        .where(eq(apps.id, id))
-        .returning();
-      await advance(runtime, owed);
-    });
-  }
-}
-
 /** Returns when nothing is due, or all that is due is in other replicas' hands. */
 export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   const { db, leases } = runtime;
@@ -83,7 +63,8 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   }
 
   async function spread(): Promise<void> {
-    await leases.ifFree("spread", () => spreadNewSecrets(db));
+    await spreadNewFacts(runtime);
+    await releaseSecrets(runtime);
     spreadAt = Date.now();
   }
 
@@ -99,7 +80,6 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
     for (const { shard } of free.slice(0, LANES - running.size)) start(shard);
   }
 
-  await followLeftoverSecrets(runtime);
   try {
     while (!runtime.stopping.aborted) {
       if (running.size < LANES) await takeNext();

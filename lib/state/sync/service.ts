@@ -10,6 +10,7 @@ import { fingerprintOfApps, type Kept, nothingKept, whileUnchanged } from "@/lib
 import { hooksOf } from "@/lib/state/apps/hooks";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versions } from "@/lib/state/apps/tables";
+import { releaseIsDue } from "@/lib/state/masking/rules";
 import { hasWorkDue } from "./indexer";
 import type { SourceStatus, SyncStatus } from "./json";
 import { type SourceRow, sources } from "./tables";
@@ -78,7 +79,7 @@ export async function glanceAtSync(context: Context): Promise<SyncStatus> {
     .select({
       apps: sql<number>`(count(*) filter (where ${visible}))::int`,
       updates: sql<string | null>`${fingerprintOfApps} filter (where ${visible})`,
-      busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from known_secrets where not spread)`,
+      busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from facts where not spread) or ${releaseIsDue(runtime)}`,
       locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
         left join apps on apps.source_id = locks.source_id and apps.key = locks.key
         where ${can(actor, "view")} or ${visible})`,

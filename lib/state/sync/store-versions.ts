@@ -4,7 +4,8 @@ import type { Output } from "@/lib/core/terraform/model";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
-import { apps } from "@/lib/state/apps/tables";
+import { apps, Part } from "@/lib/state/apps/tables";
+import { orderScrubs } from "@/lib/state/masking/orders";
 import { publishOutputs } from "@/lib/state/masking/remote-outputs";
 import type { Download } from "./fetch-version";
 import type { IndexedFile } from "./tasks";
@@ -45,32 +46,33 @@ async function storeContents(tx: Transaction, rules: string, read: ReadVersion[]
         ]
       : [],
   );
-  // Under the same rules the stored form stays, as for instances: it may hold masks that only other files taught.
-  // Checks always stay, since the masks in their messages do not say where they came from.
+  // The masks in a check's message do not say where they came from, so any of the first release's may be a copy.
+  const stays = sql`(uncovers_copy(old.rules, old.outputs, excluded.outputs)
+    or (old.rules not like '%.%' and old.checks like '%(sensitive)%'))`;
   const stored = await tx.execute<{ id: string; outputs: string }>(sql`
     insert into version_contents as old (version_id, rules, manifest, outputs, checks)
     select id, ${rules}, decode(manifest, 'hex'), outputs, checks
     from ${columnsOf(rows, ["id", "manifest", "outputs", "checks"])} as given (id, manifest, outputs, checks)
-    on conflict (version_id) do update set manifest = excluded.manifest, rules = excluded.rules,
-      outputs = case when old.rules = excluded.rules then old.outputs else excluded.outputs end
+    on conflict (version_id) do update set manifest = excluded.manifest,
+      rules = case when ${stays} then old.rules else excluded.rules end,
+      outputs = case when ${stays} then old.outputs else excluded.outputs end,
+      checks = case when ${stays} then old.checks else excluded.checks end
     returning version_id as id, outputs`);
   const appOf = new Map(read.map(({ app, version }) => [version.id, app.id]));
   const outputs = stored.rows.flatMap((row) =>
     (JSON.parse(row.outputs) as Output[]).map((output) => ({ ...output, appId: appOf.get(row.id) ?? "" })),
   );
-  await publishOutputs(tx, outputs, read.some(({ version }) => version.reread) ? "replace" : "keep");
+  await publishOutputs(tx, outputs);
 }
 
 export async function storeVersions(tx: Transaction, rules: string, read: ReadVersion[]): Promise<void> {
   await storeHeaders(tx, read);
   await storeContents(tx, rules, read);
-  const reread = among(
-    apps.id,
-    read.flatMap(({ app, version }) => (version.reread ? [app.id] : [])),
-  );
+  // Its scrub reaches what is derived from the app, and versions whose files are gone.
+  await orderScrubs(tx, new Map(read.flatMap(({ app, version }) => (version.reread ? [[app.id, Part.versions]] : []))));
   await tx
     .update(apps)
-    .set({ stateId: newestReadable, updatedAt: sql`now()`, scrubsWanted: sql`${apps.scrubsWanted} + (${reread})::int` })
+    .set({ stateId: newestReadable, updatedAt: sql`now()` })
     .where(
       among(
         apps.id,

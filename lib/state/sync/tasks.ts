@@ -1,5 +1,5 @@
 import { type MaskedStates, maskStates } from "@/lib/core/secrets/mask-state";
-import type { Knowledge, MaskingRules, RawSecrets } from "@/lib/core/secrets/model";
+import type { Knowledge, MaskingRules } from "@/lib/core/secrets/model";
 import type { Check, Output } from "@/lib/core/terraform/model";
 import { readState } from "@/lib/core/terraform/read";
 import { isUnreadable, type UnreadableError } from "@/lib/core/terraform/unreadable";
@@ -8,11 +8,11 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { contentDigest } from "@/lib/state/apps/content-digest";
-import { type EncodedRows, encodeInstances, parseInstance } from "@/lib/state/apps/instance-rows";
+import { type EncodedRows, encodeInstances } from "@/lib/state/apps/instance-rows";
 import { packDigests, unpackDigests } from "@/lib/state/apps/manifest";
 import type { Version } from "@/lib/state/apps/tables";
-import { keepCopies, masksIn } from "@/lib/state/masking/keep-copies";
 import type { Masked } from "@/lib/state/masking/mask-and-store";
+import type { Relearned } from "@/lib/state/masking/rules";
 
 export interface IndexedFile {
   fields: Partial<Version>;
@@ -23,6 +23,7 @@ export interface IndexedFiles extends Masked {
   files: IndexedFile[];
   /** The instances that are not in `stored`. */
   rows: EncodedRows[];
+  relearned?: Relearned;
 }
 
 function storableOrNull(text: string | null | undefined): string | null {
@@ -42,27 +43,14 @@ function describeUnreadable({ code, message, envelope }: UnreadableError): Parti
   };
 }
 
-/** What an app's files were stored as, before the rules changed. */
-export interface Earlier {
-  rules: MaskingRules;
-  /** The JSON of their instances, by id. */
-  bodies: Map<string, string>;
-  /** For each file. */
-  outputs: (Output[] | undefined)[];
-  /** Digests that other files have shown to be secrets no longer. */
-  released: string[];
-}
-
 interface IndexInput {
   files: Uint8Array[];
   /** A neighbour's manifest: those instances need no masking again. */
   stored: Uint8Array;
   passphrase?: string;
   knowledge: Knowledge;
-  /** From the app's other versions. */
-  secrets: RawSecrets;
-  /** Given when the files are read again because the rules have changed. */
-  earlier?: Earlier;
+  /** Given when the files are read again and the config file's rules have changed. */
+  previousRules?: MaskingRules;
 }
 
 function describeState({ state, ids }: MaskedStates["states"][number]): IndexedFile {
@@ -82,7 +70,12 @@ function describeState({ state, ids }: MaskedStates["states"][number]): IndexedF
   };
 }
 
-function index({ files, stored, passphrase, knowledge, secrets, earlier }: IndexInput, tools: TaskTools): IndexedFiles {
+function relearned(former: MaskedStates, present: MaskedStates): Relearned {
+  const kept = new Set(present.secretDigests());
+  return { kept: [...kept], released: former.secretDigests().filter((digest) => !kept.has(digest)) };
+}
+
+function index({ files, stored, passphrase, knowledge, previousRules }: IndexInput, tools: TaskTools): IndexedFiles {
   const cache = files.length > 1 ? new Map() : undefined;
   const read = files.map((bytes) => {
     try {
@@ -93,24 +86,10 @@ function index({ files, stored, passphrase, knowledge, secrets, earlier }: Index
     }
   });
   const raws = read.flatMap((file) => (isUnreadable(file) ? [] : [file]));
-  const { states, lessons } = maskStates(raws, { ...tools, knowledge }, unpackDigests(stored), secrets);
-  const former =
-    earlier &&
-    maskStates(raws, { ...tools, rules: earlier.rules, knowledge: { paths: [], digests: [] } }, unpackDigests(stored));
-  const secret = new Set(lessons.learned.digests);
-  const released = former?.lessons.learned.digests.filter((digest) => !secret.has(digest));
-  if (earlier && former) {
-    const ownMasks = Array.from(masksIn(former.states), ([name]) => name);
-    const lifted = new Set([...ownMasks, ...(released ?? []), ...earlier.released]);
-    const outputs = earlier.outputs.filter((_, position) => !isUnreadable(read[position]));
-    for (const [position, { state }] of states.entries()) {
-      state.outputs = keepCopies(outputs[position], state.outputs, lifted);
-      state.instances = state.instances.map((instance) => {
-        const body = earlier.bodies.get(instance.id);
-        return body ? keepCopies(parseInstance(body), instance, lifted) : instance;
-      });
-    }
-  }
+  const under = (rules: MaskingRules): MaskedStates =>
+    maskStates(raws, { ...tools, rules, knowledge }, unpackDigests(stored));
+  const present = under(tools.rules);
+  const { states } = present;
   const described = states.map(describeState).values();
   return {
     files: files.map((bytes, position) => {
@@ -121,8 +100,8 @@ function index({ files, stored, passphrase, knowledge, secrets, earlier }: Index
       return { fields: { ...fields, contentDigest: contentDigest(tools.hasher, bytes) }, contents };
     }),
     rows: encodeInstances(states.flatMap(({ state }) => state.instances)),
-    lessons,
-    released,
+    lessons: present.lessons(),
+    relearned: previousRules && relearned(under(previousRules), present),
   };
 }
 

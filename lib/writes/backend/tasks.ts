@@ -1,6 +1,7 @@
 import { diffStates } from "@/lib/core/diff/states";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { maskStatePair } from "@/lib/core/secrets/mask-state";
+import { NO_KNOWLEDGE } from "@/lib/core/secrets/model";
 import { decodeBytes, type RawState, readState } from "@/lib/core/terraform/read";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import type { TaskTools } from "@/lib/platform/workers/task";
@@ -57,7 +58,7 @@ function summariseRefusedWrite(
     const after = readState(bytes, { passphrase });
     summary.resources = after.instances.length;
     const before = head?.length ? readState(head, { passphrase }) : { ...after, instances: [], outputs: [] };
-    const diff = diffStates(...maskStatePair(before, after, { ...tools, knowledge: { paths: [], digests: [] } }));
+    const diff = diffStates(...maskStatePair(before, after, { ...tools, knowledge: NO_KNOWLEDGE }));
     const real = diff.changes.filter(({ mode, bookkeeping }) => mode === "managed" && !bookkeeping);
     const groups = [...groupBy(real, ({ action, type, name }) => `${action} ${type}.${name}`).values()];
     const changes = groups.flatMap(([first, ...rest]) =>

@@ -1,0 +1,147 @@
+import { hash } from "node:crypto";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { FactTable } from "./fact-table";
+import { factOf } from "./facts";
+import { maskState } from "./mask-state";
+import { scrubStored } from "./scrub";
+import { addGrams, emptySketch, mayHold } from "./sketch";
+import { base64, contextWith, HIDDEN, hasher, knowing, lessonsOf, masked, OTHER_APP, show, stateOf } from "./testing";
+import { declareSecret, maskTyped } from "./typed";
+
+const marking = (secret: string, name = "s") => lessonsOf([{ attributes: { [name]: secret }, marks: [name] }]);
+const sketchOf = ({ grams }) => addGrams(emptySketch(grams.length), grams);
+
+/** The text is stored first, and the secret is learned later. Gives both that result and the other order's. */
+function bothOrders(text: string, secret: string, name?: string) {
+  const early = maskState(stateOf([{ attributes: { text } }]), contextWith());
+  const first = early.lessons();
+  const later = maskState(
+    stateOf([{ attributes: { [name ?? "s"]: secret }, marks: [name ?? "s"] }]),
+    knowing([first], OTHER_APP),
+  ).lessons();
+  const found = later.facts.some(({ probe }) => probe && mayHold(sketchOf(first), probe));
+  const known = knowing([first, later]);
+  const stored = { instances: early.state.instances, outputs: [], checks: [] };
+  const generated = first.facts.some(({ kind }) => kind === "generated");
+  return {
+    scrubbed: (found || generated ? scrubStored(stored, known).scrubbed : stored).instances[0].attributes.text,
+    fresh: masked([{ attributes: { text } }], known)[0].attributes.text,
+  };
+}
+
+describe("a secret from another file", () => {
+  const forms = [
+    (text) => text,
+    (text) => JSON.stringify({ a: [text] }),
+    encodeURIComponent,
+    base64,
+    (text) => `data ${base64(`\x01${text}`)} end`,
+    (text) => gzipSync(text).toString("base64"),
+    (text) => `0x ${Buffer.from(text).toString("hex")}`,
+  ];
+
+  test("is masked inside any text, the same whichever was read first", () => {
+    const secrets = fc.string({ minLength: 4, maxLength: 40 }).map((text) => `Q7${text}z!`);
+    const wraps = fc.array(fc.constantFrom(...forms), { maxLength: 2 });
+    fc.assert(
+      fc.property(secrets, fc.string(), fc.string(), wraps, (secret, before, after, steps) => {
+        const text = steps.reduce((inner, wrap) => wrap(inner), `say ${before}${secret}${after} now`);
+        const { scrubbed, fresh } = bothOrders(text, secret);
+        expect(scrubbed).toEqual(fresh);
+        if (steps.length < 2) expect(["secret", "partial"]).toContain(fresh.$);
+      }),
+      { seed: 5, numRuns: 300 },
+    );
+  });
+
+  test.each([
+    ["its hash", (secret) => `sum ${hash("sha256", secret)} -`, "plum-Orchard-4471"],
+    ["its hash in base64", (secret) => `sum ${hash("md5", secret, "base64")} -`, "plum-Orchard-4471"],
+    [
+      "an address whose password was masked already",
+      (secret) => `connect ${secret} now`,
+      "pg://app:Kq81-zzPw@h/db?pin=77120",
+    ],
+    [
+      "a password of which an assignment masked only the start",
+      (secret) => `run password=${secret} now`,
+      "ab&x=Kq81-zzPw",
+    ],
+    ["a short word", (secret) => `login ${secret} now`, "Tr0ub4d"],
+  ])("is scrubbed whole from %s", (_, around, secret) => {
+    const { scrubbed, fresh } = bothOrders(around(secret), secret);
+    expect(scrubbed).toEqual(fresh);
+    expect(fresh.text).toMatch(/^\w+ (password=)?⟦[^⟧]+⟧ (now|-)$/);
+  });
+
+  test("is known by hashes alone, and is not met by a sketch that lacks it", () => {
+    const stored = lessonsOf(
+      Array.from({ length: 200 }, (_, n) => ({ attributes: { note: `host-${n}.example/${n * 7919}` } })),
+    );
+    const tokens = Array.from({ length: 200 }, (_, n) => `k8s-aws-v1.${hash("sha256", String(n), "base64url")}`);
+    const facts = tokens.flatMap((token) => marking(token).facts);
+    expect(facts.filter(({ probe }) => mayHold(sketchOf(stored), probe))).toEqual([]);
+    expect(JSON.stringify(facts)).not.toContain("k8s-aws");
+  });
+
+  test("that an earlier release knew only by its digest is found as a word", () => {
+    const secret = "lost-M@adow-5820";
+    const known = knowing([{ paths: [], facts: [{ kind: "inherited", digest: hasher.text(secret), related: [] }] }]);
+    expect(show({ a: secret, b: `run --with=${secret} now` }, {}, known)).toEqual({
+      a: HIDDEN,
+      b: "run --with=(sensitive) now",
+    });
+  });
+});
+
+describe("a short or plain password", () => {
+  test.each(["Tr0ub4d", "sunflower", "123456789012", "P@ss1!"])("%s is followed as a word of its own", (password) => {
+    const attributes = {
+      script: `#!/bin/sh\n./setup ${password} --now\n./login root:${password}@db`,
+      document: JSON.stringify({ args: [password] }),
+      longer: `x${password}x and /opt/${password}/bin arn:aws:iam::${password}:root`,
+    };
+    expect(show(attributes, {}, knowing([marking(password, "password")], OTHER_APP))).toEqual({
+      script: "#!/bin/sh\n./setup (sensitive) --now\n./login root:(sensitive)@db",
+      document: '{"args":["(sensitive)"]}',
+      longer: attributes.longer,
+    });
+  });
+
+  test.each(["admin", "postgres", "true", "10.0.0.5", "t3.micro"])("%s is never followed", (password) => {
+    const attributes = { script: `run ${password} now`, alone: password };
+    expect(show(attributes, {}, knowing([marking(password, "password")]))).toEqual(attributes);
+  });
+
+  test("a marked word under no telling name is followed only in its own app, and a user name not at all", () => {
+    const attributes = { script: "run sunflower now", tag: "sunflower" };
+    expect(show(attributes, {}, knowing([marking("sunflower", "input")]))).toEqual({
+      ...attributes,
+      script: "run (sensitive) now",
+    });
+    expect(show(attributes, {}, knowing([marking("sunflower", "input")], OTHER_APP))).toEqual(attributes);
+    expect(show(attributes, {}, knowing([marking("sunflower", "username")]))).toEqual(attributes);
+  });
+});
+
+test("typed text loses known secrets and token shapes, and keeps prose and commit hashes", () => {
+  const known = knowing([marking("plum-Orchard-4471"), declareSecret("db.internal.example.com", contextWith())]);
+  const kept = `The token: expired, see ${hash("sha1", "commit")}.`;
+  const typed = [`Try plum-Orchard-4471 on db.internal.example.com, or a://u:Zq81pw@h.`, kept];
+  expect(maskTyped(typed, known).texts).toEqual(["Try (sensitive) on (sensitive), or a://u:(sensitive)@h.", kept]);
+});
+
+test("a view of the table keeps to what was there when it was taken, as the table grows", () => {
+  const table = new FactTable();
+  const digests = Array.from({ length: 2000 }, (_, n) => hasher.text(`secret-${n}`));
+  const views = digests.map((digest, n) => {
+    table.add(factOf("secret", `secret-${n}`, digest), "");
+    return structuredClone(table.view());
+  });
+  for (const at of [0, 100, 1999]) {
+    const reader = new FactTable(views[at]);
+    expect(digests.filter((digest) => reader.has("secret", digest, "")).length).toBe(at + 1);
+  }
+});
