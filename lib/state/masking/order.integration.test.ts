@@ -145,7 +145,7 @@ async function indexAfter(steps: Step[]) {
 }
 
 test("the index comes out the same in any order, with restarts anywhere", { timeout: 300_000 }, async () => {
-  const expected = await indexAfter([]);
+  const expected = await indexAfter(plans.map((_, plan) => ({ plan })));
   for (const shown of [`./agent ${PUBLIC_NAME} --now`, `"parent":"${ID}"`])
     expect(expected.lines.join()).toContain(shown);
   const steps: Step[] = [...reads, "restart", "spread", "spread", "spread", "scrub", "scrub"];
@@ -156,7 +156,7 @@ test("the index comes out the same in any order, with restarts anywhere", { time
       expect([...all, "Garden-63", "pin=77120"].filter((secret) => dump.includes(secret))).toEqual([]);
       expect(lines).toEqual(expected.lines);
     }),
-    { seed: 13, numRuns: 4, endOnFailure: true, examples: [[reads], [reads.toReversed()]] },
+    { seed: 13, numRuns: 5, endOnFailure: true, examples: [[reads], [reads.toReversed()]] },
   );
 });
 
