@@ -4,11 +4,11 @@
  */
 import { type Fact, type FactKind, factKinds, type Locator } from "./facts";
 
-/** A plain hash of a secret is looked up as if it were a fact of its own. */
-type Kind = FactKind | "hash";
-const KINDS = [...Object.keys(factKinds), "hash"] as Kind[];
+/** The digests that are related to a secret or an alias have entries of their own. */
+type Kind = FactKind | "hash" | "original";
+const KINDS = [...Object.keys(factKinds), "hash", "original"] as Kind[];
 
-/** The fields of an entry. A fact has one under its digest, one under its anchor, and one for each related digest. */
+/** The fields of an entry. A fact has one under its digest, then one for each related digest, and one under its anchor. */
 const [NEXT, KEY, KIND, SCOPE, OFFSET, LENGTH, DIGEST, FIELDS] = [0, 1, 2, 3, 4, 5, 6, 9];
 const MOST_ENTRIES_OF_A_FACT = 6;
 
@@ -20,12 +20,7 @@ export interface FactView {
   kinds: number;
 }
 
-export interface Candidate extends Omit<Locator, "anchor"> {
-  kind: FactKind;
-  digest: string;
-  /** For an alias. */
-  original?: string;
-}
+export type Candidate = Omit<Locator, "anchor"> & { kind: FactKind };
 
 function numbersOf(digest: string): number[] {
   const bytes = Buffer.from(digest, "base64url");
@@ -83,19 +78,24 @@ export class FactTable {
       this.link([0, key, KINDS.indexOf(as), scope, at?.offset ?? 0, at?.length ?? 0, ...numbers]);
     };
     append(kind, digest);
-    if (locator) append(kind, digest, locator);
-    for (const other of related) append(kind === "secret" ? "hash" : kind, other);
+    for (const other of related) append(kind === "secret" ? "hash" : "original", other);
+    // Tokens of one make can share a locator by the thousand, and one look serves them all.
+    const shared = ({ kind: other, offset, length }: Candidate): boolean =>
+      other === kind && offset === locator?.offset && length === locator.length;
+    if (locator && !this.candidates(locator.anchor, appId).some(shared)) append(kind, digest, locator);
     this.kinds |= 1 << KINDS.indexOf(kind);
   }
 
   has(kind: Kind, digest: string, appId: string): boolean {
-    const [first = 0, second, third] = numbersOf(digest);
-    const { fields } = this;
-    return this.entriesUnder(first, appId).some(
-      (at) =>
-        KINDS[fields[at + KIND] ?? 0] === kind &&
-        fields[at + DIGEST + 1] === second &&
-        fields[at + DIGEST + 2] === third,
+    return this.entryOf(kind, digest, appId) !== undefined;
+  }
+
+  /** The digest of the secret that this is an alias of. */
+  originalOf(digest: string): string | undefined {
+    const at = this.entryOf("alias", digest, "");
+    if (at === undefined) return undefined;
+    return Buffer.from(this.fields.buffer, this.fields.byteOffset + (at + FIELDS + DIGEST) * 4, 12).toString(
+      "base64url",
     );
   }
 
@@ -105,17 +105,26 @@ export class FactTable {
 
   candidates(anchor: number, appId: string): Candidate[] {
     const { fields } = this;
-    const digestAt = (at: number): string =>
-      Buffer.from(fields.buffer, fields.byteOffset + (at + DIGEST) * 4, 12).toString("base64url");
     return this.entriesUnder(anchor, appId).flatMap((at) => {
       const [kind, offset = 0, length] = [
         KINDS[fields[at + KIND] ?? 0] as FactKind,
         fields[at + OFFSET],
         fields[at + LENGTH],
       ];
-      const original = kind === "alias" ? digestAt(at + FIELDS) : undefined;
-      return length ? [{ kind, offset, length, digest: digestAt(at), original }] : [];
+      return length ? [{ kind, offset, length }] : [];
     });
+  }
+
+  private entryOf(kind: Kind, digest: string, appId: string): number | undefined {
+    if (this.entries === 0) return undefined;
+    const [first = 0, second, third] = numbersOf(digest);
+    const { fields } = this;
+    return this.entriesUnder(first, appId).find(
+      (at) =>
+        KINDS[fields[at + KIND] ?? 0] === kind &&
+        fields[at + DIGEST + 1] === second &&
+        fields[at + DIGEST + 2] === third,
+    );
   }
 
   private entriesUnder(key: number, appId: string): number[] {

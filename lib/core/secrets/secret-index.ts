@@ -82,9 +82,10 @@ export class SecretIndex implements CopyFinder {
       for (const candidate of this.candidates(anchor)) {
         const start = at + 1 - WINDOW - candidate.offset;
         const end = start + candidate.length;
-        if (start < 0 || end > text.length || !this.follows(candidate, end - start === text.length)) continue;
-        if (this.hasher.text(text.slice(start, end)) === candidate.digest) {
-          spans.push({ start, end, reason: "copy", digest: candidate.original });
+        if (start < 0 || end > text.length) continue;
+        const digest = this.hasher.text(text.slice(start, end));
+        if (this.follows(candidate.kind, digest, end - start === text.length)) {
+          spans.push({ start, end, reason: "copy", digest: known.originalOf(digest) });
           // Short secrets may overlap. Passing over a long one keeps repetitive text linear.
           resume = Math.max(resume, at + candidate.length - candidate.offset - 64);
         } else patience -= candidate.length;
@@ -128,7 +129,8 @@ export class SecretIndex implements CopyFinder {
     return [...this.known.candidates(anchor, this.appId), ...this.own.candidates(anchor, this.appId)];
   }
 
-  private follows({ kind, digest }: Candidate, whole: boolean): boolean {
+  private follows(kind: FactKind, digest: string, whole: boolean): boolean {
+    if (!this.has(kind, digest)) return false;
     if (kind === "secret" || kind === "alias") return digest !== this.ignoring;
     if (this.certainOnly) return false;
     // A whole value that looks generated is judged where it stands, since its name may show it to be harmless.

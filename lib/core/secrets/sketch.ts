@@ -150,6 +150,26 @@ export function addGrams(sketch: Sketch, grams: Int32Array): Sketch {
   return sketch;
 }
 
+/** Gives a test for any of these. A first sync puts thousands to each sketch, so most must fail at one bit. */
+export function anyOf(probes: readonly Probe[]): (sketch: Sketch) => boolean {
+  const ways = probes.flat();
+  if (ways.some((grams) => grams.length === 0)) return () => true;
+  const [firsts, lasts] = [
+    Int32Array.from(ways, (grams) => grams[0] ?? 0),
+    Int32Array.from(ways, (grams) => grams.at(-1) ?? 0),
+  ];
+  return (sketch) => {
+    const mask = sketch.length * 8 - 1;
+    for (let at = 0; at < ways.length; at++) {
+      const first = (firsts[at] ?? 0) & mask;
+      const last = (lasts[at] ?? 0) & mask;
+      const both = ((sketch[first >>> 3] ?? 0) >> (first & 7)) & ((sketch[last >>> 3] ?? 0) >> (last & 7)) & 1;
+      if (both && ways[at]?.every((gram) => holdsGram(sketch, gram))) return true;
+    }
+    return false;
+  };
+}
+
 export function mayHold(sketch: Sketch, probe: Probe): boolean {
-  return probe.some((grams) => grams.every((gram) => holdsGram(sketch, gram)));
+  return anyOf([probe])(sketch);
 }

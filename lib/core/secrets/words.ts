@@ -20,6 +20,7 @@ const COMMON = new Set(
 
 const RUNS = /[^\s"'`=,;\\]+/g;
 const PARTS = /[^:@<>()[\]{}|&]+/g;
+const PART_BREAK = /[:@<>()[\]{}|&]|\.$/;
 const ONE_RUN = new RegExp(`^${RUNS.source}$`);
 
 /** Mixes letters with digits or signs, so that even a whole value that equals it is no coincidence. */
@@ -45,6 +46,7 @@ export function wordsIn(text: string): { word: string; start: number }[] {
   for (const { 0: found, index } of text.matchAll(RUNS)) {
     if (found.length < SHORTEST_WORD || found.startsWith("arn:")) continue;
     add(found, index);
+    if (!PART_BREAK.test(found)) continue;
     if (found.endsWith(".")) add(found.slice(0, -1), index);
     const [user, host] = [found.indexOf(":", found.indexOf("://") + 2), found.lastIndexOf("@")];
     if (user >= 0 && user < host) add(found.slice(user + 1, host), index + user + 1);

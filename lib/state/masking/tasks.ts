@@ -1,7 +1,8 @@
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
 import { scrubStored } from "@/lib/core/secrets/scrub";
-import { mayHold, type Probe, type Sketch } from "@/lib/core/secrets/sketch";
+import type { Probe, Sketch } from "@/lib/core/secrets/sketch";
+import { anyOf } from "@/lib/core/secrets/sketch";
 import type { Check, Output } from "@/lib/core/terraform/model";
 import { defineTasks, type TaskTools } from "@/lib/platform/workers/task";
 import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/state/apps/instance-rows";
@@ -40,9 +41,8 @@ function probeSketches(input: {
   probes: { appId: string; probe: Probe }[];
 }): boolean[] {
   const byApp = groupBy(input.probes, ({ appId }) => appId);
-  return input.sketches.map(({ appId, bits }) =>
-    ["", appId].some((scope) => byApp.get(scope)?.some(({ probe }) => mayHold(bits, probe))),
-  );
+  const tests = new Map(Array.from(byApp, ([appId, own]) => [appId, anyOf(own.map(({ probe }) => probe))]));
+  return input.sketches.map(({ appId, bits }) => ["", appId].some((scope) => tests.get(scope)?.(bits)));
 }
 
 export const maskingTasks = defineTasks({ scrubIndexed, probeSketches });
