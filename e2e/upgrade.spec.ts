@@ -1,6 +1,8 @@
 /** What each release stored opens, whole, in this one. `scripts/release-sample.mjs` writes the samples. */
 import { createHmac } from "node:crypto";
 import { expect, type Page, test } from "@playwright/test";
+import pg from "pg";
+import { everythingStored } from "@/lib/state/masking/testing";
 import { listAll } from "./harness/observers";
 import { startReceiver } from "./harness/receiver";
 import { installAsLeft, installFromBackup } from "./harness/releases/install";
@@ -11,11 +13,29 @@ import { hasTools } from "./harness/tools";
 
 test.describe.configure({ mode: "parallel" });
 
-/** Later masking may hide a planted secret, so text that holds one may read otherwise. */
+/** A planted secret is masked by the upgrade, so text that held one reads otherwise. */
 function apartFromPlanted<T>(recorded: T, { planted }: Sample): T {
-  return JSON.parse(JSON.stringify(recorded), (_, part) =>
-    typeof part === "string" && planted.some(({ value }) => part.includes(value)) ? expect.any(String) : part,
-  );
+  const holdsOne = (part: unknown) => planted.some(({ value }) => JSON.stringify(part).includes(value));
+  const loosened = (key: string, part: unknown): unknown => {
+    if (typeof part !== "object" || part === null) return holdsOne(part) ? expect.any(String) : part;
+    if (!Array.isArray(part))
+      return Object.fromEntries(Object.entries(part).map(([name, child]) => [name, loosened(name, child)]));
+    // A value that the release masked on one side only was a row of its diff, though it had not changed.
+    if (key === "attributes" && holdsOne(part))
+      return expect.arrayContaining(part.filter((row) => !holdsOne(row)).map((row) => expect.objectContaining(row)));
+    return part.map((item) => loosened("", item));
+  };
+  return loosened("", recorded) as T;
+}
+
+function expectNonePlanted(text: string, { planted }: Sample) {
+  expect(planted.filter(({ value }) => text.includes(value)).map(({ what }) => what)).toEqual([]);
+}
+
+/** Audit entries cannot be rewritten, so those of the release are masked only as they are shown. */
+async function expectScrubbedDatabase(url: string, sample: Sample) {
+  const pool = new pg.Pool({ connectionString: url });
+  expectNonePlanted(await everythingStored({ pool }, ["audit_entries"]).finally(() => pool.end()), sample);
 }
 
 async function syncFully(house: Statehouse) {
@@ -29,6 +49,7 @@ async function expectRecordedAnswers(house: Statehouse, sample: Sample) {
   for (const [path, recorded] of Object.entries(apartFromPlanted(sample.answers, sample)))
     expect(answers[path], path).toMatchObject(recorded as Record<string, unknown>);
   for (const secret of sample.masked) expect(JSON.stringify(answers)).not.toContain(secret);
+  expectNonePlanted(JSON.stringify(answers), sample);
   return answers;
 }
 
@@ -133,6 +154,7 @@ for (const release of releases()) {
           const first = await test.step("a sync leaves all as the release answered it", async () => {
             await syncFully(house);
             await expectRecordedAudit(house, sample);
+            if (env.DATABASE_URL) await expectScrubbedDatabase(env.DATABASE_URL, sample);
             return expectRecordedAnswers(house, sample);
           });
           await test.step("a second start changes nothing", async () => {
