@@ -199,3 +199,14 @@ test("a file that was being masked while a secret was spread is masked again bef
   expect(overtaken).toBe(true);
   expect(await everythingStored(house.runtime)).not.toContain(secrets.inPlan);
 });
+
+test("an app whose source is no longer configured is scrubbed too", async () => {
+  const house = await startRuntime();
+  onTestFinished(() => house.close());
+  await house.store.put("former.tfstate", smallState(1, { vm: script(secrets.inPlan) }));
+  await house.sync();
+  await house.runtime.db.update(apps).set({ sourceId: "s3://former" });
+  await house.store.delete("former.tfstate");
+  await take({ plan: 0 }, house);
+  await expect.poll(() => everythingStored(house.runtime), { timeout: 60_000 }).not.toContain(secrets.inPlan);
+});

@@ -1,11 +1,12 @@
 /** Works through the apps that are owed something. The queue is in the database, so it survives a restart. */
 
-import { and, asc, desc, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { apps, Work } from "@/lib/state/apps/tables";
 import { releaseSecrets } from "@/lib/state/masking/rules";
+import { scrubApp } from "@/lib/state/masking/scrub-app";
 import { spreadNewFacts } from "@/lib/state/masking/spread";
 import { advance } from "./advance";
 
@@ -41,6 +42,20 @@ async function stepShard(runtime: Runtime, shard: number): Promise<void> {
     runtime,
     due.filter(({ work }) => work === due[0]?.work),
   );
+}
+
+/** An app whose source is no longer configured shows nowhere, but the database must not keep its secrets either. */
+async function scrubAppsOfFormerSources(runtime: Runtime): Promise<void> {
+  const { db, leases, sources } = runtime;
+  const former = not(
+    among(
+      apps.sourceId,
+      sources.map(({ id }) => id),
+    ),
+  );
+  const owed = and(gt(apps.work, Work.none), gt(apps.scrubParts, 0), former);
+  for (const { app, shard } of await db.select({ app: apps, shard: shardOfApp }).from(apps).where(owed))
+    await leases.ifFree(`index ${shard}`, () => scrubApp(runtime, app));
 }
 
 /** Returns when nothing is due, or all that is due is in other replicas' hands. */
@@ -94,5 +109,6 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   } finally {
     await Promise.all(running.values());
   }
+  await scrubAppsOfFormerSources(runtime);
   if (turns.size > 0) runtime.jobs.wake("estate");
 }
