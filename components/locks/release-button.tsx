@@ -44,7 +44,7 @@ export function ReleaseButton({ appId, appLabel, lockId, who }: ReleaseButtonPro
             It is released only if its id is still <code className="text-xs">{lockId}</code>.
           </p>
         )}
-        <Field label="Reason" hint="Kept in the audit log.">
+        <Field label="Reason" hint="Shown in the audit log. Known secrets in it are masked.">
           <Textarea
             rows={2}
             maxLength={2000}

@@ -24,7 +24,7 @@ export function ReasonForm({ verb, onSubmit }: ReasonFormProps): ReactNode {
         void run(reason);
       }}
     >
-      <Field label="Reason" hint="The audit log keeps it for good, with your name. Put no secret in it.">
+      <Field label="Reason" hint="The audit log shows it, with your name. Known secrets in it are masked.">
         <Input required maxLength={1000} value={reason} onChange={(event) => setReason(event.target.value)} />
       </Field>
       {error && <Callout tone="danger">{error}</Callout>}

@@ -1,7 +1,7 @@
 "use client";
 
 import { Pencil } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Avatar } from "@/components/ui/avatar";
 import { Button } from "@/components/ui/button";
 import { Markdown } from "@/components/ui/markdown";
@@ -9,6 +9,7 @@ import { Time } from "@/components/ui/time";
 import type { EarlierBody, ShownComment } from "@/lib/review/plans/review-model";
 import { Composer } from "./composer";
 import { useDraft, writeDraft } from "./drafts";
+import { MaskedNotice, RedactButton, Redacted } from "./redaction";
 import { useReview } from "./review-context";
 
 function EditHistory({ earlier }: { earlier: EarlierBody[] }): ReactNode {
@@ -28,14 +29,21 @@ function EditHistory({ earlier }: { earlier: EarlierBody[] }): ReactNode {
 
 export function Comment({ comment }: { comment: ShownComment }): ReactNode {
   const { reader, reading, send, draftName } = useReview();
-  const { id, author, body, earlier, revision } = comment;
+  const { id, author, body, earlier, revision, redacted } = comment;
+  const isOwn = author.id === reader.id;
   const slot = `edit ${id}`;
   const [opened, setOpened] = useState(false);
   const [showsHistory, setShowsHistory] = useState(false);
-  const editing = useDraft(draftName(slot)) !== "" || opened;
+  const draft = draftName(slot);
+  const editing = (useDraft(draft) !== "" || opened) && !redacted;
+
+  // An edit that was begun holds a copy of the text.
+  useEffect(() => {
+    if (redacted) writeDraft(draft, "");
+  }, [redacted, draft]);
 
   function edit(): void {
-    writeDraft(draftName(slot), body);
+    writeDraft(draft, body);
     setOpened(true);
   }
 
@@ -59,10 +67,15 @@ export function Comment({ comment }: { comment: ShownComment }): ReactNode {
               edited
             </button>
           )}
-          {author.id === reader.id && reader.canComment && !editing && (
-            <Button variant="ghost" size="icon" aria-label="Edit comment" className="ml-auto" onClick={edit}>
-              <Pencil />
-            </Button>
+          {!redacted && !editing && (
+            <span className="ml-auto flex">
+              {isOwn && reader.canComment && (
+                <Button variant="ghost" size="icon" aria-label="Edit comment" title="Edit" onClick={edit}>
+                  <Pencil />
+                </Button>
+              )}
+              {(isOwn || reader.isAdmin) && <RedactButton kind="comment" path={`/comments/${id}`} />}
+            </span>
           )}
         </div>
         {editing ? (
@@ -74,9 +87,11 @@ export function Comment({ comment }: { comment: ShownComment }): ReactNode {
             onClose={() => setOpened(false)}
           />
         ) : (
-          <Markdown>{body}</Markdown>
+          !redacted && <Markdown>{body}</Markdown>
         )}
-        {showsHistory && <EditHistory earlier={earlier} />}
+        {redacted && <Redacted redaction={redacted} />}
+        {isOwn && !editing && <MaskedNotice texts={[body]} />}
+        {showsHistory && !redacted && <EditHistory earlier={earlier} />}
       </div>
     </div>
   );

@@ -24,10 +24,10 @@ import { Time } from "@/components/ui/time";
 import { diffLink } from "@/lib/core/diff-view/query";
 import { plural } from "@/lib/core/text/words";
 import { planPath } from "@/lib/review/plans/links";
-import type { Thread } from "@/lib/review/plans/review-model";
-import type { TimelineEntry } from "@/lib/review/plans/timeline";
+import type { Thread, TimelineEntry } from "@/lib/review/plans/review-model";
 import { Composer } from "./composer";
 import { NewThread } from "./new-thread";
+import { MaskedNotice, RedactButton, Redacted } from "./redaction";
 import { useReview } from "./review-context";
 import { anchorText, ThreadCard } from "./thread-card";
 import type { NewThreads, Spot } from "./use-new-threads";
@@ -59,20 +59,27 @@ function Entry({ kind, children }: { kind: keyof typeof looks; children: ReactNo
   );
 }
 
-function Happening({ entry: { kind, actor, text, href, at, body } }: { entry: TimelineEntry }): ReactNode {
+function Happening({ entry }: { entry: TimelineEntry }): ReactNode {
+  const { id, kind, actor, text, href, at, body, canRedact, redacted } = entry;
+  const isEdit = kind === "edit";
   return (
     <Entry kind={kind}>
-      <p>
-        {actor && <strong className="font-semibold text-fg">{actor} </strong>}
-        {text}{" "}
-        {href && (
-          <Link href={href} className="link mr-1">
-            {kind === "revision" ? "See what changed" : "Details"}
-          </Link>
-        )}{" "}
-        <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />
-      </p>
+      <div className="flex items-start justify-between gap-2">
+        <p>
+          {actor && <strong className="font-semibold text-fg">{actor} </strong>}
+          {text}{" "}
+          {href && (
+            <Link href={href} className="link mr-1">
+              {kind === "revision" ? "See what changed" : "Details"}
+            </Link>
+          )}{" "}
+          <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />
+        </p>
+        {canRedact && <RedactButton kind={isEdit ? "earlier title" : "note"} path={`/timeline/${id}`} />}
+      </div>
       {body && <Markdown className="rounded-lg border bg-surface px-3 py-2 text-fg">{body}</Markdown>}
+      {body && canRedact && <MaskedNotice texts={[body]} />}
+      {redacted && <Redacted what={isEdit ? "Earlier title" : "Note"} redaction={redacted} />}
     </Entry>
   );
 }

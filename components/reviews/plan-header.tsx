@@ -5,16 +5,18 @@ import type { ReactNode } from "react";
 import { PlanStatusBadge } from "@/components/plans/plan-status";
 import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
+import { HIDDEN_TEXT } from "@/lib/core/terraform/value";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { PlanMenu } from "./plan-menu";
 import { useReview } from "./review-context";
 import { RevisionPicker } from "./revision-bar";
 
+/** An address with a masked part leads nowhere. */
 function Fact({ Icon, href, children }: { Icon: LucideIcon; href?: string; children: ReactNode }): ReactNode {
   return (
     <span className="flex min-w-0 items-center gap-1">
       <Icon aria-hidden className="size-3.5 shrink-0" />
-      {href ? (
+      {href && !href.includes(HIDDEN_TEXT) ? (
         <a href={href} rel="noopener noreferrer nofollow" className="link">
           {children}
         </a>

@@ -6,6 +6,7 @@ import { Markdown } from "@/components/ui/markdown";
 import type { ReviewScreen } from "@/lib/review/plans/screen";
 import { Conversation } from "./conversation";
 import { PlanHeader } from "./plan-header";
+import { MaskedNotice } from "./redaction";
 import { ReviewBar } from "./review-bar";
 import { ReviewContext, useReview } from "./review-context";
 import { ReadingNotices } from "./revision-bar";
@@ -37,7 +38,7 @@ function Description({ text }: { text: string }): ReactNode {
 }
 
 function Body({ screen, children }: ScreenProps): ReactNode {
-  const { plan, reading, draftName } = useReview();
+  const { plan, reader, reading, draftName } = useReview();
   const viewed = useViewed(plan.id, reading.revision, screen.viewed);
   const newThreads = useNewThreads(draftName(NEW_THREAD));
   const annotations = useAnnotations(viewed, newThreads);
@@ -46,6 +47,12 @@ function Body({ screen, children }: ScreenProps): ReactNode {
       <PlanHeader />
       <div className="-mt-1 -mb-16 space-y-4">
         <Description text={plan.description} />
+        {reader.canSubmit && (
+          <MaskedNotice
+            where="in this plan's title, description or links"
+            texts={[plan.title, plan.description, plan.ref, plan.commit, plan.pullRequest, plan.ciUrl]}
+          />
+        )}
         <StandingPanel />
         <ReadingNotices />
         {children}

@@ -80,7 +80,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
           The preview now starts from the new head.
         </Callout>
       )}
-      <Field label="Reason" hint="Kept in the history and the audit log.">
+      <Field label="Reason" hint="Shown in the history and the audit log. Known secrets in it are masked.">
         <Textarea
           rows={2}
           maxLength={2000}

@@ -1,10 +1,11 @@
 import { desc, sql } from "drizzle-orm";
+import type { Typed } from "@/lib/core/secrets/typed";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { inBatches, storable } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
 import { hashEntry } from "./chain";
-import { type AuditEntry, auditEntries, type Outcome } from "./tables";
+import { type AuditEntry, auditEntries, auditTexts, type EntryTexts, type Outcome } from "./tables";
 
 export interface AuditedApp {
   id: string;
@@ -15,13 +16,15 @@ export interface AuditedApp {
 export interface AuditEvent {
   /** `noun.verb`, such as `plan.approve`. The noun is the kind that the audit page filters by. */
   action: string;
-  /** The sentence after the actor's name: "approved {subject} for {app}". Users' text belongs in `subject` or `details`. */
+  /** The sentence after the actor's name: "approved {subject} for {app}". Names belong in `subject` or `details`. */
   phrase: string;
   outcome?: Outcome;
   app?: AuditedApp;
   subject?: { label: string; href?: string };
   /** Never an attribute value. */
   details?: Record<string, string | number | boolean | null | undefined>;
+  /** What someone typed. An entry can never be changed, so this is kept beside it. */
+  texts?: Typed<EntryTexts>;
 }
 
 const CHAIN_LOCK = 7_002;
@@ -69,6 +72,10 @@ export async function recordAudit(
     previous = { seq: entry.seq, hash: hashEntry(previous.hash, entry) };
     return { ...entry, hash: previous.hash };
   });
+  const beside = [events]
+    .flat()
+    .flatMap(({ app, texts }, index) => (texts ? [{ seq: (last?.seq ?? 0) + 1 + index, appId: app?.id, texts }] : []));
+  if (beside.length > 0) await tx.insert(auditTexts).values(beside);
   for (const batch of inBatches(entries, 500)) {
     // One array for each column, as a first sync records thousands at a time.
     await tx.execute(sql`

@@ -1,5 +1,6 @@
 import { bigint, pgTable, text } from "drizzle-orm/pg-core";
-import { instant } from "@/lib/platform/db/columns";
+import type { Typed } from "@/lib/core/secrets/typed";
+import { instant, jsonText } from "@/lib/platform/db/columns";
 
 export const outcomes = ["ok", "refused", "failed"] as const;
 export type Outcome = (typeof outcomes)[number];
@@ -26,3 +27,16 @@ export const auditEntries = pgTable("audit_entries", {
 });
 
 export type AuditEntry = typeof auditEntries.$inferSelect;
+
+/** Shown in place of an entry's subject, and among its details. */
+export interface EntryTexts {
+  subject?: string;
+  details?: Record<string, string>;
+}
+
+/** Typed text that has no other home. It is outside the chain, so that a scrub can change it. */
+export const auditTexts = pgTable("audit_texts", {
+  seq: bigint("seq", { mode: "number" }).primaryKey(),
+  appId: text("app_id"),
+  texts: jsonText<Typed<EntryTexts>>("texts").notNull(),
+});

@@ -3,6 +3,7 @@ import { streamedAttachment } from "@/lib/platform/http/attachment";
 import { type CsvCell, csvResponse } from "@/lib/platform/http/csv";
 import { entryJson } from "./json";
 import type { Change } from "./report-query";
+import type { ShownEntry } from "./shown";
 
 const entryColumns = [
   "seq",
@@ -57,11 +58,17 @@ function changeRow(change: Change): CsvCell[] {
   return changeColumns.map((column) => cells[column]);
 }
 
-export function auditFile(entries: AsyncIterable<AuditEntry>, format: "csv" | "jsonl"): Response {
+/** Holds every hashed field as it was recorded, so that an export can be checked without Statehouse. */
+function entryLine(entry: ShownEntry): string {
+  const { sentence, subject, details } = entryJson(entry);
+  const line = { ...entryJson(entry.recorded), sentence, shown: { subject, details }, masked: entry.masked };
+  return `${JSON.stringify(line)}\n`;
+}
+
+export function auditFile(entries: AsyncIterable<ShownEntry>, format: "csv" | "jsonl"): Response {
   const filename = `audit-${new Date().toISOString().slice(0, 10)}.${format}`;
   if (format === "csv") return csvResponse(filename, entryColumns, mapped(entries, entryRow));
-  const lines = mapped(entries, (entry) => `${JSON.stringify(entryJson(entry))}\n`);
-  return streamedAttachment(filename, "application/x-ndjson; charset=utf-8", lines);
+  return streamedAttachment(filename, "application/x-ndjson; charset=utf-8", mapped(entries, entryLine));
 }
 
 export function reportFile(changes: AsyncIterable<Change>, { from, to }: { from: string; to: string }): Response {

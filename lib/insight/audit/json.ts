@@ -25,7 +25,6 @@ export const entrySchema = z.object({
 
 export type EntryJson = z.infer<typeof entrySchema>;
 
-/** Holds every hashed field, so that an export can be checked without Statehouse. */
 export function entryJson(entry: AuditEntry): EntryJson {
   return {
     seq: entry.seq,

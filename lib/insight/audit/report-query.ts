@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { versionReviews } from "@/lib/review/attribution/tables";
+import { plans } from "@/lib/review/plans/tables";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, ownWrites, versions, Work } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
@@ -102,12 +103,14 @@ export async function selectChanges(
       app: { id: apps.id, key: apps.key, name: apps.name },
       version: { status: versions.status, serial: versions.serial, summary: versions.summary, writer: versions.writer },
       review: versionReviews,
+      title: plans.title,
       own: { actorName: ownWrites.actorName, reason: ownWrites.reason },
     })
     .from(writtenIn({ ...scope, from: after?.storedAt ?? scope.from }))
     .innerJoin(apps, isApp)
     .leftJoin(versions, sql`${versions.id} = written.id`)
     .leftJoin(versionReviews, isReviewed)
+    .leftJoin(plans, eq(plans.id, versionReviews.planId))
     .leftJoin(ownWrites, isOwnWrite)
     .where(
       and(
@@ -118,7 +121,7 @@ export async function selectChanges(
     .orderBy(...order, asc(sql`written.id`))
     .offset("offset" in start ? start.offset : 0)
     .limit(limit);
-  return rows.map(({ versionId, storedAt, outcome, app, version, review, own }) => ({
+  return rows.map(({ versionId, storedAt, outcome, app, version, review, title, own }) => ({
     storedAt: storedAt.toISOString(),
     app: app.key,
     appId: app.id,
@@ -133,7 +136,7 @@ export async function selectChanges(
       : null,
     planId: review?.planId ?? null,
     revision: review?.revision ?? null,
-    planTitle: review?.planTitle ?? null,
+    planTitle: title ?? review?.planTitle ?? null,
     planAuthor: review?.planAuthor ?? null,
     approvers: review?.approvers ?? [],
     aroundGate: review?.aroundGate ?? false,

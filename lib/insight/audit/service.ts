@@ -1,14 +1,14 @@
 import type { SQL } from "drizzle-orm";
 import * as z from "zod";
 import { auditedAlone, withResult } from "@/lib/access/acts/audited";
-import { authorizeList, perform } from "@/lib/access/acts/authorize";
+import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
 import { type AuditEntry, auditEntries } from "@/lib/access/audit/tables";
 import { type Verdict, verifyChain } from "@/lib/access/audit/verify";
 import { can } from "@/lib/core/permissions/access";
-import type { Queryable } from "@/lib/platform/db/database";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { AuditFilter } from "./filter";
 import {
   entriesBefore,
@@ -20,40 +20,46 @@ import {
   newestFirst,
 } from "./queries";
 import { actorLabel, loggedAppLabel } from "./sentence";
+import { type ShownEntry, showEntries } from "./shown";
 
 const EXPORT_BATCH = 1000;
 const RECENT_FOR_CHOICES = 5000;
 
 const position = z.tuple([z.int().min(0).max(Date.parse("9999-12-31")), z.int()]);
 
-export async function listAudit(context: Context, query: AuditFilter & PageQuery): Promise<Page<AuditEntry>> {
+export async function listAudit(context: Context, query: AuditFilter & PageQuery): Promise<Page<ShownEntry>> {
   await authorizeList(context, "the audit log");
   const cursor = decodeCursor(query.cursor, position);
   const before = cursor && { at: new Date(cursor[0]), seq: cursor[1] };
   const rows = await entriesBefore(context.runtime.db, await matching(context, query), before, query.limit + 1);
-  return toPage(rows, query.limit, ({ at, seq }) => [at.getTime(), seq]);
+  return toPage(await showEntries(context.runtime, rows), query.limit, ({ at, seq }) => [at.getTime(), seq]);
 }
 
-async function* everyEntry(db: Queryable, condition: SQL | undefined): AsyncGenerator<AuditEntry> {
+async function* everyEntry(runtime: Runtime, condition: SQL | undefined, exact: boolean): AsyncGenerator<ShownEntry> {
   let batch: AuditEntry[] = [];
   do {
-    batch = await entriesBefore(db, condition, batch.at(-1), EXPORT_BATCH);
-    yield* batch;
+    batch = await entriesBefore(runtime.db, condition, batch.at(-1), EXPORT_BATCH);
+    for (const [index, entry] of (await showEntries(runtime, batch)).entries())
+      yield exact ? { ...entry, recorded: batch[index] as AuditEntry, masked: false } : entry;
   } while (batch.length === EXPORT_BATCH);
 }
 
-/** Audited before the first entry is read. */
+/** Audited before the first entry is read. `exact` leaves in `recorded` any secret that an entry itself holds. */
 export async function exportAudit(
   context: Context,
   filter: AuditFilter,
   format: string,
-): Promise<AsyncGenerator<AuditEntry>> {
-  const { db } = context.runtime;
+  exact = false,
+): Promise<AsyncGenerator<ShownEntry>> {
   const action = "audit.export";
-  return perform(context, { permission: "view", action, attempt: "export the audit log", app: "any" }, async () => {
+  const what = `the audit log${exact ? ", unmasked" : ""}`;
+  const act: Act = exact
+    ? { permission: "reveal", action, attempt: `export ${what}` }
+    : { permission: "view", action, attempt: `export ${what}`, app: "any" };
+  return perform(context, act, async () => {
     const condition = await matching(context, filter);
-    const event = { action, phrase: "exported the audit log", details: { format, ...filter } };
-    return withResult(await auditedAlone(context, event), everyEntry(db, condition));
+    const event = { action, phrase: `exported ${what}`, details: { format, ...filter } };
+    return withResult(await auditedAlone(context, event), everyEntry(context.runtime, condition, exact));
   });
 }
 

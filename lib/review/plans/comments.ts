@@ -7,6 +7,7 @@ import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId, randomId } from "@/lib/platform/runtime/ids";
+import { storeTyped } from "@/lib/state/masking/typed-text";
 import { about } from "./acts";
 import { anchorIn } from "./anchors";
 import { shownDiff } from "./compare";
@@ -57,7 +58,7 @@ function noSuchComment(): ServiceError {
   return new ServiceError("not-found", "This plan has no such comment. GET its /comments to list them.");
 }
 
-async function findComment(tx: Transaction, planId: string, id: string): Promise<CommentRow> {
+export async function findComment(tx: Transaction, planId: string, id: string): Promise<CommentRow> {
   const [row] = await tx
     .select()
     .from(comments)
@@ -66,7 +67,7 @@ async function findComment(tx: Transaction, planId: string, id: string): Promise
   return row;
 }
 
-async function listedComment(context: Context, detail: PlanDetail, id: string): Promise<ListedComment> {
+export async function listedComment(context: Context, detail: PlanDetail, id: string): Promise<ListedComment> {
   const comment = (await commentsOf(context, detail)).find((listed) => listed.id === id);
   if (!comment) throw noSuchComment();
   return comment;
@@ -82,15 +83,17 @@ export async function addComment(context: Context, planId: string, input: NewCom
   const detail = await getPlan(context, planId);
   const act = { ...about(detail), action: "plan.comment" };
   return perform(context, { ...act, permission: "comment", attempt: "comment on {subject} for {app}" }, async () => {
-    const { body, address, path, replyTo, since, draftId } = input;
+    const { address, path, replyTo, since, draftId } = input;
     if (path?.length && !address) throw new ServiceError("invalid", "path: give the resource's `address` with it.");
     const { revision } = await loadRevision(runtime.db, planId, input.revision ?? detail.plan.revision);
-    const anchor =
+    const spot =
       address && !replyTo
         ? anchorIn(await shownDiff(context, planId, { revision, since }), address, path ?? undefined)
         : null;
-    const id = draftId ? derivedId(planId, actor.id, draftId, body) : randomId();
-    const done = await runtime.db.transaction(async (tx) => {
+    // Keyed, or the id would let a guess at a masked or redacted body be checked.
+    const id = draftId ? derivedId(planId, actor.id, draftId, runtime.hasher.text(input.body)) : randomId();
+    const typed = { body: input.body, anchor: spot };
+    const done = await storeTyped(runtime, detail.app.id, typed, async (tx, { body, anchor }) => {
       await touchPlan(tx, planId);
       const threadId = replyTo ? (await findComment(tx, planId, replyTo)).threadId : id;
       const author = { authorId: actor.id, authorName: actor.displayName, authorEmail: actor.name };
@@ -108,15 +111,17 @@ export async function addComment(context: Context, planId: string, input: NewCom
 }
 
 /** Only by whoever wrote it. What it said before stays readable. */
-export async function editComment(context: Context, planId: string, id: string, body: string): Promise<ListedComment> {
+export async function editComment(context: Context, planId: string, id: string, text: string): Promise<ListedComment> {
   const detail = await getPlan(context, planId);
   const act = { ...about(detail), action: "plan.comment-edit" };
   await perform(context, { ...act, permission: "comment", attempt: "edit a comment on {subject} for {app}" }, () =>
-    context.runtime.db.transaction(async (tx) => {
+    storeTyped(context.runtime, detail.app.id, text, async (tx, body) => {
       await touchPlan(tx, planId);
       const old = await findComment(tx, planId, id);
       if (old.authorId !== context.actor.id)
         throw new ServiceError("forbidden", "Only the person who wrote a comment can edit it. Reply to it instead.");
+      if (old.redaction)
+        throw new ServiceError("conflict", "This comment has been redacted. Write a new one.", "redacted");
       if (old.body === body) return nothingDone();
       const earlier = [...old.earlier, { body: old.body, replacedAt: new Date().toISOString() }];
       await tx.update(comments).set({ body, earlier }).where(eq(comments.id, id));

@@ -4,11 +4,13 @@ import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { storeTyped } from "@/lib/state/masking/typed-text";
 import { about } from "./acts";
 import { planDescription, planTitle } from "./meta";
 import { getPlan } from "./service";
 import { loadPlanDetail, lockPlan, type PlanDetail } from "./store";
 import { addPlanEvent, plans } from "./tables";
+import { titleChange } from "./titles";
 
 export async function setPlanClosed(context: Context, planId: string, closed: boolean): Promise<PlanDetail> {
   const [verb, done] = closed ? (["close", "closed"] as const) : (["reopen", "reopened"] as const);
@@ -36,12 +38,12 @@ export const planEdit = z.object({ title: planTitle.optional(), description: pla
 export async function editPlan(context: Context, planId: string, edit: z.infer<typeof planEdit>): Promise<PlanDetail> {
   const act = { ...about(await getPlan(context, planId)), action: "plan.edit" };
   return perform(context, { ...act, permission: "plan:submit", attempt: "edit {subject} for {app}" }, () =>
-    context.runtime.db.transaction(async (tx) => {
+    storeTyped(context.runtime, act.app.id, edit, async (tx, typed) => {
       const before = await lockPlan(tx, context.runtime, planId);
       const { plan } = before;
-      const { title = plan.title, description = plan.description } = edit;
+      const { title = plan.title, description = plan.description } = typed;
       const edits = [
-        title !== plan.title && `changed the title from “${plan.title}”`,
+        title !== plan.title && titleChange(plan.title),
         description !== plan.description && "edited the description",
       ].filter(Boolean);
       if (edits.length === 0) return nothingDone(before);
@@ -53,7 +55,7 @@ export async function editPlan(context: Context, planId: string, edit: z.infer<t
         text: `${edits.join(" and ")}.`,
       });
       const after = await loadPlanDetail(tx, context.runtime, planId);
-      return audited(tx, context, { ...act, ...about(after), phrase: "edited {subject} for {app}" }, after);
+      return audited(tx, context, { ...act, phrase: "edited {subject} for {app}" }, after);
     }),
   );
 }

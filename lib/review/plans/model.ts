@@ -23,8 +23,18 @@ export type BaseKind = "assumed" | "confirmed" | "mismatch";
 
 export type FindingCounts = Record<Finding["severity"], number>;
 
-export type PlanEventKind =
-  "revision" | "withdraw" | "edit" | "close" | "reopen" | "apply-started" | "applied" | "apply-failed" | "note";
+export const planEventKinds = [
+  "revision",
+  "withdraw",
+  "edit",
+  "close",
+  "reopen",
+  "apply-started",
+  "applied",
+  "apply-failed",
+  "note",
+] as const;
+export type PlanEventKind = (typeof planEventKinds)[number];
 
 export const inboxViews = ["waiting", "mine", "active", "applied", "all"] as const;
 export type InboxView = (typeof inboxViews)[number];

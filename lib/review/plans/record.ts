@@ -4,6 +4,7 @@ import { and, desc, eq, isNull, or } from "drizzle-orm";
 import { type Audited, audited } from "@/lib/access/acts/audited";
 import { users } from "@/lib/access/auth/tables";
 import { notify } from "@/lib/access/notifications/queue";
+import { NO_TEXT, type Typed } from "@/lib/core/secrets/typed";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed } from "@/lib/core/text/words";
 import type { Transaction } from "@/lib/platform/db/database";
@@ -18,12 +19,19 @@ import type { PlanMeta } from "./meta";
 import { loadPlanDetail, lockPlan, type PlanDetail, spendApprovals } from "./store";
 import { addPlanEvent, type PlanRow, planRevisions, plans, type Revision } from "./tables";
 import type { PreparedPlan } from "./tasks";
+import { titleChange } from "./titles";
+
+export interface UploadTexts
+  extends Pick<PlanMeta, "title" | "description" | "ref" | "commit" | "pullRequest" | "ciUrl"> {
+  defaultTitle: string;
+}
 
 export interface Upload {
   app: App;
   /** Without it, the ref decides whether this is a new plan. */
   planId?: string;
-  meta: PlanMeta;
+  meta: Pick<PlanMeta, "author" | "sha256">;
+  texts: Typed<UploadTexts>;
   fields: PreparedPlan["fields"] & Base;
 }
 
@@ -43,15 +51,15 @@ export function requireRevisable(plan: PlanRow): void {
 async function planToRevise(
   tx: Transaction,
   { runtime }: Context,
-  { app, planId, meta }: Upload,
+  { app, planId, texts }: Upload,
 ): Promise<PlanDetail | undefined> {
   if (planId) return lockPlan(tx, runtime, planId);
-  if (!meta.ref) return undefined;
+  if (!texts.ref) return undefined;
   const unfinished = and(isNull(plans.closedAt), or(isNull(plans.applyState), eq(plans.applyState, "failed")));
   const [found] = await tx
     .select({ id: plans.id })
     .from(plans)
-    .where(and(eq(plans.appId, app.id), eq(plans.ref, meta.ref), unfinished))
+    .where(and(eq(plans.appId, app.id), eq(plans.ref, texts.ref), unfinished))
     .orderBy(desc(plans.createdAt))
     .limit(1)
     .for("update");
@@ -103,10 +111,11 @@ function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, dif
 }
 
 async function writePlan(tx: Transaction, context: Context, upload: Upload, old?: PlanRow): Promise<PlanRow> {
-  const { title, description, author, ref, commit = null, pullRequest, ciUrl = null } = upload.meta;
+  const { title, description, ref, commit = null, pullRequest, ciUrl = null, defaultTitle } = upload.texts;
+  const { author } = upload.meta;
   const fields = {
-    title: title ?? old?.title ?? ref ?? `Plan for ${appLabel(upload.app)}`,
-    description: description ?? old?.description ?? "",
+    title: title ?? old?.title ?? ref ?? defaultTitle,
+    description: description ?? old?.description ?? NO_TEXT,
     authors: [...new Set([...(old?.authors ?? []), ...(await authorsOf(tx, context, author))])],
     ref: ref ?? old?.ref,
     pullRequest: pullRequest ?? old?.pullRequest,
@@ -150,6 +159,11 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     fileSha256: meta.sha256,
   });
   const after = await loadPlanDetail(tx, context.runtime, planId);
+  // The timeline is where an earlier title can be redacted, with the copies that notifications hold.
+  if (before && before.plan.title !== plan.title) {
+    const text = `${titleChange(before.plan.title)}.`;
+    await addPlanEvent(tx, { planId, kind: "edit", actor: context.actor.displayName, text });
+  }
   await addPlanEvent(tx, {
     planId,
     kind: "revision",

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { pathSchema } from "@/lib/core/terraform/schemas";
-import { planStatuses } from "./model";
+import { planEventKinds, planStatuses } from "./model";
 import { verdicts } from "./review-model";
 
 export const reviewerSchema = z.object({ id: z.string(), email: z.string(), name: z.string() });
@@ -21,11 +21,29 @@ export const standingSchema = z.object({
   unresolvedThreads: z.int(),
 });
 
+export const redactionSchema = z.object({ by: z.string(), at: z.string() });
+
+const redacted = redactionSchema.nullable().describe("Who removed the text, and when.");
+
+export const timelineEntrySchema = z.object({
+  id: z.string(),
+  kind: z.enum([...planEventKinds, ...verdicts]),
+  revision: z.int(),
+  at: z.string(),
+  actor: z.string().nullable(),
+  text: z.string().describe("Follows the actor's name."),
+  href: z.string().optional(),
+  body: z.string().optional().describe("A verdict's note, in Markdown."),
+  canRedact: z.boolean().describe("It has a note or an earlier title, which the caller may redact."),
+  redacted,
+});
+
 export const commentSchema = z.object({
   id: z.string(),
   threadId: z.string().describe("The id of the thread's first comment."),
   revision: z.int(),
-  body: z.string(),
+  body: z.string().describe("Empty once it is redacted."),
+  redacted,
   author: reviewerSchema,
   createdAt: z.string(),
   earlier: z

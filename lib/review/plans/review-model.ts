@@ -2,7 +2,15 @@
 
 import type * as z from "zod";
 import type { Path } from "@/lib/core/terraform/value";
-import type { commentSchema, reviewerSchema, ruleSchema, standingSchema, verdictSchema } from "./review-json";
+import type {
+  commentSchema,
+  redactionSchema,
+  reviewerSchema,
+  ruleSchema,
+  standingSchema,
+  timelineEntrySchema,
+  verdictSchema,
+} from "./review-json";
 
 export const verdicts = ["approve", "request-changes"] as const;
 export type Verdict = (typeof verdicts)[number];
@@ -19,6 +27,8 @@ export const defaultRule: Rule = {
 
 export type Reviewer = z.infer<typeof reviewerSchema>;
 export type StandingVerdict = z.infer<typeof verdictSchema>;
+export type Redaction = z.infer<typeof redactionSchema>;
+export type TimelineEntry = z.infer<typeof timelineEntrySchema>;
 export type Standing = z.infer<typeof standingSchema>;
 
 /** What a thread is about, as it was when the thread began. */

@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
+import type { TypedText } from "@/lib/core/secrets/typed";
 import { instant, jsonText } from "@/lib/platform/db/columns";
-import type { Anchor, EarlierBody, Verdict } from "./review-model";
+import type { Anchor, EarlierBody, Redaction, Verdict } from "./review-model";
 
 export const reviews = pgTable("reviews", {
   id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
@@ -11,7 +12,8 @@ export const reviews = pgTable("reviews", {
   email: text("email").notNull(),
   name: text("name").notNull(),
   verdict: text("verdict").$type<Verdict>().notNull(),
-  body: text("body").notNull(),
+  body: text("body").$type<TypedText>().notNull(),
+  redaction: jsonText<Redaction>("redaction"),
   withdrawn: boolean("withdrawn").notNull().default(false),
   /** The revision whose apply used it up. */
   spentOn: integer("spent_on"),
@@ -31,7 +33,8 @@ export const comments = pgTable("comments", {
   revision: integer("revision").notNull(),
   /** Null for a thread on the whole plan. */
   anchor: jsonText<Anchor>("anchor"),
-  body: text("body").notNull(),
+  body: text("body").$type<TypedText>().notNull(),
+  redaction: jsonText<Redaction>("redaction"),
   authorId: text("author_id").notNull(),
   authorName: text("author_name").notNull(),
   /** A token's name, where a token wrote it. */

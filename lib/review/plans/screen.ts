@@ -7,12 +7,12 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { place } from "./anchors";
 import { type Choice, compareSides, shownDiff } from "./compare";
 import { type PlanSummary, planSummary, type RevisionJson, revisionJson } from "./json";
-import type { Thread, Verdict } from "./review-model";
+import type { Thread, TimelineEntry, Verdict } from "./review-model";
 import { getPlan, type PlanDetail } from "./service";
 import { isAuthor } from "./standing";
 import { listRevisions, loadRevision } from "./store";
 import { threadsOf } from "./threads";
-import { type TimelineEntry, timelineOf } from "./timeline";
+import { timelineOf } from "./timeline";
 import { verdictRefusal } from "./verdicts";
 import { viewedKeys } from "./viewed";
 
@@ -33,6 +33,7 @@ export interface ReviewState {
   reader: {
     id: string;
     isAuthor: boolean;
+    isAdmin: boolean;
     canComment: boolean;
     canSubmit: boolean;
     /** Why each verdict cannot be given now. Null if it can. */
@@ -65,10 +66,11 @@ async function stateOf(context: Context, detail: PlanDetail, reading: Reading): 
     changeCount: read.changeCount,
     revisions: (await listRevisions(runtime.db, plan.id)).map(revisionJson),
     threads: await placedThreads(context, detail, reading),
-    timeline: await timelineOf(runtime.db, plan.id),
+    timeline: await timelineOf(context, plan),
     reader: {
       id: actor.id,
       isAuthor: isAuthor(plan, { id: actor.id, email: actor.name }),
+      isAdmin: can(actor, "admin"),
       canComment: can(actor, "comment", app),
       canSubmit: can(actor, "plan:submit", app),
       refusals: { approve: refusalOf("approve"), "request-changes": refusalOf("request-changes") },

@@ -1,25 +1,27 @@
 import { eq, getTableColumns, sql } from "drizzle-orm";
 import { boolean, integer, numeric, pgTable, text } from "drizzle-orm/pg-core";
 import type { Counts } from "@/lib/core/diff/model";
+import type { TypedText } from "@/lib/core/secrets/typed";
 import type { Plan } from "@/lib/core/terraform/model";
 import { bytes, instant, jsonText, storable } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import type { ApplyState, BaseKind, FindingCounts, PlanEventKind } from "./model";
+import type { Redaction } from "./review-model";
 
 export const plans = pgTable("plans", {
   id: text("id").primaryKey(),
   appId: text("app_id").notNull(),
-  title: text("title").notNull(),
-  description: text("description").notNull(),
+  title: text("title").$type<TypedText>().notNull(),
+  description: text("description").$type<TypedText>().notNull(),
   /** Whom the first revision named, or else who uploaded it. */
   author: text("author").notNull(),
   /** The ids and emails of everyone who uploaded, or was named by, any revision. None of them can approve. */
   authors: text("authors").array().notNull(),
   /** A branch or pull request. Uploads that repeat it add revisions. */
-  ref: text("ref"),
-  commit: text("commit"),
-  pullRequest: text("pull_request"),
-  ciUrl: text("ci_url"),
+  ref: text("ref").$type<TypedText>(),
+  commit: text("commit").$type<TypedText>(),
+  pullRequest: text("pull_request").$type<TypedText>(),
+  ciUrl: text("ci_url").$type<TypedText>(),
   /** The latest. */
   revision: integer("revision").notNull(),
   /** Set by the gate, with the row locked. */
@@ -81,6 +83,7 @@ export const planEvents = pgTable("plan_events", {
   actor: text("actor"),
   text: text("text").notNull(),
   href: text("href"),
+  redaction: jsonText<Redaction>("redaction"),
   at: instant("at").notNull().default(sql`clock_timestamp()`),
 });
 

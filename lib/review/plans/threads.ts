@@ -8,7 +8,16 @@ import { loadPlanDiff, type PlanDetail } from "./store";
 function shown(row: CommentRow): ShownComment {
   const { id, threadId, revision, body, earlier } = row;
   const author = { id: row.authorId, name: row.authorName, email: row.authorEmail };
-  return { id, threadId, revision, body, earlier, author, createdAt: row.createdAt.toISOString() };
+  return {
+    id,
+    threadId,
+    revision,
+    body,
+    earlier,
+    author,
+    redacted: row.redaction,
+    createdAt: row.createdAt.toISOString(),
+  };
 }
 
 /** Oldest first, each placed in the given revision. The caller has authorised the plan. */

@@ -1,29 +1,24 @@
 import { asc, eq } from "drizzle-orm";
-import type { Queryable } from "@/lib/platform/db/database";
-import type { PlanEventKind } from "./model";
-import type { Verdict } from "./review-model";
+import { type Actor, can } from "@/lib/core/permissions/access";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { TimelineEntry } from "./review-model";
 import { reviews } from "./review-tables";
-import { planEvents } from "./tables";
+import { isAuthor } from "./standing";
+import { type PlanRow, planEvents } from "./tables";
+import { earlierTitleIn } from "./titles";
 
-export interface TimelineEntry {
-  id: string;
-  kind: PlanEventKind | Verdict;
-  revision: number;
-  at: string;
-  actor: string | null;
-  /** Follows the actor's name. */
-  text: string;
-  href?: string;
-  /** A verdict's note, in Markdown. */
-  body?: string;
+/** Whoever wrote a text may redact it, and so may an admin. */
+export function mayRedact(actor: Actor, isWriter: boolean): boolean {
+  return isWriter || can(actor, "admin");
 }
 
 /** Revisions, verdicts and the apply, oldest first. The caller has authorised the plan. */
-export async function timelineOf(db: Queryable, planId: string): Promise<TimelineEntry[]> {
-  const events = await db.select().from(planEvents).where(eq(planEvents.planId, planId)).orderBy(asc(planEvents.id));
-  const verdicts = await db.select().from(reviews).where(eq(reviews.planId, planId)).orderBy(asc(reviews.id));
+export async function timelineOf({ runtime: { db }, actor: reader }: Context, plan: PlanRow): Promise<TimelineEntry[]> {
+  const wrotePlan = isAuthor(plan, { id: reader.id, email: reader.name });
+  const events = await db.select().from(planEvents).where(eq(planEvents.planId, plan.id)).orderBy(asc(planEvents.id));
+  const verdicts = await db.select().from(reviews).where(eq(reviews.planId, plan.id)).orderBy(asc(reviews.id));
   const entries: TimelineEntry[] = [
-    ...events.map(({ id, kind, revision, at, actor, text, href }) => ({
+    ...events.map(({ id, kind, revision, at, actor, text, href, redaction }) => ({
       id: `event-${id}`,
       kind,
       revision,
@@ -31,8 +26,10 @@ export async function timelineOf(db: Queryable, planId: string): Promise<Timelin
       actor,
       text,
       href: href ?? undefined,
+      canRedact: earlierTitleIn(text) !== undefined && mayRedact(reader, wrotePlan),
+      redacted: redaction,
     })),
-    ...verdicts.map(({ id, verdict, revision, createdAt, name, body }) => ({
+    ...verdicts.map(({ id, verdict, revision, createdAt, name, body, userId, redaction }) => ({
       id: `verdict-${id}`,
       kind: verdict,
       revision,
@@ -40,6 +37,8 @@ export async function timelineOf(db: Queryable, planId: string): Promise<Timelin
       actor: name,
       text: `${verdict === "approve" ? "approved" : "requested changes to"} revision ${revision}.`,
       body: body || undefined,
+      canRedact: body !== "" && mayRedact(reader, userId === reader.id),
+      redacted: redaction,
     })),
   ];
   return entries.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));

@@ -1,6 +1,7 @@
 import type { Audited } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditedApp } from "@/lib/access/audit/record";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { parseInput } from "@/lib/platform/http/body";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -11,11 +12,12 @@ import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
 import { Part } from "@/lib/state/apps/tables";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
+import { draftTyped } from "@/lib/state/masking/typed-text";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { about } from "./acts";
 import { baseOf } from "./base";
 import { type PlanMeta, planMeta } from "./meta";
-import { recordUpload, requireRevisable } from "./record";
+import { recordUpload, requireRevisable, type UploadTexts } from "./record";
 import { getPlan, type PlanDetail } from "./service";
 import { planTasks } from "./tasks";
 
@@ -48,12 +50,32 @@ async function upload(
   const bytes = await read(given);
   const { app, head } = await refreshApp(runtime, to.source, to.key);
   const base = await baseOf(context, app, head, meta);
+  const { title, description, ref, commit, pullRequest, ciUrl, sourceDigest } = meta;
+  const texts: UploadTexts = {
+    title,
+    description,
+    ref,
+    commit,
+    pullRequest,
+    ciUrl,
+    defaultTitle: `Plan for ${appLabel(app)}`,
+  };
   return maskAndStore(
     runtime,
     Part.plans,
     app.id,
-    (knowledge) => runtime.workers.run(planTasks.preparePlan, { bytes, knowledge, sourceDigest: meta.sourceDigest }),
-    (tx, { fields }) => recordUpload(tx, context, { app, planId: to.planId, meta, fields: { ...fields, ...base } }),
+    async (knowledge) => {
+      const prepared = await runtime.workers.run(planTasks.preparePlan, { bytes, knowledge, sourceDigest });
+      return { ...prepared, admitTexts: await draftTyped(runtime, app.id, texts, prepared.lessons) };
+    },
+    async (tx, { fields, admitTexts }) =>
+      recordUpload(tx, context, {
+        app,
+        planId: to.planId,
+        meta,
+        texts: await admitTexts(tx),
+        fields: { ...fields, ...base },
+      }),
   );
 }
 

@@ -8,6 +8,7 @@ import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { storeTyped } from "@/lib/state/masking/typed-text";
 import { about } from "./acts";
 import { type Verdict, verdicts } from "./review-model";
 import { reviews } from "./review-tables";
@@ -70,11 +71,11 @@ async function announce(
 
 export async function submitReview(context: Context, planId: string, review: NewReview): Promise<PlanDetail> {
   const { runtime, actor } = context;
-  const { revision, verdict, body = "" } = review;
+  const { revision, verdict } = review;
   const { attempt, done } = WORDS[verdict];
   const act = { ...about(await getPlan(context, planId)), action: `plan.${verdict}` };
   return perform(context, { ...act, permission: "review", attempt: `${attempt} {subject} for {app}` }, () =>
-    runtime.db.transaction(async (tx) => {
+    storeTyped(runtime, act.app.id, review.body ?? "", async (tx, body) => {
       const before = await lockPlan(tx, runtime, planId);
       const refusal = verdictRefusal(before, actor, review);
       if (refusal) throw refusal;

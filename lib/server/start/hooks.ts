@@ -1,3 +1,4 @@
+import { scrubTypedTextOf } from "@/lib/admin/typed-text/scrub";
 import { estateIsCurrent } from "@/lib/insight/estate/upkeep";
 import { observeAll } from "@/lib/review/attribution/old-history";
 import { reportRemovedHeads } from "@/lib/review/attribution/removed-heads";
@@ -10,6 +11,6 @@ export const indexHooks: IndexHooks = {
   onWritten: observeAll,
   onHeadsRemoved: reportRemovedHeads,
   scrubPlans: scrubPlansOf,
-  scrubTypedText: async () => {},
+  scrubTypedText: scrubTypedTextOf,
   viewsAreCurrent: ({ db }) => estateIsCurrent(db),
 };

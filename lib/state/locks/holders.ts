@@ -1,11 +1,27 @@
 import { and, eq } from "drizzle-orm";
+import type { Typed } from "@/lib/core/secrets/typed";
 import type { Queryable } from "@/lib/platform/db/database";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { LockInfo } from "@/lib/platform/storage/port/lock-info";
 import { shownId } from "@/lib/platform/storage/port/lock-info";
 import { locks } from "@/lib/state/apps/tables";
 import { operationName } from "@/lib/state/apps/version-words";
+import { maskedNow } from "@/lib/state/masking/typed-text";
 
-export function describeHolder(holder: LockInfo): string {
+type LockWords = Pick<LockInfo, "who" | "operation" | "info" | "version">;
+
+export type MaskedHolder = Typed<LockWords> & LockInfo;
+
+export function wordsOf({ who, operation, info, version }: LockWords): LockWords {
+  return { who, operation, info, version };
+}
+
+/** A holder as it may be quoted. Mask it before any of it is cut short. */
+export async function maskedHolder(runtime: Runtime, appId: string, holder: LockInfo): Promise<MaskedHolder> {
+  return { ...holder, ...(await maskedNow(runtime, appId, wordsOf(holder))) };
+}
+
+export function describeHolder(holder: MaskedHolder): string {
   const [{ who, operation, created }, id] = [holder, shownId(holder)];
   const clip = (text: string): string => text.slice(0, 200);
   return [

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { type Audited, audited, withResult } from "@/lib/access/acts/audited";
+import { type Audited, withResult } from "@/lib/access/acts/audited";
 import { authorizeList, perform } from "@/lib/access/acts/authorize";
 import type { AuditEvent } from "@/lib/access/audit/record";
 import { can } from "@/lib/core/permissions/access";
@@ -13,7 +13,8 @@ import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { appIdOf } from "@/lib/state/apps/naming";
 import { getApp } from "@/lib/state/apps/service";
 import { apps, locks } from "@/lib/state/apps/tables";
-import { describeHolder, forgetLock } from "./holders";
+import { auditedWithTexts } from "@/lib/state/masking/typed-text";
+import { describeHolder, forgetLock, maskedHolder } from "./holders";
 
 const kinds = z.array(z.enum(Object.keys(lockKinds) as LockKind[]));
 
@@ -88,21 +89,21 @@ export async function releaseLock(
     if (!holder) {
       await forgetLock(db, app, id);
       const [other] = holders;
-      const now = other ? `The state is now locked by ${describeHolder(other)}.` : "The state is not locked.";
+      const now = other
+        ? `The state is now locked by ${describeHolder(await maskedHolder(context.runtime, app.id, other))}.`
+        : "The state is not locked.";
       throw new ServiceError(
         "conflict",
         `That lock is no longer held, so nothing was released. ${now}`,
         "lock-changed",
       );
     }
+    const { who, operation } = await maskedHolder(context.runtime, app.id, holder);
     const audit = (event: Omit<AuditEvent, "app">): Promise<Audited<void>> =>
-      db.transaction((tx) =>
-        audited(tx, context, {
-          ...event,
-          app,
-          subject: { label: holder.who.slice(0, 200) || "an unknown client" },
-          details: { reason, lock: id, operation: holder.operation.slice(0, 200), ...event.details },
-        }),
+      auditedWithTexts(
+        context,
+        { ...event, app, subject: { label: "a client" }, details: { lock: id, ...event.details } },
+        { subject: who.slice(0, 200) || "an unknown client", details: { reason, operation: operation.slice(0, 200) } },
       );
     await audit({ action: "lock.release-start", phrase: "began to release the lock of {subject} on {app}" });
     let released: LockKind[];

@@ -3,6 +3,7 @@ import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
 import { scrubStored } from "@/lib/core/secrets/scrub";
 import type { Probe, Sketch } from "@/lib/core/secrets/sketch";
 import { anyOf } from "@/lib/core/secrets/sketch";
+import { maskTyped, type Typed } from "@/lib/core/secrets/typed";
 import type { Check, Output } from "@/lib/core/terraform/model";
 import { defineTasks, type TaskTools } from "@/lib/platform/workers/task";
 import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/state/apps/instance-rows";
@@ -11,6 +12,11 @@ export interface StoredContents {
   versionId: string;
   outputs: Output[];
   checks: Check[];
+}
+
+export interface MaskedTexts<T> {
+  texts: Typed<T>;
+  lessons: Lessons;
 }
 
 /** Gives back only what it changed. */
@@ -45,4 +51,12 @@ function probeSketches(input: {
   return input.sketches.map(({ appId, bits }) => ["", appId].some((scope) => tests.get(scope)?.(bits)));
 }
 
-export const maskingTasks = defineTasks({ scrubIndexed, probeSketches });
+function maskTypedText(input: { texts: unknown; knowledge: Knowledge }, tools: TaskTools): MaskedTexts<unknown> {
+  return maskTyped(input.texts, { ...tools, knowledge: input.knowledge });
+}
+
+function maskTypedTextOfApps(inputs: { texts: unknown; knowledge: Knowledge }[], tools: TaskTools): unknown[] {
+  return inputs.map((input) => maskTypedText(input, tools).texts);
+}
+
+export const maskingTasks = defineTasks({ maskTypedText, maskTypedTextOfApps, scrubIndexed, probeSketches });

@@ -1,6 +1,6 @@
 /** The two ways that raw state reaches a person. Each is audited before the bucket is read, and nothing is kept. */
 
-import { type Audited, auditedAlone, withResult } from "@/lib/access/acts/audited";
+import { type Audited, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import type { AuditEvent } from "@/lib/access/audit/record";
 import { objectKey } from "@/lib/core/diff/model";
@@ -16,6 +16,7 @@ import type { App, Version } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { getOutputs, getResource } from "@/lib/state/browse/resources";
 import { versionOf } from "@/lib/state/browse/versions";
+import { auditedWithTexts } from "@/lib/state/masking/typed-text";
 import { downloadVersion } from "@/lib/state/sync/download";
 import { withinMemory } from "@/lib/state/sync/memory-budget";
 import { type RevealTarget, targetLabel } from "./target";
@@ -24,21 +25,27 @@ import { revealTasks } from "./tasks";
 
 async function auditedFirst<T>(
   context: Context,
-  event: AuditEvent,
+  event: AuditEvent & { app: App },
+  reason: string,
   failurePhrase: string,
   work: () => Promise<T>,
 ): Promise<Audited<T>> {
-  const done = await auditedAlone(context, event);
+  const texts = { details: { reason } };
+  const done = await auditedWithTexts(context, event, texts);
   try {
     return withResult(done, await work());
   } catch (error) {
     const problem = explain(error)?.message ?? "Something went wrong on the server.";
-    await auditedAlone(context, {
-      ...event,
-      outcome: "failed",
-      phrase: failurePhrase,
-      details: { ...event.details, problem },
-    });
+    await auditedWithTexts(
+      context,
+      {
+        ...event,
+        outcome: "failed",
+        phrase: failurePhrase,
+        details: { ...event.details, problem },
+      },
+      texts,
+    );
     throw error;
   }
 }
@@ -97,9 +104,9 @@ export async function revealValue(
       phrase: "revealed {subject} in {app}",
       app,
       subject: { label: targetLabel(target, path), href: href(path) },
-      details: { reason, serial: version.serial, versionId: version.id },
+      details: { serial: version.serial, versionId: version.id },
     };
-    return auditedFirst(context, event, "was not shown {subject} in {app}", () =>
+    return auditedFirst(context, event, reason, "was not shown {subject} in {app}", () =>
       withinMemory(runtime, version.size, async () => {
         const bytes = await readFromBucket(runtime, app, version);
         const { passphrase } = sourceOf(runtime, app).settings;
@@ -142,9 +149,9 @@ export async function downloadRaw(
       phrase: "downloaded {subject} of {app}, unmasked",
       app,
       subject: { label: versionLabel(version), href: appPath(app.id, { version: version.id }) },
-      details: { reason, versionId: version.id },
+      details: { versionId: version.id },
     };
-    const sent = await auditedFirst(context, event, "was not sent {subject} of {app}", () =>
+    const sent = await auditedFirst(context, event, reason, "was not sent {subject} of {app}", () =>
       withinMemory(runtime, version.size, () => readFromBucket(runtime, app, version)),
     );
     const filename = `${app.key.replace(/\.tfstate$/, "")}-${version.serial ?? version.id}.tfstate`;

@@ -97,7 +97,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
     listing.withoutHistory && `Only the current state of each app can be read. ${listing.withoutHistory}`,
   ];
   for (const census of source.locks.census(heads)) {
-    await recordLocks(db, source, census).catch((error: unknown) => {
+    await recordLocks(runtime, source, census).catch((error: unknown) => {
       if (!isStorageError(error)) throw error;
       warnings.push(`Locks may be out of date. ${error.message}`);
     });

@@ -1,17 +1,20 @@
 import { and, eq, type SQL } from "drizzle-orm";
-import type { Database } from "@/lib/platform/db/database";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { LockCensus } from "@/lib/platform/storage/port/locks";
 import type { Source } from "@/lib/platform/storage/port/source";
 import type { Head } from "@/lib/platform/storage/port/storage";
+import { appIdOf } from "@/lib/state/apps/naming";
 import { locks } from "@/lib/state/apps/tables";
+import { storeTyped } from "@/lib/state/masking/typed-text";
 
 /** Makes the rows of one kind of lock agree with what is held: in the whole source, or on `onlyKey`. */
 export async function recordLocks(
-  db: Database,
+  runtime: Runtime,
   source: Source,
   { kind, list }: LockCensus,
   onlyKey?: string,
 ): Promise<void> {
+  const { db } = runtime;
   const seen = (await list()).filter(({ key }) =>
     onlyKey === undefined ? source.keys.includes(key) : key === onlyKey,
   );
@@ -23,11 +26,13 @@ export async function recordLocks(
       const held = await read();
       if (!held) continue;
       const { id, storeId, who, operation, info, version } = held.info;
-      const set = { stamp, holder: { id, storeId, who, operation, info, version }, since: held.since };
-      await db
-        .insert(locks)
-        .values({ sourceId: source.id, key, kind, ...set })
-        .onConflictDoUpdate({ target: [locks.sourceId, locks.key, locks.kind], set });
+      await storeTyped(runtime, appIdOf(source, key), { who, operation, info, version }, async (tx, words) => {
+        const set = { stamp, holder: { id, storeId, ...words }, since: held.since };
+        await tx
+          .insert(locks)
+          .values({ sourceId: source.id, key, kind, ...set })
+          .onConflictDoUpdate({ target: [locks.sourceId, locks.key, locks.kind], set });
+      });
     }
     stale.delete(key);
   }
@@ -35,6 +40,11 @@ export async function recordLocks(
 }
 
 /** Saves waiting for the next pass. `heads` are those of the key's range, if they were just listed. */
-export async function recordLocksOf(db: Database, source: Source, key: string, heads?: readonly Head[]): Promise<void> {
-  for (const census of source.locks.censusOf(key, heads)) await recordLocks(db, source, census, key);
+export async function recordLocksOf(
+  runtime: Runtime,
+  source: Source,
+  key: string,
+  heads?: readonly Head[],
+): Promise<void> {
+  for (const census of source.locks.censusOf(key, heads)) await recordLocks(runtime, source, census, key);
 }

@@ -34,7 +34,7 @@ export async function refreshApp(
   const listedAt = await databaseNow(db);
   const listing = await listHistoryOf(source, key);
   await recordHistories(runtime, source, [key], listing, listedAt);
-  await recordLocksOf(db, source, key, liveHeads(listing.histories));
+  await recordLocksOf(runtime, source, key, liveHeads(listing.histories));
   const listed = await load();
   await indexAll(runtime, await unreadVersions(db, [listed], depth), runtime.workers.run);
   runtime.jobs.wake("index");

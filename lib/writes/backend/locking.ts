@@ -1,7 +1,7 @@
 /** LOCK and UNLOCK. Each gives the lock that is in the way, or nothing on success. */
 
 import { and, eq } from "drizzle-orm";
-import { type Audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
+import { type Audited, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { authorize, recordRefusal } from "@/lib/access/acts/authorize";
 import { can } from "@/lib/core/permissions/access";
 import { storable } from "@/lib/platform/db/columns";
@@ -10,6 +10,8 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type LockInfo, newLock, parseLock } from "@/lib/platform/storage/port/lock-info";
 import { ruleFor } from "@/lib/review/plans/rules";
 import type { AppAtKey } from "@/lib/state/apps/naming";
+import { maskedHolder } from "@/lib/state/locks/holders";
+import { auditedWithTexts } from "@/lib/state/masking/typed-text";
 import { recordLocksOf } from "@/lib/state/sync/record-locks";
 import { type Caller, performOn } from "./caller";
 import { afterTheFact, describeLock, inTurn, recordOutcome } from "./store";
@@ -33,6 +35,10 @@ export async function ownerOf(caller: Caller, app: AppAtKey, id: string): Promis
     .where(and(eq(backendLocks.appId, app.id), eq(backendLocks.lockId, id)));
   if (!row) return "unknown";
   return row.owner === ownerName(caller) ? "caller" : "another";
+}
+
+async function shownHolder({ runtime }: Caller, app: AppAtKey, holder: InTheWay): Promise<InTheWay> {
+  return holder && maskedHolder(runtime, app.id, holder);
 }
 
 function readLock(body: Uint8Array): LockInfo {
@@ -59,7 +65,7 @@ async function gateRefusal(caller: Caller, app: AppAtKey, lock: LockInfo): Promi
 
 /** The next pass puts right any failure here. */
 function showLock(runtime: Runtime, { source, key }: AppAtKey): Promise<void> {
-  return afterTheFact(runtime, () => recordLocksOf(runtime.db, source, key));
+  return afterTheFact(runtime, () => recordLocksOf(runtime, source, key));
 }
 
 type InTheWay = LockInfo | undefined;
@@ -86,25 +92,28 @@ async function takeFor(caller: Caller, app: AppAtKey, asked: LockInfo): Promise<
   return withResult(done, undefined);
 }
 
-export function lockState(caller: Caller, app: AppAtKey, body: Uint8Array): Promise<InTheWay> {
-  return performOn<InTheWay>(caller, app, LOCK, async () => {
-    const asked = readLock(body);
+export async function lockState(caller: Caller, app: AppAtKey, body: Uint8Array): Promise<InTheWay> {
+  const holder = await performOn<InTheWay>(caller, app, LOCK, async () => {
+    // The lock is stored in the bucket and shown to whomever it blocks.
+    const asked = await maskedHolder(caller.runtime, app.id, readLock(body));
     const refusal = await gateRefusal(caller, app, asked);
     if (refusal) return nothingDone(refusal);
     // Those who must wait are told without queueing ahead of the holder's write.
     const busy = (await app.source.locks.holders(app.key)).find(({ id }) => id !== asked.id);
     return busy ? nothingDone(busy) : inTurn(caller.runtime, app, () => takeFor(caller, app, asked));
   });
+  return shownHolder(caller, app, holder);
 }
 
 async function forceOpen(caller: Caller, app: AppAtKey, holder: LockInfo): Promise<Audited<void>> {
-  const event = { action: FORCE.action, app, subject: { label: describeLock(holder) } };
+  const event = { action: FORCE.action, app, subject: { label: "a client" } };
+  const texts = { subject: await describeLock(caller.runtime, app, holder) };
   // Recorded first, so that no lock is ever broken without a trace.
-  const done = await auditedAlone(caller, { ...event, phrase: "force-unlocked {app}, held by {subject}" });
+  const done = await auditedWithTexts(caller, { ...event, phrase: "force-unlocked {app}, held by {subject}" }, texts);
   try {
     await app.source.locks.resume(app.key, holder.id).release();
   } catch (error) {
-    await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to remove the lock on {app}" });
+    await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to remove the lock on {app}" }, texts);
     throw error;
   }
   return done;
@@ -135,10 +144,11 @@ async function releaseFor(caller: Caller, app: AppAtKey, asked: LockInfo | undef
 }
 
 /** To force an unlock, Terraform sends no body, and OpenTofu a lock that has only an id. */
-export function unlockState(caller: Caller, app: AppAtKey, body: Uint8Array): Promise<InTheWay> {
+export async function unlockState(caller: Caller, app: AppAtKey, body: Uint8Array): Promise<InTheWay> {
   const forcing = body.length === 0 || can(caller.actor, FORCE.permission, app);
-  return performOn(caller, app, { ...(forcing ? FORCE : UNLOCK), auditsOwnRefusals: true }, () => {
+  const holder = await performOn(caller, app, { ...(forcing ? FORCE : UNLOCK), auditsOwnRefusals: true }, () => {
     const asked = body.length === 0 ? undefined : readLock(body);
     return inTurn(caller.runtime, app, () => releaseFor(caller, app, asked));
   });
+  return shownHolder(caller, app, holder);
 }

@@ -15,6 +15,7 @@ import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
 import { OWN_FOLDER } from "@/lib/platform/storage/port/state-names";
 import { contentDigest } from "@/lib/state/apps/content-digest";
 import type { AppAtKey } from "@/lib/state/apps/naming";
+import { storeTyped } from "@/lib/state/masking/typed-text";
 import { afterTheFact, recordOutcome } from "./store";
 import { type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
 import { backendTasks } from "./tasks";
@@ -54,11 +55,13 @@ async function storeRefused(context: Context, app: AppAtKey, bytes: Uint8Array, 
     head === undefined
       ? NO_SUMMARY
       : await runtime.workers.run(backendTasks.summariseRefusedWrite, input).catch(() => NO_SUMMARY);
-  const set = { actorName: actor.name, reason, summary, at: sql`now()`, dismissedAt: null };
-  await runtime.db
-    .insert(refusedWrites)
-    .values({ id, appId: app.id, sourceId: source.id, key, name, workspace, objectKey, size: bytes.length, ...set })
-    .onConflictDoUpdate({ target: refusedWrites.id, set });
+  await storeTyped(runtime, app.id, { reason, summary }, async (tx, texts) => {
+    const set = { actorName: actor.name, ...texts, at: sql`now()`, dismissedAt: null };
+    await tx
+      .insert(refusedWrites)
+      .values({ id, appId: app.id, sourceId: source.id, key, name, workspace, objectKey, size: bytes.length, ...set })
+      .onConflictDoUpdate({ target: refusedWrites.id, set });
+  });
   return id;
 }
 
@@ -70,14 +73,17 @@ export async function keepAside(context: Context, app: AppAtKey, bytes: Uint8Arr
     if (bytes.length > 0) id = await storeRefused(context, app, bytes, reason);
   });
   const refused = isServiceError(error);
-  await recordOutcome(context, {
-    action: "backend.write",
-    outcome: refused ? "refused" : "failed",
-    phrase: `${refused ? "was refused when trying" : "failed"} to write the state of {app}${id ? ", which is kept as {subject}" : ""}`,
-    app,
-    subject: id ? subjectOf(id) : undefined,
-    details: { reason },
-  });
+  await recordOutcome(
+    context,
+    {
+      action: "backend.write",
+      outcome: refused ? "refused" : "failed",
+      phrase: `${refused ? "was refused when trying" : "failed"} to write the state of {app}${id ? ", which is kept as {subject}" : ""}`,
+      app,
+      subject: id ? subjectOf(id) : undefined,
+    },
+    { details: { reason } },
+  );
 }
 
 /** These very bytes have now been stored, as when a retry outlasts a fault. */

@@ -69,7 +69,8 @@ async function callersLock(caller: Caller, app: AppAtKey, lockId: string | undef
   const other = holders.find(({ id }) => id !== lockId);
   if (!held || (!other && (await ownerOf(caller, app, held.id)) !== "another")) return held;
   const how = lockId ? "its lock was not the one held" : "it came without a lock";
-  throw new ServiceError("conflict", `The state was locked by ${describeLock(other ?? held)}, and ${how}.`, "locked");
+  const holder = await describeLock(caller.runtime, app, other ?? held);
+  throw new ServiceError("conflict", `The state was locked by ${holder}, and ${how}.`, "locked");
 }
 
 function writerUnder({ source, key }: AppAtKey, lock: LockInfo | undefined): StateWriter {

@@ -3,7 +3,10 @@
 import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type Audited, auditedAlone, nothingDone } from "@/lib/access/acts/audited";
-import type { AuditEvent } from "@/lib/access/audit/record";
+import type { AuditEvent, AuditedApp } from "@/lib/access/audit/record";
+import type { EntryTexts } from "@/lib/access/audit/tables";
+import type { TypedText } from "@/lib/core/secrets/typed";
+import type { Queryable } from "@/lib/platform/db/database";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
@@ -15,6 +18,8 @@ import { UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import { contentDigest } from "@/lib/state/apps/content-digest";
 import type { AppAtKey } from "@/lib/state/apps/naming";
 import { type OwnWrite, ownWrites, versions } from "@/lib/state/apps/tables";
+import { maskedHolder } from "@/lib/state/locks/holders";
+import { auditedWithTexts, storeTyped } from "@/lib/state/masking/typed-text";
 import { refreshApp } from "@/lib/state/sync/refresh";
 
 declare module "@/lib/platform/runtime/runtime" {
@@ -39,8 +44,12 @@ export async function afterTheFact(runtime: Runtime, work: () => Promise<unknown
 }
 
 /** The change is made, so an entry that cannot be written is logged and fails nothing. */
-export function recordOutcome(context: Context, event: AuditEvent): Promise<Audited<void>> {
-  return auditedAlone(context, event).catch((error: unknown) => {
+export function recordOutcome(
+  context: Context,
+  event: AuditEvent & { app: AuditedApp },
+  texts?: EntryTexts,
+): Promise<Audited<void>> {
+  return (texts ? auditedWithTexts(context, event, texts) : auditedAlone(context, event)).catch((error: unknown) => {
     context.runtime.log.error({ action: event.action }, `backend: ${describeError(error)}`);
     return nothingDone();
   });
@@ -83,12 +92,15 @@ type Intent = Pick<OwnWrite, "kind" | "reason">;
 async function recordIntent(context: Context, app: AppAtKey, bytes: Uint8Array, intent: Intent): Promise<void> {
   const { db, hasher } = context.runtime;
   const digest = contentDigest(hasher, bytes);
-  const set = { ...intent, actorId: context.actor.id, actorName: context.actor.name, at: sql`now()` };
   const stored = db.select({ id: versions.id }).from(versions).where(versionsWith(app, digest));
-  await db
-    .insert(ownWrites)
-    .values({ appId: app.id, contentDigest: digest, ...set })
-    .onConflictDoUpdate({ target: [ownWrites.appId, ownWrites.contentDigest], set, setWhere: notExists(stored) });
+  const insert = async (into: Queryable, reason: TypedText | null): Promise<void> => {
+    const set = { ...intent, reason, actorId: context.actor.id, actorName: context.actor.name, at: sql`now()` };
+    await into
+      .insert(ownWrites)
+      .values({ appId: app.id, contentDigest: digest, ...set })
+      .onConflictDoUpdate({ target: [ownWrites.appId, ownWrites.contentDigest], set, setWhere: notExists(stored) });
+  };
+  await (intent.reason === null ? insert(db, null) : storeTyped(context.runtime, app.id, intent.reason, insert));
 }
 
 /** Stores `bytes` only if `head` is still on top. */
@@ -109,6 +121,7 @@ export function inTurn<T>(runtime: Runtime, app: AppAtKey, work: () => Promise<T
   return runtime.leases.inTurn(`backend ${app.id}`, work);
 }
 
-export function describeLock(lock: LockInfo): string {
+export async function describeLock(runtime: Runtime, app: AppAtKey, found: LockInfo): Promise<string> {
+  const lock = await maskedHolder(runtime, app.id, found);
   return `${lock.who.slice(0, 200) || "someone"} (lock ${shownId(lock).slice(0, 200) || "without an id"})`;
 }

@@ -67,8 +67,9 @@ function importLock({ actor }: Context, app: AppAtKey): LockInfo {
   });
 }
 
-function lockedBy(holder: LockInfo): ServiceError {
-  return new ServiceError("conflict", `It is locked by ${describeLock(holder)}. Try again later.`, "locked");
+async function lockedBy({ runtime }: Context, app: AppAtKey, lock: LockInfo): Promise<ServiceError> {
+  const holder = await describeLock(runtime, app, lock);
+  return new ServiceError("conflict", `It is locked by ${holder}. Try again later.`, "locked");
 }
 
 async function isInHistory({ source, key }: AppAtKey, bytes: Uint8Array): Promise<boolean> {
@@ -100,14 +101,14 @@ async function findWork(context: Context, app: AppAtKey, { states, current }: Hi
     throw new ServiceError("conflict", message, "exists");
   }
   const other = holders.find((holder) => holder.id !== id);
-  if (other) throw lockedBy(other);
+  if (other) throw await lockedBy(context, app, other);
   return { head, states: onTop ? states.slice(states.indexOf(onTop) + 1) : states, interrupted };
 }
 
 /** If it stops with a backup on top, the lock stays, so that nobody plans against an old state. */
 async function storeAll(context: Context, app: AppAtKey, work: Work): Promise<Audited<void>> {
   const taken = await app.source.locks.take(app.key, importLock(context, app));
-  if ("holder" in taken) throw lockedBy(taken.holder);
+  if ("holder" in taken) throw await lockedBy(context, app, taken.holder);
   const { lock } = taken;
   const event = { action: IMPORT.action, app, details: { versions: work.states.length } };
   let { head } = work;

@@ -3,10 +3,9 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { LockRequest } from "@/lib/platform/storage/port/lock-info";
 import { type LockInfo, newLock } from "@/lib/platform/storage/port/lock-info";
 import type { HeldLock } from "@/lib/platform/storage/port/locks";
-import type { Source } from "@/lib/platform/storage/port/source";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { ownWrites } from "@/lib/state/apps/tables";
-import { describeHolder } from "@/lib/state/locks/holders";
+import { describeHolder, maskedHolder } from "@/lib/state/locks/holders";
 import { type RollbackCheck, refusal } from "./check";
 import { LOCK_OPERATION } from "./model";
 import { lockAtRest } from "./prepare";
@@ -17,14 +16,18 @@ export function lockRequestOf({ lockId, toLabel, requester }: Rollback): LockReq
   return newLock({ id: lockId, operation: LOCK_OPERATION, info, who: requester.actor.name });
 }
 
-function heldBy(holder: LockInfo): Error {
+async function heldBy(runtime: Runtime, appId: string, found: LockInfo): Promise<Error> {
+  const holder = await maskedHolder(runtime, appId, found);
   const next = "Wait for it, or release it under Locks if it is stuck.";
   return refusal("locked", `The state is locked by ${describeHolder(holder)}. Nothing was written. ${next}`);
 }
 
-export async function assertUnlocked(source: Source, key: string): Promise<void> {
-  const [holder] = await source.locks.holders(key);
-  if (holder) throw heldBy(holder);
+export async function assertUnlocked(
+  runtime: Runtime,
+  { source, app }: Pick<RollbackCheck, "source" | "app">,
+): Promise<void> {
+  const [holder] = await source.locks.holders(app.key);
+  if (holder) throw await heldBy(runtime, app.id, holder);
 }
 
 /** Names the permissions, if the credentials may not take the lock. Any other fault shows when it is taken. */
@@ -37,9 +40,9 @@ export async function whyCannotLock(check: RollbackCheck): Promise<string | unde
   }
 }
 
-export async function lockForRollback(check: RollbackCheck, rollback: Rollback): Promise<HeldLock> {
+export async function lockForRollback(runtime: Runtime, check: RollbackCheck, rollback: Rollback): Promise<HeldLock> {
   const taken = await check.source.locks.take(rollback.app.key, lockRequestOf(rollback), await lockAtRest(check));
-  if ("holder" in taken) throw heldBy(taken.holder);
+  if ("holder" in taken) throw await heldBy(runtime, rollback.appId, taken.holder);
   return taken.lock;
 }
 

@@ -22,7 +22,7 @@ export function eventOf(rollback: Rollback, action: string, phrase: string): Aud
     app: rollback.app,
     subject: { label: rollback.toLabel, href: requestPath(rollback) },
     details: {
-      reason: rollback.reason,
+      rollbackId: rollback.id,
       to: rollback.toVersionId,
       replaced: rollback.expectedHead,
       serial: rollback.serial ?? undefined,

@@ -14,6 +14,7 @@ import { ruleFor } from "@/lib/review/plans/rules";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
+import { maskedNow, storeTyped } from "@/lib/state/masking/typed-text";
 import { assertAllowed, checkRollback, refusal } from "./check";
 import { assertUnlocked } from "./locking";
 import { requestPath, risks } from "./model";
@@ -50,11 +51,12 @@ function inTurn(runtime: Runtime, app: App, work: () => Promise<Audited<Rollback
 
 /** A try that wrote nothing gives its key up, so that the same request can be sent again. */
 async function findRepeated(
-  { runtime: { db }, actor }: Context,
+  { runtime, actor }: Context,
   app: App,
   input: RollbackRequest,
   key: string,
 ): Promise<Rollback | undefined> {
+  const { db } = runtime;
   const same = and(eq(rollbacks.appId, app.id), eq(rollbacks.requesterId, actor.id), eq(rollbacks.idempotencyKey, key));
   await db
     .update(rollbacks)
@@ -63,15 +65,20 @@ async function findRepeated(
   const [earlier] = await db.select().from(rollbacks).where(same);
   if (!earlier) return undefined;
   const sameHead = input.expectedHead === null || input.expectedHead === earlier.expectedHead;
-  if (earlier.toVersionId !== input.to || !sameHead || earlier.reason !== input.reason)
+  // Both, since a secret may have been learned and not yet scrubbed.
+  const [was, now] = await maskedNow(runtime, app.id, [earlier.reason, input.reason]);
+  if (earlier.toVersionId !== input.to || !sameHead || was !== now)
     throw refusal("idempotency-mismatch", "This Idempotency-Key was used for a different rollback. Use a new one.");
   if (earlier.status === "cancelled")
     throw refusal("cancelled", "This request was cancelled. Use a new key to ask again.");
   return earlier;
 }
 
-function askSecondOperator(context: Context, values: typeof rollbacks.$inferInsert): Promise<Audited<Rollback>> {
-  return context.runtime.db.transaction(async (tx) => {
+function askSecondOperator(
+  context: Context,
+  values: Omit<typeof rollbacks.$inferInsert, "reason"> & { reason: string },
+): Promise<Audited<Rollback>> {
+  return storeTyped(context.runtime, values.appId, values.reason, async (tx, reason) => {
     const same = and(
       eq(rollbacks.appId, values.appId),
       eq(rollbacks.status, "awaiting"),
@@ -83,7 +90,7 @@ function askSecondOperator(context: Context, values: typeof rollbacks.$inferInse
         "already-requested",
         "This rollback is waiting for a second operator already. History links to it.",
       );
-    await tx.insert(rollbacks).values(values);
+    await tx.insert(rollbacks).values({ ...values, reason });
     const rollback = await reload(tx, values);
     const text = `${context.actor.name} needs a second operator to roll ${appLabel(rollback.app)} back to ${rollback.toLabel}.`;
     await notify(tx, { event: "rollback", app: rollback.app, text, path: requestPath(rollback) });
@@ -110,7 +117,7 @@ export async function rollBack(
       const check = await checkRollback(runtime, app, input.to);
       const accepted = risks.filter((risk) => input[risk] && check.risks.includes(risk));
       const { secondOperator } = await ruleFor(runtime.db, app);
-      if (!secondOperator) await assertUnlocked(check.source, app.key);
+      if (!secondOperator) await assertUnlocked(runtime, check);
       assertAllowed(check, { expectedHead: input.expectedHead, accepted });
       const values = {
         id: randomId(),
@@ -127,7 +134,9 @@ export async function rollBack(
         lockId: randomUUID(),
       };
       if (secondOperator) return askSecondOperator(context, { ...values, status: "awaiting" });
-      await runtime.db.insert(rollbacks).values({ ...values, status: "running", unsettled: true });
+      await storeTyped(runtime, app.id, input.reason, async (tx, reason) => {
+        await tx.insert(rollbacks).values({ ...values, reason, status: "running", unsettled: true });
+      });
       return carryOut(runtime, await reload(runtime.db, values), check);
     }),
   );
@@ -193,7 +202,7 @@ export async function confirmRollback(context: Context, id: string): Promise<Rol
     return inTurn(runtime, app, async () => {
       if ((await reload(runtime.db, rollback)).status !== "awaiting") throw notAwaiting();
       const check = await checkRollback(runtime, app, rollback.toVersionId);
-      await assertUnlocked(check.source, app.key);
+      await assertUnlocked(runtime, check);
       assertAllowed(check, rollback);
       const running = await answerRequest(context, rollback, {
         set: { status: "running", unsettled: true, confirmer: { actor, origin } },

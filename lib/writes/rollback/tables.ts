@@ -1,4 +1,5 @@
 import { bigint, boolean, pgTable, text } from "drizzle-orm/pg-core";
+import type { TypedText } from "@/lib/core/secrets/typed";
 import { instant, jsonText } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { App } from "@/lib/state/apps/tables";
@@ -15,7 +16,7 @@ export const rollbacks = pgTable("rollbacks", {
   toVersionId: text("to_version_id").notNull(),
   toLabel: text("to_label").notNull(),
   expectedHead: text("expected_head"),
-  reason: text("reason").notNull(),
+  reason: text("reason").$type<TypedText>().notNull(),
   accepted: jsonText<Risk[]>("accepted").notNull(),
   requesterId: text("requester_id").notNull(),
   requester: jsonText<Participant>("requester").notNull(),

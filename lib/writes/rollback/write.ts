@@ -52,7 +52,7 @@ export async function carryOut(runtime: Runtime, rollback: Rollback, seen: Rollb
     "not-verified",
   );
   try {
-    const lock = await lockForRollback(seen, rollback);
+    const lock = await lockForRollback(runtime, seen, rollback);
     sent = await prepareUnder(runtime, lock, rollback);
     const { bytes, replacing, atRest } = sent.result;
     await lock.put(bytes, { replacing, atRest });

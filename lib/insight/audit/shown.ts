@@ -1,0 +1,101 @@
+/** Entries as people read them: with the text that they refer to as it is today, and without any known secret. */
+import { sql } from "drizzle-orm";
+import { type AuditEntry, auditTexts, type EntryTexts } from "@/lib/access/audit/tables";
+import { groupBy } from "@/lib/core/lists/group-by";
+import { among } from "@/lib/platform/db/columns";
+import type { Queryable } from "@/lib/platform/db/database";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { planLabel } from "@/lib/review/plans/acts";
+import { plans } from "@/lib/review/plans/tables";
+import { maskedByApp } from "@/lib/state/masking/typed-text";
+import { rollbacks } from "@/lib/writes/rollback/tables";
+import { detailsOf } from "./sentence";
+
+export interface ShownEntry extends AuditEntry {
+  /** The entry as it was hashed, unless `masked` is set. */
+  recorded: AuditEntry;
+  /** The entry itself holds a known secret or a title that may be redacted, and `recorded` is without it. */
+  masked: boolean;
+}
+
+interface Today extends EntryTexts {
+  /** To stand for the entry's own label, if that must not be shown. */
+  label: string | null;
+}
+
+interface Maskable extends EntryTexts {
+  own: Pick<AuditEntry, "subjectLabel" | "subjectHref" | "userAgent">;
+  ownDetails: ReturnType<typeof detailsOf>;
+}
+
+function planIdOf({ subjectHref }: AuditEntry): string | undefined {
+  return subjectHref?.match(/^\/plans\/(\w+)$/)?.[1];
+}
+
+function rollbackIdOf(entry: AuditEntry): string | undefined {
+  return detailsOf(entry).rollbackId?.toString();
+}
+
+/** Three queries, however many entries there are. */
+async function textsToday(db: Queryable, entries: AuditEntry[]): Promise<Map<number, Today>> {
+  const idsOf = (idOf: typeof planIdOf): string[] => [...new Set(entries.flatMap((entry) => idOf(entry) ?? []))];
+  const redacted = sql<boolean>`exists (select from plan_events where plan_id = plans.id and redaction is not null)`;
+  const titles = await db
+    .select({ id: plans.id, title: plans.title, redacted })
+    .from(plans)
+    .where(among(plans.id, idsOf(planIdOf)));
+  const reasons = await db
+    .select({ id: rollbacks.id, reason: rollbacks.reason })
+    .from(rollbacks)
+    .where(among(rollbacks.id, idsOf(rollbackIdOf)));
+  const beside = await db
+    .select()
+    .from(auditTexts)
+    .where(sql`${auditTexts.seq} = any(${sql.param(entries.map(({ seq }) => seq))}::bigint[])`);
+  const planOf = new Map(titles.map((plan) => [plan.id, plan]));
+  const reasonOf = new Map(reasons.map(({ id, reason }) => [id, { reason }]));
+  const textsOf = new Map(beside.map(({ seq, texts }) => [seq, texts]));
+  return new Map(
+    entries.map((entry) => {
+      const plan = planOf.get(planIdOf(entry) ?? "");
+      const texts = textsOf.get(entry.seq);
+      // An entry from an earlier release holds the title that the plan had then.
+      const outdated = plan?.redacted && ![planLabel(plan.id), plan.title].includes(entry.subjectLabel ?? "");
+      const details = texts?.details ?? reasonOf.get(rollbackIdOf(entry) ?? "");
+      return [
+        entry.seq,
+        { subject: plan?.title ?? texts?.subject, details, label: outdated ? planLabel(plan.id) : null },
+      ];
+    }),
+  );
+}
+
+function maskableOf(entry: AuditEntry, today: Today | undefined): Maskable {
+  const { subjectLabel, subjectHref, userAgent } = entry;
+  const own = { subjectLabel: today?.label ?? subjectLabel, subjectHref, userAgent };
+  return { own, ownDetails: detailsOf(entry), subject: today?.subject, details: today?.details };
+}
+
+function shown(entry: AuditEntry, { own, ownDetails, subject, details }: Maskable): ShownEntry {
+  const detailsText = JSON.stringify(ownDetails);
+  const sameDetails = detailsText === JSON.stringify(detailsOf(entry));
+  const recorded = { ...entry, ...own, details: sameDetails ? entry.details : detailsText };
+  return {
+    ...recorded,
+    subjectLabel: subject ?? recorded.subjectLabel,
+    details: details ? JSON.stringify({ ...details, ...ownDetails }) : recorded.details,
+    recorded,
+    masked: JSON.stringify(recorded) !== JSON.stringify(entry),
+  };
+}
+
+export async function showEntries(runtime: Runtime, entries: AuditEntry[]): Promise<ShownEntry[]> {
+  const today = await textsToday(runtime.db, entries);
+  const byApp = groupBy(entries, ({ appId }) => appId ?? "");
+  const texts = new Map(
+    Array.from(byApp, ([appId, ofApp]) => [appId, ofApp.map((entry) => maskableOf(entry, today.get(entry.seq)))]),
+  );
+  const masked = (await maskedByApp(runtime, texts)).flat();
+  const maskedOf = new Map([...byApp.values()].flat().map(({ seq }, index) => [seq, masked[index]]));
+  return entries.map((entry) => shown(entry, maskedOf.get(entry.seq) as Maskable));
+}

@@ -1,0 +1,85 @@
+/** The one way in for what people and their pipelines write. Each function takes a JSON value and masks its strings. */
+import { eq } from "drizzle-orm";
+import { type Audited, audited } from "@/lib/access/acts/audited";
+import type { AuditEvent, AuditedApp } from "@/lib/access/audit/record";
+import type { EntryTexts } from "@/lib/access/audit/tables";
+import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
+import type { Typed } from "@/lib/core/secrets/typed";
+import type { Transaction } from "@/lib/platform/db/database";
+import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { apps, Part } from "@/lib/state/apps/tables";
+import { currentFacts, learn } from "./knowledge";
+import { admit, draftAll } from "./mask-and-store";
+import { rulesId } from "./rules";
+import { addToSketches } from "./sketches";
+import { maskPaths } from "./tables";
+import { type MaskedTexts, maskingTasks } from "./tasks";
+
+/** Gives the masked text. It locks the app's row, so call it before a plan's row is locked. */
+export type AdmitTyped<T> = (tx: Transaction) => Promise<Typed<T>>;
+
+/** `beside` is what a file that comes with the text teaches, since a plan's title may quote the plan. */
+export async function draftTyped<T>(
+  runtime: Runtime,
+  appId: string,
+  texts: T,
+  beside?: Lessons,
+): Promise<AdmitTyped<T>> {
+  const mask = async (knowledge: Knowledge): Promise<MaskedTexts<T>> =>
+    (await runtime.workers.run(maskingTasks.maskTypedText, { texts, knowledge })) as MaskedTexts<T>;
+  if (beside)
+    await learn(
+      runtime,
+      beside.facts.map((fact) => ({ appId, fact })),
+      rulesId(runtime),
+    );
+  const indexed = (await runtime.db.$count(apps, eq(apps.id, appId))) > 0;
+  const [draft] = indexed ? await draftAll(runtime, [appId], (knowledge) => Promise.all(knowledge.map(mask))) : [];
+  if (!draft) {
+    // A key can be locked or imported before it is an app. Its sketch waits for it.
+    const result = await mask({ appId, paths: [], facts: (await currentFacts(runtime)).view });
+    return async (tx) => {
+      await addToSketches(tx, Part.typedText, new Map([[appId, result.lessons.grams]]));
+      return result.texts;
+    };
+  }
+  return async (tx) => {
+    // A path that was marked meanwhile has no bearing on typed text.
+    const [{ paths } = { paths: [] }] = await tx.select().from(maskPaths).where(eq(maskPaths.appId, appId));
+    await admit(tx, runtime, Part.typedText, [{ ...draft, pathCount: paths.length }], "scrub");
+    return draft.result.texts;
+  };
+}
+
+/** Wherever `store` puts the text, the scrub of typed text must list the place. */
+export async function storeTyped<T, Stored>(
+  runtime: Runtime,
+  appId: string,
+  texts: T,
+  store: (tx: Transaction, texts: Typed<T>) => Promise<Stored>,
+): Promise<Stored> {
+  const admitTexts = await draftTyped(runtime, appId, texts);
+  return runtime.db.transaction(async (tx) => store(tx, await admitTexts(tx)));
+}
+
+/** Like `auditedAlone`, with text that is kept beside the entry. */
+export function auditedWithTexts(
+  context: Context,
+  event: AuditEvent & { app: AuditedApp },
+  given: EntryTexts,
+): Promise<Audited<void>> {
+  return storeTyped(context.runtime, event.app.id, given, (tx, texts) => audited(tx, context, { ...event, texts }));
+}
+
+/** For text that is only shown or compared, by app. The id "" stands for no app. */
+export async function maskedByApp<T>(runtime: Runtime, byApp: ReadonlyMap<string, T>): Promise<Typed<T>[]> {
+  const { view: facts } = await currentFacts(runtime);
+  const inputs = Array.from(byApp, ([appId, texts]) => ({ texts, knowledge: { appId, paths: [], facts } }));
+  return (await runtime.workers.run(maskingTasks.maskTypedTextOfApps, inputs)) as Typed<T>[];
+}
+
+export async function maskedNow<T>(runtime: Runtime, appId: string, texts: T): Promise<Typed<T>> {
+  const [masked] = await maskedByApp(runtime, new Map([[appId, texts]]));
+  return masked as Typed<T>;
+}
