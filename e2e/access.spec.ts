@@ -32,7 +32,7 @@ const allowed: Record<string, Need[]> = {
   viewer,
   reviewer,
   operator,
-  admin: [...operator, "admin"],
+  admin: [...operator, "redact", "admin"],
   // An operator of one app, with the reveal permission.
   granted: [...operator.filter((need) => need !== "view-all" && need !== "metrics"), "reveal", "raw-file"],
   // Its role is admin, and its only scope is view.

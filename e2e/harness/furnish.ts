@@ -19,7 +19,7 @@ function stateOf(name: string, serial: number, reads?: string): string {
 }
 
 /**
- * An app with one of everything, each carrying `name`: two versions, an anomaly, a plan with a comment, a rollback that
+ * An app with one of everything, each carrying `name`: two versions, an anomaly, a renamed plan with a comment, a rollback that
  * awaits a second operator, a refused write and a lock. `reads` names an app whose outputs it reads.
  */
 export async function furnishApp(statehouse: Statehouse, name: string, reads?: string): Promise<Subjects> {
@@ -31,8 +31,9 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
   const [head, old] = (await api(`/apps/${appId}/versions`)).items;
   const plan = fixture("plans/basic-crud/plan.json").toString();
   const sha256 = createHash("sha256").update(name).digest("hex");
-  const meta = new URLSearchParams({ title: name, description: name, ref: name, sha256 });
+  const meta = new URLSearchParams({ title: `${name} at first`, description: name, ref: name, sha256 });
   const planId = (await api(`/apps/${appId}/plans?${meta}`, { body: plan })).id;
+  await api(`/plans/${planId}`, { method: "PATCH", body: { title: name } });
   const comment = await api(`/plans/${planId}/comments`, { body: { body: name } });
   const rule = await api("/approval-rules", { body: { pattern: key, secondOperator: true } });
   const rollback = await api(`/apps/${appId}/rollback`, { body: { to: old.id, expectedHead: head.id, reason: name } });
@@ -55,6 +56,7 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
     plannedAddress: (await api(`/plans/${planId}`)).changes[0].address,
     sha256,
     commentId: comment.id,
+    entryId: (await api(`/plans/${planId}/timeline`)).items.at(-1).id,
     ruleId: rule.id,
     rollbackId: rollback.id,
     writeId: (await api("/refused-writes")).items[0].id,

@@ -9,6 +9,7 @@ export type Need =
   | "view-all"
   | "comment"
   | "author"
+  | "redact"
   | "review"
   | "submit"
   | "operate"
@@ -76,7 +77,7 @@ const api: Row[] = [
   ...reads("view", ...under(`${APP}/resource`, "/blame?resource={address}", "/history?resource={address}")),
   ...reads("view", `${APP}/rollback?to={oldVersionId}`, "/api/v1/rollbacks/[rollbackId]"),
   ...reads("view", ...under(VERSION, "/outline", "/outputs", "/resources", "/resource?key={address}")),
-  ...reads("view", ...under(PLAN, "", "/comments", "/discussion", "/graph", "/reviews", "/revisions")),
+  ...reads("view", ...under(PLAN, "", "/comments", "/discussion", "/graph", "/reviews", "/revisions", "/timeline")),
   ...reads("view", ...under(PLAN, "/summary", "/view", "/diff?against={planId}")),
   ...reads("view", ...under("/api/v1/applies", "/clearance?sha256={sha256}", "/versions/[versionId]")),
   ...reads("submit", "/api/v1/applies/backend?name=new"),
@@ -110,6 +111,8 @@ const api: Row[] = [
   [`PATCH ${PLAN}/comments/[commentId]`, "author", { body: { body: reason } }],
   [`POST ${PLAN}/comments/[commentId]/resolve`, "comment"],
   [`POST ${PLAN}/comments/[commentId]/reopen`, "comment"],
+  [`POST ${PLAN}/comments/[commentId]/redact`, "redact"],
+  [`POST ${PLAN}/timeline/[entryId]/redact`, "redact"],
   [`POST ${PLAN}/reviews`, "review", { body: { revision: 1, verdict: "request-changes" }, gives: 409 }],
   [`DELETE ${PLAN}/reviews`, "review", { gives: 409 }],
   [`POST ${PLAN}/apply?backend=local&serial=2&sha256={sha256}`, "operate", { upload: "plan", gives: 409 }],

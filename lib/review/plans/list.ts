@@ -71,7 +71,7 @@ function conditionOf(context: Context, filter: PlanFilter): SQL | undefined {
     view && inView(view, context.actor),
     status && couldHave(status),
     app === undefined ? undefined : eq(plans.appId, app),
-    ref === undefined ? undefined : eq(plans.ref, ref),
+    ref === undefined ? undefined : sql`${plans.ref} = ${ref}`,
     sha256 === undefined
       ? undefined
       : sql`${plans.id} in (select made.plan_id from plan_revisions as made where made.file_sha256 = ${sha256})`,

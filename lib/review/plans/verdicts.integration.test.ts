@@ -13,7 +13,7 @@ import { addComment, resolveThread } from "./comments";
 import { comparePlanRevisions } from "./compare";
 import { setPlanClosed } from "./edit";
 import { deleteRule, ruleFor, saveRule } from "./rules";
-import { lockPlan, openPlansOf, spendApprovals } from "./service";
+import { getPlan, lockPlan, openPlansOf, spendApprovals } from "./service";
 import { plans } from "./tables";
 import { pending, refused, resize, setUpReviews } from "./testing";
 import { timelineOf } from "./timeline";
@@ -25,7 +25,8 @@ const { author, first, second, store, submit, approve, standingOf, statusOf, ope
 
 afterAll(() => house.close());
 
-const lastLine = async (id: string) => (await timelineOf(house.runtime.db, id)).at(-1)?.text;
+const lastLine = async (id: string) =>
+  (await timelineOf(house.admin, (await getPlan(house.admin, id)).plan)).at(-1)?.text;
 
 async function setApplyState(id: string, applyState: "applying" | "applied" | "failed") {
   await house.runtime.db.transaction(async (tx) => {
@@ -39,7 +40,10 @@ describe("approvals", () => {
     const id = await submit("authors.tfstate", resize(2), { title: "Authors", author: "First@Example.com" });
     for (const who of [author, first, house.admin, await house.person("viewer", "onlooker")])
       await expect(approve(who, id)).rejects.toMatchObject(refused(403));
-    const entries = await house.runtime.db.select().from(auditEntries).where(eq(auditEntries.subjectLabel, "Authors"));
+    const entries = await house.runtime.db
+      .select()
+      .from(auditEntries)
+      .where(eq(auditEntries.subjectHref, `/plans/${id}`));
     expect(entries.filter(({ outcome }) => outcome === "refused")).toHaveLength(4);
     expect((await approve(second, id)).standing.status).toBe("approved");
 
