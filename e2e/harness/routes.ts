@@ -104,6 +104,8 @@ const api: Row[] = [
   ["POST /api/v1/estate/anomalies/dismissals", "comment", { body: { ids: ["{anomalyId}"] } }],
   [`POST ${APP}/plans`, "submit", { upload: "plan" }],
   ["POST /api/v1/plans?key={key}", "submit", { upload: "plan" }],
+  // Before the revisions, whose uploaders become authors of the plan.
+  [`POST ${PLAN}/timeline/[entryId]/redact`, "redact"],
   [`POST ${PLAN}/revisions`, "submit", { upload: "plan" }],
   [`PATCH ${PLAN}`, "submit", { body: { description: reason } }],
   [`PUT ${PLAN}/viewed`, "view", { body: { revision: 1, key: "{plannedAddress}", viewed: true } }],
@@ -112,7 +114,6 @@ const api: Row[] = [
   [`POST ${PLAN}/comments/[commentId]/resolve`, "comment"],
   [`POST ${PLAN}/comments/[commentId]/reopen`, "comment"],
   [`POST ${PLAN}/comments/[commentId]/redact`, "redact"],
-  [`POST ${PLAN}/timeline/[entryId]/redact`, "redact"],
   [`POST ${PLAN}/reviews`, "review", { body: { revision: 1, verdict: "request-changes" }, gives: 409 }],
   [`DELETE ${PLAN}/reviews`, "review", { gives: 409 }],
   [`POST ${PLAN}/apply?backend=local&serial=2&sha256={sha256}`, "operate", { upload: "plan", gives: 409 }],

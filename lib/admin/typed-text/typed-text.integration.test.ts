@@ -202,14 +202,14 @@ describe("redaction", () => {
 
 test("an entry that holds a secret itself is shown masked, and still verifies", async () => {
   const secret = "heron-copper-entry-58";
-  const id = await submit("old.tfstate", { title: "Today's title" });
+  const id = await submit("old.tfstate", { title: "Before" });
   const subject = { label: `Use ${secret}`, href: `/plans/${id}` };
   const event = { action: "plan.edit", phrase: "edited {subject}", subject, details: { reason: `for ${secret}` } };
   const app = await house.app("old.tfstate");
   await runtime.db.transaction((tx) => recordAudit(tx, author, { ...event, app }));
   await teach("old-vault.tfstate", secret);
 
-  const shown = { subject: "Today's title", details: { reason: "for (sensitive)" } };
+  const shown = { subject: "Use (sensitive)", details: { reason: "for (sensitive)" } };
   expect(await logOf("old.tfstate", "plan.edit")).toMatchObject([shown]);
   const lines = await exported(reviewer);
   expect(JSON.stringify(lines)).not.toContain(secret);
@@ -218,4 +218,9 @@ test("an entry that holds a secret itself is shown masked, and still verifies", 
   await expect(exported(reviewer, true)).rejects.toMatchObject({ status: 403 });
   expect(unsound(await exported(admin, true))).toEqual([]);
   expect((await verifyAudit(admin)).ok).toBe(true);
+
+  await editPlan(author, id, { title: "Today" });
+  await redactTimelineEntry(author, id, (await timeline(author, id)).at(-1)!.id);
+  expect(await logOf("old.tfstate", "plan.edit")).toMatchObject([{ subject: "Today" }, { subject: "Today" }]);
+  expect(JSON.stringify(await exported(reviewer))).not.toContain("Use (sensitive)");
 });

@@ -20,7 +20,7 @@ export interface ShownEntry extends AuditEntry {
 
 interface Today extends EntryTexts {
   /** To stand for the entry's own label, if that must not be shown. */
-  label: string | null;
+  label?: string;
 }
 
 interface Maskable extends EntryTexts {
@@ -34,6 +34,13 @@ function planIdOf({ subjectHref }: AuditEntry): string | undefined {
 
 function rollbackIdOf(entry: AuditEntry): string | undefined {
   return detailsOf(entry).rollbackId?.toString();
+}
+
+/** An entry from an earlier release holds the title that the plan had then, which may be one that is redacted. */
+function titleFor({ subjectLabel }: AuditEntry, plan: { id: string; title: string; redacted: boolean }): Today {
+  const label = planLabel(plan.id);
+  if (subjectLabel === label || subjectLabel === plan.title) return { subject: plan.title };
+  return plan.redacted ? { subject: plan.title, label } : {};
 }
 
 /** Three queries, however many entries there are. */
@@ -59,13 +66,8 @@ async function textsToday(db: Queryable, entries: AuditEntry[]): Promise<Map<num
     entries.map((entry) => {
       const plan = planOf.get(planIdOf(entry) ?? "");
       const texts = textsOf.get(entry.seq);
-      // An entry from an earlier release holds the title that the plan had then.
-      const outdated = plan?.redacted && ![planLabel(plan.id), plan.title].includes(entry.subjectLabel ?? "");
       const details = texts?.details ?? reasonOf.get(rollbackIdOf(entry) ?? "");
-      return [
-        entry.seq,
-        { subject: plan?.title ?? texts?.subject, details, label: outdated ? planLabel(plan.id) : null },
-      ];
+      return [entry.seq, { details, ...(plan ? titleFor(entry, plan) : { subject: texts?.subject }) }];
     }),
   );
 }
