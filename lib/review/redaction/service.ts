@@ -81,7 +81,7 @@ function verdictNote({ actor }: Context, entry: string): Target {
   return {
     action: "plan.note-redact",
     what: "a verdict's note on",
-    details: { entry },
+    details: { timelineId: entry },
     async find(tx, plan) {
       const rows = await tx.select().from(reviews).where(eq(reviews.planId, plan.id));
       const row = rows.find(({ id }) => `verdict-${id}` === entry);
@@ -122,7 +122,7 @@ function earlierTitle({ actor }: Context, entry: string): Target {
   return {
     action: "plan.title-redact",
     what: "an earlier title of",
-    details: { entry },
+    details: { timelineId: entry },
     async find(tx, plan) {
       const rows = await tx.select().from(planEvents).where(eq(planEvents.planId, plan.id));
       const row = rows.find(({ id }) => `event-${id}` === entry);
