@@ -6,8 +6,11 @@ import { maskingDigest } from "./source-digest.mjs";
 
 const threads = { worker: "lib/server/worker/main.ts", "embedded-database": "lib/platform/db/embedded-worker.ts" };
 
+/** As an entry it gets a chunk of its own. That one is all ASCII, which Node loads in half the time. */
+const tables = { providers: "lib/core/providers/shipped.ts" };
+
 /** What runs outside Next.js. Chunks lie beside the entries, so that all of them find the same files. */
-export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.ts", ...threads }) {
+export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.ts", ...threads, ...tables }) {
   return {
     absWorkingDir: root,
     entryPoints,
