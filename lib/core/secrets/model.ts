@@ -2,6 +2,7 @@
 import type { FactView } from "./fact-table";
 import type { Fact } from "./facts";
 import type { Probe } from "./sketch";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 
 /** Keyed hashes: 16 characters of base64url (12 bytes). */
 export interface Hasher {
@@ -21,6 +22,8 @@ export interface MaskingRules {
   mask: PathRule[];
   /** Lifts the built-in guesses by name, type and shape. Never lifts Terraform's own marks. */
   exempt: PathRule[];
+  /** A team's own providers. They add to the shipped ones, and lift no mask. */
+  schemas?: ProviderSchema[];
 }
 
 /** What is carried between files. It holds no secret. */

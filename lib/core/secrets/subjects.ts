@@ -5,7 +5,7 @@ import { configGuides, type Guide, markGuide, NO_GUIDES } from "./guides";
 import { type Marked, MarkHistory } from "./history";
 import type { MaskingContext } from "./model";
 import { remoteGuide } from "./remote-outputs";
-import { helmEchoGuides, typeGuide } from "./type-rules";
+import { helmEchoGuides, type TypeGuides, typeGuides } from "./type-rules";
 import type { Subject } from "./walker";
 
 type Resource = Pick<Identity, "address" | "type" | "name"> & { flat?: true };
@@ -29,17 +29,18 @@ export function markedName(kind: "output" | "var", name: string, sensitive: bool
 export class Subjects {
   readonly history: MarkHistory;
   private readonly configured: (address: string) => Guide[];
+  private readonly byType: TypeGuides;
 
   constructor({ hasher, rules, knowledge }: MaskingContext) {
     this.history = new MarkHistory(hasher);
     this.history.remember(knowledge.paths);
     this.configured = configGuides(rules);
+    this.byType = typeGuides(rules.schemas);
   }
 
   attributes(resource: Resource, value: Unmasked, marks: readonly Path[]): Subject {
     const guides = this.guides(markedResource(resource, marks));
-    const byType = resource.type === "terraform_remote_state" ? remoteGuide : typeGuide(resource);
-    if (byType) guides.push(byType);
+    guides.push(...(resource.type === "terraform_remote_state" ? [remoteGuide] : this.byType(resource)));
     if (resource.type === "helm_release" && marks.some(([name]) => name === "values")) guides.push(...helmEchoGuides);
     return { value, guides, flat: resource.flat === true };
   }

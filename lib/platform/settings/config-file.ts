@@ -1,6 +1,10 @@
 import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import * as z from "zod";
+import { compactSchemas, SchemaError } from "@/lib/core/providers/compact";
+import type { ProviderSchema } from "@/lib/core/providers/model";
+import type { MaskingRules } from "@/lib/core/secrets/model";
 import { toText } from "@/lib/core/text/decode";
 import { sourceEntry } from "@/lib/platform/storage/settings";
 
@@ -8,10 +12,18 @@ const pathRule = z.strictObject({ resource: z.string().default("*"), path: z.str
 
 const configFile = z.strictObject({
   sources: z.array(sourceEntry).default([]),
-  masking: z.strictObject({ mask: z.array(pathRule).default([]), exempt: z.array(pathRule).default([]) }).prefault({}),
+  masking: z
+    .strictObject({
+      mask: z.array(pathRule).default([]),
+      exempt: z.array(pathRule).default([]),
+      schemas: z.array(z.string().min(1)).default([]),
+    })
+    .prefault({}),
 });
 
-export type ConfigFile = z.infer<typeof configFile>;
+type Written = z.infer<typeof configFile>;
+
+export type ConfigFile = Omit<Written, "masking"> & { masking: MaskingRules };
 
 function readText(path: string): string {
   try {
@@ -22,9 +34,34 @@ function readText(path: string): string {
   }
 }
 
+function faultOf(error: unknown): string {
+  const advice = "Make it with `terraform providers schema -json`.";
+  // A parser's message quotes the text, and the file may be a state that was named by mistake.
+  if (error instanceof SyntaxError) return `is not JSON. ${advice}`;
+  if (error instanceof SchemaError) return `is not a provider schema: ${error.message}. ${advice}`;
+  const { code } = error as NodeJS.ErrnoException;
+  if (!code) throw error;
+  return `cannot be read (${code}). A path is relative to the config file.`;
+}
+
+function readSchemas(configPath: string, name: string): ProviderSchema[] {
+  const path = resolve(dirname(configPath), name);
+  try {
+    return compactSchemas(JSON.parse(toText(readFileSync(path))));
+  } catch (error) {
+    throw new Error(`${configPath}: masking.schemas names ${path}, which ${faultOf(error)}`);
+  }
+}
+
 /** With no path, the defaults. Errors give places and never the text, which may hold credentials. */
 export function readConfigFile(path: string | undefined): ConfigFile {
-  if (!path) return configFile.parse({});
+  const { sources, masking } = path ? readWritten(path) : configFile.parse({});
+  const { schemas, ...rules } = masking;
+  if (!path || schemas.length === 0) return { sources, masking: rules };
+  return { sources, masking: { ...rules, schemas: schemas.flatMap((name) => readSchemas(path, name)) } };
+}
+
+function readWritten(path: string): Written {
   const document = parseDocument(readText(path));
   const [syntaxError] = document.errors;
   if (syntaxError) {
