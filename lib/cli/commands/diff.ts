@@ -16,13 +16,14 @@ function compare(
   bytes: [Buffer, Buffer],
   context: MaskingContext,
 ): { kind: "state" | "plan"; diff: Diff } {
+  const { schemas } = context.rules;
   const masked = withStatePair(...bytes, ({ before, after, shared }) => maskStatePair(before, after, context, shared));
-  if (masked) return { kind: "state", diff: diffStates(...masked) };
+  if (masked) return { kind: "state", diff: diffStates(...masked, { schemas }) };
   const [before, after] = [readInput(a, bytes[0]), readInput(b, bytes[1])];
   if (before.kind === "state" && after.kind === "state")
-    return { kind: "state", diff: diffStates(...maskStatePair(before, after, context)) };
+    return { kind: "state", diff: diffStates(...maskStatePair(before, after, context), { schemas }) };
   if (before.kind === "plan" && after.kind === "plan")
-    return { kind: "plan", diff: comparePlans(...maskPlanPair(before, after, context)) };
+    return { kind: "plan", diff: comparePlans(...maskPlanPair(before, after, context), schemas) };
   throw new Error(
     `${nameOf(a)} is a ${before.kind} and ${nameOf(b)} is a ${after.kind}. Give two states or two plans.`,
   );

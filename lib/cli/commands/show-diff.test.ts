@@ -1,6 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Readable } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
+import { tempDir } from "@/e2e/harness/tools";
+import { stateWith } from "@/lib/core/diff/testing";
+import { ACME } from "@/lib/core/providers/testing";
 import { runDiff } from "./diff";
 import { runShow } from "./show";
 
@@ -53,4 +57,23 @@ test("bad input names the file and the next step", async () => {
   await expect(runShow("fixtures/mistakes/binary.tfplan", {})).rejects.toThrow("show -json");
   await expect(runDiff(OLD, PLAN, {})).rejects.toThrow("Give two states or two plans");
   await expect(runDiff("-", "-", {})).rejects.toThrow("only one of the two");
+});
+
+test("the config file's schemas say what is secret and what is a set", async () => {
+  const folder = tempDir();
+  const write = (name, content) => {
+    writeFileSync(join(folder, name), JSON.stringify(content));
+    return join(folder, name);
+  };
+  const [a, b] = ["ab", "ba"].map((zones) =>
+    write(zones, stateWith([["acme_gate.a", { motto: "tulip", zones: [...zones] }]])),
+  );
+  const outcome = async () => [
+    (await capture(() => runShow(a, { json: true }))).printed.includes("tulip"),
+    (await capture(() => runDiff(a, b, { exitCode: true }))).status,
+  ];
+  expect(await outcome()).toEqual([true, 1]);
+  write("acme.json", ACME);
+  vi.stubEnv("STATEHOUSE_CONFIG", write("statehouse.yaml", { masking: { schemas: ["acme.json"] } }));
+  expect(await outcome()).toEqual([false, 0]);
 });

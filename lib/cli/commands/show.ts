@@ -10,7 +10,7 @@ export async function runShow(file: string, options: FormatOptions): Promise<num
   const context = await maskingContext();
   const raw = readInput(file, await loadInput(file));
   if (raw.kind === "plan") {
-    const plan = assessPlan(maskPlan(raw, context).plan);
+    const plan = assessPlan(maskPlan(raw, context).plan, context.rules.schemas);
     await print(
       { json: () => planJson(plan), markdown: () => planMarkdown(plan), text: (style) => planText(plan, style) },
       options,

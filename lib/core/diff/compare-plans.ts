@@ -1,4 +1,7 @@
 import { groupBy } from "@/lib/core/lists/group-by";
+import { Catalogue } from "@/lib/core/providers/catalogue";
+import type { Layout } from "@/lib/core/providers/layout";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Plan, PlannedChange } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
@@ -12,9 +15,11 @@ import { checkNotices } from "./state-notices";
 import { diffValues } from "./values";
 
 /** Equal exactly when two plans do the same to one object. It holds keyed hashes: hash it, and never show it. */
-export function changeSignature(change: PlannedChange): string {
+export function changeSignature(change: PlannedChange, layout?: Layout): string {
   const { actions, before, after } = change;
-  return canonical([objectKey(change), actions, before, after, ...DETAILS.map(([, detailOf]) => detailOf(change))]);
+  const details = DETAILS.map(([, detailOf]) => canonical(detailOf(change)));
+  const parts = [canonical(objectKey(change)), canonical(actions), canonical(before, layout), canonical(after, layout)];
+  return `[${[...parts, ...details].join(",")}]`;
 }
 
 const sortedPaths = (paths: Path[]): string[] => paths.map((path) => JSON.stringify(path)).sort();
@@ -34,16 +39,17 @@ const DETAILS: [note: string, detailOf: (change: PlannedChange) => Value][] = [
  * How plan `b` differs from plan `a`. Rows go from the outcome that `a` plans to the one that `b` plans. An action is
  * `b`'s own, or `update` where `b` leaves the object alone. `counts.change` is the number of objects that differ.
  */
-export function comparePlans(a: Plan, b: Plan): PlanComparison {
+export function comparePlans(a: Plan, b: Plan, schemas?: readonly ProviderSchema[]): PlanComparison {
+  const catalogue = new Catalogue(schemas);
   const [old, next] = [changesOf(a), changesOf(b)];
   const changes = [...new Map([...old, ...next])]
     .sort(([, x], [, y]) => compareIdentities(x, y))
-    .flatMap(([key, object]) => compareChanges(object, old.get(key), next.get(key)));
+    .flatMap(([key, object]) => compareChanges(object, old.get(key), next.get(key), catalogue.layout(object)));
   const variableChanges = namedChanges(variablesOf(a), variablesOf(b));
-  const invocationChanges = namedChanges(invocationsOf(a), invocationsOf(b));
+  const invocationChanges = namedChanges(invocationsOf(a, catalogue), invocationsOf(b, catalogue));
   const outputs = compareOutputs(a, b);
   const notices = [
-    ...planNotices(a, b),
+    ...planNotices(a, b, catalogue),
     ...naming("variables", variableChanges),
     ...naming("actions", invocationChanges),
   ];
@@ -72,14 +78,19 @@ function inWords(change: PlannedChange): string {
   return plain ? action : `${action} (${change.actions.join(", then ")})`;
 }
 
-function compareChanges(object: PlannedChange, a: PlannedChange | undefined, b: PlannedChange | undefined): Change[] {
-  if (a && b && changeSignature(a) === changeSignature(b)) return [];
+function compareChanges(
+  object: PlannedChange,
+  a: PlannedChange | undefined,
+  b: PlannedChange | undefined,
+  layout: Layout | undefined,
+): Change[] {
+  if (a && b && changeSignature(a, layout) === changeSignature(b, layout)) return [];
   const notes: string[] = [];
   if (!a) notes.push(`Newly changed: now ${inWords(object)}.`);
   else if (!b) notes.push(`No longer changed: was ${inWords(a)}.`);
   else {
     if (inWords(a) !== inWords(b)) notes.push(`Was ${inWords(a)}, now ${inWords(b)}.`);
-    const start = diffValues(a.before, b.before).map(({ label }) => label || "the whole object");
+    const start = diffValues(a.before, b.before, { layout }).map(({ label }) => label || "the whole object");
     if (start.length > 0) notes.push(`It starts from a different state: ${listed(start)}.`);
     for (const [note, detailOf] of DETAILS) {
       if (inWords(a) === inWords(b) && canonical(detailOf(a)) !== canonical(detailOf(b))) notes.push(note);
@@ -87,7 +98,7 @@ function compareChanges(object: PlannedChange, a: PlannedChange | undefined, b: 
   }
   // A plan that leaves an object alone plans it to stay as the other plan found it.
   const outcome = (change: PlannedChange | undefined): Value => (change ? change.after : object.before);
-  const comparison = compareObjects(outcome(a), outcome(b), { replacePaths: b?.replacePaths });
+  const comparison = compareObjects(outcome(a), outcome(b), { replacePaths: b?.replacePaths, layout });
   const change = changeOf(object, b ? actionOf(b) : "update", comparison, notes);
   if (b) change.actions = b.actions;
   if (b?.previousAddress) change.previousAddress = b.previousAddress;
@@ -110,12 +121,13 @@ function variablesOf({ variables }: Plan): Map<string, NamedValue> {
 }
 
 /** One action can be invoked several times. */
-function invocationsOf({ invocations }: Plan): Map<string, NamedValue> {
+function invocationsOf({ invocations }: Plan, catalogue: Catalogue): Map<string, NamedValue> {
   const named = new Map<string, NamedValue>();
   for (const [address, calls] of groupBy(invocations, (invocation) => invocation.address)) {
-    calls.forEach(({ trigger, config, deferredBecause = null }, index) => {
+    calls.forEach(({ type, trigger, config, deferredBecause = null }, index) => {
       const value = mapOf<Value>(Object.entries({ trigger, config, deferredBecause }));
-      named.set(index === 0 ? address : `${address} (call ${index + 1})`, { value, sensitive: false });
+      const layout = catalogue.layout({ mode: "action", type })?.under("config");
+      named.set(index === 0 ? address : `${address} (call ${index + 1})`, { value, sensitive: false, layout });
     });
   }
   return named;
@@ -130,7 +142,7 @@ function naming(kind: string, changes: OutputChange[]): Notice[] {
   return [{ level: kind === "actions" ? "warning" : "info", code: `${kind}-differ`, message }];
 }
 
-function planNotices(a: Plan, b: Plan): Notice[] {
+function planNotices(a: Plan, b: Plan, catalogue: Catalogue): Notice[] {
   const notices = checkNotices(a.checks, b.checks);
   if (a.errored !== b.errored) {
     const message = `Planning failed for the ${b.errored ? "second" : "first"} plan, so its changes are incomplete.`;
@@ -139,7 +151,11 @@ function planNotices(a: Plan, b: Plan): Notice[] {
     const message = `The ${b.complete === false ? "second" : "first"} plan covers only part of the configuration.`;
     notices.unshift({ level: "warning", code: "targeted", message });
   }
-  const signatures = (changes: PlannedChange[]): string => changes.map(changeSignature).sort().join();
+  const signatures = (changes: PlannedChange[]): string =>
+    changes
+      .map((change) => changeSignature(change, catalogue.layout(change)))
+      .sort()
+      .join();
   const deferred = (plan: Plan): string => signatures(plan.deferred.map(({ change }) => change));
   if (deferred(a) !== deferred(b)) {
     notices.push({ level: "warning", code: "deferred-differs", message: "The changes left for a later plan differ." });

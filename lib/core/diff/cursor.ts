@@ -1,4 +1,5 @@
 /** Where a comparison stands: its path on each side, and the label people read. */
+import type { Layout } from "@/lib/core/providers/layout";
 import type { Path } from "@/lib/core/terraform/value";
 import type { Layer } from "./embedded";
 
@@ -7,6 +8,8 @@ export interface DiffCursor {
   beforePath: Path;
   label: string;
   within: Layer[];
+  /** What the provider's schema says from here down. */
+  layout?: Layout;
 }
 
 export const ROOT: DiffCursor = { path: [], beforePath: [], label: "", within: [] };
@@ -16,6 +19,7 @@ const BARE_KEY = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 export function keyPlace(parent: DiffCursor, key: string): DiffCursor {
   return {
     within: parent.within,
+    layout: parent.layout?.at(key),
     path: [...parent.path, key],
     beforePath: [...parent.beforePath, key],
     label: withStep(parent.label, key),

@@ -1,15 +1,26 @@
+import type { Layout } from "@/lib/core/providers/layout";
 import { isBigNumber, isList, isMap, isPartial, isSecret, type Path, type Value } from "@/lib/core/terraform/value";
 
-/** A text that is equal exactly for equal values. It holds keyed hashes, so it stays on the server. */
-export function canonical(value: Value | undefined): string {
+/**
+ * A text that is equal exactly for equal values, whatever the order of the sets that `layout` knows. It holds keyed
+ * hashes, so it stays on the server.
+ */
+export function canonical(value: Value | undefined, layout?: Layout): string {
   if (value === undefined) return "absent";
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (isList(value)) return `[${value.map(canonical).join(",")}]`;
+  if (isList(value)) {
+    const items = canonicalItems(value, layout);
+    return `[${(layout?.order === "set" ? items.sort() : items).join(",")}]`;
+  }
   if (isBigNumber(value)) return value.digits;
   if (isSecret(value) || isPartial(value)) return `#${JSON.stringify(value.digest)}`;
   if (!isMap(value)) return "?";
   const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key], layout?.at(key))}`).join(",")}}`;
+}
+
+export function canonicalItems(list: readonly Value[], layout: Layout | undefined): string[] {
+  return list.map((item) => canonical(item, layout?.item(item)));
 }
 
 /** Equal, and masked in the same places. */

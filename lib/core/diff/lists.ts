@@ -1,7 +1,8 @@
 /** Decides which item of an old list is which item of the new one. */
+import type { Layout } from "@/lib/core/providers/layout";
 import { childOf, isMap, isUnknown, type Value } from "@/lib/core/terraform/value";
 import { align, isGap, type Match, segments } from "./align";
-import { canonical, identical, isEmpty } from "./equality";
+import { canonicalItems, identical, isEmpty } from "./equality";
 
 /** Fields that name a list item, the most telling first. */
 const IDENTITY_FIELDS = [
@@ -27,12 +28,12 @@ export interface ListMatch {
   identity: string | undefined;
 }
 
-export function matchItems(before: readonly Value[], after: readonly Value[]): ListMatch {
+export function matchItems(before: readonly Value[], after: readonly Value[], layout?: Layout): ListMatch {
   // Most nested blocks are lists of one, and such a block is the same block whatever changed in it.
   if (before.length === 1 && after.length === 1) {
     return { steady: [], shuffled: [], edited: [[0, 0]], removed: [], added: [], identity: undefined };
   }
-  const [oldTexts, newTexts] = [before.map(canonical), after.map(canonical)];
+  const [oldTexts, newTexts] = [canonicalItems(before, layout), canonicalItems(after, layout)];
   const steady = align(oldTexts, newTexts);
   const gaps = [...segments(steady, before.length, after.length)].filter(isGap);
   const removed = new Set(gaps.flatMap((gap) => gap.before));

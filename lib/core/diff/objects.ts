@@ -1,4 +1,5 @@
 /** What state diffs and plan diffs share: one object's change, and one output's. */
+import type { Layout } from "@/lib/core/providers/layout";
 import type { Identity } from "@/lib/core/terraform/model";
 import { isMap, type Value } from "@/lib/core/terraform/value";
 import { type Action, type Change, type Counts, type OutputChange, objectKey } from "./model";
@@ -32,6 +33,7 @@ export function changeOf(object: Identity, action: Action, comparison: Compariso
 export interface NamedValue {
   value: Value;
   sensitive: boolean;
+  layout?: Layout;
 }
 
 /** The change of an output or variable, if it has one. A change of its mark alone is one. */
@@ -40,7 +42,9 @@ export function namedChange(
   before: NamedValue | undefined,
   after: NamedValue | undefined,
 ): OutputChange[] {
-  const attributes = diffValues(before?.value, after?.value).map(({ noise: _, ...row }) => row);
+  const attributes = diffValues(before?.value, after?.value, { layout: after?.layout }).map(
+    ({ noise: _, ...row }) => row,
+  );
   if (before && after && attributes.length === 0) {
     if (before.sensitive === after.sensitive) return [];
     const only = after.sensitive ? "now-sensitive" : "no-longer-sensitive";

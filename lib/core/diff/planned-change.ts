@@ -1,10 +1,11 @@
 /** One entry of a plan as a change. */
+import type { Layout } from "@/lib/core/providers/layout";
 import type { PlannedChange } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
-import { type Path, valueAt } from "@/lib/core/terraform/value";
+import { isList, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
 import { listed } from "@/lib/core/text/words";
 import { pathLabel } from "./cursor";
-import { overlaps, startsWith } from "./equality";
+import { identical, overlaps, startsWith } from "./equality";
 import type { Action, AttributeChange, Change } from "./model";
 import { changeOf, compareObjects, MARKED } from "./objects";
 
@@ -53,12 +54,12 @@ export function doesSomething(planned: PlannedChange): boolean {
   return !(planned.mode === "ephemeral" && actions === "open") && !(planned.mode === "data" && actions === "delete");
 }
 
-export function plannedChange(planned: PlannedChange): Change {
+export function plannedChange(planned: PlannedChange, layout: Layout | undefined): Change {
   const { before, after, replacePaths, previousAddress, importing, actions } = planned;
   const action = actionOf(planned);
-  const comparison = compareObjects(before, action === "forget" ? before : after, { replacePaths });
+  const comparison = compareObjects(before, action === "forget" ? before : after, { replacePaths, layout });
   if (action === "forget") comparison.after = null;
-  if (before !== null && after !== null) comparison.rows.push(...markRows(planned, comparison.rows));
+  if (before !== null && after !== null) comparison.rows.push(...markRows(planned, comparison.rows, layout));
   const change = changeOf(planned, action, comparison, notesOf(planned, action, comparison.rows));
   change.actions = actions;
   if (previousAddress) change.previousAddress = previousAddress;
@@ -70,12 +71,14 @@ export function plannedChange(planned: PlannedChange): Change {
 function markRows(
   { marksBefore, marksAfter, before, after }: PlannedChange,
   rows: AttributeChange[],
+  layout: Layout | undefined,
 ): AttributeChange[] {
   const lacking = (marks: Path[], others: Path[], only: AttributeChange["only"]): AttributeChange[] =>
     marks
       .filter((path) => !others.some((other) => startsWith(path, other)))
       .filter((path) => (valueAt(before, path) ?? valueAt(after, path) ?? null) !== null)
       .filter((path) => !rows.some((row) => overlaps(row.path, path) || shifts(row, path)))
+      .filter((path) => !inChangedSet(path, before, after, layout))
       .map((path) => ({
         path,
         label: pathLabel(path),
@@ -94,6 +97,19 @@ function markRows(
 /** Marks follow positions, so an item that comes or goes moves the marks of its neighbours. */
 function shifts({ op, path }: AttributeChange, mark: Path): boolean {
   return op !== "change" && typeof path.at(-1) === "number" && startsWith(mark, path.slice(0, -1));
+}
+
+/** So does a set's new order, which has no row. */
+function inChangedSet(
+  [step, ...rest]: Path,
+  before: Value | undefined,
+  after: Value | undefined,
+  layout: Layout | undefined,
+): boolean {
+  if (step === undefined || !layout || identical(before, after)) return false;
+  if (isList(after) && layout.order === "set") return true;
+  const [old, next] = [valueAt(before, [step]), valueAt(after, [step])];
+  return inChangedSet(rest, old, next, isList(after) ? layout.item(next) : layout.at(String(step)));
 }
 
 function notesOf(planned: PlannedChange, action: Action, rows: AttributeChange[]): string[] {

@@ -1,28 +1,33 @@
 import { groupBy } from "@/lib/core/lists/group-by";
+import { Catalogue } from "@/lib/core/providers/catalogue";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Plan, PlannedChange, PlannedOutput } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
 import { listed, plural } from "@/lib/core/text/words";
 import { overlaps } from "./equality";
-import type { Counts, Notice, OutputChange, PlanDiff } from "./model";
+import type { Change, Counts, Notice, OutputChange, PlanDiff } from "./model";
 import { namedChange, noCounts } from "./objects";
 import { doesSomething, plannedChange } from "./planned-change";
 import { failingCheck, isFailing } from "./state-notices";
 
-export function diffPlan(plan: Plan): PlanDiff {
+/** `schemas` are those besides the shipped ones. */
+export function diffPlan(plan: Plan, schemas?: readonly ProviderSchema[]): PlanDiff {
+  const catalogue = new Catalogue(schemas);
+  const changeOf = (change: PlannedChange): Change => plannedChange(change, catalogue.layout(change));
   const planned = plan.changes.filter(doesSomething).sort(compareIdentities);
   const diff: PlanDiff = {
     counts: countsOf(planned),
-    changes: planned.map(plannedChange),
+    changes: planned.map(changeOf),
     outputs: plan.outputs.flatMap(outputChange),
     notices: [],
     drift: [],
-    deferred: plan.deferred.map(({ reason, change }) => ({ ...plannedChange(change), deferredBecause: reason })),
+    deferred: plan.deferred.map(({ reason, change }) => ({ ...changeOf(change), deferredBecause: reason })),
     invocations: plan.invocations.map((invocation) => ({ ...invocation, config: toShown(invocation.config) })),
     checks: plan.checks,
     variables: plan.variables.map(({ name, value }) => ({ name, value: toShown(value) })),
   };
-  diff.drift = driftOf(plan, diff);
+  diff.drift = driftOf(plan, diff, catalogue);
   diff.notices = noticesOf(plan, diff);
   return diff;
 }
@@ -52,14 +57,14 @@ function outputChange({ name, actions, before, after, sensitive }: PlannedOutput
 }
 
 /** Drift is relevant when the plan acts on the same object or reads what drifted. With nothing else to do, all of it is. */
-function driftOf(plan: Plan, diff: PlanDiff): PlanDiff["drift"] {
+function driftOf(plan: Plan, diff: PlanDiff, catalogue: Catalogue): PlanDiff["drift"] {
   const acted = new Set(diff.changes.flatMap(({ address, previousAddress }) => [address, previousAddress]));
   const read = groupBy(plan.relevantAttributes, ({ resource }) => resource);
   const drift = plan.drift
     .filter(doesSomething)
     .sort(compareIdentities)
     .map((planned) => {
-      const change = plannedChange(planned);
+      const change = plannedChange(planned, catalogue.layout(planned));
       const gone = change.action === "delete";
       const rows = change.attributes.filter((row) => !row.noise);
       const paths = [change.address, change.address.replace(/\[(\d+|".*")\]$/, ""), ""].flatMap(

@@ -1,4 +1,7 @@
 import { groupBy } from "@/lib/core/lists/group-by";
+import { Catalogue } from "@/lib/core/providers/catalogue";
+import type { Layout } from "@/lib/core/providers/layout";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Check, Instance, Output, State, StateHeader } from "@/lib/core/terraform/model";
 import type { Value } from "@/lib/core/terraform/value";
@@ -16,8 +19,15 @@ export type StateSide = Pick<State, "instances" | "outputs"> & Partial<StateHead
 
 type Compare = typeof compareObjects;
 
-/** With `brief`, an object that comes or goes has no rows or values. That spares most of the work of counting. */
-export function diffStates(before: StateSide, after: StateSide, { brief = false } = {}): Diff {
+export interface StateDiffOptions {
+  /** An object that comes or goes has no rows or values. That spares most of the work of counting. */
+  brief?: boolean;
+  /** Besides the shipped ones. */
+  schemas?: readonly ProviderSchema[];
+}
+
+export function diffStates(before: StateSide, after: StateSide, { brief, schemas }: StateDiffOptions = {}): Diff {
+  const catalogue = new Catalogue(schemas);
   const compare: Compare = brief ? () => ({ rows: [], before: null, after: null }) : compareObjects;
   const old = new Map(before.instances.map((instance) => [objectKey(instance), instance]));
   const next = new Map(after.instances.map((instance) => [objectKey(instance), instance]));
@@ -41,11 +51,12 @@ export function diffStates(before: StateSide, after: StateSide, { brief = false 
     const change = !next.has(key)
       ? deletion(instance, compare)
       : previous
-        ? edit(previous, instance, move)
+        ? edit(previous, instance, move, catalogue.layout(instance))
         : creation(instance, compare);
     if (change.bookkeeping && change.notes.length === 0) {
       // Two formats of one state differ in what they leave out, not in their objects.
       if (!sameFormat) continue;
+      if (previous && onlySetsReordered(previous, instance, catalogue.layout(instance))) continue;
       change.notes.push("Only data that Terraform or the provider keeps for itself changed.");
     }
     count(counts, change);
@@ -61,6 +72,10 @@ export function diffStates(before: StateSide, after: StateSide, { brief = false 
   }
   const outputs = namedChanges(outputsOf(before.outputs), outputsOf(after.outputs));
   return { counts, changes, outputs, notices: stateNotices(before, after, changes.length + outputs.length > 0) };
+}
+
+function onlySetsReordered({ attributes: old }: Instance, { attributes: next }: Instance, layout?: Layout): boolean {
+  return canonical(old) !== canonical(next) && canonical(old, layout) === canonical(next, layout);
 }
 
 function objectId(instance: Instance): string | undefined {
@@ -101,8 +116,8 @@ function comparable(before: Instance, after: Instance): [Value, Value] {
   return [nested, flat];
 }
 
-function edit(before: Instance, after: Instance, move: Move | undefined): Change {
-  const comparison = compareObjects(...comparable(before, after));
+function edit(before: Instance, after: Instance, move: Move | undefined, layout: Layout | undefined): Change {
+  const comparison = compareObjects(...comparable(before, after), { layout });
   const [oldId, newId] = [remoteId(before), remoteId(after)];
   const idChanged = oldId !== undefined && newId !== undefined && comparison.rows.some((row) => row.label === "id");
   const replaced = !move && after.mode === "managed" && idChanged;

@@ -1,4 +1,5 @@
 /** Compares two masked values. One walk finds the rows and masks whatever stands opposite a secret. */
+import type { Layout } from "@/lib/core/providers/layout";
 import { toShown } from "@/lib/core/terraform/shown";
 import {
   childOf,
@@ -27,6 +28,8 @@ import { diffText } from "./text";
 export interface ValueOptions {
   /** Terraform's `replace_paths`. */
   replacePaths?: readonly Path[];
+  /** Says which lists are sets. Without it, every list is taken to have an order. */
+  layout?: Layout;
 }
 
 export interface Comparison {
@@ -45,13 +48,13 @@ const MAX_NAME_LENGTH = 60;
 
 export function diffValues(before: Side, after: Side, options: ValueOptions = {}): AttributeChange[] {
   const rows: AttributeChange[] = [];
-  compare(before, after, ROOT, rows);
+  compare(before, after, { ...ROOT, layout: options.layout }, rows);
   return flagReplacements(rows, options);
 }
 
 export function compareValues(before: Value, after: Value, options: ValueOptions = {}): Comparison {
   const rows: AttributeChange[] = [];
-  const [old, next] = compare(before, after, ROOT, rows);
+  const [old, next] = compare(before, after, { ...ROOT, layout: options.layout }, rows);
   return { rows: flagReplacements(rows, options), before: toShown(old ?? null), after: toShown(next ?? null) };
 }
 
@@ -110,7 +113,8 @@ function compareLists(
   place: DiffCursor,
   rows: AttributeChange[],
 ): Sides {
-  const match = matchItems(before, after);
+  const { layout } = place;
+  const match = matchItems(before, after, layout);
   const [old, next] = [[...before], [...after]];
   const nameOf = (item: Side, index: number): string => {
     const name = itemName(item, match.identity);
@@ -123,7 +127,8 @@ function compareLists(
     const own: AttributeChange[] = [];
     // A name that is a secret on the old side must not be read off the new one.
     const named = itemName(before[from], match.identity) === undefined ? undefined : after[to];
-    const sides = compare(before[from], after[to], itemPlace(place, from, to, nameOf(named, to)), own);
+    const inside = { ...itemPlace(place, from, to, nameOf(named, to)), layout: layout?.item(after[to]) };
+    const sides = compare(before[from], after[to], inside, own);
     [old[from], next[to]] = [sides[0] ?? null, sides[1] ?? null];
     found.push({ at: to, rows: own });
   };
@@ -137,7 +142,7 @@ function compareLists(
   for (const at of match.added) {
     found.push({ at, rows: [rowOf(itemPlace(place, at, at, nameOf(after[at], at)), undefined, after[at])] });
   }
-  const reordered = reorder(old, match);
+  const reordered = reorder(old, match, layout);
   if (reordered) rows.push({ ...rowOf(place, old, reordered), only: "order" });
   for (const item of found.sort((a, b) => a.at - b.at)) for (const row of item.rows) rows.push(row);
   const untouched = (items: Value[], original: readonly Value[]): boolean =>
@@ -145,24 +150,31 @@ function compareLists(
   return [untouched(old, before) ? before : old, untouched(next, after) ? after : next];
 }
 
-/** The old list with its unchanged items in their new order, if that differs. The other rows apply on top of it. */
-function reorder(before: readonly Value[], { steady, shuffled }: ListMatch): Value[] | undefined {
-  if (shuffled.length === 0) return undefined;
-  const sources = [...steady, ...shuffled].sort((a, b) => a[1] - b[1]).map(([from]) => from);
+/**
+ * The old list with its unchanged items in their new order, if that differs. The other rows apply on top of it. Where
+ * the order is known to count, an item that moves is rearranged even if it is edited too.
+ */
+function reorder(before: readonly Value[], match: ListMatch, layout: Layout | undefined): Value[] | undefined {
+  if (layout?.order === "set") return undefined;
+  const moved = layout?.order === "list" ? [...match.shuffled, ...match.edited] : match.shuffled;
+  if (moved.length === 0) return undefined;
+  const sources = [...match.steady, ...moved].sort((a, b) => a[1] - b[1]).map(([from]) => from);
   const reordered = [...before];
   sources
     .toSorted((a, b) => a - b)
     .forEach((slot, index) => {
       reordered[slot] = before[sources[index] as number] as Value;
     });
-  return identical(before, reordered) ? undefined : reordered;
+  return identical(before, reordered) || canonical(before, layout) === canonical(reordered, layout)
+    ? undefined
+    : reordered;
 }
 
 function compareTexts(before: Text, after: Text, place: DiffCursor, rows: AttributeChange[]): Sides {
   const opened = place.within.length < MAX_LAYERS ? openBoth(before, after) : undefined;
   if (opened) {
     const count = rows.length;
-    const inside = { ...place, within: [...place.within, ...opened.layers] };
+    const inside = { ...place, within: [...place.within, ...opened.layers], layout: undefined };
     const sides = compare(opened.before, opened.after, inside, rows);
     if (rows.length > count) return [maskedLike(before, opened, sides, 0), maskedLike(after, opened, sides, 1)];
   }

@@ -1,6 +1,7 @@
 import { overlaps } from "@/lib/core/diff/equality";
 import { type Change, objectKey, type PlanDiff } from "@/lib/core/diff/model";
 import { diffPlan } from "@/lib/core/diff/plans";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import type { Plan } from "@/lib/core/terraform/model";
 import { listed } from "@/lib/core/text/words";
 import { dataLoss, dependentsIn } from "./data-loss";
@@ -15,8 +16,8 @@ import { undoneDrift } from "./undone-drift";
 const SEVERITIES: Finding["severity"][] = ["high", "medium", "low"];
 
 /** The stage after the diff. Rules read the diff, and never change it. */
-export function assessPlan(plan: Plan): AssessedDiff {
-  const diff = diffPlan(plan);
+export function assessPlan(plan: Plan, schemas?: readonly ProviderSchema[]): AssessedDiff {
+  const diff = diffPlan(plan, schemas);
   return { ...diff, findings: findingsOf(plan, diff) };
 }
 

@@ -111,12 +111,12 @@ export async function blameOf(runtime: Runtime, biography: Biography): Promise<B
   const paths = leafPaths(instance.attributes);
   const setBy = new Map<number, Step | undefined>();
   let traced: Traced[] = paths.map((path, index) => ({ index, path }));
+  let reached: string | undefined;
   for (const batch of inBatches(living, STEPS_PER_READ)) {
     if (traced.length === 0) break;
-    const result = await runtime.workers.run(blameTasks.blameChanges, {
-      pairs: await bodyPairs(db, app.id, batch),
-      traced,
-    });
+    const pairs = await bodyPairs(db, app.id, batch);
+    const result = await runtime.workers.run(blameTasks.blameChanges, { pairs, traced, reached });
+    reached = pairs.at(-1)?.before;
     for (const [attribute, pair] of result.blamed) setBy.set(attribute, batch[pair]);
     traced = result.traced;
   }

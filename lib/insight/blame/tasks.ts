@@ -1,8 +1,10 @@
 import type { AttributeChange } from "@/lib/core/diff/model";
 import { diffStates } from "@/lib/core/diff/states";
 import { clipValue } from "@/lib/core/diff-view/clip";
+import { Catalogue } from "@/lib/core/providers/catalogue";
 import type { Instance } from "@/lib/core/terraform/model";
 import type { Shown } from "@/lib/core/terraform/value";
+import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { type Traced, traceBack } from "./trace";
@@ -12,17 +14,33 @@ export interface BodyPair {
   after: string | undefined;
 }
 
-/** `pairs` are newest first. For each attribute that one of them set, gives its index and that pair's. */
-function blameChanges(input: { pairs: BodyPair[]; traced: Traced[] }): {
+/**
+ * `pairs` are newest first. For each attribute that one of them set, gives its index and that pair's. `reached` is the
+ * old side of the pair that came before them.
+ */
+function blameChanges(
+  input: { pairs: BodyPair[]; traced: Traced[]; reached?: string },
+  { rules }: TaskTools,
+): {
   blamed: [attribute: number, pair: number][];
   traced: Traced[];
 } {
   const blamed: [number, number][] = [];
-  let { traced } = input;
+  const catalogue = new Catalogue(rules.schemas);
+  const trace = (before: string, after: string, wanted: Traced[]): Traced[] => {
+    const instance = parseInstance(after);
+    return traceBack(parseInstance(before).attributes, instance.attributes, wanted, catalogue.layout(instance));
+  };
+  let { traced, reached } = input;
   for (const [pair, { before, after }] of input.pairs.entries()) {
     if (traced.length === 0) break;
-    const older =
-      before && after ? traceBack(parseInstance(before).attributes, parseInstance(after).attributes, traced) : [];
+    if (after && reached && after !== reached) {
+      // A version that only reordered a set is no change and has no pair, but it moved the items.
+      const moved = new Map(trace(after, reached, traced).map((one) => [one.index, one]));
+      traced = traced.map((one) => moved.get(one.index) ?? one);
+    }
+    reached = before;
+    const older = before && after ? trace(before, after, traced) : [];
     const kept = new Set(older.map(({ index }) => index));
     for (const { index } of traced) if (!kept.has(index)) blamed.push([index, pair]);
     traced = older;
@@ -58,12 +76,12 @@ function sideOf(row: AttributeChange, side: "before" | "after"): Shown | undefin
   return shorten(`… ${text} …`);
 }
 
-function summariseChanges(pairs: BodyPair[]): ChangeSummary[] {
+function summariseChanges(pairs: BodyPair[], { rules: { schemas } }: TaskTools): ChangeSummary[] {
   return pairs.map((pair) => {
     if (!pair.before || !pair.after) return { notes: [], attributes: [], attributeCount: 0 };
     const [before, after] = [parseInstance(pair.before), parseInstance(pair.after)];
     const side = (instance: Instance): Parameters<typeof diffStates>[0] => ({ instances: [instance], outputs: [] });
-    const [change] = diffStates(side({ ...before, address: after.address }), side(after)).changes;
+    const [change] = diffStates(side({ ...before, address: after.address }), side(after), { schemas }).changes;
     const rows = change?.attributes.toSorted((a, b) => Number(a.noise ?? false) - Number(b.noise ?? false)) ?? [];
     return {
       notes: change && before.address === after.address ? change.notes : [],

@@ -94,3 +94,8 @@ test("an ARN that the configuration chose is shown", () => {
   expect(shown(target("report-dev"), target("report-prod"))).toEqual([]);
   expect(shown(target("report-dev"), target("purge-prod"))).toEqual(["arn"]);
 });
+
+test("the order of a set is no difference, and that of a true list is one", () => {
+  const both = (items) => ({ "aws_lb.a": { subnets: items }, "aws_vpc_dhcp_options.a": { ntp_servers: items } });
+  expect(shown(both(["one", "two"]), both(["two", "one"]))).toEqual(["ntp_servers"]);
+});

@@ -2,6 +2,8 @@
 
 import type { Change, Diff } from "@/lib/core/diff/model";
 import { changeOf, compareObjects, namedChanges, noCounts } from "@/lib/core/diff/objects";
+import { Catalogue } from "@/lib/core/providers/catalogue";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Instance, Output } from "@/lib/core/terraform/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -27,14 +29,19 @@ function alone(instance: Instance, action: "create" | "delete", side: Environmen
   return changeOf(instance, action, comparison, [`Only in ${appLabel(side)}.`]);
 }
 
-function between(left: Instance, right: Instance, a: Environment, forms: Rewrites): Change {
-  const comparison = compareObjects(left.attributes, right.attributes);
+function between(left: Instance, right: Instance, a: Environment, forms: Rewrites, catalogue: Catalogue): Change {
+  const comparison = compareObjects(left.attributes, right.attributes, { layout: catalogue.layout(right) });
   foldExpected(comparison.rows, forms, right.type);
   const named = left.address !== right.address && comparison.rows.some((row) => !row.noise);
   return changeOf(right, "update", comparison, named ? [`In ${appLabel(a)} it is ${left.address}.`] : []);
 }
 
-export function compareEnvironments(a: EnvironmentSide, b: EnvironmentSide): EnvironmentDiff {
+export function compareEnvironments(
+  a: EnvironmentSide,
+  b: EnvironmentSide,
+  schemas?: readonly ProviderSchema[],
+): EnvironmentDiff {
+  const catalogue = new Catalogue(schemas);
   const words = ownWords(a, b);
   const replacers: Rewrites = [wordReplacer(words[0]), wordReplacer(words[1])];
   const pairs = pairInstances(a.instances, b.instances, replacers);
@@ -45,7 +52,7 @@ export function compareEnvironments(a: EnvironmentSide, b: EnvironmentSide): Env
   const changes = [...b.instances, ...unpaired].sort(compareIdentities).flatMap((instance) => {
     const counterpart = pairs.get(instance);
     if (!counterpart) return unpaired.has(instance) ? alone(instance, "delete", a) : alone(instance, "create", b);
-    const change = between(counterpart, instance, a, forms);
+    const change = between(counterpart, instance, a, forms, catalogue);
     return change.attributes.length > 0 ? change : [];
   });
   const byName = ({ outputs }: EnvironmentSide): Map<string, Output> =>

@@ -1,7 +1,9 @@
 /** Whether a stored value is what a plan promised, allowing for what an apply may legitimately fill in or rewrite. */
 
 import { parseMaskedJson } from "@/lib/core/diff/embedded";
-import { isEmpty } from "@/lib/core/diff/equality";
+import { canonicalItems, isEmpty } from "@/lib/core/diff/equality";
+import { groupBy } from "@/lib/core/lists/group-by";
+import type { Layout } from "@/lib/core/providers/layout";
 import { digestOf, standIn } from "@/lib/core/secrets/digest";
 import type { Hasher } from "@/lib/core/secrets/model";
 import {
@@ -34,53 +36,79 @@ function documentIn(value: Value): Side {
 }
 
 /** By stand-in, since a key that is a secret may be masked on one side only. */
-function sameEntries(expected: ValueMap, actual: ValueMap, hasher: Hasher): boolean {
+function sameEntries(expected: ValueMap, actual: ValueMap, hasher: Hasher, layout: Layout | undefined): boolean {
   const keys = Object.keys(expected);
   if (keys.length === Object.keys(actual).length && keys.every((key) => Object.hasOwn(actual, key))) {
-    return keys.every((key) => conforms(expected[key], actual[key], hasher));
+    return keys.every((key) => conforms(expected[key], actual[key], hasher, layout?.at(key)));
   }
   const byStandIn = (map: ValueMap): Map<string, Value> =>
     new Map(entriesOf(map).map(([key, value]) => [standIn(key, hasher), value]));
   const [wanted, found] = [byStandIn(expected), byStandIn(actual)];
   return [...new Set([...wanted.keys(), ...found.keys()])].every((key) =>
-    conforms(wanted.get(key), found.get(key), hasher),
+    conforms(wanted.get(key), found.get(key), hasher, layout?.at(key)),
   );
 }
 
+/** For each expected item that has one, the position of an equal stored item. */
+function equalItems(expected: readonly Value[], actual: readonly Value[], layout?: Layout): Map<number, number> {
+  const texts = canonicalItems(actual, layout);
+  const positions = groupBy([...actual.keys()], (item) => texts[item]);
+  const pairs = new Map<number, number>();
+  for (const [slot, text] of canonicalItems(expected, layout).entries()) {
+    const item = positions.get(text)?.pop();
+    if (item !== undefined) pairs.set(slot, item);
+  }
+  return pairs;
+}
+
 /** Gives each stored item an expected item of its own. An expected item with unknowns may merge into another. */
-function sameMembers(expected: readonly Value[], actual: readonly Value[], hasher: Hasher): boolean {
-  const takenBy = new Map<number, number>();
+function sameMembers(
+  expected: readonly Value[],
+  actual: readonly Value[],
+  hasher: Hasher,
+  layout: Layout | undefined,
+): boolean {
+  const fits = (wanted: Value, item: Side): boolean => conforms(wanted, item, hasher, layout?.item(item));
+  // Starting from the equal items spares a large set the comparison of each with each.
+  const takenBy = equalItems(expected, actual, layout);
+  const placed = new Set(takenBy.values());
   const place = (item: number, tried: Set<number>): boolean =>
     expected.some((candidate, slot) => {
-      if (tried.has(slot) || !conforms(candidate, actual[item], hasher)) return false;
+      if (tried.has(slot) || !fits(candidate, actual[item])) return false;
       tried.add(slot);
       const holder = takenBy.get(slot);
       if (holder !== undefined && !place(holder, tried)) return false;
       takenBy.set(slot, item);
       return true;
     });
-  if (!actual.every((_, item) => place(item, new Set()))) return false;
+  if (!actual.every((_, item) => placed.has(item) || place(item, new Set()))) return false;
   return expected.every(
-    (left, slot) => takenBy.has(slot) || (holdsUnknown(left) && actual.some((item) => conforms(left, item, hasher))),
+    (left, slot) => takenBy.has(slot) || (holdsUnknown(left) && actual.some((item) => fits(left, item))),
   );
 }
 
-function sameItems(expected: readonly Value[], actual: readonly Value[], hasher: Hasher): boolean {
-  if (expected.length === actual.length && expected.every((item, at) => conforms(item, actual[at], hasher)))
-    return true;
-  // A set is stored in the order of its members, so filling one in can move it. Nothing else may reorder.
+function sameItems(
+  expected: readonly Value[],
+  actual: readonly Value[],
+  hasher: Hasher,
+  layout: Layout | undefined,
+): boolean {
+  const inPlace = (item: Value, at: number): boolean => conforms(item, actual[at], hasher, layout?.item(item));
+  if (expected.length === actual.length && expected.every(inPlace)) return true;
+  if (layout?.order) return layout.order === "set" && sameMembers(expected, actual, hasher, layout);
+  // No schema says what this is. A set is stored in the order of its members, so filling one in can move it.
   const mayBeFilledIn = (item: Value): boolean =>
     holdsUnknown(item) || (isMap(item) && Object.values(item).includes(null));
-  return expected.some(mayBeFilledIn) && sameMembers(expected, actual, hasher);
+  return expected.some(mayBeFilledIn) && sameMembers(expected, actual, hasher, layout);
 }
 
-export function conforms(expected: Side, actual: Side, hasher: Hasher): boolean {
+export function conforms(expected: Side, actual: Side, hasher: Hasher, layout?: Layout): boolean {
   if (expected === actual || isUnknown(expected) || isZeroRewrite(expected, actual)) return true;
   if (expected === undefined || actual === undefined) return false;
   // Its digest covers the unknowns too, so no stored value can have it.
   if (isSecret(expected) && expected.partlyUnknown) return true;
-  if (isMap(expected) && isMap(actual)) return sameEntries(expected, actual, hasher);
-  if (isList(expected) && isList(actual)) return sameItems(expected, actual, hasher);
+  if (isMap(expected) && isMap(actual)) return sameEntries(expected, actual, hasher, layout);
+  if (isList(expected) && isList(actual)) return sameItems(expected, actual, hasher, layout);
   if (digestOf(expected, hasher) === digestOf(actual, hasher)) return true;
   if (isSecret(actual)) return holdsUnknown(expected) || (expected === null && actual.digest === hasher.text(""));
   // Providers store a policy as the service gives it back, with other spacing and key order.
@@ -89,13 +117,16 @@ export function conforms(expected: Side, actual: Side, hasher: Hasher): boolean 
 }
 
 /** `expected` with the stored value wherever that conforms, so that a diff of the two shows only what does not. */
-export function excusing(expected: Value, actual: Side, hasher: Hasher): Value {
-  if (conforms(expected, actual, hasher)) return actual ?? null;
+export function excusing(expected: Value, actual: Side, hasher: Hasher, layout?: Layout): Value {
+  if (conforms(expected, actual, hasher, layout)) return actual ?? null;
   if (isList(expected) && isList(actual)) {
     const spare = new Set(actual.keys());
     return expected.map((item, at) => {
-      const twin = [at, ...spare].find((slot) => spare.has(slot) && conforms(item, actual[slot], hasher));
-      if (twin === undefined) return excusing(item, actual[at], hasher);
+      const inner = layout?.item(item);
+      // In a true list, an unknown excuses only what stands in its own place.
+      const slots = layout?.order === "list" && isUnknown(item) ? [at] : [at, ...spare];
+      const twin = slots.find((slot) => spare.has(slot) && conforms(item, actual[slot], hasher, inner));
+      if (twin === undefined) return excusing(item, actual[at], hasher, inner);
       spare.delete(twin);
       return actual[twin] ?? null;
     });
@@ -105,7 +136,7 @@ export function excusing(expected: Value, actual: Side, hasher: Hasher): Value {
   const nulls = [...stored].filter(([, value]) => value === null);
   const excused = entriesOf(expected)
     .filter(([key, value]) => stored.has(key) || !conforms(value, undefined, hasher))
-    .map(([key, value]): [string, Value] => [key, excusing(value, stored.get(key), hasher)]);
+    .map(([key, value]): [string, Value] => [key, excusing(value, stored.get(key), hasher, layout?.at(key))]);
   return mapOf([...nulls, ...excused]);
 }
 

@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { compactSchemas } from "@/lib/core/providers/compact";
+import { ACME } from "@/lib/core/providers/testing";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import { maskState } from "@/lib/core/secrets/mask-state";
-import { contextWith, hasher } from "@/lib/core/secrets/testing";
+import { contextWith, hasher, planOf } from "@/lib/core/secrets/testing";
 import { readPlan, readState } from "@/lib/core/terraform/read";
 import type { Value } from "@/lib/core/terraform/value";
 import { conforms, excusing } from "./conform";
@@ -163,5 +165,40 @@ describe("a stored value", () => {
     const stored = { id: "i-1", note: "", size: 3, ports: [1, 5, 9] };
     const planned = { id: UNKNOWN, note: null, size: 2, ports: [5, 9, UNKNOWN] };
     expect(excusing(planned, stored, hasher)).toEqual({ ...stored, size: 2 });
+  });
+});
+
+describe("a type with a schema", () => {
+  function judged(type, after, after_unknown, attributes, schemas) {
+    const identity = { mode: "managed", type, name: "a" };
+    const change = { actions: ["create"], before: null, after, after_unknown };
+    const plan = planOf({ resource_changes: [{ ...identity, address: `${type}.a`, change }] });
+    const result = stateOf(JSON.stringify({ version: 4, resources: [{ ...identity, instances: [{ attributes }] }] }));
+    return matchPlan({ plan, base: stateOf(""), result, run: "succeeded" }, hasher, schemas).mismatches;
+  }
+  const kinds = (...args) => judged(...args).map(({ kind }) => kind);
+
+  test("may store a set in any order, but not with other members", () => {
+    expect(kinds("aws_lb", { subnets: ["a", "b"] }, {}, { subnets: ["b", "a"] })).toEqual([]);
+    expect(kinds("aws_lb", { subnets: ["a", "b"] }, {}, { subnets: ["b", "c"] })).toEqual(["other-value"]);
+    expect(kinds("aws_lb", { subnets: ["a", "b"] }, {}, { subnets: ["b"] })).toEqual(["other-value"]);
+    const zones = Array.from({ length: 5000 }, (_, at) => `zone ${at}`);
+    const reversed = ["acme_gate", { zones }, {}, { zones: zones.toReversed() }];
+    expect([kinds(...reversed), kinds(...reversed, compactSchemas(ACME))]).toEqual([["other-value"], []]);
+  });
+
+  test("must store a true list in order, even around an unknown", () => {
+    const applied = (name, stored) => [
+      { [name]: ["a", null, "b"] },
+      { [name]: [false, true, false] },
+      { [name]: stored },
+    ];
+    const type = "aws_vpc_dhcp_options";
+    expect(kinds(type, ...applied("ntp_servers", ["a", "x", "b"]))).toEqual([]);
+    expect(kinds(type, ...applied("ntp_servers", ["a", "b"]))).toEqual(["other-value"]);
+    const [{ expected, actual, layout }] = judged(type, ...applied("ntp_servers", ["b", "x", "a"]));
+    expect(excusing(expected, actual, hasher, layout)).toEqual({ ntp_servers: ["a", "x", "b"] });
+    // An attribute that is newer than the schema may be a set.
+    expect(kinds(type, ...applied("added_later", ["b", "x", "a"]))).toEqual([]);
   });
 });

@@ -1,7 +1,11 @@
 /** Compares a state with the plan that is meant to have led to it. */
+
 import { objectKey } from "@/lib/core/diff/model";
 import { findMoves } from "@/lib/core/diff/moves";
 import { actionOf } from "@/lib/core/diff/planned-change";
+import { Catalogue } from "@/lib/core/providers/catalogue";
+import type { Layout } from "@/lib/core/providers/layout";
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import type { Hasher } from "@/lib/core/secrets/model";
 import { resourceOf } from "@/lib/core/terraform/address";
 import type { Instance, Plan, PlannedChange, State } from "@/lib/core/terraform/model";
@@ -23,6 +27,8 @@ export interface Mismatch extends Difference {
   sentence: string;
   expected?: Value;
   actual?: Value;
+  /** Of both values. */
+  layout?: Layout;
 }
 
 export interface Match {
@@ -38,6 +44,7 @@ interface Judging extends MatchInput {
   unsettled: Set<string>;
   needs: Map<string, string[]>;
   hasher: Hasher;
+  catalogue: Catalogue;
 }
 
 type Verdict = Omit<Mismatch, "address"> | "done" | "no-trace";
@@ -50,7 +57,10 @@ function notApplied(sentence: string, expected?: Value, actual?: Value): Verdict
   return { kind: "not-applied", sentence, expected, actual };
 }
 
-function judgeChange(change: PlannedChange, { before, after, run, unsettled, needs, hasher }: Judging): Verdict {
+function judgeChange(
+  change: PlannedChange,
+  { before, after, run, unsettled, needs, hasher, catalogue }: Judging,
+): Verdict {
   const action = actionOf(change);
   const [old, stored] = [before.get(originOf(change)), after.get(objectKey(change))];
   if (action === "unknown") return "no-trace";
@@ -64,19 +74,20 @@ function judgeChange(change: PlannedChange, { before, after, run, unsettled, nee
     return { kind: "other-value", sentence: "It is gone, though the plan keeps it." };
   }
   if (stored.tainted && (action === "create" || action === "replace")) return notApplied("It is tainted.");
+  const layout = catalogue.layout(change);
   const untouched = stored.id === before.get(objectKey(change))?.id;
-  if (conforms(change.after, stored.attributes, hasher)) {
+  if (conforms(change.after, stored.attributes, hasher, layout)) {
     if (!untouched) return "done";
     const believed = run === "succeeded" || (run === "unseen" && action === "update");
     return believed ? "no-trace" : notApplied("It is as it was.");
   }
-  const values = { expected: change.after, actual: stored.attributes };
-  if (untouched || conforms(change.before, stored.attributes, hasher))
+  const values = { expected: change.after, actual: stored.attributes, layout };
+  if (untouched || conforms(change.before, stored.attributes, hasher, layout))
     return { kind: "not-applied", sentence: "It is as it was.", ...values };
   const mayHideUnknowns = needs.get(resourceOf(change.address))?.some((resource) => unsettled.has(resource));
   const expected = mayHideUnknowns ? withNewSecretsUnknown(change.after, change.before) : change.after;
-  if (conforms(expected, stored.attributes, hasher)) return "done";
-  if (conforms(withProviderRewrites(change, expected, stored.attributes), stored.attributes, hasher))
+  if (conforms(expected, stored.attributes, hasher, layout)) return "done";
+  if (conforms(withProviderRewrites(change, expected, stored.attributes), stored.attributes, hasher, layout))
     return {
       kind: "rewritten",
       sentence: "These look like the provider's own defaults or stamps.",
@@ -97,34 +108,35 @@ function survivingAttributes(old: Instance, stored: Instance): Value {
   );
 }
 
-function unplanned(sentence: string, expected?: Value, actual?: Value): Verdict {
-  return { kind: "unplanned", sentence, expected, actual };
+function unplanned(sentence: string, expected?: Value, actual?: Value, layout?: Layout): Verdict {
+  return { kind: "unplanned", sentence, expected, actual, layout };
 }
 
 /** An apply also stores what the plan's refresh found. */
 function judgeBystander(key: string, drift: PlannedChange | undefined, judging: Judging): Verdict {
-  const { before, after, plan, hasher } = judging;
+  const { before, after, plan, hasher, catalogue } = judging;
   const [old, stored] = [before.get(key), after.get(key)];
   if (old?.id === stored?.id) return "no-trace";
   const refreshed = plan.changes.length === 0 ? "done" : "no-trace";
   if (!stored) return drift?.after === null ? refreshed : unplanned("It was removed, though the plan leaves it alone.");
   if (old && old.tainted !== stored.tainted) return unplanned(`It was ${stored.tainted ? "tainted" : "untainted"}.`);
-  if (drift && conforms(drift.after, stored.attributes, hasher)) return refreshed;
+  const layout = catalogue.layout(stored);
+  if (drift && conforms(drift.after, stored.attributes, hasher, layout)) return refreshed;
   if (!old) return unplanned("It was added, though the plan does not mention it.");
   const expected = survivingAttributes(old, stored);
-  if (conforms(expected, stored.attributes, hasher)) return "no-trace";
-  return unplanned("It changed, though the plan leaves it alone.", drift?.after ?? expected, stored.attributes);
+  if (conforms(expected, stored.attributes, hasher, layout)) return "no-trace";
+  return unplanned("It changed, though the plan leaves it alone.", drift?.after ?? expected, stored.attributes, layout);
 }
 
 /** A plan made just after `state mv` already shows the objects at their new addresses, so its reviewers saw them there. */
-function movesAlreadyShown({ plan, before, after, hasher }: Judging): [from: string, to: string][] {
+function movesAlreadyShown({ plan, before, after, hasher, catalogue }: Judging): [from: string, to: string][] {
   const shown = new Set(plan.unchanged);
   const only = (side: Map<string, Instance>, other: Map<string, Instance>): Instance[] =>
     [...side].filter(([key]) => !other.has(key)).map(([, instance]) => instance);
   const left = only(before, after).filter(({ address }) => !shown.has(address));
   const arrived = only(after, before).filter(({ address }) => shown.has(address));
   return [...findMoves(left, arrived)]
-    .filter(([to, { from }]) => conforms(from.attributes, to.attributes, hasher))
+    .filter(([to, { from }]) => conforms(from.attributes, to.attributes, hasher, catalogue.layout(to)))
     .map(([to, { from }]) => [objectKey(from), objectKey(to)]);
 }
 
@@ -178,7 +190,7 @@ function judgeOutputs({ plan, base, result, unsettled, hasher }: Judging): [stri
 const GRAVEST_FIRST: Difference["kind"][] = ["unplanned", "other-value", "not-applied", "rewritten"];
 
 /** Data sources play no part: they are read again by every plan. */
-export function matchPlan(input: MatchInput, hasher: Hasher): Match {
+export function matchPlan(input: MatchInput, hasher: Hasher, schemas?: readonly ProviderSchema[]): Match {
   const managed = ({ instances }: MatchInput["base"]): Map<string, Instance> =>
     new Map(instances.filter(({ mode }) => mode === "managed").map((instance) => [objectKey(instance), instance]));
   const { changes, dependencies } = input.plan;
@@ -186,7 +198,15 @@ export function matchPlan(input: MatchInput, hasher: Hasher): Match {
     changes.filter(({ after }) => holdsUnknown(after)).map(({ address }) => resourceOf(address)),
   );
   const needs = new Map(dependencies.map(({ resource, on }) => [resource, on]));
-  const judging = { ...input, hasher, unsettled, needs, before: managed(input.base), after: managed(input.result) };
+  const judging = {
+    ...input,
+    hasher,
+    catalogue: new Catalogue(schemas),
+    unsettled,
+    needs,
+    before: managed(input.base),
+    after: managed(input.result),
+  };
   const verdicts = [...judgeObjects(judging), ...judgeOutputs(judging)];
   return {
     progress: verdicts.filter(

@@ -31,13 +31,13 @@ function plannedAddresses(packed: Uint8Array): string[] {
   return changes.flatMap(({ address, previousAddress }) => (previousAddress ? [address, previousAddress] : [address]));
 }
 
-function match({ plan, base, result, run }: StoredMatchInput, { hasher }: TaskTools): Match {
+function match({ plan, base, result, run }: StoredMatchInput, { hasher, rules }: TaskTools): Match {
   const parse = ({ bodies, outputs }: StoredSide): MatchInput["base"] => ({
     instances: bodies.map(parseInstance),
     outputs,
   });
   const parsed = plan ? unpackPlan(plan) : { changes: [], drift: [], outputs: [], unchanged: [], dependencies: [] };
-  return matchPlan({ plan: parsed, base: parse(base), result: parse(result), run }, hasher);
+  return matchPlan({ plan: parsed, base: parse(base), result: parse(result), run }, hasher, rules.schemas);
 }
 
 function matchStored(input: StoredMatchInput, tools: TaskTools): MatchSummary {
@@ -52,9 +52,12 @@ function explainStored(input: StoredMatchInput & { addresses: string[] }, tools:
   const wanted = new Set(input.addresses);
   return match(input, tools)
     .mismatches.filter(({ address }) => wanted.has(address))
-    .map(({ expected, actual, ...difference }) => ({
+    .map(({ expected, actual, layout, ...difference }) => ({
       ...difference,
-      rows: (expected === undefined ? [] : diffValues(excusing(expected, actual, tools.hasher), actual))
+      rows: (expected === undefined
+        ? []
+        : diffValues(excusing(expected, actual, tools.hasher, layout), actual, { layout })
+      )
         .slice(0, MOST_ROWS)
         .map(({ label, before, after }) => ({ label, before, after })),
     }));

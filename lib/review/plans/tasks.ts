@@ -50,7 +50,7 @@ function preparePlan(
   tools: TaskTools,
 ): PreparedPlan {
   const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), { ...tools, knowledge: input.knowledge });
-  const diff = assessPlan(plan);
+  const diff = assessPlan(plan, tools.rules.schemas);
   const findingCounts = { high: 0, medium: 0, low: 0 };
   for (const { severity } of diff.findings) findingCounts[severity]++;
   return {
@@ -74,12 +74,12 @@ function scrubStoredPlan(
 ): Masked & { bodies?: Bodies } {
   const stored = unpackPlan(input.packed);
   const { scrubbed, lessons } = scrubPlan(stored, { ...tools, knowledge: input.knowledge });
-  return { lessons, bodies: scrubbed === stored ? undefined : bodiesOf(scrubbed, assessPlan(scrubbed), tools) };
+  return { lessons, bodies: scrubbed === stored ? undefined : bodiesOf(scrubbed, assessPlan(scrubbed, tools.rules.schemas), tools) };
 }
 
 /** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
-function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }): string {
-  return JSON.stringify(comparePlans(unpackPlan(from), unpackPlan(to)));
+function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }, { rules }: TaskTools): string {
+  return JSON.stringify(comparePlans(unpackPlan(from), unpackPlan(to), rules.schemas));
 }
 
 export const planTasks = defineTasks({ checkPlanUpload, preparePlan, scrubStoredPlan, compareStoredPlans });

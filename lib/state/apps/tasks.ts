@@ -3,6 +3,7 @@ import { diffStates } from "@/lib/core/diff/states";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
 import { inBatches, storable } from "@/lib/platform/db/columns";
 import { type Elements, encodeElements } from "@/lib/platform/db/text-array";
+import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "./instance-rows";
 import type { Summary, versionChanges } from "./tables";
@@ -44,13 +45,16 @@ function parseSide({ bodies, ...side }: StoredSide): Omit<StoredSide, "bodies"> 
 }
 
 /** As JSON, which crosses to the main thread far quicker than the objects would. */
-function diffStored(pair: Pair): string {
-  return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after)) satisfies Diff);
+function diffStored(pair: Pair, { rules: { schemas } }: TaskTools): string {
+  return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after), { schemas }) satisfies Diff);
 }
 
-function summarise({ appId, versionId, ...pair }: Pair & Owner): { summary: Summary; changes: ChangeRow[] } {
+function summarise(
+  { appId, versionId, ...pair }: Pair & Owner,
+  { rules }: TaskTools,
+): { summary: Summary; changes: ChangeRow[] } {
   const [before, after] = [parseSide(pair.before), parseSide(pair.after)];
-  const { counts, changes, outputs } = diffStates(before, after, { brief: true });
+  const { counts, changes, outputs } = diffStates(before, after, { brief: true, schemas: rules.schemas });
   const [beforeIds, afterIds] = [before, after].map(
     (side) => new Map(side.instances.map((instance) => [objectKey(instance), instance.id])),
   );
@@ -77,8 +81,8 @@ function summarise({ appId, versionId, ...pair }: Pair & Owner): { summary: Summ
   };
 }
 
-function summariseStored(pairs: (Pair & Owner)[]): Summarised {
-  const results = pairs.map(summarise);
+function summariseStored(pairs: (Pair & Owner)[], tools: TaskTools): Summarised {
+  const results = pairs.map((pair) => summarise(pair, tools));
   const rows = results.flatMap(({ changes }) => changes);
   return {
     summaries: results.map(({ summary }) => summary),

@@ -58,7 +58,9 @@ function summariseRefusedWrite(
     const after = readState(bytes, { passphrase });
     summary.resources = after.instances.length;
     const before = head?.length ? readState(head, { passphrase }) : { ...after, instances: [], outputs: [] };
-    const diff = diffStates(...maskStatePair(before, after, { ...tools, knowledge: NO_KNOWLEDGE }));
+    const diff = diffStates(...maskStatePair(before, after, { ...tools, knowledge: NO_KNOWLEDGE }), {
+      schemas: tools.rules.schemas,
+    });
     const real = diff.changes.filter(({ mode, bookkeeping }) => mode === "managed" && !bookkeeping);
     const groups = [...groupBy(real, ({ action, type, name }) => `${action} ${type}.${name}`).values()];
     const changes = groups.flatMap(([first, ...rest]) =>
