@@ -175,3 +175,26 @@ describe("guesses", () => {
     });
   });
 });
+
+describe("a team's rules", () => {
+  const [first, second] = ["q7Zk2LmX9vB4nR8tW1yC", "h3Jd8PsK5wQ1xT6bN9mV"];
+
+  test("one with a type reaches no other type", () => {
+    const context = contextWith({ rules: { mask: [{ resource: "*", type: "a", path: "pin" }], exempt: [] } });
+    expect(show({ pin: "1" }, { type: "a" }, context)).toEqual({ pin: HIDDEN });
+    expect(show({ pin: "1" }, { type: "a_b" }, context)).toEqual({ pin: "1" });
+  });
+
+  test("notGenerated lifts that guess at and below its path, with its copies, and nothing else", () => {
+    const rules = { mask: [], exempt: [], notGenerated: [{ resource: "*", type: "thing", path: "build" }] };
+    const build = { a: [first], password: "x", shaped: `ghp_${"a1B2".repeat(9)}`, copy: second };
+    const attributes = { build, script: `run ${first}`, s: second, other: "m4Rt7YcE2uH9kL5zA8fG" };
+    expect(show(attributes, { marks: ["s"] }, contextWith({ rules }))).toEqual({
+      build: { a: [first], password: HIDDEN, shaped: HIDDEN, copy: HIDDEN },
+      script: `run ${first}`,
+      s: HIDDEN,
+      other: HIDDEN,
+    });
+    expect(show({ build: first }, { type: "other" }, contextWith({ rules }))).toEqual({ build: HIDDEN });
+  });
+});

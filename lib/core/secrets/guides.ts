@@ -9,6 +9,8 @@ export type Verdict = SecretReason | "exempt";
 
 export interface Guide {
   readonly verdict: Verdict | undefined;
+  /** Here and below, looking generated is no reason to mask. */
+  readonly notGenerated?: true;
   step(key: string | number, child?: Unmasked): Guide | undefined;
 }
 
@@ -83,26 +85,39 @@ export function locateMarks(value: Unmasked, marks: Path[], missing: "covers-par
   });
 }
 
+/** Stays with the walk all the way down. */
+const NOT_GENERATED: Guide = { verdict: undefined, notGenerated: true, step: () => NOT_GENERATED };
+
+export function liftsGenerated(guides: readonly Guide[]): boolean {
+  return guides.some((guide) => guide.notGenerated);
+}
+
+type Effect = Verdict | "not-generated";
+
 /** Matches the dotted path so far, with or without its list positions. */
-function patternGuide(pattern: string, verdict: Verdict, full = "", short = ""): Guide {
+function patternGuide(pattern: string, effect: Effect, full = "", short = ""): Guide {
   const join = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));
+  const reached = globMatches(pattern, full) || globMatches(pattern, short) ? effect : undefined;
+  if (reached === "not-generated") return NOT_GENERATED;
   return {
-    verdict: globMatches(pattern, full) || globMatches(pattern, short) ? verdict : undefined,
-    step: (key) => patternGuide(pattern, verdict, join(full, key), typeof key === "number" ? short : join(short, key)),
+    verdict: reached,
+    step: (key) => patternGuide(pattern, effect, join(full, key), typeof key === "number" ? short : join(short, key)),
   };
 }
 
-/** The config file's rules, by address. An output is addressed as `output.NAME` and a variable as `var.NAME`. */
-export function configGuides(rules: MaskingRules): (address: string) => Guide[] {
-  const compile = (list: PathRule[], verdict: Verdict): { resource: string; guide: Guide }[] =>
-    list.map(({ resource, path }) => ({
-      resource,
-      guide: patternGuide(path.replace(/\[(\d+|\*)\]/g, ".$1"), verdict),
-    }));
-  const compiled = [...compile(rules.mask, "config"), ...compile(rules.exempt, "exempt")];
+/** The team's rules, by address and type. An output is addressed as `output.NAME` and a variable as `var.NAME`. */
+export function configGuides(rules: MaskingRules): (address: string, type?: string) => Guide[] {
+  const compile = (list: PathRule[], effect: Effect): (PathRule & { guide: Guide })[] =>
+    list.map((rule) => ({ ...rule, guide: patternGuide(rule.path.replace(/\[(\d+|\*)\]/g, ".$1"), effect) }));
+  const compiled = [
+    ...compile(rules.mask, "config"),
+    ...compile(rules.exempt, "exempt"),
+    ...compile(rules.notGenerated ?? [], "not-generated"),
+  ];
   if (compiled.length === 0) return () => [];
-  return (address) =>
+  return (address, type) =>
     compiled
+      .filter((rule) => rule.type === undefined || rule.type === type)
       .filter(({ resource }) => globMatches(resource, address) || globMatches(resource, resourceOf(address)))
       .map(({ guide }) => guide);
 }

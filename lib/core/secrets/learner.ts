@@ -117,8 +117,8 @@ export class Learner extends Walker {
     return node;
   }
 
-  protected suspect(text: string): Unmasked {
-    this.found.generated.add(text);
+  protected suspect(text: string, _inspected: Unmasked, lifted: boolean): Unmasked {
+    this.found[lifted ? "exempt" : "generated"].add(text);
     return text;
   }
 

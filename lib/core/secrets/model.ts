@@ -15,6 +15,8 @@ export interface Hasher {
 export interface PathRule {
   resource: string;
   path: string;
+  /** Keeps the rule to resources of exactly this type. */
+  type?: string;
 }
 
 /** The config file's `masking` section. */
@@ -24,6 +26,8 @@ export interface MaskingRules {
   exempt: PathRule[];
   /** A team's own providers. They add to the shipped ones, and lift no mask. */
   schemas?: ProviderSchema[];
+  /** Lifts only the guess that a value looks generated. */
+  notGenerated?: PathRule[];
 }
 
 /** What is carried between files. It holds no secret. */

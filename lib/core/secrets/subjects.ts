@@ -28,7 +28,7 @@ export function markedName(kind: "output" | "var", name: string, sensitive: bool
 
 export class Subjects {
   readonly history: MarkHistory;
-  private readonly configured: (address: string) => Guide[];
+  private readonly configured: ReturnType<typeof configGuides>;
   private readonly byType: TypeGuides;
 
   constructor({ hasher, rules, knowledge }: MaskingContext) {
@@ -39,7 +39,7 @@ export class Subjects {
   }
 
   attributes(resource: Resource, value: Unmasked, marks: readonly Path[]): Subject {
-    const guides = this.guides(markedResource(resource, marks));
+    const guides = this.guides(markedResource(resource, marks), resource.type);
     guides.push(...(resource.type === "terraform_remote_state" ? [remoteGuide] : this.byType(resource)));
     if (resource.type === "helm_release" && marks.some(([name]) => name === "values")) guides.push(...helmEchoGuides);
     return { value, guides, flat: resource.flat === true };
@@ -54,9 +54,9 @@ export class Subjects {
     return { value, name, guides: sensitive ? [markGuide(WHOLE)] : NO_GUIDES };
   }
 
-  private guides({ address, marks }: Marked): Guide[] {
+  private guides({ address, marks }: Marked, type?: string): Guide[] {
     const guides = this.history.guidesFor(address);
-    guides.push(...this.configured(address));
+    guides.push(...this.configured(address, type));
     if (marks.length > 0) guides.push(markGuide(marks));
     return guides;
   }

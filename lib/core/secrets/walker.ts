@@ -15,7 +15,7 @@ import {
   unescapeKey,
 } from "@/lib/core/terraform/value";
 import { isSuspect } from "./generated";
-import { type Guide, NO_GUIDES, stepAll, type Verdict } from "./guides";
+import { type Guide, liftsGenerated, NO_GUIDES, stepAll, type Verdict } from "./guides";
 import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
 import { manifestGuides } from "./type-rules";
 
@@ -67,7 +67,7 @@ function argumentNaming(previous: Unmasked | undefined, item: Unmasked, fallback
 export abstract class Walker {
   protected abstract hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked;
   /** A string that looks generated. `inspected` is what the other rules made of it. */
-  protected abstract suspect(text: string, inspected: Unmasked): Unmasked;
+  protected abstract suspect(text: string, inspected: Unmasked, lifted: boolean): Unmasked;
   /** A string that its place and name do not condemn. */
   protected abstract inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Unmasked;
   /** An entry's value that no name or rule could make this pass act on. */
@@ -107,7 +107,7 @@ export abstract class Walker {
     if (typeof node === "string") {
       if (!exempt && isSecretByName(naming, node)) return this.hide(node, "name", naming);
       const inspected = this.inspect(node, guides, exempt);
-      return !exempt && isSuspect(naming, node) ? this.suspect(node, inspected) : inspected;
+      return !exempt && isSuspect(naming, node) ? this.suspect(node, inspected, liftsGenerated(guides)) : inspected;
     }
     if (typeof node !== "object" || node === null) {
       return naming === "password" && typeof node === "number" && !exempt ? this.hide(node, "name", naming) : node;
