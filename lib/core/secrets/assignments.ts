@@ -144,7 +144,9 @@ export function findAssignments(text: string, spans: Span[]): void {
     const name = assignment[1] ?? assignment[2] ?? "";
     const announces = /^(?:name|key)$/i.test(name);
     const at = assignment.index + assignment[0].length;
-    let naming: Naming = namingWithin(at < parent.end ? parent.naming : "plain", name);
+    // An annotation's name starts with a domain and a slash.
+    const annotates = text[assignment.index - 1] === "/" && assignment[0].includes(":");
+    let naming: Naming = namingWithin(at < parent.end ? parent.naming : "plain", annotates && /secret$/i.test(name) ? `/${name}` : name);
     if (/^value$/i.test(name)) {
       const startsItem = /- "?$/.test(text.slice(Math.max(0, assignment.index - 3), assignment.index));
       const given: Naming = startsItem ? namingFromNextLine(text, at) : announced;

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import { maskState } from "./mask-state";
-import { contextWith, seen, stateOf } from "./testing";
+import { contextWith, filled, seen, stateOf } from "./testing";
 
 const SECRET = "q7Rt2Lm9Xv4Kp1Zs8Wd3";
 const shown = (...samples) => seen(maskState(stateOf(samples), contextWith()).state.instances[0].attributes);
-const filled = (attributes, value) => JSON.parse(JSON.stringify(attributes).replaceAll("%s", value));
 
 test.each([
   "docker login -u ci -p %s registry",

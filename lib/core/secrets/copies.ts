@@ -24,7 +24,7 @@ function percentDecoded(escaped: string): string {
 }
 
 const PERCENT = /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi;
-const URL_ENCODING: Escaping = { hint: "%", pattern: PERCENT, decode: percentDecoded };
+export const URL_ENCODING: Escaping = { hint: "%", pattern: PERCENT, decode: percentDecoded };
 /** Why a part was masked depends on where it stood, so a secret that has masked parts is sought without the reasons. */
 const REASONS: Escaping = { hint: "⟦", pattern: /⟦[a-z]+\./g, decode: () => "⟦" };
 
@@ -73,7 +73,7 @@ function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
 }
 
 /** Moves spans found in the unescaped text back to the places they have in `text`. */
-function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {
+export function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[] {
   const wanted = [...new Set(spans.flatMap(({ start, end }) => [start, end]))].sort((a, b) => b - a);
   const places = new Map<number, number>();
   let shift = 0;

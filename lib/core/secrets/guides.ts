@@ -9,8 +9,8 @@ export type Verdict = SecretReason | "exempt";
 
 export interface Guide {
   readonly verdict: Verdict | undefined;
-  /** Here and below, looking generated is no reason to mask. */
-  readonly notGenerated?: true;
+  /** Here and below, looking generated is no reason to mask. What a team's rule has `lifted` is harmless elsewhere too. */
+  readonly guess?: "off" | "lifted";
   step(key: string | number, child?: Unmasked): Guide | undefined;
 }
 
@@ -86,10 +86,10 @@ export function locateMarks(value: Unmasked, marks: Path[], missing: "covers-par
 }
 
 /** Stays with the walk all the way down. */
-const NOT_GENERATED: Guide = { verdict: undefined, notGenerated: true, step: () => NOT_GENERATED };
+const NOT_GENERATED: Guide = { verdict: undefined, guess: "lifted", step: () => NOT_GENERATED };
 
-export function liftsGenerated(guides: readonly Guide[]): boolean {
-  return guides.some((guide) => guide.notGenerated);
+export function guessUnder(guides: readonly Guide[]): Guide["guess"] | "on" {
+  return guides.includes(NOT_GENERATED) ? "lifted" : (guides.find((guide) => guide.guess)?.guess ?? "on");
 }
 
 type Effect = Verdict | "not-generated";

@@ -11,14 +11,14 @@ import {
   type SecretReason,
   type Unmasked,
 } from "@/lib/core/terraform/value";
-import { findAssignments, NAME_HINT } from "./assignments";
 import { type FactKind, factKinds } from "./facts";
 import { idsOf } from "./generated";
-import { type Guide, NO_GUIDES } from "./guides";
+import { type Guide, guessUnder, NO_GUIDES } from "./guides";
 import type { Naming } from "./names";
-import { namingOf } from "./names";
-import { findShapes, privateKeyLines } from "./shapes";
-import type { Span } from "./spans";
+import { namesPlace, namingOf } from "./names";
+import { findGeneratedParts, findSecretParts } from "./parts";
+import { publicByName } from "./public";
+import { privateKeyLines } from "./shapes";
 import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
 import type { Subject } from "./walker";
 import { Walker } from "./walker";
@@ -26,9 +26,6 @@ import { canBeWord, isDistinctive, SHORTEST_WORD, wordsIn } from "./words";
 
 /** How many times a string may be decoded or parsed inside another. */
 export const MAX_LAYERS = 6;
-
-/** Spares ARNs and ids the search for assignments. */
-const MAY_ASSIGN = /[=> \t"'{\n]|pass(?:word|wd):/i;
 
 /** A value in YAML, an env file or a script. */
 const ASSIGNED_WORD = /(?:: |= ?)["']?([^\s"']{16,128})(?![^\s"'])/g;
@@ -41,6 +38,18 @@ function leavesOf(node: Unmasked, key?: string): [text: string, key: string | un
   if (typeof node === "string") return [[node, key]];
   if (isList(node)) return node.flatMap((item) => leavesOf(item, key));
   return isMap(node) ? entriesOf(node).flatMap(([name, child]) => leavesOf(child, name)) : [];
+}
+
+/** A mark over a whole block also covers the ids, hosts and user names in it, which are no secret elsewhere. */
+function isBystander(key: string | undefined, text: string): boolean {
+  if (key === undefined) return false;
+  const naming = namingOf(key);
+  if (naming === "harmless" && looksLikeName(text)) return true;
+  // A `secret_id` is as often the secret itself.
+  if ((naming !== "harmless" && naming !== "plain") || /secret|token|pass/i.test(key)) return false;
+  if (findSecretParts(text).length > 0) return false;
+  if (publicByName(key) === "everything" || (naming === "harmless" && isUuid(text))) return true;
+  return (naming === "harmless" || namesPlace(key)) && (isUuid(text) || /^\d+$/.test(text) || looksLikeName(text));
 }
 
 export class Learner extends Walker {
@@ -76,8 +85,10 @@ export class Learner extends Walker {
     if (this.layers >= MAX_LAYERS) return;
     this.layers++;
     this.learn(secret.trim());
+    // Helm and other lists of settings escape their separators, and the value is used without the escapes.
+    this.learn(secret.replace(/\\([,.=[\]{}])/g, "$1"));
     if (document !== undefined) {
-      for (const [text] of leavesOf(document)) if (looksGenerated(text)) this.learn(text);
+      for (const [text, key] of leavesOf(document)) if (looksGenerated(text) && !isBystander(key, text)) this.learn(text);
       this.visit(document, "plain", NO_GUIDES, false);
     } else {
       this.learn(decodeText(secret)?.text ?? "");
@@ -89,10 +100,7 @@ export class Learner extends Walker {
   }
 
   private learnParts(text: string): void {
-    const spans: Span[] = [];
-    findShapes(text, spans);
-    if (MAY_ASSIGN.test(text) && NAME_HINT.test(text)) findAssignments(text, spans);
-    for (const { start, end, secret = text.slice(start, end) } of spans) {
+    for (const { start, end, secret = text.slice(start, end) } of findSecretParts(text)) {
       this.learn(secret);
       if (secret.includes("%"))
         this.learn(new URLSearchParams(`v=${secret.replace(/[+&]/g, encodeURIComponent)}`).get("v") ?? "");
@@ -102,8 +110,7 @@ export class Learner extends Walker {
   protected hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked {
     for (const [text, key] of leavesOf(node)) {
       const own = key === undefined ? naming : namingOf(key);
-      // A mark over a whole block also covers its host and user names, which are no secret elsewhere.
-      if (key !== undefined && own === "harmless" && (looksLikeName(text) || isUuid(text))) continue;
+      if (isBystander(key, text)) continue;
       if (reason === "remote") {
         if (canSpread(text) && !text.includes("⟦")) this.found.remote.add(text);
       } else if (canSpread(text)) this.learn(text);
@@ -145,8 +152,21 @@ export class Learner extends Walker {
         exempt,
       );
       this.layers--;
-    } else if (!exempt) this.learnParts(text);
+    } else if (!exempt) {
+      this.learnParts(text);
+      this.learnGuesses(text, guides);
+    }
     return node;
+  }
+
+  private learnGuesses(text: string, guides: readonly Guide[]): void {
+    const guess = guessUnder(guides);
+    if (guess === "off") return;
+    const found = this.found[guess === "lifted" ? "exempt" : "generated"];
+    for (const { start, end, secret } of findGeneratedParts(text)) {
+      found.add(text.slice(start, end));
+      if (secret) found.add(secret);
+    }
   }
 
   protected passesOver(node: Unmasked): boolean {

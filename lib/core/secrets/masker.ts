@@ -19,13 +19,14 @@ import {
   type UnmaskedMap,
   type Value,
 } from "@/lib/core/terraform/value";
-import { findAssignments, NAME_HINT } from "./assignments";
 import { findCopies, withoutReasons } from "./copies";
 import { digestOf, isStandIn, standIn } from "./digest";
-import { type Guide, NO_GUIDES } from "./guides";
+import { NO_GUESS } from "./generated";
+import { type Guide, guessUnder, NO_GUIDES } from "./guides";
 import { spliceMasked } from "./json-splice";
 import { MAX_LAYERS } from "./learner";
 import type { Hasher } from "./model";
+import { findGeneratedParts, findSecretParts } from "./parts";
 import type { SecretIndex } from "./secret-index";
 import { findShapes } from "./shapes";
 import { maskDerivedSiblings } from "./siblings";
@@ -77,7 +78,8 @@ export class Masker extends Walker {
   }
 
   message(text: string): string {
-    const masked = this.inspect(text, NO_GUIDES, false);
+    // Messages teach nothing, so a guess made in one could never be lifted.
+    const masked = this.inspect(text, [NO_GUESS], false);
     if (typeof masked === "string") return masked;
     return isPartial(masked) ? masked.text.replace(SECRET_TOKENS, HIDDEN_TEXT) : HIDDEN_TEXT;
   }
@@ -107,9 +109,13 @@ export class Masker extends Walker {
     const leads = secret.length < 256 && /\W/.test(secret) ? ["", "run password="] : [""];
     this.index.ignoring = digest;
     const forms = leads.flatMap((lead) => {
-      const masked = this.certainly(() => this.judgeParts(lead + secret, lead + secret, false));
+      const text = lead + secret;
+      const guesses = findGeneratedParts(text);
+      return (guesses.length > 0 ? [[], guesses] : [[]]).flatMap((guessed) => {
+      const masked = this.certainly(() => this.judgeParts(text, text, false, guessed));
       const form = isPartial(masked) && masked.text.startsWith(lead) ? masked.text.slice(lead.length) : "";
       return form.replace(SECRET_TOKENS, "").trim() === "" ? [] : [withoutReasons(form)];
+});
     });
     this.index.ignoring = undefined;
     return [...new Set(forms)];
@@ -124,8 +130,8 @@ export class Masker extends Walker {
     return { $: "secret", reason, digest, ...(holdsUnknown(node) && { partlyUnknown: true }) };
   }
 
-  protected suspect(text: string, inspected: Unmasked): Unmasked {
-    if (this.index.certainOnly || (isSecret(inspected) && inspected.reason === "shape")) return inspected;
+  protected suspect(text: string, inspected: Unmasked, lifted: boolean): Unmasked {
+    if (lifted || this.index.certainOnly || (isSecret(inspected) && inspected.reason === "shape")) return inspected;
     const digest = this.hasher.text(text);
     if (this.index.isVouchedFor("generated", digest)) return inspected;
     return { $: "secret", reason: this.reasonForGenerated(digest), digest };
@@ -178,7 +184,7 @@ export class Masker extends Walker {
     if (this.layers >= MAX_LAYERS)
       return parseEmbeddedJson(text) || decodeText(text)
         ? this.whole(node, "shape")
-        : this.judgeParts(node, text, exempt);
+        : this.judgeParts(node, text, exempt, this.guessesIn(text, guides, exempt));
 
     const below = guides.filter((guide) => !guide.verdict);
     const decoded = decodeText(text);
@@ -190,24 +196,31 @@ export class Masker extends Walker {
     }
 
     const document = parseEmbeddedJson(text);
-    if (document === undefined) return this.judgeParts(node, text, exempt);
+    if (document === undefined) return this.judgeParts(node, text, exempt, this.guessesIn(text, guides, exempt));
     const masked = this.within(() => this.visit(document, "plain", below, exempt));
     const spliced = masked === document ? text : spliceMasked(text, masked, (key) => standIn(key, this.hasher));
     // A secret can also be a bare number, span several values, or sit under a repeated key.
     return this.settle(node, spliced, [...this.index.find(spliced), ...this.index.findWords(spliced)]);
   }
 
-  private judgeParts(node: Text, text: string, exempt: boolean): Text | Secret {
-    const spans: Span[] = [];
-    if (!exempt) findShapes(text, spans);
-    if (!exempt && NAME_HINT.test(text)) findAssignments(text, spans);
+  private guessesIn(text: string, guides: readonly Guide[], exempt: boolean): Span[] {
+    if (exempt || this.index.certainOnly || guessUnder(guides) !== "on") return [];
+    return findGeneratedParts(text).flatMap((span) => {
+      const digest = this.hasher.text(text.slice(span.start, span.end));
+      return this.index.isVouchedFor("generated", digest) ? [] : [{ ...span, reason: this.reasonForGenerated(digest) }];
+    });
+  }
+
+  /** Of spans that coincide, the first gives the reason: what the text alone shows comes before what is known. */
+  private judgeParts(node: Text, text: string, exempt: boolean, guesses: Span[]): Text | Secret {
+    const spans = exempt ? [] : findSecretParts(text);
     const copies = findCopies(text, this.index, (decoded) => this.holdsSecret(decoded, exempt));
     const words = this.layers > 0 || SCRIPT.test(text) || isDistinctive(text) ? this.index.findWords(text) : [];
-    return this.settle(node, text, spans.concat(copies, words));
+    return this.settle(node, text, spans.concat(guesses, copies, words));
   }
 
   private holdsSecret(decoded: string, exempt: boolean): boolean {
-    return this.layers >= MAX_LAYERS || this.within(() => this.inspect(decoded, NO_GUIDES, exempt)) !== decoded;
+    return this.layers >= MAX_LAYERS || this.within(() => this.inspect(decoded, [NO_GUESS], exempt)) !== decoded;
   }
 
   private settle(node: Text, text: string, found: Span[]): Text | Secret {

@@ -1,6 +1,7 @@
 /** What a name says about its value. Only the end of a name counts: `secret_arn` is an ARN. */
 import { decodeText } from "@/lib/core/terraform/encoded";
-import { canSpread, isPlaceholder, looksGenerated, looksLikeName } from "./values";
+import { looksLikePassword } from "./randomness";
+import { canSpread, isPlaceholder, isUuid, looksGenerated, looksLikeName } from "./values";
 
 export type Naming =
   /** Says nothing. */
@@ -17,7 +18,7 @@ export type Naming =
   /** A secret even as a number, and so is what it contains. */
   | "password";
 
-function ending(words: string): RegExp {
+export function ending(words: string): RegExp {
   return new RegExp(`(?:^|_)(?:${words.trim().split(/\s+/).join("|")})$`);
 }
 
@@ -33,12 +34,20 @@ const NOT_SECRET = ending(`
 const SECRET = ending(`[a-z]*secret [a-z]*token credentials? creds psk pwd authorization bearer cookie_?secret
   (?:api|access|secret|private|priv|shared|preshared|master|account|license|licence|client|auth|admin|app|application|session|hmac|tls|deploy|sas|write)_?key
   sse_customer_key key_material connection_?strings? conn_?str(?:ing)? kube_?(?:admin_)?config bcrypt_hash
-  auth_code masterauth bindpw set_cookie`);
+  auth_code masterauth bindpw set_cookie origin_verify`);
 const COLLECTION = ending("secrets tokens");
 const LIKELY = ending(`[a-z\\d]+_keys? keys sas salt pepper cookie webhook_ur[il]
   (?:encryption|decryption|signing|instrumentation|subscription|validation|storage|service)key`);
 const SECRET_INSIDE = /(?:^|_)(?:password|passwd|secret|token|api_?key|private_key)_/;
-const MAYBE = ending("key auth");
+const MAYBE = ending(`key auth authentication auth_(?:phrase|blob|header|info) licen[cs]e seed
+  (?:access|activation|authorization|enrollment|invite|registration|verification)_code`);
+/** These, and most annotations that end in `secret`, hold the name of one. */
+const REFERENCE = ending("(?:from|existing_[a-z]+|ca|ssl|certificate|credentials?|env|config|source|target)_secret");
+const OWN_SECRET = ending("(?:client|shared|webhook|api|app|signing|hmac|jwt)_secret");
+/** Kubernetes' `namespace/name`. */
+const NAMESPACED = /^[a-z][a-z\d-]{1,62}\/[a-z][a-z\d.-]{1,252}$/;
+const PLACE = ending(`ur[il]s? link number ips? cidrs? account tenant project subscription organization org cluster
+  client app instance network subnet vpc queue topic table`);
 const HARMLESS = ending(`names? ids? arns? refs? from type kind mode hostname endpoint address port username email
   region zone location engine dbname schema namespace path file dir version description length count ttl age days
   policy algorithm status state source method provider format prefix scopes? issuer audience labels? fingerprint
@@ -48,13 +57,20 @@ const OWNER = ending("db database user login host server domain role bucket imag
 /** An access key's id is half of a credential, and is what a reviewer needs to see. */
 const ACCESS_KEY_ID = /^A[KS]IA[A-Z\d]{16}$/;
 
-function classify(name: string): Naming {
-  const words = name
+/** In lower case, joined by underscores. */
+export function wordsOf(name: string): string {
+  return name
     .slice(-100)
     .replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})|([A-Za-z])(?=\d)/g, "$1$2$3_")
     .toLowerCase()
     .replace(/[^a-z\d]+/g, "_")
     .replace(/_$/, "");
+}
+
+function classify(name: string): Naming {
+  const words = wordsOf(name);
+  const isAnnotation = name.includes("/") && words.endsWith("secret") && !OWN_SECRET.test(words);
+  if (isAnnotation || REFERENCE.test(words)) return "likely";
   for (const stem of [words, words.replace(QUALIFIERS, "")]) {
     if (NOT_SECRET.test(stem)) return "harmless";
     if (PASSWORD.test(stem)) return "password";
@@ -81,6 +97,11 @@ export function namingOf(name: string): Naming {
   return naming;
 }
 
+/** Says where or whose something is. */
+export function namesPlace(name: string): boolean {
+  return namingOf(name) === "plain" && PLACE.test(wordsOf(name));
+}
+
 /** A key inside a map whose own name is `parent`. */
 export function namingWithin(parent: Naming, name: string): Naming {
   const own = namingOf(name);
@@ -96,8 +117,14 @@ export function isSecretByName(naming: Naming, text: string): boolean {
   if (naming === "plain" || naming === "harmless") return false;
   // Docker keeps `user:password` in base64 under `auth`.
   if (naming === "maybe")
-    return (text.length >= 20 && looksGenerated(text)) || /^[\w.@-]+:\S+$/.test(decodeText(text)?.text ?? "");
+    return (
+      (text.length >= 20 && looksGenerated(text)) ||
+      isUuid(text) ||
+      looksLikePassword(text) ||
+      /^[\w.@-]+:\S+$/.test(decodeText(text)?.text ?? "")
+    );
   if (ACCESS_KEY_ID.test(text)) return false;
+  if (naming === "secret" && NAMESPACED.test(text) && looksLikeName(text)) return false;
   if (naming === "secret" || naming === "password") return !isPlaceholder(text);
   return canSpread(text) && !looksLikeName(text) && !/\s/.test(text.trim());
 }

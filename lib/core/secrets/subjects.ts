@@ -1,9 +1,11 @@
 /** Pairs each value of a file with the rules that point into it. */
 import type { Identity } from "@/lib/core/terraform/model";
 import type { Path, Unmasked } from "@/lib/core/terraform/value";
+import { helmSettingGuides, repeatGuides, withEchoes } from "./echoes";
 import { configGuides, type Guide, markGuide, NO_GUIDES } from "./guides";
 import { type Marked, MarkHistory } from "./history";
 import type { MaskingContext } from "./model";
+import { payloadGuides } from "./payloads";
 import { remoteGuide } from "./remote-outputs";
 import { helmEchoGuides, type TypeGuides, typeGuides } from "./type-rules";
 import type { Subject } from "./walker";
@@ -11,12 +13,6 @@ import type { Subject } from "./walker";
 type Resource = Pick<Identity, "address" | "type" | "name"> & { flat?: true };
 
 const WHOLE: Path[] = [[]];
-
-/** `terraform_data` repeats its input as its output, without the marks. */
-function withEchoes(type: string, marks: readonly Path[]): readonly Path[] {
-  if (type !== "terraform_data") return marks;
-  return marks.flatMap((path) => (path[0] === "input" ? [path, ["output", ...path.slice(1)]] : [path]));
-}
 
 export function markedResource({ address, type }: Resource, marks: readonly Path[]): Marked {
   return { address, marks: withEchoes(type, marks) };
@@ -42,6 +38,7 @@ export class Subjects {
     const guides = this.guides(markedResource(resource, marks), resource.type);
     guides.push(...(resource.type === "terraform_remote_state" ? [remoteGuide] : this.byType(resource)));
     if (resource.type === "helm_release" && marks.some(([name]) => name === "values")) guides.push(...helmEchoGuides);
+    guides.push(...payloadGuides(resource.type, value), ...repeatGuides(value, marks), ...helmSettingGuides(value, marks));
     return { value, guides, flat: resource.flat === true };
   }
 

@@ -90,3 +90,15 @@ export function knowing(lessons: Lessons[], appId = APP): MaskingContext {
 export function lessonsOf(samples: Sample[], outputs: object = {}): Lessons {
   return maskState(stateOf(samples, outputs), contextWith()).lessons();
 }
+
+/** With the value in place of each `%s`. */
+export function filled<T>(attributes: T, value: string): T {
+  return JSON.parse(JSON.stringify(attributes).replaceAll("%s", value));
+}
+
+/** In a state of format 3. */
+export function showFlat(attributes: Record<string, string>, type = "thing"): unknown {
+  const modules = [{ path: ["root"], resources: { [`${type}.a`]: { type, primary: { attributes } } } }];
+  const { state } = maskState(readState(Buffer.from(JSON.stringify({ version: 3, modules }))), contextWith());
+  return seen(state.instances[0]?.attributes);
+}

@@ -14,9 +14,10 @@ import {
   type UnmaskedMap,
   unescapeKey,
 } from "@/lib/core/terraform/value";
-import { isSuspect } from "./generated";
-import { type Guide, liftsGenerated, NO_GUIDES, stepAll, type Verdict } from "./guides";
+import { idIsResult, isSuspect, mayHoldGenerated, underName } from "./generated";
+import { type Guide, guessUnder, NO_GUIDES, stepAll, type Verdict } from "./guides";
 import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
+import { argumentNaming, blocksOf, flagBefore, namingAmong, pairNames, placeOf } from "./neighbours";
 import { manifestGuides } from "./type-rules";
 
 /** A value to mask, with the rules that point into it. */
@@ -30,8 +31,6 @@ export interface Subject {
 }
 
 const STRENGTH: Verdict[] = ["marked", "history", "config", "copy", "exempt", "type", "remote"];
-const NAME_KEYS = ["name", "Name", "key", "Key"];
-const FLAG = /^--(?!no-)[\w-]{2,60}$/;
 
 function strongest(guides: readonly Guide[]): Verdict | undefined {
   let best: Verdict | undefined;
@@ -45,23 +44,11 @@ function isVacant(node: Unmasked): boolean {
   return node === "" || (typeof node === "object" && node !== null && Object.keys(node).length === 0);
 }
 
-/** In a pair such as `{name: "DB_PASSWORD", value: …}`, the sibling names the value. */
-function pairNaming(map: UnmaskedMap, prefix: string, fallback: Naming): Naming {
-  for (const key of NAME_KEYS) {
-    const name = map[prefix + key];
-    const naming = typeof name === "string" ? namingOf(name) : "plain";
-    // A harmless name does not outweigh where the pair sits: `connection_string { name = "MainDb" }`.
-    if (naming !== "plain" && (naming !== "harmless" || fallback === "plain")) return naming;
-  }
-  return fallback;
-}
-
-/** In a command's arguments, `--password` names the item after it. What follows `--secret` is as often a name. */
-function argumentNaming(previous: Unmasked | undefined, item: Unmasked, fallback: Naming): Naming {
-  if (typeof previous !== "string" || !FLAG.test(previous) || typeof item !== "string" || item.startsWith("-"))
-    return fallback;
-  const naming = namingOf(previous);
-  return naming === "plain" ? fallback : naming === "secret" ? "likely" : naming;
+/** Adds what the key, or the name beside it, shows about a value that looks generated. */
+function guidesAt(map: UnmaskedMap, key: string, child: Unmasked, guides: readonly Guide[]): readonly Guide[] {
+  if (typeof child === "string" && !mayHoldGenerated(child)) return guides;
+  if (key === "id" && idIsResult(map)) return guides;
+  return underName(pairNames(map, key)[0] ?? key, child, guides);
 }
 
 export abstract class Walker {
@@ -79,7 +66,7 @@ export abstract class Walker {
 
   walk({ value, guides, name, flat }: Subject): Unmasked {
     if (name !== undefined || typeof value !== "object" || value === null || Array.isArray(value) || "$" in value) {
-      return this.visit(value, namingOf(name ?? ""), guides, false);
+      return this.visit(value, namingOf(name ?? ""), underName(name ?? "", value, guides), false);
     }
     // A verdict on the whole object falls on each attribute, so that their names stay readable.
     const spread = guides.map((guide): Guide => (guide.verdict ? { verdict: undefined, step: () => guide } : guide));
@@ -107,7 +94,8 @@ export abstract class Walker {
     if (typeof node === "string") {
       if (!exempt && isSecretByName(naming, node)) return this.hide(node, "name", naming);
       const inspected = this.inspect(node, guides, exempt);
-      return !exempt && isSuspect(naming, node) ? this.suspect(node, inspected, liftsGenerated(guides)) : inspected;
+      const guess = exempt ? "off" : guessUnder(guides);
+      return guess !== "off" && isSuspect(node) ? this.suspect(node, inspected, guess === "lifted") : inspected;
     }
     if (typeof node !== "object" || node === null) {
       return naming === "password" && typeof node === "number" && !exempt ? this.hide(node, "name", naming) : node;
@@ -124,8 +112,11 @@ export abstract class Walker {
     let copy: Unmasked[] | undefined;
     for (let at = 0; at < list.length; at++) {
       const item = list[at] ?? null;
-      const own = at > 0 ? argumentNaming(list[at - 1], item, naming) : naming;
-      const masked = this.visit(item, own, guides.length > 0 ? stepAll(guides, at, item) : guides, exempt);
+      const flag = flagBefore(list[at - 1], item);
+      const below = guides.length > 0 ? stepAll(guides, at, item) : guides;
+      const masked = flag
+        ? this.visit(item, argumentNaming(flag, naming), underName(flag, item, below), exempt)
+        : this.visit(item, naming, below, exempt);
       if (masked === item) continue;
       copy ??= [...list];
       copy[at] = masked;
@@ -147,9 +138,9 @@ export abstract class Walker {
       const key = unescapeKey(escaped);
       const shownKey = root ? key : this.key(key);
       if (shownKey === key && this.passesOver(child, guides)) continue;
-      let naming = namingWithin(parent, key);
-      if (key.endsWith("value") || key.endsWith("Value")) naming = pairNaming(map, key.slice(0, -5), naming);
-      const masked = this.visit(child, naming, guides.length > 0 ? stepAll(guides, key) : guides, exempt);
+      const naming = namingAmong(map, key, namingWithin(parent, key));
+      const below = guidesAt(map, key, child, guides.length > 0 ? stepAll(guides, key) : guides);
+      const masked = this.visit(child, naming, below, exempt);
       if (masked === child && shownKey === key) continue;
       copy ??= { ...map };
       if (shownKey !== key) delete copy[escaped];
@@ -161,6 +152,7 @@ export abstract class Walker {
 
   private visitFlat(map: UnmaskedMap, rootGuides: readonly Guide[]): Unmasked {
     let copy: Record<string, Unmasked> | undefined;
+    const blocks = blocksOf(map);
     for (const [escaped, child] of Object.entries(map)) {
       const key = unescapeKey(escaped);
       const steps = key.split(".");
@@ -171,7 +163,10 @@ export abstract class Walker {
         if (!position) naming = namingWithin(naming, step);
         guides = [...guides.filter((guide) => guide.verdict), ...stepAll(guides, position ? Number(step) : step)];
       }
-      if (key.endsWith(".value")) naming = pairNaming(map, key.slice(0, -"value".length), naming);
+      const [block, last] = placeOf(escaped);
+      const neighbours = blocks.get(block) ?? {};
+      naming = namingAmong(neighbours, last, naming);
+      guides = guidesAt(neighbours, last, child, guides);
       const masked = /\.[#%]$/.test(key) ? child : this.visit(child, naming, guides, false);
       const [attribute, ...rest] = steps;
       const shownKey = rest.length > 0 ? `${attribute}.${this.key(rest.join("."))}` : key;
