@@ -196,7 +196,8 @@ export class Masker extends Walker {
     }
 
     const document = parseEmbeddedJson(text);
-    if (document === undefined) return this.judgeParts(node, text, exempt, this.guessesIn(text, guides, exempt));
+    // What was decoded has been judged as it reads.
+    if (document === undefined) return this.judgeParts(node, text, exempt, decoded ? [] : this.guessesIn(text, guides, exempt));
     const masked = this.within(() => this.visit(document, "plain", below, exempt));
     const spliced = masked === document ? text : spliceMasked(text, masked, (key) => standIn(key, this.hasher));
     // A secret can also be a bare number, span several values, or sit under a repeated key.

@@ -55,8 +55,8 @@ function isRandomRun(run: string): boolean {
   // Longer than a counter or a time.
   if (/^\d+$/.test(run)) return run.length >= 30 && new Set(run).size >= 8;
   if (/^(?:0x)?(?:[\da-f]+|[\dA-F]+)$/.test(run)) return /[a-f]/i.test(run) && new Set(run).size >= 6;
-  // A word and a shorter random suffix make a name, as of a storage account.
-  const word = /^[a-z]{8,}(?=[a-z\d]{0,14}$)/.exec(run)?.[0];
+  // A word and a shorter random suffix make a name, as of a storage account or a stack's resource.
+  const word = run.length > 128 ? undefined : /^[a-z]{8,}(?=[a-z\d]{0,14}$)|^[A-Za-z\d]{8,}(?=[A-F\d]{8}$)/.exec(run)?.[0];
   return isOdd(run) && !(word && oddity(word) < -3);
 }
 
@@ -82,12 +82,14 @@ function isRandomCompound(text: string): boolean {
   }
   // A licence key, in groups of one length.
   if (/^[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,9}$/.test(text)) return isOdd(text.replaceAll("-", ""));
+  // CloudFormation's names: a stack, a logical id and two suffixes.
+  if (/^[A-Za-z]{3}.*[a-z][A-F\d]{8}-[A-Za-z\d]{12,13}$/.test(text)) return false;
   const body = text.replace(/^(?:[a-z]{2,8}[_-]){1,2}(?=.{16})/, "");
   return /[a-z][A-Z]/.test(body) && shareOfWords(body) < 0.25 && isOdd(body);
 }
 
 /** An address, an assignment or encoded text. Its parts are judged one by one. */
-const STRUCTURED = /:\/\/|^(?:[a-z][a-z_.-]{3,60}|[A-Z][A-Z_]{3,60})[=:][^=]|%(?:20|0A|22|3D|3A|2F).*%[\dA-F]{2}/;
+const STRUCTURED = /:\/\/|^(?:[a-z][a-z_.-]{3,60}|[A-Z][A-Z_]{3,60}|[A-Za-z][a-z]{3,20}(?:[A-Z][a-z]{1,20}){0,6})[=:][^=]|^<[\w.-]{2,60}>.*<\/|%(?:20|0A|22|3D|3A|2F).*%[\dA-F]{2}|(?:%[\dA-F]{2}){3}/;
 /** What patterns, templates and formats are made of. */
 const CODE = /\[\^?(?:a-z|A-Z|0-9|a-f)|\\[dws.][+*{]|\$\{[A-Za-z_]{3}|%[a-zA-Z][-/:]%[a-zA-Z]|^\$[.[]|":|^\d{4}-\d\d-\d\d/;
 
