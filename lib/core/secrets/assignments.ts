@@ -146,7 +146,10 @@ export function findAssignments(text: string, spans: Span[]): void {
     const at = assignment.index + assignment[0].length;
     // An annotation's name starts with a domain and a slash.
     const annotates = text[assignment.index - 1] === "/" && assignment[0].includes(":");
-    let naming: Naming = namingWithin(at < parent.end ? parent.naming : "plain", annotates && /secret$/i.test(name) ? `/${name}` : name);
+    let naming: Naming = namingWithin(
+      at < parent.end ? parent.naming : "plain",
+      annotates && /secret$/i.test(name) ? `/${name}` : name,
+    );
     if (/^value$/i.test(name)) {
       const startsItem = /- "?$/.test(text.slice(Math.max(0, assignment.index - 3), assignment.index));
       const given: Naming = startsItem ? namingFromNextLine(text, at) : announced;

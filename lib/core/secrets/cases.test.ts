@@ -13,8 +13,17 @@ const UUID = "3f2b8c1e-9d4a-4e7b-a6c5-0f1e2d3c4b5a";
 test.each(readdirSync(CASES))("%s hides and shows what it should", (name) => {
   const folder = new URL(`${name}/`, CASES);
   const { hidden, shown } = JSON.parse(readFileSync(new URL("expect.json", folder), "utf8"));
-  const raw = readDocument(readFileSync(new URL(readdirSync(folder).find((file) => file !== "expect.json"), folder)));
-  const result = JSON.stringify(raw.kind === "plan" ? maskPlan(raw, contextWith()).plan : maskState(raw, contextWith()).state);
+  const raw = readDocument(
+    readFileSync(
+      new URL(
+        readdirSync(folder).find((file) => file !== "expect.json"),
+        folder,
+      ),
+    ),
+  );
+  const result = JSON.stringify(
+    raw.kind === "plan" ? maskPlan(raw, contextWith()).plan : maskState(raw, contextWith()).state,
+  );
   expect(hidden.filter((text) => result.includes(text))).toEqual([]);
   expect(shown.filter((text) => !result.includes(text))).toEqual([]);
 });
@@ -35,7 +44,12 @@ describe("a neighbour says that a value is secret", () => {
   });
 
   test("in flat attributes", () => {
-    const attributes = { "h.1.header_name": "X-Token", "h.1.values.7": "%s", "v.0.secure": "true", "v.0.example": "%s" };
+    const attributes = {
+      "h.1.header_name": "X-Token",
+      "h.1.values.7": "%s",
+      "v.0.secure": "true",
+      "v.0.example": "%s",
+    };
     expect(showFlat(filled(attributes, PLAIN))).toEqual(filled(attributes, HIDDEN));
   });
 
@@ -53,7 +67,10 @@ describe("an echo of a marked value is masked", () => {
   test.each([
     [{ manifest: { spec: { size: "%s" } }, object: { spec: { size: "%s" } } }, "manifest.spec.size"],
     [{ tags: { team: "%s" }, tags_all: { team: "%s", tier: "web" } }, "tags.team"],
-    [{ body: { properties: { tier: "%s" } }, output: { result: { tier: "%s", other: "web" } } }, "body.properties.tier"],
+    [
+      { body: { properties: { tier: "%s" } }, output: { result: { tier: "%s", other: "web" } } },
+      "body.properties.tier",
+    ],
   ])("in %j", (attributes, mark) => {
     expect(show(filled(attributes, "web"), { marks: [mark] })).toEqual(filled(attributes, HIDDEN));
   });
@@ -63,7 +80,10 @@ describe("an echo of a marked value is masked", () => {
     ["a[1].pin", "1234", '{"a":[0,{"pin":%s}]}', "1234"],
     ["a", "{x,y}", '{"a":%s}', '["x","y"]'],
   ])("in Helm's values at %s", (name, value, values, echo) => {
-    const attributes = { set_sensitive: [{ name, value }], metadata: [{ name: "r", values: values.replace("%s", echo) }] };
+    const attributes = {
+      set_sensitive: [{ name, value }],
+      metadata: [{ name: "r", values: values.replace("%s", echo) }],
+    };
     expect(show(attributes).metadata[0].values).toBe(values.replace("%s", `"${HIDDEN}"`));
   });
 
@@ -81,14 +101,28 @@ describe("a marked bundle", () => {
     client_id: "4f9k2m7q1x8z3v6b5n0c2l8j7h",
     project_number: "1000200030004",
     tenant: UUID,
+    storageBucket: "shop-482913.appspot.com",
   };
 
-  test.each([[bundle], [{ nested: [bundle] }], [JSON.stringify(bundle)]])("spreads its secrets and not its ids", (value) => {
-    const attributes = { ids: Object.values(bundle).map((text) => `of ${text}`) };
-    const { state } = maskState(stateOf([{ attributes }], { all: { value, sensitive: true } }), contextWith());
-    const { ids } = seen(state.instances[0].attributes);
-    expect(ids[0]).toBe(`of ${HIDDEN}`);
-    expect(ids.slice(2)).toEqual(attributes.ids.slice(2));
+  test.each([[bundle], [{ nested: [bundle] }], [JSON.stringify(bundle)]])(
+    "spreads its secrets and not its ids",
+    (value) => {
+      const attributes = { ids: Object.values(bundle).map((text) => `of ${text}`) };
+      const { state } = maskState(stateOf([{ attributes }], { all: { value, sensitive: true } }), contextWith());
+      const { ids } = seen(state.instances[0].attributes);
+      expect(ids[0]).toBe(`of ${HIDDEN}`);
+      expect(ids.slice(2)).toEqual(attributes.ids.slice(2));
+    },
+  );
+
+  test("spreads every entry of a map of passwords", () => {
+    const attributes = { passwords: { app: PLAIN }, text: `of ${PLAIN}` };
+    expect(show(attributes, { marks: ["passwords"] }).text).toBe(`of ${HIDDEN}`);
+  });
+
+  test("does not spread the ids in an env file", () => {
+    const attributes = { env: "CLIENT_ID=q7Zk2LmX9vB4nR8tW1yC\n", client_id: "q7Zk2LmX9vB4nR8tW1yC" };
+    expect(show(attributes, { marks: ["env"] })).toEqual({ ...attributes, env: HIDDEN });
   });
 
   test("spreads an id that its name calls secret", () => {
@@ -106,7 +140,9 @@ test.each([
   ["license", UUID],
   ["routing_key", UUID],
 ])("the weak name %s is enough for %s", (name, value) => {
-  const [{ attributes }] = masked([{ attributes: { [name]: value, client_id: "1234abcd-12ab-34cd-56ef-1234567890ab" } }]);
+  const [{ attributes }] = masked([
+    { attributes: { [name]: value, client_id: "1234abcd-12ab-34cd-56ef-1234567890ab" } },
+  ]);
   expect(attributes).toMatchObject({ [name]: { reason: "name" }, client_id: expect.any(String) });
 });
 
@@ -123,7 +159,9 @@ test.each([
 });
 
 test("a data URL in base64 that holds a secret is masked", () => {
-  expect(show({ source: `data:;base64,${base64(`DB_PASSWORD=${PLAIN}\n`)}` })).toEqual({ source: `data:;base64,${HIDDEN}` });
+  expect(show({ source: `data:;base64,${base64(`DB_PASSWORD=${PLAIN}\n`)}` })).toEqual({
+    source: `data:;base64,${HIDDEN}`,
+  });
 });
 
 test.each([

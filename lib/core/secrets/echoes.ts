@@ -29,7 +29,8 @@ function eachLeaf(node: Unmasked, path: string[], key: string, meet: (leaf: stri
   if (typeof node === "number" || (typeof node === "string" && node !== "")) {
     // What can spread is found as a copy wherever it stands.
     if (path.length > 1 && !(typeof node === "string" && canSpread(node))) meet(`${key}=${node}`, path);
-  } else for (const [step, child] of childrenOf(node)) eachLeaf(child, [...path, step], isList(node) ? key : step, meet);
+  } else
+    for (const [step, child] of childrenOf(node)) eachLeaf(child, [...path, step], isList(node) ? key : step, meet);
 }
 
 /** A marked value that is too plain to follow, where another attribute has it under the same key. */
@@ -75,8 +76,7 @@ export function helmSettingGuides(value: Unmasked, marks: readonly Path[]): Guid
   for (const block of ["set_sensitive", "set", "set_list", "set_string"]) {
     const settings = value[block];
     for (const [step, setting] of isList(settings) ? childrenOf(settings) : []) {
-      const secret =
-        block === "set_sensitive" || marks.some(([name, item = step]) => name === block && item === step);
+      const secret = block === "set_sensitive" || marks.some(([name, item = step]) => name === block && item === step);
       if (!secret || !isMap(setting) || typeof setting.name !== "string") continue;
       for (const metadata of [["metadata"], ["metadata", 0]])
         tree.add([...metadata, "values", ...helmPath(setting.name)], "copy");

@@ -1,9 +1,8 @@
 /** Generated-looking words in a longer text: scripts, env files, YAML, and the paths and queries of URLs. */
 import { decodeText } from "@/lib/core/terraform/encoded";
-import { isSuspect, mayHoldGenerated } from "./generated";
+import { isSuspect } from "./generated";
 import { hasPublicForm, publicByName } from "./public";
-import { SHORTEST_RANDOM } from "./randomness";
-import { looksGenerated } from "./values";
+import { mayHoldRandom, SHORTEST_RANDOM } from "./randomness";
 
 export interface Word {
   start: number;
@@ -57,6 +56,10 @@ function* fieldsOf(run: string): Generator<[word: string, start: number]> {
   }
 }
 
+function hasEveryKind(word: string): boolean {
+  return [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(word));
+}
+
 function isImageTag(run: string, at: number): boolean {
   return run[at - 1] === ":" && /\/[\w.-]+$/.test(run.slice(Math.max(0, at - CONTEXT), at - 1));
 }
@@ -69,15 +72,18 @@ export function findGeneratedWords(text: string, encodings = 0): Word[] {
     if (!isShownHarmless(text, found)) words.push(found);
     return true;
   };
-  for (const { 0: run, index } of mayHoldGenerated(text) ? text.matchAll(RUNS) : []) {
-    if (run.startsWith("-----BEGIN ") || !mayHoldGenerated(run) || hasPublicForm(run)) continue;
+  for (const { 0: run, index } of text.matchAll(RUNS)) {
+    if (run.startsWith("-----BEGIN ") || !mayHoldRandom(run) || hasPublicForm(run)) continue;
     const lead = LEADING_NAME.exec(run)?.[0].length ?? 0;
     const value = run.slice(lead);
     if (hasPublicForm(value)) continue;
     // Signs around a word are the script's. Signs all through it are a password's.
-    const isField = /^[([{<]*(?:[\w.-]{1,40}[:>])?[\w+/.=-]+(?:[)\]},;.]*|<\/.*|[;&,@][A-Za-z_.-]{3}.*)$/.test(value);
+    const isField =
+      /^[([{<]*(?:[\w.-]{1,40}[:>])?[\w+/.=-]+(?:[)\]},;.]*|<\/.*|[;&,@](?:[A-Z]?[a-z]{3}|[A-Z_]{4}|\w{1,20}=\w{0,20}$).*)$/.test(
+        value,
+      );
     const isValue = lead > 0 || /(?:["']|[:=] )$/.test(text.slice(Math.max(0, index - 2), index));
-    if (!isField && (isValue || looksGenerated(value.replace(/[.:]/g, ""))) && take(value, index + lead)) continue;
+    if (!isField && (isValue || hasEveryKind(value)) && take(value, index + lead)) continue;
     for (const [word, start] of fieldsOf(run)) take(word, index + start);
   }
   return words;

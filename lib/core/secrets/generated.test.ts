@@ -3,7 +3,19 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { maskState } from "./mask-state";
 import { scrubStored } from "./scrub";
-import { base64, contextWith, filled, HIDDEN, knowing, lessonsOf, masked, seen, show, showFlat, stateOf } from "./testing";
+import {
+  base64,
+  contextWith,
+  filled,
+  HIDDEN,
+  knowing,
+  lessonsOf,
+  masked,
+  seen,
+  show,
+  showFlat,
+  stateOf,
+} from "./testing";
 
 const LOWER = "abcdefghijklmnopqrstuvwxyz";
 const UPPER = LOWER.toUpperCase();
@@ -30,7 +42,11 @@ describe("a random value under a name that says nothing", () => {
     ["password signs", `${LOWER + UPPER + DIGITS}!@#$%&*()-_=+[]{}<>:?.~`],
     ["hex after a vendor's prefix", `${DIGITS}abcdef`, "abc_"],
   ])("is masked in %s", (_, alphabet, prefix = "") => {
-    for (const [length, most] of [[16, 16], [32, 4], [88, 2]]) {
+    for (const [length, most] of [
+      [16, 16],
+      [32, 4],
+      [88, 2],
+    ]) {
       const values = Array.from({ length: 200 }, (_, seed) => prefix + randomOf(alphabet, length, seed));
       expect(show({ values }).values.filter((value) => value !== HIDDEN).length).toBeLessThanOrEqual(most);
     }
@@ -66,7 +82,10 @@ describe("a random value under a name that says nothing", () => {
       b: `put ${HIDDEN} there`,
     });
     expect(JSON.stringify(show({ a: base64(`relay ${HEX} on`) }))).toContain(`relay ${HIDDEN} on`);
-    const { outputs } = maskState(stateOf([], { relay: { value: MIXED }, zone_id: { value: HEX } }), contextWith()).state;
+    const { outputs } = maskState(
+      stateOf([], { relay: { value: MIXED }, zone_id: { value: HEX } }),
+      contextWith(),
+    ).state;
     expect(outputs.map(({ value }) => seen(value))).toEqual([HIDDEN, HEX]);
     expect(showFlat({ "env.RELAY": MIXED, "zone_ids.0": HEX })).toEqual({ "env.RELAY": HIDDEN, "zone_ids.0": HEX });
   });
@@ -74,8 +93,21 @@ describe("a random value under a name that says nothing", () => {
 
 describe("what is shown harmless stays readable", () => {
   test.each([
-    "id", "zone_id", "clientId", "etag", "sha256", "content_base64sha256", "content_md5", "source_code_hash",
-    "fingerprint", "public_key", "ca_certificate", "commit", "GIT_SHA", "bucket", "name",
+    "id",
+    "zone_id",
+    "clientId",
+    "etag",
+    "sha256",
+    "content_base64sha256",
+    "content_md5",
+    "source_code_hash",
+    "fingerprint",
+    "public_key",
+    "ca_certificate",
+    "commit",
+    "GIT_SHA",
+    "bucket",
+    "name",
   ])("under %s", (name) => {
     const attributes = { [name]: HEX, list: { [name]: [MIXED] }, pair: { name, value: SHA }, env: `${name}=${SHA}` };
     expect(show(attributes)).toEqual(attributes);
@@ -102,6 +134,9 @@ describe("what is shown harmless stays readable", () => {
     "Microsoft.DBforPostgreSQL/flexibleServers",
     "2024-01-31T12:00:00.000Z",
     "mon:03:00-mon:04:00",
+    "db-PLVGE7TPMJNWMQ2HOS4GHEMG3I",
+    "!#$%&*()-_=+[]{}<>:?",
+    LOWER + DIGITS,
     "^[a-zA-Z0-9_-]{3,16}$",
     "2600:1f18:4a3:6901:b1c2:9d3e:7f4a:1b2c/128",
     `sha256:${SHA}`,

@@ -3,13 +3,13 @@ import { decodeText } from "@/lib/core/terraform/encoded";
 import { isList, isMap, type Unmasked } from "@/lib/core/terraform/value";
 import type { Guide } from "./guides";
 import { hasPublicForm, publicByName } from "./public";
-import { looksRandom, SHORTEST_RANDOM } from "./randomness";
+import { looksRandom, mayHoldRandom, SHORTEST_RANDOM } from "./randomness";
 
 const MOST_ENCODINGS = 3;
 
 /** Whether the whole text looks generated, as it is or under base64. */
 export function isSuspect(text: string, encodings = 0): boolean {
-  if (text.length < SHORTEST_RANDOM) return false;
+  if (!mayHoldRandom(text)) return false;
   const bare = text.trim();
   const decoded = decodeText(bare)?.text;
   // A short random string can be the base64 of a few odd characters by chance.
@@ -18,21 +18,15 @@ export function isSuspect(text: string, encodings = 0): boolean {
   return looksRandom(bare) && !hasPublicForm(bare) && !/^[ -~\s]+$/.test(decoded ?? "");
 }
 
-/** A quick test that nearly all names and addresses fail, and every text with something generated in it passes. */
-export function mayHoldGenerated(text: string): boolean {
-  return text.length >= SHORTEST_RANDOM && /[A-Z!#$%^&*?~]|[a-z\d]{16}/.test(text);
-}
-
 /** Turns the guess off, here and below. Unlike a team's rule, it says nothing of the same value elsewhere. */
 export const NO_GUESS: Guide = { verdict: undefined, guess: "off", step: () => NO_GUESS };
 
 /** The guides for a value, given the name that it stands under. */
 export function underName(name: string, node: Unmasked, guides: readonly Guide[]): readonly Guide[] {
-  const matters = (item: Unmasked): boolean => typeof item === "string" && mayHoldGenerated(item);
+  const matters = (item: Unmasked): boolean => typeof item === "string" && mayHoldRandom(item);
   const reach = publicByName(name);
   if (!reach) return guides;
-  const reached =
-    matters(node) || (isList(node) && node.some(matters)) || (reach === "everything" && isMap(node));
+  const reached = matters(node) || (isList(node) && node.some(matters)) || (reach === "everything" && isMap(node));
   return reached ? [...guides, NO_GUESS] : guides;
 }
 
@@ -43,7 +37,7 @@ export function idIsResult(attributes: Unmasked): boolean {
   if (!isMap(attributes) || typeof attributes.id !== "string") return false;
   const { id } = attributes;
   const prefixed = typeof attributes.b64_url === "string" && attributes.b64_url.endsWith(id);
-  return mayHoldGenerated(id) && (prefixed || RESULTS.some((name) => attributes[name] === id));
+  return mayHoldRandom(id) && (prefixed || RESULTS.some((name) => attributes[name] === id));
 }
 
 const ID_BREAKS = [/[/:,|;=@#?&\s]/, /[^A-Za-z\d-]/, /[^A-Za-z\d]/];
@@ -57,6 +51,6 @@ export function idsOf(attributes: Unmasked): string[] {
     const spelled = Buffer.from(id, "base64url").toString("hex");
     if (hex.endsWith(spelled)) return [hex, spelled].filter((text) => isSuspect(text));
   }
-  if (!mayHoldGenerated(id) || idIsResult(attributes)) return [];
+  if (!mayHoldRandom(id) || idIsResult(attributes)) return [];
   return [...new Set([id, ...ID_BREAKS.flatMap((breaks) => id.split(breaks))])].filter((part) => isSuspect(part));
 }

@@ -11,15 +11,15 @@ import {
   type SecretReason,
   type Unmasked,
 } from "@/lib/core/terraform/value";
+import { isBystander } from "./bystanders";
 import { type FactKind, factKinds } from "./facts";
 import { idsOf } from "./generated";
 import { type Guide, guessUnder, NO_GUIDES } from "./guides";
 import type { Naming } from "./names";
-import { namesPlace, namingOf } from "./names";
+import { namingOf } from "./names";
 import { findGeneratedParts, findSecretParts } from "./parts";
-import { publicByName } from "./public";
 import { privateKeyLines } from "./shapes";
-import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
+import { canSpread, looksGenerated, MIN_SPREAD_LENGTH } from "./values";
 import type { Subject } from "./walker";
 import { Walker } from "./walker";
 import { canBeWord, isDistinctive, SHORTEST_WORD, wordsIn } from "./words";
@@ -27,8 +27,8 @@ import { canBeWord, isDistinctive, SHORTEST_WORD, wordsIn } from "./words";
 /** How many times a string may be decoded or parsed inside another. */
 export const MAX_LAYERS = 6;
 
-/** A value in YAML, an env file or a script. */
-const ASSIGNED_WORD = /(?:: |= ?)["']?([^\s"']{16,128})(?![^\s"'])/g;
+/** A name and its value in YAML, an env file or a script. */
+const ASSIGNED_WORD = /(?:: |= ?)(?<=([\w.-]{0,60})["']? ?(?:: |= ?))["']?([^\s"']{16,128})(?![^\s"'])/g;
 
 /** All that follows a sign or quote, for a secret that has word breaks in it. */
 const ASSIGNED_RUNS = /(?<=[\s"'])[^\s"'=]{8,128}(?![^\s"'])|(?<==)[^\s"']{8,128}(?![^\s"'])/g;
@@ -38,18 +38,6 @@ function leavesOf(node: Unmasked, key?: string): [text: string, key: string | un
   if (typeof node === "string") return [[node, key]];
   if (isList(node)) return node.flatMap((item) => leavesOf(item, key));
   return isMap(node) ? entriesOf(node).flatMap(([name, child]) => leavesOf(child, name)) : [];
-}
-
-/** A mark over a whole block also covers the ids, hosts and user names in it, which are no secret elsewhere. */
-function isBystander(key: string | undefined, text: string): boolean {
-  if (key === undefined) return false;
-  const naming = namingOf(key);
-  if (naming === "harmless" && looksLikeName(text)) return true;
-  // A `secret_id` is as often the secret itself.
-  if ((naming !== "harmless" && naming !== "plain") || /secret|token|pass/i.test(key)) return false;
-  if (findSecretParts(text).length > 0) return false;
-  if (publicByName(key) === "everything" || (naming === "harmless" && isUuid(text))) return true;
-  return (naming === "harmless" || namesPlace(key)) && (isUuid(text) || /^\d+$/.test(text) || looksLikeName(text));
 }
 
 export class Learner extends Walker {
@@ -88,13 +76,15 @@ export class Learner extends Walker {
     // Helm and other lists of settings escape their separators, and the value is used without the escapes.
     this.learn(secret.replace(/\\([,.=[\]{}])/g, "$1"));
     if (document !== undefined) {
-      for (const [text, key] of leavesOf(document)) if (looksGenerated(text) && !isBystander(key, text)) this.learn(text);
+      for (const [text, key] of leavesOf(document))
+        if (looksGenerated(text) && !isBystander(key, text)) this.learn(text);
       this.visit(document, "plain", NO_GUIDES, false);
     } else {
       this.learn(decodeText(secret)?.text ?? "");
       this.learnParts(secret);
       for (const line of privateKeyLines(secret)) this.learn(line);
-      for (const [, word = ""] of secret.matchAll(ASSIGNED_WORD)) if (looksGenerated(word)) this.learn(word);
+      for (const [, name, word = ""] of secret.matchAll(ASSIGNED_WORD))
+        if (looksGenerated(word) && !isBystander(name, word)) this.learn(word);
     }
     this.layers--;
   }
@@ -110,7 +100,7 @@ export class Learner extends Walker {
   protected hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked {
     for (const [text, key] of leavesOf(node)) {
       const own = key === undefined ? naming : namingOf(key);
-      if (isBystander(key, text)) continue;
+      if (isBystander(key, text, naming)) continue;
       if (reason === "remote") {
         if (canSpread(text) && !text.includes("⟦")) this.found.remote.add(text);
       } else if (canSpread(text)) this.learn(text);

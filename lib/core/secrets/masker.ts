@@ -14,7 +14,6 @@ import {
   SECRET_TOKENS,
   type Secret,
   type SecretReason,
-  secretToken,
   type Unmasked,
   type UnmaskedMap,
   type Value,
@@ -22,6 +21,7 @@ import {
 import { findCopies, withoutReasons } from "./copies";
 import { digestOf, isStandIn, standIn } from "./digest";
 import { NO_GUESS } from "./generated";
+import { Guesser } from "./guesser";
 import { type Guide, guessUnder, NO_GUIDES } from "./guides";
 import { spliceMasked } from "./json-splice";
 import { MAX_LAYERS } from "./learner";
@@ -51,6 +51,7 @@ export class Masker extends Walker {
   metMaskedUnderMark = false;
   private readonly hasher: Hasher;
   private readonly index: SecretIndex;
+  private readonly guesser: Guesser;
   private readonly texts = new Map<string, Text | Secret>();
   private readonly keys = new Map<string, string>();
   private layers = 0;
@@ -59,6 +60,7 @@ export class Masker extends Walker {
     super();
     this.hasher = hasher;
     this.index = index;
+    this.guesser = new Guesser(hasher, index);
   }
 
   /** The one place where what is unmasked becomes a `Value`. */
@@ -112,10 +114,10 @@ export class Masker extends Walker {
       const text = lead + secret;
       const guesses = findGeneratedParts(text);
       return (guesses.length > 0 ? [[], guesses] : [[]]).flatMap((guessed) => {
-      const masked = this.certainly(() => this.judgeParts(text, text, false, guessed));
-      const form = isPartial(masked) && masked.text.startsWith(lead) ? masked.text.slice(lead.length) : "";
-      return form.replace(SECRET_TOKENS, "").trim() === "" ? [] : [withoutReasons(form)];
-});
+        const masked = this.certainly(() => this.judgeParts(text, text, false, guessed));
+        const form = isPartial(masked) && masked.text.startsWith(lead) ? masked.text.slice(lead.length) : "";
+        return form.replace(SECRET_TOKENS, "").trim() === "" ? [] : [withoutReasons(form)];
+      });
     });
     this.index.ignoring = undefined;
     return [...new Set(forms)];
@@ -131,10 +133,8 @@ export class Masker extends Walker {
   }
 
   protected suspect(text: string, inspected: Unmasked, lifted: boolean): Unmasked {
-    if (lifted || this.index.certainOnly || (isSecret(inspected) && inspected.reason === "shape")) return inspected;
-    const digest = this.hasher.text(text);
-    if (this.index.isVouchedFor("generated", digest)) return inspected;
-    return { $: "secret", reason: this.reasonForGenerated(digest), digest };
+    if (lifted || (isSecret(inspected) && inspected.reason === "shape")) return inspected;
+    return this.guesser.maskFor(text) ?? inspected;
   }
 
   protected passesOver(node: Unmasked, guides: readonly Guide[]): boolean {
@@ -142,8 +142,7 @@ export class Masker extends Walker {
   }
 
   protected revisit(node: Secret): Unmasked {
-    const reason = node.reason === "generated" ? this.reasonForGenerated(node.digest) : node.reason;
-    return reason === node.reason ? node : { ...node, reason };
+    return this.guesser.revised(node);
   }
 
   protected finish(before: UnmaskedMap, after: Record<string, Unmasked>): void {
@@ -166,9 +165,7 @@ export class Masker extends Walker {
 
   /** Until nothing changes: masking one part can complete the earlier form of a longer secret. */
   private judgeStored(node: PartlySecret, guides: readonly Guide[], exempt: boolean): Text | Secret {
-    const text = node.text.replace(SECRET_TOKENS, (token, reason: SecretReason, digest: string) =>
-      reason === "generated" ? secretToken(this.reasonForGenerated(digest), digest) : token,
-    );
+    const text = this.guesser.withTokensRevised(node.text);
     const masked = this.judge(text === node.text ? node : { ...node, text }, guides, exempt);
     const shrank = isPartial(masked) && readableLength(masked.text) < readableLength(text);
     return shrank ? this.judgeStored(masked, guides, exempt) : masked;
@@ -197,7 +194,8 @@ export class Masker extends Walker {
 
     const document = parseEmbeddedJson(text);
     // What was decoded has been judged as it reads.
-    if (document === undefined) return this.judgeParts(node, text, exempt, decoded ? [] : this.guessesIn(text, guides, exempt));
+    if (document === undefined)
+      return this.judgeParts(node, text, exempt, decoded ? [] : this.guessesIn(text, guides, exempt));
     const masked = this.within(() => this.visit(document, "plain", below, exempt));
     const spliced = masked === document ? text : spliceMasked(text, masked, (key) => standIn(key, this.hasher));
     // A secret can also be a bare number, span several values, or sit under a repeated key.
@@ -205,11 +203,7 @@ export class Masker extends Walker {
   }
 
   private guessesIn(text: string, guides: readonly Guide[], exempt: boolean): Span[] {
-    if (exempt || this.index.certainOnly || guessUnder(guides) !== "on") return [];
-    return findGeneratedParts(text).flatMap((span) => {
-      const digest = this.hasher.text(text.slice(span.start, span.end));
-      return this.index.isVouchedFor("generated", digest) ? [] : [{ ...span, reason: this.reasonForGenerated(digest) }];
-    });
+    return exempt || guessUnder(guides) !== "on" ? [] : this.guesser.partsOf(text);
   }
 
   /** Of spans that coincide, the first gives the reason: what the text alone shows comes before what is known. */
@@ -238,12 +232,6 @@ export class Masker extends Walker {
 
   private whole(node: Text, reason: SecretReason): Secret {
     return { $: "secret", reason, digest: digestOf(node, this.hasher) };
-  }
-
-  /** Only what its digest shows may decide, since that is all that is left of it once it is stored. */
-  private reasonForGenerated(digest: string): SecretReason {
-    if (this.index.has("secret", digest)) return "copy";
-    return this.index.isDigestOfHash(digest) ? "digest" : "generated";
   }
 
   /** A stored mask takes the reason that it would have been given had its file been read now. */

@@ -1,6 +1,7 @@
 /** What a name says about its value. Only the end of a name counts: `secret_arn` is an ARN. */
 import { decodeText } from "@/lib/core/terraform/encoded";
 import { looksLikePassword } from "./randomness";
+import { remembering } from "./remember";
 import { canSpread, isPlaceholder, isUuid, looksGenerated, looksLikeName } from "./values";
 
 export type Naming =
@@ -85,17 +86,7 @@ function classify(name: string): Naming {
   return OWNER.test(words) ? "harmless" : "plain";
 }
 
-const namings = new Map<string, Naming>();
-
-export function namingOf(name: string): Naming {
-  let naming = namings.get(name);
-  if (naming === undefined) {
-    naming = classify(name);
-    if (namings.size > 50_000) namings.clear();
-    if (name.length <= 100) namings.set(name, naming);
-  }
-  return naming;
-}
+export const namingOf: (name: string) => Naming = remembering(classify);
 
 /** Says where or whose something is. */
 export function namesPlace(name: string): boolean {

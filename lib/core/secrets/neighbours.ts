@@ -1,6 +1,7 @@
 /** What a value's neighbours say about it: the name in a pair, a flag that calls it secret, the argument before. */
 import { isList, isMap, type Unmasked, type UnmaskedMap } from "@/lib/core/terraform/value";
 import { type Naming, namingOf, wordsOf } from "./names";
+import { remembering } from "./remember";
 
 const NAME_KEYS = ["name", "Name", "key", "Key"];
 const FLAG = /^--(?!no-)[\w-]{2,60}$/;
@@ -10,12 +11,17 @@ const CONTENT = /(?:values?|pattern|example|default|text|contents?|data|string|m
 const VALUE = /values?$/i;
 const COMPARED = /(?:values?|pattern|search_?string|match|exact|equals|regex)$/i;
 const NAMES_A_FIELD =
-  /^(?:\w*header(?:_?(?:name|key))?|selector|(?:cookie|param|parameter|variable|field|env|property|option|setting)_?(?:name|key)?)$/i;
-const SECRECY_FLAG = /^(?:is_?)?(?:secured?|secret|sensitive|masked|encrypt(?:ed)?|hidden|password|confidential|write_?only)$/i;
+  /^(?:\w*header(?:_?(?:name|key))?|selector|field_?to_?match|(?:cookie|param|parameter|variable|field|env|property|option|setting)_?(?:name|key)?)$/i;
+const SECRECY_FLAG =
+  /^(?:is_?)?(?:secured?|secret|sensitive|masked|encrypt(?:ed)?|hidden|password|confidential|write_?only)$/i;
 const KIND_KEY = /^(?:\w+_)?(?:type|kind|visibility)$/i;
 const SECRET_KIND = /^(?:secure_?string|secure|secret(?:_text|_string)?|sensitive|password|encrypted|concealed)$/;
 /** A larger map is a collection, in which one entry says nothing of the next. */
 const MOST_NEIGHBOURS = 60;
+
+const isContent = remembering((key) => CONTENT.test(key));
+const isKindKey = remembering((key) => KIND_KEY.test(key));
+const mayNameField = remembering((key) => NAMES_A_FIELD.test(key));
 
 function isStrong(naming: Naming): boolean {
   return naming === "secret" || naming === "password";
@@ -23,7 +29,7 @@ function isStrong(naming: Naming): boolean {
 
 /** In a pair such as `{name: "DB_PASSWORD", value: …}`, the names that stand beside the value. */
 export function pairNames(map: UnmaskedMap, key: string): string[] {
-  const suffix = VALUE.exec(key);
+  const suffix = isContent(key) && VALUE.exec(key);
   if (!suffix) return [];
   const prefix = key.slice(0, suffix.index);
   return NAME_KEYS.map((name) => map[prefix + name]).filter((name) => typeof name === "string");
@@ -39,15 +45,16 @@ function headerIn(node: Unmasked | undefined, depth = 0): string | undefined {
 
 function saysSecret(key: string, neighbour: string, node: Unmasked | undefined): boolean {
   if (node === true || node === "true") return SECRECY_FLAG.test(neighbour);
-  if (typeof node === "string" && KIND_KEY.test(neighbour)) return SECRET_KIND.test(wordsOf(node));
-  const field = /^field_?to_?match$/i.test(neighbour) ? headerIn(node) : NAMES_A_FIELD.test(neighbour) && node;
+  if (typeof node === "string" && isKindKey(neighbour)) return SECRET_KIND.test(wordsOf(node));
+  if (!mayNameField(neighbour)) return false;
+  const field = typeof node === "string" ? node : headerIn(node);
   // A name with a colon is a policy's condition.
   return typeof field === "string" && COMPARED.test(key) && !field.includes(":") && isStrong(namingOf(field));
 }
 
 /** `fallback` is what the key itself says. */
 export function namingAmong(map: UnmaskedMap, key: string, fallback: Naming): Naming {
-  if (!CONTENT.test(key) || isStrong(fallback)) return fallback;
+  if (!isContent(key) || isStrong(fallback)) return fallback;
   const value = map[key];
   if (typeof value === "string" || (isList(value) && typeof value[0] === "string")) {
     let count = 0;

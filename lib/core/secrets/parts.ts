@@ -2,7 +2,7 @@
 import { findAssignments, NAME_HINT } from "./assignments";
 import { mapBack, URL_ENCODING } from "./copies";
 import { findGeneratedWords } from "./generated-words";
-import { SHORTEST_RANDOM } from "./randomness";
+import { mayHoldRandom, SHORTEST_RANDOM } from "./randomness";
 import { findShapes } from "./shapes";
 import { mergeSpans, type Span } from "./spans";
 
@@ -11,6 +11,10 @@ const MAY_ASSIGN = /[=> \t"'{\n]|pass(?:word|wd):/i;
 /** An escaped sign or break, as a file has in a `data:` URL and a URL in another's query. */
 const ESCAPED_TEXT = /%(?:3[ADE]|2[025BF]|0A)/i;
 const MOST_ESCAPINGS = 2;
+
+function isEscaped(text: string): boolean {
+  return text.includes("%") && ESCAPED_TEXT.test(text);
+}
 
 function inUnescaped(text: string, find: (plain: string) => Span[]): Span[] {
   // The body of a `data:` URL starts a line.
@@ -25,15 +29,15 @@ export function findSecretParts(text: string, escapings = 0): Span[] {
   const spans: Span[] = [];
   findShapes(text, spans);
   if (MAY_ASSIGN.test(text) && NAME_HINT.test(text)) findAssignments(text, spans);
-  if (escapings >= MOST_ESCAPINGS || !ESCAPED_TEXT.test(text)) return spans;
+  if (escapings >= MOST_ESCAPINGS || !isEscaped(text)) return spans;
   return spans.concat(inUnescaped(text, (plain) => findSecretParts(plain, escapings + 1)));
 }
 
 /** A text with masks in it was judged when it was whole. What they left of it would be judged differently. */
 export function findGeneratedParts(text: string): Span[] {
-  if (/⟦[a-z]+\.[\w-]{16}⟧/.test(text)) return [];
+  if (!mayHoldRandom(text) || /⟦[a-z]+\.[\w-]{16}⟧/.test(text)) return [];
   const find = (plain: string): Span[] => findGeneratedWords(plain).map((word) => ({ ...word, reason: "generated" }));
-  const guesses = ESCAPED_TEXT.test(text) ? inUnescaped(text, find) : find(text);
+  const guesses = isEscaped(text) ? inUnescaped(text, find) : find(text);
   if (guesses.length === 0) return guesses;
   // A rule that knows where the secret starts and ends is more exact than a guess at the word around it.
   const known = new Uint8Array(text.length);

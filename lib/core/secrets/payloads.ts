@@ -3,7 +3,8 @@ import { entriesOf, isList, isMap, type Path, type Unmasked } from "@/lib/core/t
 import { type Guide, PathTree, stepTo } from "./guides";
 
 const SECRET_TYPE = /_secrets?(?:_(?:v\d\w{0,8}|version|value|data|item|manifest))*$/;
-const PAYLOAD = /^(?:(?:string|binary|plain|clear|raw)_?)?(?:data|values?|text|payload|contents?)(?:_(?:json|base64|wo|map))?$/i;
+const PAYLOAD =
+  /^(?:(?:string|binary|plain|clear|raw)_?)?(?:data|values?|text|payload|contents?)(?:_(?:json|base64|wo|map))?$/i;
 const WRAPPER = /^(?:spec|secret|version)$/;
 
 function payloadsIn(node: Unmasked, path: Path): Path[] {
@@ -20,7 +21,7 @@ function payloadsIn(node: Unmasked, path: Path): Path[] {
 }
 
 export function payloadGuides(type: string, value: Unmasked): Guide[] {
-  if (!SECRET_TYPE.test(type)) return [];
+  if (!type.includes("_secret") || !SECRET_TYPE.test(type)) return [];
   const tree = new PathTree();
   for (const path of payloadsIn(value, [])) tree.add(path, "type");
   return [tree];

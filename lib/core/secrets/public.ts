@@ -1,5 +1,6 @@
 /** What shows a random-looking value to be an id, a digest or public: its name, or its form. */
 import { ending, wordsOf } from "./names";
+import { remembering } from "./remember";
 
 const FORMATS = /(?:_(?:\d+|v_\d|values?|string|base|b|hex|pem|der|openssh|raw|data|encoded|list|map|set))+$/;
 const ID_OR_DIGEST = ending(`ids? identifiers? [ug]uids? oc?ids? kid arns? urns? self_links? e_?tags? [a-z]*hash(?:es)?
@@ -22,21 +23,12 @@ function classify(name: string): Reach | null {
   return stems.some((stem) => NAME_OR_PUBLIC.test(stem)) && !NOT_PUBLIC.test(words) ? "strings" : null;
 }
 
-const reaches = new Map<string, Reach | null>();
-
-export function publicByName(name: string): Reach | null {
-  let reach = reaches.get(name);
-  if (reach === undefined) {
-    reach = classify(name);
-    if (reaches.size > 50_000) reaches.clear();
-    if (name.length <= 100) reaches.set(name, reach);
-  }
-  return reach;
-}
+export const publicByName: (name: string) => Reach | null = remembering(classify);
 
 const PUBLIC_FORM = new RegExp(
   [
     /A(?:KI|SI|RO|ID|GP|IP|NP|NV|PK|SC)A[A-Z\d]{16,17}(?::|$)/,
+    /(?:db|cluster)-[A-Z\d]{26}$|mrk-[\da-f]{32}$/,
     /Z[01]\d{4}[A-Z\d]{13,16}$/,
     /(?:arn|urn|crn):|ocid1\.|\/subscriptions\//,
     /(?:sha\d{1,3}|SHA\d{1,3}|md5|MD5|h1|zh)[:=-]/,

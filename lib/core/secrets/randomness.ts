@@ -24,6 +24,8 @@ function kindOf(char: string): Kind {
 
 function weightOf(first: string, second: string, mixed: boolean): number {
   const [from, to] = [kindOf(first), kindOf(second)];
+  // As in an alphabet that is spelled out.
+  if (second.charCodeAt(0) - first.charCodeAt(0) === 1 && from !== "digit") return COMMON_PAIR;
   if (from === "separator" || to === "separator") return SEPARATOR;
   if (from === "sign" || to === "sign") return first === second ? 0 : SIGN;
   if (from === "digit" || to === "digit") return from === to ? 0 : LETTER_AND_DIGIT;
@@ -56,7 +58,8 @@ function isRandomRun(run: string): boolean {
   if (/^\d+$/.test(run)) return run.length >= 30 && new Set(run).size >= 8;
   if (/^(?:0x)?(?:[\da-f]+|[\dA-F]+)$/.test(run)) return /[a-f]/i.test(run) && new Set(run).size >= 6;
   // A word and a shorter random suffix make a name, as of a storage account or a stack's resource.
-  const word = run.length > 128 ? undefined : /^[a-z]{8,}(?=[a-z\d]{0,14}$)|^[A-Za-z\d]{8,}(?=[A-F\d]{8}$)/.exec(run)?.[0];
+  const word =
+    run.length > 128 ? undefined : /^[a-z]{8,}(?=[a-z\d]{0,14}$)|^[A-Za-z\d]{8,}(?=[A-F\d]{8}$)/.exec(run)?.[0];
   return isOdd(run) && !(word && oddity(word) < -3);
 }
 
@@ -89,26 +92,53 @@ function isRandomCompound(text: string): boolean {
 }
 
 /** An address, an assignment or encoded text. Its parts are judged one by one. */
-const STRUCTURED = /:\/\/|^(?:[a-z][a-z_.-]{3,60}|[A-Z][A-Z_]{3,60}|[A-Za-z][a-z]{3,20}(?:[A-Z][a-z]{1,20}){0,6})[=:][^=]|^<[\w.-]{2,60}>.*<\/|%(?:20|0A|22|3D|3A|2F).*%[\dA-F]{2}|(?:%[\dA-F]{2}){3}/;
+const STRUCTURED =
+  /:\/\/|^(?:[a-z][a-z_.-]{3,60}|[A-Z][A-Z_]{3,60}|[A-Za-z][a-z]{3,20}(?:[A-Z][a-z]{1,20}){0,6})[=:][^=]|^<[\w.-]{2,60}>.*<\/|%(?:20|0A|22|3D|3A|2F).*%[\dA-F]{2}|(?:%[\dA-F]{2}){3}/;
 /** What patterns, templates and formats are made of. */
-const CODE = /\[\^?(?:a-z|A-Z|0-9|a-f)|\\[dws.][+*{]|\$\{[A-Za-z_]{3}|%[a-zA-Z][-/:]%[a-zA-Z]|^\$[.[]|":|^\d{4}-\d\d-\d\d/;
+const CODE =
+  /\[\^?(?:a-z|A-Z|0-9|a-f)|\\[dws.][+*{]|\$\{[A-Za-z_]{3}|%[a-zA-Z][-/:]%[a-zA-Z]|%[a-z]\{\w{1,20}\}|^\$[.[]|":|^\d{4}-\d\d-\d\d/;
+
+const ARN_OR_ID = /^(?:arn:\S*|[a-z-]{1,20}-[\da-f]{17})$/;
+const SIGNS = /[!#$%^&*?~]/;
+
+/**
+ * A quick test that most names and addresses fail: a stretch without spaces is long enough, and has a long
+ * run, capitals or signs in it. It sees every string, and is several times faster as a loop than as a pattern.
+ */
+export function mayHoldRandom(text: string): boolean {
+  if (text.length < SHORTEST_RANDOM || ARN_OR_ID.test(text)) return false;
+  let [stretch, run, marks] = [0, 0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code <= 32) stretch = run = marks = 0;
+    else {
+      const capital = code >= 65 && code <= 90;
+      const alphanumeric = capital || (code >= 97 && code <= 122) || (code >= 48 && code <= 57);
+      stretch++;
+      run = alphanumeric ? run + 1 : 0;
+      if (capital || (!alphanumeric && (code < 45 || code > 58) && SIGNS.test(text.charAt(at)))) marks++;
+      if (run >= SHORTEST_RANDOM || (stretch >= SHORTEST_RANDOM && marks >= 3)) return true;
+    }
+  }
+  return false;
+}
 
 export function looksRandom(text: string): boolean {
   if (text.length < SHORTEST_RANDOM || text.length > LONGEST_RANDOM) return false;
   if (/^[A-Za-z\d]+$/.test(text)) return isRandomRun(text);
-  // Most names and addresses end here.
-  if (!/[A-Z]|[a-z\d]{16}|[^\w./:-]/.test(text) || /[^!-~]/.test(text)) return false;
+  if (/[^!-~]/.test(text)) return false;
   if (/^[\w.-]+$/.test(text)) return isRandomCompound(text);
   if (/^[A-Z2-7]+=+$/.test(text)) return isRandomRun(text.slice(0, text.indexOf("=")));
   if (STRUCTURED.test(text) || CODE.test(text)) return false;
   // Without mixed case, a list or a path of ids is far likelier than a password.
   const varied = isMixedCase(text) || /[!#$%^&*?~].*[!#$%^&*?~@+]/.test(text.slice(0, 256));
-  return varied && shareOfWords(text) < (text.length > 40 ? 0.12 : 0.3) && isOdd(text);
+  const alphanumeric = text.replace(/[^A-Za-z\d]/g, "").length >= text.length / 4;
+  return varied && alphanumeric && shareOfWords(text) < (text.length > 40 ? 0.12 : 0.3) && isOdd(text);
 }
 
 /** Too wordy or short to be sure of by its look alone, but with the signs and digits of a password. */
 export function looksLikePassword(text: string): boolean {
   if (text.length < 12 || text.length > 128 || /[^!-~]/.test(text) || STRUCTURED.test(text) || CODE.test(text))
     return false;
-  return /[!#$%^&*?~]/.test(text) && /\d/.test(text) && /[a-z]/i.test(text) && oddity(text) > 0;
+  return SIGNS.test(text) && /\d/.test(text) && /[a-z]/i.test(text) && oddity(text) > 0;
 }

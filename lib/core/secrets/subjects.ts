@@ -38,7 +38,11 @@ export class Subjects {
     const guides = this.guides(markedResource(resource, marks), resource.type);
     guides.push(...(resource.type === "terraform_remote_state" ? [remoteGuide] : this.byType(resource)));
     if (resource.type === "helm_release" && marks.some(([name]) => name === "values")) guides.push(...helmEchoGuides);
-    guides.push(...payloadGuides(resource.type, value), ...repeatGuides(value, marks), ...helmSettingGuides(value, marks));
+    guides.push(
+      ...payloadGuides(resource.type, value),
+      ...repeatGuides(value, marks),
+      ...helmSettingGuides(value, marks),
+    );
     return { value, guides, flat: resource.flat === true };
   }
 

@@ -14,10 +14,11 @@ import {
   type UnmaskedMap,
   unescapeKey,
 } from "@/lib/core/terraform/value";
-import { idIsResult, isSuspect, mayHoldGenerated, underName } from "./generated";
-import { type Guide, guessUnder, NO_GUIDES, stepAll, type Verdict } from "./guides";
+import { idIsResult, isSuspect, underName } from "./generated";
+import { type Guide, guessUnder, stepAll, type Verdict } from "./guides";
 import { isSecretByName, type Naming, namingOf, namingWithin } from "./names";
 import { argumentNaming, blocksOf, flagBefore, namingAmong, pairNames, placeOf } from "./neighbours";
+import { mayHoldRandom } from "./randomness";
 import { manifestGuides } from "./type-rules";
 
 /** A value to mask, with the rules that point into it. */
@@ -46,7 +47,7 @@ function isVacant(node: Unmasked): boolean {
 
 /** Adds what the key, or the name beside it, shows about a value that looks generated. */
 function guidesAt(map: UnmaskedMap, key: string, child: Unmasked, guides: readonly Guide[]): readonly Guide[] {
-  if (typeof child === "string" && !mayHoldGenerated(child)) return guides;
+  if (typeof child === "string" ? !mayHoldRandom(child) : typeof child !== "object") return guides;
   if (key === "id" && idIsResult(map)) return guides;
   return underName(pairNames(map, key)[0] ?? key, child, guides);
 }
@@ -83,7 +84,12 @@ export abstract class Walker {
     if (verdict === "exempt") return this.visitContent(node, naming, guides, true);
     if (!verdict || exempt || isVacant(node)) return this.visitContent(node, naming, guides, exempt);
     if (verdict !== "remote") return this.hide(node, verdict, naming);
-    const judged = this.visitContent(node, naming, NO_GUIDES, false);
+    const judged = this.visitContent(
+      node,
+      naming,
+      guides.filter((guide) => guide.guess),
+      false,
+    );
     // Only what the value alone shows may decide, or the reason would depend on which file was read first.
     return isSecret(judged) && (judged === node || judged.reason === "name" || judged.reason === "shape")
       ? judged
