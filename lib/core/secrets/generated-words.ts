@@ -16,6 +16,10 @@ const FIELDS = /[^=&?#,;:@<>()[\]{}|]+(?:={1,6}(?![\w+/]))?/g;
 const NAME_BEFORE = /(?<![\w.-])(?:([\w.-]+)\\?["']? {0,40}(?:[=:>]|=>|:=|\/) ?|(--[\w-]+) )\[?\\?["']?$/;
 const PAIR_BEFORE = /\b(?:name|key)"?: *"?([\w.-]+)"?,?\s+"?value"?: *["']?$/i;
 const LEADING_NAME = /^(?:-{0,2}[A-Za-z][\w.-]{0,80})=(?!=)/;
+const VALUE_BEFORE = /(?:["'\n]|[:=] |(?:^| )--?[A-Za-z][\w-]* |\n *- )$/;
+/** Signs around a word are the script's. Signs all through it are a password's. */
+const WORD_AMONG_SIGNS =
+  /^[([{<]*(?:[\w.-]{1,40}[:>])?[\w+/.=-]+(?:[)\]},;.]*|<\/.*|[;&,@](?:[A-Z]?[a-z]{3}|[A-Z_]{4}|\w{1,20}=\w{0,20}$).*)$/;
 const DIGEST = /^(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{56,128}|[\dA-F]{16}|[\dA-F]{40})$/;
 const DIGEST_TALK =
   /sha-?\d|shasum|md5|sum\b|digest|hash|commit|checkout|\bgit(?:hub|hubusercontent|lab)?\b|fingerprint|recv-key|uses:/i;
@@ -56,10 +60,6 @@ function* fieldsOf(run: string): Generator<[word: string, start: number]> {
   }
 }
 
-function hasEveryKind(word: string): boolean {
-  return [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(word));
-}
-
 function isImageTag(run: string, at: number): boolean {
   return run[at - 1] === ":" && /\/[\w.-]+$/.test(run.slice(Math.max(0, at - CONTEXT), at - 1));
 }
@@ -77,13 +77,9 @@ export function findGeneratedWords(text: string, encodings = 0): Word[] {
     const lead = LEADING_NAME.exec(run)?.[0].length ?? 0;
     const value = run.slice(lead);
     if (hasPublicForm(value)) continue;
-    // Signs around a word are the script's. Signs all through it are a password's.
-    const isField =
-      /^[([{<]*(?:[\w.-]{1,40}[:>])?[\w+/.=-]+(?:[)\]},;.]*|<\/.*|[;&,@](?:[A-Z]?[a-z]{3}|[A-Z_]{4}|\w{1,20}=\w{0,20}$).*)$/.test(
-        value,
-      );
-    const isValue = lead > 0 || /(?:["']|[:=] )$/.test(text.slice(Math.max(0, index - 2), index));
-    if (!isField && (isValue || hasEveryKind(value)) && take(value, index + lead)) continue;
+    // Only where a value starts and ends is it clear which signs belong to it.
+    const isValue = lead > 0 || VALUE_BEFORE.test(text.slice(Math.max(0, index - 40), index));
+    if (isValue && !WORD_AMONG_SIGNS.test(value) && take(value, index + lead)) continue;
     for (const [word, start] of fieldsOf(run)) take(word, index + start);
   }
   return words;

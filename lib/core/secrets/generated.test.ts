@@ -76,6 +76,13 @@ describe("a random value under a name that says nothing", () => {
       expect(show(filled({ text }, value))).toEqual(filled({ text }, HIDDEN));
   });
 
+  test.each(["RELAY=%s\nA=b", "run '%s' now", "run --relay %s now", "relay: %s\n"])(
+    "is masked with its signs in %j",
+    (text) => {
+      expect(show(filled({ text }, "k#9Zq(2X!m7&Lw@4R?v"))).toEqual(filled({ text }, HIDDEN));
+    },
+  );
+
   test("is masked in base64, outputs and flat attributes", () => {
     expect(show({ a: base64(MIXED), b: `put ${base64(`relay ${MIXED} on`)} there` })).toEqual({
       a: HIDDEN,
