@@ -20,6 +20,7 @@ const VALUE_BEFORE = /(?:["'\n]|[:=] |(?:^| )--?[A-Za-z][\w-]* |\n *- )$/;
 /** Signs around a word are the script's. Signs all through it are a password's. */
 const WORD_AMONG_SIGNS =
   /^[([{<]*(?:[\w.-]{1,40}[:>])?[\w+/.=-]+(?:[)\]},;.]*|<\/.*|[;&,@](?:[A-Z]?[a-z]{3}|[A-Z_]{4}|\w{1,20}=\w{0,20}$).*)$/;
+const TOKEN = /^[\w+/=.~-]+$/;
 const DIGEST = /^(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{56,128}|[\dA-F]{16}|[\dA-F]{40})$/;
 const DIGEST_TALK =
   /sha-?\d|shasum|md5|sum\b|digest|hash|commit|checkout|\bgit(?:hub|hubusercontent|lab)?\b|fingerprint|recv-key|uses:/i;
@@ -80,7 +81,7 @@ export function findGeneratedWords(text: string, encodings = 0): Word[] {
     // Only where a value starts and ends is it clear which signs belong to it.
     const isValue = lead > 0 || VALUE_BEFORE.test(text.slice(Math.max(0, index - 40), index));
     if (isValue && !WORD_AMONG_SIGNS.test(value) && take(value, index + lead)) continue;
-    for (const [word, start] of fieldsOf(run)) take(word, index + start);
+    for (const [word, start] of fieldsOf(run)) if (TOKEN.test(word)) take(word, index + start);
   }
   return words;
 }
