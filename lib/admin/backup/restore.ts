@@ -80,6 +80,11 @@ async function fill(client: pg.ClientBase, { header, frames, migrations }: OpenB
   const tables = await listTables(client);
   const keys = await foreignKeys(client);
   for (const { drop } of keys) await client.query(drop);
+  // A migration may start a table off with a row, which the backup holds too.
+  for (const { name } of tables) {
+    const seeded = name !== "migrations" && (await client.query(`select from ${quote(name)} limit 1`)).rowCount;
+    if (seeded) await client.query(`delete from ${quote(name)}`);
+  }
   let rows = 0;
   for await (const frame of frames) rows += await load(client, tables, frame);
   for (const { add } of keys) await client.query(add);
