@@ -10,7 +10,7 @@ const gcTime = environmentManager.isServer() ? Number.POSITIVE_INFINITY : 30_000
 /** The route that answers the diff's questions. */
 export const SourceContext = createContext("");
 
-export async function fetchAnswer<T>(source: string, query: string, signal: AbortSignal): Promise<T> {
+export async function fetchAnswer<T>(source: string, query: string, signal?: AbortSignal): Promise<T> {
   const answer = await api<T | null>(`${source}${source.includes("?") ? "&" : "?"}${query}`, { signal });
   if (answer === null) throw new Error("This part of the diff is no longer there. Reload the page.");
   return answer;

@@ -12,6 +12,7 @@ import { labelSteps, revealInvisible } from "@/lib/core/diff-view/text";
 import { useAnswer } from "./answers";
 import { FoldButton } from "./fold-button";
 import { OpSymbol, SeverityFlag } from "./marks";
+import { RowMasking } from "./row-masking";
 import { RowTags } from "./row-tags";
 import { BriefValues, RowValues } from "./row-values";
 import { TextDiff } from "./text-diff";
@@ -50,7 +51,8 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
   // Most rows are only read, and a button on each would double the cost of drawing them.
   const [wasVisited, setVisited] = useState(false);
   const [wantsWhole, setWantsWhole] = useState(false);
-  const whole = useAnswer<Sides>(wantsWhole ? askAbout(change, "row-values", { row: sent.index }) : undefined);
+  const valuesQuery = (): string => askAbout(change, "row-values", { row: sent.index });
+  const whole = useAnswer<Sides>(wantsWhole ? valuesQuery() : undefined);
   const row: Row = whole.value ? { ...sent, ...whole.value, text: undefined, clipped: undefined } : sent;
   const [brief, setBrief] = useState(() => startsBrief(sent));
   const layout = brief ? "inline" : layoutOf(row);
@@ -115,6 +117,7 @@ export function AttributeRow({ change, row: sent, arrival, withFooter }: Attribu
           </FoldButton>
         )}
         <div className="absolute top-0 right-2 flex rounded-md border bg-surface opacity-0 shadow-xs pointer-coarse:pointer-events-none empty:hidden group-focus-within/row:pointer-events-auto group-focus-within/row:opacity-100 group-hover/row:opacity-100">
+          {wasVisited && <RowMasking change={change} row={row} query={valuesQuery()} />}
           {wasVisited && <CopyButton text={link} label={`Copy link to ${row.label}`} icon={<Link2 />} />}
           {onComment && (
             <Button

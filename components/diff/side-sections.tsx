@@ -3,6 +3,8 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { ValueControl } from "@/components/masking/buttons";
+import { namedSpot } from "@/components/masking/candidates";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { ValueTree } from "@/components/values/value-tree";
@@ -80,7 +82,18 @@ function FailingChecks({ checks }: { checks: DiffOpening["failingChecks"] }): Re
 
 function Variables(): ReactNode {
   const { value, ...waiting } = useAnswer<Shown>(ask("variables"));
-  return <Card className="p-1">{value === undefined ? <Waiting {...waiting} /> : <ValueTree value={value} />}</Card>;
+  return (
+    <Card className="p-1">
+      {value === undefined ? (
+        <Waiting {...waiting} />
+      ) : (
+        <ValueTree
+          value={value}
+          renderAside={(path, leaf) => <ValueControl value={leaf} spot={namedSpot("var", path)} />}
+        />
+      )}
+    </Card>
+  );
 }
 
 export function SideSection({ part, opening }: { part: SidePart; opening: DiffOpening }): ReactNode {

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ValueControl } from "@/components/masking/buttons";
 import { Badge } from "@/components/ui/badge";
 import { ValueTree } from "@/components/values/value-tree";
 import type { ChangeDetail, Unchanged } from "@/lib/core/diff-view/model";
@@ -9,6 +10,7 @@ import { plural } from "@/lib/core/text/words";
 import { useAnswer } from "./answers";
 import { askAbout } from "./attribute-row";
 import { FoldButton, Waiting } from "./fold-button";
+import { spotIn } from "./row-masking";
 import { useOpen } from "./use-open";
 import { useView } from "./view-context";
 
@@ -35,7 +37,7 @@ export function UnchangedAttributes({ change, highlight }: { change: ChangeDetai
         <ValueTree
           value={answer.value}
           highlight={highlight}
-          renderAside={partly}
+          renderAside={(path, value) => partly(path) || <ValueControl value={value} spot={spotIn(change, path)} />}
           className="col-span-full pb-1 pl-4"
         />
       )}

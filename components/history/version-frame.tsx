@@ -1,6 +1,7 @@
 import { GitCompareArrows, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
+import { MaskingScope } from "@/components/masking/scope";
 import { DownloadButton } from "@/components/reveal/download-button";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -76,7 +77,9 @@ export function VersionFrame({
           </Callout>
         )}
         <VersionNotice app={app} version={version} />
-        {children}
+        <MaskingScope appId={app.id} isAdmin={can(actor, "admin")}>
+          {children}
+        </MaskingScope>
         {facts && <p className="wrap-anywhere text-fg-subtle text-xs">{facts.filter(Boolean).join(" · ")}</p>}
       </div>
     </>

@@ -14,6 +14,7 @@ interface ActionFormProps {
   leaves?: boolean;
   /** Shown before the submit button. */
   cancel?: ReactNode;
+  disabled?: boolean;
   children?: ReactNode;
 }
 
@@ -26,7 +27,15 @@ export function useHydrated(): boolean {
   );
 }
 
-export function ActionForm({ act, submit, variant = "primary", leaves, cancel, children }: ActionFormProps): ReactNode {
+export function ActionForm({
+  act,
+  submit,
+  variant = "primary",
+  leaves,
+  cancel,
+  disabled,
+  children,
+}: ActionFormProps): ReactNode {
   const { run, pending, error } = useAction(act, { refresh: !leaves });
   const hydrated = useHydrated();
   return (
@@ -46,7 +55,7 @@ export function ActionForm({ act, submit, variant = "primary", leaves, cancel, c
           type="submit"
           variant={variant}
           pending={pending}
-          disabled={!hydrated}
+          disabled={disabled || !hydrated}
           className={leaves ? "w-full" : undefined}
         >
           {submit}

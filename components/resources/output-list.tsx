@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { ValueTree } from "@/components/values/value-tree";
 import { readPath } from "@/lib/core/diff-view/query";
 import type { Path, Shown } from "@/lib/core/terraform/value";
-import { revealAside, type VersionScope } from "./reveal-aside";
+import { type VersionScope, valueAside } from "./value-aside";
 
 /** `outputs` is a map from each output's name to its value. */
 export function OutputList({ scope, outputs }: { scope: VersionScope; outputs: Shown }): ReactNode {
@@ -17,7 +17,7 @@ export function OutputList({ scope, outputs }: { scope: VersionScope; outputs: S
       value={outputs}
       highlight={highlight}
       hrefOf={hrefOf}
-      renderAside={([name, ...path], value) => revealAside(scope, { output: String(name) })(path, value)}
+      renderAside={([name, ...path], value) => valueAside(scope, { output: String(name) })(path, value)}
     />
   );
 }

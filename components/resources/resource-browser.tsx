@@ -19,7 +19,7 @@ import { type OutlineEntry, treeRows } from "@/lib/state/browse/tree";
 import type { ResourcesOpening, ShownResource } from "@/lib/state/browse/version-page";
 import { ResourcePanel } from "./resource-panel";
 import { ResourceTree } from "./resource-tree";
-import type { VersionScope } from "./reveal-aside";
+import type { VersionScope } from "./value-aside";
 
 interface ResourceBrowserProps extends ResourcesOpening {
   scope: VersionScope;

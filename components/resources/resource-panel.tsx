@@ -10,7 +10,7 @@ import { resourceOf } from "@/lib/core/terraform/address";
 import type { Path } from "@/lib/core/terraform/value";
 import { appPath } from "@/lib/state/apps/links";
 import type { ShownResource } from "@/lib/state/browse/version-page";
-import { revealAside, type VersionScope } from "./reveal-aside";
+import { type VersionScope, valueAside } from "./value-aside";
 
 interface ResourcePanelProps {
   scope: VersionScope;
@@ -66,7 +66,7 @@ export function ResourcePanel({ scope, resource, highlight, onFollow }: Resource
           value={resource.attributes}
           highlight={highlight}
           hrefOf={linkTo}
-          renderAside={revealAside(scope, { address, deposed })}
+          renderAside={valueAside(scope, { address, deposed })}
         />
       </div>
       {resource.identity !== undefined && (

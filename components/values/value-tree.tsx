@@ -154,7 +154,7 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
             </span>
           )}
         </div>
-        {aside && <div className="flex max-w-1/2 shrink-0 items-center gap-1 font-sans">{aside}</div>}
+        {aside && <div className="flex max-w-1/2 shrink-0 items-center gap-1 font-sans empty:hidden">{aside}</div>}
       </div>
       {open && (
         <>

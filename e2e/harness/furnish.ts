@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { fixture } from "./installation";
 import type { Subjects } from "./routes";
 import type { Statehouse } from "./statehouse";
+import { smallSchema } from "./states";
 import { waitFor } from "./tools";
 
 function stateOf(name: string, serial: number, reads?: string): string {
@@ -41,6 +42,11 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
   await api(backend, { method: "LOCK", body: { ID: "held", Who: name, Operation: "OperationTypeApply" } });
   const state = stateOf(name, 3, reads);
   await statehouse.fetch(`${backend}?ID=another`, { body: state });
+  const maskingRule = await api("/masking/rules", {
+    body: { kind: "mask", app: appId, resource: "none.a", path: "a" },
+  });
+  const schema = smallSchema("none", { code: { type: "string", sensitive: true } }).toString();
+  const { providers } = await api("/masking/schemas", { body: schema });
   await statehouse.sync();
   await waitFor("search to catch up", async () => (await api("/search?q=thing")).complete);
   const anomalies: { id: string; apps: { id: string }[] }[] = (await api("/estate/anomalies")).items;
@@ -58,6 +64,9 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
     commentId: comment.id,
     entryId: (await api(`/plans/${planId}/timeline`)).items.at(-1).id,
     ruleId: rule.id,
+    maskingRuleId: maskingRule.id,
+    schemaId: providers[0].id,
+    schema,
     rollbackId: rollback.id,
     writeId: (await api("/refused-writes")).items[0].id,
     anomalyId: anomalies.find(({ apps }) => apps[0]?.id === appId)!.id,

@@ -57,7 +57,10 @@ const pages: Row[] = [
   ...reads("view", ...under("/apps/[appId]", "/resource?resource={address}", "/rollback?to={oldVersionId}")),
   ...reads("view", ...under("/plans/[planId]", "", "/graph", "/compare?against={planId}")),
   ...reads("operate", "/refused-writes"),
-  ...reads("admin", ...under("/settings", "", "/access", "/approvals", "/people", "/system", "/tokens", "/webhooks")),
+  ...reads(
+    "admin",
+    ...under("/settings", "", "/access", "/approvals", "/masking", "/people", "/system", "/tokens", "/webhooks"),
+  ),
 ];
 
 /** Writes come after reads, in an order in which each can succeed. */
@@ -86,6 +89,7 @@ const api: Row[] = [
   ...reads("backend", "/api/backend/[[...name]]"),
   ...reads("admin", ...under("/api/v1", "/approval-rules", "/grants", "/system", "/tokens", "/users", "/webhooks")),
   ...reads("admin", "/api/v1/users/[userId]", "/api/v1/webhooks/[webhookId]/deliveries"),
+  ...reads("admin", "/api/v1/masking", "/api/v1/masking/progress"),
   ...everyMethod("/api/v1/[...rest]", "sign-in"),
   ...everyMethod("/api/auth/[...all]", "nothing"),
   ["GET /api/auth/callback/oidc", "nothing", { gives: 404 }],
@@ -135,6 +139,12 @@ const api: Row[] = [
   ["POST /api/v1/approval-rules", "admin", { body: { pattern: "none" } }],
   ["PUT /api/v1/approval-rules/[ruleId]", "admin", { body: { pattern: "other" } }],
   ["DELETE /api/v1/approval-rules/[ruleId]", "admin"],
+  ["POST /api/v1/masking/secrets/preview", "admin", { body: { value: "plum-Orchard-4471" } }],
+  ["POST /api/v1/masking/secrets", "admin", { body: { app: "{appId}", value: "plum-Orchard-4471" } }],
+  ["POST /api/v1/masking/rules", "admin", { body: { kind: "mask", app: "{appId}", resource: "none.a", path: "b" } }],
+  ["DELETE /api/v1/masking/rules/[maskingRuleId]", "admin"],
+  ["POST /api/v1/masking/schemas", "admin", { upload: "schema" }],
+  ["DELETE /api/v1/masking/schemas/[schemaId]", "admin"],
   ["POST /api/v1/grants", "admin", { body: { group: "team", pattern: "none", role: "viewer" } }],
   ["DELETE /api/v1/grants/[grantId]", "admin"],
   ["POST /api/v1/tokens", "admin", { body: { name: "another", scopes: ["view"] } }],

@@ -28,3 +28,18 @@ export function smallState(serial: number, things: Record<string, TestObject> = 
     }),
   );
 }
+
+/** The output of `providers schema -json` for a provider with one type, both named `type`. */
+export function smallSchema(type: string, attributes: object): Buffer {
+  const provider = { resource_schemas: { [type]: { block: { attributes } } } };
+  return Buffer.from(
+    JSON.stringify({ format_version: "1.0", provider_schemas: { [`example.com/test/${type}`]: provider } }),
+  );
+}
+
+/** The bytes of a plan that creates `TYPE.a`. */
+export function smallPlan(after: object, type = "thing"): Buffer {
+  const change = { actions: ["create"], before: null, after };
+  const resource_changes = [{ address: `${type}.a`, mode: "managed", type, name: "a", change }];
+  return Buffer.from(JSON.stringify({ format_version: "1.2", resource_changes }));
+}

@@ -89,7 +89,7 @@ async function fill(client: pg.ClientBase, { header, frames, migrations }: OpenB
   for await (const frame of frames) rows += await load(client, tables, frame);
   for (const { add } of keys) await client.query(add);
   await applyMigrations(client, migrations);
-  for (const { name } of tables) await client.query(`analyze ${quote(name)}`);
+  for (const { name } of await listTables(client)) await client.query(`analyze ${quote(name)}`);
   return rows;
 }
 

@@ -27,7 +27,7 @@ export const secretReasons = {
   copy: "it is a copy of a masked value",
   digest: "it is a digest of a secret",
   remote: "it is another state's output, not yet known to be harmless",
-  config: "a masking rule in the config file covers it",
+  config: "a masking rule covers it",
 } as const;
 
 export type SecretReason = keyof typeof secretReasons;

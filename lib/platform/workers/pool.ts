@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Piscina } from "piscina";
-import type { MaskingRules } from "@/lib/core/secrets/model";
 import { ServiceError } from "@/lib/platform/process/errors";
+import type { SharedRules } from "./shared-rules";
 import type { Task } from "./task";
 import { withMovableCopies } from "./transfer";
 
@@ -19,16 +19,18 @@ export interface Workers {
 
 export interface WorkerSettings {
   hashKey: Uint8Array;
-  rules: MaskingRules;
 }
 
 /** Thrown errors lose their fields between threads, so refusals travel as values. */
 export type TaskReply = { result: unknown } | { refusal: Pick<ServiceError, "kind" | "message" | "code"> };
 
-function runnerOf(pool: Piscina, memoryMb: number): RunTask {
+type CurrentRules = () => Promise<SharedRules>;
+
+function runnerOf(pool: Piscina, memoryMb: number, currentRules: CurrentRules): RunTask {
   return async ({ name }, input) => {
     const { value, transferList } = await withMovableCopies({ name, input });
-    const reply: TaskReply = await pool.run(value, { transferList }).catch((error: NodeJS.ErrnoException) => {
+    const request = { ...value, rules: await currentRules() };
+    const reply: TaskReply = await pool.run(request, { transferList }).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       const advice = "Raise STATEHOUSE_WORKER_MEMORY_MB and restart.";
       throw new ServiceError(
@@ -42,7 +44,12 @@ function runnerOf(pool: Piscina, memoryMb: number): RunTask {
   };
 }
 
-export function startWorkers(distDirectory: string, workerData: WorkerSettings, memoryMb: number): Workers {
+export function startWorkers(
+  distDirectory: string,
+  workerData: WorkerSettings,
+  memoryMb: number,
+  currentRules: CurrentRules,
+): Workers {
   const createPool = (maxThreads: number): Piscina =>
     new Piscina({
       filename: join(distDirectory, "worker.js"),
@@ -56,8 +63,8 @@ export function startWorkers(distDirectory: string, workerData: WorkerSettings, 
   const foreground = createPool(2);
   const background = createPool(Math.max(1, Math.min(4, availableParallelism() - 1)));
   return {
-    run: runnerOf(foreground, memoryMb),
-    background: runnerOf(background, memoryMb),
+    run: runnerOf(foreground, memoryMb, currentRules),
+    background: runnerOf(background, memoryMb, currentRules),
     close: async () => void (await Promise.all([foreground.destroy(), background.destroy()])),
   };
 }

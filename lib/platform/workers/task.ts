@@ -1,9 +1,31 @@
-import type { Hasher, MaskingRules } from "@/lib/core/secrets/model";
+import type { Hasher, Knowledge, MaskingContext, MaskingRules } from "@/lib/core/secrets/model";
+
+export type AddedRules = Partial<Omit<MaskingRules, "exempt">>;
+
+export interface RuleBook {
+  /** Those that hold in every app: the config file's, and the stored ones. */
+  rules: MaskingRules;
+  /** By the id of the app in which they hold. */
+  appRules: Record<string, AddedRules>;
+}
 
 /** The second argument of every task. */
-export interface TaskTools {
+export interface TaskTools extends RuleBook {
   hasher: Hasher;
-  rules: MaskingRules;
+}
+
+export function addRules(rules: MaskingRules, added: AddedRules = {}): MaskingRules {
+  return {
+    ...rules,
+    mask: [...rules.mask, ...(added.mask ?? [])],
+    notGenerated: [...(rules.notGenerated ?? []), ...(added.notGenerated ?? [])],
+    schemas: [...(rules.schemas ?? []), ...(added.schemas ?? [])],
+  };
+}
+
+/** For masking an app's files, under its own rules too. */
+export function maskingContext({ hasher, rules, appRules }: TaskTools, knowledge: Knowledge): MaskingContext {
+  return { hasher, rules: addRules(rules, appRules[knowledge.appId]), knowledge };
 }
 
 /** A function that runs in a worker. Its input and result must be such as can be cloned. */

@@ -13,6 +13,7 @@ import { packDiff, unpackDiff } from "./packed-diff";
 const sample = maskPlan(readPlan(fixture("estate/shop-prod/plans/pending-1.plan.json")), {
   hasher: createHasher(new Uint8Array(32)),
   rules: readSettings({}).masking,
+  appRules: {},
   knowledge: NO_KNOWLEDGE,
 }).plan;
 

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { Part } from "@/lib/state/apps/tables";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
@@ -22,7 +22,11 @@ export async function scrubPlansOf(runtime: Runtime, appId: string): Promise<voi
       Part.plans,
       appId,
       (knowledge) => workers.background(planTasks.scrubStoredPlan, { packed, knowledge }),
-      async (tx, { bodies }) => bodies && tx.update(planRevisions).set(bodies).where(isRevision(planId, revision)),
+      async (tx, { bodies, resourceTypes }) =>
+        tx
+          .update(planRevisions)
+          .set({ ...bodies, resourceTypes })
+          .where(and(isRevision(planId, revision), bodies ? undefined : isNull(planRevisions.resourceTypes))),
     );
   }
 }

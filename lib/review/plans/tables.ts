@@ -61,6 +61,8 @@ export const planRevisions = pgTable("plan_revisions", {
   meaning: jsonText<Meaning>("meaning").notNull(),
   /** A keyed hash of each change, in the order of the diff's changes. */
   signatures: jsonText<string[]>("signatures").notNull(),
+  /** Of the objects whose values it holds. One from an earlier release has null until its first scrub. */
+  resourceTypes: text("resource_types").array(),
   /** The masked `Plan` from `packPlan`. Workers do the parsing. */
   plan: bytes("plan").$type<Uint8Array>().notNull(),
   /** Its `AssessedDiff`, from `packDiff`. */
@@ -68,12 +70,18 @@ export const planRevisions = pgTable("plan_revisions", {
   createdAt: instant("created_at").notNull().defaultNow(),
 });
 
-const { plan: _plan, diff: _diff, signatures: _signatures, ...smallColumns } = getTableColumns(planRevisions);
+const {
+  plan: _plan,
+  diff: _diff,
+  signatures: _signatures,
+  resourceTypes: _types,
+  ...smallColumns
+} = getTableColumns(planRevisions);
 
 /** Select these, not the whole row, which may be many megabytes. */
 export const revisionColumns = smallColumns;
 
-export type Revision = Omit<typeof planRevisions.$inferSelect, "plan" | "diff" | "signatures">;
+export type Revision = Omit<typeof planRevisions.$inferSelect, "plan" | "diff" | "signatures" | "resourceTypes">;
 
 export const planEvents = pgTable("plan_events", {
   id: integer("id").primaryKey().generatedAlwaysAsIdentity(),

@@ -10,7 +10,7 @@ import { type RawPlan, readPlan } from "@/lib/core/terraform/read";
 import { storable } from "@/lib/platform/db/columns";
 import { discard } from "@/lib/platform/workers/memory";
 import type { TaskTools } from "@/lib/platform/workers/task";
-import { defineTasks } from "@/lib/platform/workers/task";
+import { defineTasks, maskingContext } from "@/lib/platform/workers/task";
 import type { Masked } from "@/lib/state/masking/mask-and-store";
 import { packPlan, unpackPlan } from "./packed";
 import { packDiff } from "./packed-diff";
@@ -22,7 +22,10 @@ type Bodies = Pick<RevisionRow, "plan" | "diff" | "signatures">;
 
 export interface PreparedPlan extends Masked {
   fields: Bodies &
-    Pick<RevisionRow, "errored" | "terraformVersion" | "counts" | "changeCount" | "findingCounts" | "meaning">;
+    Pick<
+      RevisionRow,
+      "errored" | "terraformVersion" | "counts" | "changeCount" | "findingCounts" | "meaning" | "resourceTypes"
+    >;
 }
 
 function bodiesOf(plan: Plan, diff: AssessedDiff, { hasher }: TaskTools): Bodies {
@@ -32,6 +35,11 @@ function bodiesOf(plan: Plan, diff: AssessedDiff, { hasher }: TaskTools): Bodies
     diff: packDiff(diff),
     signatures: diff.changes.map(({ key }) => hasher.structure(signatures.get(key) ?? key)),
   };
+}
+
+function typesIn({ changes, drift, deferred, invocations }: Plan): string[] {
+  const objects = [...changes, ...drift, ...deferred.map(({ change }) => change), ...invocations];
+  return [...new Set(objects.map(({ type }) => type))].map(storable);
 }
 
 /** Throws if the bytes are not a plan. */
@@ -49,7 +57,7 @@ function preparePlan(
   input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string },
   tools: TaskTools,
 ): PreparedPlan {
-  const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), { ...tools, knowledge: input.knowledge });
+  const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), maskingContext(tools, input.knowledge));
   const diff = assessPlan(plan, tools.rules.schemas);
   const findingCounts = { high: 0, medium: 0, low: 0 };
   for (const { severity } of diff.findings) findingCounts[severity]++;
@@ -62,6 +70,7 @@ function preparePlan(
       counts: diff.counts,
       changeCount: diff.changes.length,
       findingCounts,
+      resourceTypes: typesIn(plan),
       meaning: { ...plan.meaning, source: input.sourceDigest && tools.hasher.structure(input.sourceDigest) },
     },
   };
@@ -71,10 +80,14 @@ function preparePlan(
 function scrubStoredPlan(
   input: { packed: Uint8Array; knowledge: Knowledge },
   tools: TaskTools,
-): Masked & { bodies?: Bodies } {
+): Masked & { bodies?: Bodies; resourceTypes: string[] } {
   const stored = unpackPlan(input.packed);
-  const { scrubbed, lessons } = scrubPlan(stored, { ...tools, knowledge: input.knowledge });
-  return { lessons, bodies: scrubbed === stored ? undefined : bodiesOf(scrubbed, assessPlan(scrubbed, tools.rules.schemas), tools) };
+  const { scrubbed, lessons } = scrubPlan(stored, maskingContext(tools, input.knowledge));
+  return {
+    lessons,
+    resourceTypes: typesIn(stored),
+    bodies: scrubbed === stored ? undefined : bodiesOf(scrubbed, assessPlan(scrubbed, tools.rules.schemas), tools),
+  };
 }
 
 /** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */

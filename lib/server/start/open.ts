@@ -11,6 +11,7 @@ import { createScheduler } from "@/lib/platform/runtime/scheduler";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { openSource } from "@/lib/platform/storage/open";
 import { startWorkers } from "@/lib/platform/workers/pool";
+import { ruleReader } from "@/lib/state/masking/stored-rules";
 import { indexHooks } from "./hooks";
 
 /** Opens the database, workers and sources. Nothing runs in the background until `startJobs`. */
@@ -23,7 +24,8 @@ export async function openRuntime(settings: Settings, distDirectory: string = im
     const secret = loadSecret(settings);
     const hashKey = await loadHashKey(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
     const sources = settings.sources.map(openSource);
-    const workers = startWorkers(distDirectory, { hashKey, rules: settings.masking }, settings.workerMemoryMb);
+    const currentRules = ruleReader(database.db, settings.masking);
+    const workers = startWorkers(distDirectory, { hashKey }, settings.workerMemoryMb, currentRules);
     const jobs = createScheduler();
     const stop = new AbortController();
     return {

@@ -7,7 +7,7 @@ import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { isServiceError } from "@/lib/platform/process/errors";
 import { collectIfCrowded } from "@/lib/platform/workers/memory";
 import type { TaskReply, WorkerSettings } from "@/lib/platform/workers/pool";
-import type { TaskTools } from "@/lib/platform/workers/task";
+import { openRules, type SharedRules } from "@/lib/platform/workers/shared-rules";
 import { movableParts } from "@/lib/platform/workers/transfer";
 import { tasks } from "./tasks";
 
@@ -24,18 +24,19 @@ yieldToRequests();
 limitParsing(resourceLimits.maxOldGenerationSizeMb ?? Number.POSITIVE_INFINITY);
 
 const settings: WorkerSettings = workerData;
-const tools: TaskTools = { hasher: createHasher(settings.hashKey), rules: settings.rules };
+const hasher = createHasher(settings.hashKey);
 
 interface TaskRequest {
   name: string;
   input: never;
+  rules: SharedRules;
 }
 
-async function replyTo({ name, input }: TaskRequest): Promise<TaskReply> {
+async function replyTo({ name, input, rules }: TaskRequest): Promise<TaskReply> {
   const task = tasks.find((known) => known.name === name);
   if (!task) throw new Error(`The worker has no task ${name}.`);
   try {
-    return { result: await task.work(input, tools) };
+    return { result: await task.work(input, { hasher, ...openRules(rules) }) };
   } catch (error) {
     if (isServiceError(error)) return { refusal: { kind: error.kind, message: error.message, code: error.code } };
     if (!isUnreadable(error)) throw error;

@@ -1,3 +1,4 @@
+import { controlTasks } from "@/lib/admin/masking/tasks";
 import { blameTasks } from "@/lib/insight/blame/tasks";
 import { environmentTasks } from "@/lib/insight/environments/tasks";
 import { estateTasks } from "@/lib/insight/estate/tasks";
@@ -19,6 +20,7 @@ export const tasks: Task<never, unknown>[] = [
   attributionTasks,
   backendTasks,
   blameTasks,
+  controlTasks,
   environmentTasks,
   estateTasks,
   gateTasks,

@@ -9,6 +9,7 @@ import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
+import { rulesStamp } from "./stored-rules";
 import { factProgress, facts } from "./tables";
 
 declare module "@/lib/platform/runtime/runtime" {
@@ -20,6 +21,8 @@ declare module "@/lib/platform/runtime/runtime" {
 
 /** Facts are added under it, so that they commit in the order of their ids. */
 const LEARNING_LOCK = 7_004;
+/** Stands for the rules of a secret that an admin declared, which no change of rules releases. */
+export const DECLARED = "declared";
 const FACTS_PER_STATEMENT = 1500;
 
 export interface KnownFacts {
@@ -57,35 +60,81 @@ export function recentProbes(runtime: Runtime): Map<number, { probe: Probe; at: 
   return shared(runtime, "probes", () => new Map());
 }
 
-/** Facts commit ahead of the file that taught them, which does no harm if that is then not stored. */
-export async function learn(
-  runtime: Runtime,
-  taught: { appId: string; fact: NewFact }[],
-  rules: string,
-): Promise<void> {
+export async function lockLearning(tx: Transaction): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(${LEARNING_LOCK})`);
+}
+
+interface Taught {
+  appId: string;
+  fact: NewFact;
+}
+
+function scopeOf({ appId, fact }: Taught): string {
+  return factKinds[fact.kind] === "app" ? appId : "";
+}
+
+/** The caller holds `lockLearning`. */
+async function addFacts(tx: Transaction, runtime: Runtime, taught: Taught[], rules: string): Promise<void> {
+  if (taught.length === 0) return;
+  const rows = taught.map((one) => ({
+    ...one.fact,
+    appId: scopeOf(one),
+    finder: packFinder(one.fact, runtime.hasher),
+  }));
+  const probeOf = new Map(rows.map(({ digest, kind, appId, probe }) => [digest + kind + appId, probe]));
+  const added = await tx.execute<{ id: string; name: string }>(sql`
+    with added as (
+      insert into facts (digest, kind, app_id, finder, rules)
+      select *, ${rules} from ${columnsOf(rows, ["digest", "kind", "appId", "finder"])} on conflict do nothing returning *),
+    superseded as (
+      delete from facts where kind = 'inherited' and digest = any(array(select digest from added where kind = 'secret')))
+    select id, digest || kind || app_id as name from added`);
+  for (const { id, name } of added.rows) {
+    const probe = probeOf.get(name);
+    if (probe) recentProbes(runtime).set(Number(id), { probe, at: Date.now() });
+  }
+}
+
+/**
+ * Facts commit ahead of the file that taught them, which does no harm if that is then not stored. `stamp` is that of
+ * the stored rules when the masking began: a rule that has gone since must exempt nothing.
+ */
+export async function learn(runtime: Runtime, taught: Taught[], rules: string, stamp: string): Promise<void> {
   for (const batch of inBatches(taught, FACTS_PER_STATEMENT)) {
-    const rows = batch.map(({ appId, fact }) => ({
-      ...fact,
-      appId: factKinds[fact.kind] === "app" ? appId : "",
-      finder: packFinder(fact, runtime.hasher),
-    }));
-    const probeOf = new Map(rows.map(({ digest, kind, appId, probe }) => [digest + kind + appId, probe]));
     await runtime.db.transaction(async (tx) => {
-      await tx.execute(sql`select pg_advisory_xact_lock(${LEARNING_LOCK})`);
-      const added = await tx.execute<{ id: string; name: string }>(sql`
-        with added as (
-          insert into facts (digest, kind, app_id, finder, rules)
-          select *, ${rules} from ${columnsOf(rows, ["digest", "kind", "appId", "finder"])} on conflict do nothing returning *),
-        superseded as (
-          delete from facts where kind = 'inherited' and digest = any(array(select digest from added where kind = 'secret')))
-        select id, digest || kind || app_id as name from added`);
-      for (const { id, name } of added.rows) {
-        const probe = probeOf.get(name);
-        if (probe) recentProbes(runtime).set(Number(id), { probe, at: Date.now() });
-      }
+      await lockLearning(tx);
+      const certain = batch.filter(({ fact }) => fact.kind !== "exempt");
+      const stands = certain.length === batch.length || (await rulesStamp(tx)) === stamp;
+      await addFacts(tx, runtime, stands ? batch : certain, rules);
     });
   }
   if (taught.length > 0) runtime.jobs.wake("index");
+}
+
+/** For what an admin says is secret. A fact that a file taught earlier no longer depends on that file. */
+export async function learnDeclared(
+  tx: Transaction,
+  runtime: Runtime,
+  appId: string,
+  declared: NewFact[],
+): Promise<void> {
+  await lockLearning(tx);
+  for (const batch of inBatches(declared, FACTS_PER_STATEMENT)) {
+    await addFacts(
+      tx,
+      runtime,
+      batch.map((fact) => ({ appId, fact })),
+      DECLARED,
+    );
+    const same = and(
+      among(
+        facts.digest,
+        batch.map(({ digest }) => digest),
+      ),
+      among(facts.kind, ["secret", "word"]),
+    );
+    await tx.update(facts).set({ rules: DECLARED, released: false }).where(same);
+  }
 }
 
 /** Says whether there were any. Each process then loads the rest afresh. */

@@ -10,13 +10,14 @@ import { columnsOf } from "@/lib/platform/db/bulk";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import type { Part } from "@/lib/state/apps/tables";
+import { Part } from "@/lib/state/apps/tables";
 import { pick } from "@/lib/state/apps/version-store";
 import { currentFacts, learn, recentProbes } from "./knowledge";
 import { addOrder, lockApps, orderScrubs, type ScrubOrders } from "./orders";
-import { rulesId } from "./rules";
+import { learningId } from "./rules";
 import { addToSketches, sketchPages } from "./sketches";
 import { SPREAD_LOCK } from "./spread";
+import { rulesStamp } from "./stored-rules";
 import { facts, maskPaths } from "./tables";
 
 /** After these, a file is stored with an order to scrub it, so that a stream of new secrets cannot starve it. */
@@ -33,6 +34,8 @@ export interface Draft<Result extends Masked = Masked> {
   factsUpTo: number;
   pathCount: number;
   scrubsWanted: number;
+  /** Of the stored rules. */
+  stamp: string;
 }
 
 function marksOf(db: Queryable, appIds: string[]): Promise<{ appId: string; paths: string[]; scrubsWanted: number }[]> {
@@ -45,16 +48,17 @@ export async function draftAll<Result extends Masked>(
   appIds: string[],
   mask: (knowledge: Knowledge[]) => Promise<Result[]>,
 ): Promise<Draft<Result>[]> {
+  const stamp = await rulesStamp(runtime.db);
   const marks = await marksOf(runtime.db, appIds);
   if (marks.length < appIds.length) throw new Error("The app is no longer in the index.");
   const { view, upTo } = await currentFacts(runtime);
   const results = await mask(marks.map(({ appId, paths }) => ({ appId, paths, facts: view })));
   const drafts = marks.map(({ appId, paths, scrubsWanted }, index) => ({
-    ...{ appId, scrubsWanted, factsUpTo: upTo, pathCount: paths.length },
+    ...{ appId, scrubsWanted, stamp, factsUpTo: upTo, pathCount: paths.length },
     result: results[index] as Result,
   }));
   const taught = drafts.flatMap(({ appId, result }) => result.lessons.facts.map((fact) => ({ appId, fact })));
-  await learn(runtime, taught, rulesId(runtime));
+  await learn(runtime, taught, learningId(runtime, stamp), stamp);
   return drafts;
 }
 
@@ -111,7 +115,8 @@ async function rememberPaths(
 
 /**
  * The first step of the transaction that stores drafts. It locks their apps' rows. If more has become known that bears
- * on them, it either records nothing and gives those drafts back, or orders their scrub.
+ * on them, it either records nothing and gives those drafts back, or orders their scrub. A file that was masked
+ * under stored rules that have changed since is always given back, since no scrub lifts a mask.
  */
 export async function admit(
   tx: Transaction,
@@ -122,6 +127,10 @@ export async function admit(
 ): Promise<Draft[]> {
   const appIds = drafts.map(({ appId }) => appId);
   await tx.execute(sql`select pg_advisory_xact_lock_shared(${SPREAD_LOCK})`);
+  // No stored rule reaches typed text.
+  const stamp = part === Part.typedText ? undefined : await rulesStamp(tx);
+  const overruled = drafts.filter((draft) => stamp !== undefined && draft.stamp !== stamp);
+  if (overruled.length > 0) return overruled;
   await lockApps(tx, appIds);
   const now = new Map((await marksOf(tx, appIds)).map((row) => [row.appId, row]));
   const missed = await missedBySpread(tx, runtime, drafts);

@@ -1,19 +1,23 @@
-/** Masks everything again when the rules change: the config file's, or the code's own after an upgrade. */
+/** Masks again when the rules change: the config file's, the stored ones, or the code's own after an upgrade. */
 import { and, eq, ne, type SQL, sql } from "drizzle-orm";
-import type { MaskingRules } from "@/lib/core/secrets/model";
+import type { ProviderSchema } from "@/lib/core/providers/model";
+import type { MaskingRules, PathRule } from "@/lib/core/secrets/model";
 import { among } from "@/lib/platform/db/columns";
-import type { Queryable } from "@/lib/platform/db/database";
-import { installation } from "@/lib/platform/db/tables";
-import { derivedId } from "@/lib/platform/runtime/ids";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { derivedId, randomId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { addRules } from "@/lib/platform/workers/task";
 import { EVERY_PART } from "@/lib/state/apps/tables";
-import { forgetFacts } from "./knowledge";
+import { DECLARED, forgetFacts, lockLearning } from "./knowledge";
 import { everyAppId, orderReread } from "./orders";
+import { SPREAD_LOCK } from "./spread";
+import { install, installed, rulesStamp, STAMP } from "./stored-rules";
 import { facts } from "./tables";
 
 const NAME = "masking-rules";
-/** Stands for the rules of a secret that an admin declared, which no change of rules releases. */
-export const DECLARED = "declared";
+const WITHDRAWN = "masking-withdrawn";
+/** The stamp of the stored rules under which every app was last ordered to be read again. */
+const READ_UNDER = "masking-read-under";
 
 interface Adopted {
   id: string;
@@ -22,13 +26,65 @@ interface Adopted {
   previous?: MaskingRules;
 }
 
+/** Stored rules and schemas that are gone, and whose secrets may have to be released. */
+export interface Withdrawn {
+  mask: (PathRule & { appId: string | null })[];
+  schemas: ProviderSchema[];
+}
+
 export function rulesId({ maskingCode, settings }: Runtime): string {
   return `${maskingCode.slice(0, 6)}.${derivedId(JSON.stringify(settings.masking)).slice(0, 6)}`;
 }
 
-export async function adoptedRules(db: Queryable): Promise<Adopted | undefined> {
-  const [row] = await db.select().from(installation).where(eq(installation.name, NAME));
-  return row && (JSON.parse(row.value) as Adopted);
+/** Names all the rules that a fact is learned under, the stored ones included. */
+export function learningId(runtime: Runtime, stamp: string): string {
+  return rulesId(runtime) + stamp;
+}
+
+async function installedJson<T>(db: Queryable, name: string): Promise<T | undefined> {
+  const value = await installed(db, name);
+  return value ? (JSON.parse(value) as T) : undefined;
+}
+
+export function adoptedRules(db: Queryable): Promise<Adopted | undefined> {
+  return installedJson(db, NAME);
+}
+
+/** What each app was masked under before, if any of that is gone. */
+export async function previousRules({
+  db,
+  settings,
+}: Runtime): Promise<{ stamp: string; of(appId: string): MaskingRules } | undefined> {
+  const stamp = await rulesStamp(db);
+  const configured = (await adoptedRules(db))?.previous;
+  const withdrawn = await installedJson<Withdrawn>(db, WITHDRAWN);
+  if (!configured && !withdrawn) return undefined;
+  const of = (appId: string): MaskingRules =>
+    addRules(configured ?? settings.masking, {
+      mask: withdrawn?.mask.filter((rule) => rule.appId === appId),
+      schemas: withdrawn?.schemas,
+    });
+  return { stamp, of };
+}
+
+/** The first step of a transaction that changes stored rules. No file is stored or learned from until it ends. */
+export async function pauseMasking(tx: Transaction): Promise<void> {
+  await lockLearning(tx);
+  await tx.execute(sql`select pg_advisory_xact_lock(${SPREAD_LOCK})`);
+}
+
+/** Has every file that is being masked done again. Call it after `pauseMasking`, and before ordering any reading. */
+export async function noteRuleChange(
+  tx: Transaction,
+  { mask = [], schemas = [] }: Partial<Withdrawn> = {},
+): Promise<void> {
+  const { rows } = await tx.execute<{ releasing: boolean }>(
+    sql`select exists (select from versions where reread) or exists (select from facts where released) as releasing`,
+  );
+  const earlier = rows[0]?.releasing ? await installedJson<Withdrawn>(tx, WITHDRAWN) : undefined;
+  const all = { mask: [...(earlier?.mask ?? []), ...mask], schemas: [...(earlier?.schemas ?? []), ...schemas] };
+  await install(tx, WITHDRAWN, all.mask.length + all.schemas.length > 0 ? JSON.stringify(all) : "");
+  await install(tx, STAMP, randomId());
 }
 
 export async function adoptRules(runtime: Runtime): Promise<void> {
@@ -37,11 +93,8 @@ export async function adoptRules(runtime: Runtime): Promise<void> {
     const before = await adoptedRules(tx);
     if (before?.id === id) return;
     const previous = JSON.stringify(before?.rules) === JSON.stringify(rules) ? before?.previous : before?.rules;
-    const value = JSON.stringify({ id, rules, previous } satisfies Adopted);
-    await tx
-      .insert(installation)
-      .values({ name: NAME, value })
-      .onConflictDoUpdate({ target: installation.name, set: { value } });
+    await install(tx, NAME, JSON.stringify({ id, rules, previous } satisfies Adopted));
+    await install(tx, READ_UNDER, await rulesStamp(tx));
     await forgetFacts(tx, eq(facts.kind, "exempt"));
     await orderReread(tx, await everyAppId(tx), EVERY_PART);
   });
@@ -53,8 +106,8 @@ export interface Relearned {
   released: string[];
 }
 
-export async function noteRelearned(runtime: Runtime, { kept, released }: Relearned): Promise<void> {
-  const rules = rulesId(runtime);
+export async function noteRelearned(runtime: Runtime, stamp: string, { kept, released }: Relearned): Promise<void> {
+  const rules = learningId(runtime, stamp);
   const learnedEarlier = (digests: string[]): SQL | undefined =>
     and(
       among(facts.digest, digests),
@@ -78,9 +131,19 @@ export function releaseIsDue({ sources }: Runtime): SQL<boolean> {
 
 /** Forgets the secrets that the present rules exempt, and has their copies read again. */
 export async function releaseSecrets(runtime: Runtime): Promise<void> {
-  const { rows } = await runtime.db.execute<{ due: boolean }>(sql`select ${releaseIsDue(runtime)} as due`);
-  if (!rows[0]?.due) return;
+  const isDue = async (db: Queryable): Promise<boolean> =>
+    (await db.execute<{ due: boolean }>(sql`select ${releaseIsDue(runtime)} as due`)).rows[0]?.due === true;
+  if (!(await isDue(runtime.db))) return;
   await runtime.db.transaction(async (tx) => {
-    if (await forgetFacts(tx, eq(facts.released, true))) await orderReread(tx, await everyAppId(tx));
+    await pauseMasking(tx);
+    const stamp = await rulesStamp(tx);
+    if ((await installed(tx, READ_UNDER)) !== stamp) {
+      // A stored rule has only its own apps read again, and any other may still teach the same secret.
+      await install(tx, READ_UNDER, stamp);
+      await orderReread(tx, await everyAppId(tx));
+    } else if (await isDue(tx)) {
+      await forgetFacts(tx, eq(facts.released, true));
+      await orderReread(tx, await everyAppId(tx));
+    }
   });
 }

@@ -14,7 +14,7 @@ const INSTANCES_PER_READ = 1000;
 const CHARACTERS_PER_BATCH = 8_000_000;
 
 /** Always at least one batch, since outputs need scrubbing even where there are no instances. */
-async function* bodyBatches(db: Database, appId: string): AsyncGenerator<string[]> {
+export async function* bodyBatches(db: Database, appId: string): AsyncGenerator<string[]> {
   let batch: string[] = [];
   let characters = 0;
   for (let after = ""; ; ) {

@@ -55,3 +55,36 @@ export const maskPaths = pgTable("apps", {
   paths: jsonText<string[]>("mask_paths").notNull(),
   scrubsWanted: integer("scrubs_wanted").notNull(),
 });
+
+/** Made by an admin. A `mask` rule holds in one app, and a `not-generated` one either there or for one type in all. */
+export const maskingRules = pgTable("masking_rules", {
+  /** Derived from what it says, so that no rule is stored twice. */
+  id: text("id").primaryKey(),
+  kind: text("kind").$type<"mask" | "not-generated">().notNull(),
+  appId: text("app_id"),
+  type: text("type"),
+  resource: text("resource").notNull(),
+  path: text("path").notNull(),
+  createdBy: text("created_by").notNull(),
+  createdAt: instant("created_at").notNull().defaultNow(),
+});
+
+export type StoredRule = typeof maskingRules.$inferSelect;
+
+export const providerSchemas = pgTable("provider_schemas", {
+  /** Derived from the address. */
+  id: text("id").primaryKey(),
+  address: text("address").notNull(),
+  /** A `ProviderSchema` as JSON. */
+  compact: text("compact").notNull(),
+  /** The types of which it says anything. */
+  typeNames: text("type_names").array().notNull(),
+  types: integer("types").notNull(),
+  sensitivePaths: integer("sensitive_paths").notNull(),
+  sets: integer("sets").notNull(),
+  uploadedBy: text("uploaded_by").notNull(),
+  uploadedAt: instant("uploaded_at").notNull().defaultNow(),
+});
+
+/** One for each value that an admin marked. Its facts may be several. */
+export const declaredSecrets = pgTable("declared_secrets", { digest: text("digest").primaryKey() });

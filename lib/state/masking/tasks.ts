@@ -5,7 +5,7 @@ import type { Probe, Sketch } from "@/lib/core/secrets/sketch";
 import { anyOf } from "@/lib/core/secrets/sketch";
 import { maskTyped, type Typed } from "@/lib/core/secrets/typed";
 import type { Check, Output } from "@/lib/core/terraform/model";
-import { defineTasks, type TaskTools } from "@/lib/platform/workers/task";
+import { defineTasks, maskingContext, type TaskTools } from "@/lib/platform/workers/task";
 import { type InstanceRow, parseInstance, toInstanceRow } from "@/lib/state/apps/instance-rows";
 
 export interface StoredContents {
@@ -30,7 +30,7 @@ function scrubIndexed(
     outputs: input.contents.map(({ outputs }) => outputs),
     checks: input.contents.map(({ checks }) => checks),
   };
-  const { scrubbed, ...taught } = scrubStored(stored, { ...tools, knowledge: input.knowledge });
+  const { scrubbed, ...taught } = scrubStored(stored, maskingContext(tools, input.knowledge));
   return {
     ...taught,
     rows: scrubbed.instances.filter((instance, index) => instance !== instances[index]).map(toInstanceRow),

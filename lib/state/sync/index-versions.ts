@@ -15,7 +15,7 @@ import { Part, type Version, versions } from "@/lib/state/apps/tables";
 import { pick, storeInstances } from "@/lib/state/apps/version-store";
 import { maskAndStoreAll } from "@/lib/state/masking/mask-and-store";
 import { lockApps } from "@/lib/state/masking/orders";
-import { adoptedRules, noteRelearned, rulesId } from "@/lib/state/masking/rules";
+import { noteRelearned, previousRules, rulesId } from "@/lib/state/masking/rules";
 import { storeMore } from "@/lib/state/masking/store-more";
 import { type AppVersion, type Download, fetchVersion, unreadable } from "./fetch-version";
 import { withinMemory } from "./memory-budget";
@@ -94,15 +94,13 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
     db,
     [...byApp.values()].flatMap(([first]) => first?.version ?? []),
   );
-  const previousRules = downloads.some(({ version }) => version.reread)
-    ? (await adoptedRules(db))?.previous
-    : undefined;
   const rules = rulesId(runtime);
   const remainder = await maskAndStoreAll(
     runtime,
     Part.versions,
     appIds,
     async (known) => {
+      const previous = downloads.some(({ version }) => version.reread) ? await previousRules(runtime) : undefined;
       const inputs = known.map((knowledge) => {
         const own = byApp.get(knowledge.appId) ?? [];
         const files = own.flatMap(({ content }) => (content instanceof Uint8Array ? [content] : []));
@@ -112,11 +110,12 @@ async function readAndStore(runtime: Runtime, downloads: Download[], run: RunTas
           stored: manifests.get(knowledge.appId) ?? new Uint8Array(),
           passphrase,
           knowledge,
-          previousRules,
+          previousRules: previous?.of(knowledge.appId),
         };
       });
       const results = await run(syncTasks.indexFiles, inputs);
-      for (const { relearned } of results) if (relearned) await noteRelearned(runtime, relearned);
+      for (const { relearned } of results)
+        if (previous && relearned) await noteRelearned(runtime, previous.stamp, relearned);
       return results;
     },
     async (tx, results) => {

@@ -6,7 +6,7 @@ import { isUnreadable, type UnreadableError } from "@/lib/core/terraform/unreada
 import { storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { TaskTools } from "@/lib/platform/workers/task";
-import { defineTasks } from "@/lib/platform/workers/task";
+import { defineTasks, maskingContext } from "@/lib/platform/workers/task";
 import { contentDigest } from "@/lib/state/apps/content-digest";
 import { type EncodedRows, encodeInstances } from "@/lib/state/apps/instance-rows";
 import { packDigests, unpackDigests } from "@/lib/state/apps/manifest";
@@ -49,7 +49,7 @@ interface IndexInput {
   stored: Uint8Array;
   passphrase?: string;
   knowledge: Knowledge;
-  /** Given when the files are read again and the config file's rules have changed. */
+  /** Given when the files are read again and rules have been changed or removed. */
   previousRules?: MaskingRules;
 }
 
@@ -87,7 +87,7 @@ function index({ files, stored, passphrase, knowledge, previousRules }: IndexInp
   });
   const raws = read.flatMap((file) => (isUnreadable(file) ? [] : [file]));
   const under = (rules: MaskingRules): MaskedStates =>
-    maskStates(raws, { ...tools, rules, knowledge }, unpackDigests(stored));
+    maskStates(raws, maskingContext({ ...tools, rules }, knowledge), unpackDigests(stored));
   const present = under(tools.rules);
   const { states } = present;
   const described = states.map(describeState).values();

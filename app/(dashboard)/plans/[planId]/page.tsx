@@ -2,7 +2,9 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import { cache, type ReactNode } from "react";
 import { PlanOutputReaders } from "@/components/estate/output-readers";
+import { MaskingScope } from "@/components/masking/scope";
 import { PlanReview } from "@/components/reviews/plan-review";
+import { can } from "@/lib/core/permissions/access";
 import { comparisonQuery } from "@/lib/review/plans/compare";
 import { openReview } from "@/lib/review/plans/screen";
 import { getPlan } from "@/lib/review/plans/service";
@@ -17,13 +19,15 @@ export async function generateMetadata({ params }: PageProps<"planId">): Promise
 
 export default async function PlanPage(props: PageProps<"planId">): Promise<ReactNode> {
   const context = await pageContext();
-  const planId = (await findPlan((await props.params).planId)).plan.id;
+  const { id: planId, appId } = (await findPlan((await props.params).planId)).plan;
   const params = await queryOf(props);
   const choice = comparisonQuery.safeParse(Object.fromEntries(params)).data ?? notFound();
   const screen = await orRefusalPage(openReview(context, planId, choice, params));
   return (
-    <PlanReview request={`${planId} ${choice.revision} ${choice.since}`} screen={screen}>
-      <PlanOutputReaders context={context} planId={planId} revision={screen.reading.revision} />
-    </PlanReview>
+    <MaskingScope appId={appId} isAdmin={can(context.actor, "admin")}>
+      <PlanReview request={`${planId} ${choice.revision} ${choice.since}`} screen={screen}>
+        <PlanOutputReaders context={context} planId={planId} revision={screen.reading.revision} />
+      </PlanReview>
+    </MaskingScope>
   );
 }

@@ -4,8 +4,10 @@ import { AppHeader } from "@/components/apps/app-header";
 import { DiffView } from "@/components/diff/diff-view";
 import { VersionNotice } from "@/components/history/version-notice";
 import { VersionPicker } from "@/components/history/version-picker";
+import { MaskingScope } from "@/components/masking/scope";
 import { ButtonLink } from "@/components/ui/button";
 import { openDiff } from "@/lib/core/diff-view";
+import { can } from "@/lib/core/permissions/access";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { diffPath } from "@/lib/state/apps/links";
@@ -59,11 +61,13 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
         <VersionNotice app={detail.app} version={to} />
       </div>
       {readable && (
-        <DiffView
-          key={`${source} ${detail.app.scrubsDone}`}
-          opening={openDiff(await compareVersions(context, appId, pair), query)}
-          source={source}
-        />
+        <MaskingScope appId={appId} isAdmin={can(context.actor, "admin")}>
+          <DiffView
+            key={`${source} ${detail.app.scrubsDone}`}
+            opening={openDiff(await compareVersions(context, appId, pair), query)}
+            source={source}
+          />
+        </MaskingScope>
       )}
     </>
   );
