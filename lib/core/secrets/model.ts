@@ -1,8 +1,9 @@
 /** What masking takes and what it learns. */
+
+import type { ProviderSchema } from "@/lib/core/providers/model";
 import type { FactView } from "./fact-table";
 import type { Fact } from "./facts";
 import type { Probe } from "./sketch";
-import type { ProviderSchema } from "@/lib/core/providers/model";
 
 /** Keyed hashes: 16 characters of base64url (12 bytes). */
 export interface Hasher {
