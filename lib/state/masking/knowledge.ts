@@ -97,9 +97,9 @@ async function addFacts(tx: Transaction, runtime: Runtime, taught: Taught[], rul
 
 /**
  * Facts commit ahead of the file that taught them, which does no harm if that is then not stored. `stamp` is that of
- * the stored rules when the masking began: a rule that has gone since must exempt nothing.
+ * the stored rules when the masking began. Exemptions are learned only if it is given and still holds.
  */
-export async function learn(runtime: Runtime, taught: Taught[], rules: string, stamp: string): Promise<void> {
+export async function learn(runtime: Runtime, taught: Taught[], rules: string, stamp?: string): Promise<void> {
   for (const batch of inBatches(taught, FACTS_PER_STATEMENT)) {
     await runtime.db.transaction(async (tx) => {
       await lockLearning(tx);

@@ -13,7 +13,6 @@ import { currentFacts, learn } from "./knowledge";
 import { admit, draftAll } from "./mask-and-store";
 import { rulesId } from "./rules";
 import { addToSketches } from "./sketches";
-import { rulesStamp } from "./stored-rules";
 import { maskPaths } from "./tables";
 import { type MaskedTexts, maskingTasks } from "./tasks";
 
@@ -34,7 +33,6 @@ export async function draftTyped<T>(
       runtime,
       beside.facts.map((fact) => ({ appId, fact })),
       rulesId(runtime),
-      await rulesStamp(runtime.db),
     );
   const indexed = (await runtime.db.$count(apps, eq(apps.id, appId))) > 0;
   const [draft] = indexed ? await draftAll(runtime, [appId], (knowledge) => Promise.all(knowledge.map(mask))) : [];
