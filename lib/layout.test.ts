@@ -72,7 +72,7 @@ test.each([
 });
 
 test("core does no I/O and knows no React", () => {
-  const pure = /^(lib\/core\/|(node:(buffer|crypto|util|zlib)|@exodus\/bytes\/.*|diff|yaml|zod)$)/;
+  const pure = /^(lib\/core\/|(node:(buffer|crypto|util|zlib)|@exodus\/bytes\/.*|diff|fflate|yaml|zod)$)/;
   expect(listed(imports.filter(({ from, to }) => from.startsWith("lib/core/") && !pure.test(to)))).toEqual([]);
   const outsideWorld = /\b(process\.\w|console\.\w|fetch\()/;
   expect(matching(outsideWorld).filter((file) => file.startsWith("lib/core/"))).toEqual([]);

@@ -29,7 +29,7 @@ function homesOf(appId: string): Home[] {
     [[comments.body, comments.anchor], ofPlans],
     [[comments.earlier], ofPlans],
     [[reviews.body], ofPlans],
-    [[versionReviews.planTitle], eq(versionReviews.appId, appId)],
+    [[versionReviews.planTitle, versionReviews.differences], eq(versionReviews.appId, appId)],
     [[rollbacks.reason, rollbacks.problem], eq(rollbacks.appId, appId)],
     [[ownWrites.reason], eq(ownWrites.appId, appId)],
     [[refusedWrites.reason, refusedWrites.summary], eq(refusedWrites.appId, appId)],

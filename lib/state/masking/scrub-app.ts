@@ -84,8 +84,10 @@ export async function scrubApp(runtime: Runtime, app: App): Promise<void> {
     [Part.plans, scrubPlans],
     [Part.typedText, scrubTypedText],
   ] as const;
+  // Records that are scrubbed with typed text also repeat the addresses of versions and plans.
+  const parts = app.scrubParts && app.scrubParts | Part.typedText;
   for (const [part, scrub] of scrubbers)
-    if (app.scrubParts & part) await replacingSketches(runtime.db, app.id, part, () => scrub(runtime, app.id));
+    if (parts & part) await replacingSketches(runtime.db, app.id, part, () => scrub(runtime, app.id));
   const scrubParts = sql`case when ${apps.scrubsWanted} = ${app.scrubsWanted} then 0 else ${apps.scrubParts} end`;
   await runtime.db
     .update(apps)
