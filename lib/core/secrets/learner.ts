@@ -19,7 +19,7 @@ import type { Naming } from "./names";
 import { namingOf } from "./names";
 import { findGeneratedParts, findSecretParts } from "./parts";
 import { privateKeyLines } from "./shapes";
-import { canSpread, looksGenerated, MIN_SPREAD_LENGTH } from "./values";
+import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
 import type { Subject } from "./walker";
 import { Walker } from "./walker";
 import { canBeWord, isDistinctive, SHORTEST_WORD, wordsIn } from "./words";
@@ -48,6 +48,7 @@ export class Learner extends Walker {
   /** Present if some secrets are known only by their digests. */
   private readonly isInherited: ((text: string) => boolean) | undefined;
   private readonly seen = new Set<string>();
+  private walking: Unmasked = null;
   private layers = 0;
 
   constructor(isInherited?: (text: string) => boolean) {
@@ -57,7 +58,15 @@ export class Learner extends Walker {
 
   override walk(subject: Subject): Unmasked {
     if (subject.name === undefined) for (const id of idsOf(subject.value)) this.found.id.add(id);
+    this.walking = subject.value;
     return super.walk(subject);
+  }
+
+  /** Providers declare some ids and user names sensitive. A subscription's id stands in every one of Azure's. */
+  private isDeclaredName(node: Unmasked): boolean {
+    if (typeof node !== "string" || !(isUuid(node) || looksLikeName(node))) return false;
+    const key = leavesOf(this.walking).find(([text]) => text === node)?.[1] ?? "";
+    return /(?:_id|user_?name|login)$/.test(key) && !/secret|token|pass|key|role|external/.test(key);
   }
 
   /** Takes the value of an output that is not sensitive. */
@@ -97,7 +106,9 @@ export class Learner extends Walker {
     }
   }
 
-  protected hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked {
+  protected hide(node: Unmasked, reason: SecretReason, naming: Naming, guides = NO_GUIDES): Unmasked {
+    if (naming === "harmless" && guides.some(({ verdict }) => verdict === "type") && this.isDeclaredName(node))
+      return node;
     for (const [text, key] of leavesOf(node)) {
       const own = key === undefined ? naming : namingOf(key);
       if (isBystander(key, text, naming)) continue;

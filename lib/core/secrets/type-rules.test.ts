@@ -158,3 +158,27 @@ test("a team's schema lifts no shipped mask, whatever it says of the same type",
     set_sensitive: [{ value: HIDDEN }],
   });
 });
+
+test.each([[[]], [["storage_account_subscription_id"]]])(
+  "an id that a provider declares sensitive is masked where it stands, and not in other ids, with the marks %j",
+  (marks) => {
+    const [subscription, secretId] = ["0a1b2c3d-1111-4222-8333-444455556666", "9f8e7d6c-1111-4222-8333-444455556666"];
+    const [policy, , other] = masked([
+      {
+        type: "azurerm_mssql_server_extended_auditing_policy",
+        attributes: { storage_account_subscription_id: subscription },
+        marks,
+      },
+      { type: "vault_approle_auth_backend_role_secret_id", attributes: { secret_id: secretId } },
+      {
+        type: "z_thing",
+        attributes: { id: `/subscriptions/${subscription}/resourceGroups/shop`, script: `login ${secretId}` },
+      },
+    ]);
+    expect(seen(policy.attributes)).toEqual({ storage_account_subscription_id: HIDDEN });
+    expect(seen(other.attributes)).toEqual({
+      id: `/subscriptions/${subscription}/resourceGroups/shop`,
+      script: `login ${HIDDEN}`,
+    });
+  },
+);

@@ -53,7 +53,7 @@ function guidesAt(map: UnmaskedMap, key: string, child: Unmasked, guides: readon
 }
 
 export abstract class Walker {
-  protected abstract hide(node: Unmasked, reason: SecretReason, naming: Naming): Unmasked;
+  protected abstract hide(node: Unmasked, reason: SecretReason, naming: Naming, guides?: readonly Guide[]): Unmasked;
   /** A string that looks generated. `inspected` is what the other rules made of it. */
   protected abstract suspect(text: string, inspected: Unmasked, lifted: boolean): Unmasked;
   /** A string that its place and name do not condemn. */
@@ -80,10 +80,10 @@ export abstract class Walker {
     if (node === null) return node;
     const verdict = guides.length > 0 ? strongest(guides) : undefined;
     if (verdict === "marked" || verdict === "history" || verdict === "config" || verdict === "copy")
-      return this.hide(node, verdict, naming);
+      return this.hide(node, verdict, naming, guides);
     if (verdict === "exempt") return this.visitContent(node, naming, guides, true);
     if (!verdict || exempt || isVacant(node)) return this.visitContent(node, naming, guides, exempt);
-    if (verdict !== "remote") return this.hide(node, verdict, naming);
+    if (verdict !== "remote") return this.hide(node, verdict, naming, guides);
     const judged = this.visitContent(
       node,
       naming,
