@@ -16,7 +16,8 @@ const FIELDS = /[^=&?#,;:@<>()[\]{}|]+(?:={1,6}(?![\w+/]))?/g;
 const NAME_BEFORE = /(?<![\w.-])(?:([\w.-]+)\\?["']? {0,40}(?:[=:>]|=>|:=|\/) ?|(--[\w-]+) )\[?\\?["']?$/;
 const PAIR_BEFORE = /\b(?:name|key)"?: *"?([\w.-]+)"?,?\s+"?value"?: *["']?$/i;
 const LEADING_NAME = /^(?:-{0,2}[A-Za-z][\w.-]{0,80})=(?!=)/;
-const VALUE_BEFORE = /(?:["'\n]|[:=] |(?:^| )--?[A-Za-z][\w-]* |\n *- )$/;
+const OPENING_QUOTE = /(?:^|[\s=:,([])["']$/;
+const VALUE_BEFORE = /(?:\n|[:=] |(?:^| )--?[A-Za-z][\w-]* |\n *- )$/;
 /** Signs around a word are the script's. Signs all through it are a password's. */
 const WORD_AMONG_SIGNS =
   /^[([{<]*(?:[\w.-]{1,40}[:>])?[\w+/.=-]+(?:[)\]},;.]*|<\/.*|[;&,@](?:[A-Z]?[a-z]{3}|[A-Z_]{4}|\w{1,20}=\w{0,20}$).*)$/;
@@ -79,7 +80,9 @@ export function findGeneratedWords(text: string, encodings = 0): Word[] {
     const value = run.slice(lead);
     if (hasPublicForm(value)) continue;
     // Only where a value starts and ends is it clear which signs belong to it.
-    const isValue = lead > 0 || VALUE_BEFORE.test(text.slice(Math.max(0, index - 40), index));
+    const before = text.slice(Math.max(0, index - 40), index);
+    const quoted = OPENING_QUOTE.test(before) && text[index + run.length] === text[index - 1];
+    const isValue = lead > 0 || quoted || VALUE_BEFORE.test(before);
     if (isValue && !WORD_AMONG_SIGNS.test(value) && take(value, index + lead)) continue;
     for (const [word, start] of fieldsOf(run)) if (TOKEN.test(word)) take(word, index + start);
   }
