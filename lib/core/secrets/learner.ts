@@ -11,6 +11,7 @@ import {
   type SecretReason,
   type Unmasked,
 } from "@/lib/core/terraform/value";
+import { NAME_HINT } from "./assignments";
 import { isBystander } from "./bystanders";
 import { type FactKind, factKinds } from "./facts";
 import { idsOf } from "./generated";
@@ -143,7 +144,8 @@ export class Learner extends Walker {
       for (const word of new Set([text, ...words, ...(text.match(ASSIGNED_RUNS) ?? [])]))
         if (word.length >= MIN_SPREAD_LENGTH && this.isInherited(word)) this.learn(word);
     }
-    const inner = parseEmbeddedJson(text) ?? decodeText(text)?.text;
+    const worthParsing = this.guessing || guides.length > 0 || NAME_HINT.test(text);
+    const inner = (worthParsing ? parseEmbeddedJson(text) : undefined) ?? decodeText(text)?.text;
     if (inner !== undefined) {
       this.layers++;
       this.visit(
@@ -162,7 +164,7 @@ export class Learner extends Walker {
 
   private learnGuesses(text: string, guides: readonly Guide[]): void {
     const guess = guessUnder(guides);
-    if (guess === "off") return;
+    if (guess === "off" || !this.guessing) return;
     const found = this.found[guess === "lifted" ? "exempt" : "generated"];
     for (const { start, end, secret } of findGeneratedParts(text)) {
       found.add(text.slice(start, end));

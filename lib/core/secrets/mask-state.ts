@@ -157,8 +157,10 @@ export function maskStatePair(
   const masking = new Masking(context);
   for (const side of [before, after]) masking.subjects.history.remember(markedPaths(side, masking));
   learnFrom(before, masking);
-  learnFrom(b, masking);
-  learnFromInstances(shared, masking);
+  learnFrom(after, masking);
+  const shown = new Set(differing);
+  masking.learner.guessing = false;
+  learnFromInstances([...b.instances.filter((instance) => !shown.has(instance)), ...shared], masking);
   const mask = (side: RawState): State => {
     const instances = side.instances.map((raw) => maskInstance(raw, instanceId(raw, context.hasher), masking));
     return assemble(side, instances.sort(compareIdentities), masking);

@@ -33,9 +33,15 @@ export function findSecretParts(text: string, escapings = 0): Span[] {
   return spans.concat(inUnescaped(text, (plain) => findSecretParts(plain, escapings + 1)));
 }
 
-/** A text with masks in it was judged when it was whole. What they left of it would be judged differently. */
-export function findGeneratedParts(text: string): Span[] {
-  if (!mayHoldRandom(text) || /⟦[a-z]+\.[\w-]{16}⟧/.test(text)) return [];
+/** What a mask left of a word would be judged differently from the whole, so such a word is passed over. */
+function withoutMaskedWords(text: string): string {
+  if (!text.includes("⟦")) return text;
+  return text.replace(/[^\s"']+/g, (run) => (/⟦[a-z]+\.[\w-]{16}⟧/.test(run) ? "_".repeat(run.length) : run));
+}
+
+export function findGeneratedParts(stored: string): Span[] {
+  if (!mayHoldRandom(stored)) return [];
+  const text = withoutMaskedWords(stored);
   const find = (plain: string): Span[] => findGeneratedWords(plain).map((word) => ({ ...word, reason: "generated" }));
   const guesses = isEscaped(text) ? inUnescaped(text, find) : find(text);
   if (guesses.length === 0) return guesses;

@@ -61,3 +61,14 @@ test("a stored plan is scrubbed, and keeps its meaning", () => {
   expect(scrubbed.meaning).toEqual(plan.meaning);
   expect(scrubPlan(scrubbed, taught()).scrubbed).toBe(scrubbed);
 });
+
+test("a generated word is scrubbed from text that an earlier release masked only elsewhere", () => {
+  const text = `run --with ⟦name.${"a".repeat(16)}⟧ --as q7Zk2LmX9vB4nR8tW1yC`;
+  const [instance] = store(stateOf([{ attributes: {} }])).instances;
+  const attributes = { script: { $: "partial", text, digest: "b".repeat(16) } };
+  const { scrubbed } = scrubStored(
+    { instances: [{ ...instance, attributes }], outputs: [], checks: [] },
+    contextWith(),
+  );
+  expect(seen(scrubbed.instances[0].attributes)).toEqual({ script: "run --with (sensitive) --as (sensitive)" });
+});

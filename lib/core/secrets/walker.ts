@@ -53,6 +53,9 @@ function guidesAt(map: UnmaskedMap, key: string, child: Unmasked, guides: readon
 }
 
 export abstract class Walker {
+  /** Off for values that will not be shown, since a guess is made afresh wherever a value is. */
+  guessing = true;
+
   protected abstract hide(node: Unmasked, reason: SecretReason, naming: Naming, guides?: readonly Guide[]): Unmasked;
   /** A string that looks generated. `inspected` is what the other rules made of it. */
   protected abstract suspect(text: string, inspected: Unmasked, lifted: boolean): Unmasked;
@@ -100,7 +103,7 @@ export abstract class Walker {
     if (typeof node === "string") {
       if (!exempt && isSecretByName(naming, node)) return this.hide(node, "name", naming);
       const inspected = this.inspect(node, guides, exempt);
-      const guess = exempt ? "off" : guessUnder(guides);
+      const guess = exempt || !this.guessing ? "off" : guessUnder(guides);
       return guess !== "off" && isSuspect(node) ? this.suspect(node, inspected, guess === "lifted") : inspected;
     }
     if (typeof node !== "object" || node === null) {
