@@ -160,7 +160,11 @@ export function maskStatePair(
   learnFrom(after, masking);
   const shown = new Set(differing);
   masking.learner.guessing = false;
-  learnFromInstances([...b.instances.filter((instance) => !shown.has(instance)), ...shared], masking);
+  learnFromInstances(
+    b.instances.filter((instance) => !shown.has(instance)),
+    masking,
+  );
+  learnFromInstances(shared, masking);
   const mask = (side: RawState): State => {
     const instances = side.instances.map((raw) => maskInstance(raw, instanceId(raw, context.hasher), masking));
     return assemble(side, instances.sort(compareIdentities), masking);

@@ -148,7 +148,8 @@ export abstract class Walker {
       const shownKey = root ? key : this.key(key);
       if (shownKey === key && this.passesOver(child, guides)) continue;
       const naming = namingAmong(map, key, namingWithin(parent, key));
-      const below = guidesAt(map, key, child, guides.length > 0 ? stepAll(guides, key) : guides);
+      const stepped = guides.length > 0 ? stepAll(guides, key) : guides;
+      const below = this.guessing ? guidesAt(map, key, child, stepped) : stepped;
       const masked = this.visit(child, naming, below, exempt);
       if (masked === child && shownKey === key) continue;
       copy ??= { ...map };

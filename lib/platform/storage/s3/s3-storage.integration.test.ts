@@ -81,7 +81,7 @@ describe.skipIf(!hasTools("minio", "mc", "openssl"))("S3 as people run it", () =
 
   test("a wrong clock is corrected from the server's answer", async () => {
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 3_600_000, shouldAdvanceTime: true });
-    expect(await openSource(plain.settings).get("absent")).toBeNull();
+    expect(await openSource(plain.settings).storage.get("absent")).toBeNull();
   });
 
   test("a read-only key reads everything, and each write names its missing permission", async () => {
