@@ -16,7 +16,7 @@ export const ROOT: DiffCursor = { path: [], beforePath: [], label: "", within: [
 
 const BARE_KEY = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 
-export function keyPlace(parent: DiffCursor, key: string): DiffCursor {
+export function cursorAtKey(parent: DiffCursor, key: string): DiffCursor {
   return {
     within: parent.within,
     layout: parent.layout?.at(key),
@@ -26,7 +26,7 @@ export function keyPlace(parent: DiffCursor, key: string): DiffCursor {
   };
 }
 
-export function itemPlace(parent: DiffCursor, from: number, to: number, name: string): DiffCursor {
+export function cursorAtItem(parent: DiffCursor, from: number, to: number, name: string): DiffCursor {
   return {
     within: parent.within,
     path: [...parent.path, to],

@@ -8,8 +8,8 @@ import type { AttributeChange } from "./model";
 
 const RUNS = /\s+|\S+/g;
 
-export function rowOf(place: DiffCursor, before: Value | undefined, after: Value | undefined): AttributeChange {
-  const { path, beforePath, label, within } = place;
+export function rowOf(cursor: DiffCursor, before: Value | undefined, after: Value | undefined): AttributeChange {
+  const { path, beforePath, label, within } = cursor;
   const row: AttributeChange = {
     path,
     label,
@@ -21,7 +21,7 @@ export function rowOf(place: DiffCursor, before: Value | undefined, after: Value
   if (isSensitive(before) || isSensitive(after)) row.sensitive = true;
   if (holdsUnknown(after)) row.unknown = true;
   if (within.length > 0) row.within = within;
-  else if (isNoise(place, before, after)) row.noise = true;
+  else if (isNoise(cursor, before, after)) row.noise = true;
   return row;
 }
 

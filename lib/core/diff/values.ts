@@ -17,7 +17,7 @@ import {
   type ValueMap,
 } from "@/lib/core/terraform/value";
 import type { Match } from "./align";
-import { type DiffCursor, itemPlace, keyPlace, ROOT } from "./cursor";
+import { cursorAtItem, cursorAtKey, type DiffCursor, ROOT } from "./cursor";
 import { type Opened, openBoth, type Text, textOf, withTokens } from "./embedded";
 import { canonical, identical, overlaps } from "./equality";
 import { itemName, type ListMatch, matchItems } from "./lists";
@@ -67,14 +67,14 @@ function flagReplacements(rows: AttributeChange[], { replacePaths = [] }: ValueO
   return rows;
 }
 
-function compare(before: Side, after: Side, place: DiffCursor, rows: AttributeChange[]): Sides {
+function compare(before: Side, after: Side, cursor: DiffCursor, rows: AttributeChange[]): Sides {
   if (identical(before, after)) return [before, after];
-  if (isMap(before) && isMap(after)) return compareMaps(before, after, place, rows);
-  if (isList(before) && isList(after)) return compareLists(before, after, place, rows);
-  if (isText(before) && isText(after)) return compareTexts(before, after, place, rows);
+  if (isMap(before) && isMap(after)) return compareMaps(before, after, cursor, rows);
+  if (isList(before) && isList(after)) return compareLists(before, after, cursor, rows);
+  if (isText(before) && isText(after)) return compareTexts(before, after, cursor, rows);
   const secret = isSecret(after) ? after : isSecret(before) ? before : undefined;
   const sides: Sides = secret ? [hide(before, secret), hide(after, secret)] : [before, after];
-  if (!secret || canonical(before) !== canonical(after)) rows.push(rowOf(place, ...sides));
+  if (!secret || canonical(before) !== canonical(after)) rows.push(rowOf(cursor, ...sides));
   return sides;
 }
 
@@ -87,7 +87,7 @@ function hide(value: Side, secret: Secret): Side {
   return value === undefined || value === null || isUnknown(value) || isSecret(value) ? value : secret;
 }
 
-function compareMaps(before: ValueMap, after: ValueMap, place: DiffCursor, rows: AttributeChange[]): Sides {
+function compareMaps(before: ValueMap, after: ValueMap, cursor: DiffCursor, rows: AttributeChange[]): Sides {
   const differing = Object.keys(before).filter(
     (key) => !Object.hasOwn(after, key) || !identical(before[key], after[key]),
   );
@@ -97,7 +97,7 @@ function compareMaps(before: ValueMap, after: ValueMap, place: DiffCursor, rows:
   for (const key of differing.map(unescapeKey).sort()) {
     const from = childOf(before, key);
     const to = childOf(after, key);
-    const [shownFrom, shownTo] = compare(from, to, keyPlace(place, key), rows);
+    const [shownFrom, shownTo] = compare(from, to, cursorAtKey(cursor, key), rows);
     if (shownFrom === from && shownTo === to) continue;
     old ??= { ...before };
     next ??= { ...after };
@@ -110,10 +110,10 @@ function compareMaps(before: ValueMap, after: ValueMap, place: DiffCursor, rows:
 function compareLists(
   before: readonly Value[],
   after: readonly Value[],
-  place: DiffCursor,
+  cursor: DiffCursor,
   rows: AttributeChange[],
 ): Sides {
-  const { layout } = place;
+  const { layout } = cursor;
   const match = matchItems(before, after, layout);
   const [old, next] = [[...before], [...after]];
   const nameOf = (item: Side, index: number): string => {
@@ -127,7 +127,7 @@ function compareLists(
     const own: AttributeChange[] = [];
     // A name that is a secret on the old side must not be read off the new one.
     const named = itemName(before[from], match.identity) === undefined ? undefined : after[to];
-    const inside = { ...itemPlace(place, from, to, nameOf(named, to)), layout: layout?.item(after[to]) };
+    const inside = { ...cursorAtItem(cursor, from, to, nameOf(named, to)), layout: layout?.item(after[to]) };
     const sides = compare(before[from], after[to], inside, own);
     [old[from], next[to]] = [sides[0] ?? null, sides[1] ?? null];
     found.push({ at: to, rows: own });
@@ -135,15 +135,15 @@ function compareLists(
   for (const [from, at] of match.removed) {
     found.push({
       at,
-      rows: [rowOf(itemPlace(place, from, from, nameOf(before[from], from)), before[from], undefined)],
+      rows: [rowOf(cursorAtItem(cursor, from, from, nameOf(before[from], from)), before[from], undefined)],
     });
   }
   for (const matches of [match.steady, match.shuffled, match.edited]) matches.forEach(visit);
   for (const at of match.added) {
-    found.push({ at, rows: [rowOf(itemPlace(place, at, at, nameOf(after[at], at)), undefined, after[at])] });
+    found.push({ at, rows: [rowOf(cursorAtItem(cursor, at, at, nameOf(after[at], at)), undefined, after[at])] });
   }
   const reordered = reorder(old, match, layout);
-  if (reordered) rows.push({ ...rowOf(place, old, reordered), only: "order" });
+  if (reordered) rows.push({ ...rowOf(cursor, old, reordered), only: "order" });
   for (const item of found.sort((a, b) => a.at - b.at)) for (const row of item.rows) rows.push(row);
   const untouched = (items: Value[], original: readonly Value[]): boolean =>
     items.every((item, at) => item === original[at]);
@@ -170,11 +170,11 @@ function reorder(before: readonly Value[], match: ListMatch, layout: Layout | un
     : reordered;
 }
 
-function compareTexts(before: Text, after: Text, place: DiffCursor, rows: AttributeChange[]): Sides {
-  const opened = place.within.length < MAX_LAYERS ? openBoth(before, after) : undefined;
+function compareTexts(before: Text, after: Text, cursor: DiffCursor, rows: AttributeChange[]): Sides {
+  const opened = cursor.within.length < MAX_LAYERS ? openBoth(before, after) : undefined;
   if (opened) {
     const count = rows.length;
-    const inside = { ...place, within: [...place.within, ...opened.layers], layout: undefined };
+    const inside = { ...cursor, within: [...cursor.within, ...opened.layers], layout: undefined };
     const sides = compare(opened.before, opened.after, inside, rows);
     if (rows.length > count) return [maskedLike(before, opened, sides, 0), maskedLike(after, opened, sides, 1)];
   }
@@ -182,7 +182,7 @@ function compareTexts(before: Text, after: Text, place: DiffCursor, rows: Attrib
   const text = diffText(oldText, newText);
   const sides: Sides = [rewritten(before, text.before), rewritten(after, text.after)];
   const only = cosmeticDifference(oldText, newText, opened);
-  const row = rowOf(place, ...sides);
+  const row = rowOf(cursor, ...sides);
   if (only) row.only = only;
   else if (text.converted) row.lineEndingsToo = true;
   if (oldText !== newText) row.lines = text.lines;
