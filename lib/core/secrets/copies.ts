@@ -88,15 +88,16 @@ export function mapBack(text: string, escaping: Escaping, spans: Span[]): Span[]
   return spans.map((span) => ({ ...span, start: place(span.start), end: place(span.end) }));
 }
 
-function findEscaped(text: string, index: CopyFinder, layers: number): Span[] {
-  let spans = index.find(text);
+/** What `find` finds in the text, as it is and with its escapes undone. */
+export function findEscaped(text: string, find: (plain: string) => Span[], layers = MAX_LAYERS): Span[] {
+  let spans = find(text);
   if (layers === 0 || !ANY_ESCAPING.test(text)) return spans;
   for (const escaping of ESCAPINGS) {
     if (!text.includes(escaping.hint)) continue;
     const plain = text.replace(escaping.pattern, escaping.decode);
     // Only backslashes and percent signs are commonly escaped again.
     const deeper = escaping.hint === "\\" || escaping.hint === "%" ? layers - 1 : 0;
-    const inner = plain === text ? [] : findEscaped(plain, index, deeper);
+    const inner = plain === text ? [] : findEscaped(plain, find, deeper);
     if (inner.length > 0) spans = spans.concat(mapBack(text, escaping, inner));
   }
   return spans;
@@ -138,7 +139,7 @@ function findEncoded(text: string, index: CopyFinder, holdsSecret: Judge): Span[
 }
 
 export function findCopies(text: string, index: CopyFinder, holdsSecret: Judge): Span[] {
-  const escaped = index.searching ? findEscaped(text, index, MAX_LAYERS) : [];
+  const escaped = index.searching ? findEscaped(text, (plain) => index.find(plain)) : [];
   const spans = escaped.concat(findEncoded(text, index, holdsSecret));
   // Base64 inside a URL is broken up by its own escapes.
   if (!/%(?:2B|2F|3D)/i.test(text)) return spans;

@@ -114,10 +114,57 @@ describe("a short or plain password", () => {
     });
   });
 
-  test.each(["admin", "postgres", "true", "10.0.0.5", "t3.micro"])("%s is never followed", (password) => {
-    const attributes = { script: `run ${password} now`, alone: password };
-    expect(show(attributes, {}, knowing([marking(password, "password")]))).toEqual(attributes);
+  test.each(["Tr0ub4d", "sunflower", "p@$$w0r", "a&b!c9", "äöüßx1", "my-pass"])(
+    "%s is followed under escapes, whichever is read first",
+    (password) => {
+      for (const [form, copy] of [
+        ["https://h/x?l=%s&z=1", encodeURIComponent(password)],
+        ['printf "a\\n%s\\n"', password],
+        ["<a>%s</a>", password.replace("&", "&amp;")],
+        ['run "%s"', password.replaceAll("$", "\\$")],
+        ["./login root:%s", password],
+      ] as const) {
+        const text = form.replace("%s", () => copy);
+        const lessons = marking(password, "password");
+        expect(show({ text }, {}, knowing([lessons]))).toEqual({ text: form.replace("%s", HIDDEN) });
+        const sketch = sketchOf(lessonsOf([{ attributes: { text } }]));
+        expect(lessons.facts.some(({ probe }) => probe && mayHold(sketch, probe))).toBe(true);
+      }
+    },
+  );
+
+  test.each(["Tr0ub4d", "sunflower", "P@ss1!"])("%s is followed among the signs of prose", (password) => {
+    const forms = ["**%s**", "Is it %s?", "Use %s!", "_%s_", "“%s”", "(%s).", "%s..."];
+    const typed = forms.map((form) => form.replace("%s", password));
+    expect(maskTyped(typed, knowing([marking(password, "password")])).texts).toEqual(
+      forms.map((form) => form.replace("%s", HIDDEN)),
+    );
   });
+
+  test("a short password is masked as a key", () => {
+    const [instance] = masked(
+      [{ attributes: { tags: { Tr0ub4d: "v" } }, key: "Tr0ub4d" }],
+      knowing([marking("Tr0ub4d")]),
+    );
+    expect(instance?.address).toContain("(sensitive ");
+    expect(JSON.stringify(instance)).not.toContain("Tr0ub4d");
+  });
+
+  test.each(["sunflower", "123456789012", "hunter2", "lic-3fa1c09b", "license-00000017"])(
+    "%s in a sensitive output is followed into other apps",
+    (value) => {
+      const known = knowing([lessonsOf([], { license: { value, type: "string", sensitive: true } })], OTHER_APP);
+      expect(show({ script: `activate ${value} --now` }, {}, known)).toEqual({ script: "activate (sensitive) --now" });
+    },
+  );
+
+  test.each(["admin", "postgres", "subnet-3fa1c09b", "true", "10.0.0.5", "t3.micro"])(
+    "%s is never followed",
+    (password) => {
+      const attributes = { script: `run ${password} now`, alone: password };
+      expect(show(attributes, {}, knowing([marking(password, "password")]))).toEqual(attributes);
+    },
+  );
 
   test("a marked word under no telling name is followed only in its own app, and a user name not at all", () => {
     const attributes = { script: "run sunflower now", tag: "sunflower" };

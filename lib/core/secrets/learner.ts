@@ -23,7 +23,7 @@ import { privateKeyLines } from "./shapes";
 import { canSpread, isUuid, looksGenerated, looksLikeName, MIN_SPREAD_LENGTH } from "./values";
 import type { Subject } from "./walker";
 import { Walker } from "./walker";
-import { canBeWord, isDistinctive, SHORTEST_WORD, wordsIn } from "./words";
+import { canBeWord, isDistinctive, isShortPair, SHORTEST_WORD, wordsIn } from "./words";
 
 /** How many times a string may be decoded or parsed inside another. */
 export const MAX_LAYERS = 6;
@@ -50,6 +50,7 @@ export class Learner extends Walker {
   private readonly isInherited: ((text: string) => boolean) | undefined;
   private readonly seen = new Set<string>();
   private walking: Unmasked = null;
+  private exported = false;
   private layers = 0;
 
   constructor(isInherited?: (text: string) => boolean) {
@@ -60,6 +61,7 @@ export class Learner extends Walker {
   override walk(subject: Subject): Unmasked {
     if (subject.name === undefined) for (const id of idsOf(subject.value)) this.found.id.add(id);
     this.walking = subject.value;
+    this.exported = subject.exported === true;
     return super.walk(subject);
   }
 
@@ -113,14 +115,15 @@ export class Learner extends Walker {
     for (const [text, key] of leavesOf(node)) {
       const own = key === undefined ? naming : namingOf(key);
       if (isBystander(key, text, naming)) continue;
+      const marked = key === undefined && (reason === "marked" || reason === "history");
       if (reason === "remote") {
         if (canSpread(text) && !text.includes("⟦")) this.found.remote.add(text);
       } else if (canSpread(text)) this.learn(text);
+      else if (marked && own === "password" && isShortPair(text)) this.found.word.add(text);
       else if (own !== "harmless" && canBeWord(text)) {
-        const marked = key === undefined && (reason === "marked" || reason === "history");
         if (own === "password" || (isDistinctive(text) && (key === undefined || own !== "plain")))
           this.found.word.add(text);
-        else if (marked) this.found[own === "secret" ? "word" : "marked-word"].add(text);
+        else if (marked) this.found[own === "secret" || this.exported ? "word" : "marked-word"].add(text);
       }
     }
     return node;

@@ -31,7 +31,6 @@ import type { SecretIndex } from "./secret-index";
 import { findShapes } from "./shapes";
 import { maskDerivedSiblings } from "./siblings";
 import { mergeSpans, replaceSpans, type Span } from "./spans";
-import { MIN_SPREAD_LENGTH } from "./values";
 import { type Subject, Walker } from "./walker";
 import { isDistinctive, SHORTEST_WORD } from "./words";
 
@@ -39,7 +38,7 @@ type Text = string | PartlySecret;
 
 const ONLY_TOKEN = new RegExp(`^${SECRET_TOKENS.source}$`);
 
-const SCRIPT = /[\s=]|:\/\/|:[^:@]{1,128}@/;
+const SCRIPT = /[\s=]|<\/|:\/\/|:[^:@]{1,128}@/;
 const LONGEST_PLAIN_WORD = 32;
 
 function readableLength(text: string): number {
@@ -87,7 +86,7 @@ export class Masker extends Walker {
   }
 
   key(key: string): string {
-    if (key.length < MIN_SPREAD_LENGTH) return key;
+    if (key.length < SHORTEST_WORD) return key;
     let shown = this.keys.get(key);
     if (shown === undefined) {
       const kept = isStandIn(key) || this.certainly(() => this.inspect(key, NO_GUIDES, false)) === key;

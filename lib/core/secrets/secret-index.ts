@@ -1,6 +1,6 @@
 /** Searches texts for all that is known: what other files taught, and what these files teach. */
 import { hash } from "node:crypto";
-import type { CopyFinder } from "./copies";
+import { type CopyFinder, findEscaped } from "./copies";
 import { type Candidate, FactTable } from "./fact-table";
 import { anchorAt, anchorOf, type FactKind, factOf, PLAIN_HASHES, type Provisional, roll, vouchers } from "./facts";
 import type { Hasher, Knowledge } from "./model";
@@ -97,8 +97,12 @@ export class SecretIndex implements CopyFinder {
 
   /** Where short or plain secrets stand as words of their own. */
   findWords(text: string): Span[] {
+    return this.holdsAny("word", "marked-word") ? findEscaped(text, (plain) => this.plainWords(plain)) : [];
+  }
+
+  private plainWords(text: string): Span[] {
     const spans: Span[] = [];
-    for (const { word, start } of this.holdsAny("word", "marked-word") ? wordsIn(text) : []) {
+    for (const { word, start } of wordsIn(text)) {
       const anchor = anchorAt(word, 0);
       if (!this.own.mayAnchor(anchor) && !this.known.mayAnchor(anchor)) continue;
       const digest = this.hasher.text(word);

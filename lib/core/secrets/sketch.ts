@@ -5,7 +5,7 @@
 import { decodeText } from "@/lib/core/terraform/encoded";
 import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
 import { unescapeKey } from "@/lib/core/terraform/value";
-import { type CopyFinder, findCopies } from "./copies";
+import { type CopyFinder, findCopies, findEscaped } from "./copies";
 import { MAX_LAYERS } from "./learner";
 import type { Hasher } from "./model";
 import { asPlainHash } from "./secret-index";
@@ -94,10 +94,15 @@ class Recorder implements CopyFinder {
     else for (const [key, child] of Object.entries(node)) this.record([unescapeKey(key), child], layer);
   }
 
+  private recordWords(text: string): Span[] {
+    for (const { word } of wordsIn(text)) if (word.length < MIN_SPREAD_LENGTH) this.found.push(this.grams.whole(word));
+    return [];
+  }
+
   private recordText(text: string, layer: number): void {
     if (text.length < SHORTEST_WORD || layer > MAX_LAYERS || this.seen.has(text)) return;
     this.seen.add(text);
-    for (const { word } of wordsIn(text)) if (word.length < MIN_SPREAD_LENGTH) this.found.push(this.grams.whole(word));
+    findEscaped(text, (plain) => this.recordWords(plain));
     if (text.length < MIN_SPREAD_LENGTH) return;
     const within = (inner: unknown): boolean => {
       this.record(inner, layer + 1);

@@ -47,7 +47,7 @@ export class Subjects {
   }
 
   named(kind: "output" | "var", name: string, value: Unmasked, sensitive: boolean): Subject {
-    return { value, name, guides: this.guides(markedName(kind, name, sensitive)) };
+    return { value, name, exported: kind === "output", guides: this.guides(markedName(kind, name, sensitive)) };
   }
 
   /** A value with no address, which only the general rules reach. */

@@ -24,7 +24,9 @@ const POINTER = anyOf(
 );
 
 const INFRASTRUCTURE = anyOf(
-  /[a-z]{1,12}(?:-[a-z]{1,8})?-(?:[\da-f]{8}|[\da-f]{17})/,
+  /[a-z]{1,12}(?:-[a-z]{1,8})?-[\da-f]{17}/,
+  // AWS's older, short ids. Under any other prefix, this is as likely a licence or a key.
+  /(?:i|r|acl|aclassoc|aki|ami|ari|cgw|dopt|eipalloc|eipassoc|eni|eni-attach|fl|fs|fsmt|igw|nat|pcx|pl|rtb|rtbassoc|sg|snap|subnet|vgw|vol|vpc|vpc-cidr-assoc|vpce|vpn)-[\da-f]{8}/,
   /[a-z]{2,12}(?:-gov)?-(?:north|south|east|west|central){1,2}-?\d(?:-?[a-z])?/,
   /v?\d{1,4}(?:\.\d{1,4}){1,3}(?:[/:]\d{1,5})?/,
   /\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?/,

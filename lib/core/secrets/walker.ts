@@ -27,6 +27,8 @@ export interface Subject {
   guides: readonly Guide[];
   /** The name of an output or variable. Absent for attributes, which are judged one by one. */
   name?: string;
+  /** Other apps can read it. */
+  exported?: boolean;
   /** The keys are format 3's dotted paths. */
   flat?: boolean;
 }

@@ -1,5 +1,5 @@
 /** Secrets too short or plain to look for everywhere. They are followed only as words of their own. */
-import { isPlaceholder } from "./values";
+import { isPlaceholder, MIN_SPREAD_LENGTH } from "./values";
 
 export const SHORTEST_WORD = 5;
 const LONGEST_WORD = 128;
@@ -20,7 +20,12 @@ const COMMON = new Set(
 
 const RUNS = /[^\s"'`=,;\\]+/g;
 const PARTS = /[^:@<>()[\]{}|&]+/g;
-const PART_BREAK = /[:@<>()[\]{}|&]|\.$/;
+const PART_BREAK = /[:@<>()[\]{}|&]/;
+/** What prose and Markdown put around a word. A password may have some of its own, so they come off one by one. */
+const OPENERS = "*_~“‘«([{<";
+const CLOSERS = "*_~”’»)]}>.?!:…";
+const MOST_SIGNS = 4;
+const ELEMENT_TEXT = /(?<=>)[^<>]+(?=<)/g;
 const ONE_RUN = new RegExp(`^${RUNS.source}$`);
 
 /** Mixes letters with digits or signs, so that even a whole value that equals it is no coincidence. */
@@ -37,6 +42,11 @@ export function canBeWord(text: string): boolean {
   return /^(?:[a-z]+\d*|\d{6,})$/i.test(text) || (text.length < 8 && isDistinctive(text));
 }
 
+/** Such as `my-pass`. Only a mark on a password tells it from a name. */
+export function isShortPair(text: string): boolean {
+  return text.length >= SHORTEST_WORD && text.length < MIN_SPREAD_LENGTH && /^[a-z]+[-_.][a-z\d]+$/i.test(text);
+}
+
 /** `user:word@host` has the word, and a path, a host name or an ARN does not. */
 export function wordsIn(text: string): { word: string; start: number }[] {
   const words: { word: string; start: number }[] = [];
@@ -45,12 +55,20 @@ export function wordsIn(text: string): { word: string; start: number }[] {
   };
   for (const { 0: found, index } of text.matchAll(RUNS)) {
     if (found.length < SHORTEST_WORD || found.startsWith("arn:")) continue;
-    add(found, index);
+    for (let start = 0; start <= MOST_SIGNS; start++) {
+      for (let end = found.length; end >= found.length - MOST_SIGNS; end--) {
+        add(found.slice(start, end), index + start);
+        if (!CLOSERS.includes(found.charAt(end - 1))) break;
+      }
+      if (!OPENERS.includes(found.charAt(start))) break;
+    }
     if (!PART_BREAK.test(found)) continue;
-    if (found.endsWith(".")) add(found.slice(0, -1), index);
     const [user, host] = [found.indexOf(":", found.indexOf("://") + 2), found.lastIndexOf("@")];
     if (user >= 0 && user < host) add(found.slice(user + 1, host), index + user + 1);
-    for (const part of found.matchAll(PARTS)) if (part[0] !== found) add(part[0], index + part.index);
+    // A query's value runs up to the next name.
+    if (found.includes("&")) add(found.slice(0, found.lastIndexOf("&")), index);
+    if (user >= 0) add(found.slice(user + 1), index + user + 1);
+    for (const part of [...found.matchAll(PARTS), ...found.matchAll(ELEMENT_TEXT)]) add(part[0], index + part.index);
   }
   return words;
 }
