@@ -7,7 +7,19 @@ import { factOf } from "./facts";
 import { maskState } from "./mask-state";
 import { scrubStored } from "./scrub";
 import { addGrams, emptySketch, mayHold } from "./sketch";
-import { base64, contextWith, HIDDEN, hasher, knowing, lessonsOf, masked, OTHER_APP, show, stateOf } from "./testing";
+import {
+  base64,
+  contextWith,
+  HIDDEN,
+  hasher,
+  knowing,
+  lessonsOf,
+  masked,
+  OTHER_APP,
+  seen,
+  show,
+  stateOf,
+} from "./testing";
 import { declareSecret, maskTyped } from "./typed";
 
 const marking = (secret: string, name = "s") => lessonsOf([{ attributes: { [name]: secret }, marks: [name] }]);
@@ -58,6 +70,16 @@ describe("a secret from another file", () => {
       }),
       { seed: 5, numRuns: 300 },
     );
+  });
+
+  test.each([
+    ["postgres://app:%s@db/x", "2FKRLv@qm=?Z[Ho6", String],
+    ["postgres://app:%s@db/x", ":@hwA_#CoK%6GQ93", String],
+    ["https://h.io/x?l=%s&z=1", "kEvNyT6]Pr_8HZ4Su2oj5dvrY8OoQ=)V", encodeURIComponent],
+    ["https://h.io/x?l=%s&z=1", "n4-[u4jI-yGjLXqs-dq+chjM", encodeURIComponent],
+  ])("is scrubbed whole from %s, where only a part of %s was masked", (form, secret, encode) => {
+    const { scrubbed, fresh } = bothOrders(form.replace("%s", encode(secret)), secret);
+    expect([seen(scrubbed), seen(fresh)]).toEqual(Array(2).fill(form.replace("%s", HIDDEN)));
   });
 
   test.each([

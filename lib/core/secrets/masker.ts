@@ -45,6 +45,22 @@ function readableLength(text: string): number {
   return text.replace(SECRET_TOKENS, "").length;
 }
 
+/** The places in which a rule may have taken only a part of a secret, because of the signs in it. */
+function settingsOf(secret: string): [lead: string, copy: string, tail: string][] {
+  if (secret.length >= 256 || !/\W/.test(secret)) return [["", secret, ""]];
+  const encodings = [
+    encodeURIComponent(Buffer.from(secret).toString()),
+    new URLSearchParams({ v: secret }).toString().slice(2),
+  ];
+  const escaped = new Set(encodings.filter((copy) => copy !== secret));
+  return [
+    ["", secret, ""],
+    ["run password=", secret, ""],
+    ["db://user:", secret, "@host/db"],
+    ...Array.from(escaped, (copy): [string, string, string] => ["https://host/path?q=", copy, "&page=1"]),
+  ];
+}
+
 export class Masker extends Walker {
   /** A newly marked path held something that was already masked, so only its file can teach what that was. */
   metMaskedUnderMark = false;
@@ -107,14 +123,15 @@ export class Masker extends Walker {
 
   /** How a secret reads where it was stored before it was known, if a part of it was masked even so. */
   earlierForms(secret: string, digest: string): string[] {
-    const leads = secret.length < 256 && /\W/.test(secret) ? ["", "run password="] : [""];
     this.index.ignoring = digest;
-    const forms = leads.flatMap((lead) => {
-      const text = lead + secret;
+    const forms = settingsOf(secret).flatMap(([lead, copy, tail]) => {
+      const text = lead + copy + tail;
       const guesses = findGeneratedParts(text);
       return (guesses.length > 0 ? [[], guesses] : [[]]).flatMap((guessed) => {
         const masked = this.certainly(() => this.judgeParts(text, text, false, guessed));
-        const form = isPartial(masked) && masked.text.startsWith(lead) ? masked.text.slice(lead.length) : "";
+        const shown = isPartial(masked) ? masked.text : "";
+        const form =
+          shown.startsWith(lead) && shown.endsWith(tail) ? shown.slice(lead.length, shown.length - tail.length) : "";
         return form.replace(SECRET_TOKENS, "").trim() === "" ? [] : [withoutReasons(form)];
       });
     });
