@@ -172,6 +172,14 @@ describe("a short or plain password", () => {
     expect(JSON.stringify(instance)).not.toContain("Tr0ub4d");
   });
 
+  test("a short password that is learned later is scrubbed from an address", () => {
+    const early = maskState(stateOf([{ attributes: {}, key: "Zqc0v!x" }]), contextWith());
+    const later = marking("Zqc0v!x");
+    expect(later.facts.some(({ probe }) => probe && mayHold(sketchOf(early.lessons()), probe))).toBe(true);
+    const { scrubbed } = scrubStored({ instances: early.state.instances, outputs: [], checks: [] }, knowing([later]));
+    expect(JSON.stringify(scrubbed)).not.toContain("Zqc0v!x");
+  });
+
   test.each(["sunflower", "123456789012", "hunter2", "lic-3fa1c09b", "license-00000017"])(
     "%s in a sensitive output is followed into other apps",
     (value) => {
