@@ -14,16 +14,21 @@ import { hasTools } from "./harness/tools";
 test.describe.configure({ mode: "parallel" });
 
 /** A planted secret is masked by the upgrade, so text that held one reads otherwise. */
-function apartFromPlanted<T>(recorded: T, { planted }: Sample): T {
+function apartFromPlanted<T>(recorded: T, { planted, answers }: Sample): T {
   const holdsOne = (part: unknown) => planted.some(({ value }) => JSON.stringify(part).includes(value));
+  // The release called a text changed if it had masked a secret in it on one side only, though the text was the same.
+  const allAnswers = JSON.stringify(answers);
+  const wasInvented = ({ before, after }) =>
+    before === after &&
+    typeof before === "string" &&
+    /.\(sensitive\)/s.test(before) &&
+    planted.some(({ value }) => allAnswers.includes(JSON.stringify(before.replace("(sensitive)", value))));
   const loosened = (key: string, part: unknown): unknown => {
     if (typeof part !== "object" || part === null) return holdsOne(part) ? expect.any(String) : part;
     if (!Array.isArray(part))
       return Object.fromEntries(Object.entries(part).map(([name, child]) => [name, loosened(name, child)]));
-    // A value that the release masked on one side only was a row of its diff, though it had not changed.
-    if (key === "attributes" && holdsOne(part))
-      return expect.arrayContaining(part.filter((row) => !holdsOne(row)).map((row) => expect.objectContaining(row)));
-    return part.map((item) => loosened("", item));
+    const kept = key === "attributes" ? part.filter((row) => !wasInvented(row)) : part;
+    return kept.map((item) => loosened("", item));
   };
   return loosened("", recorded) as T;
 }
