@@ -16,11 +16,12 @@ class PortSocket extends Duplex {
   readonly #channel = new MessageChannel();
   readonly #handOver: (port: MessagePort) => Promise<void>;
 
-  constructor(handOver: (port: MessagePort) => Promise<void>) {
+  constructor(handOver: (port: MessagePort) => Promise<void>, lastFailure: () => Error | undefined) {
     super();
     this.#handOver = handOver;
     this.#channel.port1.on("message", (bytes: Uint8Array) => this.push(bytes));
-    this.#channel.port1.on("close", () => this.destroy());
+    // A connection handed to a thread that is already failing gets no reply, so it is told the cause here.
+    this.#channel.port1.on("close", () => setImmediate(() => this.destroy(lastFailure())));
   }
 
   connect(): void {
@@ -54,11 +55,14 @@ export async function openEmbedded(
   onError: (error: Error) => void,
 ): Promise<{ pool: pg.Pool; stop: () => Promise<void> }> {
   let running: Promise<Worker> | undefined;
+  let failure: Error | undefined;
 
   function start(): Promise<Worker> {
+    failure = undefined;
     const worker = new Worker(join(distDirectory, "embedded-database.js"), { workerData: { directory }, execArgv: [] });
     return new Promise((resolve, reject) => {
       const fail = (error: Error): void => {
+        failure = error;
         reject(error);
         running = Promise.reject(error);
         running.catch(() => {});
@@ -86,7 +90,11 @@ export async function openEmbedded(
   running = start();
   await running;
   const pool = new YieldingPool({
-    stream: () => new PortSocket(async (port) => void (await send({ connect: port }))),
+    stream: () =>
+      new PortSocket(
+        async (port) => void (await send({ connect: port })),
+        () => failure,
+      ),
     ssl: false,
     user: "postgres",
     max: 1,
