@@ -11,7 +11,7 @@ import { getApp } from "@/lib/state/apps/service";
 import { apps, EVERY_PART, Part } from "@/lib/state/apps/tables";
 import { forgetFacts } from "@/lib/state/masking/knowledge";
 import { orderReread, orderScrubs } from "@/lib/state/masking/orders";
-import { noteRuleChange, pauseMasking } from "@/lib/state/masking/rules";
+import { noteRuleChange, whileMaskingIsPaused } from "@/lib/state/masking/rules";
 import { facts, maskingRules, type StoredRule } from "@/lib/state/masking/tables";
 import { changeMasking, maskingAct, SETTINGS_PATH } from "./act";
 import { appsHolding } from "./concerned";
@@ -46,7 +46,7 @@ function ruleEvent(rule: NewRule, change: "add" | "remove", app: AuditedApp | un
   };
 }
 
-/** Gives its audit entry, or none if the rule is there already. The caller has called `pauseMasking`. */
+/** Gives its audit entry, or none if the rule is there already. Call it in `whileMaskingIsPaused`. */
 export async function storeRule(tx: Transaction, rule: NewRule, app: AuditedApp): Promise<AuditEvent[]> {
   const [added] = await tx.insert(maskingRules).values(rule).onConflictDoNothing().returning();
   if (!added) return [];
@@ -60,8 +60,7 @@ export function addMaskingRule(context: Context, input: RuleInput): Promise<{ id
   return changeMasking(context, maskingAct("add-rule", "add a masking rule"), async () => {
     const app = await getApp(context, input.app);
     const rule = ruleFrom(context, input);
-    return context.runtime.db.transaction(async (tx) => {
-      await pauseMasking(tx);
+    return whileMaskingIsPaused(context.runtime, async (tx) => {
       const events = await storeRule(tx, rule, app);
       return events.length > 0 ? audited(tx, context, events, { id: rule.id }) : nothingDone({ id: rule.id });
     });
@@ -70,8 +69,7 @@ export function addMaskingRule(context: Context, input: RuleInput): Promise<{ id
 
 export function removeMaskingRule(context: Context, id: string): Promise<void> {
   return changeMasking(context, maskingAct("remove-rule", "remove a masking rule"), () =>
-    context.runtime.db.transaction(async (tx) => {
-      await pauseMasking(tx);
+    whileMaskingIsPaused(context.runtime, async (tx) => {
       const [rule] = await tx.delete(maskingRules).where(eq(maskingRules.id, id)).returning();
       if (!rule) throw new ServiceError("not-found", "There is no such rule. GET /api/v1/masking lists them.");
       const { kind, appId, resource, path } = rule;

@@ -9,7 +9,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import { Part, versions } from "@/lib/state/apps/tables";
 import { orderReread } from "@/lib/state/masking/orders";
-import { noteRuleChange, pauseMasking } from "@/lib/state/masking/rules";
+import { noteRuleChange, whileMaskingIsPaused } from "@/lib/state/masking/rules";
 import { providerSchemas } from "@/lib/state/masking/tables";
 import { changeMasking, maskingAct, SETTINGS_PATH } from "./act";
 import { appsHolding } from "./concerned";
@@ -47,8 +47,7 @@ export function uploadSchemas(context: Context, read: () => Promise<Uint8Array>)
   return changeMasking(context, maskingAct("add-schema", "upload a provider schema"), async () => {
     const given = await runtime.workers.run(controlTasks.compactUpload, await read());
     const providers = given.map(({ address }) => ({ id: derivedId(address), address }));
-    return runtime.db.transaction(async (tx) => {
-      await pauseMasking(tx);
+    return whileMaskingIsPaused(runtime, async (tx) => {
       const stored = await tx
         .select()
         .from(providerSchemas)
@@ -76,8 +75,7 @@ export function uploadSchemas(context: Context, read: () => Promise<Uint8Array>)
 
 export function removeSchema(context: Context, id: string): Promise<void> {
   return changeMasking(context, maskingAct("remove-schema", "remove a provider schema"), () =>
-    context.runtime.db.transaction(async (tx) => {
-      await pauseMasking(tx);
+    whileMaskingIsPaused(context.runtime, async (tx) => {
       const [removed] = await tx.delete(providerSchemas).where(eq(providerSchemas.id, id)).returning();
       if (!removed) throw new ServiceError("not-found", "There is no such schema. GET /api/v1/masking lists them.");
       await maskAgain(tx, [], [removed]);

@@ -10,7 +10,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { getApp } from "@/lib/state/apps/service";
 import { Part } from "@/lib/state/apps/tables";
 import { learnDeclared } from "@/lib/state/masking/knowledge";
-import { pauseMasking } from "@/lib/state/masking/rules";
+import { whileMaskingIsPaused } from "@/lib/state/masking/rules";
 import { bodyBatches } from "@/lib/state/masking/scrub-app";
 import { sketchPages } from "@/lib/state/masking/sketches";
 import { declaredSecrets } from "@/lib/state/masking/tables";
@@ -79,8 +79,7 @@ export function markAsSecret(
       );
     const facts = await runtime.workers.run(controlTasks.factsOfSecret, value);
     if (!evenIfWidespread) await refuseIfWidespread(runtime, value, facts);
-    return runtime.db.transaction(async (tx) => {
-      await pauseMasking(tx);
+    return whileMaskingIsPaused(runtime, async (tx) => {
       await learnDeclared(tx, runtime, app.id, facts);
       const declared = await tx
         .insert(declaredSecrets)

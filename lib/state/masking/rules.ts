@@ -67,13 +67,19 @@ export async function previousRules({
   return { stamp, of };
 }
 
-/** The first step of a transaction that changes stored rules. No file is stored or learned from until it ends. */
-export async function pauseMasking(tx: Transaction): Promise<void> {
-  await lockLearning(tx);
-  await tx.execute(sql`select pg_advisory_xact_lock(${SPREAD_LOCK})`);
+/** A transaction that changes stored rules. No file is stored or learned from until it ends. */
+export function whileMaskingIsPaused<Result>(
+  runtime: Runtime,
+  work: (tx: Transaction) => Promise<Result>,
+): Promise<Result> {
+  return runtime.db.transaction(async (tx) => {
+    await lockLearning(tx);
+    await tx.execute(sql`select pg_advisory_xact_lock(${SPREAD_LOCK})`);
+    return work(tx);
+  });
 }
 
-/** Has every file that is being masked done again. Call it after `pauseMasking`, and before ordering any reading. */
+/** Has every file that is being masked done again. Call it in `whileMaskingIsPaused`, before any reread is ordered. */
 export async function noteRuleChange(
   tx: Transaction,
   { mask = [], schemas = [] }: Partial<Withdrawn> = {},
@@ -134,8 +140,7 @@ export async function releaseSecrets(runtime: Runtime): Promise<void> {
   const isDue = async (db: Queryable): Promise<boolean> =>
     (await db.execute<{ due: boolean }>(sql`select ${releaseIsDue(runtime)} as due`)).rows[0]?.due === true;
   if (!(await isDue(runtime.db))) return;
-  await runtime.db.transaction(async (tx) => {
-    await pauseMasking(tx);
+  await whileMaskingIsPaused(runtime, async (tx) => {
     const stamp = await rulesStamp(tx);
     if ((await installed(tx, READ_UNDER)) !== stamp) {
       // A stored rule has only its own apps read again, and any other may still teach the same secret.
