@@ -1,4 +1,15 @@
-export type ToolName = "minio" | "mc" | "tofu" | "terraform" | "postgres" | "moto" | "openssl" | "chromium";
+export type ToolName =
+  | "minio"
+  | "mc"
+  | "tofu"
+  | "terraform"
+  | "postgres"
+  | "moto"
+  | "openssl"
+  | "gitea"
+  | "terragrunt"
+  | "actionlint"
+  | "chromium";
 
 export const toolsBin: string;
 export const toolNames: ToolName[];

@@ -21,6 +21,9 @@ const TOOLS = {
   },
   moto: { commands: ["moto_server"], conda: "moto" },
   openssl: { commands: ["openssl"], conda: "openssl" },
+  gitea: { commands: ["gitea"], conda: "gitea" },
+  terragrunt: { commands: ["terragrunt"], conda: "terragrunt>=1" },
+  actionlint: { commands: ["actionlint"], conda: "actionlint" },
   chromium: {
     // The headless shell is the same engine without the windows, and takes less time to run the tests.
     commands: ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
