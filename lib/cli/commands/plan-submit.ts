@@ -43,14 +43,15 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const { app, title, description, author, ref, commit, pullRequest, ciUrl } = options;
   const { sha256, sourceDigest, lineage, serial } = plan;
   const meta = { sha256, sourceDigest, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
-  const upload = (hint: AppHint): Promise<Submitted> =>
+  const upload = (hint: AppHint & Partial<BackendTarget>): Promise<Submitted> =>
     client.request("/plans", { query: { ...meta, ...hint }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
 
   // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
   const own = await hintFor(client, targetOf(plan, client.url));
   let submitted: Submitted | undefined;
   if (own.key && (!app || app === own.key)) {
-    submitted = await upload(own).catch((error: unknown) => {
+    const { backend, lockTable } = plan.target;
+    submitted = await upload({ ...own, backend, lockTable }).catch((error: unknown) => {
       if (error instanceof ClientError && error.status === 404 && (app || lineage)) return undefined;
       throw error;
     });

@@ -30,7 +30,7 @@ export interface Upload {
   app: App;
   /** Without it, the ref decides whether this is a new plan. */
   planId?: string;
-  meta: Pick<PlanMeta, "author" | "sha256">;
+  meta: Pick<PlanMeta, "author" | "sha256" | "backend" | "lockTable">;
   texts: Typed<UploadTexts>;
   fields: PreparedPlan["fields"] & Base;
 }
@@ -157,6 +157,8 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     sameSince: identical ? before.revision.sameSince : revision,
     uploader: context.actor.name,
     fileSha256: meta.sha256,
+    backend: meta.backend,
+    lockTable: meta.lockTable,
   });
   const after = await loadPlanDetail(tx, context.runtime, planId);
   // The timeline is where an earlier title can be redacted, with the copies that notifications hold.

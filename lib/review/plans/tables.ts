@@ -47,6 +47,9 @@ export const planRevisions = pgTable("plan_revisions", {
   ciUrl: text("ci_url"),
   /** Null when it is not bound to a plan file. */
   fileSha256: text("file_sha256"),
+  /** The type of the app's backend, and the table that it locks with. Both are null if the upload did not say. */
+  backend: text("backend"),
+  lockTable: text("lock_table"),
   base: text("base").$type<BaseKind>().notNull(),
   /** The app's head at upload. Null if the key held nothing, or the file was made against an unknown state. */
   baseVersionId: text("base_version_id"),

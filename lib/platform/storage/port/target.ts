@@ -9,6 +9,7 @@ export const backendTarget = z.object({
   bucket: z.string().max(1024).optional(),
   key: z.string().max(1024).optional().describe("The `key` of an s3 backend, without its workspace."),
   workspacePrefix: z.string().max(1024).optional(),
+  lockTable: z.string().max(1024).optional().describe("The `dynamodb_table` of an s3 backend."),
   name: z.string().max(1024).optional().describe("For this Statehouse's http backend, what follows /api/backend/."),
 });
 
@@ -18,8 +19,8 @@ export type BackendTarget = z.infer<typeof backendTarget>;
 export interface BackendType {
   /** As in a source's address. It need not be the type's name. */
   scheme: string;
-  /** Picks what names the state from a backend's settings. */
-  fieldsIn(setting: (name: string) => string | undefined): Pick<BackendTarget, "bucket" | "key" | "workspacePrefix">;
+  /** Picks what names the state and its locks from a backend's settings. */
+  fieldsIn(setting: (name: string) => string | undefined): Omit<BackendTarget, "backend" | "workspace" | "name">;
   /** The object that it writes. */
   keyOf(target: BackendTarget): string | undefined;
 }
