@@ -144,7 +144,7 @@ test("comparing dev with prod shows the differences that matter", async () => {
   await expectAccessible(page);
   await page.getByLabel("Against").fill("nothing");
   await page.keyboard.press("Enter");
-  await expect(page.getByText("No app with a state has the key nothing")).toBeVisible();
+  await expect(page.getByText("There is no such app as nothing")).toBeVisible();
   const { summary } = await statehouse.api("/estate/compare?a=shop-dev.tfstate&b=shop-prod.tfstate");
   expect(summary).toMatchObject({ onlyInA: 0, onlyInB: 1, different: 4 });
 });

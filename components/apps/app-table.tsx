@@ -40,6 +40,7 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
                   </Badge>
                 </>
               )}
+              {app.qualifier && <span className="font-normal text-fg-muted"> [{app.qualifier}]</span>}
             </Link>
             <StatusBadge status={app.status} />
             {app.status === "ok" && app.resources === 0 && <Badge>Emptied</Badge>}
@@ -48,7 +49,9 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
                 <Lock aria-hidden /> Locked
               </Badge>
             )}
-            {showSource && <span className="wrap-anywhere text-fg-subtle text-xs">{app.sourceId}</span>}
+            {showSource && !app.qualifier?.startsWith(app.sourceId) && (
+              <span className="wrap-anywhere text-fg-subtle text-xs">{app.sourceId}</span>
+            )}
           </div>
         </div>
       </Td>

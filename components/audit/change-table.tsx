@@ -2,7 +2,6 @@ import type { ReactNode } from "react";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import type { Change } from "@/lib/insight/audit/report-query";
-import { loggedAppLabel } from "@/lib/insight/audit/sentence";
 import { planPath } from "@/lib/review/plans/links";
 import { diffPath } from "@/lib/state/apps/links";
 import { OutcomeBadge } from "./outcome-badge";
@@ -20,7 +19,7 @@ function ChangeRow({ change }: { change: Change }): ReactNode {
       </Td>
       <Td>
         <a href={change.indexed ? diffPath(appId, change.versionId) : `/apps/${appId}`} className={LINK}>
-          {loggedAppLabel({ appKey: change.app, appName: change.appName })}
+          {change.appLabel}
         </a>
         <div className={NOTE}>
           {change.version} {change.counts && <CountsBadge counts={change.counts} />}

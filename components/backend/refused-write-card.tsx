@@ -9,7 +9,7 @@ import type { Action } from "@/lib/core/diff/model";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { downloadPermission } from "@/lib/writes/backend/refused";
-import type { RefusedSummary, RefusedWrite } from "@/lib/writes/backend/tables";
+import type { ListedRefusal, RefusedSummary } from "@/lib/writes/backend/tables";
 import { DismissButton } from "./dismiss-button";
 
 const tones: Partial<Record<Action, Tone>> = {
@@ -51,7 +51,7 @@ function Fact({ label, children }: { label: string; children: ReactNode }): Reac
   );
 }
 
-export function RefusedWriteCard({ write, actor }: { write: RefusedWrite; actor: Actor }): ReactNode {
+export function RefusedWriteCard({ write, actor }: { write: ListedRefusal; actor: Actor }): ReactNode {
   const { id, summary } = write;
   const mayDownload = can(actor, downloadPermission(actor, write), write);
   return (

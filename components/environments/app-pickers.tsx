@@ -4,28 +4,30 @@ import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { AppRef } from "@/lib/insight/estate/app-ref";
 import { withParams } from "@/lib/insight/estate/links";
 
 interface AppPickersProps {
   apps: AppRef[];
-  /** Each an app's id or key. */
+  /** Each an app's id, key or shown name. */
   a: string;
   b: string;
 }
 
 export function AppPickers({ apps, a, b }: AppPickersProps): ReactNode {
+  const labels = new Map(apps.map((app) => [app.id, appLabel(app)]));
   const picker = (name: string, label: string, chosen: string): ReactNode => (
     <Field label={label} className="flex-1 basis-56 sm:max-w-sm">
       <Input
         key={chosen}
         name={name}
-        list="app-keys"
+        list="app-names"
         required
         autoComplete="off"
         spellCheck={false}
-        placeholder="Type part of an app's key"
-        defaultValue={apps.find(({ id }) => id === chosen)?.key ?? chosen}
+        placeholder="Type part of an app's name"
+        defaultValue={labels.get(chosen) ?? chosen}
       />
     </Field>
   );
@@ -33,9 +35,9 @@ export function AppPickers({ apps, a, b }: AppPickersProps): ReactNode {
     <Form action="/estate/compare" className="mb-4 flex flex-wrap items-end gap-2">
       {picker("a", "This app", a)}
       {picker("b", "Against", b)}
-      <datalist id="app-keys">
-        {[...new Set(apps.map(({ key }) => key))].map((key) => (
-          <option key={key} value={key} />
+      <datalist id="app-names">
+        {[...labels].map(([id, label]) => (
+          <option key={id} value={label} />
         ))}
       </datalist>
       <Button type="submit" variant="primary">

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { DiffView } from "@/components/diff/diff-view";
 import { AppLink } from "@/components/estate/app-link";
 import { openDiff } from "@/lib/core/diff-view";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed, plural } from "@/lib/core/text/words";
 import type { Comparison } from "@/lib/insight/environments/service";
 import { withParams } from "@/lib/insight/estate/links";
@@ -17,10 +18,6 @@ function SideKey({ side, symbol, only }: { side: Comparison["a"]; symbol: "-" | 
       </span>
     </p>
   );
-}
-
-function nameOf({ app }: Comparison["a"]): string {
-  return app.workspace === "default" ? app.name : `${app.name} (${app.workspace})`;
 }
 
 export function ComparisonView({ comparison, params }: { comparison: Comparison; params: URLSearchParams }): ReactNode {
@@ -53,7 +50,7 @@ export function ComparisonView({ comparison, params }: { comparison: Comparison;
         key={`${a.app.scrubsDone} ${b.app.scrubsDone}`}
         opening={openDiff(diff, params)}
         source={source}
-        environments={[nameOf(a), nameOf(b)]}
+        environments={[appLabel(a.app), appLabel(b.app)]}
       />
     </>
   );

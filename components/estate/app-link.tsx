@@ -1,13 +1,13 @@
 import { Fragment, type ReactNode } from "react";
 import { Link } from "@/components/ui/link";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import type { AppRef } from "@/lib/insight/estate/app-ref";
 import { appPath } from "@/lib/state/apps/links";
 
 export function AppLink({ app }: { app: AppRef }): ReactNode {
   return (
     <Link href={appPath(app.id)} title={app.key} className="link wrap-anywhere font-medium">
-      {app.name}
-      {app.workspace !== "default" && ` (${app.workspace})`}
+      {appLabel(app)}
     </Link>
   );
 }

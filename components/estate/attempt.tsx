@@ -7,11 +7,11 @@ import { orRefusalPage } from "@/lib/server/routes/page";
 export type Attempt<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
 
 /** Like `orRefusalPage`, but a bad query or an unreadable version is a message to show beside the page's form. */
-export async function attempt<T>(load: () => Promise<T>): Promise<Attempt<T>> {
+export async function attempt<T>(load: () => Promise<T>, also?: "not-found"): Promise<Attempt<T>> {
   try {
     return { value: await load() };
   } catch (error) {
-    if (isServiceError(error, "invalid") || isServiceError(error, "conflict")) return { problem: error.message };
+    if (isServiceError(error) && ["invalid", "conflict", also].includes(error.kind)) return { problem: error.message };
     return orRefusalPage(Promise.reject(error));
   }
 }

@@ -85,7 +85,7 @@ export function UseTable({ kind, name, page, total }: UseTableProps): ReactNode 
               </Td>
               <Td className="wrap-anywhere font-mono text-fg-muted text-xs">{app.key}</Td>
               <Td className="text-right tabular-nums">
-                <Link href={searchPath([...filters, searchFilter("app", app.key)].join(" "))} className="link">
+                <Link href={searchPath([...filters, searchFilter("app", app.id)].join(" "))} className="link">
                   {plural(resources, "resource")}
                 </Link>
               </Td>

@@ -23,9 +23,10 @@ function blockLines({ http, ...own }: ImportResult["blocks"]): string[] {
 }
 
 export function appText(app: AppReport): string {
-  if (app.status === "failed") return print([`${appLabel(app)}: ${app.path} was NOT imported. ${app.error}`, ""]);
+  const label = appLabel({ ...app, qualifier: null });
+  if (app.status === "failed") return print([`${label}: ${app.path} was NOT imported. ${app.error}`, ""]);
   return print([
-    `${appLabel(app)}: ${app.path} ${VERBS[app.status]} ${app.source} as ${app.key}`,
+    `${label}: ${app.path} ${VERBS[app.status]} ${app.source} as ${app.key}`,
     ...app.stored.map(({ path, serial }) => `  serial ${serial ?? "unknown"}  ${path}`),
     ...app.notes.map((note) => `  Note: ${note}`),
     ...blockLines(app.blocks),

@@ -42,6 +42,7 @@ const changeColumns = [
   "planId",
   "appId",
   "versionId",
+  "appLabel",
 ] as const;
 
 async function* mapped<From, To>(items: AsyncIterable<From>, convert: (item: From) => To): AsyncGenerator<To> {

@@ -5,10 +5,12 @@ import { can } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
+import { idsOfAppsNamed } from "@/lib/state/apps/named";
+import { qualifiedLabels } from "@/lib/state/apps/namesakes";
 import { type AuditFilter, endOf } from "./filter";
-import { personPath } from "./sentence";
+import { loggedAppLabel, personPath } from "./sentence";
 
-export type LoggedApp = { appId: string; appKey: string; appName: string };
+export type LoggedApp = { appId: string; appKey: string; appName: string; qualifiedLabel?: string };
 export type LoggedActor = Pick<AuditEntry, "actorId" | "actorKind" | "actorName">;
 export type Position = Pick<AuditEntry, "at" | "seq">;
 
@@ -35,7 +37,20 @@ async function newestOfEach<Row extends Record<string, unknown>>(
 export async function loggedApps({ runtime, actor }: Context): Promise<LoggedApp[]> {
   const columns = sql`app_id as "appId", app_key as "appKey", app_name as "appName"`;
   const apps = await newestOfEach<LoggedApp>(runtime.db, sql`app_id`, columns);
-  return apps.filter(({ appKey, appName }) => can(actor, "view", { key: appKey, name: appName }));
+  const visible = apps.filter(({ appKey, appName }) => can(actor, "view", { key: appKey, name: appName }));
+  const labels = await qualifiedLabels(
+    runtime.db,
+    visible.map(({ appId }) => appId),
+  );
+  return visible.map((app) => ({ ...app, qualifiedLabel: labels.get(app.appId) }));
+}
+
+/** The log outlives a source, so it knows apps that the index does not. */
+async function loggedAppsNamed(context: Context, text: string | undefined): Promise<LoggedApp[]> {
+  const logged = await loggedApps(context);
+  if (text === undefined) return logged;
+  const ids = await idsOfAppsNamed(context, text);
+  return logged.filter((app) => ids.includes(app.appId) || [app.appId, app.appKey, loggedAppLabel(app)].includes(text));
 }
 
 /** Everyone, whoever is asking: never show it without checking that. */
@@ -59,8 +74,7 @@ async function visibleInApps(context: Context, app: string | undefined): Promise
   const { actor } = context;
   if (app === undefined && can(actor, "view")) return undefined;
   // Patterns alone would read the whole log for someone who sees little of it, and ids use an index.
-  const chosen = (await loggedApps(context)).filter(({ appId, appKey }) => [undefined, appId, appKey].includes(app));
-  const ids = chosen.map(({ appId }) => appId);
+  const ids = (await loggedAppsNamed(context, app)).map(({ appId }) => appId);
   const ofApps = and(oneOf(entries.appId, ids), permitted(actor, { key: entries.appKey, name: entries.appName }));
   return app === undefined ? or(ofApps, and(isNull(entries.appId), eq(entries.actorId, actor.id))) : ofApps;
 }

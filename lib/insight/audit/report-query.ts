@@ -4,6 +4,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { plans } from "@/lib/review/plans/tables";
+import { labelOfApp } from "@/lib/state/apps/namesakes";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, ownWrites, versions, Work } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
@@ -14,6 +15,7 @@ export const changeSchema = z.object({
   app: z.string(),
   appId: z.string(),
   appName: z.string(),
+  appLabel: z.string(),
   versionId: z.string(),
   version: z.string(),
   /** False once the bucket has expired it and the index has been rebuilt. */
@@ -36,6 +38,7 @@ export const changeSchema = z.object({
 export type Change = z.infer<typeof changeSchema>;
 
 export interface Scope {
+  /** An app's id. */
   app?: string;
   from: string;
   to: string;
@@ -62,7 +65,7 @@ function writtenIn({ from, to }: Scope): SQL {
 }
 
 function appsIn(context: Context, { app }: Scope): SQL | undefined {
-  return and(visibleApps(context), app === undefined ? undefined : or(eq(apps.id, app), eq(apps.key, app)));
+  return and(visibleApps(context), app === undefined ? undefined : eq(apps.id, app));
 }
 
 export async function countChanges(context: Context, scope: Scope): Promise<Record<ReviewOutcome, number>> {
@@ -100,7 +103,7 @@ export async function selectChanges(
       versionId: sql<string>`written.id`,
       storedAt: sql`written.stored_at`.mapWith(versions.storedAt),
       outcome,
-      app: { id: apps.id, key: apps.key, name: apps.name },
+      app: { id: apps.id, key: apps.key, name: apps.name, label: labelOfApp },
       version: { status: versions.status, serial: versions.serial, summary: versions.summary, writer: versions.writer },
       review: versionReviews,
       title: plans.title,
@@ -126,6 +129,7 @@ export async function selectChanges(
     app: app.key,
     appId: app.id,
     appName: app.name,
+    appLabel: app.label,
     versionId,
     version: version ? versionLabel(version) : "expired version",
     indexed: version !== null,

@@ -8,6 +8,7 @@ import { decodeCursor, type PageQuery, toPage } from "@/lib/platform/http/paging
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
+import { getAppNamed } from "@/lib/state/apps/named";
 import { endOf, type PeriodFilter, periodOf } from "./filter";
 import { matching } from "./queries";
 import { type Change, changeSchema, countChanges, countUnreadApps, type Scope, selectChanges } from "./report-query";
@@ -31,16 +32,16 @@ export const reportSchema = z.object({
 
 export type ChangeReport = z.infer<typeof reportSchema>;
 
-function scopeOf(filter: PeriodFilter): Scope {
+async function scopeOf(context: Context, filter: PeriodFilter): Promise<Scope> {
   const period = periodOf(filter);
   if (new Date(period.from) > endOf(period.to))
     throw new ServiceError("invalid", "The period ends before it begins. Swap the two dates.");
-  return { app: filter.app, ...period };
+  return { app: filter.app && (await getAppNamed(context, filter.app)).id, ...period };
 }
 
 export async function changeReport(context: Context, query: PeriodFilter & PageQuery): Promise<ChangeReport> {
   await authorizeList(context, "the change report");
-  const scope = scopeOf(query);
+  const scope = await scopeOf(context, query);
   const offset = decodeCursor(query.cursor, z.int32().min(0)) ?? 0;
   const counts = await countChanges(context, scope);
   const changes = await selectChanges(context, scope, { offset }, query.limit + 1);
@@ -73,7 +74,7 @@ export async function exportChanges(
 ): Promise<{ scope: Scope; changes: AsyncGenerator<Change> }> {
   const action = "audit.export";
   return perform(context, { permission: "view", action, attempt: "export the change report", app: "any" }, async () => {
-    const scope = scopeOf(filter);
+    const scope = await scopeOf(context, filter);
     const event = { action, phrase: "exported the change report", details: { format: "csv", ...scope } };
     return withResult(await auditedAlone(context, event), { scope, changes: everyChange(context, scope) });
   });

@@ -10,6 +10,11 @@ export interface SentencePart {
   href?: string;
 }
 
+export interface Qualified {
+  /** The app's label today, if another app has its name. */
+  qualifiedLabel?: string;
+}
+
 const PEOPLE = "/audit/people/";
 
 export function personPath(actorId: string): string {
@@ -22,7 +27,7 @@ export function actorLabel({ actorKind, actorName }: Pick<AuditEntry, "actorKind
 }
 
 /** What follows the actor's name. Users' text is never searched for placeholders. */
-export function sentenceParts(entry: AuditEntry): SentencePart[] {
+export function sentenceParts(entry: AuditEntry & Qualified): SentencePart[] {
   return entry.phrase.split(/(\{app\}|\{subject\})/).map((text): SentencePart => {
     if (text === "{app}")
       return { text: loggedAppLabel(entry), named: true, href: entry.appId ? `/apps/${entry.appId}` : undefined };
@@ -33,7 +38,12 @@ export function sentenceParts(entry: AuditEntry): SentencePart[] {
 }
 
 /** Entries hold no workspace, so the key is shown wherever the name and the usual layout leave doubt. */
-export function loggedAppLabel({ appName, appKey }: Pick<AuditEntry, "appName" | "appKey">): string {
+export function loggedAppLabel({
+  appName,
+  appKey,
+  qualifiedLabel,
+}: Pick<AuditEntry, "appName" | "appKey"> & Qualified): string {
+  if (qualifiedLabel) return qualifiedLabel;
   if (appKey === null) return "an app";
   const { path, workspace } = splitStateName(appKey);
   const name = withoutStateSuffix(path);
@@ -41,7 +51,7 @@ export function loggedAppLabel({ appName, appKey }: Pick<AuditEntry, "appName" |
   return workspace ? `${name} (${workspace})` : name;
 }
 
-export function sentenceOf(entry: AuditEntry): string {
+export function sentenceOf(entry: AuditEntry & Qualified): string {
   const rest = sentenceParts(entry).map(({ text }) => text);
   return `${actorLabel(entry)} ${rest.join("")}`;
 }

@@ -1,4 +1,5 @@
 /** Entries as people read them: with the text that they refer to as it is today, and without any known secret. */
+
 import { sql } from "drizzle-orm";
 import { type AuditEntry, auditTexts, type EntryTexts } from "@/lib/access/audit/tables";
 import { groupBy } from "@/lib/core/lists/group-by";
@@ -7,11 +8,12 @@ import type { Queryable } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { planLabel } from "@/lib/review/plans/acts";
 import { plans } from "@/lib/review/plans/tables";
+import { qualifiedLabels } from "@/lib/state/apps/namesakes";
 import { maskedByApp } from "@/lib/state/masking/typed-text";
 import { rollbacks } from "@/lib/writes/rollback/tables";
-import { detailsOf } from "./sentence";
+import { detailsOf, type Qualified } from "./sentence";
 
-export interface ShownEntry extends AuditEntry {
+export interface ShownEntry extends AuditEntry, Qualified {
   /** The entry as it was hashed, unless `masked` is set. */
   recorded: AuditEntry;
   /** The entry itself holds a known secret or a title that may be redacted, and `recorded` is without it. */
@@ -99,5 +101,9 @@ export async function showEntries(runtime: Runtime, entries: AuditEntry[]): Prom
   );
   const masked = (await maskedByApp(runtime, texts)).flat();
   const maskedOf = new Map([...byApp.values()].flat().map(({ seq }, index) => [seq, masked[index]]));
-  return entries.map((entry) => shown(entry, maskedOf.get(entry.seq) as Maskable));
+  const labels = await qualifiedLabels(runtime.db, [...byApp.keys()]);
+  return entries.map((entry) => ({
+    ...shown(entry, maskedOf.get(entry.seq) as Maskable),
+    qualifiedLabel: labels.get(entry.appId ?? ""),
+  }));
 }

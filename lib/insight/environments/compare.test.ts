@@ -16,7 +16,7 @@ function side(workspace: string, resources: Record<string, Value>) {
       dependencies: [],
     }),
   );
-  return { name: "shop", workspace, instances, outputs: [] };
+  return { name: "shop", workspace, qualifier: null, instances, outputs: [] };
 }
 
 function shown(dev: Record<string, Value>, prod: Record<string, Value>) {

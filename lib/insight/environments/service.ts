@@ -1,11 +1,14 @@
-import { and, eq, isNotNull, or } from "drizzle-orm";
+import { and, isNotNull } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { type AppRef, appRef } from "@/lib/insight/estate/app-ref";
+import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { getApp, visibleApps } from "@/lib/state/apps/service";
+import { APP_NAMED, getAppNamed } from "@/lib/state/apps/named";
+import { visibleApps } from "@/lib/state/apps/service";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { loadBodies, pick } from "@/lib/state/apps/version-store";
@@ -17,8 +20,8 @@ import type { StoredEnvironment } from "./tasks";
 import { environmentTasks } from "./tasks";
 
 export const comparisonQuery = z.object({
-  a: z.string().describe("An app's id or key. It is the old side of the diff."),
-  b: z.string().describe("An app's id or key."),
+  a: z.string().describe(`${APP_NAMED} It is the old side of the diff.`),
+  b: z.string().describe(APP_NAMED),
   from: z.string().optional().describe("A version of `a`. Default: its head."),
   to: z.string().optional().describe("A version of `b`. Default: its head."),
 });
@@ -34,14 +37,8 @@ export interface Comparison {
   diff: EnvironmentDiff;
 }
 
-async function openSide(context: Context, idOrKey: string, versionId: string | undefined): Promise<Side> {
-  const [named] = await context.runtime.db
-    .select({ id: apps.id })
-    .from(apps)
-    .where(and(visibleApps(context), or(eq(apps.id, idOrKey), eq(apps.key, idOrKey))))
-    .orderBy(apps.sourceId)
-    .limit(1);
-  const app = await getApp(context, named?.id ?? idOrKey);
+async function openSide(context: Context, named: string, versionId: string | undefined): Promise<Side> {
+  const app = await getAppNamed(context, named);
   return { app, version: await versionOf(context.runtime, app, versionId || "head") };
 }
 
@@ -50,13 +47,19 @@ async function loadEnvironment({ db }: Runtime, { app, version }: Side): Promise
   const bodies = pick(await loadBodies(db, app.id, ids), ids);
   for (const [index, body] of bodies.entries())
     if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
-  return { name: app.name, workspace: app.workspace, bodies, outputs };
+  return { name: app.name, workspace: app.workspace, qualifier: app.qualifier, bodies, outputs };
 }
 
 export async function compareApps(context: Context, query: z.infer<typeof comparisonQuery>): Promise<Comparison> {
   const { runtime } = context;
   const [a, b] = [await openSide(context, query.a, query.from), await openSide(context, query.b, query.to)];
-  const key = `environments ${a.version.id} ${a.app.scrubsDone} ${b.version.id} ${b.app.scrubsDone}`;
+  if (a.version.id === b.version.id)
+    throw new ServiceError(
+      "invalid",
+      `Both sides are ${appLabel(a.app)}. Choose another app to compare it with.`,
+      "same-app",
+    );
+  const key = `environments ${[a, b].map(({ app, version }) => [version.id, app.scrubsDone, appLabel(app)])}`;
   const diff = await cached(runtime, key, async () => {
     const sides = { a: await loadEnvironment(runtime, a), b: await loadEnvironment(runtime, b) };
     const text = await runtime.workers.run(environmentTasks.compareStoredEnvironments, sides);
@@ -69,5 +72,5 @@ export async function compareApps(context: Context, query: z.infer<typeof compar
 export async function comparableApps(context: Context): Promise<AppRef[]> {
   await authorizeList(context, "the apps");
   const present = and(visibleApps(context), isNotNull(apps.stateId), isNotNull(apps.headStamp));
-  return context.runtime.db.select(appRef).from(apps).where(present).orderBy(apps.key);
+  return context.runtime.db.select(appRef).from(apps).where(present).orderBy(apps.key, apps.sourceId);
 }

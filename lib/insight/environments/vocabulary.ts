@@ -1,11 +1,11 @@
 /** The words by which two environments name themselves. */
+
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { Instance } from "@/lib/core/terraform/model";
 import { entriesOf, isMap, valueAt } from "@/lib/core/terraform/value";
+import type { NamedApp } from "@/lib/core/terraform/workspace";
 
-export interface Environment {
-  name: string;
-  workspace: string;
+export interface Environment extends NamedApp {
   instances: Instance[];
 }
 

@@ -1,9 +1,22 @@
 import * as z from "zod";
+import { qualifierSchema } from "@/lib/state/apps/json";
 import { apps } from "@/lib/state/apps/tables";
 
 /** How an answer about many apps names one. */
-export const appRefSchema = z.object({ id: z.string(), key: z.string(), name: z.string(), workspace: z.string() });
+export const appRefSchema = z.object({
+  id: z.string(),
+  key: z.string(),
+  name: z.string(),
+  workspace: z.string(),
+  qualifier: qualifierSchema,
+});
 
 export type AppRef = z.infer<typeof appRefSchema>;
 
-export const appRef = { id: apps.id, key: apps.key, name: apps.name, workspace: apps.workspace };
+export const appRef = {
+  id: apps.id,
+  key: apps.key,
+  name: apps.name,
+  workspace: apps.workspace,
+  qualifier: apps.qualifier,
+};

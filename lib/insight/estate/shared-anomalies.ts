@@ -83,7 +83,7 @@ async function sharedObjects(runtime: Runtime, states: readonly HeldState[], gen
         severity: "high",
         detail: `Each manages the object at ${first.address} in ${first.app.name}${more}. A destroy in one breaks the rest.`,
         apps,
-        href: searchPath(["is:shared", ...apps.slice(0, 10).map(({ key }) => searchFilter("app", key))].join(" ")),
+        href: searchPath(["is:shared", ...apps.slice(0, 10).map(({ id }) => searchFilter("app", id))].join(" ")),
         at: null,
       },
     ];

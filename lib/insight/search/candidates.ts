@@ -37,7 +37,7 @@ export interface Candidates {
 /** Bounds each scan of history, which no index helps. */
 const APPS_PER_SCAN = 40;
 
-const APP = sql`json_build_object('id', apps.id, 'key', apps.key, 'name', apps.name, 'workspace', apps.workspace)`;
+const APP = sql`json_build_object('id', apps.id, 'key', apps.key, 'name', apps.name, 'workspace', apps.workspace, 'qualifier', apps.qualifier)`;
 
 export function positionOf({ app, address, deposed }: Candidate): Position {
   return [app.key, app.id, address, deposed];

@@ -1,7 +1,9 @@
 /** A query as SQL over `apps` and a table of instances named `found`. Terms only narrow: `matchInstance` decides. */
-import { type AnyColumn, and, or, type SQL, sql } from "drizzle-orm";
+
+import { type AnyColumn, and, eq, or, type SQL, sql } from "drizzle-orm";
 import { storable } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
+import { labelOfApp, plainLabelOfApp } from "@/lib/state/apps/namesakes";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps } from "@/lib/state/apps/tables";
 import type { FilterName, Query, Term, Trait } from "./query";
@@ -16,6 +18,11 @@ function likeLiteral(text: string): string {
 
 export function containing(text: string): string {
   return `%${likeLiteral(text)}%`;
+}
+
+/** For a box that filters as one types: the app's id, or any part of its key or shown name. */
+export function appMentions(text: string): SQL | undefined {
+  return or(eq(apps.id, storable(text)), matches(apps.key, containing(text)), matches(labelOfApp, containing(text)));
 }
 
 function wildcard(text: string): string {
@@ -46,7 +53,10 @@ function filterCondition(context: Context, name: FilterName, value: string): SQL
   const pattern = wildcard(value);
   switch (name) {
     case "app":
-      return or(matches(apps.name, pattern), matches(apps.key, pattern));
+      return or(
+        eq(apps.id, storable(value)),
+        ...[apps.name, apps.key, labelOfApp, plainLabelOfApp].map((way) => matches(way, pattern)),
+      );
     case "workspace":
       return matches(apps.workspace, pattern);
     case "type":

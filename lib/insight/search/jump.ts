@@ -1,5 +1,5 @@
 /** What the command palette offers for a few typed letters. */
-import { and, desc, ilike, isNull, sql } from "drizzle-orm";
+import { and, desc, isNull, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { objectKey } from "@/lib/core/diff/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -10,7 +10,7 @@ import { listPlans, planPath } from "@/lib/review/plans/service";
 import { appPath } from "@/lib/state/apps/links";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps } from "@/lib/state/apps/tables";
-import { containing } from "./conditions";
+import { appMentions } from "./conditions";
 import { type Hit, search } from "./service";
 
 export interface Destination {
@@ -43,7 +43,7 @@ export async function findDestinations(context: Context, typed: string): Promise
   const named = await context.runtime.db
     .select(appRef)
     .from(apps)
-    .where(and(visibleApps(context), ...words.map((word) => ilike(apps.key, containing(word)))))
+    .where(and(visibleApps(context), ...words.map(appMentions)))
     .orderBy(isNull(apps.headStamp), q ? sql`length(${apps.key})` : desc(apps.updatedAt), apps.key)
     .limit(EACH);
   const plans = await listPlans(context, { q, limit: q ? EACH : 3, view: q ? "all" : "active" });

@@ -1,12 +1,12 @@
 /** The writes of every app, in time order. */
-import { and, desc, eq, gte, ilike, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { type Action, objectKey } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { appRef, appRefSchema } from "@/lib/insight/estate/app-ref";
 import { loadWrites, type Write, writeSchema } from "@/lib/insight/estate/writes";
-import { containing } from "@/lib/insight/search/conditions";
+import { appMentions } from "@/lib/insight/search/conditions";
 import type { Queryable } from "@/lib/platform/db/database";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -22,7 +22,7 @@ const moment = z.iso
 export const timelineFilter = z.object({
   from: moment.optional().describe("Inclusive."),
   to: moment.optional().describe("Exclusive."),
-  app: z.string().optional().describe("Text in the app's key."),
+  app: z.string().optional().describe("An app's id, or text in its key or shown name."),
 });
 
 export type TimelineFilter = z.infer<typeof timelineFilter>;
@@ -60,7 +60,7 @@ function conditionOf(context: Context, { from, to, app }: TimelineFilter): SQL |
     visibleApps(context),
     from && gte(versions.storedAt, from),
     to && lt(versions.storedAt, to),
-    app ? ilike(apps.key, containing(app)) : undefined,
+    app ? appMentions(app) : undefined,
   );
 }
 

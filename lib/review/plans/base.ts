@@ -45,7 +45,7 @@ export async function baseOf(context: Context, app: App, head: Version | undefin
     .orderBy(desc(versions.position));
   const [other] = own.length > 0 ? [] : (await listApps(context, { lineage, limit: 1 })).items;
   if (other) {
-    const message = `This plan was made against the state of ${appLabel(other.app)}, not of ${appLabel(app)}. Submit it to ${other.app.key}.`;
+    const message = `This plan was made against the state of ${appLabel(other.app)}, not of ${appLabel(app)}. Submit it there, with --app ${other.app.qualifier ? other.app.id : other.app.key}.`;
     throw new ServiceError("conflict", message, "wrong-app");
   }
   return { ...mismatch, baseVersionId: own.find((version) => version.serial === serial)?.id ?? null };

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { countsSchema } from "@/lib/core/diff/schemas";
 import type { Context } from "@/lib/platform/runtime/context";
+import { qualifierSchema } from "@/lib/state/apps/json";
 import { planPath } from "./links";
 import { planStatuses } from "./model";
 import { standingSchema } from "./review-json";
@@ -33,7 +34,14 @@ export const planSchema = revisionSchema.extend({
   url: z.string(),
   status: z.enum(planStatuses),
   latestRevision: z.int(),
-  app: z.object({ id: z.string(), key: z.string(), name: z.string(), workspace: z.string(), source: z.string() }),
+  app: z.object({
+    id: z.string(),
+    key: z.string(),
+    name: z.string(),
+    workspace: z.string(),
+    qualifier: qualifierSchema,
+    source: z.string(),
+  }),
   title: z.string(),
   description: z.string(),
   author: z.string(),
@@ -74,7 +82,14 @@ export function planSummary({ runtime }: Context, detail: PlanDetail, revision =
     status: standing.status,
     ...revisionJson(revision),
     latestRevision: plan.revision,
-    app: { id: app.id, key: app.key, name: app.name, workspace: app.workspace, source: app.sourceId },
+    app: {
+      id: app.id,
+      key: app.key,
+      name: app.name,
+      workspace: app.workspace,
+      qualifier: app.qualifier,
+      source: app.sourceId,
+    },
     title,
     description,
     author,

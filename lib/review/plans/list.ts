@@ -3,10 +3,12 @@ import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { permitted } from "@/lib/access/acts/visible";
 import type { Actor } from "@/lib/core/permissions/access";
-import { appLabel } from "@/lib/core/terraform/workspace";
+import { among } from "@/lib/platform/db/columns";
 import { decodeCursor, type Page, pageQuery, toPage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { APP_NAMED, idsOfAppsNamed } from "@/lib/state/apps/named";
+import { labelOfApp } from "@/lib/state/apps/namesakes";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps } from "@/lib/state/apps/tables";
 import { type InboxView, inboxViews, type PlanStatus, planStatuses } from "./model";
@@ -16,7 +18,7 @@ import { planRevisions, plans } from "./tables";
 
 export const planFilter = pageQuery.extend({
   view: z.enum(inboxViews).optional().describe("`waiting` is for your review; `active` is neither closed nor applied."),
-  app: z.string().optional().describe("An app's id."),
+  app: z.string().optional().describe(APP_NAMED),
   status: z.enum(planStatuses).optional(),
   sha256: z.string().toLowerCase().optional().describe("Plans with a revision made from this plan file."),
   ref: z.string().optional(),
@@ -61,16 +63,16 @@ function awaits({ standing }: PlanDetail, actor: Actor): boolean {
 
 function mentions(text: string): SQL | undefined {
   const pattern = `%${text.replace(/[\\%_]/g, "\\$&")}%`;
-  return or(...[plans.title, plans.author, plans.ref, apps.key].map((column) => ilike(column, pattern)));
+  return or(...[plans.title, plans.author, plans.ref, apps.key, labelOfApp].map((column) => ilike(column, pattern)));
 }
 
-function conditionOf(context: Context, filter: PlanFilter): SQL | undefined {
+async function conditionOf(context: Context, filter: PlanFilter): Promise<SQL | undefined> {
   const { view, status, ref, q, app = filter.appId, sha256 = filter.fileSha256 } = filter;
   return and(
     visibleApps(context),
     view && inView(view, context.actor),
     status && couldHave(status),
-    app === undefined ? undefined : eq(plans.appId, app),
+    app === undefined ? undefined : among(plans.appId, await idsOfAppsNamed(context, app)),
     ref === undefined ? undefined : sql`${plans.ref} = ${ref}`,
     sha256 === undefined
       ? undefined
@@ -92,7 +94,7 @@ export async function listPlans(context: Context, filter: PlanFilter = {}): Prom
   await authorizeList(context, "the plans");
   const { runtime, actor } = context;
   const { limit = 100, status, view } = filter;
-  const condition = conditionOf(context, filter);
+  const condition = await conditionOf(context, filter);
   const page = {
     order: [desc(plans.updatedAt), desc(plans.id)],
     limit: status || view === "waiting" ? Math.max(limit + 1, LEAST_PER_READ) : limit + 1,
@@ -145,12 +147,9 @@ export interface AppChoice {
 
 /** The apps that the actor may submit a plan for. */
 export async function appsTakingPlans(context: Context): Promise<AppChoice[]> {
-  const { id, name, workspace, sourceId } = apps;
-  const rows = await context.runtime.db
-    .select({ id, name, workspace, sourceId })
+  return context.runtime.db
+    .select({ id: apps.id, label: labelOfApp })
     .from(apps)
     .where(and(visibleApps(context), permitted(context.actor, apps, "plan:submit")))
-    .orderBy(name, workspace);
-  const severalSources = context.runtime.sources.length > 1;
-  return rows.map((app) => ({ id: app.id, label: appLabel(app) + (severalSources ? ` in ${app.sourceId}` : "") }));
+    .orderBy(apps.name, apps.workspace, apps.qualifier);
 }

@@ -1,13 +1,21 @@
 import * as z from "zod";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { shownId } from "@/lib/platform/storage/port/lock-info";
 import type { AppDetail } from "./service";
 import { appStatus } from "./status";
+
+export const qualifierSchema = z
+  .string()
+  .nullable()
+  .describe("Its source, its key or both, if another app has the same name and workspace.");
 
 export const appSchema = z.object({
   id: z.string(),
   key: z.string(),
   name: z.string(),
   workspace: z.string(),
+  qualifier: qualifierSchema,
+  label: z.string().describe("As it is shown. No other app has it."),
   source: z.string(),
   status: z.enum(["ok", "new", "pending", "empty", "unreadable", "encrypted", "deleted"]),
   deleted: z.boolean(),
@@ -28,6 +36,8 @@ export function appJson({ app, head, locks: [lock] }: AppDetail): z.infer<typeof
     key: app.key,
     name: app.name,
     workspace: app.workspace,
+    qualifier: app.qualifier,
+    label: appLabel(app),
     source: app.sourceId,
     status,
     deleted: status === "deleted",

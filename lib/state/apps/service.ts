@@ -19,7 +19,11 @@ export function visibleApps({ actor, runtime }: Context): SQL {
 }
 
 /** An app that the actor may not see is answered exactly as one that does not exist. */
-export async function getApp(context: Context, appId: string): Promise<App> {
+export async function getApp(
+  context: Context,
+  appId: string,
+  ifMissing = "There is no such app. GET /api/v1/apps lists them.",
+): Promise<App> {
   const { runtime, actor } = context;
   const [app] = await runtime.db.select().from(apps).where(eq(apps.id, appId));
   if (app && runtime.sources.some(({ id }) => id === app.sourceId)) {
@@ -27,7 +31,7 @@ export async function getApp(context: Context, appId: string): Promise<App> {
     await recordRefusal(context, { action: "view", attempt: "see {app}", app }, "No access to this app.");
   }
   await authorize(context, { permission: "view", action: "view", attempt: "see an app", app: "any" });
-  throw new ServiceError("not-found", "There is no such app. GET /api/v1/apps lists them.");
+  throw new ServiceError("not-found", ifMissing);
 }
 
 export interface AppDetail {

@@ -20,6 +20,8 @@ export const apps = pgTable("apps", {
   key: text("key").notNull(),
   name: text("name").notNull(),
   workspace: text("workspace").notNull(),
+  /** See `appLabel`. */
+  qualifier: text("qualifier"),
   /** The newest entry in storage order, which may be a delete marker or unreadable. Null if nothing is left. */
   headId: text("head_id"),
   /** The newest version that could be read. */

@@ -2,6 +2,7 @@
 
 import { and, eq, gt, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/access/acts/authorize";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -24,6 +25,7 @@ export const ACTIVITY_DAYS = 30;
 
 export interface AppLine extends Groupable {
   id: string;
+  qualifier: string | null;
   status: AppStatus;
   resources: number | null;
   /** Why its head cannot be read. */
@@ -62,10 +64,10 @@ export interface Overview {
 }
 
 async function loadLines(context: Context): Promise<AppLine[]> {
-  const { id, name, workspace, stateId } = apps;
+  const { id, name, workspace, qualifier, stateId } = apps;
   const { status, resources, storedAt, problem } = versions;
   const rows = await context.runtime.db
-    .select({ id, name, workspace, stateId, status, resources, problem, changedAt: storedAt })
+    .select({ id, name, workspace, qualifier, stateId, status, resources, problem, changedAt: storedAt })
     .from(apps)
     .leftJoin(versions, eq(versions.id, apps.headId))
     .where(visibleApps(context));
@@ -148,7 +150,10 @@ export async function getOverview(context: Context, query: OverviewQuery): Promi
     (line) =>
       isWithin(line, query.path) &&
       words.every(
-        (word) => word === `is:${line.status}` || `${line.name} ${line.workspace}`.toLowerCase().includes(word),
+        (word) =>
+          word === `is:${line.status}` ||
+          word === line.id ||
+          `${appLabel(line)} ${line.workspace}`.toLowerCase().includes(word),
       ),
   );
   // Someone who types a name wants that app, whatever has become of it.

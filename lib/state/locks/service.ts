@@ -10,6 +10,8 @@ import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { shownId } from "@/lib/platform/storage/port/lock-info";
 import { type LockKind, lockKinds } from "@/lib/platform/storage/port/locks";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
+import { qualifierSchema } from "@/lib/state/apps/json";
+import { qualifierAtKey } from "@/lib/state/apps/namesakes";
 import { appIdOf } from "@/lib/state/apps/naming";
 import { getApp } from "@/lib/state/apps/service";
 import { apps, locks } from "@/lib/state/apps/tables";
@@ -20,7 +22,14 @@ const kinds = z.array(z.enum(Object.keys(lockKinds) as LockKind[]));
 
 export const lockSchema = z.object({
   id: z.string().describe("Terraform's lock ID. Empty if the lock is not in Terraform's form."),
-  app: z.object({ id: z.string(), sourceId: z.string(), key: z.string(), name: z.string(), workspace: z.string() }),
+  app: z.object({
+    id: z.string(),
+    sourceId: z.string(),
+    key: z.string(),
+    name: z.string(),
+    workspace: z.string(),
+    qualifier: qualifierSchema,
+  }),
   hasState: z.boolean().describe("False for a first apply, whose app does not exist yet."),
   kinds,
   who: z.string(),
@@ -37,15 +46,16 @@ export async function listLocks(context: Context): Promise<ListedLock[]> {
   await authorizeList(context, "the locks");
   const { db, sources } = context.runtime;
   const rows = await db
-    .select({ lock: locks, appId: apps.id })
+    .select({ lock: locks, indexed: { id: apps.id, qualifier: apps.qualifier } })
     .from(locks)
     .leftJoin(apps, and(eq(apps.sourceId, locks.sourceId), eq(apps.key, locks.key)))
     .orderBy(locks.since, locks.key, locks.kind);
   const held = new Map<string, ListedLock>();
-  for (const { lock, appId } of rows) {
+  for (const { lock, indexed } of rows) {
     const { sourceId, key, kind, holder, since } = lock;
     const source = sources.find(({ id }) => id === sourceId);
-    const app = source && { id: appIdOf(source, key), sourceId, key, ...source.keys.nameOf(key) };
+    const qualifier = qualifierAtKey(context.runtime, sourceId, indexed);
+    const app = source && { id: appIdOf(source, key), sourceId, key, qualifier, ...source.keys.nameOf(key) };
     if (!app || !can(context.actor, "view", app)) continue;
     const { who, operation, info, version } = holder;
     const id = shownId(holder);
@@ -57,7 +67,7 @@ export async function listLocks(context: Context): Promise<ListedLock[]> {
       info,
       version,
       app,
-      hasState: appId !== null,
+      hasState: indexed !== null,
       kinds: [],
       since,
     };

@@ -6,6 +6,7 @@ import type { Job } from "@/lib/platform/runtime/scheduler";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { hooksOf } from "@/lib/state/apps/hooks";
+import { qualifyNamesakes } from "@/lib/state/apps/namesakes";
 import { apps, versions, Work } from "@/lib/state/apps/tables";
 import { adoptRules } from "@/lib/state/masking/rules";
 import { discover, UNRECORDED } from "./discover";
@@ -102,6 +103,7 @@ export async function prepareSync(runtime: Runtime): Promise<void> {
   for (const { id } of runtime.sources) await hooksOf(runtime).onSourceAdopted(runtime, id);
   await adoptRules(runtime);
   for (const source of runtime.sources) await adoptSettings(runtime, source);
+  await runtime.db.transaction((tx) => qualifyNamesakes(tx, runtime));
 }
 
 /** A job for each source, so that one that hangs delays no other. */

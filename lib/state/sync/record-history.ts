@@ -3,7 +3,7 @@
 import { asc, eq, sql } from "drizzle-orm";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
-import type { Database, Queryable } from "@/lib/platform/db/database";
+import type { Database, Queryable, Transaction } from "@/lib/platform/db/database";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Source } from "@/lib/platform/storage/port/source";
@@ -11,6 +11,7 @@ import type { StoredVersion } from "@/lib/platform/storage/port/storage";
 import { stampOf, UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import type { RemovedHead } from "@/lib/state/apps/hooks";
 import { hooksOf } from "@/lib/state/apps/hooks";
+import { qualifyNamesakes } from "@/lib/state/apps/namesakes";
 import { appIdOf } from "@/lib/state/apps/naming";
 import { type App, apps, type Version, versions, Work } from "@/lib/state/apps/tables";
 import type { Listing } from "./listing";
@@ -32,14 +33,15 @@ export async function databaseNow(db: Database): Promise<Date> {
   return new Date(Number(rows[0]?.now));
 }
 
-async function ensureApps(db: Queryable, source: Source, keys: readonly string[]): Promise<void> {
+async function ensureApps(tx: Transaction, runtime: Runtime, source: Source, keys: readonly string[]): Promise<void> {
   const rows = keys.map((key) => ({
     id: appIdOf(source, key),
     sourceId: source.id,
     key,
     ...source.keys.nameOf(key),
   }));
-  await db.insert(apps).values(rows).onConflictDoNothing();
+  const added = await tx.insert(apps).values(rows).onConflictDoNothing().returning({ id: apps.id });
+  if (added.length > 0) await qualifyNamesakes(tx, runtime, rows);
 }
 
 interface Update {
@@ -126,7 +128,7 @@ export async function recordHistories(
   for (const batch of inBatches(keys, 100)) {
     const ids = batch.map((key) => appIdOf(source, key));
     await runtime.db.transaction(async (tx) => {
-      await ensureApps(tx, source, batch);
+      await ensureApps(tx, runtime, source, batch);
       const locked = await tx.select().from(apps).where(among(apps.id, ids)).orderBy(asc(apps.id)).for("update");
       const { id, appId, position, gone, etag, storedAt } = versions;
       const rows = await tx

@@ -14,10 +14,12 @@ import { derivedId } from "@/lib/platform/runtime/ids";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
 import { OWN_FOLDER } from "@/lib/platform/storage/port/state-names";
 import { contentDigest } from "@/lib/state/apps/content-digest";
+import { qualifierAtKey } from "@/lib/state/apps/namesakes";
 import type { AppAtKey } from "@/lib/state/apps/naming";
+import { apps } from "@/lib/state/apps/tables";
 import { storeTyped } from "@/lib/state/masking/typed-text";
 import { afterTheFact, recordOutcome } from "./store";
-import { type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
+import { type ListedRefusal, type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
 import { backendTasks } from "./tasks";
 
 /** Putting a refused state in place is work for those who may roll back. */
@@ -102,7 +104,7 @@ function appOf({ appId, key, name }: RefusedWrite): AuditedApp {
 export async function listRefusedWrites(
   context: Context,
   query: PageQuery & { dismissed?: boolean },
-): Promise<Page<RefusedWrite>> {
+): Promise<Page<ListedRefusal>> {
   const { runtime, actor } = context;
   await authorize(context, { permission: HANDLE_REFUSALS, action: "view", attempt: "see refused writes", app: "any" });
   const configured = among(
@@ -110,12 +112,15 @@ export async function listRefusedWrites(
     runtime.sources.map(({ id }) => id),
   );
   const rows = await runtime.db
-    .select()
+    .select({ write: refusedWrites, app: { id: apps.id, qualifier: apps.qualifier } })
     .from(refusedWrites)
+    .leftJoin(apps, eq(apps.id, refusedWrites.appId))
     .where(and(configured, query.dismissed ? undefined : isNull(refusedWrites.dismissedAt)))
     .orderBy(desc(refusedWrites.at), refusedWrites.id);
   return slicePage(
-    rows.filter((row) => can(actor, HANDLE_REFUSALS, row)),
+    rows
+      .filter(({ write }) => can(actor, HANDLE_REFUSALS, write))
+      .map(({ write, app }) => ({ ...write, qualifier: qualifierAtKey(runtime, write.sourceId, app) })),
     query,
   );
 }

@@ -39,3 +39,5 @@ export const refusedWrites = pgTable("refused_writes", {
 });
 
 export type RefusedWrite = typeof refusedWrites.$inferSelect;
+
+export type ListedRefusal = RefusedWrite & { qualifier: string | null };

@@ -5,12 +5,13 @@ import { type Audited, audited, nothingDone } from "@/lib/access/acts/audited";
 import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
 import { notify } from "@/lib/access/notifications/queue";
 import { appLabel } from "@/lib/core/terraform/workspace";
-import { storable } from "@/lib/platform/db/columns";
+import { among, storable } from "@/lib/platform/db/columns";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { ruleFor } from "@/lib/review/plans/rules";
+import { idsOfAppsNamed } from "@/lib/state/apps/named";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
@@ -122,7 +123,14 @@ export async function rollBack(
       const values = {
         id: randomId(),
         appId: app.id,
-        app: { id: app.id, sourceId: app.sourceId, key: app.key, name: app.name, workspace: app.workspace },
+        app: {
+          id: app.id,
+          sourceId: app.sourceId,
+          key: app.key,
+          name: app.name,
+          workspace: app.workspace,
+          qualifier: app.qualifier,
+        },
         toVersionId: check.target.id,
         toLabel: versionLabel(check.target),
         expectedHead: check.head?.id ?? null,
@@ -158,18 +166,18 @@ export async function listRollbacks(context: Context, filter: { app?: string; op
   await authorizeList(context, "the rollbacks");
   const confirmable = and(eq(rollbacks.status, "awaiting"), eq(rollbacks.expectedHead, apps.headId));
   const rows = await context.runtime.db
-    .select({ rollback: rollbacks })
+    .select({ rollback: rollbacks, qualifier: apps.qualifier })
     .from(rollbacks)
     .innerJoin(apps, eq(apps.id, rollbacks.appId))
     .where(
       and(
         visibleApps(context),
-        filter.app === undefined ? undefined : eq(rollbacks.appId, filter.app),
+        filter.app === undefined ? undefined : among(rollbacks.appId, await idsOfAppsNamed(context, filter.app)),
         filter.open ? or(confirmable, eq(rollbacks.unsettled, true)) : undefined,
       ),
     )
     .orderBy(desc(rollbacks.createdAt), rollbacks.id);
-  return rows.map(({ rollback }) => rollback);
+  return rows.map(({ rollback, qualifier }) => ({ ...rollback, app: { ...rollback.app, qualifier } }));
 }
 
 function notAwaiting(): ServiceError {

@@ -12,7 +12,7 @@ export const rollbacks = pgTable("rollbacks", {
   id: text("id").primaryKey(),
   appId: text("app_id").notNull(),
   /** A copy, so that recovery can release the locks while the index is being rebuilt. */
-  app: jsonText<Pick<App, "id" | "sourceId" | "key" | "name" | "workspace">>("app").notNull(),
+  app: jsonText<Pick<App, "id" | "sourceId" | "key" | "name" | "workspace" | "qualifier">>("app").notNull(),
   toVersionId: text("to_version_id").notNull(),
   toLabel: text("to_label").notNull(),
   expectedHead: text("expected_head"),

@@ -16,14 +16,14 @@ export default async function ComparePage(props: PageProps): Promise<ReactNode> 
   const [context, params] = [await pageContext(), await queryOf(props)];
   const { a = "", b = "", from, to } = Object.fromEntries(params);
   const apps = await orRefusalPage(comparableApps(context));
-  const unknown = [a, b].find((chosen) => chosen && !apps.some(({ id, key }) => chosen === id || chosen === key));
-  const { value: comparison, problem } = unknown
-    ? { value: undefined, problem: `No app with a state has the key ${unknown}. Pick one from the list.` }
-    : await attempt(async () => (a && b ? compareApps(context, { a, b, from, to }) : undefined));
+  const { value: comparison, problem } = await attempt(
+    async () => (a && b ? compareApps(context, { a, b, from, to }) : undefined),
+    "not-found",
+  );
   return (
     <>
       <EstateHeader description="How one environment differs from another." />
-      <AppPickers apps={apps} a={a} b={b} />
+      <AppPickers apps={apps} a={comparison?.a.app.id ?? a} b={comparison?.b.app.id ?? b} />
       {problem && (
         <Callout tone="danger" className="mb-4">
           {problem}

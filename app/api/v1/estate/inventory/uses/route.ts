@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { inventoryKinds, listUses, useSchema, usesOf } from "@/lib/insight/estate/inventory";
 import { csvResponse } from "@/lib/platform/http/csv";
 import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
@@ -17,8 +18,17 @@ export const GET = route(
     if (query.format === "json") return slicePage(uses, query);
     return csvResponse(
       "inventory.csv",
-      ["kind", "name", "app", "workspace", "key", "resources"],
-      uses.map(({ kind, name, app, resources }) => [kind, name, app.name, app.workspace, app.key, resources]),
+      ["kind", "name", "app", "workspace", "key", "resources", "appId", "appLabel"],
+      uses.map(({ kind, name, app, resources }) => [
+        kind,
+        name,
+        app.name,
+        app.workspace,
+        app.key,
+        resources,
+        app.id,
+        appLabel(app),
+      ]),
     );
   },
 );

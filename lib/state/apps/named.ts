@@ -1,0 +1,46 @@
+/** From what someone typed to the app that they mean. */
+
+import { and, or, type SQL, sql } from "drizzle-orm";
+import { appLabel } from "@/lib/core/terraform/workspace";
+import { listed } from "@/lib/core/text/words";
+import { storable } from "@/lib/platform/db/columns";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { labelOfApp, plainLabelOfApp } from "./namesakes";
+import { getApp, visibleApps } from "./service";
+import { type App, apps } from "./tables";
+
+export const APP_NAMED = "An app's id, key or shown name.";
+
+/** The visible apps with this id, or else this key, label or name. A filter takes them all. */
+export async function appsNamed(context: Context, text: string): Promise<App[]> {
+  const ways = [apps.id, apps.key, labelOfApp, plainLabelOfApp, apps.name].map(
+    (way): SQL => sql`${way} = ${storable(text)}`,
+  );
+  const rows = await context.runtime.db
+    .select({ app: apps, way: sql<number>`array_position(array[${sql.join(ways, sql`, `)}], true)` })
+    .from(apps)
+    .where(and(visibleApps(context), or(...ways)))
+    .orderBy(apps.key, apps.sourceId);
+  const surest = Math.min(...rows.map(({ way }) => way));
+  return rows.filter(({ way }) => way === surest).map(({ app }) => app);
+}
+
+export async function idsOfAppsNamed(context: Context, text: string): Promise<string[]> {
+  return (await appsNamed(context, text)).map(({ id }) => id);
+}
+
+export function ambiguousApp(problem: string, found: readonly App[]): ServiceError {
+  const choices = listed(found.map((app) => `"${appLabel(app)}" (id ${app.id})`));
+  return new ServiceError("invalid", `${problem}: ${choices}. Give one's full name or id.`, "ambiguous-app");
+}
+
+/** Where one app is needed, it never guesses between two. */
+export async function getAppNamed(context: Context, text: string): Promise<App> {
+  const found = await appsNamed(context, text);
+  if (found.length > 1) throw ambiguousApp(`Several apps go by ${text}`, found);
+  // By id, so that asking for a hidden app is audited as it is anywhere else.
+  return (
+    found[0] ?? getApp(context, storable(text), `There is no such app as ${text}. Give an app's id, key or shown name.`)
+  );
+}
