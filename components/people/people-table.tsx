@@ -60,7 +60,7 @@ export function PeopleTable({ people, selfId, passwords }: PeopleTableProps): Re
                     {person.status === "invited" && <Badge tone="info">Invited</Badge>}
                     {person.status === "disabled" && <Badge tone="danger">Disabled</Badge>}
                   </p>
-                  <p className="text-fg-subtle text-xs">{person.email}</p>
+                  <p className="text-fg-subtle text-xs">{[person.email, ...person.aliases].join(" · ")}</p>
                   <div className="mt-1 sm:hidden">
                     <Access person={person} />
                   </div>

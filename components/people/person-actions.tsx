@@ -7,8 +7,8 @@ import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import type { PersonJson } from "@/lib/admin/people/directory";
 import type { IssuedLink } from "@/lib/admin/people/links";
+import { EditPerson } from "./edit-person";
 import { FormDialog } from "./form-dialog";
-import { PersonFields, readPersonFields } from "./person-fields";
 import { LinkDialog } from "./secret-dialog";
 import { useOpener } from "./use-opener";
 
@@ -42,7 +42,7 @@ export function PersonActions({ person, isSelf, passwords }: PersonActionsProps)
         }
       >
         <MenuItem onSelect={() => setDialog("edit")}>
-          <Pencil /> Edit role and permissions
+          <Pencil /> Edit person
         </MenuItem>
         <MenuItem href={`/audit/people/${person.id}`}>
           <ScrollText /> Activity
@@ -55,16 +55,7 @@ export function PersonActions({ person, isSelf, passwords }: PersonActionsProps)
           {disabled ? <CircleCheck /> : <Ban />} {disabled ? "Enable" : "Disable"}
         </MenuItem>
       </Menu>
-      {dialog === "edit" && (
-        <FormDialog
-          title={`Edit ${person.email}`}
-          submit="Save"
-          act={(fields) => change(readPersonFields(fields, person.scopes))}
-          onClose={close}
-        >
-          <PersonFields person={person} />
-        </FormDialog>
-      )}
+      {dialog === "edit" && <EditPerson person={person} onClose={close} />}
       {dialog === "reset" && (
         <FormDialog
           title={`${resetLabel} for ${person.email}?`}

@@ -10,11 +10,14 @@ import { RoleSelect } from "./role-select";
 import { roleWords } from "./words";
 
 /** Permissions that the form does not show are kept. */
-export function readPersonFields(fields: FormData, scopes: Permission[] = []): Record<string, unknown> {
+export function readPersonFields(
+  fields: FormData,
+  scopes: Permission[] = [],
+): Pick<PersonJson, "name" | "role" | "scopes"> {
   return {
-    name: fields.get("name"),
-    role: fields.get("role") || null,
-    scopes: [...scopes.filter((scope) => scope !== "reveal"), ...fields.getAll("scopes")],
+    name: String(fields.get("name")),
+    role: (fields.get("role") as Role | "") || null,
+    scopes: [...scopes.filter((scope) => scope !== "reveal"), ...(fields.getAll("scopes") as Permission[])],
   };
 }
 

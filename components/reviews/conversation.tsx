@@ -25,6 +25,7 @@ import { diffLink } from "@/lib/core/diff-view/query";
 import { plural } from "@/lib/core/text/words";
 import { planPath } from "@/lib/review/plans/links";
 import type { Thread, TimelineEntry } from "@/lib/review/plans/review-model";
+import { RevisionAuthors } from "./authors";
 import { Composer } from "./composer";
 import { NewThread } from "./new-thread";
 import { MaskedNotice, RedactButton, Redacted } from "./redaction";
@@ -68,6 +69,11 @@ function Happening({ entry }: { entry: TimelineEntry }): ReactNode {
         <p>
           {actor && <strong className="font-semibold text-fg">{actor} </strong>}
           {text}{" "}
+          {kind === "revision" && (
+            <>
+              Written by <RevisionAuthors revision={entry.revision} />.{" "}
+            </>
+          )}
           {href && (
             <Link href={href} className="link mr-1">
               {kind === "revision" ? "See what changed" : "Details"}

@@ -7,6 +7,7 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
 import { HIDDEN_TEXT } from "@/lib/core/terraform/value";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { RevisionAuthors } from "./authors";
 import { PlanMenu } from "./plan-menu";
 import { useReview } from "./review-context";
 import { RevisionPicker } from "./revision-bar";
@@ -52,8 +53,8 @@ export function PlanHeader(): ReactNode {
       description={
         <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
           <span>
-            For <strong className="font-semibold text-fg">{appLabel(app)}</strong> by {plan.author},{" "}
-            <Time value={plan.createdAt} />
+            For <strong className="font-semibold text-fg">{appLabel(app)}</strong> by{" "}
+            <RevisionAuthors revision={plan.revision} />, <Time value={plan.uploadedAt} />
           </span>
           {ref && (
             <Fact Icon={GitBranch}>

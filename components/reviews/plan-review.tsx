@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { DiffView } from "@/components/diff/diff-view";
 import { Markdown } from "@/components/ui/markdown";
 import type { ReviewScreen } from "@/lib/review/plans/screen";
+import { UnknownAuthors } from "./authors";
 import { Conversation } from "./conversation";
 import { PlanHeader } from "./plan-header";
 import { MaskedNotice } from "./redaction";
@@ -54,6 +55,7 @@ function Body({ screen, children }: ScreenProps): ReactNode {
           />
         )}
         <StandingPanel />
+        <UnknownAuthors />
         <ReadingNotices />
         {children}
         {/* The outline must end above the review bar. */}

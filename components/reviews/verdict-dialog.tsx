@@ -11,6 +11,7 @@ import { useAction } from "@/components/ui/use-action";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { Verdict } from "@/lib/review/plans/review-model";
+import { UnknownAuthors } from "./authors";
 import { useDraft, writeDraft } from "./drafts";
 import { useReview } from "./review-context";
 
@@ -74,6 +75,7 @@ export function VerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
     >
       <div className="space-y-3">
         {approving && cautions.length > 0 && <Callout tone="warning">It has {cautions.join(" and ")}.</Callout>}
+        {approving && <UnknownAuthors plain />}
         <Field
           label="Note (optional)"
           hint={

@@ -151,6 +151,7 @@ const api: Row[] = [
   ["DELETE /api/v1/tokens/[tokenId]", "admin"],
   ["POST /api/v1/users", "admin", { body: { email: "new@example.com", name: "New", role: "viewer" } }],
   ["PATCH /api/v1/users/[userId]", "admin", { body: { role: "reviewer" } }],
+  ["POST /api/v1/users/[userId]/aliases", "admin", { body: { alias: "github.com/spare" } }],
   ["POST /api/v1/users/[userId]/reset", "admin"],
   ["POST /api/v1/webhooks", "admin", { body: { url: "{receiver}" } }],
   ["POST /api/v1/webhooks/[webhookId]/test", "admin"],

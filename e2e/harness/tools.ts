@@ -28,7 +28,7 @@ export function hasTools(...names: ToolName[]): boolean {
 }
 
 const NOT_INHERITED =
-  /^(AWS_|STATEHOUSE_|TF_|TOFU_|MINIO_|MC_|PG[A-Z]|OTEL_|DATABASE_URL$|HOST$|PORT$|(https?|all|no)_proxy$)/i;
+  /^(GITHUB_|GITEA_|FORGEJO_|GITLAB_|GIT_|AWS_|STATEHOUSE_|TF_|TOFU_|MINIO_|MC_|PG[A-Z]|OTEL_|DATABASE_URL$|HOST$|PORT$|(https?|all|no)_proxy$)/i;
 
 /** This process's environment, less whatever could reach a real account or the network. */
 export function quietEnv(extra: Env = {}): Env {
@@ -38,6 +38,7 @@ export function quietEnv(extra: Env = {}): Env {
     ...(Object.fromEntries(inherited) as Env),
     // First, because .tools/ holds only what PATH lacks or has too old.
     PATH: [toolsBin, ...path].join(delimiter),
+    GIT_CONFIG_GLOBAL: devNull,
     AWS_CONFIG_FILE: devNull,
     AWS_SHARED_CREDENTIALS_FILE: devNull,
     AWS_EC2_METADATA_DISABLED: "true",

@@ -18,17 +18,21 @@ export const metadata = { title: "Account" };
 export default async function AccountPage(): Promise<ReactNode> {
   const context = await pageContext();
   const { actor } = context;
-  const { hasPassword, sessions } = await getOwnAccount(context);
+  const { hasPassword, aliases, sessions } = await getOwnAccount(context);
   const current = await sessionOf(context.runtime, await headers());
   return (
     <div className="mx-auto max-w-3xl space-y-5">
       <PageHeader title="Account" actions={<ButtonLink href={`/audit/people/${actor.id}`}>Your activity</ButtonLink>} />
       <Card>
-        <CardHeader title="You" description="An admin can change your name and access." />
+        <CardHeader
+          title="You"
+          description="An admin can change your name, your access, and the addresses and logins that you commit under."
+        />
         <Facts
           facts={{
             Name: actor.displayName,
             Email: actor.name,
+            "Also commits as": aliases.length > 0 && aliases.join(", "),
             "On every app": actor.role ? roleWords[actor.role].label : "No role",
             "On some apps": actor.grants.length > 0 && <GrantList grants={actor.grants} />,
             "Reveal secrets": actor.scopes.includes("reveal") ? "Allowed" : "Not allowed",

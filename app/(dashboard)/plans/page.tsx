@@ -20,7 +20,10 @@ const views: Record<InboxView, { label: string; empty?: [title: string, advice: 
   },
   mine: {
     label: "Mine",
-    empty: ["You have no plans", "Those you upload appear here, as do those CI submits with your email as --author."],
+    empty: [
+      "You have no plans",
+      "Those you upload appear here, as do those that CI submits under one of your addresses or logins.",
+    ],
   },
   active: { label: "Active", empty: ["No plan is under way", "Every plan has been applied or closed."] },
   applied: {

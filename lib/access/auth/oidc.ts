@@ -30,6 +30,8 @@ export interface Identity {
   email: unknown;
   emailVerified: boolean;
   name: unknown;
+  /** The address of their profile page. */
+  profile?: unknown;
   groups: string[];
 }
 
@@ -72,7 +74,8 @@ async function exchange(
     if (profile?.sub === subject) groups = groupsIn(profile, oidc.groupsClaim);
   }
   const { email, emailVerified, name } = verified.user;
-  return { issuer: provider.issuer, subject, email, emailVerified, name, groups: groups ?? [] };
+  const profile = claims.profile ?? (verified.data as Claims).profile;
+  return { issuer: provider.issuer, subject, email, emailVerified, name, profile, groups: groups ?? [] };
 }
 
 /** better-auth's own callback would go on to create accounts and sessions, with no audit entry. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { HANDLE_FORMS, readHandle } from "@/lib/core/people/handles";
 import { type Permission, permissions, roles } from "@/lib/core/permissions/access";
 
 /** One line of text that names something. */
@@ -12,6 +13,14 @@ export function label(longest: number): z.ZodString {
 }
 
 export const emailAddress = z.string().trim().toLowerCase().max(254).check(z.email("must be an email address"));
+export const handle = z
+  .string()
+  .refine((text) => readHandle(text) !== undefined, `must be ${HANDLE_FORMS}`)
+  .overwrite((text) => readHandle(text) ?? text);
+export const handleList = z
+  .string()
+  .max(2000)
+  .refine((text) => text.split(",").every(readHandle), `each must be ${HANDLE_FORMS}`);
 export const personName = label(200);
 export const appPattern = label(1024);
 export const permissionName = z.enum(Object.keys(permissions) as Permission[]);

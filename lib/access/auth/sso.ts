@@ -1,4 +1,5 @@
 /** From an identity that the provider vouches for to an account and a session. */
+
 import { and, eq, or } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { among } from "@/lib/platform/db/columns";
@@ -6,6 +7,7 @@ import type { Transaction } from "@/lib/platform/db/database";
 import { randomId } from "@/lib/platform/runtime/ids";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { namedActor, personSubject } from "./actors";
+import { type Addresses, addressChange, followedAddresses } from "./follow-provider";
 import type { Identity } from "./oidc";
 import { peopleTransaction } from "./people-transaction";
 import { recordRefusedCredential, type Visit } from "./refused-credentials";
@@ -15,7 +17,7 @@ import { EVERYONE, roleOf } from "./settings";
 import type { SsoFault } from "./sso-faults";
 import { accountLinks, accounts, grants, type User, users } from "./tables";
 
-type Person = Pick<User, "id" | "email" | "name" | "role" | "groups" | "disabledAt">;
+type Person = Pick<User, "id" | "name" | "role" | "groups" | "disabledAt"> & Addresses;
 
 interface Refusal {
   fault: SsoFault;
@@ -42,7 +44,8 @@ async function matchAccount(tx: Transaction, identity: Identity): Promise<Match 
   const [user] = await tx.select().from(users).where(eq(users.email, email));
   if (!user) {
     const name = personName.safeParse(identity.name).data ?? email;
-    return { user: { id: randomId(), email, name, role: null, groups: [], disabledAt: null }, by: "nothing" };
+    const addresses = { email, emailVerified: false, aliases: [] };
+    return { user: { id: randomId(), ...addresses, name, role: null, groups: [], disabledAt: null }, by: "nothing" };
   }
   // Both sides must be verified, or someone could claim an address first and wait for its owner to arrive.
   if (!identity.emailVerified || !user.emailVerified) return { fault: "unverified", user };
@@ -71,17 +74,17 @@ async function admit(tx: Transaction, visit: Visit, identity: Identity): Promise
   const match = await matchAccount(tx, identity);
   if ("fault" in match) return match;
   if (match.user.disabledAt) return { fault: "disabled", user: match.user };
-  const user = { ...match.user, groups: [...new Set([EVERYONE, ...identity.groups])].sort() };
-  const events = groupChange(settings, match.user, user);
+  const addresses = await followedAddresses(tx, match.user, identity);
+  const user = { ...match.user, ...addresses, groups: [...new Set([EVERYONE, ...identity.groups])].sort() };
+  const events = [...addressChange(match.user, user), ...groupChange(settings, match.user, user)];
   const allowed = await hasAccess(tx, settings, user);
   if (!allowed && match.by === "nothing") return { fault: "no-access", email: user.email };
   if (!allowed && match.by === "email") return { fault: "no-access", user };
 
   if (match.by === "nothing") await tx.insert(users).values(user);
-  const vouched = identity.emailVerified && emailAddress.safeParse(identity.email).data === user.email;
   await tx
     .update(users)
-    .set({ groups: user.groups, ...(vouched && { emailVerified: true }) })
+    .set({ groups: user.groups, ...addresses })
     .where(eq(users.id, user.id));
   if (!allowed) {
     // The loss of groups still commits, which takes their access from the person's other sessions too.

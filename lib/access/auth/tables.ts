@@ -13,6 +13,8 @@ export const users = pgTable("users", {
   email: text("email").notNull(),
   /** An admin typed the address, or the identity provider vouched for it. */
   emailVerified: boolean("email_verified").notNull().default(false),
+  /** The other addresses and forge logins that they commit under. None of them signs in. */
+  aliases: text("aliases").array().notNull().default([]),
   image: text("image"),
   /** The role that an admin gave. Groups may bring a higher one: see `roleOf`. */
   role: text("role").$type<Role>(),

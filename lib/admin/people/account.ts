@@ -7,7 +7,14 @@ import { recordAudit } from "@/lib/access/audit/record";
 import { newPassword, storePassword, withPassword } from "@/lib/access/auth/passwords";
 import { peopleTransaction } from "@/lib/access/auth/people-transaction";
 import { authSettings } from "@/lib/access/auth/settings";
-import { accountLinks, accounts, PASSWORD_PROVIDER, type SignInMethod, sessions } from "@/lib/access/auth/tables";
+import {
+  accountLinks,
+  accounts,
+  PASSWORD_PROVIDER,
+  type SignInMethod,
+  sessions,
+  users,
+} from "@/lib/access/auth/tables";
 import type { Transaction } from "@/lib/platform/db/database";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -16,6 +23,7 @@ export const passwordChange = z.object({ currentPassword: z.string(), newPasswor
 
 export interface OwnAccount {
   hasPassword: boolean;
+  aliases: string[];
   sessions: { id: string; method: SignInMethod; ip: string | null; userAgent: string | null; startedAt: Date }[];
 }
 
@@ -25,7 +33,9 @@ export async function getOwnAccount({ runtime, actor }: Context): Promise<OwnAcc
     and(eq(accounts.userId, actor.id), eq(accounts.providerId, PASSWORD_PROVIDER)),
   );
   const { id, method, ipAddress: ip, userAgent, createdAt: startedAt } = sessions;
+  const [user] = await runtime.db.select({ aliases: users.aliases }).from(users).where(eq(users.id, actor.id));
   return {
+    aliases: user?.aliases ?? [],
     hasPassword: passwords > 0 && authSettings(runtime.settings).passwords,
     sessions: await runtime.db
       .select({ id, method, ip, userAgent, startedAt })

@@ -7,21 +7,24 @@ import type { AuditEvent } from "@/lib/access/audit/record";
 import { personSubject } from "@/lib/access/auth/actors";
 import { newPassword, storePassword } from "@/lib/access/auth/passwords";
 import { peopleTransaction } from "@/lib/access/auth/people-transaction";
-import { emailAddress, personName } from "@/lib/access/auth/schemas";
+import { emailAddress, handle, personName } from "@/lib/access/auth/schemas";
 import { authSettings, roleOf } from "@/lib/access/auth/settings";
 import { accountLinks, accounts, PASSWORD_PROVIDER, sessions, type User, users } from "@/lib/access/auth/tables";
 import { explicitPermissions, type Permission, roles } from "@/lib/core/permissions/access";
 import type { Transaction } from "@/lib/platform/db/database";
+import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { requireAnotherAdmin } from "./admins";
+import { aliasChanges, checkedAliases } from "./aliases";
 import { type IssuedLink, issuedLink, issueLink } from "./links";
 
 const role = z.enum(roles).nullable().describe("Over every app. Null leaves only the person's grants.");
 const scopes = z
   .array(z.enum(explicitPermissions as Permission[]))
   .describe("Permissions that no role brings, such as reveal.");
+const aliases = z.array(handle).max(100).describe("Their other addresses and forge logins.");
 
 export const newUser = z.object({
   email: emailAddress,
@@ -39,7 +42,9 @@ export const createdUser = z.object({
   link: issuedLink.optional(),
 });
 
-export const userChanges = z.strictObject({ name: personName, role, scopes, disabled: z.boolean() }).partial();
+const editable = { name: personName, role, scopes, aliases, disabled: z.boolean() };
+
+export const userChanges = z.strictObject({ ...editable, ...expectedField(editable) }).partial();
 
 export type NewUser = z.infer<typeof newUser>;
 export type CreatedUser = z.infer<typeof createdUser>;
@@ -104,20 +109,23 @@ function describeChanges(before: User, after: User): AuditEvent[] {
   }
   if (after.disabledAt && !before.disabledAt) add("disable", "disabled the account {subject}");
   if (before.disabledAt && !after.disabledAt) add("enable", "enabled the account {subject}");
-  return events;
+  return [...events, ...aliasChanges(before, after)];
 }
 
-export function updateUser(context: Context, id: string, changes: UserChanges): Promise<void> {
+function changeUser(context: Context, id: string, changesTo: (user: User) => UserChanges): Promise<void> {
   const { settings } = context.runtime;
   const isAdmin = (user: User): boolean => !user.disabledAt && roleOf(settings, user) === "admin";
   return perform(context, { permission: "admin", action: "user.update", attempt: "change an account" }, () =>
     peopleTransaction(context.runtime, async (tx) => {
       const before = await requireUser(tx, id);
+      const changes = changesTo(before);
+      requireUnchanged("This person", { ...before, disabled: before.disabledAt !== null }, changes);
       const disabled = changes.disabled ?? before.disabledAt !== null;
       const fields = {
         name: changes.name ?? before.name,
         role: changes.role === undefined ? before.role : changes.role,
         scopes: [...new Set(changes.scopes ?? before.scopes)],
+        aliases: changes.aliases ? await checkedAliases(tx, before, changes.aliases) : before.aliases,
         disabledAt: disabled ? (before.disabledAt ?? new Date()) : null,
         updatedAt: new Date(),
       };
@@ -128,6 +136,14 @@ export function updateUser(context: Context, id: string, changes: UserChanges): 
       return audited(tx, context, describeChanges(before, after));
     }),
   );
+}
+
+export function updateUser(context: Context, id: string, changes: UserChanges): Promise<void> {
+  return changeUser(context, id, () => changes);
+}
+
+export function addAlias(context: Context, id: string, alias: string): Promise<void> {
+  return changeUser(context, id, (user) => ({ aliases: [...user.aliases, alias] }));
 }
 
 /** Ends the person's sessions and password. With passwords on, it gives a link for choosing a new one. */

@@ -1,5 +1,7 @@
 import { objectKeyOf } from "@/lib/platform/storage/backends";
 import type { BackendTarget } from "@/lib/platform/storage/port/target";
+import { type OriginOptions, withDetected } from "../ci/defaults";
+import { detectOrigin } from "../ci/detect";
 import { printLine, say } from "../gate/output";
 import { type GateOptions, loadSavedPlan, targetOf, withPrivateCopy } from "../gate/saved-plan";
 import { chooseTool, withRunner } from "../gate/tool";
@@ -7,15 +9,9 @@ import { type Client, ClientError, createClient } from "../support/client";
 
 const UPLOAD_TIMEOUT_MS = 600_000;
 
-export interface SubmitOptions extends GateOptions {
+export interface SubmitOptions extends GateOptions, OriginOptions {
   markdown?: boolean;
-  title?: string;
   description?: string;
-  author?: string;
-  ref?: string;
-  commit?: string;
-  pullRequest?: string;
-  ciUrl?: string;
 }
 
 interface Submitted {
@@ -36,13 +32,14 @@ function hintFor(client: Client, target: BackendTarget): Promise<AppHint> | AppH
 }
 
 export async function runSubmit(file: string, options: SubmitOptions): Promise<number> {
+  const origin = withDetected(options, await detectOrigin());
   const plan = await loadSavedPlan(file);
   const client = createClient();
   const tool = chooseTool(options.tool, plan.madeBy);
   const rendered = await withRunner(tool, (runner) => withPrivateCopy(plan, runner.show));
-  const { app, title, description, author, ref, commit, pullRequest, ciUrl } = options;
+  const { app, description } = options;
   const { sha256, sourceDigest, lineage, serial } = plan;
-  const meta = { sha256, sourceDigest, lineage, serial, title, description, author, ref, commit, pullRequest, ciUrl };
+  const meta = { sha256, sourceDigest, lineage, serial, description, ...origin };
   const upload = (hint: AppHint & Partial<BackendTarget>): Promise<Submitted> =>
     client.request("/plans", { query: { ...meta, ...hint }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
 

@@ -24,7 +24,7 @@ export function addPlanCommands(program: Command): void {
   onPlanFile(plan, "submit", "send a plan for review and print its link; the file itself is not uploaded")
     .option("--title <text>", "what the change is")
     .option("--description <markdown>", "more about it")
-    .option("--author <email>", "who made the change, and so cannot approve it")
+    .option("--author <email or login>", "who made the change, and so cannot approve it; by default from CI or git")
     .option("--ref <name>", "a branch or pull request; repeating it adds a revision")
     .option("--commit <hash>", "the commit's hash or address")
     .option("--pull-request <url>", "the pull request's address")

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { countsSchema } from "@/lib/core/diff/schemas";
 import type { Context } from "@/lib/platform/runtime/context";
+import { authorsField } from "@/lib/review/authors/json";
 import { qualifierSchema } from "@/lib/state/apps/json";
 import { planPath } from "./links";
 import { planStatuses } from "./model";
@@ -29,6 +30,8 @@ export const revisionSchema = z.object({
   findingCounts: z.object({ high: z.int(), medium: z.int(), low: z.int() }),
 });
 
+export const authoredRevisionSchema = revisionSchema.extend(authorsField);
+
 export const planSchema = revisionSchema.extend({
   id: z.string(),
   url: z.string(),
@@ -53,6 +56,7 @@ export const planSchema = revisionSchema.extend({
 });
 
 export type RevisionJson = z.infer<typeof revisionSchema>;
+export type AuthoredRevision = z.infer<typeof authoredRevisionSchema>;
 export type PlanSummary = z.infer<typeof planSchema>;
 
 export function revisionJson(row: Revision): RevisionJson {

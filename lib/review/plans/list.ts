@@ -7,6 +7,7 @@ import { among } from "@/lib/platform/db/columns";
 import { decodeCursor, type Page, pageQuery, toPage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { authoredBy } from "@/lib/review/authors/accounts";
 import { APP_NAMED, idsOfAppsNamed } from "@/lib/state/apps/named";
 import { labelOfApp } from "@/lib/state/apps/namesakes";
 import { visibleApps } from "@/lib/state/apps/service";
@@ -41,7 +42,7 @@ function couldHave(status: PlanStatus): SQL | undefined {
 }
 
 function inView(view: InboxView, actor: Actor): SQL | undefined {
-  const mine = arrayOverlaps(plans.authors, [actor.id, actor.name.toLowerCase()]);
+  const mine = sql`(${arrayOverlaps(plans.authors, [actor.id])} or ${authoredBy(plans.id, actor.id)})`;
   switch (view) {
     case "waiting":
       return and(inReview, not(mine), not(planRevisions.errored), permitted(actor, apps, "review"));

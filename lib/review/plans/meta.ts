@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { handle, handleList } from "@/lib/access/auth/schemas";
 
 /** An unset CI variable arrives as an empty string. */
 function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
@@ -19,13 +20,8 @@ export const planDescription = z.string().max(20_000);
 export const planMeta = z.object({
   title: optional(planTitle),
   description: optional(planDescription).describe("Markdown."),
-  author: optional(
-    z
-      .string()
-      .max(320)
-      .regex(/^[^\s@<>]+@[^\s@<>]+$/, "must be the email address of the person who made the change")
-      .toLowerCase(),
-  ).describe("An email address. Like the uploader, this person cannot approve the plan."),
+  author: optional(handle).describe("An email address or a forge login. Like the uploader, they cannot approve."),
+  detectedAuthors: optional(handleList).describe("With commas between. They stand in for a missing `author`."),
   ref: optional(z.string().max(500)).describe("A branch or pull request. Repeating it adds a revision."),
   commit: optional(
     z.union([z.string().regex(/^[\w.-]{1,64}$/), link], "must be a commit's hash, or an http or https address"),

@@ -1,8 +1,7 @@
 /** Writes a prepared upload down as a plan's first or next revision. It runs with the app's row locked. */
 
-import { and, desc, eq, isNull, or } from "drizzle-orm";
+import { and, desc, eq, isNull, or, sql } from "drizzle-orm";
 import { type Audited, audited } from "@/lib/access/acts/audited";
-import { users } from "@/lib/access/auth/tables";
 import { notify } from "@/lib/access/notifications/queue";
 import { NO_TEXT, type Typed } from "@/lib/core/secrets/typed";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -11,6 +10,7 @@ import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
+import { mainAuthor, recordAuthors } from "@/lib/review/authors/record";
 import type { App } from "@/lib/state/apps/tables";
 import { about } from "./acts";
 import type { Base } from "./base";
@@ -30,7 +30,7 @@ export interface Upload {
   app: App;
   /** Without it, the ref decides whether this is a new plan. */
   planId?: string;
-  meta: Pick<PlanMeta, "author" | "sha256" | "backend" | "lockTable">;
+  meta: Pick<PlanMeta, "author" | "detectedAuthors" | "sha256" | "backend" | "lockTable">;
   texts: Typed<UploadTexts>;
   fields: PreparedPlan["fields"] & Base;
 }
@@ -64,14 +64,6 @@ async function planToRevise(
     .limit(1)
     .for("update");
   return found && loadPlanDetail(tx, runtime, found.id);
-}
-
-/** By id as well as by email, so that changing one's address is no way round the rule. */
-async function authorsOf(tx: Transaction, { actor }: Context, named: string | undefined): Promise<string[]> {
-  const uploader = actor.kind === "user" ? [actor.id, actor.name.toLowerCase()] : [actor.id];
-  if (!named) return uploader;
-  const accounts = await tx.select({ id: users.id }).from(users).where(eq(users.email, named));
-  return [...uploader, named, ...accounts.map(({ id }) => id)];
 }
 
 const PARTS: [part: keyof Revision["meaning"], words: string][] = [
@@ -112,11 +104,11 @@ function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, dif
 
 async function writePlan(tx: Transaction, context: Context, upload: Upload, old?: PlanRow): Promise<PlanRow> {
   const { title, description, ref, commit = null, pullRequest, ciUrl = null, defaultTitle } = upload.texts;
-  const { author } = upload.meta;
+  const { actor } = context;
   const fields = {
     title: title ?? old?.title ?? ref ?? defaultTitle,
     description: description ?? old?.description ?? NO_TEXT,
-    authors: [...new Set([...(old?.authors ?? []), ...(await authorsOf(tx, context, author))])],
+    authors: old ? sql`array_append(array_remove(${plans.authors}, ${actor.id}), ${actor.id})` : [actor.id],
     ref: ref ?? old?.ref,
     pullRequest: pullRequest ?? old?.pullRequest,
     commit,
@@ -128,7 +120,7 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
     ? await tx.update(plans).set(fields).where(eq(plans.id, old.id)).returning()
     : await tx
         .insert(plans)
-        .values({ ...fields, id: randomId(), appId: upload.app.id, author: author ?? context.actor.name })
+        .values({ ...fields, id: randomId(), appId: upload.app.id, author: mainAuthor(actor, upload.meta) })
         .returning();
   if (!plan) throw new Error("The plan was not written.");
   return plan;
@@ -160,6 +152,7 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     backend: meta.backend,
     lockTable: meta.lockTable,
   });
+  await recordAuthors(tx, context.actor, { planId, revision, identical: Boolean(identical) }, meta);
   const after = await loadPlanDetail(tx, context.runtime, planId);
   // The timeline is where an earlier title can be redacted, with the copies that notifications hold.
   if (before && before.plan.title !== plan.title) {
@@ -191,7 +184,12 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
       ...about(after),
       action: before ? "plan.revise" : "plan.submit",
       phrase: before ? `added revision ${revision} to {subject} for {app}` : "submitted {subject} for {app}",
-      details: { revision, author: meta.author, sha256: meta.sha256, baseSerial: fields.baseSerial },
+      details: {
+        revision,
+        author: meta.author ?? meta.detectedAuthors,
+        sha256: meta.sha256,
+        baseSerial: fields.baseSerial,
+      },
     },
     after,
   );

@@ -6,11 +6,12 @@ import { thenGiveWay } from "@/lib/platform/process/precedence";
 import type { Context } from "@/lib/platform/runtime/context";
 import { place } from "./anchors";
 import { type Choice, compareSides, shownDiff } from "./compare";
-import { type PlanSummary, planSummary, type RevisionJson, revisionJson } from "./json";
+import { type AuthoredRevision, type PlanSummary, planSummary } from "./json";
 import type { Thread, TimelineEntry, Verdict } from "./review-model";
+import { authoredRevisions } from "./revisions";
 import { getPlan, type PlanDetail } from "./service";
 import { isAuthor } from "./standing";
-import { listRevisions, loadRevision } from "./store";
+import { loadRevision } from "./store";
 import { threadsOf } from "./threads";
 import { timelineOf } from "./timeline";
 import { verdictRefusal } from "./verdicts";
@@ -27,7 +28,7 @@ export interface ReviewState {
   /** With the facts of the revision being read. */
   plan: PlanSummary;
   changeCount: number;
-  revisions: RevisionJson[];
+  revisions: AuthoredRevision[];
   threads: Thread[];
   timeline: TimelineEntry[];
   reader: {
@@ -64,7 +65,7 @@ async function stateOf(context: Context, detail: PlanDetail, reading: Reading): 
   return {
     plan: planSummary(context, detail, read),
     changeCount: read.changeCount,
-    revisions: (await listRevisions(runtime.db, plan.id)).map(revisionJson),
+    revisions: await authoredRevisions(runtime.db, plan.id),
     threads: await placedThreads(context, detail, reading),
     timeline: await timelineOf(context, plan),
     reader: {

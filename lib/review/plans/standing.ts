@@ -18,6 +18,8 @@ export interface Subject {
   app: App;
   /** The latest. */
   revision: Revision;
+  /** Those of the plan's authors who count as one only because their token submitted it. */
+  presumedAuthors: string[];
 }
 
 interface Given extends ReviewRow {
@@ -37,7 +39,7 @@ export function staleness({ app, revision }: Pick<Subject, "app" | "revision">):
   return undefined;
 }
 
-function whyLapsed({ plan, revision }: Subject, review: Given): string | null {
+function whyLapsed({ plan, revision, presumedAuthors }: Subject, review: Given): string | null {
   if (review.spentOn !== null && !review.unused) {
     const usedByThisApply = review.spentOn === plan.revision && plan.applyState !== null;
     return usedByThisApply ? null : `The apply of revision ${review.spentOn} used it up.`;
@@ -45,7 +47,9 @@ function whyLapsed({ plan, revision }: Subject, review: Given): string | null {
   if (review.revision < revision.sameSince)
     return `It was for revision ${review.revision}, and revision ${revision.sameSince} differs.`;
   if (review.verdict === "approve" && isAuthor(plan, { id: review.userId, email: review.email }))
-    return "They have since authored a revision.";
+    return presumedAuthors.includes(review.userId)
+      ? "Their token submitted a revision whose author is not known."
+      : "They have authored a revision.";
   if (review.barred) return review.barred;
   return review.spentOn === null ? null : `It was given before the apply of revision ${review.spentOn}.`;
 }

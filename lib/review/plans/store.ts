@@ -1,10 +1,12 @@
 /** Reads of plans that check nobody's rights: the caller has authorised the app. */
+
 import { and, asc, eq, isNull, type SQL } from "drizzle-orm";
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { namedAuthorIds, presumedAuthorIds } from "@/lib/review/authors/accounts";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { unpackDiff } from "./packed-diff";
 import type { Standing } from "./review-model";
@@ -29,18 +31,29 @@ export function isRevision(planId: string, revision: number): SQL | undefined {
 }
 
 /** Plans with their apps and latest revisions. */
-export function selectSubjects(
+export async function selectSubjects(
   db: Queryable,
   where: SQL | undefined,
   page?: { order: SQL[]; limit: number },
 ): Promise<Subject[]> {
   const query = db
-    .select({ plan: plans, app: apps, revision: revisionColumns })
+    .select({
+      plan: plans,
+      app: apps,
+      revision: revisionColumns,
+      named: namedAuthorIds(plans.id),
+      presumed: presumedAuthorIds(plans.id),
+    })
     .from(plans)
     .innerJoin(apps, eq(apps.id, plans.appId))
     .innerJoin(planRevisions, and(eq(planRevisions.planId, plans.id), eq(planRevisions.revision, plans.revision)))
     .where(where);
-  return page ? query.orderBy(...page.order).limit(page.limit) : query.orderBy(asc(plans.createdAt));
+  const rows = await (page ? query.orderBy(...page.order).limit(page.limit) : query.orderBy(asc(plans.createdAt)));
+  return rows.map(({ plan, named, presumed, ...rest }) => {
+    const known = [...plan.authors, ...named];
+    const presumedAuthors = presumed.filter((id) => !known.includes(id));
+    return { ...rest, plan: { ...plan, authors: [...known, ...presumedAuthors] }, presumedAuthors };
+  });
 }
 
 export async function loadPlanDetail(db: Queryable, runtime: Runtime, planId: string): Promise<PlanDetail> {

@@ -15,7 +15,7 @@ export const plans = pgTable("plans", {
   description: text("description").$type<TypedText>().notNull(),
   /** Whom the first revision named, or else who uploaded it. */
   author: text("author").notNull(),
-  /** The ids and emails of everyone who uploaded, or was named by, any revision. None of them can approve. */
+  /** The ids of those who cannot approve. Uploaders are stored, and `selectSubjects` adds whom revisions name. */
   authors: text("authors").array().notNull(),
   /** A branch or pull request. Uploads that repeat it add revisions. */
   ref: text("ref").$type<TypedText>(),

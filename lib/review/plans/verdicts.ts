@@ -38,6 +38,10 @@ export function verdictRefusal(
 ): ServiceError | undefined {
   const { plan } = detail;
   const conflict = (message: string, code: string): ServiceError => new ServiceError("conflict", message, code);
+  if (verdict === "approve" && detail.presumedAuthors.includes(actor.id)) {
+    const message = "Your token submitted this plan and its author is not known, so someone else must approve it.";
+    return new ServiceError("forbidden", message, "author");
+  }
   if (verdict === "approve" && isAuthor(plan, { id: actor.id, email: actor.name }))
     return new ServiceError("forbidden", "You authored this plan, so someone else must approve it.", "author");
   const finished = finishedState(plan);

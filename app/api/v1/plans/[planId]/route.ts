@@ -1,5 +1,7 @@
 import { planJson } from "@/lib/core/report/json";
 import { planContentSchema } from "@/lib/core/report/schemas";
+import { loadAuthors } from "@/lib/review/authors/accounts";
+import { authorsField } from "@/lib/review/authors/json";
 import { revisionQuery } from "@/lib/review/plans/compare";
 import { editPlan, planEdit } from "@/lib/review/plans/edit";
 import { planSchema, planSummary } from "@/lib/review/plans/json";
@@ -11,14 +13,15 @@ export const GET = route(
   {
     summary: "Get a plan, with all that `statehouse show` gives",
     query: revisionQuery,
-    response: planSchema.extend(planContentSchema.shape),
+    response: planSchema.extend({ ...planContentSchema.shape, ...authorsField }),
   },
   async ({ context, param, query }) => {
     const { runtime } = context;
     const detail = await getPlan(context, param("planId"));
     const revision = query.revision ? await loadRevision(runtime.db, detail.plan.id, query.revision) : detail.revision;
     const diff = await loadPlanDiff(runtime, detail, revision.revision);
-    return { ...planSummary(context, detail, revision), ...planJson(diff) };
+    const authors = (await loadAuthors(runtime.db, detail.plan.id))(revision.revision);
+    return { ...planSummary(context, detail, revision), authors, ...planJson(diff) };
   },
 );
 

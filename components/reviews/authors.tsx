@@ -1,0 +1,59 @@
+"use client";
+
+import { useQueryClient } from "@tanstack/react-query";
+import { Fragment, type ReactNode } from "react";
+import { IdentifyAuthor } from "@/components/people/identify-author";
+import { Callout } from "@/components/ui/callout";
+import { listed } from "@/lib/core/text/words";
+import type { Author } from "@/lib/review/authors/json";
+import { useReview } from "./review-context";
+
+function AuthorName({ author: { name, accounts } }: { author: Author }): ReactNode {
+  if (name === null) return "an unnamed author";
+  if (accounts.length === 0) return `${name} (no account)`;
+  return <span title={name}>{listed(accounts.map((account) => account.name))}</span>;
+}
+
+/** Follows "by". A person who was named by both an address and a login is shown once. */
+export function RevisionAuthors({ revision }: { revision: number }): ReactNode {
+  const { plan, revisions } = useReview();
+  const authors = revisions.find((other) => other.revision === revision)?.authors ?? [];
+  const people = [...new Map(authors.map((author) => [author.accounts[0]?.id ?? author.name, author]))];
+  if (people.length === 0) return plan.author;
+  return people.map(([key, author], index) => (
+    <Fragment key={key}>
+      {index > 0 && (index === people.length - 1 ? " and " : ", ")}
+      <AuthorName author={author} />
+    </Fragment>
+  ));
+}
+
+/** Those of every revision, since no author of any may approve. `plain` leaves out what an admin can do about it. */
+export function UnknownAuthors({ plain }: { plain?: boolean }): ReactNode {
+  const { plan, revisions, reader } = useReview();
+  const client = useQueryClient();
+  if (!["open", "approved", "changes-requested"].includes(plan.status)) return null;
+  const unknown = revisions.flatMap(({ authors }) => authors).filter(({ accounts }) => accounts.length === 0);
+  return [...new Set(unknown.map(({ name }) => name))].map((name) => {
+    const owners = unknown.flatMap((author) => (author.name === name && author.tokenOwner?.name) || []);
+    const identifiable = name !== null && reader.isAdmin && !plain;
+    return (
+      <Callout
+        key={name}
+        tone="warning"
+        actions={identifiable && <IdentifyAuthor alias={name} onDone={() => client.invalidateQueries()} />}
+      >
+        {name === null ? (
+          "No author was named"
+        ) : (
+          <>
+            The author <strong className="font-semibold">{name}</strong> matches no account
+          </>
+        )}
+        , so Statehouse cannot tell whether an approver wrote this change.
+        {owners.length > 0 && ` ${listed([...new Set(owners)])} cannot approve it, because their token submitted it.`}
+        {name !== null && !reader.isAdmin && " An admin can say who it is."}
+      </Callout>
+    );
+  });
+}

@@ -1,0 +1,38 @@
+/** From the handles that revisions name to the accounts that have them now. */
+import { type AnyColumn, type SQL, sql } from "drizzle-orm";
+import type { Queryable } from "@/lib/platform/db/database";
+import type { Author } from "./json";
+
+/** Over a row of `revision_authors` called `named`. */
+const matchingAccounts = sql`users as account
+  where account.email = any(named.spellings) or account.aliases && named.spellings`;
+const ownerCounts = sql`named.token_owner_id is not null and not exists (select from ${matchingAccounts})`;
+
+/** The ids of the people whom any revision of the plan names. */
+export function namedAuthorIds(planId: AnyColumn): SQL<string[]> {
+  return sql`array(select found.id from revision_authors as named, lateral (select id from ${matchingAccounts}) as found
+    where named.plan_id = ${planId})`;
+}
+
+/** The ids of the people whose tokens submitted a revision that names no known account. */
+export function presumedAuthorIds(planId: AnyColumn): SQL<string[]> {
+  return sql`array(select token_owner_id from revision_authors as named where named.plan_id = ${planId} and ${ownerCounts})`;
+}
+
+/** Whether this person is among either. */
+export function authoredBy(planId: AnyColumn, userId: string): SQL {
+  return sql`${planId} in (select named.plan_id from revision_authors as named
+    where named.spellings && (select aliases || email from users where id = ${userId})
+      or (named.token_owner_id = ${userId} and ${ownerCounts}))`;
+}
+
+/** Gives each revision's authors, the main one first. The caller has authorised the plan. */
+export async function loadAuthors(db: Queryable, planId: string): Promise<(revision: number) => Author[]> {
+  const person = sql`json_build_object('id', id, 'name', name, 'email', email)`;
+  const { rows } = await db.execute<Author & { revision: number }>(sql`
+    select revision, name,
+      (select coalesce(json_agg(${person} order by email), '[]') from ${matchingAccounts}) as accounts,
+      (select ${person} from users where id = named.token_owner_id and ${ownerCounts}) as "tokenOwner"
+    from revision_authors as named where plan_id = ${planId} order by position`);
+  return (wanted) => rows.flatMap(({ revision, ...author }) => (revision === wanted ? [author] : []));
+}

@@ -1,0 +1,63 @@
+import { and, eq } from "drizzle-orm";
+import { tokens } from "@/lib/access/auth/tables";
+import { plainHandle, readHandle, spellingsOf } from "@/lib/core/people/handles";
+import type { Actor } from "@/lib/core/permissions/access";
+import type { Transaction } from "@/lib/platform/db/database";
+import { type AuthorRow, revisionAuthors } from "./tables";
+
+export interface NamedAuthors {
+  author?: string;
+  /** With commas between, the main one first. */
+  detectedAuthors?: string;
+}
+
+interface NewRevision {
+  planId: string;
+  revision: number;
+  /** To the revision before it. */
+  identical: boolean;
+}
+
+function handlesIn({ author, detectedAuthors = "" }: NamedAuthors): string[] {
+  const all = author ? [author] : detectedAuthors.split(",").flatMap((text) => readHandle(text) ?? []);
+  return all.filter((handle, index) => all.findIndex((other) => plainHandle(other) === plainHandle(handle)) === index);
+}
+
+/** What a plan's lists show as its author. */
+export function mainAuthor(actor: Actor, named: NamedAuthors): string {
+  return handlesIn(named)[0] ?? actor.name;
+}
+
+/** Whoever runs a pipeline again, or merges, has written nothing: the same change keeps the authors that it had. */
+async function inherited(tx: Transaction, at: NewRevision, named: NamedAuthors): Promise<AuthorRow[]> {
+  if (!at.identical || named.author) return [];
+  const earlier = await tx
+    .select()
+    .from(revisionAuthors)
+    .where(and(eq(revisionAuthors.planId, at.planId), eq(revisionAuthors.revision, at.revision - 1)));
+  const tellsMore = handlesIn(named).length > 0 && earlier.every(({ name }) => name === null);
+  return tellsMore ? [] : earlier.map((row) => ({ ...row, revision: at.revision }));
+}
+
+async function given(tx: Transaction, actor: Actor, at: NewRevision, named: NamedAuthors): Promise<AuthorRow[]> {
+  const [token] = await tx.select({ ownerId: tokens.ownerId }).from(tokens).where(eq(tokens.id, actor.id));
+  const [main = actor.kind === "user" ? actor.name : null, ...others] = handlesIn(named);
+  return [main, ...others].map((name, position) => ({
+    planId: at.planId,
+    revision: at.revision,
+    position,
+    name,
+    spellings: name === null ? [] : spellingsOf(name),
+    tokenOwnerId: position === 0 ? (token?.ownerId ?? null) : null,
+  }));
+}
+
+export async function recordAuthors(
+  tx: Transaction,
+  actor: Actor,
+  at: NewRevision,
+  named: NamedAuthors,
+): Promise<void> {
+  const kept = await inherited(tx, at, named);
+  await tx.insert(revisionAuthors).values(kept.length > 0 ? kept : await given(tx, actor, at, named));
+}
