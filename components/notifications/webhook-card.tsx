@@ -2,6 +2,7 @@
 
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { PatternMatches } from "@/components/people/pattern-matches";
 import { api } from "@/components/ui/api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -11,6 +12,7 @@ import { Dialog, DialogClose } from "@/components/ui/dialog";
 import { useAction } from "@/components/ui/use-action";
 import { eventLabels } from "@/lib/access/notifications/events";
 import type { DeliveryJson, WebhookJson } from "@/lib/access/notifications/webhooks";
+import type { AppName } from "@/lib/core/permissions/access";
 import { DeliveryBadge, DeliveryList } from "./delivery-list";
 import { WebhookDialog } from "./webhook-dialog";
 
@@ -41,7 +43,13 @@ function DeleteButton({ webhook }: { webhook: WebhookJson }): ReactNode {
   );
 }
 
-export function WebhookCard({ webhook, deliveries }: { webhook: WebhookJson; deliveries: DeliveryJson[] }): ReactNode {
+interface Props {
+  webhook: WebhookJson;
+  deliveries: DeliveryJson[];
+  apps: AppName[];
+}
+
+export function WebhookCard({ webhook, deliveries, apps }: Props): ReactNode {
   const { id, name, host, format, events, appPattern, enabled } = webhook;
   const [tested, setTested] = useState<DeliveryJson>();
   const test = useAction(async () => {
@@ -70,7 +78,7 @@ export function WebhookCard({ webhook, deliveries }: { webhook: WebhookJson; del
             <Button size="sm" pending={test.pending} onClick={() => test.run()}>
               Send a test
             </Button>
-            <WebhookDialog webhook={webhook} trigger={<Button size="sm">Edit</Button>} />
+            <WebhookDialog webhook={webhook} apps={apps} trigger={<Button size="sm">Edit</Button>} />
             <Button size="sm" pending={toggle.pending} onClick={() => toggle.run()}>
               {enabled ? "Pause" : "Resume"}
             </Button>
@@ -84,6 +92,11 @@ export function WebhookCard({ webhook, deliveries }: { webhook: WebhookJson; del
             <Badge key={event}>{eventLabels[event]}</Badge>
           ))}
         </div>
+        {appPattern !== "*" && (
+          <p className="text-fg-muted text-xs">
+            <PatternMatches patterns={[appPattern]} apps={apps} />
+          </p>
+        )}
         {error && <Callout tone="danger">{error}</Callout>}
         {tested && (
           <div role="status">

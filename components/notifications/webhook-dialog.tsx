@@ -1,6 +1,7 @@
 "use client";
 
 import { type FormEvent, type ReactElement, type ReactNode, useState } from "react";
+import { PatternMatches } from "@/components/people/pattern-matches";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -13,8 +14,22 @@ import { Select } from "@/components/ui/select";
 import { useAction } from "@/components/ui/use-action";
 import { eventLabels, notificationEvents } from "@/lib/access/notifications/events";
 import type { WebhookJson } from "@/lib/access/notifications/webhooks";
+import type { AppName } from "@/lib/core/permissions/access";
 
-function Fields({ webhook }: { webhook?: WebhookJson }): ReactNode {
+interface Props {
+  webhook?: WebhookJson;
+  apps: AppName[];
+}
+
+function Fields({ webhook, apps }: Props): ReactNode {
+  const [format, setFormat] = useState<string>(webhook?.format ?? "json");
+  const [patterns, setPatterns] = useState(webhook?.appPattern ?? "*");
+  const appsHint = ["", "*"].includes(patterns.trim()) ? (
+    "Patterns, separated by commas. * matches any text in a name or key."
+  ) : (
+    <PatternMatches patterns={[patterns.trim()]} apps={apps} />
+  );
+  const becomesSigned = webhook?.format === "slack" && format === "json";
   const addressHint = webhook
     ? `Leave it empty to keep the address at ${webhook.host}.`
     : "Stored encrypted. Only its host is shown again.";
@@ -26,17 +41,24 @@ function Fields({ webhook }: { webhook?: WebhookJson }): ReactNode {
       <Field label="Address" hint={addressHint}>
         <Input name="url" type="url" required={!webhook} autoComplete="off" placeholder="https://" />
       </Field>
-      <div className="grid gap-4 sm:grid-cols-2">
-        <Field label="Format">
-          <Select name="format" defaultValue={webhook?.format}>
-            <option value="json">Signed JSON</option>
-            <option value="slack">Slack</option>
-          </Select>
-        </Field>
-        <Field label="Apps" hint="* matches any text in a name or key.">
-          <Input name="appPattern" required defaultValue={webhook?.appPattern ?? "*"} className="font-mono" />
-        </Field>
-      </div>
+      <Field label="Format" hint={becomesSigned ? "Saving makes a signing secret, and shows it once." : undefined}>
+        <Select name="format" value={format} onChange={(event) => setFormat(event.target.value)}>
+          <option value="json">Signed JSON</option>
+          <option value="slack">Slack</option>
+        </Select>
+      </Field>
+      {webhook?.format === "json" && format === "json" && (
+        <Checkbox name="newSecret" label="Make a new signing secret. The current one stops working." />
+      )}
+      <Field label="Apps" hint={appsHint}>
+        <Input
+          name="appPattern"
+          required
+          value={patterns}
+          onChange={(event) => setPatterns(event.target.value)}
+          className="font-mono"
+        />
+      </Field>
       <fieldset>
         <legend className="mb-1 font-medium">Events</legend>
         <div className="grid grid-cols-2 gap-x-4">
@@ -56,11 +78,16 @@ function Fields({ webhook }: { webhook?: WebhookJson }): ReactNode {
 }
 
 /** Adds a webhook, or changes the one given. */
-export function WebhookDialog({ webhook, trigger }: { webhook?: WebhookJson; trigger: ReactElement }): ReactNode {
+export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: ReactElement }): ReactNode {
   const [open, setOpen] = useState(false);
   const [secret, setSecret] = useState<string>();
   const save = useAction(async (form: FormData) => {
-    const body = { ...Object.fromEntries(form), url: form.get("url") || undefined, events: form.getAll("events") };
+    const body = {
+      ...Object.fromEntries(form),
+      url: form.get("url") || undefined,
+      events: form.getAll("events"),
+      newSecret: form.has("newSecret") || undefined,
+    };
     const saved = await api<WebhookJson & { secret?: string }>(webhook ? `/webhooks/${webhook.id}` : "/webhooks", {
       method: webhook ? "PATCH" : "POST",
       body,
@@ -97,7 +124,7 @@ export function WebhookDialog({ webhook, trigger }: { webhook?: WebhookJson; tri
         </div>
       ) : (
         <form onSubmit={submit} className="space-y-4">
-          <Fields webhook={webhook} />
+          <Fields webhook={webhook} apps={apps} />
           {save.error && <Callout tone="danger">{save.error}</Callout>}
           <div className="flex justify-end gap-2">
             <DialogClose>

@@ -7,6 +7,7 @@ import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
 import type { AppName, Permission } from "@/lib/core/permissions/access";
+import { patternsIn } from "@/lib/core/permissions/app-patterns";
 import { PatternMatches } from "./pattern-matches";
 
 const scopeWords: Record<Exclude<Permission, "review">, string> = {
@@ -32,10 +33,6 @@ const presets: Record<string, Permission[]> = {
   "Read only": ["view"],
   Metrics: ["metrics"],
 };
-
-function patternsIn(text: string): string[] {
-  return text.split(",").flatMap((pattern) => pattern.trim() || []);
-}
 
 export function readTokenFields(fields: FormData): Record<string, unknown> {
   return {

@@ -1,5 +1,6 @@
 import { type AnyColumn, type SQL, sql } from "drizzle-orm";
 import { type Actor, atLeast, can, type Permission, permissions } from "@/lib/core/permissions/access";
+import { globsIn } from "@/lib/core/permissions/app-patterns";
 
 function likePattern(pattern: string): string {
   return pattern.replace(/[\\%_]/g, "\\$&").replaceAll("*", "%");
@@ -14,6 +15,6 @@ export function permitted(
   if (can(actor, permission)) return sql`true`;
   if (!can(actor, permission, "any")) return sql`false`;
   const grants = actor.grants.filter((grant) => atLeast(grant.role, permissions[permission]));
-  const patterns = sql.param(grants.map((grant) => likePattern(grant.pattern)));
+  const patterns = sql.param(grants.flatMap((grant) => globsIn(grant.pattern)).map(likePattern));
   return sql`(${app.name} like any(${patterns}::text[]) or ${app.key} like any(${patterns}::text[]))`;
 }

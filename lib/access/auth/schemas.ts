@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HANDLE_FORMS, readHandle } from "@/lib/core/people/handles";
 import { type Permission, permissions, roles } from "@/lib/core/permissions/access";
+import { patternsIn } from "@/lib/core/permissions/app-patterns";
 
 /** One line of text that names something. */
 export function label(longest: number): z.ZodString {
@@ -22,6 +23,8 @@ export const handleList = z
   .max(2000)
   .refine((text) => text.split(",").every(readHandle), `each must be ${HANDLE_FORMS}`);
 export const personName = label(200);
-export const appPattern = label(1024);
+export const appPattern = label(1024)
+  .refine((text) => patternsIn(text).length > 0, "must hold a pattern, such as shop-*")
+  .describe("Patterns separated by commas, each tried against an app's name and its key. `*` matches any text.");
 export const permissionName = z.enum(Object.keys(permissions) as Permission[]);
 export const grantJson = z.object({ pattern: z.string(), role: z.enum(roles) });

@@ -134,3 +134,42 @@ test("only an admin manages webhooks, and only with a plain http or https addres
     expect(newWebhook.safeParse({ url }).success).toBe(false);
   }
 });
+
+test("patterns separated by commas each choose apps", async () => {
+  const receiver = await startReceiver();
+  const { id } = await createWebhook(app.admin, { url: receiver.url, appPattern: "shop-*, network" });
+  for (const name of ["shop-eu", "network", "networking"]) await announce(name, { text: name });
+  expect((await settled(id)).map(({ text }) => text)).toEqual(["network", "shop-eu"]);
+  expect(newWebhook.safeParse({ url: receiver.url, appPattern: " , " }).success).toBe(false);
+});
+
+test("a change to signed JSON, or a request for one, gives out the secret that then signs", async () => {
+  const receiver = await startReceiver();
+  const { id } = await createWebhook(app.admin, { url: receiver.url, appPattern: "none", format: "slack" });
+  async function signs(secret) {
+    await testWebhook(app.admin, id);
+    const { headers, body } = receiver.requests.at(-1)!;
+    const signature = createHmac("sha256", secret).update(`${headers["x-statehouse-timestamp"]}.${body}`);
+    return headers["x-statehouse-signature"] === `sha256=${signature.digest("hex")}`;
+  }
+  const { secret } = await changeWebhook(app.admin, id, { format: "json" });
+  expect((await changeWebhook(app.admin, id, { format: "json", name: "Again" })).secret).toBeUndefined();
+  expect(await signs(secret)).toBe(true);
+  const rotated = await changeWebhook(app.admin, id, { newSecret: true });
+  expect([await signs(secret), await signs(rotated.secret)]).toEqual([false, true]);
+});
+
+test("a test that fails is audited as failed", async () => {
+  const receiver = await startReceiver((response) => response.writeHead(500).end());
+  const { id } = await createWebhook(app.admin, { url: receiver.url, appPattern: "none", name: "Failing" });
+  await testWebhook(app.admin, id);
+  const entries = await app.runtime.db
+    .select()
+    .from(auditEntries)
+    .where(sql`subject_label = 'Failing'`)
+    .orderBy(auditEntries.seq);
+  expect(entries.slice(1)).toMatchObject([
+    { phrase: "began to test the webhook {subject}" },
+    { phrase: "could not deliver a test to the webhook {subject}", outcome: "failed" },
+  ]);
+});

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { asc, desc, eq } from "drizzle-orm";
 import * as z from "zod";
-import { audited, withResult } from "@/lib/access/acts/audited";
+import { audited } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditEvent } from "@/lib/access/audit/record";
+import { appPattern } from "@/lib/access/auth/schemas";
 import type { Queryable } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -30,16 +31,22 @@ const fields = z.object({
     .refine(hasNoPassword, "must not hold a user name or password; check the signature instead"),
   format: z.enum(webhookFormats),
   events: z.array(z.enum(notificationEvents)).min(1, "choose at least one").max(50),
-  appPattern: z.string().trim().min(1).max(500).describe("`*` matches any text in an app's name or key."),
+  appPattern,
   enabled: z.boolean(),
   secret: z.string().min(16).max(200).describe("Signs each delivery. Generated if left out."),
 });
 
-export const webhookChanges = fields.partial();
-export const newWebhook = webhookChanges.extend({ url: fields.shape.url });
+export const webhookChanges = fields.partial().extend({
+  newSecret: z.boolean().optional().describe("Replaces the secret with a generated one."),
+});
+export const newWebhook = fields.partial().extend({ url: fields.shape.url });
 
 export const webhookJson = fields.omit({ url: true, secret: true }).extend({ id: z.string(), host: z.string() });
 export type WebhookJson = z.infer<typeof webhookJson>;
+
+export const changedWebhookJson = webhookJson.extend({
+  secret: z.string().optional().describe("Only if one was generated. It is not given out again."),
+});
 
 export const deliveryJson = z.object({
   id: z.string(),
@@ -98,12 +105,16 @@ function sealed({ runtime }: Context, text: string): string {
   return seal(Buffer.from(text), runtime.hashKey);
 }
 
+function generatedSecret(): string {
+  return `whsec_${randomBytes(24).toString("base64url")}`;
+}
+
 export async function listWebhooks(context: Context): Promise<WebhookJson[]> {
   await authorize(context, act("view"));
   return (await context.runtime.db.select().from(webhooks).orderBy(asc(webhooks.createdAt))).map(shown);
 }
 
-/** The only time that the secret is given out. */
+/** The only time that this secret is given out. */
 export function createWebhook(
   context: Context,
   input: z.infer<typeof newWebhook>,
@@ -112,7 +123,7 @@ export function createWebhook(
     context.runtime.db.transaction(async (tx) => {
       const { host } = new URL(input.url);
       const { url, name = host, format = "json", events = notificationEvents, appPattern = "*", enabled } = input;
-      const secret = input.secret ?? `whsec_${randomBytes(24).toString("base64url")}`;
+      const secret = input.secret ?? generatedSecret();
       const row = { id: randomId(), name, host, format, events: [...new Set(events)], appPattern, enabled };
       const secrets = { sealedUrl: sealed(context, url), sealedSecret: sealed(context, secret) };
       const webhook = found(
@@ -126,23 +137,30 @@ export function createWebhook(
   );
 }
 
+/** Slack checks no signature, so its secret was never shown: a change to signed JSON makes one that is. */
 export function changeWebhook(
   context: Context,
   id: string,
   input: z.infer<typeof webhookChanges>,
-): Promise<WebhookJson> {
-  const { url, secret, events, ...rest } = input;
-  const changes = {
-    ...rest,
-    id,
-    ...(events && { events: [...new Set(events)] }),
-    ...(url && { host: new URL(url).host, sealedUrl: sealed(context, url) }),
-    ...(secret && { sealedSecret: sealed(context, secret) }),
-  };
+): Promise<z.infer<typeof changedWebhookJson>> {
+  const { url, secret: given, newSecret, events, ...rest } = input;
   return perform(context, act("change"), () =>
     context.runtime.db.transaction(async (tx) => {
+      const before = found(await tx.select().from(webhooks).where(eq(webhooks.id, id)).for("no key update"));
+      const becomesSigned = before.format === "slack" && rest.format === "json";
+      const generated = !given && (newSecret || becomesSigned) ? generatedSecret() : undefined;
+      const secret = given ?? generated;
+      const changes = {
+        ...rest,
+        id,
+        ...(events && { events: [...new Set(events)] }),
+        ...(url && { host: new URL(url).host, sealedUrl: sealed(context, url) }),
+        ...(secret && { sealedSecret: sealed(context, secret) }),
+      };
       const webhook = found(await tx.update(webhooks).set(changes).where(eq(webhooks.id, id)).returning());
-      return audited(tx, context, auditOf("change", "changed", webhook), shown(webhook));
+      const event = auditOf("change", "changed", webhook);
+      const details = { ...event.details, newAddress: url ? true : undefined, newSecret: secret ? true : undefined };
+      return audited(tx, context, { ...event, details }, { ...shown(webhook), secret: generated });
     }),
   );
 }
@@ -165,13 +183,17 @@ export function testWebhook(context: Context, id: string): Promise<DeliveryJson>
     const begun = await runtime.db.transaction(async (tx) => {
       const row = { id: randomId(), webhookId: id, notice, state: "failed", attempts: 1 } as const;
       const delivery = found(await tx.insert(deliveries).values(row).returning());
-      return audited(tx, context, auditOf("test", "tested", webhook), delivery);
+      return audited(tx, context, auditOf("test", "began to test", webhook), delivery);
     });
     const intent = begun.result;
     const { delivered, result } = await send(runtime, webhook, intent);
     const outcome = { state: delivered ? "delivered" : "failed", result } as const;
-    await runtime.db.update(deliveries).set(outcome).where(eq(deliveries.id, intent.id));
-    return withResult(begun, shownDelivery({ ...intent, ...outcome }));
+    const event = auditOf("test", delivered ? "delivered a test to" : "could not deliver a test to", webhook);
+    const ended = { ...event, outcome: delivered ? "ok" : "failed", details: { host: webhook.host, result } } as const;
+    return runtime.db.transaction(async (tx) => {
+      await tx.update(deliveries).set(outcome).where(eq(deliveries.id, intent.id));
+      return audited(tx, context, ended, shownDelivery({ ...intent, ...outcome }));
+    });
   });
 }
 

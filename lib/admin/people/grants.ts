@@ -22,7 +22,7 @@ export const newGrant = z
     userId: z.string().optional(),
     group: label(500).optional(),
     tokenId: z.string().optional(),
-    pattern: appPattern.describe("Tried against an app's name and its key. `*` matches any text."),
+    pattern: appPattern,
     role: z.enum(grantableRoles),
   })
   .refine(

@@ -1,6 +1,7 @@
 /** Who may do what. Pure, so that pages can use it to decide which buttons to show. */
 
 import { globMatches } from "@/lib/core/text/glob";
+import { globsIn } from "./app-patterns";
 
 export const roles = ["viewer", "reviewer", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
@@ -53,7 +54,7 @@ export interface AppName {
 }
 
 export function matchesApp(pattern: string, app: AppName): boolean {
-  return globMatches(pattern, app.name) || globMatches(pattern, app.key);
+  return globsIn(pattern).some((glob) => globMatches(glob, app.name) || globMatches(glob, app.key));
 }
 
 export function atLeast(role: Role | null, least: Role): boolean {

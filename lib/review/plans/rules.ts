@@ -3,6 +3,7 @@ import * as z from "zod";
 import { audited } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditEvent } from "@/lib/access/audit/record";
+import { appPattern } from "@/lib/access/auth/schemas";
 import { type AppName, matchesApp } from "@/lib/core/permissions/access";
 import type { Queryable } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -14,7 +15,7 @@ import { type ApprovalRule, approvalRules } from "./review-tables";
 const howMany = z.int().min(1).max(10);
 
 export const ruleInput = z.object({
-  pattern: z.string().trim().min(1).max(500).describe("Tried against an app's name and its key. `*` matches any text."),
+  pattern: appPattern,
   approvals: howMany.default(1),
   highFindingApprovals: howMany.default(1).describe("Never fewer than `approvals`."),
   resolveThreads: z.boolean().default(false),

@@ -7,6 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { listWebhooks, recentDeliveries } from "@/lib/access/notifications/webhooks";
+import { listAppNames } from "@/lib/admin/people/grants";
 import { orRefusalPage, pageContext } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Webhooks" };
@@ -14,6 +15,7 @@ export const metadata: Metadata = { title: "Webhooks" };
 export default async function WebhooksPage(): Promise<ReactNode> {
   const context = await pageContext();
   const webhooks = await orRefusalPage(listWebhooks(context));
+  const apps = await listAppNames(context);
   const deliveries = await Promise.all(webhooks.map(({ id }) => recentDeliveries(context, id)));
   return (
     <div className="space-y-4">
@@ -22,6 +24,7 @@ export default async function WebhooksPage(): Promise<ReactNode> {
           Tell Slack or your own service about reviews, applies and unreviewed writes. No attribute value is sent.
         </p>
         <WebhookDialog
+          apps={apps}
           trigger={
             <Button variant="primary">
               <Plus /> Add a webhook
@@ -30,7 +33,7 @@ export default async function WebhooksPage(): Promise<ReactNode> {
         />
       </div>
       {webhooks.map((webhook, position) => (
-        <WebhookCard key={webhook.id} webhook={webhook} deliveries={deliveries[position] ?? []} />
+        <WebhookCard key={webhook.id} webhook={webhook} apps={apps} deliveries={deliveries[position] ?? []} />
       ))}
       {webhooks.length === 0 && (
         <Card>

@@ -1,0 +1,14 @@
+-- A comma now separates app patterns. No grant may widen by that, and no pattern may lose an app that it matched.
+update grants set pattern = replace(pattern, ',', '\,') where pattern like '%,%';
+
+create function matches_an_app(pattern text) returns boolean language sql as $$
+  select exists (
+    select from apps, replace(regexp_replace(pattern, '([\\%_])', '\\\1', 'g'), '*', '%') as wanted
+    where name like wanted or key like wanted)
+$$;
+
+update approval_rules set pattern = replace(pattern, ',', '\,') where pattern like '%,%' and matches_an_app(pattern);
+update webhooks set app_pattern = replace(app_pattern, ',', '\,')
+  where app_pattern like '%,%' and matches_an_app(app_pattern);
+
+drop function matches_an_app;
