@@ -1,5 +1,6 @@
 /** Sends what is queued. Each delivery is claimed in the database first, so replicas never send the same one together. */
-import { and, asc, eq, inArray, lt, lte, ne, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, inArray, lt, lte, ne, sql } from "drizzle-orm";
+import { inSeconds } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import { unseal } from "@/lib/platform/runtime/keys";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
@@ -24,10 +25,6 @@ export interface Attempt {
   /** Holds neither the address nor anything that the receiver said. */
   result: string;
   retryAfterSeconds?: number;
-}
-
-function inSeconds(seconds: number): SQL {
-  return sql`now() + make_interval(secs => ${seconds})`;
 }
 
 export async function send(

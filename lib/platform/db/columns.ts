@@ -16,6 +16,11 @@ export function instant(name: string) {
   return timestamp(name, { withTimezone: true, precision: 3 });
 }
 
+/** By the database's clock, which replicas share. */
+export function inSeconds(seconds: number): SQL {
+  return sql`now() + make_interval(secs => ${seconds})`;
+}
+
 /** Text that PostgreSQL will take and give back unchanged. */
 export function storable(text: string): string {
   return Buffer.from(text.replaceAll("\0", "\uFFFD")).toString();

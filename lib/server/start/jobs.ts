@@ -3,6 +3,7 @@ import { estateJobs } from "@/lib/insight/estate/jobs";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { vacuumJob } from "@/lib/platform/runtime/vacuum";
 import { attributionJobs } from "@/lib/review/attribution/jobs";
+import { forgeJobs } from "@/lib/review/forges/jobs";
 import { gateJobs } from "@/lib/review/gate/jobs";
 import { prepareSync, syncJobs } from "@/lib/state/sync/jobs";
 import { rollbackJobs } from "@/lib/writes/rollback/jobs";
@@ -16,6 +17,7 @@ export async function startJobs(runtime: Runtime): Promise<void> {
     ...gateJobs,
     ...attributionJobs,
     ...deliveryJobs,
+    ...forgeJobs,
     ...rollbackJobs,
     ...estateJobs,
     ...upkeep,
