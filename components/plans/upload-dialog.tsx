@@ -15,13 +15,11 @@ import { useAction } from "@/components/ui/use-action";
 import type { PlanSummary } from "@/lib/review/plans/json";
 import { planPath } from "@/lib/review/plans/links";
 import type { AppChoice } from "@/lib/review/plans/list";
+import { LONGEST_DESCRIPTION } from "@/lib/review/plans/model";
 import { useDroppedFile } from "./use-dropped-file";
 
 /** A revision of a plan, a plan for an app, or a plan for one of several apps. */
 export type Destination = { planId: string } | { appId: string } | { apps: AppChoice[] };
-
-/** The description travels in the address, which servers keep short. A longer one can be added afterwards. */
-const LONGEST_DESCRIPTION = 1200;
 
 /** A saved plan holds the backend's credentials, so it must not even leave the browser. */
 async function refuseSavedPlan(file: File): Promise<void> {
@@ -31,8 +29,7 @@ async function refuseSavedPlan(file: File): Promise<void> {
 
 function routeOf(to: Destination, form: FormData): string {
   if ("planId" in to) return `/plans/${to.planId}/revisions`;
-  const fields = ["title", "description"].map((name) => [name, String(form.get(name))]);
-  return `/apps/${"appId" in to ? to.appId : form.get("app")}/plans?${new URLSearchParams(fields)}`;
+  return `/apps/${"appId" in to ? to.appId : form.get("app")}/plans`;
 }
 
 function FilePicker({ file, onPick }: { file?: File; onPick(file?: File): void }): ReactNode {
@@ -100,7 +97,8 @@ export function UploadDialog({ to, open, onOpenChange, trigger }: UploadDialogPr
     async (form: FormData) => {
       if (!file) throw new Error("Choose a file first.");
       await refuseSavedPlan(file);
-      const { id, revision } = await api<PlanSummary>(routeOf(to, form), { body: file });
+      form.set("plan", file);
+      const { id, revision } = await api<PlanSummary>(routeOf(to, form), { body: form });
       router.push(planPath(id, isRevision ? { revision } : {}));
       setFile(undefined);
       onOpenChange(false);

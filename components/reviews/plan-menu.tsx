@@ -11,6 +11,7 @@ import { Input } from "@/components/ui/input";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
+import { LONGEST_DESCRIPTION } from "@/lib/review/plans/model";
 import { useReview } from "./review-context";
 
 function EditForm({ onDone }: { onDone(): void }): ReactNode {
@@ -30,7 +31,7 @@ function EditForm({ onDone }: { onDone(): void }): ReactNode {
         <Input name="title" required maxLength={500} defaultValue={plan.title} />
       </Field>
       <Field label="Description" hint="Markdown.">
-        <Textarea name="description" rows={6} maxLength={20_000} defaultValue={plan.description} />
+        <Textarea name="description" rows={6} maxLength={LONGEST_DESCRIPTION} defaultValue={plan.description} />
       </Field>
       {save.error && <Callout tone="danger">{save.error}</Callout>}
       <div className="flex justify-end">

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { objectKeyOf } from "@/lib/platform/storage/backends";
 import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import { type OriginOptions, withDetected } from "../ci/defaults";
@@ -31,6 +32,15 @@ function hintFor(client: Client, target: BackendTarget): Promise<AppHint> | AppH
   return { key: objectKeyOf(target), source: target.bucket };
 }
 
+function formOf(plan: Blob, fields: Record<string, unknown>): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== undefined) form.set(name, typeof value === "string" ? value : JSON.stringify(value));
+  }
+  form.set("plan", plan, "plan.json.gz");
+  return form;
+}
+
 export async function runSubmit(file: string, options: SubmitOptions): Promise<number> {
   const origin = withDetected(options, await detectOrigin());
   const plan = await loadSavedPlan(file);
@@ -40,8 +50,9 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const { app, description } = options;
   const { sha256, sourceDigest, lineage, serial } = plan;
   const meta = { sha256, sourceDigest, lineage, serial, description, ...origin };
+  const packed = new Blob([gzipSync(rendered, { level: 1 })]);
   const upload = (hint: AppHint & Partial<BackendTarget>): Promise<Submitted> =>
-    client.request("/plans", { query: { ...meta, ...hint }, body: rendered, timeoutMs: UPLOAD_TIMEOUT_MS });
+    client.request("/plans", { body: formOf(packed, { ...meta, ...hint }), timeoutMs: UPLOAD_TIMEOUT_MS });
 
   // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
   const own = await hintFor(client, targetOf(plan, client.url));

@@ -3,6 +3,13 @@ import { visible } from "@/lib/core/report/lines";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 
+/** These come before Statehouse sees the request, so they have no message of its own. */
+const TOO_LARGE: Record<number, string> = {
+  413: "the upload is too large. Raise the proxy's limit on request bodies.",
+  414: "the request's address is too long. Shorten the options that were given.",
+  431: "the request's address or headers are too long. Shorten the options that were given, and check STATEHOUSE_TOKEN.",
+};
+
 export class ClientError extends Error {
   constructor(
     /** 0 when no answer came. */
@@ -23,7 +30,7 @@ export interface RequestOptions {
   /** GET, or POST when there is a body. */
   method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   query?: Record<string, string | number | undefined>;
-  /** Bytes are sent as they are, anything else as JSON. */
+  /** Bytes and forms are sent as they are, anything else as JSON. */
   body?: unknown;
   headers?: Record<string, string>;
   timeoutMs?: number;
@@ -64,6 +71,9 @@ function refusal(url: string, status: number, answer: unknown): ClientError {
   }
   const { code, message } = (answer as { error?: { code?: unknown; message?: unknown } } | undefined)?.error ?? {};
   if (typeof code === "string" && typeof message === "string") return new ClientError(status, code, visible(message));
+  const excess = TOO_LARGE[status];
+  if (excess)
+    return new ClientError(status, "too-large", `${url}, or a proxy before it, answered ${status}: ${excess}`);
   return new ClientError(
     status,
     "unexpected",
@@ -99,10 +109,10 @@ export function createClient(environment: Record<string, string | undefined> = p
         headers: {
           authorization: `Bearer ${token}`,
           "user-agent": "statehouse-cli",
-          ...(body !== undefined && { "content-type": "application/json" }),
+          ...(body !== undefined && !(body instanceof FormData) && { "content-type": "application/json" }),
           ...headers,
         },
-        body: body instanceof Uint8Array ? (body as Uint8Array<ArrayBuffer>) : JSON.stringify(body),
+        body: body instanceof Uint8Array || body instanceof FormData ? (body as BodyInit) : JSON.stringify(body),
         redirect: "manual",
         signal: AbortSignal.timeout(timeoutMs),
       });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { handle, handleList } from "@/lib/access/auth/schemas";
+import { LONGEST_DESCRIPTION } from "./model";
 
 /** An unset CI variable arrives as an empty string. */
 function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
@@ -14,7 +15,7 @@ const digest = z
   .toLowerCase();
 
 export const planTitle = z.string().trim().min(1).max(500);
-export const planDescription = z.string().max(20_000);
+export const planDescription = z.string().max(LONGEST_DESCRIPTION);
 
 /** What an upload may say about its plan. */
 export const planMeta = z.object({

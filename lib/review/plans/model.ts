@@ -38,3 +38,6 @@ export type PlanEventKind = (typeof planEventKinds)[number];
 
 export const inboxViews = ["waiting", "mine", "active", "applied", "all"] as const;
 export type InboxView = (typeof inboxViews)[number];
+
+/** As long as a pull request's on GitHub, which pipelines pass on. */
+export const LONGEST_DESCRIPTION = 65_536;

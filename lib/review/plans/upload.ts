@@ -30,7 +30,7 @@ interface Destination {
   planId?: string;
 }
 
-function submitting(app: AuditedApp | "any"): Act {
+export function submitting(app: AuditedApp | "any"): Act {
   const attempt = app === "any" ? "submit a plan" : "submit a plan for {app}";
   return { permission: "plan:submit", action: "plan.submit", attempt, app };
 }

@@ -3,7 +3,7 @@ import { pageOf } from "@/lib/platform/http/paging";
 import { planSchema, planSummary } from "@/lib/review/plans/json";
 import { listPlans, planFilter } from "@/lib/review/plans/list";
 import { planMeta } from "@/lib/review/plans/meta";
-import { uploadedBytes, uploadSpec } from "@/lib/review/plans/request";
+import { readUpload, uploadSpec } from "@/lib/review/plans/request";
 import { submitPlanByHint } from "@/lib/review/plans/upload";
 import { route } from "@/lib/server/routes/route";
 
@@ -22,6 +22,9 @@ const query = planMeta.extend({
 
 export const POST = route(
   { summary: "Submit a plan for an app named by key or lineage", query, ...uploadSpec },
-  async ({ context, query: { key, source, ...meta }, request }) =>
-    planSummary(context, await submitPlanByHint(context, { key, source }, uploadedBytes(request), meta)),
+  async (input) => {
+    const { bytes, meta } = await readUpload(input, query);
+    const { key, source, ...rest } = meta;
+    return planSummary(input.context, await submitPlanByHint(input.context, { key, source }, bytes, rest));
+  },
 );

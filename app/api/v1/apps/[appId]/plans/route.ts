@@ -2,7 +2,7 @@ import { pageOf } from "@/lib/platform/http/paging";
 import { planSchema, planSummary } from "@/lib/review/plans/json";
 import { listPlans, planFilter } from "@/lib/review/plans/list";
 import { planMeta } from "@/lib/review/plans/meta";
-import { uploadedBytes, uploadSpec } from "@/lib/review/plans/request";
+import { readUpload, uploadSpec } from "@/lib/review/plans/request";
 import { submitPlan } from "@/lib/review/plans/upload";
 import { route } from "@/lib/server/routes/route";
 import { getApp } from "@/lib/state/apps/service";
@@ -16,8 +16,7 @@ export const GET = route(
   },
 );
 
-export const POST = route(
-  { summary: "Submit a plan", query: planMeta, ...uploadSpec },
-  async ({ context, param, query, request }) =>
-    planSummary(context, await submitPlan(context, param("appId"), uploadedBytes(request), query)),
-);
+export const POST = route({ summary: "Submit a plan", query: planMeta, ...uploadSpec }, async (input) => {
+  const { bytes, meta } = await readUpload(input, planMeta);
+  return planSummary(input.context, await submitPlan(input.context, input.param("appId"), bytes, meta));
+});

@@ -1,7 +1,7 @@
 import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
 import { authoredRevisionSchema, planSummary } from "@/lib/review/plans/json";
 import { planMeta } from "@/lib/review/plans/meta";
-import { uploadedBytes, uploadSpec } from "@/lib/review/plans/request";
+import { readUpload, uploadSpec } from "@/lib/review/plans/request";
 import { authoredRevisions } from "@/lib/review/plans/revisions";
 import { getPlan } from "@/lib/review/plans/service";
 import { addRevision } from "@/lib/review/plans/upload";
@@ -15,8 +15,7 @@ export const GET = route(
   },
 );
 
-export const POST = route(
-  { summary: "Add a revision to a plan", query: planMeta, ...uploadSpec },
-  async ({ context, param, query, request }) =>
-    planSummary(context, await addRevision(context, param("planId"), uploadedBytes(request), query)),
-);
+export const POST = route({ summary: "Add a revision to a plan", query: planMeta, ...uploadSpec }, async (input) => {
+  const { bytes, meta } = await readUpload(input, planMeta);
+  return planSummary(input.context, await addRevision(input.context, input.param("planId"), bytes, meta));
+});
