@@ -58,7 +58,7 @@ export function ReadingNotices(): ReactNode {
   const { plan, reading, reader, changeCount } = useReview();
   const { revision, since } = reading;
   const latest = plan.latestRevision;
-  const reviewed = plan.standing.verdicts.find(({ id }) => id === reader.id)?.revision;
+  const reviewed = plan.standing.verdicts.find(({ id, planId }) => id === reader.id && planId === plan.id)?.revision;
   const { high } = plan.findingCounts;
   return (
     <>

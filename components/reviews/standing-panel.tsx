@@ -9,7 +9,7 @@ import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { listed } from "@/lib/core/text/words";
 import type { PlanSummary } from "@/lib/review/plans/json";
-import type { PlanStatus } from "@/lib/review/plans/model";
+import { planPath } from "@/lib/review/plans/links";
 import type { StandingVerdict } from "@/lib/review/plans/review-model";
 import { appPath } from "@/lib/state/apps/links";
 import { useReview } from "./review-context";
@@ -21,12 +21,14 @@ function sentenceOf({ status, standing: { reasons, approvers } }: PlanSummary): 
   return reasons.join(" ");
 }
 
-function isInSentence({ verdict, lapsed }: StandingVerdict, status: PlanStatus): boolean {
-  if (lapsed) return false;
+function isInSentence({ verdict, lapsed, planId }: StandingVerdict, { id, status }: PlanSummary): boolean {
+  if (lapsed || planId !== id) return false;
   return verdict === "approve" ? status === "approved" || status === "applied" : status === "changes-requested";
 }
 
-function VerdictLine({ given: { name, email, verdict, lapsed } }: { given: StandingVerdict }): ReactNode {
+function VerdictLine({ given }: { given: StandingVerdict }): ReactNode {
+  const { name, email, verdict, lapsed, planId, revision } = given;
+  const { plan } = useReview();
   const approved = verdict === "approve";
   const Icon = lapsed ? CircleSlash : approved ? Check : FileDiff;
   return (
@@ -42,6 +44,14 @@ function VerdictLine({ given: { name, email, verdict, lapsed } }: { given: Stand
         {lapsed
           ? `’s ${approved ? "approval" : "request for changes"} has lapsed. ${lapsed}`
           : ` ${approved ? "approved" : "requested changes"}`}
+        {planId !== plan.id && (
+          <>
+            {" "}
+            <Link href={planPath(planId, { revision })} className="link">
+              (read it in the other plan)
+            </Link>
+          </>
+        )}
       </span>
     </li>
   );
@@ -112,7 +122,7 @@ export function StandingPanel(): ReactNode {
           </p>
           <ul aria-label="Verdicts" className="flex flex-wrap gap-x-4 gap-y-1 text-fg-muted text-xs empty:hidden">
             {standing.verdicts
-              .filter((given) => !isInSentence(given, status))
+              .filter((given) => !isInSentence(given, plan))
               .map((given) => (
                 <VerdictLine key={given.id} given={given} />
               ))}

@@ -15,8 +15,7 @@ import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { backendTarget } from "@/lib/platform/storage/port/target";
 import { about } from "@/lib/review/plans/acts";
-import { planPath } from "@/lib/review/plans/links";
-import { getPlan, listPlans, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
+import { getPlan, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
 import type { Version } from "@/lib/state/apps/tables";
 import { refreshApp } from "@/lib/state/sync/refresh";
@@ -78,17 +77,6 @@ async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): P
   }
   if (revision.baseVersionId !== (evidence.head?.id ?? null) || !fileFitsHead(evidence)) {
     refuse("stale", "The state has changed since this was planned. Plan again.");
-  }
-}
-
-/** Submitting a file a second time must not shake off a request for changes. */
-async function refuseIfObjectedTo(context: Context, planId: string, sha256: string): Promise<void> {
-  for (const other of (await listPlans(context, { sha256, status: "changes-requested" })).items) {
-    if (other.plan.id === planId || !(await isCurrentFile(context.runtime.db, other, sha256))) continue;
-    refuse(
-      "changes-requested",
-      `Changes were requested on another plan of this very file: ${planPath(other.plan.id)}. Settle or close that one first.`,
-    );
   }
 }
 
@@ -163,7 +151,6 @@ export async function startApply(
       const message = `This plan file would be applied to ${elsewhere}, but it was reviewed for ${appLabel(app)} (${app.key}). Plan again with that app's backend and workspace.`;
       refuse("wrong-backend", message);
     }
-    await refuseIfObjectedTo(context, planId, request.sha256);
     const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key).catch(refuseUnchecked);
     return runtime.db.transaction((tx) => begin(tx, context, planId, { request, meaning, head }));
   });

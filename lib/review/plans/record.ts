@@ -15,9 +15,10 @@ import type { App } from "@/lib/state/apps/tables";
 import { about } from "./acts";
 import type { Base } from "./base";
 import { planPath } from "./links";
+import { differences } from "./meaning";
 import type { PlanMeta } from "./meta";
 import { loadPlanDetail, lockPlan, type PlanDetail, spendApprovals } from "./store";
-import { addPlanEvent, type PlanRow, planRevisions, plans, type Revision } from "./tables";
+import { addPlanEvent, type PlanRow, planRevisions, plans } from "./tables";
 import type { PreparedPlan } from "./tasks";
 import { titleChange } from "./titles";
 
@@ -66,30 +67,18 @@ async function planToRevise(
   return found && loadPlanDetail(tx, runtime, found.id);
 }
 
-const PARTS: [part: keyof Revision["meaning"], words: string][] = [
-  ["changes", "resource changes"],
-  ["outputs", "outputs"],
-  ["actions", "actions"],
-  ["variables", "variables"],
-  ["configuration", "configuration"],
-];
-
-/** What an approval is bound to, where two revisions differ in it. */
-function differences(old: Revision, next: Upload["fields"]): string[] {
-  const parts = PARTS.filter(([part]) => old.meaning[part] !== next.meaning[part]).map(([, words]) => words);
-  const [was, now] = [old.meaning.source, next.meaning.source];
-  if (parts.length === 0 && was && now && was !== now) parts.push("configuration's source text");
-  const sameBase = old.baseVersionId === next.baseVersionId && old.base !== "mismatch" && next.base !== "mismatch";
-  return sameBase ? parts : [...parts, "base state"];
-}
-
 function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, differing: string[]): string {
-  if (!before) return "submitted the plan.";
+  const objectors = after.standing.verdicts.filter(({ verdict, lapsed }) => verdict === "request-changes" && !lapsed);
+  const objected =
+    objectors.length > 0
+      ? [`The request for changes by ${listed(objectors.map(({ name }) => name))} still stands.`]
+      : [];
+  if (!before) return ["submitted the plan.", ...objected].join(" ");
   const [from, to] = [before.plan.revision, after.plan.revision];
   const sentences = [
     differing.length === 0
       ? `added revision ${to}, identical to revision ${from}.`
-      : `added revision ${to}, which differs in its ${listed(differing, PARTS.length + 1)}.`,
+      : `added revision ${to}, which differs in its ${listed(differing, differing.length)}.`,
   ];
   const kept = after.standing.approvers;
   const lost = before.standing.approvers.filter(({ id }) => !kept.some((approver) => approver.id === id));
@@ -99,7 +88,7 @@ function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, dif
     const fate = before.plan.applyState ? "was used up by the failed apply" : "lapsed";
     sentences.push(`The approval by ${names(lost)} ${fate}.`);
   }
-  return sentences.join(" ");
+  return [...sentences, ...objected].join(" ");
 }
 
 async function writePlan(tx: Transaction, context: Context, upload: Upload, old?: PlanRow): Promise<PlanRow> {

@@ -8,6 +8,7 @@ export const reviewerSchema = z.object({ id: z.string(), email: z.string(), name
 export const verdictSchema = reviewerSchema.extend({
   verdict: z.enum(verdicts),
   revision: z.int(),
+  planId: z.string().describe("Where it was given. A request for changes follows the same changes into other plans."),
   at: z.string(),
   lapsed: z.string().nullable().describe("Why it does not count. Null if it does."),
 });

@@ -94,10 +94,10 @@ export interface ReviewScreen {
 }
 
 /** The revision that this reader last gave a verdict on, if the plan has changed since and still wants one. */
-function lastReviewed({ actor }: Context, { standing, revision }: PlanDetail): number | undefined {
-  const own = standing.verdicts.find(({ id }) => id === actor.id);
+function lastReviewed({ actor }: Context, { plan, standing, revision }: PlanDetail): number | undefined {
+  const own = standing.verdicts.find(({ id, planId }) => id === actor.id && planId === plan.id);
   const inReview = ["open", "approved", "changes-requested"].includes(standing.status);
-  return inReview && own && own.revision < revision.sameSince ? own.revision : undefined;
+  return inReview && own?.lapsed && own.revision < revision.sameSince ? own.revision : undefined;
 }
 
 /** A link that names no revision and no resource takes a returning reviewer to what changed since their review. */

@@ -7,6 +7,7 @@ import type { Queryable } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { App } from "@/lib/state/apps/tables";
 import type { PlanStatus } from "./model";
+import { isObjection, loadLastWords } from "./objections";
 import type { Rule, Standing, StandingVerdict } from "./review-model";
 import { comments, type ReviewRow, reviews } from "./review-tables";
 import { loadReviewers } from "./reviewers";
@@ -54,17 +55,27 @@ function whyLapsed({ plan, revision, presumedAuthors }: Subject, review: Given):
   return review.spentOn === null ? null : `It was given before the apply of revision ${review.spentOn}.`;
 }
 
-function newestVerdicts(subject: Subject, given: Given[]): StandingVerdict[] {
-  return [...new Map(given.map((review) => [review.userId, review])).values()]
+/** `lastWords` are each person's newest verdict on the very changes that the latest revision proposes. */
+function newestVerdicts(subject: Subject, given: Given[], lastWords: Given[]): StandingVerdict[] {
+  const newest = new Map<string, Given & { lapsed: string | null }>();
+  for (const review of given) newest.set(review.userId, { ...review, lapsed: whyLapsed(subject, review) });
+  for (const last of lastWords) {
+    const own = newest.get(last.userId);
+    if (isObjection(last)) newest.set(last.userId, { ...last, lapsed: last.barred });
+    else if (own && own.id < last.id && [own.verdict, last.verdict].includes("request-changes"))
+      own.lapsed ??= `They have since ${last.withdrawn ? "withdrawn their verdict on" : "approved"} the same changes in another plan.`;
+  }
+  return [...newest.values()]
     .filter((review) => !review.withdrawn)
-    .map((review) => ({
-      id: review.userId,
-      email: review.email,
-      name: review.name,
-      verdict: review.verdict,
-      revision: review.revision,
-      at: review.createdAt.toISOString(),
-      lapsed: whyLapsed(subject, review),
+    .map(({ userId, email, name, verdict, revision, planId, createdAt, lapsed }) => ({
+      id: userId,
+      email,
+      name,
+      verdict,
+      revision,
+      planId,
+      at: createdAt.toISOString(),
+      lapsed,
     }));
 }
 
@@ -81,16 +92,17 @@ export function finishedState(plan: PlanRow): { status: keyof typeof FINISHED; r
   return status ? { status, reason: FINISHED[status] } : undefined;
 }
 
+const ELSEWHERE = " to another plan that does exactly the same";
+
 export const ERRORED = "Planning failed, so this revision cannot be approved. Fix the error and plan again.";
 
-function judge(subject: Subject, rule: Rule, given: Given[], unresolvedThreads: number): Standing {
+function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], unresolvedThreads: number): Standing {
   const { plan, revision } = subject;
-  const verdicts = newestVerdicts(subject, given);
   const counting = verdicts.filter(({ lapsed }) => lapsed === null);
   const approvers = counting
     .filter(({ verdict }) => verdict === "approve")
     .map(({ id, email, name }) => ({ id, email, name }));
-  const objectors = counting.filter(({ verdict }) => verdict === "request-changes").map(({ name }) => name);
+  const objectors = counting.filter(({ verdict }) => verdict === "request-changes");
   const approvalsNeeded = revision.findingCounts.high > 0 ? rule.highFindingApprovals : rule.approvals;
   const standing = (status: PlanStatus, reasons: string[]): Standing => ({
     status,
@@ -108,7 +120,9 @@ function judge(subject: Subject, rule: Rule, given: Given[], unresolvedThreads: 
 
   const reasons: string[] = [];
   const missing = approvalsNeeded - approvers.length;
-  if (objectors.length > 0) reasons.push(`${listed(objectors)} requested changes.`);
+  for (const [where, group] of groupBy(objectors, ({ planId }) => (planId === plan.id ? "" : ELSEWHERE))) {
+    reasons.push(`${listed(group.map(({ name }) => name))} requested changes${where}.`);
+  }
   if (revision.errored) reasons.push(ERRORED);
   else if (missing > 0) {
     const because = approvalsNeeded > rule.approvals ? ", because it has a high finding" : "";
@@ -120,7 +134,7 @@ function judge(subject: Subject, rule: Rule, given: Given[], unresolvedThreads: 
   return standing(reasons.length > 0 ? "open" : "approved", reasons);
 }
 
-/** Five queries, however many plans. */
+/** A fixed number of queries, however many plans. */
 export async function withStandings<T extends Subject>(
   db: Queryable,
   { settings }: Runtime,
@@ -136,12 +150,18 @@ export async function withStandings<T extends Subject>(
     .where(and(among(comments.planId, ids), eq(comments.threadId, comments.id), isNull(comments.resolvedBy)))
     .groupBy(comments.planId);
   const unresolved = new Map(threads.map(({ planId, open }) => [planId, open]));
-  const whyBarred = await loadReviewers(db, settings, [...new Set(rows.map(({ userId }) => userId))]);
+  const unfinished = subjects.filter(({ plan }) => !finishedState(plan));
+  const lastWordsOn = await loadLastWords(db, unfinished);
+  const lastWords = new Map(unfinished.map((subject) => [subject.plan.id, lastWordsOn(subject)]));
+  const reviewers = new Set([rows, ...lastWords.values()].flat().map(({ userId }) => userId));
+  const whyBarred = await loadReviewers(db, settings, [...reviewers]);
   const byPlan = groupBy(rows, ({ planId }) => planId);
   return subjects.map((subject) => {
     const { plan, app } = subject;
-    const given = (byPlan.get(plan.id) ?? []).map((review) => ({ ...review, barred: whyBarred(review.userId, app) }));
-    const standing = judge(subject, strictestRule(rules, app), given, unresolved.get(plan.id) ?? 0);
+    const given = (found: ReviewRow[] = []): Given[] =>
+      found.map((review) => ({ ...review, barred: whyBarred(review.userId, app) }));
+    const verdicts = newestVerdicts(subject, given(byPlan.get(plan.id)), given(lastWords.get(plan.id)));
+    const standing = judge(subject, strictestRule(rules, app), verdicts, unresolved.get(plan.id) ?? 0);
     return { ...subject, standing };
   });
 }

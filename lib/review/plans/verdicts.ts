@@ -1,4 +1,4 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
@@ -84,7 +84,8 @@ export async function submitReview(context: Context, planId: string, review: New
       const refusal = verdictRefusal(before, actor, review);
       if (refusal) throw refusal;
       const own = before.standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
-      if (own?.verdict === verdict && own.revision === revision && !body) return nothingDone(before);
+      if (own?.verdict === verdict && own.planId === planId && own.revision === revision && !body)
+        return nothingDone(before);
       await tx
         .insert(reviews)
         .values({ planId, revision, verdict, body, userId: actor.id, email: actor.name, name: actor.displayName });
@@ -109,9 +110,10 @@ export async function withdrawReview(context: Context, planId: string): Promise<
       await tx
         .update(reviews)
         .set({ withdrawn: true })
-        .where(and(eq(reviews.planId, planId), eq(reviews.userId, actor.id), isNull(reviews.spentOn)));
+        .where(and(eq(reviews.planId, own.planId), eq(reviews.userId, actor.id), eq(reviews.revision, own.revision)));
       const what = own.verdict === "approve" ? "their approval" : "their request for changes";
-      await addPlanEvent(tx, { planId, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
+      for (const id of new Set([planId, own.planId]))
+        await addPlanEvent(tx, { planId: id, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
       const after = await announce(tx, context, planId, "withdrawn", "withdrew their verdict on");
       return audited(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` }, after);
     }),
