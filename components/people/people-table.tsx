@@ -30,10 +30,9 @@ function Access({ person }: { person: PersonJson }): ReactNode {
 interface PeopleTableProps {
   people: PersonJson[];
   selfId: string;
-  passwords: boolean;
 }
 
-export function PeopleTable({ people, selfId, passwords }: PeopleTableProps): ReactNode {
+export function PeopleTable({ people, selfId }: PeopleTableProps): ReactNode {
   return (
     <Table>
       <THead>
@@ -82,7 +81,7 @@ export function PeopleTable({ people, selfId, passwords }: PeopleTableProps): Re
               {person.signedInAt ? <Time value={person.signedInAt} /> : "Never"}
             </Td>
             <Td className="w-0">
-              <PersonActions person={person} isSelf={person.id === selfId} passwords={passwords} />
+              <PersonActions person={person} isSelf={person.id === selfId} />
             </Td>
           </Tr>
         ))}

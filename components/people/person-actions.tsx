@@ -7,6 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import type { PersonJson } from "@/lib/admin/people/directory";
 import type { IssuedLink } from "@/lib/admin/people/links";
+import { highestRole } from "@/lib/core/permissions/access";
 import { EditPerson } from "./edit-person";
 import { FormDialog } from "./form-dialog";
 import { LinkDialog } from "./secret-dialog";
@@ -15,17 +16,22 @@ import { useOpener } from "./use-opener";
 interface PersonActionsProps {
   person: PersonJson;
   isSelf: boolean;
-  passwords: boolean;
 }
 
-export function PersonActions({ person, isSelf, passwords }: PersonActionsProps): ReactNode {
+function wayBack({ resetsByLink, role, groupRole }: PersonJson): string {
+  if (!resetsByLink) return "They sign in again through the identity provider.";
+  const link = "You get a new link to send them.";
+  return highestRole([role, groupRole]) === role ? link : `${link} They are ${groupRole} only after single sign-on.`;
+}
+
+export function PersonActions({ person, isSelf }: PersonActionsProps): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "reset" | "disable" | "enable">();
   const [link, setLink] = useState<IssuedLink>();
   const opener = useOpener(dialog !== undefined || link !== undefined);
   const close = (): void => setDialog(undefined);
   const change = (body: unknown): Promise<void> => api(`/users/${person.id}`, { method: "PATCH", body }).then(close);
   const disabled = person.status === "disabled";
-  const resetLabel = person.status === "invited" && passwords ? "Make a new link" : "Reset sign-in";
+  const resetLabel = person.status === "invited" && person.resetsByLink ? "Make a new link" : "Reset sign-in";
 
   async function reset(): Promise<void> {
     setLink((await api<{ link?: IssuedLink }>(`/users/${person.id}/reset`, { method: "POST" })).link);
@@ -59,7 +65,7 @@ export function PersonActions({ person, isSelf, passwords }: PersonActionsProps)
       {dialog === "reset" && (
         <FormDialog
           title={`${resetLabel} for ${person.email}?`}
-          description={`Their sessions, password and earlier links stop working at once. ${passwords ? "You get a new link to send them." : "They sign in again through the identity provider."}`}
+          description={`Their sessions, password and earlier links stop working at once. ${wayBack(person)}`}
           submit={resetLabel}
           act={reset}
           onClose={close}

@@ -1,13 +1,22 @@
 import { ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
 import { DeadEnd } from "@/components/shell/dead-end";
+import { actorOfUser } from "@/lib/access/auth/actors";
 import { can } from "@/lib/core/permissions/access";
 import { pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Not allowed" };
 
 export default async function NotAllowedPage(): Promise<ReactNode> {
-  const { actor } = await pageContext();
+  const { actor, runtime } = await pageContext();
+  const withGroups = await actorOfUser(runtime, actor.id);
+  if (withGroups && (withGroups.role !== actor.role || withGroups.grants.length > actor.grants.length)) {
+    return (
+      <DeadEnd icon={<ShieldX />} title="Your groups count only after single sign-on">
+        You are signed in as {actor.name}, but not through the identity provider. Sign out, and use single sign-on.
+      </DeadEnd>
+    );
+  }
   if (!can(actor, "view", "any")) {
     return (
       <DeadEnd icon={<ShieldX />} title="You have no access to any app" home="Check again">

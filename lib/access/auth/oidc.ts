@@ -1,12 +1,11 @@
 /** The OpenID Connect code flow, with PKCE, state and nonce. It ends with who the provider says this is. */
-import { setTimeout as delay } from "node:timers/promises";
 import type { BetterAuthPlugin, GenericEndpointContext } from "better-auth";
 import { createAuthEndpoint } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
 import { parseState } from "better-auth/oauth2";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import * as z from "zod";
-import { ServiceError } from "@/lib/platform/process/errors";
+import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import { commonOptions } from "./better-auth";
 import { safeNextPath } from "./next-path";
@@ -20,7 +19,7 @@ declare module "@/lib/platform/runtime/runtime" {
 }
 
 const PROVIDER = "oidc";
-const DISCOVERY_TIMEOUT_MS = 10_000;
+const PATIENCE_MS = 10_000;
 
 type Claims = Record<string, unknown>;
 
@@ -38,6 +37,14 @@ export interface Identity {
 export type Callback = { next: string } & ({ identity: Identity } | { fault: SsoFault });
 
 const callbackQuery = z.object({ state: z.string(), code: z.string(), iss: z.string(), error: z.string() }).partial();
+
+/** better-auth puts no limit on its requests to the provider. Gives undefined when the time is up. */
+function inTime<T>(asking: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), PATIENCE_MS).unref();
+    asking.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
 
 /** A claim's name may hold dots, as a URL does, or be a path, as `realm_access.roles` is. */
 function groupsIn(claims: Claims, claim: string): string[] | undefined {
@@ -92,7 +99,10 @@ function callbackPlugin(runtime: Runtime, oidc: OidcSettings) {
         return { next, fault: "denied" };
       }
       try {
-        return { next, identity: await exchange(call, oidc, state) };
+        const identity = await inTime(exchange(call, oidc, state));
+        if (identity) return { next, identity };
+        runtime.log.warn("single sign-on: the provider's token, key or userinfo endpoint did not answer in time");
+        return { next, fault: "silent" };
       } catch (error) {
         runtime.log.warn(`single sign-on: ${(error as Error).message}`);
         return { next, fault: "provider" };
@@ -127,7 +137,7 @@ async function clientOf(runtime: Runtime): Promise<Client> {
   const { oidc } = authSettings(runtime.settings);
   if (!oidc) throw new ServiceError("not-found", "Single sign-on is not set up. See STATEHOUSE_OIDC_ISSUER.");
   const client = shared(runtime, "oidcClient", () => createClient(runtime, oidc));
-  const ready = await Promise.race([client.$context, delay(DISCOVERY_TIMEOUT_MS, undefined, { ref: false })]);
+  const ready = await inTime(client.$context);
   if (ready?.socialProviders.length) return client;
   runtime.memory.oidcClient = undefined;
   throw new ServiceError(
@@ -146,7 +156,12 @@ export async function beginOidc(runtime: Runtime, next: string): Promise<{ url?:
 }
 
 export async function readOidcCallback(runtime: Runtime, request: Request): Promise<Callback & { cookies: string[] }> {
-  const { api } = await clientOf(runtime);
+  // A browser is waiting for a page. This replica may not be the one that sent it to the provider.
+  const client = await clientOf(runtime).catch((error: unknown) => {
+    if (!isServiceError(error, "unavailable")) throw error;
+  });
+  if (!client) return { next: "/", fault: "silent", cookies: [] };
+  const { api } = client;
   const query = Object.fromEntries(new URL(request.url).searchParams);
   const { response, headers } = await api.readCallback({ query, headers: request.headers, returnHeaders: true });
   return { ...response, cookies: headers.getSetCookie() };

@@ -3,6 +3,7 @@ const faults = {
   state: "The sign-in took too long, or began in another browser. Try again.",
   denied: "The identity provider did not sign you in. Try again, or ask its admin for access to Statehouse.",
   provider: "The identity provider's answer could not be verified. The server's log has the cause.",
+  silent: "The identity provider is not answering. Try again; if it lasts, tell an admin.",
   "no-email": "The identity provider sent no usable email address. Ask its admin to release the email claim.",
   unverified:
     "An account with your email exists, but the address is not verified, so the two were not linked. Verify it with the identity provider, or ask an admin.",

@@ -7,6 +7,7 @@ import { accounts, grants, PASSWORD_PROVIDER, users } from "@/lib/access/auth/ta
 import { roles } from "@/lib/core/permissions/access";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { resetsByLink } from "./reset";
 
 export const personJson = z.object({
   id: z.string(),
@@ -20,6 +21,7 @@ export const personJson = z.object({
   grants: z.array(grantJson),
   status: z.enum(["active", "invited", "disabled"]).describe("Invited means with no way to sign in yet."),
   methods: z.array(z.enum(["password", "sso"])),
+  resetsByLink: z.boolean().describe("Whether a reset gives a link. Otherwise they come back through single sign-on."),
   signedInAt: z.string().nullable(),
 });
 
@@ -35,6 +37,10 @@ export async function listUsers(context: Context): Promise<PersonJson[]> {
     const methods = ways
       .filter(({ userId }) => userId === user.id)
       .map(({ providerId }) => (providerId === PASSWORD_PROVIDER ? "password" : "sso"));
+    const own = held.filter(({ holder }) => holder === user.id).map(({ pattern, role }) => ({ pattern, role }));
+    const byLink = resetsByLink(settings, user, { grants: own.length > 0, password: methods.includes("password") });
+    // After a reset, their next single sign-on ties them to the provider again.
+    if (!byLink && user.groups.length > 0) methods.push("sso");
     const enabledStatus = methods.length > 0 ? "active" : "invited";
     return {
       id: user.id,
@@ -45,9 +51,10 @@ export async function listUsers(context: Context): Promise<PersonJson[]> {
       groupRole: roleOf(settings, { role: null, groups: user.groups }),
       groups: user.groups.filter((group) => group !== EVERYONE),
       scopes: user.scopes,
-      grants: held.filter(({ holder }) => holder === user.id).map(({ pattern, role }) => ({ pattern, role })),
+      grants: own,
       status: user.disabledAt ? "disabled" : enabledStatus,
       methods: [...new Set(methods)].sort(),
+      resetsByLink: byLink,
       signedInAt: user.signedInAt?.toISOString() ?? null,
     };
   });

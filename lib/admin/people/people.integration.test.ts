@@ -16,11 +16,12 @@ import { can } from "@/lib/core/permissions/access";
 import { LOCAL_HEADER } from "@/lib/platform/http/client-headers";
 import { publishRuntime } from "@/lib/platform/runtime/runtime";
 import { changePassword } from "./account";
-import { listUsers } from "./directory";
+import { getUser, listUsers } from "./directory";
 import { createGrant, deleteGrant } from "./grants";
 import { redeemLink } from "./links";
+import { resetUser } from "./reset";
 import { recoverAdmin, setupLink } from "./setup";
-import { createUser, resetUser, updateUser } from "./users";
+import { createUser, updateUser } from "./users";
 
 const shop = { key: "shop-prod.tfstate", name: "shop-prod" };
 const network = { key: "network.tfstate", name: "network" };
@@ -304,6 +305,24 @@ describe("single sign-on", () => {
     expect(await holderOf(session)).toMatchObject({ role: null, grants: [{ pattern: "shop-*" }] });
     expect(await sso("outsider", { groups: [] })).toEqual({ fault: "no-access" });
     expect(await holderOf(session)).toMatchObject({ role: null, grants: [] });
+  });
+
+  test("a reset offers no password to someone whose access comes from a group", async () => {
+    await createGrant(t.admin, { group: "network", pattern: "network", role: "viewer" });
+    await createUser(t.admin, { email: "raised@example.com", name: "Raised", role: "viewer" });
+    for (const [name, group] of Object.entries({ grouped: "platform", "by-grant": "network", raised: "platform" })) {
+      const session = (await sso(name, { groups: [group] })) as SignedIn;
+      const before = await holderOf(session);
+      expect(await resetUser(t.admin, session.user.id)).toEqual({});
+      expect(await holderOf(session)).toBeUndefined();
+      expect(await getUser(t.admin, session.user.id)).toMatchObject({ status: "active", resetsByLink: false });
+      expect(await holderOf((await sso(name, { groups: [group], subject: `new ${name}` })) as SignedIn)).toEqual(
+        before,
+      );
+    }
+    const { actor } = await t.person("viewer", "either");
+    await sso("either", { groups: ["platform"] });
+    expect((await resetUser(t.admin, actor.id)).link).toBeDefined();
   });
 
   test("a password does not carry what groups bring", async () => {

@@ -1,5 +1,5 @@
 import { hashPassword } from "better-auth/crypto";
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { audited } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
@@ -9,7 +9,7 @@ import { newPassword, storePassword } from "@/lib/access/auth/passwords";
 import { peopleTransaction } from "@/lib/access/auth/people-transaction";
 import { emailAddress, handle, personName } from "@/lib/access/auth/schemas";
 import { authSettings, roleOf } from "@/lib/access/auth/settings";
-import { accountLinks, accounts, PASSWORD_PROVIDER, sessions, type User, users } from "@/lib/access/auth/tables";
+import { accountLinks, sessions, type User, users } from "@/lib/access/auth/tables";
 import { explicitPermissions, type Permission, roles } from "@/lib/core/permissions/access";
 import type { Transaction } from "@/lib/platform/db/database";
 import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
@@ -18,7 +18,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { requireAnotherAdmin } from "./admins";
 import { aliasChanges, checkedAliases } from "./aliases";
-import { type IssuedLink, issuedLink, issueLink } from "./links";
+import { issuedLink, issueLink } from "./links";
 
 const role = z.enum(roles).nullable().describe("Over every app. Null leaves only the person's grants.");
 const scopes = z
@@ -88,7 +88,7 @@ export async function requireUser(tx: Transaction, id: string): Promise<User> {
   return user;
 }
 
-async function endAccess(tx: Transaction, userId: string): Promise<void> {
+export async function endAccess(tx: Transaction, userId: string): Promise<void> {
   await tx.delete(sessions).where(eq(sessions.userId, userId));
   await tx.delete(accountLinks).where(eq(accountLinks.userId, userId));
 }
@@ -144,36 +144,4 @@ export function updateUser(context: Context, id: string, changes: UserChanges): 
 
 export function addAlias(context: Context, id: string, alias: string): Promise<void> {
   return changeUser(context, id, (user) => ({ aliases: [...user.aliases, alias] }));
-}
-
-/** Ends the person's sessions and password. With passwords on, it gives a link for choosing a new one. */
-export function resetUser(context: Context, id: string): Promise<{ link?: IssuedLink }> {
-  const { settings } = context.runtime;
-  return perform(context, { permission: "admin", action: "user.reset", attempt: "reset a sign-in" }, () =>
-    peopleTransaction(context.runtime, async (tx) => {
-      const user = await requireUser(tx, id);
-      if (user.id === context.actor.id)
-        throw new ServiceError("conflict", "This would sign you out. Change your own password on your account page.");
-      if (user.disabledAt) throw new ServiceError("conflict", "This account is disabled. Enable it first.");
-      await endAccess(tx, id);
-      // The tie to the provider goes too, where a verified address can make it again.
-      const onlyPassword = user.emailVerified ? undefined : eq(accounts.providerId, PASSWORD_PROVIDER);
-      const removed = await tx
-        .delete(accounts)
-        .where(and(eq(accounts.userId, id), onlyPassword))
-        .returning({ id: accounts.userId });
-      const purpose = removed.length > 0 || user.signedInAt ? "reset" : "invitation";
-      const link = authSettings(settings).passwords ? await issueLink(tx, settings, purpose, id) : undefined;
-      return audited(
-        tx,
-        context,
-        {
-          action: "user.reset",
-          phrase: purpose === "reset" ? "reset the sign-in of {subject}" : "invited {subject} again",
-          subject: personSubject(user),
-        },
-        { link },
-      );
-    }),
-  );
 }

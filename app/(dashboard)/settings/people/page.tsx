@@ -40,7 +40,7 @@ export default async function PeoplePage(props: PageProps): Promise<ReactNode> {
         }
       />
       {people.length > 0 ? (
-        <PeopleTable people={people} selfId={context.actor.id} passwords={passwords} />
+        <PeopleTable people={people} selfId={context.actor.id} />
       ) : (
         <EmptyState icon={<Users />} title="Nobody matches">
           Try part of a name or email, or invite them.
