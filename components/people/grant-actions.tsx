@@ -86,7 +86,15 @@ function GrantFields({ people, tokens, groups, apps }: Choices): ReactNode {
   );
 }
 
-export function GrantButton(choices: Choices): ReactNode {
+/** It replaces a grant of the same pattern only if the page showed that one. */
+function grant(fields: FormData, shown: HeldGrant[]): Promise<unknown> {
+  const holder = String(fields.get("userId") ?? fields.get("tokenId") ?? fields.get("group")).trim();
+  const pattern = String(fields.get("pattern")).trim();
+  const same = shown.find((held) => held.holder.id === holder && held.pattern === pattern);
+  return api("/grants", { body: { ...Object.fromEntries(fields), expected: { role: same?.role ?? null } } });
+}
+
+export function GrantButton({ grants, ...choices }: Choices & { grants: HeldGrant[] }): ReactNode {
   const [open, setOpen] = useState(false);
   const opener = useOpener(open);
   const close = (): void => setOpen(false);
@@ -99,7 +107,7 @@ export function GrantButton(choices: Choices): ReactNode {
         <FormDialog
           title="Grant access to some apps"
           submit="Grant"
-          act={(fields) => api("/grants", { body: Object.fromEntries(fields) }).then(close)}
+          act={(fields) => grant(fields, grants).then(close)}
           onClose={close}
         >
           <GrantFields {...choices} />

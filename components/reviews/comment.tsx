@@ -2,8 +2,10 @@
 
 import { Pencil } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { isEditConflict } from "@/components/ui/api";
 import { Avatar } from "@/components/ui/avatar";
 import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
 import type { EarlierBody, ShownComment } from "@/lib/review/plans/review-model";
@@ -35,6 +37,11 @@ export function Comment({ comment }: { comment: ShownComment }): ReactNode {
   const [opened, setOpened] = useState(false);
   const [showsHistory, setShowsHistory] = useState(false);
   const draft = draftName(slot);
+  // How many edits the comment had when the draft began. Like the draft, it outlasts a reload.
+  const beginning = draftName(`edits before ${id}`);
+  const editsBefore = useDraft(beginning);
+  const replaced = editsBefore === "" ? undefined : earlier[Number(editsBefore)];
+  const [warned, setWarned] = useState(false);
   const editing = (useDraft(draft) !== "" || opened) && !redacted;
 
   // An edit that was begun holds a copy of the text.
@@ -44,7 +51,22 @@ export function Comment({ comment }: { comment: ShownComment }): ReactNode {
 
   function edit(): void {
     writeDraft(draft, body);
+    writeDraft(beginning, String(earlier.length));
+    setWarned(false);
     setOpened(true);
+  }
+
+  async function save(text: string): Promise<void> {
+    const expected = { body: replaced && !warned ? replaced.body : body };
+    await send(`/comments/${id}`, { method: "PATCH", body: { body: text, expected } }).catch((error: unknown) => {
+      if (isEditConflict(error)) setWarned(true);
+      throw error;
+    });
+  }
+
+  function close(): void {
+    writeDraft(beginning, "");
+    setOpened(false);
   }
 
   return (
@@ -78,14 +100,13 @@ export function Comment({ comment }: { comment: ShownComment }): ReactNode {
             </span>
           )}
         </div>
+        {editing && warned && (
+          <Callout tone="warning" title="It now reads" className="mb-2">
+            <Markdown>{body}</Markdown>
+          </Callout>
+        )}
         {editing ? (
-          <Composer
-            slot={slot}
-            label="Edit your comment"
-            action="Save"
-            onSend={(text) => send(`/comments/${id}`, { method: "PATCH", body: { body: text } })}
-            onClose={() => setOpened(false)}
-          />
+          <Composer slot={slot} label="Edit your comment" action="Save" onSend={save} onClose={close} />
         ) : (
           !redacted && <Markdown>{body}</Markdown>
         )}

@@ -11,13 +11,15 @@ import { Input } from "@/components/ui/input";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
+import { useEdit } from "@/components/ui/use-edit";
 import { LONGEST_DESCRIPTION } from "@/lib/review/plans/model";
 import { useReview } from "./review-context";
 
 function EditForm({ onDone }: { onDone(): void }): ReactNode {
   const { plan, send } = useReview();
+  const edit = useEdit(plan, { title: "Title", description: "Description" });
   const save = useAction((form: FormData) =>
-    send("", { method: "PATCH", body: Object.fromEntries(form) }).then(onDone),
+    edit.save(Object.fromEntries(form), (body) => send("", { method: "PATCH", body })).then(onDone),
   );
   return (
     <form
@@ -28,11 +30,12 @@ function EditForm({ onDone }: { onDone(): void }): ReactNode {
       }}
     >
       <Field label="Title">
-        <Input name="title" required maxLength={500} defaultValue={plan.title} />
+        <Input name="title" required maxLength={500} defaultValue={edit.loaded.title} />
       </Field>
       <Field label="Description" hint="Markdown.">
-        <Textarea name="description" rows={6} maxLength={LONGEST_DESCRIPTION} defaultValue={plan.description} />
+        <Textarea name="description" rows={6} maxLength={LONGEST_DESCRIPTION} defaultValue={edit.loaded.description} />
       </Field>
+      {edit.notice}
       {save.error && <Callout tone="danger">{save.error}</Callout>}
       <div className="flex justify-end">
         <Button type="submit" variant="primary" pending={save.pending}>

@@ -10,6 +10,7 @@ import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
+import { useEdit } from "@/components/ui/use-edit";
 import type { AppName } from "@/lib/core/permissions/access";
 import { defaultRule } from "@/lib/review/plans/review-model";
 import type { ApprovalRule } from "@/lib/review/plans/review-tables";
@@ -65,14 +66,40 @@ function RuleFields({ rule, apps }: RuleProps): ReactNode {
   );
 }
 
-function save(fields: FormData, id: string | undefined): Promise<unknown> {
-  const body = {
-    pattern: fields.get("pattern"),
+function readRule(fields: FormData): Partial<ApprovalRule> {
+  return {
+    pattern: String(fields.get("pattern")),
     approvals: Number(fields.get("approvals")),
     highFindingApprovals: Number(fields.get("highFindingApprovals")),
     ...Object.fromEntries(ruleSwitches.map(({ name }) => [name, fields.has(name)])),
   };
-  return id ? api(`/approval-rules/${id}`, { method: "PUT", body }) : api("/approval-rules", { body });
+}
+
+const labels = {
+  pattern: "App pattern",
+  approvals: "Approvals",
+  highFindingApprovals: "With a high finding",
+  ...Object.fromEntries(ruleSwitches.map(({ name, label }) => [name, label])),
+};
+
+function RuleDialog({ rule, apps, onClose }: RuleProps & { onClose(): void }): ReactNode {
+  const { loaded, save, notice } = useEdit(rule ?? { ...defaultRule, id: "", pattern: "" }, labels);
+  const send = (typed: Partial<ApprovalRule>): Promise<unknown> =>
+    rule
+      ? save(typed, (body) => api(`/approval-rules/${rule.id}`, { method: "PATCH", body }))
+      : api("/approval-rules", { body: typed });
+  return (
+    <FormDialog
+      title={rule ? "Edit the rule" : "Add a rule"}
+      description="It applies at once, to open plans too."
+      submit="Save"
+      act={(fields) => send(readRule(fields)).then(onClose)}
+      onClose={onClose}
+    >
+      <RuleFields rule={loaded} apps={apps} />
+      {notice}
+    </FormDialog>
+  );
 }
 
 export function RuleButton({ rule, apps }: RuleProps): ReactNode {
@@ -90,17 +117,7 @@ export function RuleButton({ rule, apps }: RuleProps): ReactNode {
           <Plus aria-hidden /> Add a rule
         </Button>
       )}
-      {open && (
-        <FormDialog
-          title={rule ? "Edit the rule" : "Add a rule"}
-          description="It applies at once, to open plans too."
-          submit="Save"
-          act={(fields) => save(fields, rule?.id).then(close)}
-          onClose={close}
-        >
-          <RuleFields rule={rule} apps={apps} />
-        </FormDialog>
-      )}
+      {open && <RuleDialog rule={rule} apps={apps} onClose={close} />}
     </>
   );
 }

@@ -1,3 +1,5 @@
+import { EDIT_CONFLICT } from "@/lib/core/types/edit";
+
 const PREFIX = "/api/v1";
 
 export class ApiError extends Error {
@@ -45,4 +47,8 @@ export async function api<T = unknown>(path: string, { method, body, headers, si
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function isEditConflict(error: unknown): boolean {
+  return error instanceof ApiError && error.code === EDIT_CONFLICT;
 }

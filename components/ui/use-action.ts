@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { useState, useTransition } from "react";
-import { messageOf } from "./api";
+import { isEditConflict, messageOf } from "./api";
 
 export interface Action<Args extends unknown[]> {
   /** Resolves to whether it succeeded. It never rejects. */
@@ -32,6 +32,7 @@ export function useAction<Args extends unknown[]>(
       return true;
     } catch (cause) {
       setError(messageOf(cause));
+      if (refresh && isEditConflict(cause)) startRefresh(() => router.refresh());
       return false;
     } finally {
       setRunning(false);

@@ -1,9 +1,8 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { differingFields, EDIT_CONFLICT, type Edit, editOf } from "@/lib/core/types/edit";
-import { ApiError } from "./api";
+import { differingFields, type Edit, editOf } from "@/lib/core/types/edit";
+import { isEditConflict } from "./api";
 import { Callout } from "./callout";
 
 export interface Editing<T> {
@@ -20,9 +19,8 @@ function inWords(value: unknown): string {
   return [value ?? []].flat().join(", ") || "none";
 }
 
-/** For a form that edits `current`, and is mounted when it opens. `labels` names its fields. */
+/** For a form that edits `current`, and is mounted when it opens. Call `save` in `useAction`, which refreshes `current`. */
 export function useEdit<T extends object>(current: T, labels: Partial<Record<keyof T, string>>): Editing<T> {
-  const router = useRouter();
   const [loaded] = useState(current);
   const [conflicted, setConflicted] = useState(false);
   const theirs = conflicted ? differingFields(current, loaded).filter((field) => field in labels) : [];
@@ -30,10 +28,7 @@ export function useEdit<T extends object>(current: T, labels: Partial<Record<key
     loaded,
     async save(typed, send) {
       await send(editOf(loaded, typed, conflicted ? current : loaded)).catch((error: unknown) => {
-        if (error instanceof ApiError && error.code === EDIT_CONFLICT) {
-          setConflicted(true);
-          router.refresh();
-        }
+        if (isEditConflict(error)) setConflicted(true);
         throw error;
       });
     },

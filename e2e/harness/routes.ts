@@ -138,6 +138,7 @@ const api: Row[] = [
   ["DELETE /api/backend/[[...name]]", "backend"],
   ["POST /api/v1/approval-rules", "admin", { body: { pattern: "none" } }],
   ["PUT /api/v1/approval-rules/[ruleId]", "admin", { body: { pattern: "other" } }],
+  ["PATCH /api/v1/approval-rules/[ruleId]", "admin", { body: { approvals: 2 } }],
   ["DELETE /api/v1/approval-rules/[ruleId]", "admin"],
   ["POST /api/v1/masking/secrets/preview", "admin", { body: { value: "plum-Orchard-4471" } }],
   ["POST /api/v1/masking/secrets", "admin", { body: { app: "{appId}", value: "plum-Orchard-4471" } }],

@@ -10,6 +10,7 @@ import { grants, type HolderKind, tokens, users } from "@/lib/access/auth/tables
 import { tokenSubject } from "@/lib/access/auth/token-actor";
 import { type AppName, grantableRoles, roles } from "@/lib/core/permissions/access";
 import type { Transaction } from "@/lib/platform/db/database";
+import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
@@ -24,6 +25,7 @@ export const newGrant = z
     tokenId: z.string().optional(),
     pattern: appPattern,
     role: z.enum(grantableRoles),
+    ...expectedField({ role: null }),
   })
   .refine(
     ({ userId, group, tokenId }) => [userId, group, tokenId].filter((given) => given !== undefined).length === 1,
@@ -59,7 +61,7 @@ async function subjectOf(tx: Transaction, kind: HolderKind, holder: string): Pro
   return tokenSubject(token);
 }
 
-/** A second grant of one pattern to one holder replaces the first. */
+/** A second grant of one pattern to one holder replaces the first. An expected role of null means that there is none. */
 export function createGrant(context: Context, input: NewGrant): Promise<HeldGrant> {
   const { pattern, role } = input;
   const { holderKind, holder } = holderOf(input);
@@ -71,6 +73,7 @@ export function createGrant(context: Context, input: NewGrant): Promise<HeldGran
         .delete(grants)
         .where(and(eq(grants.holderKind, holderKind), eq(grants.holder, holder), eq(grants.pattern, pattern)))
         .returning();
+      requireUnchanged("This grant", { role: replaced?.role ?? null }, { role, expected: input.expected });
       await tx.insert(grants).values({ id, holderKind, holder, pattern, role });
       return audited(
         tx,

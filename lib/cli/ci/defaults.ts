@@ -19,10 +19,14 @@ function checkedAuthor(given: string): string {
 }
 
 /** What `plan submit` says of a plan: each option that was given, and otherwise what was detected. */
-export function withDetected(given: OriginOptions, origin: Origin): OriginOptions & { detectedAuthors?: string } {
+export function withDetected(
+  given: OriginOptions,
+  origin: Origin,
+): OriginOptions & { detectedTitle?: string; detectedAuthors?: string } {
   const { pullRequest, authors } = origin;
   return {
-    title: given.title || origin.title,
+    title: given.title,
+    detectedTitle: origin.title,
     ref: given.ref ?? (pullRequest ? `pull/${pullRequest.number}` : origin.branch),
     commit: given.commit || origin.headCommit,
     pullRequest: given.pullRequest || pullRequest?.url,

@@ -199,7 +199,7 @@ describe("git alone", () => {
 test("options win over what is detected, and an author that names nobody is refused", async () => {
   const origin = await detect(directory, actions(opened));
   expect(withDetected({}, origin)).toEqual({
-    title: "Index",
+    detectedTitle: "Index",
     ref: "pull/101",
     commit: head,
     pullRequest: "https://github.com/acme/infra/pull/101",
@@ -207,7 +207,7 @@ test("options win over what is detected, and an author that names nobody is refu
     detectedAuthors: "github.com/dev,developer@example.com",
   });
   const given = { title: "T", ref: "r", commit: "c", pullRequest: "p", ciUrl: "u", author: "a@example.com" };
-  expect(withDetected(given, origin)).toEqual(given);
+  expect(withDetected(given, origin)).toEqual({ ...given, detectedTitle: "Index" });
   expect(() => withDetected({ author: " " }, origin)).toThrow("--author is empty");
   expect(() => withDetected({ author: "$(Build.RequestedForEmail)" }, origin)).toThrow("--author must be");
 });

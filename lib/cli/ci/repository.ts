@@ -1,28 +1,18 @@
+import { formatAddress, parseAddress, parseRepository } from "@/lib/core/repository/address";
 import type { Repository } from "./model";
 
 /** Only the host and path are kept, since a password or token may be anywhere else in the address. */
 export function webAddress(text: string | undefined): string | undefined {
-  const url = text && URL.canParse(text) ? new URL(text) : undefined;
-  return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname.replace(/\/+$/, "") : undefined;
-}
-
-/** An SSH port says nothing of the web server's. Azure DevOps lays out its SSH paths differently. */
-function sshAsWeb(remote: string): string | undefined {
-  const url = /^(?:git\+)?(?:ssh|git):\/\//.test(remote) && URL.canParse(remote) ? new URL(remote) : undefined;
-  const [, host = url?.hostname, path = url?.pathname] =
-    /^(?:.*@)?([\w.-]{2,}):(?!\/\/)([^@]+)$/.exec(url ? "" : remote) ?? [];
-  if (!host || !path) return undefined;
-  const azure = /^(ssh\.dev\.azure|vs-ssh\.visualstudio)\.com$/.test(host) && /^\/?v3\/(.+)\/([^/]+)$/.exec(path);
-  return azure ? `https://dev.azure.com/${azure[1]}/_git/${azure[2]}` : `https://${host}/${path.replace(/^\//, "")}`;
+  const address = text && /^https?:\/\//i.test(text) && parseAddress(text);
+  return address ? formatAddress(address) : undefined;
 }
 
 /** From a git remote or a web address. A remote that is a folder gives nothing. */
 export function repositoryAt(remote: string | undefined, path?: string): Repository | undefined {
-  if (!remote) return undefined;
-  const url = webAddress(/^https?:/i.test(remote) ? remote : sshAsWeb(remote))?.replace(/\.git$/, "");
-  const own = url && new URL(url).pathname.slice(1);
+  const address = remote && !/^\w:/.test(remote) ? parseRepository(remote) : null;
   // An `@` is left in the path when a password holds a slash that was not escaped.
-  return url && own && !own.includes("@") ? { url, path: path ?? own } : undefined;
+  if (!address?.origin || address.path.some((segment) => segment.includes("@"))) return undefined;
+  return { url: formatAddress(address), path: path ?? address.path.join("/") };
 }
 
 export function loginAt(forge: string | undefined, login: string | undefined): string | undefined {

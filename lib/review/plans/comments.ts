@@ -3,6 +3,7 @@ import * as z from "zod";
 import { audited, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import type { Transaction } from "@/lib/platform/db/database";
+import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -37,6 +38,8 @@ export const newComment = z.object({
   since: z.int32().min(1).optional().describe("Set it if `path` is from a comparison with this revision."),
   draftId: z.string().max(100).optional().describe("Sending the same one again does not post the comment twice."),
 });
+
+export const commentEdit = z.object({ body: commentBody, ...expectedField({ body: commentBody }) });
 
 export type NewComment = z.infer<typeof newComment>;
 
@@ -111,7 +114,13 @@ export async function addComment(context: Context, planId: string, input: NewCom
 }
 
 /** Only by whoever wrote it. What it said before stays readable. */
-export async function editComment(context: Context, planId: string, id: string, text: string): Promise<ListedComment> {
+export async function editComment(
+  context: Context,
+  planId: string,
+  id: string,
+  text: string,
+  expected?: object,
+): Promise<ListedComment> {
   const detail = await getPlan(context, planId);
   const act = { ...about(detail), action: "plan.comment-edit" };
   await perform(context, { ...act, permission: "comment", attempt: "edit a comment on {subject} for {app}" }, () =>
@@ -122,6 +131,7 @@ export async function editComment(context: Context, planId: string, id: string, 
         throw new ServiceError("forbidden", "Only the person who wrote a comment can edit it. Reply to it instead.");
       if (old.redaction)
         throw new ServiceError("conflict", "This comment has been redacted. Write a new one.", "redacted");
+      requireUnchanged("This comment", old, { body, expected });
       if (old.body === body) return nothingDone();
       const earlier = [...old.earlier, { body: old.body, replacedAt: new Date().toISOString() }];
       await tx.update(comments).set({ body, earlier }).where(eq(comments.id, id));

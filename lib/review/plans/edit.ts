@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
+import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { storeTyped } from "@/lib/state/masking/typed-text";
@@ -33,14 +34,18 @@ export async function setPlanClosed(context: Context, planId: string, closed: bo
   );
 }
 
-export const planEdit = z.object({ title: planTitle.optional(), description: planDescription.optional() });
+const editable = { title: planTitle, description: planDescription };
+
+export const planEdit = z.object({ ...editable, ...expectedField(editable) }).partial();
 
 export async function editPlan(context: Context, planId: string, edit: z.infer<typeof planEdit>): Promise<PlanDetail> {
+  const { expected, ...texts } = edit;
   const act = { ...about(await getPlan(context, planId)), action: "plan.edit" };
   return perform(context, { ...act, permission: "plan:submit", attempt: "edit {subject} for {app}" }, () =>
-    storeTyped(context.runtime, act.app.id, edit, async (tx, typed) => {
+    storeTyped(context.runtime, act.app.id, texts, async (tx, typed) => {
       const before = await lockPlan(tx, context.runtime, planId);
       const { plan } = before;
+      requireUnchanged("This plan", plan, { ...typed, expected });
       const { title = plan.title, description = plan.description } = typed;
       const edits = [
         title !== plan.title && titleChange(plan.title),

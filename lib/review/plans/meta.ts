@@ -20,6 +20,7 @@ export const planDescription = z.string().max(LONGEST_DESCRIPTION);
 /** What an upload may say about its plan. */
 export const planMeta = z.object({
   title: optional(planTitle),
+  detectedTitle: optional(planTitle).describe("For a new plan that has no `title`. It never replaces one."),
   description: optional(planDescription).describe("Markdown."),
   author: optional(handle).describe("An email address or a forge login. Like the uploader, they cannot approve."),
   detectedAuthors: optional(handleList).describe("With commas between. They stand in for a missing `author`."),

@@ -95,7 +95,7 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
   const { title, description, ref, commit = null, pullRequest, ciUrl = null, defaultTitle } = upload.texts;
   const { actor } = context;
   const fields = {
-    title: title ?? old?.title ?? ref ?? defaultTitle,
+    title: title ?? old?.title ?? defaultTitle,
     description: description ?? old?.description ?? NO_TEXT,
     authors: old ? sql`array_append(array_remove(${plans.authors}, ${actor.id}), ${actor.id})` : [actor.id],
     ref: ref ?? old?.ref,

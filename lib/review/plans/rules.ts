@@ -1,11 +1,12 @@
 import { and, asc, eq, ne } from "drizzle-orm";
 import * as z from "zod";
-import { audited } from "@/lib/access/acts/audited";
+import { type Audited, audited } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditEvent } from "@/lib/access/audit/record";
 import { appPattern } from "@/lib/access/auth/schemas";
 import { type AppName, matchesApp } from "@/lib/core/permissions/access";
-import type { Queryable } from "@/lib/platform/db/database";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
@@ -24,6 +25,19 @@ export const ruleInput = z.object({
 });
 
 export type RuleInput = z.input<typeof ruleInput>;
+
+type RuleEdit = Partial<RuleInput> & { expected?: object };
+
+const withoutDefaults = Object.entries(ruleInput.shape).map(([name, field]) => [
+  name,
+  (field instanceof z.ZodDefault ? field.unwrap() : field).optional(),
+]);
+
+export const ruleReplacement = ruleInput.extend(expectedField(ruleInput.shape));
+export const ruleEdit: z.ZodType<RuleEdit> = z.strictObject({
+  ...Object.fromEntries(withoutDefaults),
+  ...expectedField(ruleInput.shape),
+});
 
 export function loadRules(db: Queryable): Promise<ApprovalRule[]> {
   return db.select().from(approvalRules).orderBy(asc(approvalRules.pattern));
@@ -67,24 +81,43 @@ export async function listRules(context: Context): Promise<ApprovalRule[]> {
   return loadRules(context.runtime.db);
 }
 
+async function writeRule(
+  tx: Transaction,
+  context: Context,
+  input: RuleInput,
+  id?: string,
+): Promise<Audited<ApprovalRule>> {
+  const given = ruleInput.parse(input);
+  const highFindingApprovals = Math.max(given.approvals, given.highFindingApprovals);
+  const rule = { ...given, highFindingApprovals, id: id ?? randomId() };
+  const taken = new ServiceError("conflict", "A rule with this pattern already exists. Edit that one.");
+  const samePattern = and(eq(approvalRules.pattern, rule.pattern), ne(approvalRules.id, rule.id));
+  if ((await tx.$count(approvalRules, samePattern)) > 0) throw taken;
+  const [saved] = id
+    ? await tx.update(approvalRules).set(rule).where(eq(approvalRules.id, id)).returning()
+    : await tx.insert(approvalRules).values(rule).onConflictDoNothing().returning();
+  if (!saved) throw taken;
+  return audited(tx, context, id ? ruleEvent("update", "changed", saved) : ruleEvent("create", "added", saved), saved);
+}
+
+/** Settings that `edit` leaves out stay as they are. */
+export function editRule(context: Context, id: string, edit: RuleEdit): Promise<ApprovalRule> {
+  return perform(context, act("update", "change the approval rules"), () =>
+    context.runtime.db.transaction(async (tx) => {
+      const [current] = await tx.select().from(approvalRules).where(eq(approvalRules.id, id)).for("update");
+      if (!current) throw noSuchRule();
+      requireUnchanged("This rule", current, edit);
+      return writeRule(tx, context, { ...current, ...edit }, id);
+    }),
+  );
+}
+
 /** With an id, replaces that rule. */
 export function saveRule(context: Context, input: RuleInput, id?: string): Promise<ApprovalRule> {
-  const action = id ? "update" : "create";
-  return perform(context, act(action, "change the approval rules"), () => {
-    const given = ruleInput.parse(input);
-    const highFindingApprovals = Math.max(given.approvals, given.highFindingApprovals);
-    const rule = { ...given, highFindingApprovals, id: id ?? randomId() };
-    const taken = new ServiceError("conflict", "A rule with this pattern already exists. Edit that one.");
-    return context.runtime.db.transaction(async (tx) => {
-      const samePattern = and(eq(approvalRules.pattern, rule.pattern), ne(approvalRules.id, rule.id));
-      if ((await tx.$count(approvalRules, samePattern)) > 0) throw taken;
-      const [saved] = id
-        ? await tx.update(approvalRules).set(rule).where(eq(approvalRules.id, id)).returning()
-        : await tx.insert(approvalRules).values(rule).onConflictDoNothing().returning();
-      if (!saved) throw id ? noSuchRule() : taken;
-      return audited(tx, context, ruleEvent(action, id ? "changed" : "added", saved), saved);
-    });
-  });
+  if (id) return editRule(context, id, ruleInput.parse(input));
+  return perform(context, act("create", "change the approval rules"), () =>
+    context.runtime.db.transaction((tx) => writeRule(tx, context, input)),
+  );
 }
 
 export function deleteRule(context: Context, id: string): Promise<void> {

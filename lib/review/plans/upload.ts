@@ -58,7 +58,7 @@ async function upload(
     commit,
     pullRequest,
     ciUrl,
-    defaultTitle: `Plan for ${appLabel(app)}`,
+    defaultTitle: meta.detectedTitle ?? ref ?? `Plan for ${appLabel(app)}`,
   };
   return maskAndStore(
     runtime,

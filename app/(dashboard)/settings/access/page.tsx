@@ -24,6 +24,7 @@ export default async function AccessPage(): Promise<ReactNode> {
           description="A grant only adds. To keep someone to certain apps, also set their role to None under People."
           actions={
             <GrantButton
+              grants={grants}
               people={people
                 .filter(({ status }) => status !== "disabled")
                 .map(({ id, email }) => ({ id, name: email }))}
