@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
 import { parse } from "yaml";
@@ -304,6 +304,45 @@ test("what is not a plan file gets one line that says so", async () => {
   }
 });
 
+test("the command finds a pull request's author, and an admin says who that is", async ({ browser }) => {
+  const admin = await statehouse.signIn(browser, "admin");
+  const made = await admin.request.post("/api/v1/tokens", { data: { name: "own", scopes: ["plan:submit"] } });
+  const project = await createProject({ tool: "tofu", bucket, key: "detected.tfstate" });
+  project.write(shop(1));
+  await project.run(["plan", "-out=tfplan"]);
+  const head = "a".repeat(40);
+  const request = { number: 101, title: "Open the shop", user: { login: "Octocat" }, head: { sha: head } };
+  writeFileSync(join(project.directory, "event.json"), JSON.stringify({ pull_request: request }));
+  const env = {
+    STATEHOUSE_TOKEN: (await made.json()).token,
+    GITHUB_ACTIONS: "true",
+    GITHUB_EVENT_PATH: "event.json",
+    GITHUB_REPOSITORY: "acme/infra",
+    GITHUB_SHA: "b".repeat(40),
+  };
+  const empty = await run(project, ["submit", "tfplan", "--author", ""], env);
+  expect(empty).toMatchObject({ code: 2, stderr: expect.stringContaining("--author is empty") });
+  const plan = JSON.parse((await run(project, ["submit", "tfplan", "--json"], env)).stdout);
+  expect(plan).toMatchObject({ title: request.title, author: "github.com/octocat", commit: head });
+  expect(await giveVerdict(admin, plan.id, "approve")).toBe(403);
+
+  await admin.goto(`/plans/${plan.id}`);
+  const warning = admin.getByText("The author github.com/octocat matches no account");
+  await expect(warning).toBeVisible();
+  await expect(async () => {
+    await admin.getByRole("button", { name: "Say who this is" }).click({ timeout: 2000 });
+    await expect(admin.getByRole("dialog")).toBeVisible({ timeout: 5000 });
+  }).toPass();
+  await admin.getByRole("dialog").getByRole("combobox").selectOption("author (author@example.com)");
+  await admin.getByRole("button", { name: "Save" }).click();
+  await expect(warning).toBeHidden();
+  await expect(admin.getByRole("list", { name: "Timeline" })).toContainText("Written by author.");
+  expect([await giveVerdict(author, plan.id, "approve"), await giveVerdict(admin, plan.id, "approve")]).toEqual([
+    403, 201,
+  ]);
+  await admin.close();
+});
+
 test("the documented pipelines are YAML, and use only options that exist", async () => {
   const docs = readFileSync(join(projectRoot, "docs/ci.md"), "utf8");
   const pipelines = [...docs.matchAll(/```yaml\n([^`]*)```/g)].map(([, text]) => JSON.stringify(parse(text!)));
@@ -311,7 +350,7 @@ test("the documented pipelines are YAML, and use only options that exist", async
   const { stdout: help } = await run(await createProject({ tool: "tofu" }), ["submit", "--help"]);
   for (const pipeline of pipelines) {
     expect(pipeline).toMatch(/plan submit tfplan.*plan wait tfplan.*plan apply tfplan/);
-    const submitted = /plan submit(.*?--ci-url)/.exec(pipeline)![1]!;
+    const submitted = /plan submit(.*?)(?:\\n|")/.exec(pipeline)![1]!;
     for (const [option] of submitted.matchAll(/--[a-z-]+(?= )/g)) expect(help).toContain(option);
   }
 });

@@ -141,6 +141,21 @@ test("an admin invites someone, grants them an app, changes their role and disab
   await press(admin, "Save");
   await expect(admin.getByRole("row", { name: /<b>Contractor<\/b>.*Operator reveal/ })).toBeVisible();
   expect(await me(invited)).toMatchObject({ role: "operator", scopes: ["reveal"] });
+
+  // Another admin takes both away while the form is open.
+  const person = `/users/${(await me(invited)).id}`;
+  await choose(admin, "Actions for contractor@example.com", "Edit");
+  await statehouse.api(person, { method: "PATCH", body: { role: "viewer", scopes: [] } });
+  await admin.getByLabel("Other addresses and logins").fill("GitHub.com/Contractor");
+  await admin.getByLabel("Role on every app").selectOption("Reviewer");
+  await press(admin, "Save");
+  await expect(admin.getByRole("dialog").getByRole("alert")).toContainText("nothing was saved");
+  await expect(admin.getByRole("dialog")).toContainText("Role: viewer");
+  await admin.getByLabel("Role on every app").selectOption("Operator");
+  await press(admin, "Save");
+  await expect(admin.getByRole("row", { name: /github.com\/contractor/ })).toBeVisible();
+  expect(await me(invited)).toMatchObject({ role: "viewer", scopes: [] });
+
   await choose(admin, "Actions for contractor@example.com", "Disable");
   await press(admin, "Disable");
   await expect(admin.getByText("Disabled", { exact: true })).toBeVisible();
