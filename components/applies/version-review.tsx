@@ -16,7 +16,7 @@ const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: stri
   differs: { tone: "danger", icon: <TriangleAlert />, meaning: "This state holds something the plan did not say." },
   unverified: {
     tone: "warning",
-    meaning: "The gate applied an approved plan, but the state cannot be read to compare them.",
+    meaning: "An approved plan was applied, but not all of this state could be compared with it.",
   },
   unreviewed: { tone: "danger", icon: <ShieldAlert />, meaning: "No approved plan accounts for this write." },
   unchanged: { tone: "neutral", meaning: "No managed resource or output changed." },

@@ -30,6 +30,7 @@ import { findGeneratedParts, findSecretParts } from "./parts";
 import type { SecretIndex } from "./secret-index";
 import { findShapes } from "./shapes";
 import { maskDerivedSiblings } from "./siblings";
+import { plannedSkeleton } from "./skeleton";
 import { mergeSpans, replaceSpans, type Span } from "./spans";
 import { type Subject, Walker } from "./walker";
 import { isDistinctive, SHORTEST_WORD } from "./words";
@@ -145,7 +146,12 @@ export class Masker extends Walker {
     if (this.layers > 0 && typeof node === "string" && ONLY_TOKEN.test(node)) return node;
     if (reason === "history" && JSON.stringify(node).includes('"digest":')) this.metMaskedUnderMark = true;
     const digest = digestOf(node, this.hasher);
-    return { $: "secret", reason, digest, ...(holdsUnknown(node) && { partlyUnknown: true }) };
+    return {
+      $: "secret",
+      reason,
+      digest,
+      ...(holdsUnknown(node) && { partlyUnknown: true, skeleton: plannedSkeleton(node, this.hasher) }),
+    };
   }
 
   protected suspect(text: string, inspected: Unmasked, lifted: boolean): Unmasked {

@@ -39,6 +39,8 @@ export interface Secret {
   readonly digest: string;
   /** A list or map with unknowns inside. Its digest tells two plans apart, but is not that of the applied value. */
   readonly partlyUnknown?: true;
+  /** Of one that is partly unknown: its shape, with keyed hashes of the known parts. Earlier releases stored none. */
+  readonly skeleton?: Value;
 }
 
 /** A string of which only parts are masked. */

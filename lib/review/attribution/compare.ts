@@ -2,11 +2,15 @@
 
 import { and, eq } from "drizzle-orm";
 import { among, storable } from "@/lib/platform/db/columns";
-import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
+import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { loadPackedPlan } from "@/lib/review/plans/store";
 import { loadSides } from "@/lib/state/apps/sides";
 import { instances, type Version } from "@/lib/state/apps/tables";
 import { loadBodies, loadContents } from "@/lib/state/apps/version-store";
+import { downloadVersion } from "@/lib/state/sync/download";
+import { withinMemory } from "@/lib/state/sync/memory-budget";
+import { findApp } from "@/lib/state/sync/record-history";
 import type { ReviewOutcome } from "./outcomes";
 import type { MatchSummary, StoredMatchInput } from "./tasks";
 import { attributionTasks } from "./tasks";
@@ -36,7 +40,7 @@ async function sharedBodies({ db }: Runtime, { base, result }: Comparison, addre
   return [...(await loadBodies(db, result.appId, shared)).values()];
 }
 
-export async function loadComparison(runtime: Runtime, comparison: Comparison): Promise<StoredMatchInput> {
+async function loadComparison(runtime: Runtime, comparison: Comparison): Promise<StoredMatchInput> {
   const { db, workers } = runtime;
   const { plan, base, result, run } = comparison;
   const [sides] = await loadSides(db, result.appId, [{ before: base, after: result }]);
@@ -53,8 +57,42 @@ export async function loadComparison(runtime: Runtime, comparison: Comparison): 
   };
 }
 
+/** Undefined if the bucket no longer gives the file. A passing fault is thrown, so that the version is tried again. */
+async function readSkeletons(
+  runtime: Runtime,
+  version: Version,
+  addresses: string[],
+): Promise<StoredMatchInput["skeletons"]> {
+  const app = await findApp(runtime.db, version.appId);
+  if (!app) return undefined;
+  const source = sourceOf(runtime, app);
+  return withinMemory(runtime, version.size, async () => {
+    const object = await downloadVersion(source, app, version).catch((error: unknown) => {
+      if (isStorageError(error, "forbidden")) return null;
+      throw error;
+    });
+    if (!object) return undefined;
+    const input = { bytes: object.bytes, passphrase: source.settings.passphrase, addresses };
+    return runtime.workers.background(attributionTasks.readSkeletons, input);
+  });
+}
+
+/** The index has one digest for a value that is masked whole. If the plan knew only a part of it, the file is read. */
+export async function matchFully(
+  runtime: Runtime,
+  comparison: Comparison,
+): Promise<{ input: StoredMatchInput; summary: MatchSummary }> {
+  const indexed = await loadComparison(runtime, comparison);
+  const summary = await runtime.workers.background(attributionTasks.matchStored, indexed);
+  const skeletons =
+    summary.unchecked.length > 0 && (await readSkeletons(runtime, comparison.result, summary.unchecked));
+  if (!skeletons) return { input: indexed, summary };
+  const input = { ...indexed, skeletons };
+  return { input, summary: await runtime.workers.background(attributionTasks.matchStored, input) };
+}
+
 export async function compare(runtime: Runtime, comparison: Comparison): Promise<MatchSummary> {
-  return runtime.workers.background(attributionTasks.matchStored, await loadComparison(runtime, comparison));
+  return (await matchFully(runtime, comparison)).summary;
 }
 
 export function differenceCount({ counts }: MatchSummary): number {
@@ -64,6 +102,6 @@ export function differenceCount({ counts }: MatchSummary): number {
 /** Once an apply has succeeded, nothing of the plan may be missing. */
 export function outcomeOf(summary: MatchSummary, run: Comparison["run"]): ReviewOutcome {
   const count = differenceCount(summary);
-  if (count === 0) return "as-approved";
+  if (count === 0) return summary.unchecked.length > 0 ? "unverified" : "as-approved";
   return count === summary.counts["not-applied"] && run !== "succeeded" ? "partly" : "differs";
 }

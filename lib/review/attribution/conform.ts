@@ -15,12 +15,20 @@ import {
   isSecret,
   isUnknown,
   mapOf,
+  type Secret,
   type Value,
   type ValueMap,
-  valueAt,
 } from "@/lib/core/terraform/value";
 
 type Side = Value | undefined;
+
+/** Keyed hashes, and a way to check the inside of what is masked whole. */
+export interface Lens extends Hasher {
+  /** Gives nothing where the inside is not known. The value then passes, and the lens notes that it went unchecked. */
+  skeletonOf?(secret: Secret): Value | undefined;
+}
+
+const ZEROES: Value[] = ["", false, 0, [], {}];
 
 /** Providers turn null into their type's zero value, and an empty value back into null. */
 function isZeroRewrite(expected: Side, actual: Side): boolean {
@@ -36,16 +44,16 @@ function documentIn(value: Value): Side {
 }
 
 /** By stand-in, since a key that is a secret may be masked on one side only. */
-function sameEntries(expected: ValueMap, actual: ValueMap, hasher: Hasher, layout: Layout | undefined): boolean {
+function sameEntries(expected: ValueMap, actual: ValueMap, lens: Lens, layout: Layout | undefined): boolean {
   const keys = Object.keys(expected);
   if (keys.length === Object.keys(actual).length && keys.every((key) => Object.hasOwn(actual, key))) {
-    return keys.every((key) => conforms(expected[key], actual[key], hasher, layout?.at(key)));
+    return keys.every((key) => conforms(expected[key], actual[key], lens, layout?.at(key)));
   }
   const byStandIn = (map: ValueMap): Map<string, Value> =>
-    new Map(entriesOf(map).map(([key, value]) => [standIn(key, hasher), value]));
+    new Map(entriesOf(map).map(([key, value]) => [standIn(key, lens), value]));
   const [wanted, found] = [byStandIn(expected), byStandIn(actual)];
   return [...new Set([...wanted.keys(), ...found.keys()])].every((key) =>
-    conforms(wanted.get(key), found.get(key), hasher, layout?.at(key)),
+    conforms(wanted.get(key), found.get(key), lens, layout?.at(key)),
   );
 }
 
@@ -65,10 +73,10 @@ function equalItems(expected: readonly Value[], actual: readonly Value[], layout
 function sameMembers(
   expected: readonly Value[],
   actual: readonly Value[],
-  hasher: Hasher,
+  lens: Lens,
   layout: Layout | undefined,
 ): boolean {
-  const fits = (wanted: Value, item: Side): boolean => conforms(wanted, item, hasher, layout?.item(item));
+  const fits = (wanted: Value, item: Side): boolean => conforms(wanted, item, lens, layout?.item(item));
   // Starting from the equal items spares a large set the comparison of each with each.
   const takenBy = equalItems(expected, actual, layout);
   const placed = new Set(takenBy.values());
@@ -90,43 +98,50 @@ function sameMembers(
 function sameItems(
   expected: readonly Value[],
   actual: readonly Value[],
-  hasher: Hasher,
+  lens: Lens,
   layout: Layout | undefined,
 ): boolean {
-  const inPlace = (item: Value, at: number): boolean => conforms(item, actual[at], hasher, layout?.item(item));
+  const inPlace = (item: Value, at: number): boolean => conforms(item, actual[at], lens, layout?.item(item));
   if (expected.length === actual.length && expected.every(inPlace)) return true;
-  if (layout?.order) return layout.order === "set" && sameMembers(expected, actual, hasher, layout);
+  if (layout?.order) return layout.order === "set" && sameMembers(expected, actual, lens, layout);
   // No schema says what this is. A set is stored in the order of its members, so filling one in can move it.
   const mayBeFilledIn = (item: Value): boolean =>
     holdsUnknown(item) || (isMap(item) && Object.values(item).includes(null));
-  return expected.some(mayBeFilledIn) && sameMembers(expected, actual, hasher, layout);
+  return expected.some(mayBeFilledIn) && sameMembers(expected, actual, lens, layout);
 }
 
-export function conforms(expected: Side, actual: Side, hasher: Hasher, layout?: Layout): boolean {
+export function conforms(expected: Side, actual: Side, lens: Lens, layout?: Layout): boolean {
   if (expected === actual || isUnknown(expected) || isZeroRewrite(expected, actual)) return true;
   if (expected === undefined || actual === undefined) return false;
-  // Its digest covers the unknowns too, so no stored value can have it.
-  if (isSecret(expected) && expected.partlyUnknown) return true;
-  if (isMap(expected) && isMap(actual)) return sameEntries(expected, actual, hasher, layout);
-  if (isList(expected) && isList(actual)) return sameItems(expected, actual, hasher, layout);
-  if (digestOf(expected, hasher) === digestOf(actual, hasher)) return true;
-  if (isSecret(actual)) return holdsUnknown(expected) || (expected === null && actual.digest === hasher.text(""));
+  // A digest that covers unknowns is no stored value's, so the known parts are compared one by one.
+  if (isSecret(expected) && expected.partlyUnknown) {
+    const planned = expected.skeleton ?? lens.skeletonOf?.(expected);
+    return planned === undefined || conforms(planned, actual, lens, layout);
+  }
+  if (isSecret(actual) && holdsUnknown(expected)) {
+    const stored = lens.skeletonOf?.(actual);
+    return stored === undefined || (!isSecret(stored) && conforms(expected, stored, lens, layout));
+  }
+  if (isMap(expected) && isMap(actual)) return sameEntries(expected, actual, lens, layout);
+  if (isList(expected) && isList(actual)) return sameItems(expected, actual, lens, layout);
+  if (digestOf(expected, lens) === digestOf(actual, lens)) return true;
+  if (isSecret(actual)) return expected === null && ZEROES.some((zero) => digestOf(zero, lens) === actual.digest);
   // Providers store a policy as the service gives it back, with other spacing and key order.
   const [wanted, found] = [documentIn(expected), documentIn(actual)];
-  return wanted !== undefined && found !== undefined && digestOf(wanted, hasher) === digestOf(found, hasher);
+  return wanted !== undefined && found !== undefined && digestOf(wanted, lens) === digestOf(found, lens);
 }
 
 /** `expected` with the stored value wherever that conforms, so that a diff of the two shows only what does not. */
-export function excusing(expected: Value, actual: Side, hasher: Hasher, layout?: Layout): Value {
-  if (conforms(expected, actual, hasher, layout)) return actual ?? null;
+export function excusing(expected: Value, actual: Side, lens: Lens, layout?: Layout): Value {
+  if (conforms(expected, actual, lens, layout)) return actual ?? null;
   if (isList(expected) && isList(actual)) {
     const spare = new Set(actual.keys());
     return expected.map((item, at) => {
       const inner = layout?.item(item);
       // In a true list, an unknown excuses only what stands in its own place.
       const slots = layout?.order === "list" && isUnknown(item) ? [at] : [at, ...spare];
-      const twin = slots.find((slot) => spare.has(slot) && conforms(item, actual[slot], hasher, inner));
-      if (twin === undefined) return excusing(item, actual[at], hasher, inner);
+      const twin = slots.find((slot) => spare.has(slot) && conforms(item, actual[slot], lens, inner));
+      if (twin === undefined) return excusing(item, actual[at], lens, inner);
       spare.delete(twin);
       return actual[twin] ?? null;
     });
@@ -135,16 +150,7 @@ export function excusing(expected: Value, actual: Side, hasher: Hasher, layout?:
   const stored = new Map(entriesOf(actual));
   const nulls = [...stored].filter(([, value]) => value === null);
   const excused = entriesOf(expected)
-    .filter(([key, value]) => stored.has(key) || !conforms(value, undefined, hasher))
-    .map(([key, value]): [string, Value] => [key, excusing(value, stored.get(key), hasher, layout?.at(key))]);
+    .filter(([key, value]) => stored.has(key) || !conforms(value, undefined, lens))
+    .map(([key, value]): [string, Value] => [key, excusing(value, stored.get(key), lens, layout?.at(key))]);
   return mapOf([...nulls, ...excused]);
-}
-
-/** A list or map that is masked whole hides its unknowns too, and then its hash cannot be the stored one's. */
-export function withNewSecretsUnknown(after: Value, before: Side): Value {
-  if (isSecret(after))
-    return isSecret(before) && before.digest === after.digest ? after : { $: "unknown", sensitive: true };
-  if (isList(after)) return after.map((item, at) => withNewSecretsUnknown(item, valueAt(before, [at])));
-  if (!isMap(after)) return after;
-  return mapOf(entriesOf(after).map(([key, child]) => [key, withNewSecretsUnknown(child, valueAt(before, [key]))]));
 }

@@ -3,7 +3,7 @@ import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { getApp } from "@/lib/state/apps/service";
 import { findVersion } from "@/lib/state/apps/version-store";
-import { isComparable, loadComparison } from "./compare";
+import { isComparable, matchFully } from "./compare";
 import type { ExplainedDifference } from "./outcomes";
 import { reviewsOf, type VersionReview } from "./tables";
 import { attributionTasks } from "./tasks";
@@ -30,7 +30,7 @@ export async function explainReview(context: Context, versionId: string): Promis
   const base = await findVersion(runtime.db, app.id, baseVersionId);
   let explained: ExplainedDifference[] = [];
   if (planId && revision && differences.length > 0 && result && isComparable({ base, result })) {
-    const input = await loadComparison(runtime, { plan: { planId, revision }, base, result, run: "unfinished" });
+    const { input } = await matchFully(runtime, { plan: { planId, revision }, base, result, run: "unfinished" });
     explained = await runtime.workers.run(attributionTasks.explainStored, {
       ...input,
       addresses: differences.map(({ address }) => address),

@@ -5,6 +5,7 @@ import { compactSchemas } from "@/lib/core/providers/compact";
 import { ACME } from "@/lib/core/providers/testing";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import { maskState } from "@/lib/core/secrets/mask-state";
+import { skeletonsOf } from "@/lib/core/secrets/skeleton";
 import { contextWith, hasher, planOf } from "@/lib/core/secrets/testing";
 import { readPlan, readState } from "@/lib/core/terraform/read";
 import type { Value } from "@/lib/core/terraform/value";
@@ -20,7 +21,11 @@ const stateOf = (source: string) =>
 
 function match(plan: string, base: string, result: string, run: MatchInput["run"] = "succeeded") {
   const masked = maskPlan(readPlan(Buffer.from(plan)), contextWith()).plan;
-  const found = matchPlan({ plan: masked, base: stateOf(base), result: stateOf(result), run }, hasher);
+  const raw = result.trim() ? readState(Buffer.from(result)) : { instances: [], outputs: [] };
+  const values = [...raw.instances.map(({ attributes }) => attributes), ...raw.outputs.map(({ value }) => value)];
+  const skeletons = skeletonsOf(values, hasher);
+  const found = matchPlan({ plan: masked, base: stateOf(base), result: stateOf(result), run, skeletons }, hasher);
+  expect(found.unchecked).toEqual([]);
   return { progress: found.progress, mismatches: found.mismatches.map(({ kind, address }) => `${kind} ${address}`) };
 }
 
@@ -73,7 +78,7 @@ describe("a state and its plan", () => {
   test.each([
     ["the whole map", [[{ type: "get_attr", value: "settings" }]]],
     ["nothing", []],
-  ])("a sensitive map with one unknown value is as approved where the state marks %s", (_, marks) => {
+  ])("a sensitive map with one unknown value must keep its known ones, where the state marks %s", (_, marks) => {
     const change = {
       actions: ["create"],
       before: null,
@@ -83,18 +88,45 @@ describe("a state and its plan", () => {
     };
     const identity = { mode: "managed", type: "x_thing", name: "a" };
     const plan = { format_version: "1.2", resource_changes: [{ address: "x_thing.a", ...identity, change }] };
-    const applied = (name) => {
-      const instance = { attributes: { name, settings: { known: "one", later: "two" } }, sensitive_attributes: marks };
+    const applied = (name, settings = {}) => {
+      const instance = {
+        attributes: { name, settings: { known: "one", later: "two", ...settings } },
+        sensitive_attributes: marks,
+      };
       const state = { version: 4, serial: 1, lineage: "l", resources: [{ ...identity, instances: [instance] }] };
       return match(JSON.stringify(plan), "", JSON.stringify(state));
     };
     expect(applied("a")).toEqual({ progress: 1, mismatches: [] });
-    expect(applied("b").mismatches).toEqual(["other-value x_thing.a"]);
+    for (const other of [applied("b"), applied("a", { known: "other" }), applied("a", { extra: "key" })])
+      expect(other.mismatches).toEqual(["other-value x_thing.a"]);
+  });
+
+  test("another secret is not excused by an unknown in something else", () => {
+    const [db, net] = ["db", "net"].map((type) => ({ mode: "managed", type, name: "a" }));
+    const plan = {
+      format_version: "1.2",
+      resource_changes: [
+        { ...net, change: { actions: ["create"], after: {}, after_unknown: { id: true } } },
+        { ...db, change: { actions: ["create"], after: { password: "approved" } } },
+      ],
+      output_changes: { password: { actions: ["create"], after: "approved", after_sensitive: true } },
+      configuration: { root_module: { resources: [{ address: "db.a", depends_on: ["net.a"] }, { address: "net.a" }] } },
+    };
+    const resources = [
+      { ...net, instances: [{ attributes: { id: "n" } }] },
+      { ...db, instances: [{ attributes: { password: "another" } }] },
+    ];
+    const outputs = { password: { value: "another", type: "string", sensitive: true } };
+    expect(match(JSON.stringify(plan), "", JSON.stringify({ version: 4, resources, outputs })).mismatches).toEqual([
+      "other-value db.a",
+      "other-value output.password",
+    ]);
   });
 
   test.each<[string, Value, Value, Value, string[]]>([
     ["the planned secret", { password: "old" }, { password: "planned" }, { password: "planned" }, []],
     ["another secret", { password: "old" }, { password: "planned" }, { password: "another" }, ["other-value"]],
+    ["a secret that was planned as unset", null, { password: null }, { password: "another" }, ["other-value"]],
     [
       "a default on a new object",
       null,

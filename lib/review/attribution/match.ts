@@ -7,20 +7,21 @@ import { Catalogue } from "@/lib/core/providers/catalogue";
 import type { Layout } from "@/lib/core/providers/layout";
 import type { ProviderSchema } from "@/lib/core/providers/model";
 import type { Hasher } from "@/lib/core/secrets/model";
-import { resourceOf } from "@/lib/core/terraform/address";
 import type { Instance, Plan, PlannedChange, State } from "@/lib/core/terraform/model";
-import { holdsUnknown, isMap, type Value } from "@/lib/core/terraform/value";
-import { conforms, withNewSecretsUnknown } from "./conform";
+import { isMap, type Value } from "@/lib/core/terraform/value";
+import { conforms, type Lens } from "./conform";
 import type { Difference } from "./outcomes";
 import { withProviderRewrites } from "./provider-rewrites";
 
 export interface MatchInput {
-  plan: Pick<Plan, "changes" | "drift" | "outputs" | "unchanged" | "dependencies">;
+  plan: Pick<Plan, "changes" | "drift" | "outputs" | "unchanged">;
   /** Instances that both sides share may be left out, unless the plan changes them. */
   base: Pick<State, "instances" | "outputs">;
   result: Pick<State, "instances" | "outputs">;
   /** Decides the changes that leave no trace in the state. `unseen` did not go through the gate. */
   run: "succeeded" | "unfinished" | "unseen";
+  /** Of the result's masked values, by digest. */
+  skeletons?: ReadonlyMap<string, Value>;
 }
 
 export interface Mismatch extends Difference {
@@ -29,20 +30,23 @@ export interface Mismatch extends Difference {
   actual?: Value;
   /** Of both values. */
   layout?: Layout;
+  /** What they were compared through, where the planned value may hold unknowns. */
+  lens?: Lens;
 }
 
 export interface Match {
   mismatches: Mismatch[];
   /** How many of the plan's changes the state visibly holds: the evidence that this plan led to it. */
   progress: number;
+  /** Addresses at which a masked value passed only because its inside is not known. */
+  unchecked: string[];
 }
 
 interface Judging extends MatchInput {
   before: Map<string, Instance>;
   after: Map<string, Instance>;
-  /** Resources with a value that is known only after apply. */
-  unsettled: Set<string>;
-  needs: Map<string, string[]>;
+  /** For comparing what is planned at this address with what the result holds. */
+  lensOn(address: string): Lens;
   hasher: Hasher;
   catalogue: Catalogue;
 }
@@ -53,14 +57,11 @@ function originOf(change: PlannedChange): string {
   return objectKey({ address: change.previousAddress ?? change.address, deposed: change.deposed });
 }
 
-function notApplied(sentence: string, expected?: Value, actual?: Value): Verdict {
-  return { kind: "not-applied", sentence, expected, actual };
+function notApplied(sentence: string): Verdict {
+  return { kind: "not-applied", sentence };
 }
 
-function judgeChange(
-  change: PlannedChange,
-  { before, after, run, unsettled, needs, hasher, catalogue }: Judging,
-): Verdict {
+function judgeChange(change: PlannedChange, { before, after, run, lensOn, hasher, catalogue }: Judging): Verdict {
   const action = actionOf(change);
   const [old, stored] = [before.get(originOf(change)), after.get(objectKey(change))];
   if (action === "unknown") return "no-trace";
@@ -76,25 +77,18 @@ function judgeChange(
   if (stored.tainted && (action === "create" || action === "replace")) return notApplied("It is tainted.");
   const layout = catalogue.layout(change);
   const untouched = stored.id === before.get(objectKey(change))?.id;
-  if (conforms(change.after, stored.attributes, hasher, layout)) {
+  const lens = lensOn(objectKey(change));
+  if (conforms(change.after, stored.attributes, lens, layout)) {
     if (!untouched) return "done";
     const believed = run === "succeeded" || (run === "unseen" && action === "update");
     return believed ? "no-trace" : notApplied("It is as it was.");
   }
-  const values = { expected: change.after, actual: stored.attributes, layout };
+  const values = { expected: change.after, actual: stored.attributes, layout, lens };
   if (untouched || conforms(change.before, stored.attributes, hasher, layout))
     return { kind: "not-applied", sentence: "It is as it was.", ...values };
-  const mayHideUnknowns = needs.get(resourceOf(change.address))?.some((resource) => unsettled.has(resource));
-  const expected = mayHideUnknowns ? withNewSecretsUnknown(change.after, change.before) : change.after;
-  if (conforms(expected, stored.attributes, hasher, layout)) return "done";
-  if (conforms(withProviderRewrites(change, expected, stored.attributes), stored.attributes, hasher, layout))
-    return {
-      kind: "rewritten",
-      sentence: "These look like the provider's own defaults or stamps.",
-      ...values,
-      expected,
-    };
-  return { kind: "other-value", sentence: "It has other values than planned.", ...values, expected };
+  if (conforms(withProviderRewrites(change, stored.attributes), stored.attributes, lens, layout))
+    return { kind: "rewritten", sentence: "These look like the provider's own defaults or stamps.", ...values };
+  return { kind: "other-value", sentence: "It has other values than planned.", ...values };
 }
 
 /** A provider's upgrade drops attributes and adds empty ones, and a new schema version may reshape any but the id. */
@@ -164,7 +158,7 @@ function judgeObjects(judging: Judging): Map<string, Verdict> {
   return verdicts;
 }
 
-function judgeOutputs({ plan, base, result, unsettled, hasher }: Judging): [string, Verdict][] {
+function judgeOutputs({ plan, base, result, lensOn, hasher }: Judging): [string, Verdict][] {
   const planned = new Map(plan.outputs.map((output) => [output.name, output]));
   const valuesOf = ({ outputs }: MatchInput["base"]): Map<string, Value> =>
     new Map(outputs.map(({ name, value }) => [name, value]));
@@ -174,14 +168,20 @@ function judgeOutputs({ plan, base, result, unsettled, hasher }: Judging): [stri
     const old = before.get(name) ?? null;
     const untouched = conforms(old, actual, hasher);
     if (!output) return untouched ? "no-trace" : unplanned("It changed, though the plan leaves it alone.", old, actual);
-    if (conforms(output.after, actual, hasher)) {
+    const lens = lensOn(`output.${name}`);
+    if (conforms(output.after, actual, lens)) {
       // An unknown matches anything, so it is no evidence.
       return untouched || conforms(output.after, old, hasher) ? "no-trace" : "done";
     }
-    if (untouched || actual === null) return notApplied("It has not been updated.", output.after, actual);
-    if (unsettled.size > 0 && conforms(withNewSecretsUnknown(output.after, output.before), actual, hasher))
-      return "no-trace";
-    return { kind: "other-value", sentence: "It has another value than planned.", expected: output.after, actual };
+    if (untouched || actual === null)
+      return { kind: "not-applied", sentence: "It has not been updated.", expected: output.after, actual, lens };
+    return {
+      kind: "other-value",
+      sentence: "It has another value than planned.",
+      expected: output.after,
+      actual,
+      lens,
+    };
   };
   const names = new Set([...planned.keys(), ...before.keys(), ...after.keys()]);
   return [...names].sort().map((name) => [`output.${name}`, judge(name)]);
@@ -193,22 +193,27 @@ const GRAVEST_FIRST: Difference["kind"][] = ["unplanned", "other-value", "not-ap
 export function matchPlan(input: MatchInput, hasher: Hasher, schemas?: readonly ProviderSchema[]): Match {
   const managed = ({ instances }: MatchInput["base"]): Map<string, Instance> =>
     new Map(instances.filter(({ mode }) => mode === "managed").map((instance) => [objectKey(instance), instance]));
-  const { changes, dependencies } = input.plan;
-  const unsettled = new Set(
-    changes.filter(({ after }) => holdsUnknown(after)).map(({ address }) => resourceOf(address)),
-  );
-  const needs = new Map(dependencies.map(({ resource, on }) => [resource, on]));
+  const unchecked = new Set<string>();
+  const lensOn = (address: string): Lens => ({
+    text: (text) => hasher.text(text),
+    structure: (text) => hasher.structure(text),
+    skeletonOf({ digest }) {
+      const skeleton = input.skeletons?.get(digest);
+      if (skeleton === undefined) unchecked.add(address);
+      return skeleton;
+    },
+  });
   const judging = {
     ...input,
     hasher,
     catalogue: new Catalogue(schemas),
-    unsettled,
-    needs,
+    lensOn,
     before: managed(input.base),
     after: managed(input.result),
   };
   const verdicts = [...judgeObjects(judging), ...judgeOutputs(judging)];
   return {
+    unchecked: [...unchecked],
     progress: verdicts.filter(
       ([, verdict]) => verdict === "done" || (verdict !== "no-trace" && verdict.kind === "rewritten"),
     ).length,
