@@ -137,6 +137,12 @@ for (const tool of ["terraform", "tofu"] as const) {
     });
     expect([unreachable.code, await bucket.storage.get(key)]).toEqual([2, null]);
 
+    await bucket.storage.put(`${key}.tflock`, Buffer.from(JSON.stringify({ ID: "another", Who: "operator@laptop" })));
+    const blocked = await run(project, ["apply", "tfplan"]);
+    expect([blocked.code, await statusOf(id)], blocked.stderr).toEqual([1, "approved"]);
+    expect(blocked.stderr).toMatch(/operator@laptop.*The approval was not used/s);
+    await bucket.storage.delete(`${key}.tflock`);
+
     const jobs = await Promise.all([1, 2].map(() => run(project, ["apply", "tfplan", "--json"])));
     const [winner, loser] = jobs.sort((a, b) => a.code! - b.code!);
     expect([winner!.code, loser!.code], winner!.stderr).toEqual([0, 1]);
@@ -164,22 +170,24 @@ test("a plan file goes only to its own key and workspace, and one applied by han
   const key = "env:/staging/site.tfstate";
   const page = (name: string, text: string) => `resource "terraform_data" "${name}" { input = { text = "${text}" } }\n`;
   project.write(page("home", "Welcome") + page("hours", "9 to 5"));
-  await approved(project, "--title", "Publish the site");
+  await approved(project, "--title", "Publish the site", "--description", "Why and how. ".repeat(3000));
   expect(await run(project, ["apply", "tfplan", "--app", key])).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("Apply complete!"),
   });
 
   project.write(page("home", "Hello") + page("hours", "8 to 6"));
-  await approved(project, "--title", "Longer hours");
+  const longer = await approved(project, "--title", "Longer hours");
   project.write(page("home", "Hello") + page("hours", "Always") + page("extra", "Surprise"));
   await project.apply();
-  expect((await run(project, ["apply", "tfplan"])).code).toBe(1);
+  for (const command of ["wait", "apply"]) expect((await run(project, [command, "tfplan"])).code).toBe(1);
   const row = await openHistory(key);
   await expect(row(3)).toContainText(/Differs from the plan.*Longer hours.*around the gate/);
   await row(3).getByRole("button", { name: "2 differences" }).click();
   await expect(reviewer.getByRole("dialog")).toContainText(/terraform_data\.extra.*input\.text.*8 to 6.*Always/);
   await expectAccessible(reviewer);
+  await reviewer.goto(`/plans/${longer}`);
+  await expect(reviewer.getByRole("status", { name: "Standing" })).toContainText("The result differs from what");
 
   await project.run(["workspace", "select", "default"]);
   const id = await approved(project, "--app", "decoy.tfstate");

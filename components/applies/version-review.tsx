@@ -1,4 +1,4 @@
-import { Check, CircleDashed, ShieldAlert, TriangleAlert } from "lucide-react";
+import { Check, CircleDashed, CircleX, ShieldAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
@@ -17,6 +17,11 @@ const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: stri
   unverified: {
     tone: "warning",
     meaning: "An approved plan was applied, but not all of this state could be compared with it.",
+  },
+  "apply-failed": {
+    tone: "warning",
+    icon: <CircleX />,
+    meaning: "The apply that wrote this state did not succeed, so what it records may be unfinished.",
   },
   unreviewed: { tone: "danger", icon: <ShieldAlert />, meaning: "No approved plan accounts for this write." },
   unchanged: { tone: "neutral", meaning: "No managed resource or output changed." },

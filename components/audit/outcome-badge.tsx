@@ -4,6 +4,7 @@ import { outcomeLabels, type ReviewOutcome } from "@/lib/review/attribution/outc
 
 const tones: Partial<Record<ReviewOutcome, Tone>> = {
   "as-approved": "success",
+  "apply-failed": "warning",
   partly: "warning",
   differs: "danger",
   unreviewed: "warning",

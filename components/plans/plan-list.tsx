@@ -48,7 +48,7 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
         )}
         <CountsBadge counts={revision.counts} className="sm:min-w-20 sm:text-right" />
         <span className="flex sm:w-36 sm:justify-end">
-          <PlanStatusBadge status={status} />
+          <PlanStatusBadge status={status} result={plan.result} />
         </span>
       </div>
     </li>

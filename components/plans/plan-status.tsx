@@ -1,9 +1,27 @@
-import { Archive, Check, CircleDot, CircleX, FileDiff, History, type LucideIcon, Play, Rocket } from "lucide-react";
+import {
+  Archive,
+  Check,
+  CircleDot,
+  CircleHelp,
+  CircleX,
+  FileDiff,
+  History,
+  type LucideIcon,
+  Play,
+  Rocket,
+  TriangleAlert,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import type { PlanStatus } from "@/lib/review/plans/model";
+import type { PlanResult, PlanStatus } from "@/lib/review/plans/model";
 
-export const statusLooks: Record<PlanStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
+interface Look {
+  label: string;
+  tone: Tone;
+  Icon: LucideIcon;
+}
+
+export const statusLooks: Record<PlanStatus, Look> = {
   open: { label: "Open", tone: "accent", Icon: CircleDot },
   approved: { label: "Approved", tone: "success", Icon: Check },
   "changes-requested": { label: "Changes requested", tone: "danger", Icon: FileDiff },
@@ -14,8 +32,25 @@ export const statusLooks: Record<PlanStatus, { label: string; tone: Tone; Icon: 
   closed: { label: "Closed", tone: "neutral", Icon: Archive },
 };
 
-export function PlanStatusBadge({ status }: { status: PlanStatus }): ReactNode {
-  const { label, tone, Icon } = statusLooks[status];
+const appliedLooks: Partial<Record<PlanResult, Look>> = {
+  differs: { label: "Result differs", tone: "danger", Icon: TriangleAlert },
+  unverified: { label: "Not verified", tone: "warning", Icon: CircleHelp },
+  "no-state": { label: "No state stored", tone: "danger", Icon: TriangleAlert },
+};
+
+interface Outcome {
+  status: PlanStatus;
+  result: PlanResult | null;
+}
+
+/** A plan whose result is in doubt never looks plainly applied. */
+export function lookOf({ status, result }: Outcome): Look {
+  const doubted = result === "differs" || status === "applied";
+  return (doubted && result && appliedLooks[result]) || statusLooks[status];
+}
+
+export function PlanStatusBadge(outcome: Outcome): ReactNode {
+  const { label, tone, Icon } = lookOf(outcome);
   return (
     <Badge tone={tone}>
       <Icon aria-hidden /> {label}

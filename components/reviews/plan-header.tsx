@@ -49,7 +49,7 @@ export function PlanHeader(): ReactNode {
         { label: appLabel(app), href: `/apps/${app.id}/plans` },
       ]}
       title={plan.title}
-      badges={<PlanStatusBadge status={plan.status} />}
+      badges={<PlanStatusBadge status={plan.status} result={plan.result} />}
       description={
         <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
           <span>

@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { Check, CircleSlash, FileDiff, FileLock2, FileQuestion, Layers } from "lucide-react";
 import type { ReactNode } from "react";
-import { statusLooks } from "@/components/plans/plan-status";
+import { lookOf } from "@/components/plans/plan-status";
 import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
@@ -14,11 +14,16 @@ import type { StandingVerdict } from "@/lib/review/plans/review-model";
 import { appPath } from "@/lib/state/apps/links";
 import { useReview } from "./review-context";
 
-function sentenceOf({ status, standing: { reasons, approvers } }: PlanSummary): string {
+function sentenceOf({ status, result, standing: { reasons, approvers } }: PlanSummary): string {
   const names = listed(approvers.map(({ name }) => name));
+  const approved = names ? `${names} approved` : "was approved";
   if (status === "approved") return `Approved by ${names}.`;
-  if (status === "applied") return names ? `Applied with the approval of ${names}.` : "Applied.";
-  return reasons.join(" ");
+  if (result === "differs")
+    return [`The result differs from what ${approved}.`, ...(status === "applied" ? [] : reasons)].join(" ");
+  if (status !== "applied") return reasons.join(" ");
+  if (result === "as-approved") return names ? `Applied with the approval of ${names}.` : "Applied.";
+  if (result === "no-state") return `The job reported success, but no state holds what ${approved}.`;
+  return `Applied, but the result ${result ? "could not be fully" : "has yet to be"} compared with what ${approved}.`;
 }
 
 function isInSentence({ verdict, lapsed, planId }: StandingVerdict, { id, status }: PlanSummary): boolean {
@@ -103,7 +108,7 @@ function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): Rea
 export function StandingPanel(): ReactNode {
   const { plan } = useReview();
   const { status, standing } = plan;
-  const { Icon, tone } = statusLooks[status];
+  const { Icon, tone } = lookOf(plan);
   const counting = status === "open" || status === "approved" || status === "changes-requested";
   return (
     <Card className="flex flex-wrap items-start gap-x-8 gap-y-2 px-3 py-2.5">
@@ -114,6 +119,11 @@ export function StandingPanel(): ReactNode {
         <div className="wrap-anywhere min-w-0 space-y-1 pt-1">
           <p role="status" aria-label="Standing" className="font-medium">
             {sentenceOf(plan)}{" "}
+            {plan.result === "differs" && (
+              <Link href={`/apps/${plan.app.id}/history`} className="link font-normal">
+                See the differences in History
+              </Link>
+            )}
             {counting && standing.approvalsNeeded > 1 && (
               <span className="font-normal text-fg-muted">
                 ({standing.approvers.length} of {standing.approvalsNeeded})

@@ -1,17 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed } from "@/lib/core/text/words";
-import type { ApplyReport } from "@/lib/review/gate/progress";
+import type { ApplyReport, NotRunCause } from "@/lib/review/gate/progress";
 import type { StartedApply } from "@/lib/review/gate/start";
 import { checkApplyOptions } from "../gate/apply-options";
 import { askStanding, type FileStanding, NOT_APPROVED, printLine, say, whyNot } from "../gate/output";
 import { type GateOptions, loadSavedPlan, type SavedPlan, targetOf, withPrivateCopy } from "../gate/saved-plan";
 import { chooseTool, type Runner, withRunner } from "../gate/tool";
+import { keepTranscript, notRunCauseIn } from "../gate/transcript";
 import { type Client, ClientError, createClient } from "../support/client";
 
 const START_TIMEOUT_MS = 600_000;
 const REPORT_RETRY_SECONDS = [1, 2, 4, 8, 15, 30];
 /** The shell's status for a command that could not be run. */
 const NOT_RUN = 127;
+const [STDOUT, STDERR] = [1, 2];
+
+const NEXT_STEPS: Record<NotRunCause, string> = {
+  locked: "The state's lock could not be taken. The approval was not used: run this again once the lock is free.",
+  stale: "The state has changed since this was planned. Plan again.",
+  "other-providers": "The providers here are not the plan's. The approval was not used: run `init` with its lock file.",
+  "not-started": "The tool was not started. The approval was not used: run this again.",
+};
 
 interface Job {
   client: Client;
@@ -43,23 +52,26 @@ async function report(client: Client, applyId: string, body: ApplyReport): Promi
 }
 
 /** A heartbeat that fails stops nothing: interrupting an apply does more harm than a wrong status. */
-async function applyWithHeartbeat(job: Job, runner: Runner, copy: string, apply: StartedApply): Promise<number> {
+async function applyWithHeartbeat(job: Job, runner: Runner, copy: string, apply: StartedApply): Promise<ApplyReport> {
   const { client, plan, toolArguments, json } = job;
   const beat = (): unknown =>
     client.request(`/applies/${apply.id}/heartbeat`, { method: "POST", timeoutMs: 10_000 }).catch(() => {});
   const heartbeat = setInterval(beat, apply.heartbeatSeconds * 1000);
   const ownBackend = targetOf(plan, client.url).name !== undefined;
   const env = ownBackend ? { TF_HTTP_USERNAME: "statehouse", TF_HTTP_PASSWORD: apply.credential } : undefined;
-  try {
-    const stdout = json ? process.stderr.fd : "inherit";
-    // With "--" before it, an option in TF_CLI_ARGS that lacks its value cannot take the file's name for one.
-    return await runner.run(["apply", ...toolArguments, "--", copy], ["inherit", stdout, "inherit"], env);
-  } catch (error) {
-    say((error as Error).message);
-    return NOT_RUN;
-  } finally {
-    clearInterval(heartbeat);
-  }
+  const stdout = json ? STDERR : STDOUT;
+  const errorsOnStdout = toolArguments.some((option) => /^--?json(=true)?$/.test(option));
+  const transcript = keepTranscript(errorsOnStdout ? stdout : STDERR, `${copy}.log`);
+  const outputs = errorsOnStdout ? [transcript.sink, STDERR] : [stdout, transcript.sink];
+  const stoppedAlready = runner.signal !== undefined;
+  // With "--" before it, an option in TF_CLI_ARGS that lacks its value cannot take the file's name for one.
+  const exitCode = await runner
+    .run(["apply", ...toolArguments, "--", copy], ["inherit", ...outputs], env)
+    .catch((error: Error) => void say(error.message));
+  const said = await transcript.close();
+  clearInterval(heartbeat);
+  if (exitCode === undefined || stoppedAlready) return { exitCode: exitCode ?? NOT_RUN, notRun: "not-started" };
+  return { exitCode, notRun: exitCode === 0 ? undefined : notRunCauseIn(said) };
 }
 
 async function applyCopy(job: Job, runner: Runner, copy: string): Promise<number> {
@@ -79,8 +91,9 @@ async function applyCopy(job: Job, runner: Runner, copy: string): Promise<number
   const { id, url } = standing;
   const { revision, approvers } = apply;
   say(`Applying revision ${revision}${approvers.length > 0 ? `, approved by ${listed(approvers)}` : ""}. ${url}`);
-  const exitCode = await applyWithHeartbeat(job, runner, copy, apply);
-  const reported = await report(client, apply.id, { exitCode, signal: runner.signal });
+  const { exitCode, notRun } = await applyWithHeartbeat(job, runner, copy, apply);
+  const reported = await report(client, apply.id, { exitCode, notRun, signal: runner.signal });
+  if (notRun && reported) return refused({ ...standing, status: notRun, reasons: [NEXT_STEPS[notRun]] }, json);
   const applied = exitCode === 0;
   const status = applied ? "applied" : "failed";
   if (!applied) say("The apply failed, and the approval is spent. Plan again, and submit the new plan.");
@@ -96,7 +109,7 @@ export async function runApply(file: string, toolArguments: string[], options: G
   const tool = chooseTool(options.tool, plan.madeBy);
   const json = options.json ?? false;
   // A plan that is not approved goes to the gate all the same, so that the refusal is audited.
-  const standing = await askStanding(client, plan.sha256, options.app);
+  const standing = await askStanding(client, plan.sha256, options.app, "index");
   if (!standing.id) return refused(standing, json);
   const job = { client, plan, standing, toolArguments, json };
   return withRunner(tool, (runner) => withPrivateCopy(plan, (copy) => applyCopy(job, runner, copy)));

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { checkApplyOptions } from "./apply-options";
 import { sourceDigest } from "./source-digest";
+import { notRunCauseIn } from "./transcript";
 
 test("options that leave the plan as it is are passed on, in either spelling", () => {
   const options = ["-auto-approve", "--no-color", "-input=false", "-parallelism", "5", "-var", "a=b", "-var=c=d\ne"];
@@ -39,4 +40,14 @@ test.each([
   ["/*\n# */ a = 1", "/*\n# */ a = 2"],
 ])("%j and %j have different digests", (a, b) => {
   expect(digestOf(a)).not.toBe(digestOf(b));
+});
+
+test.each([
+  ["\u001b[31m│\u001b[0m \u001b[1mError: \u001b[0mError acquiring the state lock\u001b[0m\n", "locked"],
+  ['{"@level":"error","@message":"Error: Saved plan is stale"}', "stale"],
+  ["\nError: local-exec provisioner error\n\nOutput:\nError: Error acquiring the state lock\n", undefined],
+  ["\nError: Error releasing the state lock\n", undefined],
+  ["", undefined],
+])("an apply that says %j never began: %s", (transcript, cause) => {
+  expect(notRunCauseIn(transcript)).toBe(cause);
 });

@@ -17,9 +17,14 @@ export function printLine(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-export async function askStanding(client: Client, sha256: string, key: string | undefined): Promise<FileStanding> {
+export async function askStanding(
+  client: Client,
+  sha256: string,
+  key: string | undefined,
+  head: "bucket" | "index" = "bucket",
+): Promise<FileStanding> {
   try {
-    return await client.request<Clearance>("/applies/clearance", { query: { sha256, key }, timeoutMs: 30_000 });
+    return await client.request<Clearance>("/applies/clearance", { query: { sha256, key, head }, timeoutMs: 30_000 });
   } catch (error) {
     if (!(error instanceof ClientError) || error.code !== "not-submitted") throw error;
     return { status: error.code, reasons: [error.message] };

@@ -13,7 +13,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** A launcher such as npx passes on a Ctrl-C that has reached us already. */
 const ECHO_MS = 300;
 
-function isInstalled(tool: ToolName): boolean {
+export function isInstalled(tool: string): boolean {
   return (process.env.PATH ?? "").split(delimiter).some((folder) => {
     try {
       accessSync(join(folder, ON_WINDOWS ? `${tool}.exe` : tool), files.X_OK);

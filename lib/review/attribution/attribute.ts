@@ -7,6 +7,7 @@ import { selectSubjects } from "@/lib/review/plans/store";
 import { planRevisions, plans } from "@/lib/review/plans/tables";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { type Comparison, compare, differenceCount, isComparable, outcomeOf } from "./compare";
+import { onceFailed } from "./outcomes";
 import type { VersionReview } from "./tables";
 import type { MatchSummary } from "./tasks";
 
@@ -44,7 +45,7 @@ export async function loadSuspects({ db }: Runtime, app: App): Promise<Suspects>
     .select({ apply: applies, planTitle: plans.title, planAuthor: plans.author })
     .from(applies)
     .innerJoin(plans, eq(plans.id, applies.planId))
-    .where(eq(applies.appId, app.id))
+    .where(and(eq(applies.appId, app.id), ne(applies.state, "not-run")))
     .orderBy(desc(applies.startedAt))
     .limit(200);
   const unapplied = and(eq(plans.appId, app.id), isNull(plans.applyState), isNull(plans.closedAt));
@@ -118,7 +119,10 @@ async function claimIfApproved(runtime: Runtime, subject: Subject, version: Vers
   };
 }
 
-/** Terraform writes as it goes, and may outlive a job that was killed. Such a write must carry the plan further. */
+/**
+ * Terraform writes as it goes, and may outlive a job that was killed. Such a write must be made under the same lock as
+ * the one before, or carry the plan further.
+ */
 async function byContinuation(runtime: Runtime, suspects: Suspects, write: Write): Promise<Attribution | undefined> {
   const { previous, previousReview: earlier } = write;
   const lost = suspects.applies.find(
@@ -126,11 +130,14 @@ async function byContinuation(runtime: Runtime, suspects: Suspects, write: Write
   );
   const mayGoOn =
     earlier?.aroundGate || suspects.applies.some(({ id, state }) => id === earlier?.applyId && state === "lost");
-  const unfinished = mayGoOn && earlier?.planId && earlier.revision && earlier.differenceCount > 0;
+  const lockId = write.version.writer?.lockId;
+  const sameRun = Boolean(lockId && lockId === previous?.writer?.lockId && earlier?.planId);
+  const unfinished = mayGoOn && earlier?.planId && earlier.revision && (sameRun || earlier.differenceCount > 0);
   const claim = lost ? claimOfApply(lost) : unfinished ? (earlier as Claim) : undefined;
   const comparison = claim && comparisonOf(claim, write, "unseen");
   if (!claim || !comparison) return undefined;
   const summary = await compare(runtime, comparison);
+  if (sameRun) return attribution(claim, summary, "unseen");
   const sofar =
     previous?.status === "indexed" ? (await compare(runtime, { ...comparison, result: previous })).progress : 0;
   return summary.progress > sofar ? attribution(claim, summary, "unseen") : undefined;
@@ -149,7 +156,7 @@ async function byContent(runtime: Runtime, suspects: Suspects, write: Write): Pr
   return found;
 }
 
-export async function attribute(runtime: Runtime, suspects: Suspects, write: Write): Promise<Attribution | undefined> {
+async function likeliest(runtime: Runtime, suspects: Suspects, write: Write): Promise<Attribution | undefined> {
   const gated = await byGate(runtime, suspects, write);
   if (gated) return gated;
   const found = await byContent(runtime, suspects, write);
@@ -158,4 +165,10 @@ export async function attribute(runtime: Runtime, suspects: Suspects, write: Wri
   return [...found, ...(continued ? [continued] : [])].sort(
     (a, b) => alarming(a) - alarming(b) || a.differenceCount - b.differenceCount,
   )[0];
+}
+
+export async function attribute(runtime: Runtime, suspects: Suspects, write: Write): Promise<Attribution | undefined> {
+  const found = await likeliest(runtime, suspects, write);
+  const state = suspects.applies.find(({ id }) => id === found?.applyId)?.state;
+  return found && (state === "failed" || state === "lost") ? { ...found, outcome: onceFailed(found.outcome) } : found;
 }

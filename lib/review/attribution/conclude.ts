@@ -1,7 +1,7 @@
-/** Once an apply has ended and sync has caught up, its last version gets the final verdict. */
+/** Once an apply has ended and sync has caught up, its versions and its plan get their final verdict. */
 
 import { and, eq, ne } from "drizzle-orm";
-import { recordAudit } from "@/lib/access/audit/record";
+import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { among } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import { describeError } from "@/lib/platform/process/errors";
@@ -10,15 +10,17 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { boundApply, unchangedSince } from "@/lib/review/gate/bound";
 import { type Apply, applies } from "@/lib/review/gate/tables";
 import { loadRevision, lockPlan } from "@/lib/review/plans/store";
-import { addPlanEvent } from "@/lib/review/plans/tables";
-import { diffPath } from "@/lib/state/apps/links";
+import { addPlanEvent, setPlanResult } from "@/lib/review/plans/tables";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { compare, differenceCount, isComparable, outcomeOf } from "./compare";
-import { outcomeLabels } from "./outcomes";
-import { historyPath, raiseAlarm, resultSentence, serialOf } from "./record-writes";
+import { plain } from "./observe";
+import { onceFailed, planResultOf } from "./outcomes";
+import { raiseAlarm } from "./record-writes";
+import { reviseReview } from "./revise";
 import { reviewsOf, type VersionReview, versionReviews } from "./tables";
+import { type Observed, outcomePath, resultSentence, serialOf } from "./words";
 
 /** Runs `work` once for an apply, whichever replicas get here. */
 function judgeOnce(runtime: Runtime, apply: Apply, work: (tx: Transaction) => Promise<void>): Promise<void> {
@@ -35,9 +37,13 @@ function judgeOnce(runtime: Runtime, apply: Apply, work: (tx: Transaction) => Pr
 
 function concludeWithoutWrite(runtime: Runtime, apply: Apply): Promise<void> {
   return judgeOnce(runtime, apply, async (tx) => {
+    if (apply.state !== "succeeded") return;
     const { changeCount } = await loadRevision(tx, apply.planId, apply.revision);
-    if (apply.state !== "succeeded" || changeCount === 0) return;
-    const text = "No new state reached this app. Check that the job writes to the storage that Statehouse watches.";
+    await setPlanResult(tx, apply, changeCount === 0 ? "as-approved" : "no-state");
+    const text =
+      changeCount === 0
+        ? "The state needed no change."
+        : "No new state reached this app. Check that the job writes to the storage that Statehouse watches.";
     await addPlanEvent(tx, { planId: apply.planId, kind: "note", text });
   });
 }
@@ -48,43 +54,66 @@ async function finalReview(
   result: Version,
   review: VersionReview,
 ): Promise<VersionReview> {
+  // Whoever held the lock wrote it.
+  if (apply.state === "not-run")
+    return {
+      ...review,
+      ...(review.outcome === "as-approved" ? { applyId: null, aroundGate: true } : plain("unreviewed")),
+    };
+  if (apply.state !== "succeeded") return { ...review, outcome: onceFailed(review.outcome) };
+  const run = result.id === apply.lastVersionId ? "succeeded" : "unfinished";
+  const settled = review.outcome !== "apply-failed" && (run === "unfinished" || review.differenceCount === 0);
+  if (settled) return review;
   const base = await findVersion(runtime.db, apply.appId, apply.baseVersionId);
-  if (apply.state !== "succeeded" || review.differenceCount === 0 || !isComparable({ base, result })) return review;
-  const summary = await compare(runtime, { plan: apply, base, result, run: "succeeded" });
+  if (!isComparable({ base, result })) return { ...review, outcome: "unverified" };
+  const summary = await compare(runtime, { plan: apply, base, result, run });
   const { differences } = summary;
-  return {
-    ...review,
-    outcome: outcomeOf(summary, "succeeded"),
-    differences,
-    differenceCount: differenceCount(summary),
-  };
+  return { ...review, outcome: outcomeOf(summary, run), differences, differenceCount: differenceCount(summary) };
+}
+
+interface Rejudged extends Observed {
+  attribution: VersionReview;
+  first: VersionReview;
+}
+
+async function rejudgeWrites(runtime: Runtime, apply: Apply): Promise<Rejudged[]> {
+  const written = and(eq(versionReviews.planId, apply.planId), eq(versionReviews.applyId, apply.id));
+  const rejudged: Rejudged[] = [];
+  for (const first of await runtime.db.select().from(versionReviews).where(written).orderBy(versionReviews.storedAt)) {
+    const version = await findVersion(runtime.db, apply.appId, first.versionId);
+    if (version) rejudged.push({ version, first, attribution: await finalReview(runtime, apply, version, first) });
+  }
+  return rejudged;
+}
+
+/** `review` is missing if the last version is someone else's. */
+async function tellPlan(tx: Transaction, app: App, apply: Apply, last: Version, review?: VersionReview): Promise<void> {
+  const { planId, state } = apply;
+  const text = review
+    ? resultSentence(last, review)
+    : `The state stored while it ran (${serialOf(last)}) did not come from this plan.`;
+  const outcome = review?.outcome ?? (state === "succeeded" ? "differs" : "unreviewed");
+  await setPlanResult(tx, apply, planResultOf(outcome));
+  await addPlanEvent(tx, { planId, kind: "note", text, href: outcomePath(app, last, outcome) });
 }
 
 async function conclude(runtime: Runtime, app: App, apply: Apply): Promise<void> {
-  const { planId, lastVersionId } = apply;
+  const { lastVersionId } = apply;
   if (lastVersionId === null || lastVersionId === apply.baseVersionId) return concludeWithoutWrite(runtime, apply);
-  const version = await findVersion(runtime.db, app.id, lastVersionId);
-  const first = (await reviewsOf(runtime.db, [lastVersionId])).get(lastVersionId);
-  if (!version || !first) return;
-  if (first.applyId !== apply.id) {
-    const text = `The state stored while it ran (${serialOf(version)}) did not come from this plan.`;
-    return judgeOnce(runtime, apply, (tx) => addPlanEvent(tx, { planId, kind: "note", text, href: historyPath(app) }));
-  }
-  const review = await finalReview(runtime, apply, version, first);
+  const last = await findVersion(runtime.db, app.id, lastVersionId);
+  if (!last || (await reviewsOf(runtime.db, [lastVersionId])).size === 0) return;
+  const rejudged = await rejudgeWrites(runtime, apply);
   await judgeOnce(runtime, apply, async (tx) => {
-    const href = review.outcome === "as-approved" ? diffPath(app.id, version.id) : historyPath(app);
-    await addPlanEvent(tx, { planId, kind: "note", text: resultSentence(version, review), href });
-    if (review === first) return;
-    await tx.update(versionReviews).set(review).where(eq(versionReviews.versionId, version.id));
-    if (review.outcome === first.outcome) return;
-    await raiseAlarm(tx, app, [{ version, attribution: review }]);
-    await recordAudit(tx, systemContext(runtime), {
-      app,
-      action: "state.verify",
-      phrase: `compared {subject} of {app} with its plan once the apply ended: ${outcomeLabels[review.outcome].toLowerCase()}`,
-      subject: { label: serialOf(version), href },
-      details: { planId, review: review.outcome },
-    });
+    const ofLast = rejudged.find(({ version }) => version.id === last.id);
+    if (apply.state !== "not-run") await tellPlan(tx, app, apply, last, ofLast?.attribution);
+    const corrections: AuditEvent[] = [];
+    for (const { version, first, attribution } of rejudged) {
+      const correction = await reviseReview(tx, app, version, attribution);
+      if (attribution.outcome !== first.outcome) corrections.push(correction);
+    }
+    const changed = rejudged.filter(({ first, attribution }) => attribution.outcome !== first.outcome);
+    await raiseAlarm(tx, app, changed);
+    if (corrections.length > 0) await recordAudit(tx, systemContext(runtime), corrections);
   });
 }
 

@@ -6,9 +6,10 @@ import { type Attribution, attribute, loadSuspects, type Write } from "./attribu
 import { compare, differenceCount, isComparable } from "./compare";
 import { loadEdited, loadOwnWrites, loadPredecessors, loadVersions } from "./nearby-versions";
 import type { ReviewOutcome } from "./outcomes";
-import { type Observed, recordObserved } from "./record-writes";
+import { recordObserved } from "./record-writes";
 import { reviewsOf } from "./tables";
 import { watchedSince } from "./watching";
+import type { Observed } from "./words";
 
 export function plain(outcome: ReviewOutcome): Attribution {
   return {

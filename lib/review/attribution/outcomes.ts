@@ -1,4 +1,5 @@
 import type { AttributeChange } from "@/lib/core/diff/model";
+import type { PlanResult } from "@/lib/review/plans/model";
 
 /** What History says of each state version. Pure, so that pages can use it. */
 export const reviewOutcomes = [
@@ -6,6 +7,7 @@ export const reviewOutcomes = [
   "partly",
   "differs",
   "unverified",
+  "apply-failed",
   "unreviewed",
   "unchanged",
   "rollback",
@@ -20,12 +22,22 @@ export const outcomeLabels: Record<ReviewOutcome, string> = {
   partly: "Partly applied",
   differs: "Differs from the plan",
   unverified: "Applied, not verified",
+  "apply-failed": "Apply failed",
   unreviewed: "Unreviewed",
   unchanged: "Nothing changed",
   rollback: "Rollback",
   import: "Import",
   "before-statehouse": "Before Statehouse",
 };
+
+/** A state can hold all of a plan and its apply still fail, since a provisioner leaves no trace while it runs. */
+export function onceFailed(outcome: ReviewOutcome): ReviewOutcome {
+  return outcome === "as-approved" || outcome === "unverified" ? "apply-failed" : outcome;
+}
+
+export function planResultOf(outcome: ReviewOutcome): PlanResult | null {
+  return outcome === "as-approved" || outcome === "differs" || outcome === "unverified" ? outcome : null;
+}
 
 /** Holds no values: those are read from the masked plan and state on demand, so that later masking reaches them. */
 export interface Difference {

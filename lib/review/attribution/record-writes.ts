@@ -1,5 +1,5 @@
 /** Writes reviews down, with what follows from them: the plan's state, notifications and the audit log. */
-import { eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -8,55 +8,25 @@ import { columnsOf } from "@/lib/platform/db/bulk";
 import type { Transaction } from "@/lib/platform/db/database";
 import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { about } from "@/lib/review/plans/acts";
-import { planPath } from "@/lib/review/plans/links";
-import { lockPlan, spendApprovals } from "@/lib/review/plans/store";
-import { addPlanEvent, plans } from "@/lib/review/plans/tables";
 import { diffPath } from "@/lib/state/apps/links";
-import type { App, OwnWrite, Version } from "@/lib/state/apps/tables";
-import type { Attribution } from "./attribute";
+import type { App } from "@/lib/state/apps/tables";
+import { recordAroundGate } from "./around-gate";
 import type { ReviewOutcome } from "./outcomes";
 import { versionReviews } from "./tables";
-
-export interface Observed {
-  version: Version;
-  attribution: Attribution;
-  own?: OwnWrite;
-}
+import { historyPath, type Observed, serialOf, writerOf } from "./words";
 
 const WRITE_PHRASES: Record<ReviewOutcome, string> = {
   "as-approved": ", as approved",
   partly: ", with part of an approved plan",
   differs: ", differing from its approved plan",
   unverified: " by an approved apply",
+  "apply-failed": " by an approved apply that failed",
   unreviewed: " without review",
   unchanged: ", changing nothing",
   rollback: " by a rollback",
   import: " by an import",
   "before-statehouse": " before it was watched",
 };
-
-export function serialOf(version: Version): string {
-  return version.serial === null ? "an unreadable version" : `serial ${version.serial}`;
-}
-
-function writerOf({ version, own }: Observed): string | undefined {
-  return own?.actorName ?? version.writer?.who;
-}
-
-export function historyPath(app: App): string {
-  return `/apps/${app.id}/history`;
-}
-
-/** For a plan's timeline. */
-export function resultSentence(version: Version, { outcome, differenceCount }: Attribution): string {
-  const state = `The stored state (${serialOf(version)})`;
-  if (outcome === "as-approved") return `${state} matches the plan.`;
-  if (outcome === "partly")
-    return `${state} holds part of the plan, with ${plural(differenceCount, "change")} missing.`;
-  if (outcome === "differs") return `${state} differs from the plan in ${plural(differenceCount, "place")}.`;
-  return `${state} could not be compared with the plan.`;
-}
 
 export function auditEventOf(app: App, observed: Observed): AuditEvent {
   const { version, attribution } = observed;
@@ -66,7 +36,7 @@ export function auditEventOf(app: App, observed: Observed): AuditEvent {
     writerVerified: observed.own !== undefined,
     storedAt: version.storedAt.toISOString(),
     review: outcome,
-    reviewed: outcome === "as-approved" || outcome === "partly" || outcome === "unverified",
+    reviewed: ["as-approved", "partly", "unverified", "apply-failed"].includes(outcome),
     ...(planId && { planId, approvers: approvers.join(", "), aroundGate }),
   };
   const how = WRITE_PHRASES[outcome];
@@ -104,46 +74,6 @@ export async function raiseAlarm(tx: Transaction, app: App, batch: Observed[]): 
       writes: alarming.length,
     },
   });
-}
-
-/** A plan that was applied around the gate is over once nothing of it is missing. */
-async function recordAroundGate(
-  tx: Transaction,
-  runtime: Runtime,
-  app: App,
-  observed: Observed,
-): Promise<AuditEvent[]> {
-  const { version, attribution } = observed;
-  const { planId, revision, differences, outcome } = attribution;
-  if (!planId || !attribution.aroundGate) return [];
-  const detail = await lockPlan(tx, runtime, planId);
-  const href = outcome === "as-approved" ? diffPath(app.id, version.id) : historyPath(app);
-  const complete = differences.every(({ kind }) => kind !== "not-applied");
-  const current = detail.plan.revision === revision && detail.plan.applyState === null;
-  const result = resultSentence(version, attribution);
-  if (!complete || !current) {
-    await addPlanEvent(tx, {
-      planId,
-      kind: "note",
-      href,
-      text: `Revision ${revision} was run around the gate. ${result}`,
-    });
-    return [];
-  }
-  await spendApprovals(tx, detail);
-  await tx.update(plans).set({ applyState: "applied" }).where(eq(plans.id, planId));
-  await addPlanEvent(tx, { planId, kind: "applied", href, text: `The plan was applied around the gate. ${result}` });
-  await notify(tx, {
-    event: "applied",
-    app,
-    text: `Applied to ${appLabel(app)}, around the gate: ${detail.plan.title}`,
-    path: planPath(planId),
-    data: { planId, revision, aroundGate: true, approvers: attribution.approvers },
-  });
-  const details = { revision, aroundGate: true, writer: writerOf(observed) };
-  return [
-    { ...about(detail), details, action: "plan.applied", phrase: "saw {subject} applied to {app} around the gate" },
-  ];
 }
 
 /** Gives the ids of those that were not there yet. A first sync has thousands with no plan, which go in as arrays. */

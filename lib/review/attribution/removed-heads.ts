@@ -6,7 +6,7 @@ import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Transaction } from "@/lib/platform/db/database";
 import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { historyPath, serialOf } from "@/lib/review/attribution/record-writes";
+import { historyPath, serialOf } from "@/lib/review/attribution/words";
 import type { RemovedHead } from "@/lib/state/apps/hooks";
 import { findVersion } from "@/lib/state/apps/version-store";
 

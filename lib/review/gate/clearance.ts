@@ -1,4 +1,4 @@
-/** Whether a plan file may be applied, as far as the database knows. */
+/** Whether a plan file may be applied. */
 import { and, eq, gte } from "drizzle-orm";
 import * as z from "zod";
 import type { Queryable } from "@/lib/platform/db/database";
@@ -6,8 +6,9 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { planPath } from "@/lib/review/plans/links";
 import { planStatuses } from "@/lib/review/plans/model";
-import { listPlans, type PlanDetail } from "@/lib/review/plans/service";
+import { getPlan, listPlans, type PlanDetail } from "@/lib/review/plans/service";
 import { planRevisions } from "@/lib/review/plans/tables";
+import { readHead } from "./head";
 
 export const fileDigest = z
   .string()
@@ -56,7 +57,8 @@ const FURTHEST_FIRST: Clearance["status"][] = [
   "closed",
 ];
 
-export async function clearanceOfFile(context: Context, sha256: string, key?: string): Promise<Clearance> {
+/** As far as the database knows. */
+export async function indexedClearance(context: Context, sha256: string, key?: string): Promise<Clearance> {
   const { db, settings } = context.runtime;
   const found: Clearance[] = [];
   for (const detail of (await listPlans(context, { sha256 })).items) {
@@ -77,4 +79,12 @@ export async function clearanceOfFile(context: Context, sha256: string, key?: st
   if (best) return best;
   const message = `This plan file has not been submitted${key ? ` for ${key}` : ""}. Run \`statehouse plan submit\` on this very file.`;
   throw new ServiceError("not-found", message, "not-submitted");
+}
+
+/** "Approved" also says that the plan is current, which only the bucket can confirm: sync may be a pass behind. */
+export async function clearanceOfFile(context: Context, sha256: string, key?: string): Promise<Clearance> {
+  const indexed = await indexedClearance(context, sha256, key);
+  if (indexed.status !== "approved") return indexed;
+  await readHead(context.runtime, (await getPlan(context, indexed.id)).app, "The approval cannot be confirmed");
+  return indexedClearance(context, sha256, key);
 }

@@ -1,119 +1,28 @@
-import { createHash } from "node:crypto";
-import { readdirSync } from "node:fs";
-import { asc, eq, sql } from "drizzle-orm";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { fixture, projectRoot } from "@/e2e/harness/installation";
+import { eq, sql } from "drizzle-orm";
+import { afterAll, describe, expect, test } from "vitest";
 import { createBucket } from "@/e2e/harness/minio";
 import { startReceiver } from "@/e2e/harness/receiver";
-import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
+import { startRuntime } from "@/e2e/harness/runtime";
 import { waitFor } from "@/e2e/harness/tools";
-import { auditEntries } from "@/lib/access/audit/tables";
-import { deliveries } from "@/lib/access/notifications/tables";
 import { createWebhook } from "@/lib/access/notifications/webhooks";
-import type { Context } from "@/lib/platform/runtime/context";
-import { explainReview } from "@/lib/review/attribution/explain";
-import { observeWrites } from "@/lib/review/attribution/observe";
-import { reviewsOf } from "@/lib/review/attribution/tables";
+import { BASE, digest, planJson, setUpApplies, WANTED } from "@/lib/review/attribution/testing";
 import { getPlan } from "@/lib/review/plans/service";
-import { planEvents } from "@/lib/review/plans/tables";
-import { submitPlanByHint } from "@/lib/review/plans/upload";
 import { submitReview } from "@/lib/review/plans/verdicts";
-import { versions } from "@/lib/state/apps/tables";
 import { clearanceOfFile } from "./clearance";
 import { applyOfCredential } from "./credential";
 import { failSilentApplies, finishApply, hearFrom } from "./progress";
-import { type ApplyRequest, startApply } from "./start";
 import { applies } from "./tables";
 
-let app: TestRuntime;
-let bucket: string;
-let reviewer: Context;
+const { name: bucket, env } = await createBucket();
+const app = await startRuntime(env);
+const reviewer = await app.person("reviewer");
+await createWebhook(app.admin, { url: (await startReceiver()).url });
+const { store, submit, approve, approved, statusOf, outcomes, notices, timeline } = setUpApplies(app, reviewer, bucket);
 
-type Inputs = Record<string, string>;
-const identity = (name: string) => ({ mode: "managed", type: "terraform_data", name });
-const attributes = (name: string, input?: string) => (input === undefined ? null : { id: name, input });
+afterAll(() => app.close());
 
-function store(key: string, serial: number, inputs: Inputs) {
-  const resources = Object.entries(inputs).map(([name, input]) => ({
-    ...identity(name),
-    instances: [{ attributes: attributes(name, input) }],
-  }));
-  return app.store.put(key, Buffer.from(JSON.stringify({ version: 4, serial, lineage: key, outputs: {}, resources })));
-}
-
-function planJson(before: Inputs, after: Inputs) {
-  const changes = Object.entries(after).map(([name, input]) => ({
-    ...identity(name),
-    address: `terraform_data.${name}`,
-    change: {
-      actions: [before[name] === input ? "no-op" : name in before ? "update" : "create"],
-      before: attributes(name, before[name]),
-      after: attributes(name, input),
-    },
-  }));
-  return Buffer.from(JSON.stringify({ format_version: "1.2", resource_changes: changes }));
-}
-
-const BASE = { a: "1" };
-const WANTED = { a: "2", b: "1" };
-const digest = (text: string) => createHash("sha256").update(text).digest("hex");
-const approve = (id: string, revision = 1) => submitReview(reviewer, id, { revision, verdict: "approve" });
-const statusOf = async (id: string) => (await getPlan(app.admin, id)).standing.status;
-
-async function submit(key: string, file = key, after: Inputs = WANTED, ref?: string) {
-  const stamp = { sha256: digest(file), lineage: key, serial: 1 };
-  const { plan } = await submitPlanByHint(app.admin, { key }, planJson(BASE, after), { ...stamp, ref });
-  const start = (changes: Partial<ApplyRequest> = {}, json = planJson(BASE, after), context = app.admin) =>
-    startApply(
-      context,
-      plan.id,
-      { ...stamp, backend: "s3", bucket, key, workspace: "default", ...changes },
-      async () => json,
-    );
-  return { id: plan.id, start };
-}
-
-async function approved(key: string) {
-  await store(key, 1, BASE);
-  const plan = await submit(key);
-  await approve(plan.id);
-  return plan;
-}
-
-async function historyOf(key: string) {
-  await app.sync();
-  const { db } = app.runtime;
-  const { id } = await app.app(key);
-  return db.select().from(versions).where(eq(versions.appId, id)).orderBy(asc(versions.position));
-}
-
-async function reviewsFor(key: string) {
-  const ids = (await historyOf(key)).map(({ id }) => id);
-  const reviews = await reviewsOf(app.runtime.db, ids);
-  return ids.map((id) => reviews.get(id)!);
-}
-
-/** After the first version, which each test stores by hand. */
-const outcomes = async (key: string) => (await reviewsFor(key)).slice(1).map(({ outcome }) => outcome);
-const notices = async (key: string) =>
-  (await app.runtime.db.select().from(deliveries).orderBy(deliveries.seq))
-    .map(({ notice }) => notice)
-    .filter((notice) => notice.app?.key === key);
-const timeline = async (id: string) =>
-  (await app.runtime.db.select().from(planEvents).where(eq(planEvents.planId, id))).map(({ text }) => text).join("\n");
-const said = (id: string, words: string) => waitFor(words, async () => (await timeline(id)).includes(words), 20_000);
-
-beforeAll(async () => {
-  const created = await createBucket();
-  bucket = created.name;
-  for (const serial of [1, 2]) {
-    await created.storage.put("old.tfstate", fixture(`estate/network/states/0${serial}.tfstate`));
-  }
-  app = await startRuntime(created.env);
-  reviewer = await app.person("reviewer");
-  await createWebhook(app.admin, { url: (await startReceiver()).url });
-});
-afterAll(() => app?.close());
+const said = (id, words) => waitFor(words, async () => (await timeline(id)).includes(words), 20_000);
+const resultOf = async (id) => (await getPlan(app.admin, id)).plan.result;
 
 describe("the gate", () => {
   test("refuses whatever is not the approved file, meaning, backend and state, and spends nothing", async () => {
@@ -191,6 +100,7 @@ describe("the gate", () => {
     expect(await applyOfCredential(app.runtime, credential)).toBeUndefined();
     expect((await notices(key)).filter(({ event }) => event === "applied")).toHaveLength(1);
     await said(plan.id, "(serial 3) matches the plan");
+    expect(await resultOf(plan.id)).toBe("as-approved");
   });
 
   test("a success that leaves part of the plan out differs from it", async () => {
@@ -202,6 +112,7 @@ describe("the gate", () => {
     await finishApply(app.admin, id, { exitCode: 0 });
     await said(plan.id, "differs from the plan in 1 place");
     expect(await outcomes(key)).toEqual(["differs"]);
+    expect(await resultOf(plan.id)).toBe("differs");
     expect((await notices(key)).at(-1)?.text).toContain("differs from its approved plan");
   });
 
@@ -225,96 +136,52 @@ describe("the gate", () => {
     );
     await store(key, 2, { a: "2" });
     await store(key, 3, WANTED);
-    expect([await outcomes(key), await statusOf(plan.id)]).toEqual([["partly", "as-approved"], "failed"]);
+    expect([await outcomes(key), await statusOf(plan.id)]).toEqual([["partly", "apply-failed"], "failed"]);
     await finishApply(app.admin, id, { exitCode: 0 });
-    expect(await statusOf(plan.id)).toBe("applied");
-  });
-});
-
-describe("a write around the gate", () => {
-  test("is recognised for every past plan of the sample estate", async () => {
-    for (const name of ["network", "shop-prod", "shop-dev", "info"]) {
-      const key = `${name}.tfstate`;
-      const ids: string[] = [];
-      for (const state of readdirSync(`${projectRoot}/fixtures/estate/${name}/states`).sort()) {
-        const json = fixture(`estate/${name}/plans/${state.replace("tfstate", "plan.json")}`);
-        ids.push((await submitPlanByHint(app.admin, { key }, json)).plan.id);
-        await approve(ids.at(-1)!);
-        await app.store.put(key, fixture(`estate/${name}/states/${state}`));
-      }
-      const expected = ids.map((planId) => ({ planId, outcome: "as-approved", aroundGate: true, differenceCount: 0 }));
-      expect(await reviewsFor(key)).toMatchObject(expected);
-      for (const id of ids) expect(await statusOf(id)).toBe("applied");
-    }
+    await said(plan.id, "(serial 3) matches the plan");
+    expect([await outcomes(key), await statusOf(plan.id)]).toEqual([["partly", "as-approved"], "applied"]);
   });
 
-  test("is followed through its steps, and shows the values that differ", async () => {
-    const key = "around.tfstate";
+  test("a snapshot that held the whole plan is not as approved once its apply has failed", async () => {
+    const key = "snapshot.tfstate";
     const plan = await approved(key);
-    await store(key, 2, { a: "2" });
-    expect([await outcomes(key), await statusOf(plan.id)]).toEqual([["partly"], "stale"]);
-    await store(key, 3, WANTED);
-    await store(key, 4, { ...WANTED, c: "1" });
-    expect([await outcomes(key), await statusOf(plan.id)]).toEqual([
-      ["partly", "as-approved", "unreviewed"],
-      "applied",
-    ]);
-    expect(await timeline(plan.id)).toContain("applied around the gate");
-
-    await approved("edited.tfstate");
-    await store("edited.tfstate", 2, { a: "7", b: "1" });
-    const [, edited] = await reviewsFor("edited.tfstate");
-    expect(await explainReview(reviewer, edited!.versionId)).toMatchObject({
-      outcome: "differs",
-      differences: [
-        { address: "terraform_data.a", kind: "other-value", rows: [{ label: "input", before: "2", after: "7" }] },
-      ],
-    });
+    const { id } = await plan.start();
+    await store(key, 2, WANTED);
+    expect(await outcomes(key)).toEqual(["as-approved"]);
+    await store(key, 3, WANTED, "b");
+    await finishApply(app.admin, id, { exitCode: 1 });
+    await said(plan.id, "holds part of the plan");
+    expect(await outcomes(key)).toEqual(["apply-failed", "partly"]);
   });
 
-  test("is unreviewed if its plan was not approved, or is not the approved one", async () => {
-    await store("open.tfstate", 1, BASE);
-    await submit("open.tfstate");
-    await store("open.tfstate", 2, WANTED);
-    const plan = await approved("other.tfstate");
-    await store("other.tfstate", 2, { a: "1", z: "1" });
-    expect([await outcomes("open.tfstate"), await outcomes("other.tfstate")]).toEqual([["unreviewed"], ["unreviewed"]]);
+  test("a success that stored nothing does not pass for applied as approved", async () => {
+    const plan = await approved("nothing.tfstate");
+    await finishApply(app.admin, (await plan.start()).id, { exitCode: 0 });
+    await said(plan.id, "No new state reached this app");
+    expect(await resultOf(plan.id)).toBe("no-state");
+  });
+
+  test("an apply that never began gives the approval back, and is not charged with the lock holder's write", async () => {
+    const key = "locked.tfstate";
+    const plan = await approved(key);
+    const blocked = await plan.start();
+    expect(await finishApply(app.admin, blocked.id, { exitCode: 1, notRun: "locked" })).toEqual({ state: "not-run" });
+    expect(await statusOf(plan.id)).toBe("approved");
+    expect(await applyOfCredential(app.runtime, blocked.credential)).toBeUndefined();
+
+    const waiting = await plan.start();
+    expect(await finishApply(app.admin, blocked.id, { exitCode: 0 })).toEqual({ state: "not-run" });
+    await store(key, 2, { a: "the holder's" });
+    await app.sync();
+    await finishApply(app.admin, waiting.id, { exitCode: 1, notRun: "stale" });
     expect(await statusOf(plan.id)).toBe("stale");
+    await waitFor("the write to be judged again", async () => (await outcomes(key))[0] === "unreviewed");
   });
 
-  test("raises an alarm unless it predates Statehouse or changes nothing, and is audited once", async () => {
-    expect((await reviewsFor("old.tfstate")).map(({ outcome }) => outcome)).toEqual([
-      "before-statehouse",
-      "before-statehouse",
-    ]);
-    expect(await notices("old.tfstate")).toEqual([]);
-
-    const key = "hand.tfstate";
-    await store(key, 1, BASE);
-    await app.sync();
-    await store(key, 2, BASE);
-    expect([await outcomes(key), (await notices(key)).length]).toEqual([["unchanged"], 1]);
-    await app.store.delete(key);
-    await app.sync();
-    await store(key, 2, BASE);
-    expect(await outcomes(key)).toEqual(["unchanged", "unreviewed", "unreviewed"]);
-
-    await observeWrites(app.runtime, await app.app(key), await historyOf(key));
-    expect((await notices(key)).map(({ text }) => text)).toEqual([
-      "Unreviewed write to hand (serial 1)",
-      "The state of hand was deleted",
-      "Unreviewed write to hand (serial 2)",
-    ]);
-    const entries = await app.runtime.db
-      .select()
-      .from(auditEntries)
-      .where(eq(auditEntries.appKey, key))
-      .orderBy(auditEntries.seq);
-    expect(entries.map(({ action, details }) => `${action} ${JSON.parse(details).review}`)).toEqual([
-      "state.write unreviewed",
-      "state.write unchanged",
-      "state.delete unreviewed",
-      "state.write unreviewed",
-    ]);
+  test("a file is not called approved after a write that sync has yet to see", async () => {
+    const key = "direct.tfstate";
+    await approved(key);
+    await store(key, 2, { a: "other" });
+    expect((await clearanceOfFile(app.admin, digest(key))).status).toBe("stale");
   });
 });

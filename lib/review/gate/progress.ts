@@ -10,7 +10,7 @@ import { type Context, systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { about } from "@/lib/review/plans/acts";
 import { planPath } from "@/lib/review/plans/links";
-import { lockPlan } from "@/lib/review/plans/store";
+import { lockPlan, type PlanDetail, restoreApprovals } from "@/lib/review/plans/store";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
 import { boundApply } from "./bound";
 import { type Apply, applies } from "./tables";
@@ -23,6 +23,15 @@ export function silenceSeconds({ settings }: Runtime): number {
   return given >= 1 && given <= 86_400 ? given : DEFAULT_SILENCE_SECONDS;
 }
 
+const NOT_RUN_WORDS = {
+  locked: "the state's lock could not be taken",
+  stale: "the state had changed",
+  "other-providers": "the job's providers are not the plan's",
+  "not-started": "the tool was not started",
+};
+
+export type NotRunCause = keyof typeof NOT_RUN_WORDS;
+
 export const applyReport = z.object({
   exitCode: z
     .int()
@@ -34,11 +43,15 @@ export const applyReport = z.object({
     .regex(/^SIG[A-Z0-9]{1,10}$/)
     .optional()
     .describe("The signal that the job was sent, if any."),
+  notRun: z
+    .enum(Object.keys(NOT_RUN_WORDS) as NotRunCause[])
+    .optional()
+    .describe("Why the tool stopped before it touched anything. The approval is then given back."),
 });
 
 export type ApplyReport = z.infer<typeof applyReport>;
 
-export const applyProgress = z.object({ state: z.enum(["running", "succeeded", "failed", "lost"]) });
+export const applyProgress = z.object({ state: z.enum(["running", "succeeded", "failed", "lost", "not-run"]) });
 
 /** Only whoever started an apply speaks for it, and still does if their rights have changed since. */
 async function ownApply({ runtime, actor }: Context, applyId: string): Promise<Apply> {
@@ -56,6 +69,22 @@ export async function hearFrom(context: Context, applyId: string): Promise<Pick<
 
 type Ending = Pick<Apply, "state" | "exitCode" | "problem">;
 
+async function giveBack(tx: Transaction, context: Context, detail: PlanDetail, apply: Apply): Promise<void> {
+  const { planId, revision, problem } = apply;
+  if (detail.plan.revision === revision) {
+    await restoreApprovals(tx, detail);
+    await tx.update(plans).set({ applyState: null }).where(eq(plans.id, planId));
+  }
+  const text = `Nothing was applied, because ${problem}. The approval was not used.`;
+  await addPlanEvent(tx, { planId, kind: "note", text });
+  await recordAudit(tx, context, {
+    ...about(detail),
+    action: "plan.apply-not-run",
+    phrase: "reported that applying {subject} to {app} never began",
+    details: { revision, reason: problem },
+  });
+}
+
 /** Does nothing unless the apply is still in the state that the caller saw. */
 async function end(tx: Transaction, context: Context, apply: Apply, ending: Ending): Promise<Apply | undefined> {
   const { planId, revision, approvers } = apply;
@@ -66,6 +95,10 @@ async function end(tx: Transaction, context: Context, apply: Apply, ending: Endi
     .where(and(eq(applies.id, apply.id), eq(applies.state, apply.state)))
     .returning();
   if (!ended) return undefined;
+  if (ended.state === "not-run") {
+    await giveBack(tx, context, detail, ended);
+    return ended;
+  }
   const succeeded = ending.state === "succeeded";
   if (detail.plan.revision === revision) {
     await tx
@@ -96,8 +129,9 @@ async function end(tx: Transaction, context: Context, apply: Apply, ending: Endi
   return ended;
 }
 
-function endingOf({ exitCode, signal }: ApplyReport): Ending {
+function endingOf({ exitCode, signal, notRun }: ApplyReport): Ending {
   if (exitCode === 0) return { state: "succeeded", exitCode, problem: null };
+  if (notRun) return { state: "not-run", exitCode, problem: NOT_RUN_WORDS[notRun] };
   return { state: "failed", exitCode, problem: signal ? `it was interrupted by ${signal}` : `exit status ${exitCode}` };
 }
 
@@ -109,7 +143,7 @@ export async function finishApply(
 ): Promise<Pick<Apply, "state">> {
   const { runtime } = context;
   const apply = await ownApply(context, applyId);
-  if (apply.state === "succeeded" || apply.state === "failed") return { state: apply.state };
+  if (apply.state !== "running" && apply.state !== "lost") return { state: apply.state };
   const ended = await runtime.db.transaction((tx) => end(tx, context, apply, endingOf(report)));
   if (!ended) return finishApply(context, applyId, report);
   // Before answering, so that whatever the job writes next is not taken for part of this apply.

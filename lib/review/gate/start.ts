@@ -11,16 +11,14 @@ import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
-import { sourceOf } from "@/lib/platform/runtime/runtime";
-import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { backendTarget } from "@/lib/platform/storage/port/target";
 import { about } from "@/lib/review/plans/acts";
 import { getPlan, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
 import type { Version } from "@/lib/state/apps/tables";
-import { refreshApp } from "@/lib/state/sync/refresh";
 import { fileDigest, isCurrentFile, SUPERSEDED } from "./clearance";
 import { credentialDigest, newCredential } from "./credential";
+import { readHead } from "./head";
 import { otherDestination } from "./locate";
 import { silenceSeconds } from "./progress";
 import { applies } from "./tables";
@@ -126,13 +124,6 @@ async function begin(
   );
 }
 
-/** The storage error alone would send whoever reads the job's log to the job's own settings. */
-function refuseUnchecked(error: unknown): never {
-  if (!isStorageError(error)) throw error;
-  const message = `Nothing was applied: the Statehouse server cannot read its bucket to check that the plan is current. ${error.message}`;
-  throw new ServiceError("unavailable", message, `storage-${error.fault}`);
-}
-
 /** `rendered` gives the `show -json` of the file that is about to be applied. */
 export async function startApply(
   context: Context,
@@ -151,7 +142,7 @@ export async function startApply(
       const message = `This plan file would be applied to ${elsewhere}, but it was reviewed for ${appLabel(app)} (${app.key}). Plan again with that app's backend and workspace.`;
       refuse("wrong-backend", message);
     }
-    const { head } = await refreshApp(runtime, sourceOf(runtime, app), app.key).catch(refuseUnchecked);
+    const head = await readHead(runtime, app, "Nothing was applied");
     return runtime.db.transaction((tx) => begin(tx, context, planId, { request, meaning, head }));
   });
 }

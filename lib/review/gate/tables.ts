@@ -14,8 +14,8 @@ export const applies = pgTable("applies", {
   approvers: jsonText<string[]>("approvers").notNull(),
   actor: jsonText<Actor>("actor").notNull(),
   credentialDigest: text("credential_digest").notNull(),
-  /** `lost` fell silent. Its plan is failed, but the job may yet report. */
-  state: text("state").$type<"running" | "succeeded" | "failed" | "lost">().notNull(),
+  /** `lost` fell silent. Its plan is failed, but the job may yet report. `not-run` gave its approval back. */
+  state: text("state").$type<"running" | "succeeded" | "failed" | "lost" | "not-run">().notNull(),
   exitCode: integer("exit_code"),
   problem: text("problem"),
   startedAt: instant("started_at").notNull().defaultNow(),

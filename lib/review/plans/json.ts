@@ -4,7 +4,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { authorsField } from "@/lib/review/authors/json";
 import { qualifierSchema } from "@/lib/state/apps/json";
 import { planPath } from "./links";
-import { planStatuses } from "./model";
+import { planResults, planStatuses } from "./model";
 import { standingSchema } from "./review-json";
 import type { PlanDetail } from "./store";
 import type { Revision } from "./tables";
@@ -36,6 +36,7 @@ export const planSchema = revisionSchema.extend({
   id: z.string(),
   url: z.string(),
   status: z.enum(planStatuses),
+  result: z.enum(planResults).nullable().describe("How the stored state compares with the plan, once that is known."),
   latestRevision: z.int(),
   app: z.object({
     id: z.string(),
@@ -84,6 +85,7 @@ export function planSummary({ runtime }: Context, detail: PlanDetail, revision =
     id,
     url: runtime.settings.url + planPath(id),
     status: standing.status,
+    result: plan.result,
     ...revisionJson(revision),
     latestRevision: plan.revision,
     app: {

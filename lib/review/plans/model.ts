@@ -15,6 +15,10 @@ export type PlanStatus = (typeof planStatuses)[number];
 
 export type ApplyState = "applying" | "applied" | "failed";
 
+/** How what was stored compares with the plan. `no-state`: the job reported success, but nothing was stored. */
+export const planResults = ["as-approved", "differs", "unverified", "no-state"] as const;
+export type PlanResult = (typeof planResults)[number];
+
 /**
  * How a revision's base is known. `assumed` is the head at upload, `confirmed` a head that the plan file's lineage and
  * serial agree with, and `mismatch` a plan file made against something other than the head.

@@ -104,6 +104,7 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
     ciUrl,
     revision: (old?.revision ?? 0) + 1,
     applyState: null,
+    result: null,
   };
   const [plan] = old
     ? await tx.update(plans).set(fields).where(eq(plans.id, old.id)).returning()

@@ -80,6 +80,14 @@ export async function spendApprovals(tx: Transaction, { plan, standing }: PlanDe
   await tx.update(reviews).set({ spentOn: plan.revision, unused: true }).where(unspent);
 }
 
+/** Undoes `spendApprovals`, for an apply that never began. */
+export async function restoreApprovals(tx: Transaction, { plan }: PlanDetail): Promise<void> {
+  await tx
+    .update(reviews)
+    .set({ spentOn: null, unused: false })
+    .where(and(eq(reviews.planId, plan.id), eq(reviews.spentOn, plan.revision)));
+}
+
 export function listRevisions(db: Queryable, planId: string): Promise<Revision[]> {
   return db
     .select(revisionColumns)

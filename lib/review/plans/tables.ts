@@ -1,11 +1,11 @@
-import { eq, getTableColumns, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, sql } from "drizzle-orm";
 import { boolean, integer, numeric, pgTable, text } from "drizzle-orm/pg-core";
 import type { Counts } from "@/lib/core/diff/model";
 import type { TypedText } from "@/lib/core/secrets/typed";
 import type { Plan } from "@/lib/core/terraform/model";
 import { bytes, instant, jsonText, storable } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
-import type { ApplyState, BaseKind, FindingCounts, PlanEventKind } from "./model";
+import type { ApplyState, BaseKind, FindingCounts, PlanEventKind, PlanResult } from "./model";
 import type { Redaction } from "./review-model";
 
 export const plans = pgTable("plans", {
@@ -26,6 +26,8 @@ export const plans = pgTable("plans", {
   revision: integer("revision").notNull(),
   /** Set by the gate, with the row locked. */
   applyState: text("apply_state").$type<ApplyState>(),
+  /** Of the latest revision. Null until its apply has been compared with it. */
+  result: text("result").$type<PlanResult>(),
   closedAt: instant("closed_at"),
   createdAt: instant("created_at").notNull().defaultNow(),
   updatedAt: instant("updated_at").notNull().defaultNow(),
@@ -118,6 +120,18 @@ export async function touchPlan(tx: Transaction, planId: string): Promise<number
     .returning({ revision: plans.revision });
   if (!plan) throw new Error("There is no such plan.");
   return plan.revision;
+}
+
+/** Does nothing once the plan has a later revision. */
+export async function setPlanResult(
+  tx: Transaction,
+  { planId, revision }: { planId: string; revision: number },
+  result: PlanResult | null,
+): Promise<void> {
+  await tx
+    .update(plans)
+    .set({ result })
+    .where(and(eq(plans.id, planId), eq(plans.revision, revision)));
 }
 
 /** Adds a line to the plan's timeline, under its latest revision. */

@@ -1,9 +1,15 @@
 import * as z from "zod";
-import { clearance, clearanceOfFile, fileDigest } from "@/lib/review/gate/clearance";
+import { clearance, clearanceOfFile, fileDigest, indexedClearance } from "@/lib/review/gate/clearance";
 import { route } from "@/lib/server/routes/route";
 
-const query = z.object({ sha256: fileDigest, key: z.string().optional().describe("The app's key.") });
+const query = z.object({
+  sha256: fileDigest,
+  key: z.string().optional().describe("The app's key."),
+  head: z.enum(["bucket", "index"]).default("bucket").describe("`index` does not check the bucket for a newer state."),
+});
 
-export const GET = route({ summary: "Say whether a plan file is approved", query, response: clearance }, (input) =>
-  clearanceOfFile(input.context, input.query.sha256, input.query.key),
+export const GET = route(
+  { summary: "Say whether a plan file is approved", query, response: clearance },
+  ({ context, query: { sha256, key, head } }) =>
+    (head === "index" ? indexedClearance : clearanceOfFile)(context, sha256, key),
 );

@@ -1,0 +1,50 @@
+/** Tells an apply that never began from one that failed. Both end with status 1, so only the tool's words can. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import type { Writable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import type { NotRunCause } from "@/lib/review/gate/progress";
+import { isInstalled } from "./tool";
+
+/** Terraform and OpenTofu give these before they touch anything. */
+const EARLY_ERRORS = new Map<string, NotRunCause>([
+  ["Error acquiring the state lock", "locked"],
+  ["Saved plan is stale", "stale"],
+  ["Saved plan does not match the given state", "stale"],
+  ["Inconsistent dependency lock file", "other-providers"],
+]);
+
+/** As people read it, or from `-json`. Only the first counts: a provisioner's failure may quote any other. */
+const FIRST_ERROR = /^(?:│ )?Error: (.*)$|"@message":"Error: ([^"]*)"/m;
+
+export function notRunCauseIn(transcript: string): NotRunCause | undefined {
+  const [, plain, json] = FIRST_ERROR.exec(stripVTControlCharacters(transcript)) ?? [];
+  return EARLY_ERRORS.get((plain ?? json ?? "").trim());
+}
+
+interface Transcript {
+  /** To give the tool in place of the descriptor. */
+  sink: Writable | number;
+  /** Call it once the tool has ended. */
+  close(): Promise<string>;
+}
+
+/**
+ * Passes what is written on to a descriptor, and keeps a copy in `file`. A `tee` of its own does that, since a pipe to
+ * this process would break if it were killed, and take the tool with it before the state is saved.
+ */
+export function keepTranscript(descriptor: number, file: string): Transcript {
+  if (!isInstalled("tee")) return { sink: descriptor, close: async () => "" };
+  const tee = spawn("tee", [file], { stdio: ["pipe", descriptor, "ignore"], detached: true, windowsHide: true });
+  const ended = once(tee, "close").catch(() => {});
+  tee.stdin?.on("error", () => {});
+  return {
+    sink: tee.stdin ?? descriptor,
+    async close() {
+      tee.stdin?.end();
+      await ended;
+      return readFile(file, "utf8").catch(() => "");
+    },
+  };
+}
