@@ -248,6 +248,9 @@ test("a script with only the admin token runs the approved command, and no other
   expect(first).toMatchObject({ url: `${statehouse.url}/plans/${id}`, revision: 1, status: "open" });
   await giveVerdict(reviewer, id, "approve");
   expect(await submitted("reviewed-later")).toMatchObject({ id, revision: 2, status: "open" });
+  expect((await statehouse.api(`/plans/${id}/diff`)).changes).toMatchObject([
+    { address: "terraform_data.a", notes: [expect.stringContaining("its provisioner differs")] },
+  ]);
   await giveVerdict(reviewer, id, "approve");
 
   project.write(touching("never-reviewed"));

@@ -1,7 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
-import { Check, CircleSlash, FileDiff, FileLock2, FileQuestion, Layers } from "lucide-react";
+import { Check, CircleSlash, FileDiff, FileLock2, FileQuestion, Layers, Plug } from "lucide-react";
 import type { ReactNode } from "react";
 import { lookOf } from "@/components/plans/plan-status";
 import { toneClasses } from "@/components/ui/badge";
@@ -68,9 +68,10 @@ const BASE_WORDS = {
   mismatch: "not the head at upload",
 };
 
-function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): ReactNode {
+function Provenance({ plan: { base, app, sha256, providers } }: { plan: PlanSummary }): ReactNode {
   const state =
     base.serial === null ? (base.versionId ? "a version with no serial" : "an empty state") : `serial ${base.serial}`;
+  const versions = Object.entries(providers ?? {});
   const FileIcon = sha256 ? FileLock2 : FileQuestion;
   return (
     <ul className="space-y-1 text-fg-muted text-xs [&_svg]:mt-px [&_svg]:size-3.5 [&_svg]:shrink-0">
@@ -100,6 +101,12 @@ function Provenance({ plan: { base, app, sha256 } }: { plan: PlanSummary }): Rea
           </span>
         )}
       </li>
+      {versions.length > 0 && (
+        <li className="flex max-w-sm gap-1.5" title={versions.map((entry) => entry.join(" ")).join("\n")}>
+          <Plug aria-hidden />
+          <span>With {listed(versions.map(([source, version]) => `${source.split("/").at(-1)} ${version}`))}</span>
+        </li>
+      )}
     </ul>
   );
 }

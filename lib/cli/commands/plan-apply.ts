@@ -80,7 +80,7 @@ async function applyCopy(job: Job, runner: Runner, copy: string): Promise<number
   let apply: StartedApply;
   try {
     apply = await client.request(`/plans/${standing.id}/apply`, {
-      query: { sha256, lineage, serial, ...targetOf(plan, client.url) },
+      query: { sha256, lineage, serial, providers: JSON.stringify(plan.providers), ...targetOf(plan, client.url) },
       body: await runner.show(copy),
       timeoutMs: START_TIMEOUT_MS,
     });

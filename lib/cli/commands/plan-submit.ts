@@ -48,8 +48,8 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const tool = chooseTool(options.tool, plan.madeBy);
   const rendered = await withRunner(tool, (runner) => withPrivateCopy(plan, runner.show));
   const { app, description } = options;
-  const { sha256, sourceDigest, lineage, serial } = plan;
-  const meta = { sha256, sourceDigest, lineage, serial, description, ...origin };
+  const { sha256, sourceDigest, sourceOutline, providers, lineage, serial } = plan;
+  const meta = { sha256, sourceDigest, sourceOutline, providers, lineage, serial, description, ...origin };
   const packed = new Blob([gzipSync(rendered, { level: 1 })]);
   const upload = (hint: AppHint & Partial<BackendTarget>): Promise<Submitted> =>
     client.request("/plans", { body: formOf(packed, { ...meta, ...hint }), timeoutMs: UPLOAD_TIMEOUT_MS });

@@ -5,12 +5,14 @@ import { unzipSync } from "fflate";
 import { BACKEND_PATH } from "@/lib/core/terraform/backend-block";
 import { isEnvelope, openEnvelope } from "@/lib/core/terraform/encryption";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
+import type { ConfigurationPart } from "@/lib/core/terraform/outline";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import type { UnmaskedMap } from "@/lib/core/terraform/value";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { readTarget } from "@/lib/platform/storage/backends";
 import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import { SOURCE_MEMBER, sourceDigest } from "./source-digest";
+import { providerVersions, sourceOutline } from "./source-outline";
 import { packedStrings, protobufField } from "./wire";
 
 export type ToolName = "terraform" | "tofu";
@@ -18,6 +20,9 @@ export type ToolName = "terraform" | "tofu";
 export interface PlanFile {
   sha256: string;
   sourceDigest: string;
+  sourceOutline: ConfigurationPart[];
+  /** Versions by source address. */
+  providers: Record<string, string>;
   /** Empty for a first plan. */
   lineage: string;
   serial: number;
@@ -78,6 +83,8 @@ function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
   const byTofu = state.subarray(0, 2).toString() === '{"' || locks?.includes("registry.opentofu.org/");
   return {
     sourceDigest: sourceDigest(members),
+    sourceOutline: sourceOutline(members),
+    providers: providerVersions(locks),
     serial,
     lineage: typeof lineage === "string" ? lineage : "",
     target: readTarget(type, workspace, (name) => config.get(name)),

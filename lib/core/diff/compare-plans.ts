@@ -2,11 +2,12 @@ import { groupBy } from "@/lib/core/lists/group-by";
 import { Catalogue } from "@/lib/core/providers/catalogue";
 import type { Layout } from "@/lib/core/providers/layout";
 import type { ProviderSchema } from "@/lib/core/providers/model";
-import { compareIdentities } from "@/lib/core/terraform/address";
+import { compareIdentities, resourceOf } from "@/lib/core/terraform/address";
 import type { Plan, PlannedChange } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
 import { mapOf, type Path, type Value } from "@/lib/core/terraform/value";
 import { listed } from "@/lib/core/text/words";
+import { ConfigurationDiff } from "./configuration";
 import { canonical } from "./equality";
 import { type Change, type Notice, type OutputChange, objectKey, type PlanComparison } from "./model";
 import { changeOf, compareObjects, type NamedValue, namedChanges, noCounts } from "./objects";
@@ -42,22 +43,24 @@ const DETAILS: [note: string, detailOf: (change: PlannedChange) => Value][] = [
 export function comparePlans(a: Plan, b: Plan, schemas?: readonly ProviderSchema[]): PlanComparison {
   const catalogue = new Catalogue(schemas);
   const [old, next] = [changesOf(a), changesOf(b)];
+  const configuration = new ConfigurationDiff(a, b);
   const changes = [...new Map([...old, ...next])]
     .sort(([, x], [, y]) => compareIdentities(x, y))
-    .flatMap(([key, object]) => compareChanges(object, old.get(key), next.get(key), catalogue.layout(object)));
+    .flatMap(([key, object]) =>
+      compareChanges(object, old.get(key), next.get(key), catalogue.layout(object), configuration),
+    );
   const variableChanges = namedChanges(variablesOf(a), variablesOf(b));
   const invocationChanges = namedChanges(invocationsOf(a, catalogue), invocationsOf(b, catalogue));
   const outputs = compareOutputs(a, b);
+  const oneSided = changes
+    .filter(({ key }) => old.has(key) !== next.has(key))
+    .map(({ address }) => resourceOf(address));
   const notices = [
     ...planNotices(a, b, catalogue),
+    ...configuration.notices(changes, new Set(oneSided)),
     ...naming("variables", variableChanges),
     ...naming("actions", invocationChanges),
   ];
-  if (changes.length + outputs.length + notices.length === 0 && a.meaning.configuration !== b.meaning.configuration) {
-    const message =
-      "The planned changes are the same, but the configuration differs. That can change what provisioners run and what unknown values become.";
-    notices.push({ level: "warning", code: "configuration-differs", message });
-  }
   return {
     counts: { ...noCounts(), change: changes.length },
     changes,
@@ -83,9 +86,11 @@ function compareChanges(
   a: PlannedChange | undefined,
   b: PlannedChange | undefined,
   layout: Layout | undefined,
+  configuration: ConfigurationDiff,
 ): Change[] {
-  if (a && b && changeSignature(a, layout) === changeSignature(b, layout)) return [];
-  const notes: string[] = [];
+  const notes = a && b ? configuration.notesOn(a, b) : [];
+  if (a && b && inWords(a) === inWords(b) && a.reason !== b.reason) notes.push("The reason for it differs.");
+  if (a && b && notes.length === 0 && changeSignature(a, layout) === changeSignature(b, layout)) return [];
   if (!a) notes.push(`Newly changed: now ${inWords(object)}.`);
   else if (!b) notes.push(`No longer changed: was ${inWords(a)}.`);
   else {

@@ -10,6 +10,7 @@ import { Masking } from "./masking";
 import { hasAction, meaningOf } from "./meaning";
 import type { Lessons, MaskingContext } from "./model";
 import { maskPlanValues, planSubjects, textsOfPlan } from "./plan-values";
+import { renderedOutline } from "./rendered-outline";
 import { markedName, markedResource } from "./subjects";
 
 function exposed({ before, after, importing, generatedConfig, ...facts }: RawChange): PlannedChange<Unmasked> {
@@ -46,6 +47,7 @@ function draft(raw: RawPlan, { hasher }: MaskingContext): Plan<Unmasked> {
     checks: raw.checks.map(({ messages, ...check }) => ({ ...check, problems: messages })),
     invocations: raw.invocations.map(({ marks: _marks, config, ...rest }) => ({ ...rest, config: inKeyOrder(config) })),
     dependencies,
+    outline: { rendered: renderedOutline(raw, hasher) },
     meaning: meaningOf(raw, hasher),
   };
 }

@@ -16,7 +16,7 @@ export interface Configuration {
 
 const NOT_RESOURCES = new Set(["local", "each", "count", "path", "terraform", "self", "action"]);
 
-function referencesIn(expression: Field, found: string[] = []): string[] {
+export function referencesIn(expression: Field, found: string[] = []): string[] {
   if (isList(expression)) for (const item of expression) referencesIn(item, found);
   else if (isMap(expression)) {
     for (const [key, child] of entriesOf(expression)) {

@@ -1,5 +1,6 @@
 /** States and plans after masking: what is stored, compared and, through `toShown`, displayed. */
 import type * as z from "zod";
+import type { Outline } from "./outline";
 import type { checkSchema, modeSchema } from "./schemas";
 import type { Path, Value } from "./value";
 
@@ -123,6 +124,8 @@ export interface Plan<V = Value> {
   invocations: Invocation<V>[];
   /** What each resource needs, from the configuration and the prior state. Addresses have no instance keys. */
   dependencies: { resource: string; on: string[] }[];
+  /** Names and keyed hashes. Earlier releases stored none. */
+  outline?: Outline;
   /** Keyed hashes of the raw meaning, part by part. Planning again with the same inputs gives the same ones. */
   meaning: Record<"changes" | "outputs" | "actions" | "variables" | "configuration", string>;
 }

@@ -13,6 +13,8 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { backendTarget } from "@/lib/platform/storage/port/target";
 import { about } from "@/lib/review/plans/acts";
+import { providerChanges } from "@/lib/review/plans/meaning";
+import { providerVersions } from "@/lib/review/plans/meta";
 import { getPlan, lockPlan, type PlanDetail, spendApprovals } from "@/lib/review/plans/service";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
 import type { Version } from "@/lib/state/apps/tables";
@@ -26,6 +28,7 @@ import { gateTasks } from "./tasks";
 
 export const applyRequest = backendTarget.extend({
   sha256: fileDigest,
+  providers: providerVersions.optional().describe("JSON: versions by source address, from the plan file."),
   lineage: z.string().max(200).default("").describe("From the plan file. Empty for a first plan."),
   serial: z.coerce.number().int().min(0).describe("From the plan file."),
 });
@@ -69,7 +72,9 @@ async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): P
     refuse("other-file", revision.fileSha256 === null ? unbound : SUPERSEDED);
   }
   const parts = Object.keys(evidence.meaning) as (keyof Plan["meaning"])[];
-  const differing = parts.filter((part) => revision.meaning[part] !== evidence.meaning[part]);
+  const differing: string[] = parts.filter((part) => revision.meaning[part] !== evidence.meaning[part]);
+  if (providerChanges(revision, { providers: evidence.request.providers ?? null }).length > 0)
+    differing.push("provider versions");
   if (differing.length > 0) {
     refuse("other-meaning", `This file differs from what was reviewed in its ${listed(differing)}. Submit it again.`);
   }

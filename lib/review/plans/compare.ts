@@ -5,8 +5,10 @@ import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { anchorIn, place } from "./anchors";
+import { lapseNotices, likenessNotice } from "./lapse-notices";
 import { getPlan } from "./service";
-import { loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
+import { listRevisions, loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
+import type { Revision } from "./tables";
 import { planTasks } from "./tasks";
 
 const revisionNumber = z.coerce.number().int().min(1).max(1_000_000).optional();
@@ -45,14 +47,11 @@ function findingsOn(comparison: PlanComparison, later: AssessedDiff): Finding[] 
   });
 }
 
-/** For two sides whose plans show no difference. */
-async function likeness({ db }: Runtime, sides: Side[]): Promise<AssessedDiff["notices"][number]> {
-  const revisions = await Promise.all(sides.map(({ detail, revision }) => loadRevision(db, detail.plan.id, revision)));
-  if (new Set(revisions.flatMap(({ meaning }) => meaning.source ?? [])).size < 2)
-    return { level: "info", code: "identical", message: "Both plan exactly the same changes." };
-  const message =
-    "The planned changes look the same, but the configuration's source differs. That can change what provisioners run and what unknown values become, so read the code change.";
-  return { level: "warning", code: "configuration-differs", message };
+/** An upload that left out the source or the providers stands for the identical ones after it that gave them. */
+async function boundRevision({ db }: Runtime, { detail, revision }: Side): Promise<Revision> {
+  const own = await loadRevision(db, detail.plan.id, revision);
+  const last = (await listRevisions(db, own.planId)).findLast(({ sameSince }) => sameSince === own.sameSince) ?? own;
+  return { ...own, providers: last.providers, meaning: { ...own.meaning, source: last.meaning.source } };
 }
 
 /** The caller has authorised both. */
@@ -64,11 +63,13 @@ export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<Sh
     });
     const comparison = JSON.parse(text) as PlanComparison;
     const later = await loadPlanDiff(runtime, to.detail, to.revision);
-    const { changes, outputs, notices } = comparison;
+    const [earlier, revision] = [await boundRevision(runtime, from), await boundRevision(runtime, to)];
+    const { changes, outputs } = comparison;
+    const notices = [...comparison.notices, ...lapseNotices(earlier, revision, comparison)];
     const value = {
       ...comparison,
       counts: later.counts,
-      notices: changes.length + outputs.length + notices.length === 0 ? [await likeness(runtime, [from, to])] : notices,
+      notices: changes.length + outputs.length + notices.length === 0 ? [likenessNotice(earlier, revision)] : notices,
       findings: findingsOn(comparison, later),
       drift: [],
       deferred: [],

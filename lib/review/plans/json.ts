@@ -26,6 +26,10 @@ export const revisionSchema = z.object({
   }),
   errored: z.boolean(),
   terraformVersion: optionalText,
+  providers: z
+    .record(z.string(), z.string())
+    .nullable()
+    .describe("Versions by source address, if a plan file gave them."),
   counts: countsSchema,
   findingCounts: z.object({ high: z.int(), medium: z.int(), low: z.int() }),
 });
@@ -72,6 +76,7 @@ export function revisionJson(row: Revision): RevisionJson {
     base: { kind: row.base, versionId: row.baseVersionId, serial: row.baseSerial, lineage: row.baseLineage },
     errored,
     terraformVersion,
+    providers: row.providers,
     counts,
     findingCounts,
   };

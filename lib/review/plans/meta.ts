@@ -14,6 +14,25 @@ const digest = z
   .regex(/^[0-9a-f]{64}$/i, "must be 64 hexadecimal digits")
   .toLowerCase();
 
+/** A query and a form hold only text. */
+function inJson<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
+  return z.preprocess((value) => {
+    try {
+      return typeof value === "string" ? JSON.parse(value) : value;
+    } catch {
+      return value || undefined;
+    }
+  }, schema.optional());
+}
+
+const names = z.string().regex(/^[\p{L}\p{N}_. -]{0,2000}$/u, "must be a name from the configuration");
+
+const sourcePart = z.object({ block: names, name: names, digest: z.string().max(64), uses: z.array(names) });
+
+export const providerVersions = inJson(
+  z.record(z.string().regex(/^[\p{L}\p{N}_.:/-]{1,300}$/u), z.string().regex(/^[\w.+-]{1,100}$/, "must be a version")),
+);
+
 export const planTitle = z.string().trim().min(1).max(500);
 export const planDescription = z.string().max(LONGEST_DESCRIPTION);
 
@@ -32,6 +51,10 @@ export const planMeta = z.object({
   ciUrl: optional(link),
   sha256: optional(digest).describe("Of the saved plan file."),
   sourceDigest: optional(digest).describe("Of the configuration's source. If it changes, approvals lapse."),
+  sourceOutline: inJson(z.array(sourcePart)).describe(
+    "JSON: a digest of each argument of that source, to say where it differs.",
+  ),
+  providers: providerVersions.describe("JSON: versions by source address. If they change, approvals lapse."),
   backend: optional(z.string().regex(/^\w{1,100}$/, "must be a type of backend, such as s3")).describe(
     "The type of the plan file's backend, if that is the app's own.",
   ),

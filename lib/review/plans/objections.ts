@@ -24,7 +24,11 @@ export async function loadLastWords(
   const appIds = proposals.map(({ plan }) => plan.appId);
   const digests = proposals.map(({ revision }) => revision.meaning.changes);
   const rows = await db
-    .select({ review: reviews, appId: plans.appId, revision: { meaning: planRevisions.meaning } })
+    .select({
+      review: reviews,
+      appId: plans.appId,
+      revision: { meaning: planRevisions.meaning, providers: planRevisions.providers },
+    })
     .from(reviews)
     .innerJoin(plans, eq(plans.id, reviews.planId))
     .innerJoin(

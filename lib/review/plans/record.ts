@@ -18,7 +18,7 @@ import { planPath } from "./links";
 import { differences } from "./meaning";
 import type { PlanMeta } from "./meta";
 import { loadPlanDetail, lockPlan, type PlanDetail, spendApprovals } from "./store";
-import { addPlanEvent, type PlanRow, planRevisions, plans } from "./tables";
+import { addPlanEvent, type PlanRow, planRevisions, plans, type Revision } from "./tables";
 import type { PreparedPlan } from "./tasks";
 import { titleChange } from "./titles";
 
@@ -33,7 +33,7 @@ export interface Upload {
   planId?: string;
   meta: Pick<PlanMeta, "author" | "detectedAuthors" | "sha256" | "backend" | "lockTable">;
   texts: Typed<UploadTexts>;
-  fields: PreparedPlan["fields"] & Base;
+  fields: PreparedPlan["fields"] & Base & Pick<Revision, "providers">;
 }
 
 export function requireRevisable(plan: PlanRow): void {
@@ -127,11 +127,12 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
   const identical = before && differing.length === 0;
   await tx.insert(planRevisions).values({
     ...fields,
-    // Or an upload of JSON between two plan files would hide that their sources differ.
+    // Or an upload of JSON between two plan files would hide that their sources or providers differ.
     meaning: {
       ...fields.meaning,
       source: fields.meaning.source ?? (identical ? before.revision.meaning.source : undefined),
     },
+    providers: fields.providers ?? (identical ? before.revision.providers : null),
     planId,
     revision,
     commit,

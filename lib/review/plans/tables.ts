@@ -35,8 +35,8 @@ export const plans = pgTable("plans", {
 
 export type PlanRow = typeof plans.$inferSelect;
 
-/** `source` stands for the configuration's text, which only a plan file holds. */
-type Meaning = Plan["meaning"] & { source?: string };
+/** Only a plan file gives the last two: `source` stands for the configuration's text, and `blocks` for its outline. */
+type Meaning = Plan["meaning"] & { source?: string; blocks?: string };
 
 /** Immutable, except that a scrub may mask `plan` and `diff` further. */
 export const planRevisions = pgTable("plan_revisions", {
@@ -57,6 +57,8 @@ export const planRevisions = pgTable("plan_revisions", {
   baseVersionId: text("base_version_id"),
   baseSerial: numeric("base_serial", { mode: "number" }),
   baseLineage: text("base_lineage"),
+  /** Versions by source address, from the plan file's lock file. Null where no plan file has said. */
+  providers: jsonText<Record<string, string>>("providers"),
   errored: boolean("errored").notNull(),
   terraformVersion: text("terraform_version"),
   counts: jsonText<Counts>("counts").notNull(),

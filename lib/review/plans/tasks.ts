@@ -1,4 +1,5 @@
 import { changeSignature, comparePlans } from "@/lib/core/diff/compare-plans";
+import { unseenSignatures } from "@/lib/core/diff/configuration";
 import { objectKey } from "@/lib/core/diff/model";
 import { assessPlan } from "@/lib/core/findings/findings";
 import type { AssessedDiff } from "@/lib/core/findings/model";
@@ -6,6 +7,7 @@ import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import type { Knowledge } from "@/lib/core/secrets/model";
 import { scrubPlan } from "@/lib/core/secrets/scrub";
 import type { Plan } from "@/lib/core/terraform/model";
+import { type ConfigurationPart, partKey } from "@/lib/core/terraform/outline";
 import { type RawPlan, readPlan } from "@/lib/core/terraform/read";
 import { storable } from "@/lib/platform/db/columns";
 import { discard } from "@/lib/platform/workers/memory";
@@ -29,7 +31,10 @@ export interface PreparedPlan extends Masked {
 }
 
 function bodiesOf(plan: Plan, diff: AssessedDiff, { hasher }: TaskTools): Bodies {
-  const signatures = new Map(plan.changes.map((change) => [objectKey(change), changeSignature(change)]));
+  const unseenOf = unseenSignatures(plan, (text) => hasher.structure(text));
+  const signatures = new Map(
+    plan.changes.map((change) => [objectKey(change), changeSignature(change) + unseenOf(change)]),
+  );
   return {
     plan: packPlan(plan),
     diff: packDiff(diff),
@@ -54,10 +59,21 @@ function readAndDiscard(bytes: Uint8Array): RawPlan {
 }
 
 function preparePlan(
-  input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string },
+  input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string; sourceOutline?: ConfigurationPart[] },
   tools: TaskTools,
 ): PreparedPlan {
   const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), maskingContext(tools, input.knowledge));
+  const { hasher } = tools;
+  const source = input.sourceOutline?.map((part) => ({ ...part, digest: hasher.structure(part.digest) }));
+  if (plan.outline) plan.outline.source = source;
+  const blocks =
+    source &&
+    hasher.structure(
+      source
+        .map((part) => partKey(part) + part.digest)
+        .sort()
+        .join(),
+    );
   const diff = assessPlan(plan, tools.rules.schemas);
   const findingCounts = { high: 0, medium: 0, low: 0 };
   for (const { severity } of diff.findings) findingCounts[severity]++;
@@ -71,7 +87,7 @@ function preparePlan(
       changeCount: diff.changes.length,
       findingCounts,
       resourceTypes: typesIn(plan),
-      meaning: { ...plan.meaning, source: input.sourceDigest && tools.hasher.structure(input.sourceDigest) },
+      meaning: { ...plan.meaning, source: input.sourceDigest && hasher.structure(input.sourceDigest), blocks },
     },
   };
 }

@@ -50,7 +50,7 @@ async function upload(
   const bytes = await read(given);
   const { app, head } = await refreshApp(runtime, to.source, to.key);
   const base = await baseOf(context, app, head, meta);
-  const { title, description, ref, commit, pullRequest, ciUrl, sourceDigest } = meta;
+  const { title, description, ref, commit, pullRequest, ciUrl, sourceDigest, sourceOutline, providers = null } = meta;
   const texts: UploadTexts = {
     title,
     description,
@@ -65,7 +65,12 @@ async function upload(
     Part.plans,
     app.id,
     async (knowledge) => {
-      const prepared = await runtime.workers.run(planTasks.preparePlan, { bytes, knowledge, sourceDigest });
+      const prepared = await runtime.workers.run(planTasks.preparePlan, {
+        bytes,
+        knowledge,
+        sourceDigest,
+        sourceOutline,
+      });
       return { ...prepared, admitTexts: await draftTyped(runtime, app.id, texts, prepared.lessons) };
     },
     async (tx, { fields, admitTexts }) =>
@@ -74,7 +79,7 @@ async function upload(
         planId: to.planId,
         meta,
         texts: await admitTexts(tx),
-        fields: { ...fields, ...base },
+        fields: { ...fields, ...base, providers },
       }),
   );
 }
