@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@playwright/test";
@@ -10,6 +10,7 @@ import { ADMIN_TOKEN, installationEnv, testDatabase } from "./harness/installati
 import { type Bucket, createBucket } from "./harness/minio";
 import { expectAccessible, runCommand, type Statehouse, startStatehouse } from "./harness/statehouse";
 import { createProject, type Project, type Tool } from "./harness/terraform";
+import { tempDir } from "./harness/tools";
 
 let bucket: Bucket;
 let statehouse: Statehouse;
@@ -148,6 +149,14 @@ test("an import without a server puts workspaces where the S3 backend finds them
   await expectCleanPlan(project);
   await project.run(["workspace", "select", "staging"]);
   await expectCleanPlan(project);
+});
+
+test("an import with the server's address and no token stores nothing", async () => {
+  const cwd = tempDir("import");
+  writeFileSync(join(cwd, "shop.tfstate"), stateOf(1));
+  const refused = await runCommand(["import", "shop.tfstate"], { cwd, env: { STATEHOUSE_URL: statehouse.url } });
+  expect(refused).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("STATEHOUSE_TOKEN") });
+  expect(readdirSync(cwd)).toEqual(["shop.tfstate"]);
 });
 
 test("nothing redirects or answers 404, and a cookie opens nothing", async ({ browser }) => {

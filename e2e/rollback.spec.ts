@@ -76,6 +76,16 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await expectAccessible(locks);
   await locks.getByRole("button", { name: "Release the lock on shop" }).click();
   await locks.getByLabel("Reason").fill("The runner died");
+  const next = newLock({ operation: "OperationTypeApply", info: "", who: "next@runner" });
+  await fileLock(bucket.storage).release(app.key, lock.id);
+  await fileLock(bucket.storage).acquire(app.key, next);
+  await locks.getByRole("button", { name: "Release lock" }).click();
+  // The refusal outlives the row that it was about.
+  await expect(locks.locator("main")).toContainText(next.id);
+  await expect(locks.getByRole("dialog")).toContainText("nothing was released. The state is now locked by next@runner");
+  await locks.keyboard.press("Escape");
+  await locks.getByRole("button", { name: "Release the lock on shop" }).click();
+  await locks.getByLabel("Reason").fill("That one died too");
   await locks.getByRole("button", { name: "Release lock" }).click();
   await expect(locks.getByText("No state is locked")).toBeVisible();
   await locks.close();
@@ -86,11 +96,36 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await expect(page.getByRole("region", { name: "Left orphaned" })).toContainText('id = "queue-7"');
   await page.getByRole("link", { name: "Back to history" }).click();
   await expect(page.getByRole("list", { name: "Versions" })).toContainText("<b>Bad</b> apply");
+  await page.getByRole("link", { name: "Result and import blocks" }).click();
+  await expect(page.getByRole("region", { name: "Left orphaned" })).toContainText('id = "queue-7"');
+  await page.goBack();
   await page.getByRole("link", { name: "Undo this rollback" }).click();
+  await expect(page.getByText("Terraform loses track of nothing")).toBeVisible();
   await fill(page, "shop");
   await page.getByRole("button", { name: "Roll back to serial 2" }).click();
   await expect(page.getByText("Rolled back to serial 2, as serial 4")).toBeVisible();
   expect(await app.text()).toBe(withSerial(second, 4));
+  await page.context().close();
+});
+
+test("a rollback whose answer is lost ends on its result", async ({ browser }) => {
+  const app = await store("unanswered", [first, second]);
+  const page = await house.signIn(browser, "operator");
+  await page.goto(app.path);
+  await fill(page, "unanswered");
+  let arrives = false;
+  await page.route("**/api/v1/apps/*/rollback", async (route) => {
+    if (arrives) await route.fetch();
+    await route.abort();
+  });
+  const button = page.getByRole("button", { name: "Roll back to serial 1" });
+  await button.click();
+  await expect(page.getByText("Statehouse has no record of it so far")).toBeVisible();
+  arrives = true;
+  await button.click();
+  await expect(page.getByText("Rolled back to serial 1, as serial 3", { exact: true })).toBeVisible();
+  await page.goto(app.path);
+  await expect(page.getByText("has already been rolled back to serial 1")).toBeVisible();
   await page.context().close();
 });
 

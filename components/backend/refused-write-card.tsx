@@ -9,7 +9,8 @@ import type { Action } from "@/lib/core/diff/model";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { downloadPermission } from "@/lib/writes/backend/refused";
-import type { ListedRefusal, RefusedSummary } from "@/lib/writes/backend/tables";
+import type { RefusedSummary } from "@/lib/writes/backend/summary";
+import type { ListedRefusal } from "@/lib/writes/backend/tables";
 import { DismissButton } from "./dismiss-button";
 
 const tones: Partial<Record<Action, Tone>> = {

@@ -11,6 +11,8 @@ import { appPath, diffPath, rollbackPath } from "@/lib/state/apps/links";
 import type { App } from "@/lib/state/apps/tables";
 import { canRestore, versionLabel } from "@/lib/state/apps/version-words";
 import { writerOf } from "@/lib/state/browse/version-json";
+import { requestPath } from "@/lib/writes/rollback/model";
+import type { Rollback } from "@/lib/writes/rollback/tables";
 import { ChangeSummary } from "./change-summary";
 import { PickBox } from "./compare-picks";
 import { Writer } from "./writer";
@@ -18,7 +20,14 @@ import { Writer } from "./writer";
 /** A row is a stack on a phone, and lines up under the headings on a wider screen. */
 export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_8.5rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_6.5rem]";
 
-function Origin({ app, line: { ownWrite, restored, review } }: { app: App; line: HistoryLine }): ReactNode {
+interface OriginProps {
+  app: App;
+  line: HistoryLine;
+  /** The one that wrote this version. */
+  rollback: Rollback | undefined;
+}
+
+function Origin({ app, line: { ownWrite, restored, review }, rollback }: OriginProps): ReactNode {
   if (ownWrite?.kind !== "rollback") return review && <VersionReview review={review} />;
   return (
     <span className="wrap-anywhere">
@@ -34,19 +43,16 @@ function Origin({ app, line: { ownWrite, restored, review } }: { app: App; line:
         "an earlier version"
       )}
       <q className="block text-fg-muted text-xs">{ownWrite.reason}</q>
+      {rollback && (
+        <Link className="link text-xs" href={requestPath(rollback)}>
+          Result and import blocks
+        </Link>
+      )}
     </span>
   );
 }
 
-export function HistoryRow({
-  app,
-  line,
-  mayRollBack,
-}: {
-  app: App;
-  line: HistoryLine;
-  mayRollBack: boolean;
-}): ReactNode {
+export function HistoryRow({ app, line, rollback, mayRollBack }: OriginProps & { mayRollBack: boolean }): ReactNode {
   const { version, ownWrite } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
@@ -95,7 +101,7 @@ export function HistoryRow({
         {version.problem && <p className="wrap-anywhere mt-1 text-fg-muted text-xs">{version.problem}</p>}
       </div>
       <div className={cell}>
-        <Origin app={app} line={line} />
+        <Origin app={app} line={line} rollback={rollback} />
       </div>
       <div className={`${cell} lg:text-right`}>
         {mayRollBack && restoreTo && (

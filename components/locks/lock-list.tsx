@@ -11,7 +11,7 @@ import { lockKinds } from "@/lib/platform/storage/port/locks";
 import { appPath } from "@/lib/state/apps/links";
 import { operationName } from "@/lib/state/apps/version-words";
 import type { ListedLock } from "@/lib/state/locks/service";
-import { ReleaseButton } from "./release-button";
+import { ReleaseButton, ReleaseScope } from "./release-button";
 
 const LONG_HELD_MS = 60 * 60 * 1000;
 
@@ -60,22 +60,23 @@ interface LockListProps {
 
 export function LockList({ locks, actor, outOfDate, unseen }: LockListProps): ReactNode {
   return (
-    <Card>
-      {locks.length === 0 ? (
-        <EmptyState
-          icon={<LockOpen />}
-          title={outOfDate ? "No state was locked when last checked" : "No state is locked"}
-        >
-          A lock appears here while a plan or apply runs. {unseen}
-        </EmptyState>
-      ) : (
-        <ul className="divide-y">
-          {/* Keyed by the lock's id, so that an open dialog never passes to the next holder. */}
-          {locks.map((lock) => (
-            <LockRow key={`${lock.app.id} ${lock.id}`} lock={lock} actor={actor} />
-          ))}
-        </ul>
-      )}
-    </Card>
+    <ReleaseScope>
+      <Card>
+        {locks.length === 0 ? (
+          <EmptyState
+            icon={<LockOpen />}
+            title={outOfDate ? "No state was locked when last checked" : "No state is locked"}
+          >
+            A lock appears here while a plan or apply runs. {unseen}
+          </EmptyState>
+        ) : (
+          <ul className="divide-y">
+            {locks.map((lock) => (
+              <LockRow key={`${lock.app.id} ${lock.id}`} lock={lock} actor={actor} />
+            ))}
+          </ul>
+        )}
+      </Card>
+    </ReleaseScope>
   );
 }

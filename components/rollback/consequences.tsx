@@ -69,12 +69,12 @@ function ImportBlocks({ code }: { code: string }): ReactNode {
 
 /** The import blocks are needed after the rollback, when the preview is gone. */
 export function LeftOrphaned({ impact: { orphaned, importBlocks } }: { impact: Impact }): ReactNode {
-  if (orphaned.length === 0) return null;
   return (
     <Card>
       <Consequence
         title="Left orphaned"
-        meaning="This rollback made Terraform forget these. To keep them, add the import blocks before the next apply."
+        none="Nothing, so there is nothing to import."
+        meaning="These existed, but the restored state does not know them. To keep them, add the import blocks before the next apply."
         items={addressItems(orphaned)}
       >
         <ImportBlocks code={importBlocks} />

@@ -45,7 +45,7 @@ export function PreviewScreen({ context, preview, query, decision }: PreviewScre
   const { app, head, target, risks, obstacle, effects } = preview;
   if (!effects || target.gone || target.id === head?.id)
     return <CannotRollBack appId={app.id}>{obstacle?.message}</CannotRollBack>;
-  const { diff, diffFrom, lastReadable, warnings } = effects;
+  const { diff, diffFrom, lastReadable, lastApplied, warnings } = effects;
   const opening = openDiff(diff, query);
   return (
     <div className="space-y-4">
@@ -74,10 +74,12 @@ export function PreviewScreen({ context, preview, query, decision }: PreviewScre
             </Callout>
           ))}
           <OutputReaders context={context} appId={app.id} outputs={diff.outputs.map(({ name }) => name)} />
-          {lastReadable.id !== head?.id && (
+          {lastApplied.id !== head?.id && (
             <p className="py-1 text-fg-muted">
-              The head holds no readable state, so these are judged against the last one that does,{" "}
-              {versionLabel(lastReadable)}.
+              {lastReadable.id === head?.id
+                ? "The head only restored an older record, and changed nothing that exists"
+                : "The head holds no readable state"}
+              , so these are judged against {versionLabel(lastApplied)}.
             </p>
           )}
           <Consequences effects={effects} />

@@ -6,7 +6,10 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
+import { ifUnanswered } from "@/components/ui/unanswered";
 import { useAction } from "@/components/ui/use-action";
+
+const NO_ANSWER = "No answer came, so it may have been done. If it was, this page shows that as soon as it can.";
 
 interface RequestActionsProps {
   id: string;
@@ -16,8 +19,8 @@ interface RequestActionsProps {
 
 export function RequestActions({ id, appName, mayConfirm }: RequestActionsProps): ReactNode {
   const [typed, setTyped] = useState("");
-  const confirm = useAction(() => api(`/rollbacks/${id}/confirm`, { method: "POST" }));
-  const cancel = useAction(() => api(`/rollbacks/${id}/cancel`, { method: "POST" }));
+  const confirm = useAction(() => api(`/rollbacks/${id}/confirm`, { method: "POST" }).catch(ifUnanswered(NO_ANSWER)));
+  const cancel = useAction(() => api(`/rollbacks/${id}/cancel`, { method: "POST" }).catch(ifUnanswered(NO_ANSWER)));
   const error = confirm.error ?? cancel.error;
   return (
     <div className="space-y-3">

@@ -3,15 +3,17 @@
 import { History } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type FormEvent, type ReactNode, useRef, useState } from "react";
-import { api } from "@/components/ui/api";
+import { ApiError, api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
+import { wentUnanswered } from "@/components/ui/unanswered";
 import { useAction } from "@/components/ui/use-action";
 import { type Risk, requestPath, riskWords } from "@/lib/writes/rollback/model";
+import { LostAnswer } from "./lost-answer";
 
 interface RollbackFormProps {
   appId: string;
@@ -32,6 +34,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
   const [typed, setTyped] = useState("");
   const [accepted, setAccepted] = useState<Partial<Record<Risk, boolean>>>({});
   const [sent, setSent] = useState(false);
+  const [inDoubt, setInDoubt] = useState<string>();
   const attempt = useRef({ request: "", key: "" });
 
   const action = useAction(
@@ -41,10 +44,21 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
       // Pressing again after a lost answer repeats the key.
       if (attempt.current.request !== request)
         attempt.current = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-      const headers = { "idempotency-key": attempt.current.key };
-      const { id } = await api<{ id: string }>(`/apps/${appId}/rollback`, { body, headers });
-      setSent(true);
-      router.push(requestPath({ id, appId }));
+      const { key } = attempt.current;
+      try {
+        const { id } = await api<{ id: string }>(`/apps/${appId}/rollback`, {
+          body,
+          headers: { "idempotency-key": key },
+        });
+        setSent(true);
+        router.push(requestPath({ id, appId }));
+      } catch (error) {
+        if (wentUnanswered(error)) return setInDoubt(key);
+        if (error instanceof ApiError && error.status >= 500 && !error.code.startsWith("storage-")) setInDoubt(key);
+        // A new key, so that this refusal is not taken for the result of a later try.
+        else attempt.current.request = "";
+        throw error;
+      }
     },
     { refresh: false },
   );
@@ -114,6 +128,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
           onChange={(event) => setAccepted({ ...accepted, [risk]: event.target.checked })}
         />
       ))}
+      {inDoubt && <LostAnswer appId={appId} idempotencyKey={inDoubt} />}
       {action.error && <Callout tone="danger">{action.error}</Callout>}
       <Button type="submit" variant="danger" className="w-full" disabled={!ready} pending={busy}>
         {!busy && <History aria-hidden />}

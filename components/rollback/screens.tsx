@@ -1,5 +1,6 @@
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { can } from "@/lib/core/permissions/access";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -8,9 +9,10 @@ import { orRefusalPage } from "@/lib/server/routes/page";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { rollbackJson } from "@/lib/writes/rollback/json";
 import { whyCannotLock } from "@/lib/writes/rollback/locking";
+import { requestPath } from "@/lib/writes/rollback/model";
 import { canUndo, impactOfDone, type Preview, previewRollback } from "@/lib/writes/rollback/preview";
 import { whyNotConfirm } from "@/lib/writes/rollback/second-operator";
-import { getRollback } from "@/lib/writes/rollback/service";
+import { getRollback, writtenRollbacks } from "@/lib/writes/rollback/service";
 import { Outcome, RequestFacts } from "./outcome";
 import { CannotRollBack, PreviewScreen } from "./preview-screen";
 import { RequestActions } from "./request-actions";
@@ -64,11 +66,35 @@ async function formFor({ actor }: Context, preview: Preview): Promise<ReactNode>
   );
 }
 
+/** Whoever lost the answer to a rollback, and loads its page again, learns here that it was written. */
+async function alreadyDoneNotice(context: Context, { app, head, target }: Preview): Promise<ReactNode> {
+  const done = head && (await writtenRollbacks(context, app.id)).get(head.contentDigest);
+  if (done?.toVersionId !== target.id) return null;
+  return (
+    <Callout
+      tone="success"
+      title={`The state has already been rolled back to ${done.toLabel}, as serial ${done.serial}`}
+      actions={
+        <ButtonLink size="sm" href={requestPath(done)}>
+          See the result
+        </ButtonLink>
+      }
+    >
+      {done.requester.actor.name} did it, and nothing has been written since.
+    </Callout>
+  );
+}
+
 export async function newRollbackScreen({ context, appId, query }: ScreenInput, to: string): Promise<ReactNode> {
   const preview = await loadPreview(context, appId, to);
   if (preview instanceof Error) return bucketDown(appId, preview);
   const decision = { title: "Confirm the rollback", content: await formFor(context, preview) };
-  return <PreviewScreen {...{ context, preview, query, decision }} />;
+  return (
+    <div className="space-y-4">
+      {await alreadyDoneNotice(context, preview)}
+      <PreviewScreen {...{ context, preview, query, decision }} />
+    </div>
+  );
 }
 
 export async function requestScreen({ context, appId, query }: ScreenInput, id: string): Promise<ReactNode> {

@@ -5,7 +5,9 @@ import { type AddressInfo, connect, createServer, type Server, type Socket } fro
 import { pipeline } from "node:stream/promises";
 
 export const FAULTS = ["time-out", "reset", "truncated", "503"] as const;
-export type Fault = (typeof FAULTS)[number];
+/** Half the body, ended in good order: under no length, or under one that fits what is left. */
+export const QUIET_CUTS = ["cut-without-length", "cut-with-new-length"] as const;
+export type Fault = (typeof FAULTS | typeof QUIET_CUTS)[number];
 
 export interface StorageProxy {
   url: string;
@@ -36,6 +38,13 @@ async function answer(target: URL, incoming: IncomingMessage, response: ServerRe
   const { url: path, method, headers } = incoming;
   const outgoing = request({ hostname: target.hostname, port: target.port, path, method, headers, agent: false });
   const [[reply]] = await Promise.all([once(outgoing, "response"), pipeline(incoming, outgoing)]);
+  if (fault === "cut-without-length" || fault === "cut-with-new-length") {
+    const whole = Buffer.concat(await reply.toArray());
+    const half = whole.subarray(0, Math.ceil(whole.length / 2));
+    const { "content-length": _length, ...rest } = reply.headers;
+    const length = fault === "cut-with-new-length" && { "content-length": half.length };
+    return void response.writeHead(reply.statusCode, { ...rest, ...length }).end(half);
+  }
   response.writeHead(reply.statusCode, reply.headers);
   if (fault !== "truncated") return pipeline(reply, response);
   const body = Buffer.concat(await reply.toArray());

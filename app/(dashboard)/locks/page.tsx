@@ -12,7 +12,7 @@ export default async function LocksPage(): Promise<ReactNode> {
   const context = await pageContext();
   const locks = await orRefusalPage(listLocks(context));
   const outOfDate = await pageSourceIsFailing();
-  const unseen = new Set(context.runtime.sources.map((source) => source.locks.unseenKind?.whenListing));
+  const unseen = new Set(context.runtime.sources.map((source) => source.locks.unseenKind));
   return (
     <>
       <PageHeader

@@ -8,6 +8,11 @@ import { appText, summaryText } from "../support/import-text";
 
 const UPLOAD_TIMEOUT_MS = 15 * 60_000;
 
+interface Options extends DirectoryOptions {
+  json?: boolean;
+  direct?: boolean;
+}
+
 interface Connection {
   importer: Importer;
   close(): Promise<void>;
@@ -37,13 +42,26 @@ async function openOwnRuntime(settings: Settings, quiet: boolean): Promise<Runti
   return runtime;
 }
 
-function directly(quiet: boolean): Connection {
+/**
+ * `serve` reads STATEHOUSE_URL too. With the server's own database and buckets beside it, the states land where that
+ * address shows them. Otherwise they would go to a new store here, and the printed blocks would find nothing.
+ */
+function assertNotMeantForServer(settings: Settings): void {
+  if (!process.env.STATEHOUSE_URL?.trim()) return;
+  if (process.env.DATABASE_URL?.trim() && settings.sources.every(({ kind }) => kind !== "folder")) return;
+  throw new Error(
+    "STATEHOUSE_URL is set but STATEHOUSE_TOKEN is not, so nothing was imported. Set a token with the scope state:write. On the server's own machine, with its settings, use --direct instead.",
+  );
+}
+
+function directly({ json, direct }: Options): Connection {
   const settings = readSettings(process.env);
+  if (!direct) assertNotMeantForServer(settings);
   let opening: Promise<Runtime> | undefined;
   return {
     async importer(options, app) {
       // Opened at the first app, so that a mistyped folder creates no data folder.
-      opening ??= openOwnRuntime(settings, quiet);
+      opening ??= openOwnRuntime(settings, json === true);
       const context = systemContext(await opening, "statehouse import");
       return (await import("@/lib/writes/import/service")).importApp(context, options, async () => app, "local");
     },
@@ -52,11 +70,11 @@ function directly(quiet: boolean): Connection {
 }
 
 /** Exits with 1 if any state was not imported. */
-export async function runImport(directory: string, options: DirectoryOptions & { json?: boolean }): Promise<number> {
+export async function runImport(path: string, options: Options): Promise<number> {
   // A token alone must not quietly import into a new embedded store, so the client then asks for the address.
-  const connection = process.env.STATEHOUSE_TOKEN?.trim() ? throughServer() : directly(options.json === true);
+  const connection = process.env.STATEHOUSE_TOKEN?.trim() && !options.direct ? throughServer() : directly(options);
   try {
-    const report = await importDirectory(directory, options, connection.importer, (app) => {
+    const report = await importDirectory(path, options, connection.importer, (app) => {
       if (!options.json) process.stdout.write(appText(app));
     });
     process.stdout.write(options.json ? `${JSON.stringify(report, null, 2)}\n` : summaryText(report));

@@ -58,8 +58,8 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   const own = await hintFor(client, targetOf(plan, client.url));
   let submitted: Submitted | undefined;
   if (own.key && (!app || app === own.key)) {
-    const { backend, lockTable } = plan.target;
-    submitted = await upload({ ...own, backend, lockTable }).catch((error: unknown) => {
+    const { backend, lockStore } = plan.target;
+    submitted = await upload({ ...own, backend, lockStore }).catch((error: unknown) => {
       if (error instanceof ClientError && error.status === 404 && (app || lineage)) return undefined;
       throw error;
     });

@@ -12,7 +12,7 @@ const DISTINGUISHING = [
 ];
 
 /** Ids that many unrelated objects share. */
-const PLACEHOLDER_ID = /^(.{0,2}|none|null|static|default|id|placeholder)$/i;
+export const PLACEHOLDER_ID = /^(.{0,2}|none|null|static|default|id|placeholder)$/i;
 
 export interface Move {
   from: Instance;

@@ -58,8 +58,8 @@ export const planMeta = z.object({
   backend: optional(z.string().regex(/^\w{1,100}$/, "must be a type of backend, such as s3")).describe(
     "The type of the plan file's backend, if that is the app's own.",
   ),
-  lockTable: optional(z.string().regex(/^[\w.:/-]{1,1024}$/, "must be a DynamoDB table's name or ARN")).describe(
-    "That backend's `dynamodb_table`. With `backend` and without this, it has none.",
+  lockStore: optional(z.string().regex(/^[\w.:/-]{1,1024}$/, "must be a table's name or ARN")).describe(
+    "Where that backend locks apart from its state, as with `dynamodb_table`. With `backend` and without this, it has none.",
   ),
   lineage: optional(z.string().max(200)).describe("From the plan file. Empty for a first plan."),
   serial: optional(z.coerce.number().int().min(0)).describe("From the plan file."),

@@ -31,7 +31,7 @@ export interface Upload {
   app: App;
   /** Without it, the ref decides whether this is a new plan. */
   planId?: string;
-  meta: Pick<PlanMeta, "author" | "detectedAuthors" | "sha256" | "backend" | "lockTable">;
+  meta: Pick<PlanMeta, "author" | "detectedAuthors" | "sha256" | "backend" | "lockStore">;
   texts: Typed<UploadTexts>;
   fields: PreparedPlan["fields"] & Base & Pick<Revision, "providers">;
 }
@@ -141,7 +141,7 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     uploader: context.actor.name,
     fileSha256: meta.sha256,
     backend: meta.backend,
-    lockTable: meta.lockTable,
+    lockStore: meta.lockStore,
   });
   await recordAuthors(tx, context.actor, { planId, revision, identical: Boolean(identical) }, meta);
   const after = await loadPlanDetail(tx, context.runtime, planId);

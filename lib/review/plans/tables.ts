@@ -51,7 +51,7 @@ export const planRevisions = pgTable("plan_revisions", {
   fileSha256: text("file_sha256"),
   /** The type of the app's backend, and the table that it locks with. Both are null if the upload did not say. */
   backend: text("backend"),
-  lockTable: text("lock_table"),
+  lockStore: text("lock_store"),
   base: text("base").$type<BaseKind>().notNull(),
   /** The app's head at upload. Null if the key held nothing, or the file was made against an unknown state. */
   baseVersionId: text("base_version_id"),

@@ -16,6 +16,8 @@ import { appIdOf } from "@/lib/state/apps/naming";
 import { getApp } from "@/lib/state/apps/service";
 import { apps, locks } from "@/lib/state/apps/tables";
 import { auditedWithTexts } from "@/lib/state/masking/typed-text";
+import { listHeads } from "@/lib/state/sync/listing";
+import { recordLocks } from "@/lib/state/sync/record-locks";
 import { describeHolder, forgetLock, maskedHolder } from "./holders";
 
 const kinds = z.array(z.enum(Object.keys(lockKinds) as LockKind[]));
@@ -97,7 +99,9 @@ export async function releaseLock(
     const holders = await source.locks.holders(app.key);
     const holder = holders.find((found) => shownId(found) === id);
     if (!holder) {
-      await forgetLock(db, app, id);
+      // Whoever holds it now takes the row, or the page would say that the state is not locked.
+      for (const census of source.locks.census(await listHeads(source, [source.keys.rangeOf(app.key).prefix])))
+        await recordLocks(context.runtime, source, census, app.key);
       const [other] = holders;
       const now = other
         ? `The state is now locked by ${describeHolder(await maskedHolder(context.runtime, app.id, other))}.`

@@ -1,7 +1,14 @@
 import type { Source } from "@/lib/platform/storage/port/source";
-import { isStorageError, type StoredObject, UNVERSIONED } from "@/lib/platform/storage/port/storage";
+import { isStorageError, StorageError, type StoredObject, UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import type { App, Version, Writer } from "@/lib/state/apps/tables";
 import { patiently } from "./listing";
+
+/** A proxy can cut a body short and leave no sign of it. That is a fault of storage, and says nothing of the version. */
+function assertWhole({ bytes }: StoredObject, listed: number): void {
+  if (bytes.length >= listed) return;
+  const message = `Storage gave ${bytes.length} of the ${listed} bytes that it lists. Try again, and check any proxy in between.`;
+  throw new StorageError("unavailable", message);
+}
 
 /** A version's raw bytes, straight from storage. Null if the bucket no longer has them. */
 export async function downloadVersion(
@@ -12,7 +19,12 @@ export async function downloadVersion(
 ): Promise<StoredObject | null> {
   const { storageVersionId: versionId, etag } = version;
   const get = (id?: string): Promise<StoredObject | null> =>
-    patiently(() => source.storage.get(app.key, { versionId: id, firstBytes }));
+    patiently(async () => {
+      const object = await source.storage.get(app.key, { versionId: id, firstBytes });
+      const isThisVersion = object?.etag === etag || (id !== undefined && id !== UNVERSIONED);
+      if (object && isThisVersion) assertWhole(object, Math.min(version.size, firstBytes ?? version.size));
+      return object;
+    });
   // On AWS, naming a version needs a permission of its own, which reading the head does not.
   if (version.id === app.headId) {
     const head = await get();

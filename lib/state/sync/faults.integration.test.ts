@@ -1,8 +1,8 @@
 import { DeleteObjectCommand } from "@aws-sdk/client-s3";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { fixture, storeEstate } from "@/e2e/harness/installation";
 import { type Bucket, createBucket, sharedMinio, withClient } from "@/e2e/harness/minio";
-import { FAULTS, proxyStorage, type StorageProxy, seededRandom } from "@/e2e/harness/proxy";
+import { FAULTS, proxyStorage, QUIET_CUTS, type StorageProxy, seededRandom } from "@/e2e/harness/proxy";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { hasTools, waitFor } from "@/e2e/harness/tools";
 import { diffJson } from "@/lib/core/report/json";
@@ -26,8 +26,11 @@ async function indexOf(house: TestRuntime) {
       house,
       "select app_id, count(*) from audit_entries where action like 'state.%' group by 1 order by 1",
     ),
-    diff: diffJson(await compareVersions(house.admin, (await house.app("shop-prod.tfstate")).id, {})),
   };
+}
+
+async function latestDiff(house: TestRuntime, key: string) {
+  return diffJson(await compareVersions(house.admin, (await house.app(key)).id, {}));
 }
 
 function syncFully(house: TestRuntime) {
@@ -38,31 +41,29 @@ function syncFully(house: TestRuntime) {
   });
 }
 
-describe.skipIf(!hasTools("minio"))("sync under faults", () => {
-  let bucket: Bucket;
-  let proxy: StorageProxy;
-  let clean: TestRuntime;
-  let shaky: TestRuntime;
-
-  beforeAll(async () => {
-    bucket = await createBucket();
-    proxy = await proxyStorage(bucket.settings.endpoint!);
-    clean = await startRuntime({ ...bucket.env, STATEHOUSE_WORKER_MEMORY_MB: "64" });
-    shaky = await startRuntime(bucket.env);
-    await Promise.all([clean.sync(), shaky.sync()]);
-    const source = shaky.runtime.sources[0]!;
-    source.storage.close();
-    source.storage = new S3Storage({ ...bucket.settings, endpoint: proxy.url }, { backoffMs: 1, stallMs: 400 });
-  });
-  afterEach(() => {
-    proxy.decide = () => undefined;
-  });
-  afterAll(async () => {
+/** A bucket with two installations on it. `shaky` reaches it through the proxy. */
+async function startPair() {
+  const bucket = await createBucket();
+  const proxy = await proxyStorage(bucket.settings.endpoint!);
+  const clean = await startRuntime(bucket.env);
+  const shaky = await startRuntime(bucket.env);
+  await Promise.all([clean.sync(), shaky.sync()]);
+  const source = shaky.runtime.sources[0]!;
+  source.storage.close();
+  source.storage = new S3Storage({ ...bucket.settings, endpoint: proxy.url }, { backoffMs: 1, stallMs: 400 });
+  async function close() {
     await Promise.all([clean.close(), shaky.close()]);
     proxy.close();
-  });
+  }
+  return { bucket, proxy, clean, shaky, close };
+}
 
-  test("with a fifth of requests failing, sync ends with the same index as a clean run", async () => {
+// It compares whole indexes, so it shares its bucket with no other test.
+test.skipIf(!hasTools("minio"))(
+  "with a fifth of requests failing, sync ends with the same index as a clean run",
+  async () => {
+    const { bucket, proxy, clean, shaky, close } = await startPair();
+    onTestFinished(close);
     await storeEstate(bucket.storage);
     for (let copy = 0; copy < 30; copy++) {
       // Without the usual ending, each of these must also be recognised by its first bytes.
@@ -81,9 +82,30 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
     const index = await indexOf(clean);
     expect(index.apps).toHaveLength(34);
     expect(await indexOf(shaky)).toEqual(index);
-  });
+    expect(await latestDiff(shaky, "shop-prod.tfstate")).toEqual(await latestDiff(clean, "shop-prod.tfstate"));
+  },
+);
 
-  test.each(FAULTS.slice(1))(
+describe.skipIf(!hasTools("minio"))("sync under faults", () => {
+  let bucket: Bucket;
+  let proxy: StorageProxy;
+  let clean: TestRuntime;
+  let shaky: TestRuntime;
+  let close: () => Promise<void>;
+
+  beforeAll(async () => {
+    ({ bucket, proxy, clean, shaky, close } = await startPair());
+  });
+  afterEach(() => {
+    proxy.decide = () => undefined;
+  });
+  afterAll(() => close());
+
+  async function storeTwoVersions(key: string) {
+    for (const name of ["01", "02"]) await bucket.storage.put(key, fixture(`estate/info/states/${name}.tfstate`));
+  }
+
+  test.each([...FAULTS.slice(1), ...QUIET_CUTS])(
     "a download that fails (%s) leaves its version waiting, never unreadable",
     async (fault) => {
       const key = `${fault}.tfstate`;
@@ -101,16 +123,23 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
     },
   );
 
-  test.each(FAULTS.slice(1))("a listing that fails (%s) marks nothing deleted, and says why", async (fault) => {
-    const before = await indexOf(shaky);
-    proxy.decide = () => fault;
-    const { sources } = await shaky.sync({ full: true });
-    expect(sources).toMatchObject([{ problem: expect.any(String), listedAt: expect.any(String) }]);
-    expect(await indexOf(shaky)).toEqual(before);
-  });
+  test.each([...FAULTS.slice(1), ...QUIET_CUTS])(
+    "a listing that fails (%s) marks nothing deleted, and says why",
+    async (fault) => {
+      await storeTwoVersions(`listed-${fault}.tfstate`);
+      await syncFully(shaky);
+      const before = await indexOf(shaky);
+      proxy.decide = () => fault;
+      const { sources } = await shaky.sync({ full: true });
+      expect(sources).toMatchObject([{ problem: expect.any(String), listedAt: expect.any(String) }]);
+      expect(await indexOf(shaky)).toEqual(before);
+    },
+  );
 
   test("a version that the bucket has expired is marked as gone, and can be compared but not restored", async () => {
-    const app = await clean.app("shop-prod.tfstate");
+    await storeTwoVersions("expiring.tfstate");
+    await syncFully(clean);
+    const app = await clean.app("expiring.tfstate");
     const [oldest] = await rowsOf(clean, `select * from versions where app_id = '${app.id}' order by position limit 1`);
     const compare = async () => diffJson(await compareVersions(clean.admin, app.id, { from: oldest.id }));
     const before = await compare();
@@ -118,7 +147,7 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
     const expire = new DeleteObjectCommand({ Bucket: bucket.name, Key: app.key, VersionId: oldest.storage_version_id });
     await withClient(sharedMinio(), (client) => client.send(expire));
     await clean.sync({ full: true });
-    expect(await rowsOf(clean, "select id, status from versions where gone")).toEqual([
+    expect(await rowsOf(clean, `select id, status from versions where gone and app_id = '${app.id}'`)).toEqual([
       { id: oldest.id, status: "indexed" },
     ]);
     expect(await compare()).toEqual(before);
@@ -161,19 +190,25 @@ describe.skipIf(!hasTools("minio"))("sync under faults", () => {
     expect((await removals()).slice(2)).toEqual([{ ...back, phrase: expect.stringMatching(/so it has no state$/) }]);
     expect((await changeReport(clean.admin, { limit: 1 })).removals).toBe(3);
   });
+});
 
-  test("a file that exhausts a worker's memory is shown as unreadable, and the next is read", async () => {
+test.skipIf(!hasTools("minio"))(
+  "a file that exhausts a worker's memory is shown as unreadable, and the next is read",
+  async () => {
+    const bucket = await createBucket();
+    const house = await startRuntime({ ...bucket.env, STATEHOUSE_WORKER_MEMORY_MB: "64" });
+    onTestFinished(() => house.close());
     const items = Array.from({ length: 1_500_000 }, (_, index) => `{"n":[${index}]}`).join(",");
     const resource = `{"mode":"managed","type":"t","name":"n","provider":"p","instances":[{"attributes":{"a":[${items}]}}]}`;
     await bucket.storage.put("huge.tfstate", Buffer.from(`{"version":4,"serial":1,"resources":[${resource}]}`));
     await bucket.storage.put("huge.tfstate", fixture("estate/info/states/01.tfstate"));
-    await syncFully(clean);
-    const { id } = await clean.app("huge.tfstate");
+    await syncFully(house);
+    const { id } = await house.app("huge.tfstate");
     expect(
-      await rowsOf(clean, `select status, problem from versions where app_id = '${id}' order by position`),
+      await rowsOf(house, `select status, problem from versions where app_id = '${id}' order by position`),
     ).toEqual([
       { status: "unreadable", problem: expect.stringContaining("Raise STATEHOUSE_WORKER_MEMORY_MB") },
       { status: "indexed", problem: null },
     ]);
-  });
-});
+  },
+);

@@ -1,8 +1,6 @@
 import * as z from "zod";
-import { countsSchema } from "@/lib/core/diff/schemas";
+import { refusedSummarySchema } from "./summary";
 import type { RefusedWrite } from "./tables";
-
-const count = z.int();
 
 export const refusedWriteSchema = z.object({
   id: z.string(),
@@ -10,18 +8,11 @@ export const refusedWriteSchema = z.object({
   at: z.iso.datetime(),
   actor: z.string(),
   reason: z.string(),
-  size: count,
+  size: z.int(),
   source: z.string(),
   objectKey: z.string(),
   dismissed: z.boolean(),
-  summary: z.object({
-    serial: z.number().nullable(),
-    resources: count.nullable(),
-    counts: countsSchema.nullable(),
-    changes: z.array(z.object({ action: z.string(), resource: z.string(), instances: count })),
-    changesLeftOut: count,
-    problem: z.string().nullable(),
-  }),
+  summary: refusedSummarySchema,
 });
 
 export function refusedWriteJson(write: RefusedWrite): z.infer<typeof refusedWriteSchema> {

@@ -19,7 +19,8 @@ import type { AppAtKey } from "@/lib/state/apps/naming";
 import { apps } from "@/lib/state/apps/tables";
 import { storeTyped } from "@/lib/state/masking/typed-text";
 import { afterTheFact, recordOutcome } from "./store";
-import { type ListedRefusal, type RefusedSummary, type RefusedWrite, refusedWrites } from "./tables";
+import type { RefusedSummary } from "./summary";
+import { type ListedRefusal, type RefusedWrite, refusedWrites } from "./tables";
 import { backendTasks } from "./tasks";
 
 /** Putting a refused state in place is work for those who may roll back. */

@@ -1,6 +1,6 @@
 import { bigint, pgTable, text } from "drizzle-orm/pg-core";
-import type { Action, Counts } from "@/lib/core/diff/model";
 import { instant, jsonText } from "@/lib/platform/db/columns";
+import type { RefusedSummary } from "./summary";
 
 /** Who last asked for an app's lock. A lock's id is shown to everyone it blocks, so it proves nothing by itself. */
 export const backendLocks = pgTable("backend_locks", {
@@ -8,18 +8,6 @@ export const backendLocks = pgTable("backend_locks", {
   lockId: text("lock_id").notNull(),
   owner: text("owner").notNull(),
 });
-
-/** Holds no attribute value, and no instance key, since one may be a secret. */
-export interface RefusedSummary {
-  serial: number | null;
-  /** Null if the file cannot be read. */
-  resources: number | null;
-  /** Against what was stored at the time. Null if either side cannot be read. */
-  counts: Counts | null;
-  changes: { action: Action; resource: string; instances: number }[];
-  changesLeftOut: number;
-  problem: string | null;
-}
 
 export const refusedWrites = pgTable("refused_writes", {
   id: text("id").primaryKey(),

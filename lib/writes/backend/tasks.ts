@@ -7,7 +7,7 @@ import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { type StateFacts, stateFacts } from "./state-file";
-import type { RefusedSummary } from "./tables";
+import type { RefusedSummary } from "./summary";
 
 const CHANGES_SHOWN = 12;
 

@@ -1,4 +1,4 @@
-/** Imports every app under a folder. One that fails stops no other. */
+/** Imports every app under a folder, or one file. One that fails stops no other. */
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { MAX_FILE_BYTES } from "@/lib/core/terraform/limits";
@@ -53,14 +53,14 @@ async function readApp(directory: string, found: FoundApp, notes: string[]): Pro
 }
 
 export async function importDirectory(
-  directory: string,
+  path: string,
   { prefix = "", source, dryRun = false }: DirectoryOptions,
   importer: Importer,
   onApp: (report: AppReport) => void = () => {},
 ): Promise<Report> {
-  const found = await findLocalStates(directory);
+  const found = await findLocalStates(path);
   if (found.apps.length + found.skipped.length === 0)
-    throw new Error(`There is no .tfstate file under ${directory}. Give a folder that holds local state.`);
+    throw new Error(`There is no .tfstate file under ${path}. Give a state file, or a folder that holds some.`);
   const folder = prefix.replace(/^\/+|\/+$/g, "");
   const apps: AppReport[] = [];
   for (const app of found.apps) {
@@ -69,7 +69,8 @@ export async function importDirectory(
     const notes: string[] = [];
     let report: AppReport;
     try {
-      const result = await importer({ name, workspace, source, dryRun }, await readApp(directory, app, notes));
+      const options = { name: app.hasNamesake ? `${name}.tfstate` : name, workspace, source, dryRun };
+      const result = await importer(options, await readApp(found.root, app, notes));
       report = { path: current.path, name, workspace, ...result, notes: [...notes, ...result.notes] };
     } catch (error) {
       const { code = "" } = error as NodeJS.ErrnoException;

@@ -1,13 +1,19 @@
-/** Finds the local states under a folder, and names the app that each becomes. */
+/** Finds the local states under a folder, or takes one file, and names the app that each becomes. */
+import type { Dirent } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
-import { basename, join, posix, resolve } from "node:path";
+import { basename, dirname, join, posix, resolve, sep } from "node:path";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 
 const IGNORED_FOLDERS = new Set([".terraform", ".git", ".statehouse", "node_modules"]);
+const ENDING = /(?<=.)(\.tfstate)?(\.json)?(\.gz)?$/i;
 const WORKSPACE_FOLDER = /(?:^|\/)terraform\.tfstate\.d\/([^/]+)$/;
 /** `x.tfstate`, `x.tfstate.backup`, `x.tfstate.1700000000.backup`, and hand-made names like `x.tfstate.bak.2`. */
 const STATE_FILE = /^(.+)\.tfstate((?:[._-].*)?[._-](?:backup|bak|old|orig)(?:[._-]?\d.*)?)?$/;
+/** `prod.tfstate.json`, `PROD.TFSTATE`: perhaps a state, perhaps a copy of one. */
+const LOOKALIKE = /^(?!\._)(?!.*\.(lock\.info|\w*lock)$).*tfstate/is;
+
+const NOT_NAMED_SO = "Its name does not end in .tfstate. If it is a current state, import that file by itself.";
 
 export interface FoundFile {
   /** Relative to the folder, with forward slashes. */
@@ -23,6 +29,15 @@ export interface FoundApp {
   backups: FoundFile[];
   /** Terraform's lock file lies beside it. */
   locked: boolean;
+  /** Another state is shown under this name too, so the name alone does not say which is meant. */
+  hasNamesake: boolean;
+}
+
+export interface Found {
+  /** The folder that paths are relative to. */
+  root: string;
+  apps: FoundApp[];
+  skipped: Skipped[];
 }
 
 export interface Skipped {
@@ -42,23 +57,32 @@ export function causeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? (error as Error).message;
 }
 
+/** Undefined for anything but a plain file. */
+async function stateFile(root: string, path: string, beside: Dirent[]): Promise<StateFile | undefined> {
+  const [, stem, backup] = STATE_FILE.exec(posix.basename(path)) ?? [];
+  const facts = await stat(join(root, path));
+  const seconds = /\.(\d{10})\./.exec(backup ?? "")?.[1];
+  const time = seconds ? Number(seconds) * 1000 : facts.mtimeMs;
+  const state = stem ? posix.join(posix.dirname(path), `${stem}.tfstate`) : path;
+  const locked = beside.some(({ name }) => name === `.${posix.basename(state)}.lock.info`);
+  return facts.isFile() ? { path, time, size: facts.size, state, locked } : undefined;
+}
+
 async function walk(root: string, folder: string, files: StateFile[], skipped: Skipped[]): Promise<void> {
   const entries = await readdir(join(root, folder), { withFileTypes: true });
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = posix.join(folder, entry.name);
-    const [, stem, backup] = STATE_FILE.exec(entry.name) ?? [];
     try {
       if (entry.isDirectory()) {
         if (!IGNORED_FOLDERS.has(entry.name)) await walk(root, path, files, skipped);
-      } else if (stem && !stem.startsWith("._")) {
-        const facts = await stat(join(root, path));
-        const seconds = /\.(\d{10})\./.exec(backup ?? "")?.[1];
-        const time = seconds ? Number(seconds) * 1000 : facts.mtimeMs;
-        const locked = entries.some(({ name }) => name === `.${stem}.tfstate.lock.info`);
-        const state = posix.join(folder, `${stem}.tfstate`);
-        if (facts.isFile()) files.push({ path, time, size: facts.size, state, locked });
       } else if (entry.isSymbolicLink() && (await stat(join(root, path)).catch(() => undefined))?.isDirectory()) {
         skipped.push({ path, reason: "Links to folders are not followed. Import that folder by itself." });
+      } else if (STATE_FILE.test(entry.name) && !entry.name.startsWith("._")) {
+        const file = await stateFile(root, path, entries);
+        if (file) files.push(file);
+        else skipped.push({ path, reason: "It is not a plain file." });
+      } else if (LOOKALIKE.test(entry.name)) {
+        skipped.push({ path, reason: NOT_NAMED_SO });
       }
     } catch (error) {
       skipped.push({ path, reason: `It cannot be read (${causeOf(error)}).`, fault: true });
@@ -70,7 +94,7 @@ async function walk(root: string, folder: string, files: StateFile[], skipped: S
 function splitState(state: string): { base: string; workspace: string } {
   const folder = posix.dirname(state);
   return {
-    base: posix.join(folder.replace(WORKSPACE_FOLDER, ""), posix.basename(state, ".tfstate")),
+    base: posix.join(folder.replace(WORKSPACE_FOLDER, ""), posix.basename(state).replace(ENDING, "")),
     workspace: WORKSPACE_FOLDER.exec(folder)?.[1] ?? DEFAULT_WORKSPACE,
   };
 }
@@ -97,24 +121,61 @@ function reasonToSkip(current: StateFile | undefined): string | undefined {
   return undefined;
 }
 
-export async function findLocalStates(directory: string): Promise<{ apps: FoundApp[]; skipped: Skipped[] }> {
-  const root = resolve(directory);
-  const files: StateFile[] = [];
-  const skipped: Skipped[] = [];
-  await walk(root, "", files, skipped).catch((error: unknown) => {
-    throw new Error(`${directory} is not a folder that can be read (${causeOf(error)}). Give one that holds state.`);
-  });
+function nameApps(root: string, files: StateFile[], skipped: Skipped[]): Found {
   const groups = [...groupBy(files, ({ state }) => state)];
   // Skipped states count too, so that a name does not change when a neighbour is emptied.
   const names = nameBases([...new Set(groups.map(([state]) => splitState(state).base))], basename(root));
+  const given = new Set(names.values());
   const apps = groups.flatMap(([state, group]): FoundApp[] => {
     const current = group.find(({ path }) => path === state);
     const reason = reasonToSkip(current);
     if (reason) skipped.push({ path: state, reason });
     if (reason || !current) return [];
     const { base, workspace } = splitState(state);
+    const name = names.get(base) ?? base;
     const backups = group.filter((file) => file !== current && file.size > 0);
-    return [{ name: names.get(base) ?? base, workspace, current, backups, locked: current.locked }];
+    return [{ name, workspace, current, backups, locked: current.locked, hasNamesake: given.has(`${name}/terraform`) }];
   });
-  return { apps, skipped };
+  return { root, apps, skipped };
+}
+
+/** One file, whatever it is called, with the backups beside it. */
+async function findOne(file: string): Promise<Found> {
+  const workspace = WORKSPACE_FOLDER.exec(dirname(file).replaceAll(sep, "/"))?.[1];
+  const [root, folder] = workspace
+    ? [resolve(file, "../../.."), `terraform.tfstate.d/${workspace}`]
+    : [dirname(file), ""];
+  const path = posix.join(folder, basename(file));
+  const entries = await readdir(dirname(file), { withFileTypes: true }).catch((): Dirent[] => []);
+  const current = await stateFile(root, path, entries);
+  if (current?.state !== path) {
+    const reason = current
+      ? "It is named like a backup. If it is the current state, rename it."
+      : "It is not a plain file.";
+    return { root, apps: [], skipped: [{ path, reason, fault: true }] };
+  }
+  const files = [current];
+  for (const { name } of entries.filter((entry) => entry.name.startsWith(basename(file)) && entry.isFile())) {
+    const backup = await stateFile(root, posix.join(folder, name), entries);
+    if (backup?.state === path && backup.path !== path) files.push(backup);
+  }
+  const found = nameApps(root, files, []);
+  return { ...found, skipped: found.skipped.map((entry) => ({ ...entry, fault: true })) };
+}
+
+async function findUnder(root: string): Promise<Found> {
+  const [files, skipped]: [StateFile[], Skipped[]] = [[], []];
+  await walk(root, "", files, skipped);
+  const found = nameApps(root, files, skipped);
+  // Otherwise a folder whose states are all named oddly would pass for one that was imported.
+  if (found.apps.length === 0) for (const entry of skipped) if (entry.reason === NOT_NAMED_SO) entry.fault = true;
+  return found;
+}
+
+export async function findLocalStates(path: string): Promise<Found> {
+  try {
+    return await ((await stat(path)).isDirectory() ? findUnder : findOne)(resolve(path));
+  } catch (error) {
+    throw new Error(`${path} cannot be read (${causeOf(error)}). Give a state file, or a folder that holds some.`);
+  }
 }

@@ -68,7 +68,7 @@ test("every state gets a name of its own, and what is not a current state is pas
     "moved/terraform.tfstate",
     "team/dns/errored.tfstate",
   ]);
-  await expect(run(join(root, "missing"))).rejects.toThrow("is not a folder");
+  await expect(run(join(root, "missing"))).rejects.toThrow("cannot be read (ENOENT)");
   await expect(run(folderWith({ "main.tf": "" }))).rejects.toThrow("no .tfstate file");
 });
 
@@ -96,7 +96,7 @@ test("backups go oldest first under the current file, after a dry run that store
   expect(items).toMatchObject([{ version: { serial: 9 }, ownWrite: { kind: "import", actorName: "admin-token" } }]);
 });
 
-test("a second run adds only what has come after the import, and nothing once others have written", async () => {
+test("a second run adds only a later serial, and nothing once the two copies have gone separate ways", async () => {
   const root = folderWith({ "again.tfstate": stateOf(2), "again.tfstate.backup": stateOf(1) });
   await run(root);
   expect(statuses(await run(root))).toEqual({ again: "present" });
@@ -104,9 +104,55 @@ test("a second run adds only what has come after the import, and nothing once ot
   expect(statuses(await run(root))).toEqual({ again: "imported" });
   await app.store.put("again.tfstate", Buffer.from(stateOf(4)));
   expect(statuses(await run(root))).toEqual({ again: "present" });
-  folderWith({ "again.tfstate": stateOf(5), "again.tfstate.backup": stateOf(4) }, root);
+  for (const backup of [stateOf(3), stateOf(4, { input: "local" })]) {
+    folderWith({ "again.tfstate": stateOf(5), "again.tfstate.backup": backup }, root);
+    expect((await run(root)).apps).toMatchObject([{ status: "failed", error: expect.stringContaining("state push") }]);
+  }
+  folderWith({ "again.tfstate.backup": stateOf(4) }, root);
+  expect(statuses(await run(root))).toEqual({ again: "imported" });
+  folderWith({ "again.tfstate": stateOf(9), "again.tfstate.backup": stateOf(8) }, root);
+  expect(statuses(await run(root))).toEqual({ again: "imported" });
+  folderWith({ "again.tfstate": stateOf(7) }, root);
   expect(statuses(await run(root))).toEqual({ again: "failed" });
-  expect(await history("again")).toEqual([1, 2, 3, 4].map((serial) => stateOf(serial)));
+  expect(await history("again")).toEqual([1, 2, 3, 4, 5, 8, 9].map((serial) => stateOf(serial)));
+});
+
+test("a later serial goes to the key that has the name, and namesakes stay apart", async () => {
+  await app.store.put("conv/terraform.tfstate", Buffer.from(stateOf(1)));
+  const other = stateOf(7, { lineage: "other" });
+  const root = folderWith({
+    "conv/terraform.tfstate": stateOf(3),
+    "twin/terraform.tfstate": stateOf(1),
+    "twin.tfstate": other,
+  });
+  await run(root);
+  expect(statuses(await run(root))).toEqual({ conv: "present", twin: "present", "twin/terraform": "present" });
+  expect([await history("conv"), await history("conv/terraform")]).toEqual([[], [stateOf(1), stateOf(3)]]);
+  expect([await history("twin"), await history("twin/terraform")]).toEqual([[other], [stateOf(1)]]);
+});
+
+test("what is only named like a state is listed, and one file is taken whatever its name", async () => {
+  const odd = { "prod.tfstate.json": stateOf(1), "QA.TFSTATE": stateOf(1) };
+  expect((await run(folderWith({ ...odd, ".prod.tfstate.lock.info": "", "main.tf": "" }))).skipped).toMatchObject([
+    { path: "QA.TFSTATE", fault: true },
+    { path: "prod.tfstate.json", fault: true },
+  ]);
+  const root = folderWith({
+    ...odd,
+    "web/terraform.tfstate": stateOf(2),
+    "web/terraform.tfstate.backup": stateOf(1),
+    "web/terraform.tfstate.d/dev/terraform.tfstate": stateOf(5),
+  });
+  const one = (path: string) => run(join(root, path), { prefix: "one" });
+  for (const [path, key] of [
+    ["prod.tfstate.json", "one/prod.tfstate"],
+    ["QA.TFSTATE", "one/QA.tfstate"],
+    ["web/terraform.tfstate", "one/web.tfstate"],
+    ["web/terraform.tfstate.d/dev/terraform.tfstate", "env:/dev/one/web.tfstate"],
+  ])
+    expect(await one(path)).toMatchObject({ apps: [{ status: "imported", key }], skipped: [] });
+  expect(await history("one/web")).toEqual([stateOf(1), stateOf(2)]);
+  expect(await one("web/terraform.tfstate.backup")).toMatchObject({ apps: [], skipped: [{ fault: true }] });
 });
 
 test("an interrupted run leaves the app locked, and the next run finishes it", async () => {

@@ -1,4 +1,4 @@
-/** Stores one app's local history in a source. It adds only to nothing, or to what an import itself left on top. */
+/** Stores one app's local history in a source. It adds only to nothing, or to an earlier serial of the same state. */
 
 import { type Audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { authorize, perform } from "@/lib/access/acts/authorize";
@@ -12,20 +12,11 @@ import { joinStateName } from "@/lib/platform/storage/port/state-names";
 import type { StoredObject } from "@/lib/platform/storage/port/storage";
 import type { AppAtKey } from "@/lib/state/apps/naming";
 import { findByName, isOutsidePrefix, writableSources } from "@/lib/state/sync/find-by-name";
-import { listHistoryOf } from "@/lib/state/sync/listing";
 import { httpBlock } from "@/lib/writes/backend/blocks";
-import { follows } from "@/lib/writes/backend/state-file";
-import {
-  describeLock,
-  findOwnWrite,
-  inTurn,
-  putState,
-  recordOutcome,
-  sameBytes,
-  showAtOnce,
-} from "@/lib/writes/backend/store";
+import { describeLock, inTurn, putState, recordOutcome, showAtOnce } from "@/lib/writes/backend/store";
 import { arrangeHistory, type History, type LocalState } from "./history";
 import type { ImportOptions, ImportResult, LocalApp } from "./model";
+import { statesToStore } from "./work";
 
 const IMPORT = { permission: "state:write", action: "state.import", attempt: "import {app}" } as const;
 
@@ -72,14 +63,6 @@ async function lockedBy({ runtime }: Context, app: AppAtKey, lock: LockInfo): Pr
   return new ServiceError("conflict", `It is locked by ${holder}. Try again later.`, "locked");
 }
 
-async function isInHistory({ source, key }: AppAtKey, bytes: Uint8Array): Promise<boolean> {
-  const entries = (await listHistoryOf(source, key)).histories.get(key) ?? [];
-  for (const { versionId } of entries.filter(({ size }) => size === bytes.length).toReversed()) {
-    if (sameBytes((await source.storage.get(key, { versionId }))?.bytes, bytes)) return true;
-  }
-  return false;
-}
-
 interface Work {
   head: StoredObject | null;
   /** What is still to store. */
@@ -88,21 +71,17 @@ interface Work {
   interrupted: boolean;
 }
 
-async function findWork(context: Context, app: AppAtKey, { states, current }: History): Promise<Work> {
+async function findWork(context: Context, app: AppAtKey, history: History): Promise<Work> {
   const { id } = importLock(context, app);
   const holders = await app.source.locks.holders(app.key);
-  const interrupted = holders.some((holder) => holder.id === id);
-  const head = await app.source.storage.get(app.key);
-  const onTop = states.find(({ bytes }) => sameBytes(head?.bytes, bytes));
-  const ours = onTop && (await findOwnWrite(context.runtime, app, onTop.bytes))?.kind === "import";
-  if (head?.size && !(onTop && (interrupted || (ours && follows(current, onTop))))) {
-    if (onTop === current || (await isInHistory(app, current.bytes))) return { head, states: [], interrupted };
-    const message = `${app.key} already holds a different state, and is left as it is. To import beside it, use --prefix.`;
-    throw new ServiceError("conflict", message, "exists");
-  }
+  const found = {
+    head: await app.source.storage.get(app.key),
+    interrupted: holders.some((holder) => holder.id === id),
+  };
+  const states = await statesToStore(context.runtime, app, history, found);
   const other = holders.find((holder) => holder.id !== id);
-  if (other) throw await lockedBy(context, app, other);
-  return { head, states: onTop ? states.slice(states.indexOf(onTop) + 1) : states, interrupted };
+  if (other && states.length > 0) throw await lockedBy(context, app, other);
+  return { ...found, states };
 }
 
 /** If it stops with a backup on top, the lock stays, so that nobody plans against an old state. */

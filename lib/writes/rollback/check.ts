@@ -10,6 +10,7 @@ import { type Version, versions } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { versionOf } from "@/lib/state/browse/versions";
 import { refreshApp } from "@/lib/state/sync/refresh";
+import { lackingTableMessage, type PlannedLocks, plannedLocks } from "@/lib/writes/backend/planned-locks";
 import { type Risk, riskWords } from "./model";
 
 export interface RollbackCheck {
@@ -22,6 +23,7 @@ export interface RollbackCheck {
   /** The version whose key seals the new one, if it is to be encrypted. */
   envelope: Version | undefined;
   risks: Risk[];
+  planned: PlannedLocks;
   /** Why this rollback cannot be done, whatever is confirmed. */
   obstacle: ServiceError | undefined;
 }
@@ -62,7 +64,7 @@ function chooseEnvelope(latest: Version | undefined, target: Version): Version |
 }
 
 function findObstacle(
-  { source, history, head, target, envelope }: Omit<RollbackCheck, "obstacle">,
+  { source, history, head, target, envelope, planned }: Omit<RollbackCheck, "obstacle">,
   versioning: Versioning,
 ): ServiceError | undefined {
   if (wouldLoseVersion(history, head, versioning)) {
@@ -77,7 +79,7 @@ function findObstacle(
     const cause = envelope.problem ?? "Set STATEHOUSE_PASSPHRASE, or choose an encrypted version.";
     return refusal("encrypted", `This state is encrypted, and plain text is never written over it. ${cause}`);
   }
-  return undefined;
+  return planned.lacking ? refusal("lock-table", lackingTableMessage(planned.lacking)) : undefined;
 }
 
 function findRisks(head: Version | undefined, target: Version): Risk[] {
@@ -106,7 +108,8 @@ export async function checkRollback(
   const history = await historyOf(runtime, app);
   const latest = history.find(({ status }) => status === "indexed" || status === "encrypted");
   const envelope = chooseEnvelope(latest, target);
-  const facts = { app, source, history, head, target, envelope, risks: findRisks(head, target) };
+  const planned = await plannedLocks(runtime, source, app.id);
+  const facts = { app, source, history, head, target, envelope, planned, risks: findRisks(head, target) };
   return { ...facts, obstacle: findObstacle(facts, locked?.versioning ?? (await source.storage.versioning())) };
 }
 

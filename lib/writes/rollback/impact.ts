@@ -1,5 +1,6 @@
 /** What a rollback does that a later plan would not say. Pure. */
 import type { Change, Diff } from "@/lib/core/diff/model";
+import { PLACEHOLDER_ID } from "@/lib/core/diff/moves";
 import { formatKey } from "@/lib/core/terraform/address";
 import { isMap, type Shown } from "@/lib/core/terraform/value";
 
@@ -18,41 +19,97 @@ function idOf(object: Shown): string | undefined {
   return typeof id === "string" && id !== "" ? id : undefined;
 }
 
-function importBlock(change: Change, taken: boolean): string {
-  const id = idOf(change.before);
+/** Names an object wherever it lies, as far as its id allows. */
+function identify({ type, key }: Change, object: Shown): string {
+  const id = idOf(object);
+  return id === undefined || PLACEHOLDER_ID.test(id) ? key : `${type} ${id}`;
+}
+
+function commentedOut(caution: string, blocks: string): string {
+  return blocks && `# ${caution}\n${blocks.replace(/^(?=.)/gm, "# ")}`;
+}
+
+function plainBlock({ address, before }: Change): string {
+  const id = idOf(before);
   const quoted = id === undefined ? '"" # The state shows no id for it. Fill it in.' : formatKey(id).slice(1, -1);
-  const block = `import {\n  to = ${change.address}\n  id = ${quoted}\n}`;
-  if (change.deposed) return `# A deposed object: give it an address of its own.\n${block.replace(/^/gm, "# ")}`;
-  return taken
+  return `import {\n  to = ${address}\n  id = ${quoted}\n}`;
+}
+
+/** `state rm` is advised only for a record whose object is gone. */
+function importBlock(change: Change, ghosts: ReadonlySet<Change>): string {
+  const block = plainBlock(change);
+  if (change.deposed) return commentedOut("A deposed object: give it an address of its own.", block);
+  if (change.action !== "replace") return block;
+  return ghosts.has(change)
     ? `# Another object has this address after the rollback. Remove it with \`state rm\` first.\n${block}`
-    : block;
+    : commentedOut("An object that still exists has this address. Give this one an address of its own.", block);
 }
 
 const WAS_AT = /^This object was at (.*) before\.$/s;
 
-/** `diff` runs from what exists now to the version being restored. */
-export function impactOf(diff: Diff): Impact {
-  const managed = diff.changes.filter(({ mode }) => mode === "managed");
-  // An object can also move onto an address that another has left, which the diff reports in a note.
-  const originOf = (change: Change): string | undefined =>
-    change.notes.map((note) => WAS_AT.exec(note)?.[1]).find(Boolean);
-  const movedAway = new Set(managed.map(originOf));
-  const orphans = managed.filter(
+/** An object can also move onto an address that another has left, which the diff reports in a note. */
+function originOf(change: Change): string | undefined {
+  return change.notes.map((note) => WAS_AT.exec(note)?.[1]).find(Boolean);
+}
+
+function managedIn(diff: Diff): Change[] {
+  return diff.changes.filter(({ mode }) => mode === "managed");
+}
+
+function departures(diff: Diff): Change[] {
+  const movedAway = new Set(managedIn(diff).map(originOf));
+  return managedIn(diff).filter(
     ({ action, key }) => (action === "delete" || action === "replace") && !movedAway.has(key),
   );
-  const ghosts = managed.filter(
+}
+
+function arrivals(diff: Diff): Change[] {
+  return managedIn(diff).filter(
     (change) => (change.action === "create" || change.action === "replace") && !originOf(change),
   );
-  const holders = [...managed, ...diff.outputs.map((output) => ({ ...output, address: `output.${output.name}` }))];
+}
+
+/** The objects that only the earlier side holds. */
+export function lossesIn(diff: Diff): Set<string> {
+  return new Set(departures(diff).map((change) => identify(change, change.before)));
+}
+
+/** The objects that only the later side holds. */
+export function arrivalsIn(diff: Diff): Set<string> {
+  return new Set(arrivals(diff).map((change) => identify(change, change.after)));
+}
+
+/** Objects that an earlier rollback left out of the state, and that no apply has met since. */
+export interface Strays {
+  objects: ReadonlySet<string>;
+  /** From the last version that held them to the one being restored. */
+  diff: Diff;
+}
+
+const LEFT_OUT = "An earlier rollback left these out of the state. Import them unless they were deleted by hand.";
+
+/** `diff` runs from what the applies last wrote to the version being restored. */
+export function impactOf(diff: Diff, strays: Strays[] = []): Impact {
+  const orphans = departures(diff);
+  const stillLeftOut = strays.flatMap(({ objects, diff: since }) =>
+    departures(since).filter((change) => objects.has(identify(change, change.before))),
+  );
+  const ghosts = new Set(
+    arrivals(diff).filter((change) => !strays.some(({ objects }) => objects.has(identify(change, change.after)))),
+  );
+  const outputs = diff.outputs.map((output) => ({ ...output, address: `output.${output.name}` }));
   const addresses = (changes: Change[]): string[] => [...new Set(changes.map(({ address }) => address))];
+  const blocks = orphans.map((change) => importBlock(change, ghosts));
   return {
-    orphaned: addresses(orphans),
-    resurrected: addresses(ghosts),
-    revertedSecrets: holders.flatMap(({ address, attributes }) => {
+    orphaned: addresses([...orphans, ...stillLeftOut]),
+    resurrected: addresses([...ghosts]),
+    revertedSecrets: [...managedIn(diff), ...outputs].flatMap(({ address, attributes }) => {
       const rows = attributes.filter((row) => row.sensitive && row.op !== "remove" && !row.only);
       return rows.length > 0 ? [{ address, attributes: rows.map(({ label }) => label).filter(Boolean) }] : [];
     }),
-    importBlocks: orphans.map((change) => importBlock(change, change.action === "replace")).join("\n\n"),
+    importBlocks: [...blocks, commentedOut(LEFT_OUT, stillLeftOut.map(plainBlock).join("\n\n"))]
+      .filter(Boolean)
+      .join("\n\n"),
   };
 }
 
@@ -61,8 +118,8 @@ export function impactOf(diff: Diff): Impact {
  * is forgotten too, but may be another app's, so its import blocks must not work as pasted.
  */
 export function acrossLineages(own: Impact, foreign: Impact): Impact {
-  const caution = "# From the state of another lineage. Import these only if they belong to this app.";
-  const blocks = foreign.importBlocks && `${caution}\n${foreign.importBlocks.replace(/^(?=.)/gm, "# ")}`;
+  const caution = "From the state of another lineage. Import these only if they belong to this app.";
+  const blocks = commentedOut(caution, foreign.importBlocks);
   return {
     ...own,
     orphaned: [...new Set([...own.orphaned, ...foreign.orphaned])],

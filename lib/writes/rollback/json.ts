@@ -4,6 +4,7 @@ import { changeSchema, outputChangeSchema } from "@/lib/core/report/schemas";
 import { risks, rollbackStatuses } from "./model";
 import type { Preview } from "./preview";
 import type { Rollback } from "./tables";
+import { warningSchema } from "./warnings";
 
 export const rollbackSchema = z.object({
   id: z.string(),
@@ -38,21 +39,21 @@ export function rollbackJson(rollback: Rollback): RollbackJson {
   };
 }
 
-const note = z.object({ code: z.string(), message: z.string() });
-
 export const previewSchema = z.object({
   to: z.string(),
   expectedHead: z.string().nullable(),
-  comparedWith: z.string().describe("The head, or the newest readable version if the head is deleted or damaged."),
+  comparedWith: z
+    .string()
+    .describe("The version that stands for what exists: the newest readable one that no rollback wrote."),
   orphaned: z.array(z.string()),
   resurrected: z.array(z.string()),
   importBlocks: z.string(),
   revertedSecrets: z.array(z.object({ address: z.string(), attributes: z.array(z.string()) })),
   stalePlans: z.array(z.object({ id: z.string(), title: z.string() })),
-  warnings: z.array(note.extend({ title: z.string() })),
+  warnings: z.array(warningSchema),
   confirmations: z.array(z.enum(risks)).describe("Fields that the request must set to true."),
   secondOperator: z.boolean(),
-  refusal: note.nullable().describe("Why this rollback cannot be done."),
+  refusal: z.object({ code: z.string(), message: z.string() }).nullable().describe("Why this rollback cannot be done."),
   changes: z.array(changeSchema),
   outputs: z.array(outputChangeSchema),
 });
@@ -64,7 +65,7 @@ export function previewJson({ effects, obstacle, head, target, risks }: Preview)
   return {
     to: target.id,
     expectedHead: head?.id ?? null,
-    comparedWith: effects.lastReadable.id,
+    comparedWith: effects.lastApplied.id,
     ...{ orphaned, resurrected, importBlocks, revertedSecrets, stalePlans, warnings, secondOperator },
     confirmations: risks,
     refusal: obstacle ? { code: obstacle.code, message: obstacle.message } : null,

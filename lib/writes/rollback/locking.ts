@@ -1,10 +1,11 @@
-import { and, eq } from "drizzle-orm";
+import { and, desc, eq, isNull, ne, or } from "drizzle-orm";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { LockRequest } from "@/lib/platform/storage/port/lock-info";
 import { type LockInfo, newLock } from "@/lib/platform/storage/port/lock-info";
 import type { HeldLock } from "@/lib/platform/storage/port/locks";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
-import { ownWrites } from "@/lib/state/apps/tables";
+import { ownWrites, versions } from "@/lib/state/apps/tables";
+import { ownWriteOfVersion } from "@/lib/state/browse/versions";
 import { describeHolder, maskedHolder } from "@/lib/state/locks/holders";
 import { type RollbackCheck, refusal } from "./check";
 import { LOCK_OPERATION } from "./model";
@@ -46,12 +47,36 @@ export async function lockForRollback(runtime: Runtime, check: RollbackCheck, ro
   return taken.lock;
 }
 
-/** Whether Terraform has been seen to take a lock that we take. Our own locks and traces show nothing. */
-export async function usesOurLocks({ db }: Runtime, { app, source, history }: RollbackCheck): Promise<boolean> {
-  if (history.some(({ writer }) => writer && writer.operation !== LOCK_OPERATION && writer.operation !== "import"))
-    return true;
-  if (await db.$count(ownWrites, and(eq(ownWrites.appId, app.id), eq(ownWrites.kind, "backend")))) return true;
+/** Whether Terraform itself keeps a digest for this app in the source's table. One that a rollback began shows nothing. */
+export async function isTracedByTerraform({ db }: Runtime, { app, source }: RollbackCheck): Promise<boolean> {
   const trace = await source.locks.traces?.read(app.key);
   if (!trace) return false;
   return (await db.$count(rollbacks, and(eq(rollbacks.appId, app.id), eq(rollbacks.ownTrace, trace)))) === 0;
+}
+
+/** The HTTP backend has no lock table of its own. Rollbacks are passed over. */
+export async function lastWrittenThroughBackend({ db }: Runtime, { app }: RollbackCheck): Promise<boolean> {
+  const [last] = await db
+    .select({ kind: ownWrites.kind })
+    .from(versions)
+    .leftJoin(ownWrites, ownWriteOfVersion)
+    .where(
+      and(
+        eq(versions.appId, app.id),
+        eq(versions.status, "indexed"),
+        or(isNull(ownWrites.kind), ne(ownWrites.kind, "rollback")),
+      ),
+    )
+    .orderBy(desc(versions.position))
+    .limit(1);
+  return last?.kind === "backend";
+}
+
+/** Whether Terraform has been seen to take a lock that we take. Our own locks and traces show nothing. */
+export async function usesOurLocks(runtime: Runtime, check: RollbackCheck): Promise<boolean> {
+  const { app, history } = check;
+  if (history.some(({ writer }) => writer && writer.operation !== LOCK_OPERATION && writer.operation !== "import"))
+    return true;
+  if (await runtime.db.$count(ownWrites, and(eq(ownWrites.appId, app.id), eq(ownWrites.kind, "backend")))) return true;
+  return isTracedByTerraform(runtime, check);
 }

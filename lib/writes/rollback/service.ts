@@ -162,7 +162,10 @@ export async function getRollback(context: Context, id: string): Promise<{ rollb
 }
 
 /** `open` keeps those that are unsettled, or await a second operator and could still be confirmed. Newest first. */
-export async function listRollbacks(context: Context, filter: { app?: string; open?: boolean }): Promise<Rollback[]> {
+export async function listRollbacks(
+  context: Context,
+  filter: { app?: string; open?: boolean; idempotencyKey?: string },
+): Promise<Rollback[]> {
   await authorizeList(context, "the rollbacks");
   const confirmable = and(eq(rollbacks.status, "awaiting"), eq(rollbacks.expectedHead, apps.headId));
   const rows = await context.runtime.db
@@ -173,11 +176,23 @@ export async function listRollbacks(context: Context, filter: { app?: string; op
       and(
         visibleApps(context),
         filter.app === undefined ? undefined : among(rollbacks.appId, await idsOfAppsNamed(context, filter.app)),
+        filter.idempotencyKey === undefined
+          ? undefined
+          : and(
+              eq(rollbacks.requesterId, context.actor.id),
+              eq(rollbacks.idempotencyKey, storable(filter.idempotencyKey)),
+            ),
         filter.open ? or(confirmable, eq(rollbacks.unsettled, true)) : undefined,
       ),
     )
     .orderBy(desc(rollbacks.createdAt), rollbacks.id);
   return rows.map(({ rollback, qualifier }) => ({ ...rollback, app: { ...rollback.app, qualifier } }));
+}
+
+/** The rollbacks of an app that were written, by the content digest of the version that each wrote. */
+export async function writtenRollbacks(context: Context, appId: string): Promise<Map<string | null, Rollback>> {
+  const done = (await listRollbacks(context, { app: appId })).filter(({ status }) => status === "done");
+  return new Map(done.map((rollback) => [rollback.contentDigest, rollback]));
 }
 
 function notAwaiting(): ServiceError {

@@ -28,7 +28,7 @@ export const rollbacks = pgTable("rollbacks", {
   serial: bigint("serial", { mode: "number" }),
   /** Of the bytes to be written. While it is null, nothing can have been. */
   contentDigest: text("content_digest"),
-  /** The trace that this write leaves on an app that takes no lock, which must not pass for a sign that it does. */
+  /** The trace that this write leaves where Terraform has left none, which must not pass for one of Terraform's. */
   ownTrace: text("unlocked_digest"),
   /** The version that was written. */
   versionId: text("version_id"),

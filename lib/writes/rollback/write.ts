@@ -6,7 +6,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { HeldLock } from "@/lib/platform/storage/port/locks";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { assertAllowed, checkRollback, headChanged, type RollbackCheck, refusal } from "./check";
-import { lockForRollback, usesOurLocks } from "./locking";
+import { isTracedByTerraform, lockForRollback } from "./locking";
 import { type Prepared, prepareWrite } from "./prepare";
 import { recordIntent } from "./record";
 import { settle } from "./settle";
@@ -20,7 +20,7 @@ async function prepareUnder(runtime: Runtime, lock: HeldLock, rollback: Rollback
   const prepared = await prepareWrite(runtime, check, lock);
   const { bytes, serial, contentDigest } = prepared;
   const { traces } = check.source.locks;
-  const ownTrace = traces && !(await usesOurLocks(runtime, check)) ? traces.of(bytes) : null;
+  const ownTrace = traces && !(await isTracedByTerraform(runtime, check)) ? traces.of(bytes) : null;
   const begun = await recordIntent(runtime, rollback, { serial, contentDigest, ownTrace });
   // Someone may have forced the lock open while the history was being read.
   if (await lock.isHeld()) return withResult(begun, prepared);

@@ -8,6 +8,7 @@ import { listRollbacks } from "@/lib/writes/rollback/service";
 const query = pageQuery.extend({
   app: z.string().optional().describe(APP_NAMED),
   open: z.stringbool().optional().describe("Only those that are unsettled or can still be confirmed."),
+  idempotencyKey: z.string().optional().describe("Only the caller's own request with this `Idempotency-Key`."),
 });
 
 export const GET = route(

@@ -1,1 +1,1 @@
-alter table plan_revisions add column backend text, add column lock_table text;
+alter table plan_revisions add column backend text, add column lock_store text;

@@ -32,10 +32,19 @@ export interface Locks {
 
   /** Present where finishing a write leaves a trace, which shows that the key's clients take this source's locks. */
   traces?: { read(key: string): Promise<string | null>; of(bytes: Uint8Array): string };
-  /** Present where Terraform has a kind of lock that this source is not set up for. Each sentence gives the remedy. */
-  unseenKind?: { whenListing: string; whenWriting: string };
+  /** Present where Terraform has a kind of lock that this source is not set up for. It says how to see those. */
+  unseenKind?: string;
+  /** Present where a backend may name a lock table. */
+  tables?: TableAdvice;
   /** Present where locks are kept apart from storage. Tries to read them, and says what it found. */
   check?(): Promise<string>;
+}
+
+export interface TableAdvice {
+  /** Undefined if this is the source's own table. Otherwise it gives the remedy. */
+  whyLacking(table: string): string | undefined;
+  /** What to do about a state whose table, if it has one, is not known. */
+  ifUnknown(key: string): string;
 }
 
 export interface StateWriter {

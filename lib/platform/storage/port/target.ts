@@ -9,7 +9,7 @@ export const backendTarget = z.object({
   bucket: z.string().max(1024).optional(),
   key: z.string().max(1024).optional().describe("The `key` of an s3 backend, without its workspace."),
   workspacePrefix: z.string().max(1024).optional(),
-  lockTable: z.string().max(1024).optional().describe("The `dynamodb_table` of an s3 backend."),
+  lockStore: z.string().max(1024).optional().describe("The `dynamodb_table` of an s3 backend."),
   name: z.string().max(1024).optional().describe("For this Statehouse's http backend, what follows /api/backend/."),
 });
 

@@ -15,6 +15,17 @@ const HEAD_START_MS = 500;
 const bodyOfResponse = new WeakMap<object, Buffer>();
 const bodyOfOutput = new WeakMap<object, Buffer>();
 
+/** For an answer whose end went unnoticed, as it does without a Content-Length. It is retried like any other cut. */
+export function cutShort(): Error {
+  return Object.assign(new Error("The answer was cut short."), { code: "ERR_STREAM_PREMATURE_CLOSE" });
+}
+
+/** A listing that lacks its last keys would pass for their deletion. */
+function isUnclosedXml(body: Buffer): boolean {
+  const [, root] = /<(List\w+|VersioningConfiguration)(?:\s[^>]*)?(?<!\/)>/.exec(body.toString("utf8", 0, 500)) ?? [];
+  return root !== undefined && body.lastIndexOf(`</${root}>`) < 0;
+}
+
 export function createClient(settings: S3Settings, patience: Patience): S3Client {
   const client = new S3Client({
     ...clientOptions(settings, patience),
@@ -25,17 +36,19 @@ export function createClient(settings: S3Settings, patience: Patience): S3Client
   });
   // Nearest the wire, so that a body cut short fails the request itself and is retried with it.
   client.middlewareStack.add(
-    (next) => async (args) => {
-      const { headers } = args.request as Message;
-      // MinIO drops the connection after a 412, which would fail the next request to use it.
-      if (headers["if-match"] ?? headers["if-none-match"]) headers.connection = "close";
-      const result = await next(args);
-      const response = result.response as Message;
-      const body = await collectBytes(response.body, Number(response.headers["content-length"]));
-      bodyOfResponse.set(response, body);
-      response.body = Readable.from([body], { objectMode: false });
-      return result;
-    },
+    (next, { commandName }) =>
+      async (args) => {
+        const { headers } = args.request as Message;
+        // MinIO drops the connection after a 412, which would fail the next request to use it.
+        if (headers["if-match"] ?? headers["if-none-match"]) headers.connection = "close";
+        const result = await next(args);
+        const response = result.response as Message;
+        const body = await collectBytes(response.body, Number(response.headers["content-length"]));
+        if (commandName !== "GetObjectCommand" && isUnclosedXml(body)) throw cutShort();
+        bodyOfResponse.set(response, body);
+        response.body = Readable.from([body], { objectMode: false });
+        return result;
+      },
     { step: "deserialize", priority: "low", name: "readWholeBody" },
   );
   client.middlewareStack.add(

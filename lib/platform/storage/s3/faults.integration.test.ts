@@ -14,6 +14,12 @@ const half = (then) => async (forward, response) => {
   response.writeHead(status, headers).write(body.subarray(0, body.length / 2), () => then(response));
 };
 const cutShort = half((response) => response.destroy());
+/** Ends in good order, so that only the content shows the cut. */
+const withoutLength = (share) => async (forward, response) => {
+  const { status, headers, body } = await forward();
+  const { "content-length": _length, ...rest } = headers;
+  response.writeHead(status, rest).end(body.subarray(0, Math.ceil(body.length * share)));
+};
 const stall = half(() => {});
 
 /** A real bucket behind a proxy, where `fault` handles the first `times` requests of one method. */
@@ -49,6 +55,7 @@ async function behindProxy(method, fault, { times = 1, stallMs = 20_000 } = {}) 
 describe.skipIf(!hasTools("minio"))("S3 over a bad network", () => {
   test.each([
     ["a body cut short", cutShort],
+    ["a body cut short with no length", withoutLength(0.5)],
     ["a body that stalls", stall],
     ["silence", () => {}],
     ["a 503", s3Error(503, "SlowDown")],
@@ -59,9 +66,22 @@ describe.skipIf(!hasTools("minio"))("S3 over a bad network", () => {
     expect((await storage.get("app")).bytes).toEqual(content);
   });
 
-  test("a body or listing that is always cut short is an error, never a result", async () => {
-    const { direct, storage } = await behindProxy("GET", cutShort, { times: 99 });
+  test("whole answers with no length are taken as they are", async () => {
+    const { direct, storage } = await behindProxy("GET", withoutLength(1), { times: 99 });
     await direct.put("app", content);
+    await direct.put("empty", Buffer.alloc(0));
+    expect([(await storage.get("app")).bytes, (await storage.get("empty")).size]).toEqual([content, 0]);
+    expect((await first(storage.listHeads(""))).value).toHaveLength(2);
+  });
+
+  test.each([
+    ["its length", cutShort],
+    ["no length", withoutLength(0.8)],
+  ])("a body or listing that is always cut short, with %s, is an error and never a result", async (_name, fault) => {
+    const { direct, storage } = await behindProxy("GET", fault, { times: 99 });
+    await direct.put("app", content);
+    await expect(storage.get("app", { firstBytes: 100 })).rejects.toMatchObject({ fault: "unavailable" });
+    await expect(storage.versioning()).rejects.toMatchObject({ fault: "unavailable" });
     await expect(storage.get("app")).rejects.toMatchObject({ fault: "unavailable" });
     await expect(first(storage.listVersions(""))).rejects.toThrow("before its answer was complete");
   });

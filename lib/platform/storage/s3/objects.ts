@@ -21,6 +21,12 @@ export function atRestInput({ algorithm, kmsKeyId, bucketKey }: AtRest = {}): Pa
   };
 }
 
+/** How many bytes the answer's headers promise. Undefined if they do not say. */
+export function promisedBytes({ ContentRange, ContentLength }: GetObjectCommandOutput): number | undefined {
+  const [, first, last] = /(\d+)-(\d+)/.exec(ContentRange ?? "") ?? [];
+  return last === undefined ? ContentLength : Number(last) - Number(first) + 1;
+}
+
 export function wholeSize(output: GetObjectCommandOutput, received: number): number {
   const total = output.ContentRange?.match(/\/(\d+)$/)?.[1];
   return total === undefined ? received : Number(total);

@@ -22,11 +22,11 @@ import {
   type StoredVersion,
   type Versioning,
 } from "../port/storage";
-import { assertFromS3, createClient, rawBody, sendHeadersFirst } from "./client";
+import { assertFromS3, createClient, cutShort, rawBody, sendHeadersFirst } from "./client";
 import { DEFAULT_PATIENCE, type Patience } from "./connection";
 import { type Failure, readFailure } from "./failure";
 import { interleave } from "./interleave";
-import { atRestInput, bareEtag, readAtRest, wholeSize } from "./objects";
+import { atRestInput, bareEtag, promisedBytes, readAtRest, wholeSize } from "./objects";
 import { withRetries } from "./retry";
 import type { S3Settings } from "./settings";
 
@@ -212,12 +212,22 @@ export class S3Storage implements Storage {
           throw error;
         });
         assertFromS3(output.ETag !== undefined);
+        const expected = promisedBytes(output) ?? (range ? 0 : await this.#sizeOf(key, versionId, output));
+        if (rawBody(output).length < expected) throw cutShort();
         return output;
       } catch (error) {
         if (meansMissing(readFailure(error), versionId)) return null;
         throw error;
       }
     });
+  }
+
+  /** For a body that came with no length, as some proxies send it. The answer to a range gives the whole size. */
+  async #sizeOf(key: string, versionId: string | undefined, { ETag }: GetObjectCommandOutput): Promise<number> {
+    const start = await this.#read(key, { versionId, firstBytes: 1 });
+    // If it has been replaced in between, the body cannot be checked.
+    if (!start || bareEtag(start.ETag) !== bareEtag(ETag)) throw cutShort();
+    return wholeSize(start, rawBody(start).length);
   }
 
   #call<T>(action: string, key: string | undefined, request: (isRetry: boolean) => Promise<T>): Promise<T> {

@@ -7,11 +7,9 @@ import { openLockTable } from "./lock-table";
 import { s3Locks } from "./locks";
 import { S3Storage } from "./s3-storage";
 import type { S3Settings } from "./settings";
+import { tableAdvice } from "./table-advice";
 
-const WITHOUT_TABLE = {
-  whenListing: "To see DynamoDB locks too, set STATEHOUSE_LOCK_TABLE.",
-  whenWriting: "If the app locks with DynamoDB, set STATEHOUSE_LOCK_TABLE first, or its digest will not be updated.",
-};
+const WITHOUT_TABLE = "To see DynamoDB locks too, set STATEHOUSE_LOCK_TABLE.";
 
 function openParts(settings: S3Settings): S3Parts {
   const { endpoint, lockTable } = settings;
@@ -28,7 +26,11 @@ export function openS3Source(settings: S3Settings, parts: S3Parts = openParts(se
     settings,
     storage,
     keys: s3Layout(settings),
-    locks: { ...s3Locks(parts, (key) => `${settings.bucket}/${key}`), unseenKind: table ? undefined : WITHOUT_TABLE },
+    locks: {
+      ...s3Locks(parts, (key) => `${settings.bucket}/${key}`),
+      unseenKind: table ? undefined : WITHOUT_TABLE,
+      tables: tableAdvice(settings),
+    },
     backend: describeS3Backend(settings),
     close() {
       storage.close();

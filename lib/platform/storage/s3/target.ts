@@ -10,7 +10,7 @@ export const s3Backend: BackendType = {
     bucket: setting("bucket"),
     key: setting("key"),
     workspacePrefix: setting("workspace_key_prefix"),
-    lockTable: setting("dynamodb_table") || undefined,
+    lockStore: setting("dynamodb_table") || undefined,
   }),
   keyOf: ({ key, workspace, workspacePrefix = DEFAULT_WORKSPACE_PREFIX }) =>
     key === undefined || workspace === DEFAULT_WORKSPACE ? key : posix.join(workspacePrefix, workspace, key),

@@ -12,6 +12,7 @@ import { getHistory } from "@/lib/review/attribution/history";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { getAppDetail } from "@/lib/state/apps/service";
+import { writtenRollbacks } from "@/lib/writes/rollback/service";
 
 export const generateMetadata = appTitle("History");
 
@@ -21,6 +22,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
   const cursor = (await queryOf(props)).get("cursor") ?? undefined;
   const detail = await orRefusalPage(getAppDetail(context, appId));
   const { items, next } = await orRefusalPage(getHistory(context, appId, cursor));
+  const rollbacks = await writtenRollbacks(context, detail.app.id);
   return (
     <>
       <AppHeader
@@ -54,6 +56,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
                     key={line.version.id}
                     app={detail.app}
                     line={line}
+                    rollback={rollbacks.get(line.version.contentDigest)}
                     mayRollBack={can(context.actor, "rollback", detail.app)}
                   />
                 ))}
