@@ -9,7 +9,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { getApp } from "@/lib/state/apps/service";
 import { Part } from "@/lib/state/apps/tables";
-import { learnDeclared } from "@/lib/state/masking/knowledge";
+import { currentFacts, learnDeclared } from "@/lib/state/masking/knowledge";
 import { whileMaskingIsPaused } from "@/lib/state/masking/rules";
 import { bodyBatches } from "@/lib/state/masking/scrub-app";
 import { sketchPages } from "@/lib/state/masking/sketches";
@@ -77,10 +77,15 @@ export function markAsSecret(
         "invalid",
         "The path holds the value itself, so a rule would show it. Mark the value without one.",
       );
-    const facts = await runtime.workers.run(controlTasks.factsOfSecret, value);
+    const { view, upTo } = await currentFacts(runtime);
+    const facts = await runtime.workers.run(controlTasks.factsOfSecret, { text: value, facts: view });
     if (!evenIfWidespread) await refuseIfWidespread(runtime, value, facts);
     return whileMaskingIsPaused(runtime, async (tx) => {
-      await learnDeclared(tx, runtime, app.id, facts);
+      await learnDeclared(
+        tx,
+        runtime,
+        facts.map((fact) => ({ appId: app.id, fact, factsUpTo: upTo })),
+      );
       const declared = await tx
         .insert(declaredSecrets)
         .values({ digest: runtime.hasher.text(value) })

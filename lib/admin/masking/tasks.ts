@@ -2,6 +2,7 @@ import { compactSchemas, SchemaError } from "@/lib/core/providers/compact";
 import type { ProviderSchema } from "@/lib/core/providers/model";
 import { type SchemaSummary, summariseSchemas } from "@/lib/core/providers/summary";
 import { entriesIn, unpack } from "@/lib/core/providers/table";
+import type { FactView } from "@/lib/core/secrets/fact-table";
 import { type NewFact, NO_KNOWLEDGE } from "@/lib/core/secrets/model";
 import { declareSecret } from "@/lib/core/secrets/typed";
 import { toText } from "@/lib/core/text/decode";
@@ -9,9 +10,8 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import { defineTasks, maskingContext, type TaskTools } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 
-/** With no knowledge, so that the facts which are known already come too. */
-function factsOfSecret(text: string, tools: TaskTools): NewFact[] {
-  return declareSecret(text, maskingContext(tools, NO_KNOWLEDGE)).facts;
+function factsOfSecret({ text, facts }: { text: string; facts: FactView }, tools: TaskTools): NewFact[] {
+  return declareSecret(text, maskingContext(tools, { ...NO_KNOWLEDGE, facts })).facts;
 }
 
 /** The addresses of the stored instances in which the text can be read. */

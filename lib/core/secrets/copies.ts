@@ -25,8 +25,14 @@ function percentDecoded(escaped: string): string {
 
 const PERCENT = /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi;
 export const URL_ENCODING: Escaping = { hint: "%", pattern: PERCENT, decode: percentDecoded };
+/** A mask's brackets are drawn out, so that the least remnant of a secret beside them is long enough to be sought. */
+export const [MASK_OPENS, MASK_CLOSES] = ["⟦⟦⟦⟦", "⟧⟧⟧⟧"];
 /** Why a part was masked depends on where it stood, so a secret that has masked parts is sought without the reasons. */
-const REASONS: Escaping = { hint: "⟦", pattern: /⟦[a-z]+\./g, decode: () => "⟦" };
+const REASONS: Escaping = {
+  hint: "⟦",
+  pattern: /⟦[a-z]+\.|(?<!⟧)⟧(?!⟧)/g,
+  decode: (bracket) => (bracket === "⟧" ? MASK_CLOSES : MASK_OPENS),
+};
 
 export function withoutReasons(text: string): string {
   return text.replace(REASONS.pattern, REASONS.decode);
@@ -62,6 +68,7 @@ const ANY_ESCAPING = new RegExp(ESCAPINGS.map(({ hint }) => hint.replace(/[\\+$]
 const BASE64_RUNS = /(?:[\w+/-]{60}[\w+/-]*\r?\n *(?=[\w+/=-]{11,200}(?:\r?\n|$))){0,10000}[\w+/-]{11}[\w+/-]*={0,2}/g;
 /** Base64 whose second and fourth bytes are zero: UTF-16, as PowerShell takes its commands. */
 const WIDE_BASE64 = /^.[AQgw][A-D].A[A-P]/;
+const ESCAPED_BASE64 = /%(?:2B|2F|3D)/i;
 const HEX_RUNS = /[\da-fA-F]{16}[\da-fA-F]*/g;
 
 /** As `matchAll`, which copies its pattern for each text. */
@@ -96,11 +103,20 @@ export function findEscaped(text: string, find: (plain: string) => Span[], layer
     if (!text.includes(escaping.hint)) continue;
     const plain = text.replace(escaping.pattern, escaping.decode);
     // Only backslashes and percent signs are commonly escaped again.
-    const deeper = escaping.hint === "\\" || escaping.hint === "%" ? layers - 1 : 0;
+    const again = escaping.hint === "\\" || escaping.hint === "%" ? layers - 1 : 0;
+    const deeper = escaping === REASONS ? layers : again;
     const inner = plain === text ? [] : findEscaped(plain, find, deeper);
     if (inner.length > 0) spans = spans.concat(mapBack(text, escaping, inner));
   }
-  return spans;
+  return spans.length > 1 ? withoutIdleBackslashes(text, spans) : spans;
+}
+
+/** A backslash before what needs no escape is no part of a copy that is whole without it. */
+function withoutIdleBackslashes(text: string, spans: Span[]): Span[] {
+  const places = new Set(spans.map(({ start, end }) => `${start} ${end}`));
+  return spans.filter(
+    ({ start, end }) => !(/^\\[\w./+~-]/.test(text.slice(start, start + 2)) && places.has(`${start + 1} ${end}`)),
+  );
 }
 
 /** The encoded part of a run can start at any character, so each alignment is tried. */
@@ -114,36 +130,46 @@ function hidesSecret(run: string, encoding: "base64" | "hex", index: CopyFinder)
 /** Judges the text inside a base64 run by every rule, not only as a copy. */
 type Judge = (decoded: string) => boolean;
 
+type Verdict = Span["reason"] | undefined;
+
+function judgeBase64(run: string, index: CopyFinder, holdsSecret: Judge): Verdict {
+  if (!/[A-Z]/.test(run)) return undefined;
+  const decoded = decodeText(run.replaceAll(" ", ""));
+  // Compressed data that cannot be examined could hold anything.
+  if (!decoded && run.startsWith("H4sI")) return "shape";
+  if (decoded ? holdsSecret(decoded.text) : index.searching && hidesSecret(run, "base64", index)) return "copy";
+  if (WIDE_BASE64.test(run) && holdsSecret(Buffer.from(run, "base64").toString("utf16le"))) return "copy";
+  return index.isHashOfSecret(run) ? "digest" : undefined;
+}
+
+function judgeHex(run: string, index: CopyFinder): Verdict {
+  if (hidesSecret(run, "hex", index)) return "copy";
+  return index.isHashOfSecret(run) ? "digest" : undefined;
+}
+
 function findEncoded(text: string, index: CopyFinder, holdsSecret: Judge): Span[] {
-  const { searching } = index;
   const spans: Span[] = [];
-  const add = (start: number, run: string, reason: Span["reason"]): void => {
-    spans.push({ start, end: start + run.length, reason });
+  const search = (runs: RegExp, judge: (run: string) => Verdict): void => {
+    for (const { index: start, 0: run } of matchesOf(runs, text)) {
+      const end = start + run.length;
+      // The digits of an escape such as `%20` look like the start of the run after it.
+      const afterEscape = text[start - 1] === "%" && /^[\da-f]{2}/i.test(run) ? judge(run.slice(2)) : undefined;
+      const reason = afterEscape ?? judge(run);
+      if (reason) spans.push({ start: afterEscape ? start + 2 : start, end, reason });
+    }
   };
-  for (const { index: start, 0: run } of /[A-Z]/.test(text) ? matchesOf(BASE64_RUNS, text) : []) {
-    if (!/[A-Z]/.test(run)) continue;
-    const decoded = decodeText(run.replaceAll(" ", ""));
-    // Compressed data that cannot be examined could hold anything.
-    if (!decoded && run.startsWith("H4sI")) add(start, run, "shape");
-    else if (decoded ? holdsSecret(decoded.text) : searching && hidesSecret(run, "base64", index))
-      add(start, run, "copy");
-    else if (WIDE_BASE64.test(run) && holdsSecret(Buffer.from(run, "base64").toString("utf16le")))
-      add(start, run, "copy");
-    else if (index.isHashOfSecret(run)) add(start, run, "digest");
-  }
-  for (const { index: start, 0: run } of searching && text.length >= 16 ? matchesOf(HEX_RUNS, text) : []) {
-    if (hidesSecret(run, "hex", index)) add(start, run, "copy");
-    else if (index.isHashOfSecret(run)) add(start, run, "digest");
-  }
+  if (/[A-Z]/.test(text)) search(BASE64_RUNS, (run) => judgeBase64(run, index, holdsSecret));
+  if (index.searching && text.length >= 16) search(HEX_RUNS, (run) => judgeHex(run, index));
   return spans;
 }
 
 export function findCopies(text: string, index: CopyFinder, holdsSecret: Judge): Span[] {
   const escaped = index.searching ? findEscaped(text, (plain) => index.find(plain)) : [];
-  const spans = escaped.concat(findEncoded(text, index, holdsSecret));
-  // Base64 inside a URL is broken up by its own escapes.
-  if (!/%(?:2B|2F|3D)/i.test(text)) return spans;
-  return spans.concat(
+  const encoded = findEncoded(text, index, holdsSecret);
+  if (!ESCAPED_BASE64.test(text)) return escaped.concat(encoded);
+  // Base64 inside a URL is broken up by its own escapes, so gzip data that breaks off at one can yet be examined.
+  return escaped.concat(
+    encoded.filter(({ end, reason }) => reason !== "shape" || !ESCAPED_BASE64.test(text.slice(end, end + 3))),
     mapBack(text, URL_ENCODING, findEncoded(text.replace(PERCENT, percentDecoded), index, holdsSecret)),
   );
 }

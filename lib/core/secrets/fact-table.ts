@@ -4,13 +4,13 @@
  */
 import { type Fact, type FactKind, factKinds, type Locator } from "./facts";
 
-/** The digests that are related to a secret or an alias have entries of their own. */
-type Kind = FactKind | "hash" | "original";
-const KINDS = [...Object.keys(factKinds), "hash", "original"] as Kind[];
+/** The digests that are related to a fact have entries of their own, of these kinds. */
+const RELATED = { secret: "hash", alias: "original", generated: "edge" } as const;
+type Kind = FactKind | (typeof RELATED)[keyof typeof RELATED];
+const KINDS = [...Object.keys(factKinds), ...Object.values(RELATED)] as Kind[];
 
 /** The fields of an entry. A fact has one under its digest, then one for each related digest, and one under its anchor. */
 const [NEXT, KEY, KIND, SCOPE, OFFSET, LENGTH, DIGEST, FIELDS] = [0, 1, 2, 3, 4, 5, 6, 9];
-const MOST_ENTRIES_OF_A_FACT = 6;
 
 /** It can be cloned, and so passed to a worker. */
 export interface FactView {
@@ -70,15 +70,16 @@ export class FactTable {
   }
 
   add({ kind, digest, locator, related }: Fact, appId: string): void {
-    if (this.entries + MOST_ENTRIES_OF_A_FACT > this.buckets.length) this.grow();
+    if (this.entries + related.length + 2 > this.buckets.length) this.grow();
     const scope = factKinds[kind] === "app" ? scopeOf(appId) : 0;
     const append = (as: Kind, name: string, at?: Locator): void => {
       const numbers = numbersOf(name);
       const key = at?.anchor ?? numbers[0] ?? 0;
-      this.link([0, key, KINDS.indexOf(as), scope, at?.offset ?? 0, at?.length ?? 0, ...numbers]);
+      // A secret of any app may be the one that a guess covers.
+      this.link([0, key, KINDS.indexOf(as), as === "edge" ? 0 : scope, at?.offset ?? 0, at?.length ?? 0, ...numbers]);
     };
     append(kind, digest);
-    for (const other of related) append(kind === "secret" ? "hash" : "original", other);
+    for (const other of related) append(RELATED[kind as keyof typeof RELATED], other);
     // Tokens of one make can share a locator by the thousand, and one look serves them all.
     const shared = ({ kind: other, offset, length }: Candidate): boolean =>
       other === kind && offset === locator?.offset && length === locator.length;
@@ -87,16 +88,23 @@ export class FactTable {
   }
 
   has(kind: Kind, digest: string, appId: string): boolean {
-    return this.entryOf(kind, digest, appId) !== undefined;
+    return this.entriesOf(kind, digest, appId).length > 0;
   }
 
   /** The digest of the secret that this is an alias of. */
   originalOf(digest: string): string | undefined {
-    const at = this.entryOf("alias", digest, "");
-    if (at === undefined) return undefined;
-    return Buffer.from(this.fields.buffer, this.fields.byteOffset + (at + FIELDS + DIGEST) * 4, 12).toString(
-      "base64url",
-    );
+    const [at] = this.entriesOf("alias", digest, "");
+    return at === undefined ? undefined : this.digestAt(at + FIELDS);
+  }
+
+  /** The digests of the words that look generated, in any app, and have this among their `edgesOf`. */
+  guessesWith(edge: string): string[] {
+    const words = this.entriesOf("edge", edge, "").map((entry) => {
+      let at = entry;
+      while (KINDS[this.fields[at + KIND] ?? 0] === "edge") at -= FIELDS;
+      return this.digestAt(at);
+    });
+    return [...new Set(words)];
   }
 
   mayAnchor(anchor: number): boolean {
@@ -115,11 +123,15 @@ export class FactTable {
     });
   }
 
-  private entryOf(kind: Kind, digest: string, appId: string): number | undefined {
-    if (this.entries === 0) return undefined;
+  private digestAt(at: number): string {
+    return Buffer.from(this.fields.buffer, this.fields.byteOffset + (at + DIGEST) * 4, 12).toString("base64url");
+  }
+
+  private entriesOf(kind: Kind, digest: string, appId: string): number[] {
+    if (this.entries === 0) return [];
     const [first = 0, second, third] = numbersOf(digest);
     const { fields } = this;
-    return this.entriesUnder(first, appId).find(
+    return this.entriesUnder(first, appId).filter(
       (at) =>
         KINDS[fields[at + KIND] ?? 0] === kind &&
         fields[at + DIGEST + 1] === second &&

@@ -1,107 +1,17 @@
 import { hash } from "node:crypto";
-import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { FactTable } from "./fact-table";
 import { factOf } from "./facts";
 import { maskState } from "./mask-state";
 import { scrubStored } from "./scrub";
 import { addGrams, emptySketch, mayHold } from "./sketch";
-import {
-  base64,
-  contextWith,
-  HIDDEN,
-  hasher,
-  knowing,
-  lessonsOf,
-  masked,
-  OTHER_APP,
-  seen,
-  show,
-  stateOf,
-} from "./testing";
+import { contextWith, HIDDEN, hasher, knowing, lessonsOf, masked, OTHER_APP, show, stateOf } from "./testing";
 import { declareSecret, maskTyped } from "./typed";
 
 const marking = (secret: string, name = "s") => lessonsOf([{ attributes: { [name]: secret }, marks: [name] }]);
 const sketchOf = ({ grams }) => addGrams(emptySketch(grams.length), grams);
 
-/** The text is stored first, and the secret is learned later. Gives both that result and the other order's. */
-function bothOrders(text: string, secret: string, name?: string) {
-  const early = maskState(stateOf([{ attributes: { text } }]), contextWith());
-  const first = early.lessons();
-  const later = maskState(
-    stateOf([{ attributes: { [name ?? "s"]: secret }, marks: [name ?? "s"] }]),
-    knowing([first], OTHER_APP),
-  ).lessons();
-  const found = later.facts.some(({ probe }) => probe && mayHold(sketchOf(first), probe));
-  const known = knowing([first, later]);
-  const stored = { instances: early.state.instances, outputs: [], checks: [] };
-  const generated = first.facts.some(({ kind }) => kind === "generated");
-  return {
-    scrubbed: (found || generated ? scrubStored(stored, known).scrubbed : stored).instances[0].attributes.text,
-    fresh: masked([{ attributes: { text } }], known)[0].attributes.text,
-  };
-}
-
 describe("a secret from another file", () => {
-  const forms = [
-    (text) => text,
-    (text) => JSON.stringify({ a: [text] }),
-    encodeURIComponent,
-    base64,
-    (text) => `data ${base64(`\x01${text}`)} end`,
-    (text) => gzipSync(text).toString("base64"),
-    (text) => `0x ${Buffer.from(text).toString("hex")}`,
-  ];
-
-  test("is masked inside any text, the same whichever was read first", () => {
-    const secrets = fc.string({ minLength: 4, maxLength: 40 }).map((text) => `Q7${text}z!`);
-    const wraps = fc.array(fc.constantFrom(...forms), { maxLength: 2 });
-    fc.assert(
-      fc.property(secrets, fc.string(), fc.string(), wraps, (secret, before, after, steps) => {
-        const text = steps.reduce((inner, wrap) => wrap(inner), `say ${before}${secret}${after} now`);
-        const { scrubbed, fresh } = bothOrders(text, secret);
-        expect(JSON.stringify(scrubbed)).not.toContain(JSON.stringify(secret).slice(1, -1));
-        // A guessed word can take in the start of such a secret with what it is glued to. The docs list this limit.
-        const guessedInPart =
-          /[^A-Za-z\d]/.test(secret.slice(0, -1)) && JSON.stringify(scrubbed).includes("⟦generated.");
-        if (!guessedInPart) expect(scrubbed).toEqual(fresh);
-        if (steps.length < 2) expect(["secret", "partial"]).toContain(fresh.$);
-      }),
-      { seed: 5, numRuns: 300 },
-    );
-  });
-
-  test.each([
-    ["postgres://app:%s@db/x", "2FKRLv@qm=?Z[Ho6", String],
-    ["postgres://app:%s@db/x", ":@hwA_#CoK%6GQ93", String],
-    ["https://h.io/x?l=%s&z=1", "kEvNyT6]Pr_8HZ4Su2oj5dvrY8OoQ=)V", encodeURIComponent],
-    ["https://h.io/x?l=%s&z=1", "n4-[u4jI-yGjLXqs-dq+chjM", encodeURIComponent],
-  ])("is scrubbed whole from %s, where only a part of %s was masked", (form, secret, encode) => {
-    const { scrubbed, fresh } = bothOrders(form.replace("%s", encode(secret)), secret);
-    expect([seen(scrubbed), seen(fresh)]).toEqual(Array(2).fill(form.replace("%s", HIDDEN)));
-  });
-
-  test.each([
-    ["its hash", (secret) => `sum ${hash("sha256", secret)} -`, "plum-Orchard-4471"],
-    ["its hash in base64", (secret) => `sum ${hash("md5", secret, "base64")} -`, "plum-Orchard-4471"],
-    [
-      "an address whose password was masked already",
-      (secret) => `connect ${secret} now`,
-      "pg://app:Kq81-zzPw@h/db?pin=77120",
-    ],
-    [
-      "a password of which an assignment masked only the start",
-      (secret) => `run password=${secret} now`,
-      "ab&x=Kq81-zzPw",
-    ],
-    ["a short word", (secret) => `login ${secret} now`, "Tr0ub4d"],
-  ])("is scrubbed whole from %s", (_, around, secret) => {
-    const { scrubbed, fresh } = bothOrders(around(secret), secret);
-    expect(scrubbed).toEqual(fresh);
-    expect(fresh.text).toMatch(/^\w+ (password=)?⟦[^⟧]+⟧ (now|-)$/);
-  });
-
   test("is known by hashes alone, and is not met by a sketch that lacks it", () => {
     const stored = lessonsOf(
       Array.from({ length: 200 }, (_, n) => ({ attributes: { note: `host-${n}.example/${n * 7919}` } })),

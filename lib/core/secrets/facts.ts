@@ -45,7 +45,7 @@ export interface Fact {
   /** `Hasher.text` of the value. */
   digest: string;
   locator?: Locator;
-  /** For a secret, the digests of its plain hashes. */
+  /** For a secret, the digests of its plain hashes. For what looks generated, its `edgesOf`. */
   related: string[];
 }
 

@@ -31,7 +31,7 @@ import type { SecretIndex } from "./secret-index";
 import { findShapes } from "./shapes";
 import { maskDerivedSiblings } from "./siblings";
 import { plannedSkeleton } from "./skeleton";
-import { mergeSpans, replaceSpans, type Span } from "./spans";
+import { clipCopies, mergeSpans, replaceSpans, type Span } from "./spans";
 import { type Subject, Walker } from "./walker";
 import { isDistinctive, SHORTEST_WORD } from "./words";
 
@@ -125,11 +125,17 @@ export class Masker extends Walker {
   /** How a secret reads where it was stored before it was known, if a part of it was masked even so. */
   earlierForms(secret: string, digest: string): string[] {
     this.index.ignoring = digest;
+    // Most settings hold the same copy, and this search is the costly one.
+    const searched = new Map<string, Span[]>();
     const forms = settingsOf(secret).flatMap(([lead, copy, tail]) => {
       const text = lead + copy + tail;
       const guesses = findGeneratedParts(text);
+      const inCopy = searched.get(copy) ?? this.certainly(() => this.copiesIn(copy, false));
+      searched.set(copy, inCopy);
+      const copies = inCopy.map((span) => ({ ...span, start: span.start + lead.length, end: span.end + lead.length }));
+      const [parts, words] = [findSecretParts(text), this.wordsIn(text)];
       return (guesses.length > 0 ? [[], guesses] : [[]]).flatMap((guessed) => {
-        const masked = this.certainly(() => this.judgeParts(text, text, false, guessed));
+        const masked = this.settle(text, text, parts.concat(guessed, copies, words));
         const shown = isPartial(masked) ? masked.text : "";
         const form =
           shown.startsWith(lead) && shown.endsWith(tail) ? shown.slice(lead.length, shown.length - tail.length) : "";
@@ -231,9 +237,15 @@ export class Masker extends Walker {
   /** Of spans that coincide, the first gives the reason: what the text alone shows comes before what is known. */
   private judgeParts(node: Text, text: string, exempt: boolean, guesses: Span[]): Text | Secret {
     const spans = exempt ? [] : findSecretParts(text);
-    const copies = findCopies(text, this.index, (decoded) => this.holdsSecret(decoded, exempt));
-    const words = this.layers > 0 || SCRIPT.test(text) || isDistinctive(text) ? this.index.findWords(text) : [];
-    return this.settle(node, text, spans.concat(guesses, copies, words));
+    return this.settle(node, text, spans.concat(guesses, this.copiesIn(text, exempt), this.wordsIn(text)));
+  }
+
+  private copiesIn(text: string, exempt: boolean): Span[] {
+    return findCopies(text, this.index, (decoded) => this.holdsSecret(decoded, exempt));
+  }
+
+  private wordsIn(text: string): Span[] {
+    return this.layers > 0 || SCRIPT.test(text) || isDistinctive(text) ? this.index.findWords(text) : [];
   }
 
   private holdsSecret(decoded: string, exempt: boolean): boolean {
@@ -241,7 +253,7 @@ export class Masker extends Walker {
   }
 
   private settle(node: Text, text: string, found: Span[]): Text | Secret {
-    const spans = found.length > 0 ? mergeSpans(text, found) : found;
+    const spans = found.length > 0 ? mergeSpans(text, clipCopies(text, found)) : found;
     const [first] = spans;
     if (first?.start === 0 && text.slice(first.end).trim() === "") {
       const whole = this.whole(node, first.reason);

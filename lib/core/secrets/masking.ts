@@ -2,10 +2,13 @@
 
 import type { Check, Identity } from "@/lib/core/terraform/model";
 import { openRaw, type RawCheck, type RawOutput } from "@/lib/core/terraform/raw";
+import { edgesOf } from "./edges";
+import { FactTable, type FactView } from "./fact-table";
 import { type FactKind, factOf, plainHashesOf } from "./facts";
 import { Learner } from "./learner";
 import { Masker } from "./masker";
-import type { Hasher, Lessons, MaskingContext, NewFact } from "./model";
+import type { Hasher, Knowledge, Lessons, MaskingContext, NewFact } from "./model";
+import { Remnants } from "./remnants";
 import { SecretIndex } from "./secret-index";
 import { Grams, gramsOf } from "./sketch";
 import { Subjects } from "./subjects";
@@ -16,6 +19,7 @@ export class Masking {
   readonly subjects: Subjects;
   readonly learner: Learner;
   private readonly index: SecretIndex;
+  private readonly knowledge: Knowledge;
   private readonly news: { kind: FactKind; text: string; digest: string }[] = [];
   private started: Masker | undefined;
 
@@ -24,6 +28,7 @@ export class Masking {
     const index = new SecretIndex(hasher, knowledge);
     this.hasher = hasher;
     this.index = index;
+    this.knowledge = knowledge;
     this.subjects = new Subjects(context);
     this.learner = new Learner(
       index.holdsAny("inherited") ? (text) => index.has("inherited", hasher.text(text)) : undefined,
@@ -77,23 +82,40 @@ export class Masking {
 
   /** `stored` is every masked value and address that is about to be stored. */
   lessons(paths: string[], stored: Iterable<unknown>): Lessons {
-    const { hasher, masker } = this;
+    const { hasher } = this;
     const { history } = this.subjects;
+    const facts = this.newFacts(this.knowledge.facts);
+    const resources = Array.from(history.asked, (resource) => history.stepName(resource));
+    return { paths, facts, factsUpTo: this.knowledge.factsUpTo, grams: gramsOf(stored, resources, hasher) };
+  }
+
+  /** Those that were not known. `guesses` has the words that stored text may hold masked. */
+  newFacts(guesses: FactView | undefined): NewFact[] {
+    const { hasher, masker } = this;
     const grams = new Grams(hasher);
-    const facts = this.news.flatMap(({ kind, text, digest }): NewFact[] => {
+    const table = new FactTable(guesses);
+    return this.news.flatMap(({ kind, text, digest }): NewFact[] => {
       if (kind !== "secret") {
-        const fact = factOf(kind, text, digest);
+        const fact = factOf(kind, text, digest, kind === "generated" ? edgesOf(text, hasher) : []);
         return [{ ...fact, probe: fact.locator && grams.probeOf(text) }];
       }
       const hashes = plainHashesOf(text);
       const probe = [...grams.probeOf(text), ...hashes.map((hex) => grams.ofHash(hex))];
-      const aliases = masker
-        .earlierForms(text, digest)
-        .map((form) => ({ ...factOf("alias", form, hasher.text(form), [digest]), probe: grams.probeOf(form) }));
-      return [{ ...factOf(kind, text, digest, hashes.map(hasher.text)), probe }, ...aliases];
+      const remnants = new Remnants(table, hasher);
+      const forms = masker.earlierForms(text, digest);
+      const aliases = Array.from(
+        new Set([...forms, ...[text, ...forms].flatMap((form) => remnants.of(form))]),
+        (form) => ({
+          ...factOf("alias", form, hasher.text(form), [digest]),
+          probe: grams.probeOf(form),
+        }),
+      );
+      // The secret comes last, since its aliases are not worked out again once it is known.
+      return [
+        ...aliases,
+        { ...factOf(kind, text, digest, hashes.map(hasher.text)), probe, edges: [...remnants.edges] },
+      ];
     });
-    const resources = Array.from(history.asked, (resource) => history.stepName(resource));
-    return { paths, facts, grams: gramsOf(stored, resources, hasher) };
   }
 
   /** The digests of all that these files show to be secret, known before or not. */

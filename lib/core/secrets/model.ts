@@ -38,6 +38,8 @@ export interface Knowledge {
   /** Opaque names of the attribute paths and outputs that Terraform marks somewhere in this app's history. */
   paths: string[];
   facts?: FactView;
+  /** The id of the newest of those facts. */
+  factsUpTo?: number;
 }
 
 export const NO_KNOWLEDGE: Knowledge = { appId: "", paths: [] };
@@ -51,6 +53,8 @@ export interface MaskingContext {
 export interface NewFact extends Fact {
   /** Finds its copies in what is already stored. Absent if it masks nothing. */
   probe?: Probe;
+  /** For a secret, the edges that were put to the guessed words. They nearly spell it: never store them. */
+  edges?: string[];
 }
 
 export interface Lessons {
@@ -58,6 +62,8 @@ export interface Lessons {
   paths: string[];
   /** Those that were not known. */
   facts: NewFact[];
+  /** Of the knowledge that they were worked out under. */
+  factsUpTo?: number;
   /** Of what is left readable, for the sketch. */
   grams: Int32Array;
 }

@@ -85,7 +85,9 @@ export class SecretIndex implements CopyFinder {
         if (start < 0 || end > text.length) continue;
         const digest = this.hasher.text(text.slice(start, end));
         if (this.follows(candidate.kind, digest, end - start === text.length)) {
-          spans.push({ start, end, reason: "copy", digest: known.originalOf(digest) });
+          const original = known.originalOf(digest);
+          const copyOf = candidate.kind === "secret" ? digest : original;
+          spans.push({ start, end, reason: "copy", digest: original, copyOf });
           // Short secrets may overlap. Passing over a long one keeps repetitive text linear.
           resume = Math.max(resume, at + candidate.length - candidate.offset - 64);
         } else patience -= candidate.length;

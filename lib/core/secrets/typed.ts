@@ -1,7 +1,7 @@
 /** What people write, and what they point at. */
 import type { Masker } from "./masker";
 import { Masking } from "./masking";
-import type { Lessons, MaskingContext } from "./model";
+import { type Lessons, type MaskingContext, NO_KNOWLEDGE } from "./model";
 import { MIN_SPREAD_LENGTH } from "./values";
 import { SHORTEST_WORD } from "./words";
 
@@ -46,11 +46,14 @@ export function maskTyped<T>(texts: T, context: MaskingContext): { texts: Typed<
   return { texts: masked, lessons: masking.lessons([], kept) };
 }
 
-/** For a value that an admin says is secret, however plain it looks. One of a few characters cannot be followed. */
+/**
+ * For a value that an admin says is secret, however plain it looks. One of a few characters cannot be followed. The
+ * facts that are known already come too.
+ */
 export function declareSecret(text: string, context: MaskingContext): Lessons {
-  const masking = new Masking(context);
+  const masking = new Masking({ ...context, knowledge: NO_KNOWLEDGE });
   const { learner } = masking;
   learner.learn(text);
   if (text.length >= SHORTEST_WORD) learner.found[text.length < MIN_SPREAD_LENGTH ? "word" : "secret"].add(text);
-  return masking.lessons([], []);
+  return { paths: [], facts: masking.newFacts(context.knowledge.facts), grams: new Int32Array() };
 }

@@ -1,13 +1,15 @@
 /** What is known of secrets between files. The database has it all, and each process keeps a copy level with that. */
-import { and, gt, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import pLimit, { type LimitFunction } from "p-limit";
+import { groupBy } from "@/lib/core/lists/group-by";
 import { FactTable, type FactView } from "@/lib/core/secrets/fact-table";
-import { factKinds, packFinder, unpackFact } from "@/lib/core/secrets/facts";
+import { type FactKind, factKinds, packFinder, unpackFact } from "@/lib/core/secrets/facts";
 import type { NewFact } from "@/lib/core/secrets/model";
 import type { Probe } from "@/lib/core/secrets/sketch";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import { rulesStamp } from "./stored-rules";
 import { factProgress, facts } from "./tables";
@@ -15,7 +17,7 @@ import { factProgress, facts } from "./tables";
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
     facts: { table: FactTable; upTo: number; epoch: number; turn: LimitFunction };
-    probes: Map<number, { probe: Probe; at: number }>;
+    probes: Map<number, RecentProbe>;
   }
 }
 
@@ -24,6 +26,11 @@ const LEARNING_LOCK = 7_004;
 /** Stands for the rules of a secret that an admin declared, which no change of rules releases. */
 export const DECLARED = "declared";
 const FACTS_PER_STATEMENT = 1500;
+
+interface RecentProbe extends Pick<NewFact, "edges"> {
+  probe: Probe;
+  at: number;
+}
 
 export interface KnownFacts {
   view: FactView;
@@ -56,7 +63,7 @@ export function currentFacts(runtime: Runtime): Promise<KnownFacts> {
  * The probes of the facts that this process learned lately, by id. They only save work: a fact whose probe was lost
  * with its process has everything scrubbed.
  */
-export function recentProbes(runtime: Runtime): Map<number, { probe: Probe; at: number }> {
+export function recentProbes(runtime: Runtime): Map<number, RecentProbe> {
   return shared(runtime, "probes", () => new Map());
 }
 
@@ -64,8 +71,10 @@ export async function lockLearning(tx: Transaction): Promise<void> {
   await tx.execute(sql`select pg_advisory_xact_lock(${LEARNING_LOCK})`);
 }
 
-interface Taught {
+export interface Taught {
   appId: string;
+  /** The id of the newest fact that was known when this one was worked out. */
+  factsUpTo: number;
   fact: NewFact;
 }
 
@@ -81,7 +90,7 @@ async function addFacts(tx: Transaction, runtime: Runtime, taught: Taught[], rul
     appId: scopeOf(one),
     finder: packFinder(one.fact, runtime.hasher),
   }));
-  const probeOf = new Map(rows.map(({ digest, kind, appId, probe }) => [digest + kind + appId, probe]));
+  const byName = new Map(rows.map((row) => [row.digest + row.kind + row.appId, row]));
   const added = await tx.execute<{ id: string; name: string }>(sql`
     with added as (
       insert into facts (digest, kind, app_id, finder, rules)
@@ -90,46 +99,83 @@ async function addFacts(tx: Transaction, runtime: Runtime, taught: Taught[], rul
       delete from facts where kind = 'inherited' and digest = any(array(select digest from added where kind = 'secret')))
     select id, digest || kind || app_id as name from added`);
   for (const { id, name } of added.rows) {
-    const probe = probeOf.get(name);
-    if (probe) recentProbes(runtime).set(Number(id), { probe, at: Date.now() });
+    const { probe, edges } = byName.get(name) ?? {};
+    if (probe) recentProbes(runtime).set(Number(id), { probe, edges, at: Date.now() });
   }
+}
+
+/** The facts of a kind that came after the masking of any of these had begun. */
+function learnedMeanwhile(db: Queryable, kind: FactKind, taught: Taught[]): Promise<(typeof facts.$inferSelect)[]> {
+  const oldest = taught.reduce((least, { factsUpTo }) => Math.min(least, factsUpTo), Number.MAX_SAFE_INTEGER);
+  return db
+    .select()
+    .from(facts)
+    .where(and(gt(facts.id, oldest), eq(facts.kind, kind)));
+}
+
+/** Whether a word was guessed meanwhile that may cover a part of one of these secrets. */
+async function missedGuess(tx: Transaction, { hasher }: Runtime, taught: Taught[]): Promise<boolean> {
+  const secrets = taught.filter(({ fact }) => fact.edges?.length);
+  if (secrets.length === 0) return false;
+  const newestWith = new Map<string, number>();
+  for (const row of await learnedMeanwhile(tx, "generated", secrets))
+    for (const edge of unpackFact(row, hasher).related)
+      newestWith.set(edge, Math.max(row.id, newestWith.get(edge) ?? 0));
+  return secrets.some(({ fact, factsUpTo }) => fact.edges?.some((edge) => (newestWith.get(edge) ?? 0) > factsUpTo));
+}
+
+/** Whether another file taught a secret meanwhile, of which one of these guesses may cover a part. */
+async function missedSecret(runtime: Runtime, taught: Taught[]): Promise<boolean> {
+  const guesses = taught.filter(({ fact }) => fact.kind === "generated");
+  if (guesses.length === 0) return false;
+  const guessedIn = groupBy(
+    guesses.flatMap(({ appId, fact }) => fact.related.map((edge) => ({ edge, appId }))),
+    ({ edge }) => edge,
+  );
+  const own = new Set(taught.map(({ appId, fact }) => appId + fact.digest));
+  return (await learnedMeanwhile(runtime.db, "secret", guesses)).some(({ id, digest }) => {
+    // Another process's secret could have any edges.
+    const edges = recentProbes(runtime).get(id)?.edges ?? [...guessedIn.keys()];
+    return edges.some((edge) => guessedIn.get(edge)?.some(({ appId }) => !own.has(appId + digest)));
+  });
 }
 
 /**
  * Facts commit ahead of the file that taught them, which does no harm if that is then not stored. `stamp` is that of
  * the stored rules when the masking began. Exemptions are learned only if it is given and still holds.
+ *
+ * False if a secret and a guess that may overlap were worked out side by side. No scrub would find what such a guess
+ * leaves of the secret, so the files must be masked again.
  */
-export async function learn(runtime: Runtime, taught: Taught[], rules: string, stamp?: string): Promise<void> {
-  for (const batch of inBatches(taught, FACTS_PER_STATEMENT)) {
-    await runtime.db.transaction(async (tx) => {
+export async function learn(runtime: Runtime, taught: Taught[], rules: string, stamp?: string): Promise<boolean> {
+  // Guesses go last, so that whoever knows one knows the secrets beside it too.
+  const ordered = taught.toSorted((a, b) => Number(a.fact.kind === "generated") - Number(b.fact.kind === "generated"));
+  for (const batch of inBatches(ordered, FACTS_PER_STATEMENT)) {
+    const added = await runtime.db.transaction(async (tx) => {
       await lockLearning(tx);
+      if (await missedGuess(tx, runtime, batch)) return false;
       const certain = batch.filter(({ fact }) => fact.kind !== "exempt");
       const stands = certain.length === batch.length || (await rulesStamp(tx)) === stamp;
       await addFacts(tx, runtime, stands ? batch : certain, rules);
+      return true;
     });
+    if (!added) return false;
   }
   if (taught.length > 0) runtime.jobs.wake("index");
+  return !(await missedSecret(runtime, taught));
 }
 
 /** For what an admin says is secret. A fact that a file taught earlier no longer depends on that file. */
-export async function learnDeclared(
-  tx: Transaction,
-  runtime: Runtime,
-  appId: string,
-  declared: NewFact[],
-): Promise<void> {
+export async function learnDeclared(tx: Transaction, runtime: Runtime, declared: Taught[]): Promise<void> {
   await lockLearning(tx);
+  if (await missedGuess(tx, runtime, declared))
+    throw new ServiceError("conflict", "A file that may hold this value was read just now. Mark the value again.");
   for (const batch of inBatches(declared, FACTS_PER_STATEMENT)) {
-    await addFacts(
-      tx,
-      runtime,
-      batch.map((fact) => ({ appId, fact })),
-      DECLARED,
-    );
+    await addFacts(tx, runtime, batch, DECLARED);
     const same = and(
       among(
         facts.digest,
-        batch.map(({ digest }) => digest),
+        batch.map(({ fact }) => fact.digest),
       ),
       among(facts.kind, ["secret", "word"]),
     );

@@ -8,12 +8,12 @@ import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
 import { addGrams, emptySketch, Grams, holdsGram, mayHold, type Sketch } from "@/lib/core/secrets/sketch";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among } from "@/lib/platform/db/columns";
-import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import type { Transaction } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { Part } from "@/lib/state/apps/tables";
 import { pick } from "@/lib/state/apps/version-store";
 import { currentFacts, learn, recentProbes } from "./knowledge";
-import { addOrder, lockApps, orderScrubs, type ScrubOrders } from "./orders";
+import { addOrder, orderScrubs, type ScrubOrders } from "./orders";
 import { learningId } from "./rules";
 import { addToSketches, sketchPages } from "./sketches";
 import { SPREAD_LOCK } from "./spread";
@@ -38,10 +38,6 @@ export interface Draft<Result extends Masked = Masked> {
   stamp: string;
 }
 
-function marksOf(db: Queryable, appIds: string[]): Promise<{ appId: string; paths: string[]; scrubsWanted: number }[]> {
-  return db.select().from(maskPaths).where(among(maskPaths.appId, appIds));
-}
-
 /** Masks with all that is known, and learns what the files teach. Nothing else is stored yet. */
 export async function draftAll<Result extends Masked>(
   runtime: Runtime,
@@ -49,17 +45,18 @@ export async function draftAll<Result extends Masked>(
   mask: (knowledge: Knowledge[]) => Promise<Result[]>,
 ): Promise<Draft<Result>[]> {
   const stamp = await rulesStamp(runtime.db);
-  const marks = await marksOf(runtime.db, appIds);
+  const marks = await runtime.db.select().from(maskPaths).where(among(maskPaths.appId, appIds));
   if (marks.length < appIds.length) throw new Error("The app is no longer in the index.");
   const { view, upTo } = await currentFacts(runtime);
-  const results = await mask(marks.map(({ appId, paths }) => ({ appId, paths, facts: view })));
+  const results = await mask(marks.map(({ appId, paths }) => ({ appId, paths, facts: view, factsUpTo: upTo })));
   const drafts = marks.map(({ appId, paths, scrubsWanted }, index) => ({
     ...{ appId, scrubsWanted, stamp, factsUpTo: upTo, pathCount: paths.length },
     result: results[index] as Result,
   }));
-  const taught = drafts.flatMap(({ appId, result }) => result.lessons.facts.map((fact) => ({ appId, fact })));
-  await learn(runtime, taught, learningId(runtime, stamp), stamp);
-  return drafts;
+  const taught = drafts.flatMap(({ appId, result }) =>
+    result.lessons.facts.map((fact) => ({ appId, fact, factsUpTo: upTo })),
+  );
+  return (await learn(runtime, taught, learningId(runtime, stamp), stamp)) ? drafts : draftAll(runtime, appIds, mask);
 }
 
 /** Those that may hold a fact which was learned after their masking began, and has been spread already. */
@@ -131,8 +128,14 @@ export async function admit(
   const stamp = part === Part.typedText ? undefined : await rulesStamp(tx);
   const overruled = drafts.filter((draft) => stamp !== undefined && draft.stamp !== stamp);
   if (overruled.length > 0) return overruled;
-  await lockApps(tx, appIds);
-  const now = new Map((await marksOf(tx, appIds)).map((row) => [row.appId, row]));
+  // In order of id, as in `lockApps`.
+  const locked = await tx
+    .select()
+    .from(maskPaths)
+    .where(among(maskPaths.appId, appIds))
+    .orderBy(maskPaths.appId)
+    .for("update");
+  const now = new Map(locked.map((row) => [row.appId, row]));
   const missed = await missedBySpread(tx, runtime, drafts);
   const outdated = drafts.filter((draft) => {
     const { paths, scrubsWanted } = now.get(draft.appId) ?? {};

@@ -22,9 +22,12 @@ const secrets = {
   address: "pg://app:Kq81-zzPw@h/db?pin=77120",
   underLaterMark: "Vb8Rw4YpLm2Qx7KqZt9",
   short: "Tr0ub4d",
+  glued: "Lm2Qx7 quince harbour",
 };
 const [PUBLIC_NAME, ID] = ["shop-cluster-7", "Hn4Tq9Wc2Xe7Rb5Yd8"];
-const all = Object.values(secrets);
+/** A guess takes this and the secret's first word together. */
+const GLUED = `p3Jz8KvQ1xMf6GtB9w${secrets.glued}`;
+const all = [...Object.values(secrets), GLUED];
 const script = (...words: string[]) => ({
   attributes: { user_data: `#!/bin/sh\n${words.map((word) => `./agent ${word} --now`).join("\n")}` },
 });
@@ -40,7 +43,17 @@ function consumer(serial: number, things: object) {
 const pointer = { attributes: { parent: ID } };
 const files: Record<string, Buffer[]> = {
   "db.tfstate": [
-    smallState(1, {}, { outputs: { license: output(secrets.license, true), name: output(PUBLIC_NAME) } }),
+    smallState(
+      1,
+      {},
+      {
+        outputs: {
+          license: output(secrets.license, true),
+          name: output(PUBLIC_NAME),
+          phrase: output(secrets.glued, true),
+        },
+      },
+    ),
     smallState(2, { a: { attributes: { url: secrets.address, password: secrets.short }, marked: ["url"] } }),
   ],
   "web.tfstate": [
@@ -153,7 +166,7 @@ test("the index comes out the same in any order, with restarts anywhere", { time
     fc.asyncProperty(fc.shuffledSubarray(steps, { minLength: steps.length }), async (order) => {
       // The last spread leaves the final restart no lost probe to make up for by scrubbing everything.
       const { lines, dump } = await indexAfter([...order, "spread"]);
-      expect([...all, "Garden-63", "pin=77120"].filter((secret) => dump.includes(secret))).toEqual([]);
+      expect([...all, "Garden-63", "pin=77120", "quince"].filter((secret) => dump.includes(secret))).toEqual([]);
       expect(lines).toEqual(expected.lines);
     }),
     { seed: 13, numRuns: 5, endOnFailure: true, examples: [[reads], [reads.toReversed()]] },
@@ -198,6 +211,31 @@ test("a file that was being masked while a secret was spread is masked again bef
   await take({ plan: 1 }, house);
   expect(overtaken).toBe(true);
   expect(await everythingStored(house.runtime)).not.toContain(secrets.inPlan);
+});
+
+test.each([
+  ["the guess", 1, 0],
+  ["the secret", 0, 1],
+])("a secret and a guess that covers a part of it meet, though %s is overtaken by the other", async (_, slow, fast) => {
+  const house = await startRuntime({}, { jobs: false });
+  onTestFinished(() => house.close());
+  const pair = [planWith({ input: secrets.glued }, { input: true }), planWith(script(GLUED).attributes)];
+  const submit = (n: number) => submitPlanByHint(house.admin, { key: `planned-${n}.tfstate` }, pair[n]!);
+  const { run } = house.runtime.workers;
+  let overtaken = false;
+  vi.spyOn(house.runtime.workers, "run").mockImplementation(async (task, input) => {
+    const result = await run(task, input);
+    if (task.name !== "preparePlan" || overtaken) return result;
+    overtaken = true;
+    await submit(fast);
+    return result;
+  });
+  await submit(slow);
+  await take("spread", house);
+  await take("scrub", house);
+  const stored = await everythingStored(house.runtime);
+  expect(stored).toContain("./agent ");
+  expect(stored).not.toContain("quince");
 });
 
 test("an app whose source is no longer configured is scrubbed too", async () => {

@@ -28,10 +28,11 @@ export async function draftTyped<T>(
 ): Promise<AdmitTyped<T>> {
   const mask = async (knowledge: Knowledge): Promise<MaskedTexts<T>> =>
     (await runtime.workers.run(maskingTasks.maskTypedText, { texts, knowledge })) as MaskedTexts<T>;
+  // If the file must be masked again, its own draft finds that out too.
   if (beside)
     await learn(
       runtime,
-      beside.facts.map((fact) => ({ appId, fact })),
+      beside.facts.map((fact) => ({ appId, fact, factsUpTo: beside.factsUpTo ?? 0 })),
       rulesId(runtime),
     );
   const indexed = (await runtime.db.$count(apps, eq(apps.id, appId))) > 0;
