@@ -78,6 +78,7 @@ test.beforeAll(async () => {
     userId: (await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" })).id,
     tokenId: (await create("/tokens", { name: "spare", scopes: ["view"] })).id,
     grantId: (await create("/grants", { group: "spare", pattern: "none", role: "viewer" })).id,
+    forgeId: (await create("/forges", { kind: "gitea", url: receiver.url, token: "unused" })).id,
     webhookId: (await create("/webhooks", { url: receiver.url })).id,
   };
 });

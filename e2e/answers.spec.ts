@@ -130,6 +130,7 @@ async function checkTable() {
     userId: await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" }),
     tokenId: await create("/tokens", { name: "spare", scopes: ["view"] }),
     grantId: await create("/grants", { group: "spare", pattern: "none", role: "viewer" }),
+    forgeId: await create("/forges", { kind: "gitea", url: receiver.url, token: "unused" }),
     webhookId: await create("/webhooks", { url: receiver.url }),
   };
   for (const route of routes) if (operationOf(route) && !route.gives) await check(route, subjects);

@@ -61,6 +61,7 @@ const pages: Row[] = [
     "admin",
     ...under("/settings", "", "/access", "/approvals", "/masking", "/people", "/system", "/tokens", "/webhooks"),
   ),
+  ...reads("admin", "/settings/forges"),
 ];
 
 /** Writes come after reads, in an order in which each can succeed. */
@@ -88,7 +89,7 @@ const api: Row[] = [
   ...reads("raw-file", "/api/v1/refused-writes/[writeId]/download"),
   ...reads("backend", "/api/backend/[[...name]]"),
   ...reads("admin", ...under("/api/v1", "/approval-rules", "/grants", "/system", "/tokens", "/users", "/webhooks")),
-  ...reads("admin", "/api/v1/users/[userId]", "/api/v1/webhooks/[webhookId]/deliveries"),
+  ...reads("admin", "/api/v1/forges", "/api/v1/users/[userId]", "/api/v1/webhooks/[webhookId]/deliveries"),
   ...reads("admin", "/api/v1/masking", "/api/v1/masking/progress"),
   ...everyMethod("/api/v1/[...rest]", "sign-in"),
   ...everyMethod("/api/auth/[...all]", "nothing"),
@@ -154,6 +155,10 @@ const api: Row[] = [
   ["PATCH /api/v1/users/[userId]", "admin", { body: { role: "reviewer" } }],
   ["POST /api/v1/users/[userId]/aliases", "admin", { body: { alias: "github.com/spare" } }],
   ["POST /api/v1/users/[userId]/reset", "admin"],
+  ["POST /api/v1/forges", "admin", { body: { kind: "gitea", url: "{receiver}/second", token: "unused" } }],
+  ["POST /api/v1/forges/[forgeId]/test", "admin"],
+  ["PATCH /api/v1/forges/[forgeId]", "admin", { body: { token: "unused" } }],
+  ["DELETE /api/v1/forges/[forgeId]", "admin"],
   ["POST /api/v1/webhooks", "admin", { body: { url: "{receiver}" } }],
   ["POST /api/v1/webhooks/[webhookId]/test", "admin"],
   ["PATCH /api/v1/webhooks/[webhookId]", "admin", { body: { enabled: false } }],

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
 
-const tabs = ["People", "Access", "Tokens", "Approvals", "Masking", "Webhooks", "System"].map((label) => ({
+const tabs = ["People", "Access", "Tokens", "Approvals", "Masking", "Forges", "Webhooks", "System"].map((label) => ({
   label,
   href: `/settings/${label.toLowerCase()}`,
 }));

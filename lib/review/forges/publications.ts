@@ -1,5 +1,5 @@
 /** What the rest of Statehouse says it wants on a pull request. `jobs.ts` makes it so. */
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { withoutCredentials } from "@/lib/core/repository/address";
 import type { ForgeKind } from "@/lib/core/repository/kinds";
@@ -78,10 +78,7 @@ export async function publishAgain(tx: Queryable, subject: string): Promise<void
     .where(eq(publications.subject, subject))
     .returning({ commit: publications.commit });
   if (!row) return;
-  await tx
-    .update(statuses)
-    .set({ repeatAt: sql`now()` })
-    .where(and(eq(statuses.commit, row.commit), eq(statuses.subject, subject)));
+  await tx.update(statuses).set({ repeatAt: sql`now()` }).where(eq(statuses.commit, row.commit));
 }
 
 /** Null if nothing was ever wanted for the subject. */

@@ -7,7 +7,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { isForgeError } from "./clients/errors";
 import { openRepository } from "./open";
 import { postComment } from "./post-comment";
-import { settleEarlierStatuses, settleStatus } from "./settle-statuses";
+import { settleEarlierStatuses, settleStatus, statusId } from "./settle-statuses";
 import { type Forge, type Publication, publications, statuses } from "./tables";
 
 const RETRY_SECONDS = [2, 5, 15, 30, 60, 120];
@@ -74,7 +74,11 @@ export async function publish(
     sql`case when ${publications.version} = ${version} then ${time} else now() end`;
 
   if (failure === undefined) {
-    const nextRepeat = sql`(select min(${statuses.repeatAt}) from ${statuses} where ${eq(statuses.subject, subject)})`;
+    const touched = or(
+      eq(statuses.subject, subject),
+      eq(statuses.id, statusId(openRepository(runtime, located), publication)),
+    );
+    const nextRepeat = sql`(select min(${statuses.repeatAt}) from ${statuses} where ${touched})`;
     const done = { publishedVersion: version, attempts: 0, problem: null, failedAt: null };
     return void (await db
       .update(publications)

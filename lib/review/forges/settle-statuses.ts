@@ -25,7 +25,7 @@ export interface Publishing {
 
 type Target = Pick<Publication, "commit" | "pullRequest">;
 
-function statusId({ url, driver }: OpenRepository, { commit, pullRequest }: Target): string {
+export function statusId({ url, driver }: OpenRepository, { commit, pullRequest }: Target): string {
   return derivedId(repositoryKey(url), driver.statusOnPullRequest && pullRequest ? `#${pullRequest}` : commit);
 }
 
@@ -64,7 +64,7 @@ export async function settleStatus(publishing: Publishing): Promise<WantedState>
   }
   const others = await othersAt(publishing, repository, publication);
   const wanted = (await spokesman(repository, [publication, ...others])) ?? publication;
-  const place = { id: statusId(repository, publication), subject: publication.subject, repository };
+  const place = { id: statusId(repository, publication), subject: wanted.subject, repository };
   return postStatus(runtime.db, place, wanted);
 }
 

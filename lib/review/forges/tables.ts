@@ -61,7 +61,7 @@ export type Publication = typeof publications.$inferSelect;
 /** What stands on the forge. A commit has one status, however many subjects name it. */
 export const statuses = pgTable("forge_statuses", {
   id: text("id").primaryKey(),
-  /** Who last settled it, and must come back to it on moving to another commit. */
+  /** Whose result it shows, and who must come back to it on moving to another commit. */
   subject: text("subject").notNull(),
   address: text("address").notNull(),
   pullRequest: integer("pull_request"),
