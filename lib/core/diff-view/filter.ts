@@ -16,7 +16,8 @@ function moduleOf({ module }: Pick<Change, "module">): string {
 }
 
 /** An update that also moves or imports its object counts as both. */
-function actionsOf({ action, previousAddress, importing }: Change): Action[] {
+function actionsOf({ action, previousAddress, importing, alike }: Change): Action[] {
+  if (alike) return [];
   const actions = [action];
   if (previousAddress && action !== "move") actions.push("move");
   if (importing !== undefined && action !== "import") actions.push("import");

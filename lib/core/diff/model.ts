@@ -37,6 +37,8 @@ export interface Change extends Omit<Identity, "key"> {
   notes: string[];
   /** Only Terraform's own records of the object differ, as `notes` says. Folded with the noise. */
   bookkeeping?: true;
+  /** Between environments: it differs only as it must, and so does not count as different. */
+  alike?: true;
   attributes: AttributeChange[];
   /** The whole object on each side, for the unchanged attributes and the raw view. Either side's secrets are masked in both. */
   before: Shown;

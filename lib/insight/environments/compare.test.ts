@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { openDiff } from "@/lib/core/diff-view";
 import { parseAddress } from "@/lib/core/terraform/address";
 import type { Instance } from "@/lib/core/terraform/model";
 import type { Value } from "@/lib/core/terraform/value";
 import { compareEnvironments } from "./compare";
 
-function side(workspace: string, resources: Record<string, Value>) {
+function side(workspace: string, resources: Record<string, Value>, name = "shop") {
   const instances = Object.entries(resources).map(
     ([address, attributes]): Instance => ({
       ...parseAddress(address)!,
@@ -16,7 +17,7 @@ function side(workspace: string, resources: Record<string, Value>) {
       dependencies: [],
     }),
   );
-  return { name: "shop", workspace, qualifier: null, instances, outputs: [] };
+  return { name, workspace, qualifier: null, instances, outputs: [] };
 }
 
 function shown(dev: Record<string, Value>, prod: Record<string, Value>) {
@@ -98,4 +99,53 @@ test("an ARN that the configuration chose is shown", () => {
 test("the order of a set is no difference, and that of a true list is one", () => {
   const both = (items) => ({ "aws_lb.a": { subnets: items }, "aws_vpc_dhcp_options.a": { ntp_servers: items } });
   expect(shown(both(["one", "two"]), both(["two", "one"]))).toEqual(["ntp_servers"]);
+});
+
+function shownBetween(names: string[], attribute: string, values: Value[]) {
+  const [a, b] = names.map((name, at) => side("default", { "x.y": { [attribute]: values[at]! } }, name));
+  return compareEnvironments(a!, b!).summary.different === 1;
+}
+
+test.each<[string, string, string, Value, Value]>([
+  ["eu-west-1/shop", "us-east-1/shop", "region", "eu-west-1", "us-east-1"],
+  ["eu-west-1/shop", "us-east-1/shop", "endpoint", "sqs.eu-west-1.amazonaws.com", "sqs.us-east-1.amazonaws.com"],
+  ["shop-east", "shop-west", "topic_arn", "arn:aws:sns:us-east-1:1:t", "arn:aws:sns:us-west-1:1:t"],
+  ["shop-westeurope", "shop-eastus", "name", "westeurope", "eastus"],
+  ["shop-fsn1", "shop-hel1", "location", "fsn1", "hel1"],
+  ["shop-small", "shop-large", "instance_type", "t3.small", "t3.large"],
+  ["site-private", "site-public", "access", "private", "public"],
+  ["net-100", "net-200", "address", "10.100.0.1", "10.200.0.1"],
+  ["shop-dev", "shop-prod", "image", "shop:dev", "shop:prod"],
+])("between %s and %s, a word of the key does not hide %s", (a, b, attribute, ...values) => {
+  expect(shownBetween([a, b], attribute, values)).toBe(true);
+});
+
+test("any word of the key is still set aside in a name, beside a region that both share", () => {
+  expect(shownBetween(["acme", "globex"], "bucket", ["acme-eu-west-1", "globex-eu-west-1"])).toBe(false);
+  expect(shownBetween(["eu-west-1/dev", "us-east-1/prod"], "script", ["run dev", "run prod"])).toBe(false);
+});
+
+test("resources line up across the regions in their keys", () => {
+  const [a, b] = ["eu-west-1", "us-east-1"].map((region) => side("default", { [`x.y["${region}"]`]: {} }, region));
+  expect(compareEnvironments(a!, b!).summary).toMatchObject({ onlyInA: 0, alike: 1 });
+});
+
+test.each<[string, (value: string) => Value]>([
+  ["x.y", (model_id) => ({ model_id })],
+  ["x.y", (build_id) => ({ environment: [{ variables: { build_id } }] })],
+  ["x.y", (dataset_id) => ({ input: { dataset_id } })],
+  ["x.y", (id) => ({ metadata: { id } })],
+  ["x.y", (digest) => ({ build_id: { $: "secret", reason: "marked", digest } })],
+  ["random_id.y", (id) => ({ keepers: { id } })],
+  ["aws_s3_object.y", (etag) => ({ etag })],
+])("an id that someone chose is shown, however generated it looks (%s, case %#)", (address, holding) => {
+  expect(shown({ [address]: holding("a1b2c3d4e5f6") }, { [address]: holding("f6e5d4c3b2a1") })).toHaveLength(1);
+});
+
+test("the filter counts and lists as different just what the headline does", () => {
+  const estate = (name: string, size: number) => side(name, { "x.alike": { name }, "x.other": { name, size } });
+  const diff = compareEnvironments(estate("dev", 1), estate("prod", 2));
+  const { facets, listing } = openDiff(diff, new URLSearchParams({ action: "update" }));
+  expect([diff.summary.different, facets.actions]).toEqual([1, [{ value: "update", count: 1 }]]);
+  expect(listing.outline.map(({ label }) => label)).toEqual(["x.other"]);
 });

@@ -10,7 +10,7 @@ import { appLabel } from "@/lib/core/terraform/workspace";
 import { foldExpected, type Rewrites, sharedForms } from "./expected";
 import type { ComparisonJson } from "./json";
 import { pairInstances } from "./pairing";
-import { type Environment, ownWords, wordReplacer } from "./vocabulary";
+import { type Environment, ownWords, valueReplacer, wordReplacer } from "./vocabulary";
 
 export interface EnvironmentSide extends Environment {
   outputs: Output[];
@@ -31,9 +31,10 @@ function alone(instance: Instance, action: "create" | "delete", side: Environmen
 
 function between(left: Instance, right: Instance, a: Environment, forms: Rewrites, catalogue: Catalogue): Change {
   const comparison = compareObjects(left.attributes, right.attributes, { layout: catalogue.layout(right) });
-  foldExpected(comparison.rows, forms, right.type);
-  const named = left.address !== right.address && comparison.rows.some((row) => !row.noise);
-  return changeOf(right, "update", comparison, named ? [`In ${appLabel(a)} it is ${left.address}.`] : []);
+  foldExpected(comparison.rows, forms, { type: right.type });
+  if (comparison.rows.every((row) => row.noise)) return { ...changeOf(right, "update", comparison, []), alike: true };
+  const renamed = left.address !== right.address;
+  return changeOf(right, "update", comparison, renamed ? [`In ${appLabel(a)} it is ${left.address}.`] : []);
 }
 
 export function compareEnvironments(
@@ -43,9 +44,8 @@ export function compareEnvironments(
 ): EnvironmentDiff {
   const catalogue = new Catalogue(schemas);
   const words = ownWords(a, b);
-  const replacers: Rewrites = [wordReplacer(words[0]), wordReplacer(words[1])];
-  const pairs = pairInstances(a.instances, b.instances, replacers);
-  const forms = sharedForms(pairs, replacers);
+  const pairs = pairInstances(a.instances, b.instances, [wordReplacer(words[0].all), wordReplacer(words[1].all)]);
+  const forms = sharedForms(pairs, [valueReplacer(words[0]), valueReplacer(words[1])]);
   const paired = new Set(pairs.values());
   const unpaired = new Set(a.instances.filter((instance) => !paired.has(instance)));
 
@@ -57,13 +57,13 @@ export function compareEnvironments(
   });
   const byName = ({ outputs }: EnvironmentSide): Map<string, Output> =>
     new Map(outputs.map((output) => [output.name, output]));
-  const outputs = namedChanges(byName(a), byName(b)).filter(({ action, attributes }) => {
-    foldExpected(attributes, forms);
+  const outputs = namedChanges(byName(a), byName(b)).filter(({ name, action, attributes }) => {
+    foldExpected(attributes, forms, { output: name });
     return action !== "update" || attributes.some((row) => !row.noise);
   });
 
   const updates = changes.filter(({ action }) => action === "update");
-  const different = updates.filter(({ attributes }) => attributes.some((row) => !row.noise)).length;
+  const different = updates.filter(({ alike }) => !alike).length;
   const summary = {
     onlyInA: unpaired.size,
     onlyInB: b.instances.length - pairs.size,
@@ -72,5 +72,5 @@ export function compareEnvironments(
     foldedValues: updates.reduce((sum, { attributes }) => sum + attributes.filter((row) => row.noise).length, 0),
   };
   const counts = { ...noCounts(), add: summary.onlyInB, change: different, destroy: summary.onlyInA };
-  return { counts, changes, outputs, notices: [], summary, words };
+  return { counts, changes, outputs, notices: [], summary, words: [words[0].names, words[1].names] };
 }

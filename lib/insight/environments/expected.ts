@@ -3,16 +3,34 @@
 import type { AttributeChange, TextLine } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { Instance } from "@/lib/core/terraform/model";
-import { entriesOf, isList, isMap, isPartial, isSecret, type Shown, valueAt } from "@/lib/core/terraform/value";
+import {
+  entriesOf,
+  isList,
+  isMap,
+  isPartial,
+  isSecret,
+  type Path,
+  type Shown,
+  valueAt,
+} from "@/lib/core/terraform/value";
+import { type Role, roleAt } from "./roles";
 
-type Rewrite = (text: string) => string;
+type Rewrite = (text: string, role: Role) => string;
 export type Rewrites = [left: Rewrite, right: Rewrite];
 
 /** What a service gives each object by itself. */
 const ASSIGNED =
   /^(id|arn|unique_id|uid|self_link|etag|generation|resource_version|fingerprint|\w+_fingerprint|version_id|owner_id|(private|public)_(ip|dns)|(private|public)_ips|ipv6_addresses|creat(e|ed|ion)_(at|date|time|timestamp)|last_(modified|updated)\w*|update(d_at|_time))$/;
-/** Attributes whose ids say what runs, not where. */
-const CHOSEN = /ami|image|snapshot|version|digest|hash|sha|commit|role_definition|sku/i;
+/** Elsewhere, attributes of these names are chosen. */
+const ALSO_ASSIGNED = new Set([
+  "aws_api_gateway_rest_api.root_resource_id",
+  "aws_db_instance.resource_id",
+  "aws_iam_policy.policy_id",
+  "aws_rds_cluster.cluster_resource_id",
+  "aws_ssm_parameter.version",
+]);
+/** Their `etag` is the hash of what someone put in them. */
+const HOLDS_CONTENT = /^aws_s3_(bucket_)?object/;
 const GENERATED_ID = /^(?=.*\d)(?=.*[a-z])[a-z\d]{10,}$/i;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -60,42 +78,51 @@ export function sharedForms(pairs: ReadonlyMap<Instance, Instance>, words: Rewri
   }
   const rewrite =
     (side: 0 | 1): Rewrite =>
-    (text) => {
+    (text, role) => {
       const named = text.replace(TOKENS, (token) => ids[side].get(token) ?? token);
       const plain = (random[side] ?? []).reduce((rest, [part, mark]) => rest.replaceAll(part, mark), named);
-      return words[side](plain.replace(AWS_ID, "$1-\u0000").replace(ACCOUNTS, "\u0000"));
+      const anywhere = role === "setting" ? plain : plain.replace(AWS_ID, "$1-\u0000");
+      return words[side](anywhere.replace(ACCOUNTS, "\u0000"), role);
     };
   return [rewrite(0), rewrite(1)];
 }
 
-function formOf(value: Shown | undefined, rewrite: Rewrite): string {
-  if (typeof value === "string") return JSON.stringify(rewrite(value));
-  if (isPartial(value)) return JSON.stringify(rewrite(value.text));
+function formOf(value: Shown | undefined, rewrite: Rewrite, path: Path): string {
+  if (typeof value === "string") return JSON.stringify(rewrite(value, roleAt(path)));
+  if (isPartial(value)) return JSON.stringify(rewrite(value.text, roleAt(path)));
   if (isSecret(value)) return "secret";
-  if (isList(value)) return `[${value.map((item) => formOf(item, rewrite)).join()}]`;
+  if (isList(value)) return `[${value.map((item) => formOf(item, rewrite, path)).join()}]`;
   if (!isMap(value)) return JSON.stringify(value) ?? "absent";
-  const entries = entriesOf(value).map(([key, child]) => `${formOf(key, rewrite)}:${formOf(child, rewrite)}`);
+  const entries = entriesOf(value).map(
+    ([key, child]) => `${JSON.stringify(rewrite(key, "name"))}:${formOf(child, rewrite, [...path, key])}`,
+  );
   return `{${entries.sort().join()}}`;
 }
 
-function isAssigned({ path, before, after, within }: AttributeChange, type: string | undefined): boolean {
-  const name = String(path.findLast((step) => typeof step === "string"));
-  if (!type || !before || !after || within || /^(tags|labels)/.test(String(path[0]))) return false;
-  if (type.startsWith("random_")) return /^(id|hex|dec|b64_\w+|result)$/.test(name);
-  if (type === "aws_ssm_parameter" && name === "version") return true;
+/** Only a resource's own attributes count. Deeper down, as among variables, an `id` is what someone chose. */
+function isAssigned({ path, before, after, within }: AttributeChange, type: string): boolean {
+  const inKubernetesMetadata = path.length === 3 && path[0] === "metadata" && path[1] === 0;
+  const [name, ...deeper] = inKubernetesMetadata ? path.slice(2) : path;
+  if (!before || !after || within || deeper.some((step) => typeof step === "string")) return false;
+  if (type.startsWith("random_")) return /^(id|hex|dec|b64_\w+|result|bcrypt_hash)$/.test(String(name));
+  if (ALSO_ASSIGNED.has(`${type}.${name}`)) return true;
   // Its `arn` is what the rule invokes.
   if (type === "aws_cloudwatch_event_target" && name === "arn") return false;
-  // Deeper down, an `id` or `arn` names something that the configuration chose.
-  const own = path.findLastIndex((step) => typeof step === "string") === 0 || path[0] === "metadata";
-  if (own && ASSIGNED.test(name)) return true;
-  const generated = (value: Shown): boolean => typeof value === "string" && GENERATED_ID.test(value);
-  return name.endsWith("_id") && !CHOSEN.test(name) && generated(before) && generated(after);
+  if (HOLDS_CONTENT.test(type) && name === "etag") return false;
+  if (name === "uid" && typeof after === "number") return false;
+  return ASSIGNED.test(String(name));
+}
+
+/** Two masked values have the same form. Where they are settings, that they differ is still worth knowing. */
+function sameForm({ before, after }: AttributeChange, [left, right]: Rewrites, path: Path): boolean {
+  if (roleAt(path) === "setting" && (isSecret(after) || isPartial(after))) return false;
+  return formOf(before, left, path) === formOf(after, right, path);
 }
 
 /** In a text that also has a real difference, only that one keeps its highlight. */
 function quietLines(lines: TextLine[], [left, right]: Rewrites): TextLine[] {
   const form = ({ op, spans }: TextLine): string =>
-    (op === "remove" ? left : right)(spans.map(({ text }) => text).join(""));
+    (op === "remove" ? left : right)(spans.map(({ text }) => text).join(""), "other");
   const formsOf = (op: TextLine["op"]): Set<string> => new Set(lines.filter((line) => line.op === op).map(form));
   const opposite = { remove: formsOf("add"), add: formsOf("remove"), same: new Set() };
   return lines.map((line) =>
@@ -103,19 +130,24 @@ function quietLines(lines: TextLine[], [left, right]: Rewrites): TextLine[] {
   );
 }
 
-/** Marks the expected rows as noise. `type` is the resource's, and undefined for an output. */
-export function foldExpected(rows: AttributeChange[], rewrites: Rewrites, type?: string): void {
+/** Marks the expected rows as noise. They are of a resource of some `type`, or of a named `output`. */
+export function foldExpected(
+  rows: AttributeChange[],
+  rewrites: Rewrites,
+  { type, output }: { type?: string; output?: string },
+): void {
   const [left, right] = rewrites;
+  const pathOf = ({ path }: AttributeChange): Path => (output === undefined ? path : [output, ...path]);
   for (const row of rows.filter(({ op }) => op === "change")) {
-    if (formOf(row.before, left) === formOf(row.after, right) || isAssigned(row, type)) row.noise = true;
+    if (sameForm(row, rewrites, pathOf(row)) || (type && isAssigned(row, type))) row.noise = true;
     else if (row.lines && row.lines.length > 2) row.lines = quietLines(row.lines, rewrites);
   }
   // An item or key that holds the environment's name is a removal on one side and an addition on the other.
   const sideOf = (op: "remove" | "add", rewrite: Rewrite): Map<string, AttributeChange[]> =>
     groupBy(rows, (row) => {
       if (row.op !== op) return undefined;
-      const place = row.path.map((step) => (typeof step === "number" ? 0 : rewrite(step)));
-      return JSON.stringify([place, formOf(op === "remove" ? row.before : row.after, rewrite)]);
+      const place = row.path.map((step) => (typeof step === "number" ? 0 : rewrite(step, "name")));
+      return JSON.stringify([place, formOf(op === "remove" ? row.before : row.after, rewrite, pathOf(row))]);
     });
   const removed = sideOf("remove", left);
   for (const [form, added] of sideOf("add", right)) {

@@ -13,7 +13,7 @@ import type { Version } from "@/lib/state/apps/tables";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { loadBodies, pick } from "@/lib/state/apps/version-store";
 import { contentsOf, readyToShow } from "@/lib/state/browse/resources";
-import { versionOf } from "@/lib/state/browse/versions";
+import { isReadable, versionOf } from "@/lib/state/browse/versions";
 import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
 import type { EnvironmentDiff } from "./compare";
 import type { StoredEnvironment } from "./tasks";
@@ -39,7 +39,11 @@ export interface Comparison {
 
 async function openSide(context: Context, named: string, versionId: string | undefined): Promise<Side> {
   const app = await getAppNamed(context, named);
-  return { app, version: await versionOf(context.runtime, app, versionId || "head") };
+  const version = versionId || app.headId ? await versionOf(context.runtime, app, versionId || "head") : undefined;
+  if (version?.status === "indexed") return { app, version };
+  const why =
+    version && !isReadable(version) ? `cannot be read. ${version.problem ?? ""}`.trim() : "has no state to compare.";
+  throw new ServiceError("conflict", `${appLabel(app)} ${why} Its history lists its other versions.`, version?.status);
 }
 
 async function loadEnvironment({ db }: Runtime, { app, version }: Side): Promise<StoredEnvironment> {

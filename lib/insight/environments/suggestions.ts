@@ -1,8 +1,8 @@
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { AppRef } from "@/lib/insight/estate/app-ref";
+import { ENVIRONMENT_NAMES } from "./vocabulary";
 
-const ENVIRONMENT_WORD =
-  /(?<![a-z])(dev|development|test|qa|uat|sandbox|stg|stage|staging|preprod|prd|prod|production)(?![a-z])/gi;
+const ENVIRONMENT_WORD = new RegExp(`(?<![a-z])(${ENVIRONMENT_NAMES.join("|")})(?![a-z])`, "gi");
 const PRODUCTION = /(?<![a-z])(prd|prod|production)(?![a-z])/i;
 
 /** Pairs of apps that differ only in their workspace or an environment's name, with production on the right. */

@@ -4,6 +4,7 @@ import { groupBy } from "@/lib/core/lists/group-by";
 import type { Instance } from "@/lib/core/terraform/model";
 import { entriesOf, isMap, valueAt } from "@/lib/core/terraform/value";
 import type { NamedApp } from "@/lib/core/terraform/workspace";
+import type { Role } from "./roles";
 
 export interface Environment extends NamedApp {
   instances: Instance[];
@@ -15,6 +16,8 @@ const SYNONYMS = [
   ["staging", "stage", "stg"],
   ["test", "testing", "tst"],
 ];
+
+export const ENVIRONMENT_NAMES = [...SYNONYMS.flat(), "qa", "uat", "sandbox", "preprod"];
 
 const ENVIRONMENT_TAG = /^(env|environment|stage)$/i;
 
@@ -28,20 +31,55 @@ function commonestTag(instances: readonly Instance[]): string[] {
   return commonest.slice(0, 1);
 }
 
-function wordsOf({ name, workspace, instances }: Environment): string[] {
-  const text = [name, workspace === "default" ? "" : workspace, ...commonestTag(instances)].join(" ");
+const COMPASS = "(?:north|south|east|west|central)";
+
+/** As AWS, Google Cloud and Azure spell them. */
+const REGION = [
+  String.raw`(?:[a-z]{2}(?:-gov)?|europe|asia|australia|africa|(?:north|south)america)-${COMPASS}+-?\d+(?:-?[a-f])?`,
+  String.raw`${COMPASS}+(?:us|europe|asia|india)\d?`,
+  `(?:uk|uae|japan|korea|australia|canada|brazil|france|germany|norway|sweden|switzerland)${COMPASS}+`,
+].join("|");
+
+function wordsIn(...texts: string[]): string[] {
+  const text = texts.join(" ").toLowerCase();
   // A short number is as likely to be a size or a version.
-  return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !/^(.|\d\d)$/u.test(word));
+  return (text.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !/^(.|\d\d)$/u.test(word));
+}
+
+export interface OwnWords {
+  /** Known names of environments, and the words of its workspace and environment tag. */
+  environment: string[];
+  /** Those and the rest of its name, such as `acme` or `large`, which may mean something else in a value. */
+  names: string[];
+  /** With the words of any region, which serve only to line resources up. */
+  all: string[];
+}
+
+function wordsOf({ name, workspace, instances }: Environment): OwnWords {
+  const stated = [workspace === "default" ? "" : workspace, ...commonestTag(instances)].join(" ");
+  const withoutRegions = (text: string): string[] => wordsIn(text.replace(new RegExp(REGION, "gi"), " "));
+  const [named, declared] = [withoutRegions(name), withoutRegions(stated)];
+  return {
+    environment: [...named.filter((word) => ENVIRONMENT_NAMES.includes(word)), ...declared],
+    names: [...named, ...declared],
+    all: wordsIn(name, stated),
+  };
 }
 
 /** For each side, the words of its name, workspace and environment tag that the other side lacks. */
-export function ownWords(a: Environment, b: Environment): [string[], string[]] {
+export function ownWords(a: Environment, b: Environment): [OwnWords, OwnWords] {
   const [left, right] = [wordsOf(a), wordsOf(b)];
-  const only = (own: string[], other: string[]): string[] => [...new Set(own)].filter((word) => !other.includes(word));
+  const only = (own: OwnWords, other: OwnWords): OwnWords => {
+    const unshared = (words: string[]): string[] => [...new Set(words)].filter((word) => !other.all.includes(word));
+    return { environment: unshared(own.environment), names: unshared(own.names), all: unshared(own.all) };
+  };
   return [only(left, right), only(right, left)];
 }
 
 const DEVICE_FILE = "dev/(?:null|zero|std|u?random|xvd|sd[a-z]|nvme)";
+
+/** A word that is part of a region, a device's path, an IP address or a version is not the app's name. */
+const NEVER_A_NAME = new RegExp(String.raw`((?<![a-z])(?:${REGION})|${DEVICE_FILE}|\d+(?:\.\d+)+)`);
 
 const ENVIRONMENT = "\u0000env";
 
@@ -52,6 +90,16 @@ export function wordReplacer(words: readonly string[]): (text: string) => string
   const capitalised = all.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("|");
   const plain = all.flatMap((word) => [word, word.toUpperCase()]).join("|");
   const word = String.raw`(?:(?<![\p{L}\p{N}])(?:${plain})(?![\p{L}\p{N}])|(?<!\p{Lu})(?:${capitalised})(?![\p{Ll}\p{N}]))`;
-  const pattern = new RegExp(`(?!${DEVICE_FILE})${word}(?:[-_]${word})*`, "gu");
+  const pattern = new RegExp(`${word}(?:[-_]${word})*`, "gu");
   return (text) => text.replace(pattern, ENVIRONMENT);
+}
+
+/** Sets aside, in a value, as many of a side's words as the attribute's role allows. */
+export function valueReplacer({ environment, names }: OwnWords): (text: string, role: Role) => string {
+  const replacers = { setting: wordReplacer([]), name: wordReplacer(names), other: wordReplacer(environment) };
+  return (text, role) =>
+    text
+      .split(NEVER_A_NAME)
+      .map((part, index) => (index % 2 === 0 ? replacers[role](part) : part))
+      .join("");
 }
