@@ -3,20 +3,31 @@ import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed, plural } from "@/lib/core/text/words";
 import { withParams } from "@/lib/insight/estate/links";
 import type { OutputLink } from "@/lib/insight/estate/output-links";
 import { appPath } from "@/lib/state/apps/links";
 import { AppLink } from "./app-link";
 
-/** The links of each producer, out-of-date consumers first, and unknown producers last. */
+/** Most urgent first. */
+const STATUSES = {
+  "no-state": { tone: "danger", words: "Producer has no state" },
+  outdated: { tone: "warning", words: "Out of date" },
+  unchecked: { tone: "neutral", words: "Not checked" },
+  current: { tone: "success", words: "Up to date" },
+} as const satisfies Record<OutputLink["status"], unknown>;
+
+/** The links of each producer, consumers in trouble first, and unknown producers last. */
 export function groupByProducer(links: readonly OutputLink[]): OutputLink[][] {
-  const urgency = ({ outdated, producer }: OutputLink): number => (outdated.length > 0 ? 0 : producer ? 1 : 2);
+  const order = Object.keys(STATUSES);
+  const urgency = ({ status, producer }: OutputLink): number => (producer ? order.indexOf(status) : order.length);
   const sorted = links.toSorted((a, b) => urgency(a) - urgency(b));
   return [...groupBy(sorted, ({ producer, target }) => producer?.id ?? target).values()];
 }
 
-function Consumer({ link: { consumer, address, outdated, producer, outputs } }: { link: OutputLink }): ReactNode {
+function Consumer({ link }: { link: OutputLink }): ReactNode {
+  const { consumer, address, outdated, producer, status, problem, assumed, target } = link;
   return (
     <li className="relative py-1 pl-7 before:absolute before:top-0 before:left-0 before:h-6 before:w-6 before:border-line-strong before:border-b after:absolute after:top-0 after:left-0 after:h-full after:border-line-strong after:border-l last:after:h-6 md:first:after:top-6 md:only:after:hidden">
       <div className="rounded-md border bg-surface px-3 py-2">
@@ -28,9 +39,9 @@ function Consumer({ link: { consumer, address, outdated, producer, outputs } }: 
           >
             {address}
           </Link>
-          {producer && outputs.length > 0 && (
-            <Badge tone={outdated.length > 0 ? "warning" : "success"} className="sm:ml-auto">
-              {outdated.length > 0 ? "Out of date" : "Up to date"}
+          {producer && (
+            <Badge tone={STATUSES[status].tone} className="sm:ml-auto">
+              {STATUSES[status].words}
             </Badge>
           )}
         </div>
@@ -38,6 +49,12 @@ function Consumer({ link: { consumer, address, outdated, producer, outputs } }: 
           <p className="wrap-anywhere mt-1 text-[13px] text-fg-muted">
             It holds an old <code className="text-fg text-xs">{listed(outdated)}</code>. Its next apply reads the
             current outputs.
+          </p>
+        )}
+        {producer && problem && <p className="wrap-anywhere mt-1 text-[13px] text-fg-muted">{problem}</p>}
+        {assumed && (
+          <p className="wrap-anywhere mt-1 text-fg-muted text-xs">
+            It reads {target}, taken to be this app by its key and values.
           </p>
         )}
       </div>
@@ -64,7 +81,7 @@ export function ProducerCard({ links, limit }: { links: OutputLink[]; limit: num
       </div>
       <div aria-hidden className="h-6 border-line-strong border-b max-md:hidden" />
       <div className="max-md:ml-4">
-        <ul aria-label={`Readers of ${producer?.name ?? target}`}>
+        <ul aria-label={`Readers of ${producer ? appLabel(producer) : target}`}>
           {links.slice(0, limit).map((link) => (
             <Consumer key={`${link.consumer.id} ${link.address}`} link={link} />
           ))}

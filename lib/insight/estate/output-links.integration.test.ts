@@ -4,6 +4,7 @@ import { startRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { hasTools } from "@/e2e/harness/tools";
 import { listOutputLinks } from "./output-links";
+import { remoteReader } from "./testing";
 
 function readerOf(name) {
   const attributes = { backend: "http", config: { address: `http://127.0.0.1/api/backend/${name}` }, outputs: {} };
@@ -24,4 +25,27 @@ test.skipIf(!hasTools("minio")).each([
   onTestFinished(() => house.close());
   await house.sync();
   expect(await listOutputLinks(house.admin)).toMatchObject([{ producer: { id: (await house.app(key)).id } }]);
+});
+
+test.skipIf(!hasTools("minio"))("a reader is credited only to the app in the bucket that it names", async () => {
+  const [one, two] = [await createBucket(), await createBucket()];
+  const outputs = { zone: { value: "a", type: "string" } };
+  await one.storage.put("net.tfstate", smallState(1, {}, { outputs }));
+  await two.storage.put("dns.tfstate", smallState(1, {}, { outputs }));
+  await one.storage.put("dns.tfstate", smallState(1, {}, { outputs }));
+  const reads = [
+    [two.name, "dns"],
+    [two.name, "net"],
+    ["elsewhere", "net"],
+  ];
+  for (const [at, [bucket, name]] of reads.entries())
+    await one.storage.put(`reader-${at}.tfstate`, remoteReader({ bucket, key: `${name}.tfstate` }, { zone: "a" }));
+  const house = await startRuntime({ ...one.env, STATEHOUSE_SOURCES: `s3://${one.name},s3://${two.name}` });
+  onTestFinished(() => house.close());
+  await house.sync();
+  expect(await listOutputLinks(house.admin)).toMatchObject([
+    { producer: { qualifier: `s3://${two.name}` }, status: "current", assumed: false },
+    { producer: null, status: "unchecked" },
+    { producer: null, status: "unchecked", target: "s3://elsewhere/net.tfstate" },
+  ]);
 });

@@ -5,7 +5,8 @@ import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { can } from "@/lib/core/permissions/access";
-import { among, storable } from "@/lib/platform/db/columns";
+import type { Output } from "@/lib/core/terraform/model";
+import type { Value } from "@/lib/core/terraform/value";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { bucketAddress } from "@/lib/platform/storage/backends";
@@ -13,10 +14,10 @@ import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { apps, instances } from "@/lib/state/apps/tables";
 import { loadContents } from "@/lib/state/apps/version-store";
-import { candidatesIn } from "@/lib/state/sync/find-by-name";
 import { type AppRef, appRef, appRefSchema } from "./app-ref";
+import { hasState, type Producer, producersOf } from "./producers";
 import { foldCase } from "./readable";
-import { chooseProducer, heldOutputs, outdatedOutputs, type Target, targetOf } from "./remote-state";
+import { heldOutputs, outdatedOutputs, type Target, targetOf } from "./remote-state";
 import { estateApps, estateResources } from "./tables";
 import { catchUp } from "./upkeep";
 
@@ -24,6 +25,13 @@ export const outputLinkSchema = z.object({
   consumer: appRefSchema,
   address: z.string().describe("Of the consumer's `terraform_remote_state`."),
   producer: appRefSchema.nullable().describe("Null if it is not among the apps that you can see."),
+  assumed: z
+    .boolean()
+    .describe("The target does not name the producer's source. Its key and a value that it published match."),
+  status: z
+    .enum(["no-state", "outdated", "unchecked", "current"])
+    .describe("`no-state`: the producer is deleted or has none."),
+  problem: z.string().nullable().describe("For `no-state` and `unchecked`: why."),
   target: z.string().describe("The state that the consumer's configuration names."),
   outputs: z.array(z.string()).describe("The outputs that the consumer's state holds."),
   outdated: z.array(z.string()).describe("Those that the producer has since changed or removed."),
@@ -31,37 +39,30 @@ export const outputLinkSchema = z.object({
 
 export type OutputLink = z.infer<typeof outputLinkSchema>;
 
-interface Producer {
-  app: AppRef;
-  bucket: string | undefined;
-  stateId: string | null;
-}
-
-/** The HTTP backend's address holds a name, which each source maps to keys of its own. */
-function keysFor(runtime: Runtime, { backend, key }: Target): string[] {
-  if (key === undefined) return [];
-  if (backend !== "http") return [storable(key)];
-  const candidates = runtime.sources.flatMap((source) => candidatesIn(source, key));
-  return [...new Set(candidates.map((app) => storable(app.key)))];
-}
-
-/** Hidden apps take part in the choice, or a reader of one would be credited to a visible namesake. */
-async function producersByKey({ db, sources }: Runtime, keys: string[]): Promise<Map<string, Producer[]>> {
-  const buckets = new Map(sources.map(({ id, backend }) => [id, backend?.bucket]));
-  const rows = await db
-    .select({ app: appRef, sourceId: apps.sourceId, stateId: estateApps.stateId })
-    .from(apps)
-    .leftJoin(estateApps, eq(estateApps.appId, apps.id))
-    .where(and(among(apps.key, keys), among(apps.sourceId, [...buckets.keys()])));
-  return groupBy(
-    rows.map(({ app, sourceId, stateId }) => ({ app, stateId, bucket: buckets.get(sourceId) })),
-    ({ app }) => app.key,
-  );
-}
-
-function describeTarget({ backend, bucket, key }: Target): string {
+function describeTarget({ backend, bucket, key, host }: Target): string {
   if (key === undefined) return `a state in the ${backend} backend`;
+  if (host) return `${key} at ${host}`;
   return bucket ? `${bucketAddress(backend, bucket)}/${key}` : key;
+}
+
+/** "Up to date" is a claim, and needs both heads and every value. */
+function judge(
+  { hasher }: Runtime,
+  { attributes, fromHead }: { attributes: Value; fromHead: boolean },
+  producer: Producer | undefined,
+  published: Output[] | undefined,
+): Pick<OutputLink, "status" | "problem" | "outdated"> {
+  const unchecked = (problem: string): ReturnType<typeof judge> => ({ status: "unchecked", problem, outdated: [] });
+  if (!producer) return unchecked("The state that it reads is not among the apps that you can see.");
+  if (!hasState(producer)) {
+    const problem = "There is no state where it reads. Its next plan fails, or gets none of these outputs.";
+    return { status: "no-state", problem, outdated: [] };
+  }
+  if (!published) return unchecked("The newest version of the state that it reads has not been read.");
+  if (!fromHead) return unchecked("Its own newest version has not been read.");
+  if (!heldOutputs(attributes)) return unchecked("Its state does not list the outputs that it holds.");
+  const outdated = outdatedOutputs(attributes, published, hasher);
+  return { status: outdated.length > 0 ? "outdated" : "current", problem: null, outdated };
 }
 
 /** `mentioning` skips the data sources whose settings lack that text. */
@@ -71,9 +72,10 @@ export async function listOutputLinks(context: Context, mentioning = ""): Promis
   await catchUp(runtime);
   const held = estateResources;
   const rows = await runtime.db
-    .select({ consumer: appRef, body: instances.body })
+    .select({ consumer: appRef, body: instances.body, fromHead: sql<boolean>`${estateApps.stateId} = ${apps.headId}` })
     .from(held)
     .innerJoin(apps, eq(apps.id, held.appId))
+    .leftJoin(estateApps, eq(estateApps.appId, apps.id))
     .innerJoin(instances, and(eq(instances.appId, held.appId), eq(instances.id, held.id)))
     .where(
       and(
@@ -83,30 +85,27 @@ export async function listOutputLinks(context: Context, mentioning = ""): Promis
       ),
     )
     .orderBy(held.appKey, held.appId, held.address);
-  const reads = rows.map(({ consumer, body }) => {
+  const reads = rows.map(({ body, ...row }) => {
     const { address, attributes } = parseInstance(body);
-    const target = targetOf(attributes);
-    return { consumer, address, target, keys: keysFor(runtime, target), outputs: heldOutputs(attributes) };
+    return { ...row, address, attributes, target: targetOf(attributes) };
   });
-  const candidates = await producersByKey(runtime, [...new Set(reads.flatMap(({ keys }) => keys))]);
-  const contents = await loadContents(
-    runtime.db,
-    [...candidates.values()].flat().flatMap(({ stateId }) => stateId ?? []),
+  const producers = (await producersOf(runtime, reads)).map((producer) =>
+    producer && can(actor, "view", producer.app) ? producer : undefined,
   );
-  return reads.map(({ consumer, address, target, keys, outputs }) => {
-    const chosen = chooseProducer(
-      target,
-      keys.flatMap((key) => candidates.get(key) ?? []),
-    );
-    const producer = chosen && can(actor, "view", chosen.app) ? chosen : undefined;
-    const published = contents.get(producer?.stateId ?? "")?.outputs;
+  const contents = await loadContents(runtime.db, [
+    ...new Set(producers.flatMap((producer) => producer?.headId ?? [])),
+  ]);
+  return reads.map(({ consumer, address, attributes, target, fromHead }, index) => {
+    const producer = producers[index];
+    const published = producer?.status === "ok" ? contents.get(producer.headId ?? "")?.outputs : undefined;
     return {
       consumer,
       address,
       producer: producer?.app ?? null,
+      assumed: producer?.assumed ?? false,
       target: describeTarget(target),
-      outputs: [...(outputs?.keys() ?? [])],
-      outdated: outputs && published ? outdatedOutputs(outputs, published) : [],
+      outputs: [...(heldOutputs(attributes)?.keys() ?? [])],
+      ...judge(runtime, { attributes, fromHead }, producer, published),
     };
   });
 }

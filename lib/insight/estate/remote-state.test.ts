@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chooseProducer, targetOf } from "./remote-state";
+import { targetOf } from "./remote-state";
 
 test("a target's key follows its workspace, its prefix and the HTTP backend's address", () => {
   const config = { bucket: "b", key: "net.tfstate" };
@@ -12,11 +12,4 @@ test("a target's key follows its workspace, its prefix and the HTTP backend's ad
     "team/net",
   );
   expect(targetOf({ backend: "remote", config: { organization: "o" } }).key).toBeUndefined();
-});
-
-test("a producer is chosen by bucket, or by its key alone when that is unique", () => {
-  const [one, two] = [{ bucket: "one" }, { bucket: "two" }];
-  expect(chooseProducer({ backend: "s3", bucket: "two" }, [one, two])).toBe(two);
-  expect(chooseProducer({ backend: "s3", bucket: "three" }, [one])).toBe(one);
-  expect(chooseProducer({ backend: "s3", bucket: "three" }, [one, two])).toBeUndefined();
 });

@@ -11,6 +11,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { listOutputLinks } from "@/lib/insight/estate/output-links";
 import { slicePage } from "@/lib/platform/http/paging";
 import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { idsOfAppsNamed } from "@/lib/state/apps/named";
 
 export const metadata: Metadata = { title: "Outputs map" };
 
@@ -24,7 +25,10 @@ export default async function OutputsPage(props: PageProps): Promise<ReactNode> 
   const { value: page, problem } = await attempt(async () => {
     const links = await listOutputLinks(context);
     if (!app) return slicePage(groupByProducer(links), { limit: 20, cursor });
-    const own = links.filter(({ producer, consumer, target }) => [producer?.id, consumer.id, target].includes(app));
+    const ids = await idsOfAppsNamed(context, app);
+    const own = links.filter(
+      ({ producer, consumer, target }) => target === app || ids.some((id) => id === producer?.id || id === consumer.id),
+    );
     const { items, next } = slicePage(groupByProducer(own).flat(), { limit: 100, cursor });
     return { items: groupByProducer(items), next };
   });
