@@ -25,6 +25,7 @@ interface Submitted {
 interface AppHint {
   key?: string;
   source?: string;
+  app?: string;
 }
 
 function hintFor(client: Client, target: BackendTarget): Promise<AppHint> | AppHint {
@@ -57,15 +58,15 @@ export async function runSubmit(file: string, options: SubmitOptions): Promise<n
   // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
   const own = await hintFor(client, targetOf(plan, client.url));
   let submitted: Submitted | undefined;
-  if (own.key && (!app || app === own.key)) {
+  if (own.key) {
     const { backend, lockStore } = plan.target;
-    submitted = await upload({ ...own, backend, lockStore }).catch((error: unknown) => {
+    submitted = await upload({ ...own, app, backend, lockStore }).catch((error: unknown) => {
       if (error instanceof ClientError && error.status === 404 && (app || lineage)) return undefined;
       throw error;
     });
   }
   if (!submitted) {
-    submitted = await upload({ key: app });
+    submitted = await upload({ app });
     say("The backend in this plan file is not the app's, so it can be reviewed, but `plan apply` will refuse it.");
   }
 

@@ -13,7 +13,7 @@ function onPlanFile(parent: Command, name: string, description: string): Command
     .command(name)
     .description(description)
     .argument("<file>", "a saved plan file, from `plan -out`")
-    .option("--app <key>", "the app's state key; by default the plan file says which")
+    .option("--app <app>", "the app's key, id or shown name; by default the plan file says which")
     .addOption(new Option("--tool <name>", "by default the one that made the file").choices(["tofu", "terraform"]))
     .option("--json", "print only JSON on standard output");
 }

@@ -8,6 +8,7 @@ import { planPath } from "@/lib/review/plans/links";
 import { planStatuses } from "@/lib/review/plans/model";
 import { getPlan, listPlans, type PlanDetail } from "@/lib/review/plans/service";
 import { planRevisions } from "@/lib/review/plans/tables";
+import { idsOfAppsNamed } from "@/lib/state/apps/named";
 import { readHead } from "./head";
 
 export const fileDigest = z
@@ -60,10 +61,11 @@ const FURTHEST_FIRST: Clearance["status"][] = [
 /** As far as the database knows. */
 export async function indexedClearance(context: Context, sha256: string, key?: string): Promise<Clearance> {
   const { db, settings } = context.runtime;
+  const named = key === undefined ? undefined : await idsOfAppsNamed(context, key);
   const found: Clearance[] = [];
   for (const detail of (await listPlans(context, { sha256 })).items) {
     const { plan, app, revision, standing } = detail;
-    if (key !== undefined && app.key !== key) continue;
+    if (named && !named.includes(app.id)) continue;
     const current = await isCurrentFile(db, detail, sha256);
     found.push({
       id: plan.id,

@@ -8,6 +8,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { bucketAddress } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
+import { ambiguousApp, appsNamed } from "@/lib/state/apps/named";
 import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
 import { Part } from "@/lib/state/apps/tables";
@@ -116,6 +117,8 @@ export interface AppHint {
   key?: string;
   /** A source's id, or its bucket. */
   source?: string;
+  /** What someone typed: an id, key or shown name. With `key`, both must mean the same app. */
+  app?: string;
 }
 
 function sourcesNamed({ runtime }: Context, name: string | undefined): Source[] {
@@ -157,26 +160,36 @@ function submitToNewKey(
   });
 }
 
-/** Finds the app by key, or else by lineage. A key with no state yet becomes an app. */
+function notTheNamedApp(named: string): ServiceError {
+  return new ServiceError("not-found", `The state at this key is not that of ${named}. Give only one of the two.`);
+}
+
+/** Finds the app by key, or else by name, or else by lineage. A key with no state yet becomes an app. */
 export async function submitPlanByHint(
   context: Context,
-  { key, source }: AppHint,
+  hint: AppHint,
   bytes: PlanBytes,
   meta: PlanMeta = {},
 ): Promise<PlanDetail> {
   await authorize(context, submitting("any"));
+  const key = hint.key || hint.app;
   if (!key && !meta.lineage)
     throw new ServiceError("invalid", "Say which app this plan is for: give its state's key, as with --app KEY.");
-  const sources = sourcesNamed(context, source);
-  const { items } = await listApps(context, { limit: 1000, ...(key ? { key } : { lineage: meta.lineage }) });
-  const [found, another] = items.filter(({ app }) => sources.some(({ id }) => id === app.sourceId));
-  if (found && another) {
-    const message = key
-      ? "Several sources have an app with this key. Name one with `source`."
-      : `Several apps have this plan's lineage, such as ${found.app.key} and ${another.app.key}. Name one with --app KEY.`;
-    throw new ServiceError("invalid", message, "ambiguous-app");
+  const sources = sourcesNamed(context, hint.source);
+  const named = hint.app ? await appsNamed(context, hint.app) : [];
+  const listing = { limit: 1000, ...(key ? { key } : { lineage: meta.lineage }) };
+  const candidates = hint.app && !hint.key ? named : (await listApps(context, listing)).items.map(({ app }) => app);
+  const found = candidates.filter(({ sourceId }) => sources.some(({ id }) => id === sourceId));
+  if (found.length > 1)
+    throw ambiguousApp(key ? `Several apps go by ${key}` : "Several apps have this plan's lineage", found, "--app");
+  const otherwiseNamed = hint.app && hint.key && hint.app !== hint.key ? hint.app : undefined;
+  if (found[0]) {
+    if (otherwiseNamed && !named.some(({ id }) => id === found[0]?.id)) throw notTheNamedApp(otherwiseNamed);
+    return submitPlan(context, found[0].id, bytes, meta);
   }
-  if (found) return submitPlan(context, found.app.id, bytes, meta);
   if (!key) throw new ServiceError("not-found", "No app has this plan's lineage. Name the app with --app KEY.");
-  return submitToNewKey(context, { source: sourceForNewKey(sources, key), key }, bytes, meta);
+  const source = sourceForNewKey(sources, key);
+  if (otherwiseNamed && otherwiseNamed !== appLabel({ ...appAt(source, key), qualifier: null }))
+    throw notTheNamedApp(otherwiseNamed);
+  return submitToNewKey(context, { source, key }, bytes, meta);
 }

@@ -30,9 +30,13 @@ export async function idsOfAppsNamed(context: Context, text: string): Promise<st
   return (await appsNamed(context, text)).map(({ id }) => id);
 }
 
-export function ambiguousApp(problem: string, found: readonly App[]): ServiceError {
+export function ambiguousApp(problem: string, found: readonly App[], option?: string): ServiceError {
   const choices = listed(found.map((app) => `"${appLabel(app)}" (id ${app.id})`));
-  return new ServiceError("invalid", `${problem}: ${choices}. Give one's full name or id.`, "ambiguous-app");
+  return new ServiceError(
+    "invalid",
+    `${problem}: ${choices}. Give one's full name or id${option ? ` with ${option}` : ""}.`,
+    "ambiguous-app",
+  );
 }
 
 /** Where one app is needed, it never guesses between two. */

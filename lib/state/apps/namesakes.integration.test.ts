@@ -11,6 +11,10 @@ import { compareApps } from "@/lib/insight/environments/service";
 import { resource, stateOf } from "@/lib/insight/estate/testing";
 import { findDestinations } from "@/lib/insight/search/jump";
 import { listTimeline } from "@/lib/insight/timeline/service";
+import { clearanceOfFile } from "@/lib/review/gate/clearance";
+import { listPlans } from "@/lib/review/plans/list";
+import { resize } from "@/lib/review/plans/testing";
+import { type AppHint, submitPlanByHint } from "@/lib/review/plans/upload";
 import { getOverview } from "@/lib/state/browse/overview";
 import { getAppNamed } from "./named";
 import { listApps } from "./service";
@@ -64,6 +68,21 @@ describe.skipIf(!hasTools("minio"))("apps of one name", () => {
   test("a hidden namesake is neither offered nor in the way", async () => {
     expect((await getAppNamed(seeing(t, "twin.tfstate"), "twin")).key).toBe("twin.tfstate");
     await expect(getAppNamed(seeing(t, "twin"), "billing")).rejects.toThrow("no such app");
+  });
+
+  test("a plan goes to the app that is named, and to none on a guess", async () => {
+    const [label, sha256] = [`trio [${two}]`, "a".repeat(64)];
+    const plan = resize(2);
+    const submit = async (hint: AppHint) => appLabel((await submitPlanByHint(t.admin, hint, plan, { sha256 })).app);
+    expect(await submit({ app: label })).toBe(label);
+    expect(await submit({ app: "trio", key: "trio.tfstate", source: two })).toBe(label);
+    await expect(submit({ app: "trio.tfstate" })).rejects.toThrow(`"${label}" (id `);
+    await expect(submit({ app: label, key: "trio.tfstate", source: one })).rejects.toThrow("is not that of");
+    await expect(submit({ app: label, key: "new.tfstate", source: one })).rejects.toThrow("is not that of");
+    expect(await clearanceOfFile(t.admin, sha256, label)).toMatchObject({ status: "open" });
+    await expect(clearanceOfFile(t.admin, sha256, "twin")).rejects.toThrow("not been submitted");
+    expect((await listPlans(t.admin, { app: label })).items).not.toEqual([]);
+    expect((await listPlans(t.admin, { app: "twin" })).items).toEqual([]);
   });
 
   test("every filter takes the id or the shown name, and gives that app alone", async () => {

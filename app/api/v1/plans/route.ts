@@ -6,6 +6,7 @@ import { planMeta } from "@/lib/review/plans/meta";
 import { readUpload, uploadSpec } from "@/lib/review/plans/request";
 import { submitPlanByHint } from "@/lib/review/plans/upload";
 import { route } from "@/lib/server/routes/route";
+import { APP_NAMED } from "@/lib/state/apps/named";
 
 export const GET = route(
   { summary: "List plans, the most recently active first", query: planFilter, response: pageOf(planSchema) },
@@ -18,13 +19,14 @@ export const GET = route(
 const query = planMeta.extend({
   key: z.string().max(1024).optional().describe("The state's key. Without it, the app is found by `lineage`."),
   source: z.string().optional().describe("A source's id or bucket, where several could hold the key."),
+  app: z.string().max(2048).optional().describe(APP_NAMED),
 });
 
 export const POST = route(
-  { summary: "Submit a plan for an app named by key or lineage", query, ...uploadSpec },
+  { summary: "Submit a plan for an app named by key, name or lineage", query, ...uploadSpec },
   async (input) => {
     const { bytes, meta } = await readUpload(input, query);
-    const { key, source, ...rest } = meta;
-    return planSummary(input.context, await submitPlanByHint(input.context, { key, source }, bytes, rest));
+    const { key, source, app, ...rest } = meta;
+    return planSummary(input.context, await submitPlanByHint(input.context, { key, source, app }, bytes, rest));
   },
 );

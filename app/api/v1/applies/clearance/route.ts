@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { clearance, clearanceOfFile, fileDigest, indexedClearance } from "@/lib/review/gate/clearance";
 import { route } from "@/lib/server/routes/route";
+import { APP_NAMED } from "@/lib/state/apps/named";
 
 const query = z.object({
   sha256: fileDigest,
-  key: z.string().optional().describe("The app's key."),
+  key: z.string().optional().describe(APP_NAMED),
   head: z.enum(["bucket", "index"]).default("bucket").describe("`index` does not check the bucket for a newer state."),
 });
 
