@@ -74,7 +74,7 @@ test("the palette jumps to a resource, an app and a plan from the keyboard", asy
   await open("/estate");
   await page.keyboard.press("Control+k");
   await page.keyboard.type("vpc-ad8f361cbe083547a");
-  await expect(page.getByRole("option", { selected: true })).toContainText("aws_vpc.main");
+  await expect(page.getByRole("option", { selected: true })).toContainText(/aws_vpc\.main.*id = vpc-ad8f361cbe083547a/);
   await expectAccessible(page);
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(/resource=aws_vpc\.main/);

@@ -56,7 +56,7 @@ interface UseTableProps {
 
 /** The apps that use one version, provider, type or module. */
 export function UseTable({ kind, name, page, total }: UseTableProps): ReactNode {
-  const filters = kind === "terraform" ? ["is:managed"] : [searchFilter(kind, name), "is:managed"];
+  const filters = kind === "terraform" ? ["is:managed"] : [searchFilter(kind, `=${name}`), "is:managed"];
   const everywhere = kind !== "terraform" && (
     <ButtonLink size="sm" href={searchPath(filters.join(" "))}>
       List the resources

@@ -7,26 +7,16 @@ import { resourceHistoryPath, withParams } from "@/lib/insight/estate/links";
 import type { OutputHits } from "@/lib/insight/search/outputs";
 import type { Hit } from "@/lib/insight/search/service";
 import { appPath } from "@/lib/state/apps/links";
-
-function Marked({ children }: { children: string }): ReactNode {
-  return <mark className="rounded-sm bg-change-soft font-semibold text-fg ring-1 ring-change/40">{children}</mark>;
-}
+import { Excerpt } from "./excerpt";
 
 const NAME_LINK = "wrap-anywhere min-w-0 font-medium font-mono text-[13px] hover:underline";
 
 function Excerpts({ matches }: Pick<Hit, "matches">): ReactNode {
-  return matches.map(({ label, before, match, after }) => (
-    <p key={label} className="wrap-anywhere font-mono text-fg-muted text-xs leading-5">
-      <span className="text-fg-subtle">{match ? label : <Marked>{label}</Marked>} = </span>
-      {before}
-      {match && <Marked>{match}</Marked>}
-      {after}
-    </p>
-  ));
+  return matches.map((match) => <Excerpt key={match.label} match={match} className="wrap-anywhere" />);
 }
 
 function HitRow({ hit }: { hit: Hit }): ReactNode {
-  const { app, matches, past, exact } = hit;
+  const { app, matches, past, rank, headUnreadable } = hit;
   const resource = objectKey(hit);
   const at = (path?: (string | number)[]): string => appPath(app.id, { resource, path, version: past?.version });
   return (
@@ -35,7 +25,8 @@ function HitRow({ hit }: { hit: Hit }): ReactNode {
         <Link href={at(matches[0]?.path)} className={NAME_LINK}>
           {resource}
         </Link>
-        {exact && <Badge tone="accent">Exact</Badge>}
+        {rank === "own" && <Badge tone="accent">Exact</Badge>}
+        {headUnreadable && !past && <Badge tone="warning">Last readable version</Badge>}
         {past && (
           <Badge tone={past.deleted ? "remove" : "neutral"}>
             {past.deleted ? "Deleted or moved" : "Earlier value"}

@@ -9,6 +9,7 @@ import { api } from "@/components/ui/api";
 import { Spinner } from "@/components/ui/spinner";
 import { searchPath, withParams } from "@/lib/insight/estate/links";
 import type { Destination, Destinations } from "@/lib/insight/search/jump";
+import { Excerpt } from "./excerpt";
 
 const TYPING_PAUSE_MS = 100;
 
@@ -109,16 +110,19 @@ export function PaletteList({ onLeave }: { onLeave: () => void }): ReactNode {
             key={heading}
             heading={<span className="block px-2.5 pt-2 pb-1 font-medium text-fg-subtle text-xs">{heading}</span>}
           >
-            {items.map(({ label, hint, href }) => (
+            {items.map(({ label, hint, href, match }) => (
               <Command.Item
                 key={href}
                 value={href}
                 onSelect={() => go(href)}
-                className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 aria-selected:bg-accent-soft"
+                className="flex min-h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 py-1 aria-selected:bg-accent-soft"
               >
                 <Icon aria-hidden className="size-4 shrink-0 text-fg-subtle" />
-                <span className="min-w-0 flex-1 truncate">{label}</span>
-                <span className="max-w-2/5 truncate text-fg-muted text-xs">{hint}</span>
+                <div className="min-w-0 flex-1">
+                  <p className="wrap-anywhere line-clamp-2">{label}</p>
+                  {match && <Excerpt match={match} className="wrap-anywhere line-clamp-3" />}
+                </div>
+                <span className="wrap-anywhere max-w-2/5 text-right text-fg-muted text-xs">{hint}</span>
               </Command.Item>
             ))}
           </Command.Group>

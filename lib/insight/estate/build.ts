@@ -47,9 +47,10 @@ async function addResources(runtime: Runtime, members: Member[]): Promise<void> 
   );
   const added = derived.map((fields, index) => ({ ...(found[index] as Member), ...fields }));
   await runtime.db.execute(sql`
-    insert into estate_resources (app_id, id, body_hash, object, text, app_key, address, deposed, module, mode, type, provider, tainted)
-    select given.*, (select key from apps where id = given.app_id), stored.*
-    from ${columnsOf(added, ["appId", "id", "bodyHash", "object", "text"])} as given (app_id, id, body_hash, object, text),
+    insert into estate_resources (app_id, id, body_hash, object, text, wholes, app_key, address, deposed, module, mode, type, provider, tainted)
+    select app_id, id, body_hash, object, text, wholes::int[], (select key from apps where id = given.app_id), stored.*
+    from ${columnsOf(added, ["appId", "id", "bodyHash", "object", "text", "wholes"])}
+        as given (app_id, id, body_hash, object, text, wholes),
       lateral (select address, coalesce(deposed, ''), module, mode, type, provider, tainted from instances
         where app_id = given.app_id and id = given.id limit 1) stored
     on conflict do nothing`);

@@ -38,6 +38,8 @@ export const estateResources = pgTable("estate_resources", {
   object: text("object"),
   /** See `searchText`. */
   text: text("text").notNull(),
+  /** See `wholeValueHashes`. */
+  wholes: integer("wholes").array().notNull(),
 });
 
 /** A team record: it survives a rebuild of the index, and so do the ids of anomalies. */

@@ -4,11 +4,14 @@ import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { searchText } from "./readable";
 import { realObject } from "./real-object";
+import { wholeValueHashes } from "./whole-values";
 
 export interface Derived {
   bodyHash: string;
   object: string | null;
   text: string;
+  /** As a PostgreSQL array. */
+  wholes: string;
 }
 
 function deriveFromInstances(bodies: string[], { hasher }: TaskTools): Derived[] {
@@ -19,6 +22,7 @@ function deriveFromInstances(bodies: string[], { hasher }: TaskTools): Derived[]
       bodyHash: createHash("md5").update(body).digest("hex"),
       object: object ? hasher.structure(object) : null,
       text: searchText(instance),
+      wholes: `{${wholeValueHashes(instance)}}`,
     };
   });
 }

@@ -10,6 +10,17 @@ import type { FilterName, Query, Term, Trait } from "./query";
 
 const INSTANCE_KEYS = String.raw`\[(-?[0-9]+|"([^"\\]|\\.)*")\]`;
 
+const MODULE_PATH = sql`regexp_replace(found.module, ${INSTANCE_KEYS}, '', 'g')`;
+
+/** What `name:=value` compares, as the inventory counts it. */
+const EXACTLY: Partial<Record<FilterName, SQL>> = {
+  type: sql`found.type`,
+  module: MODULE_PATH,
+  provider: sql`found.provider`,
+  app: labelOfApp,
+  workspace: sql`${apps.workspace}`,
+};
+
 const TAG_NAME = /^(?:tags|tags_all|labels)\.([a-z][\w-]*)$/;
 
 function likeLiteral(text: string): string {
@@ -45,11 +56,12 @@ function hasTrait(context: Context, trait: Trait): SQL {
 
 function inModule(value: string): SQL {
   const path = value.startsWith("module.") ? value : `module.${value}`;
-  const module = value.includes("[") ? sql`found.module` : sql`regexp_replace(found.module, ${INSTANCE_KEYS}, '', 'g')`;
+  const module = value.includes("[") ? sql`found.module` : MODULE_PATH;
   return matches(sql`'.' || ${module} || '.'`, `%.${wildcard(path)}.%`);
 }
 
 function filterCondition(context: Context, name: FilterName, value: string): SQL | undefined {
+  if (EXACTLY[name] && value.startsWith("=")) return sql`${EXACTLY[name]} = ${storable(value.slice(1))}`;
   const pattern = wildcard(value);
   switch (name) {
     case "app":

@@ -9,3 +9,16 @@ export const matchSchema = z.object({
 });
 
 export type Match = z.infer<typeof matchSchema>;
+
+/** Best first. */
+export const ranks = ["own", "whole", "some-whole", "part"] as const;
+
+export type Rank = (typeof ranks)[number];
+
+export const rankSchema = z
+  .enum(ranks)
+  .describe("Whether a word is its own id, ARN or address; every word is a whole value; one is; or none is.");
+
+export function byRank(a: { rank: Rank }, b: { rank: Rank }): number {
+  return ranks.indexOf(a.rank) - ranks.indexOf(b.rank);
+}

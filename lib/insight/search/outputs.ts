@@ -9,12 +9,12 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versionContents } from "@/lib/state/apps/tables";
 import { bodyConditions, filterConditions } from "./conditions";
-import { matchSchema } from "./match-schema";
+import { byRank, matchSchema, rankSchema } from "./match-schema";
 import type { Query } from "./query";
 import { searchTasks } from "./tasks";
 
 export const outputHitsSchema = z.object({
-  items: z.array(z.object({ app: appRefSchema, name: z.string(), matches: z.array(matchSchema) })),
+  items: z.array(z.object({ app: appRefSchema, name: z.string(), matches: z.array(matchSchema), rank: rankSchema })),
   more: z.boolean().describe("Others may match too. Narrow the search to reach them."),
 });
 
@@ -60,5 +60,5 @@ export async function searchOutputs(context: Context, query: Query): Promise<Out
     terms: query.terms,
   });
   const hits = rows.flatMap(({ app }, index) => (matched[index] ?? []).map((hit) => ({ app, ...hit })));
-  return { items: hits.slice(0, MOST_HITS), more: hits.length > MOST_HITS || rows.length === MOST_APPS };
+  return { items: hits.sort(byRank).slice(0, MOST_HITS), more: hits.length > MOST_HITS || rows.length === MOST_APPS };
 }

@@ -19,7 +19,7 @@ export interface Term {
 export interface Query {
   /** Every one must match. */
   terms: Term[];
-  /** Of the values given for one name, any may match. */
+  /** Of the values given for one name, any may match. Each is case-folded, unless it starts with `=`. */
   filters: Map<FilterName, string[]>;
 }
 
@@ -34,19 +34,27 @@ function unquote(text: string): string {
 }
 
 export function parseQuery(text: string): Query {
-  const parts = foldCase(text).replaceAll(GAP, " ").match(PARTS) ?? [];
+  const parts = text.replaceAll(GAP, " ").match(PARTS) ?? [];
   if (parts.length > MAX_PARTS)
     throw new ServiceError("invalid", `A search can have ${MAX_PARTS} words and filters. Put a phrase in quotes.`);
   const query: Query = { terms: [], filters: new Map() };
-  for (const part of parts) {
-    const [, prefix, given = ""] = FILTER.exec(part) ?? [];
+  for (const typed of parts) {
+    const part = foldCase(typed);
+    const [, prefix, folded = ""] = FILTER.exec(part) ?? [];
+    const asTyped = unquote(typed.slice(typed.indexOf(":") + 1));
+    const given = asTyped.startsWith("=") ? asTyped : unquote(folded);
     const name = filterNames.find((candidate) => candidate === prefix);
     const [, path, value = ""] = ASSIGNMENT.exec(part) ?? [];
-    if (name === "is" && given && !traits.some((trait) => trait === given))
+    if (name === "is" && folded && !traits.some((trait) => trait === given))
       throw new ServiceError("invalid", `is: takes one of ${traits.join(", ")}.`);
-    if (name && given) query.filters.set(name, [...(query.filters.get(name) ?? []), unquote(given)]);
+    if (name && folded) query.filters.set(name, [...(query.filters.get(name) ?? []), given]);
     else if (path) query.terms.push({ text: part, attribute: { path, value: unquote(value) } });
     else if (!name && unquote(part)) query.terms.push({ text: unquote(part) });
   }
   return query;
+}
+
+/** The terms that rank a result. Every result of `path=value` has that whole value. */
+export function rankedWords(terms: readonly Term[]): string[] {
+  return terms.filter(({ attribute }) => !attribute).map(({ text }) => text);
 }

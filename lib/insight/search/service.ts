@@ -10,10 +10,18 @@ import { decodeCursor, encodeCursor, type Page, type PageQuery } from "@/lib/pla
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { type Candidate, candidatesEver, currentCandidates, positionOf, positionSchema } from "./candidates";
-import { matchSchema } from "./match-schema";
+import {
+  type Candidate,
+  candidatesEver,
+  currentCandidates,
+  type Position,
+  positionOf,
+  positionSchema,
+} from "./candidates";
+import { byRank, matchSchema, type Rank, rankSchema, ranks } from "./match-schema";
 import { NO_OUTPUTS, type OutputHits, searchOutputs } from "./outputs";
 import { parseQuery, type Term } from "./query";
+import { possibleRanks } from "./ranks";
 import { searchTasks } from "./tasks";
 
 const MAX_QUERY_LENGTH = 2000;
@@ -25,6 +33,8 @@ export const hitSchema = z.object({
   type: z.string(),
   matches: z.array(matchSchema).describe("Up to three. Empty if only the address or the filters matched."),
   exact: z.boolean().describe("A term is this resource's own id, ARN or address."),
+  rank: rankSchema,
+  headUnreadable: z.boolean().describe("The app's head cannot be read, so this is from its last readable version."),
   past: z
     .object({ version: z.string(), deleted: z.boolean().describe("Nothing is at this address now.") })
     .nullable()
@@ -44,19 +54,26 @@ export interface SearchResult extends Page<Hit> {
 const PATIENCE_MS = 3000;
 const BODIES_PER_READ = 200;
 
-/** The newest form of each candidate that really matches. Older ones are read only where the newest does not. */
+/** A rank, and how far through it. */
+const cursorSchema = z.tuple([z.enum(ranks), positionSchema.nullable()]);
+
+function beats(rank: Rank = "part", hit: Hit | undefined): boolean {
+  return !hit || byRank({ rank }, hit) < 0;
+}
+
+/** The newest of each candidate's best matching forms. Older ones are read only where they may beat the newest. */
 async function confirm(runtime: Runtime, candidates: Candidate[], terms: Term[]): Promise<Map<Candidate, Hit>> {
   const hits = new Map<Candidate, Hit>();
   for (const older of [false, true]) {
-    const forms = candidates
-      .filter((candidate) => !hits.has(candidate))
-      .flatMap((candidate) =>
-        (older ? candidate.forms.slice(1) : candidate.forms.slice(0, 1)).map((form) => ({
+    const forms = candidates.flatMap((candidate) =>
+      (older ? candidate.forms.slice(1) : candidate.forms.slice(0, 1))
+        .filter(({ atBest }) => beats(ranks[atBest], hits.get(candidate)))
+        .map((form) => ({
           ...form,
           candidate,
           appId: candidate.app.id,
         })),
-      );
+    );
     for (const batch of inBatches(forms, BODIES_PER_READ)) {
       const { rows } = await runtime.db.execute<{ body: string | null }>(sql`
         select (select body from instances where app_id = given.app_id and id = given.id)
@@ -67,9 +84,10 @@ async function confirm(runtime: Runtime, candidates: Candidate[], terms: Term[])
       });
       for (const [index, { candidate, lastVersion }] of batch.entries()) {
         const matched = results[index];
-        if (!matched || hits.has(candidate)) continue;
+        if (!matched || !beats(matched.rank, hits.get(candidate))) continue;
         const past = lastVersion ? { version: lastVersion, deleted: true } : null;
-        hits.set(candidate, { app: candidate.app, ...matched, past });
+        const { app, headUnreadable } = candidate;
+        hits.set(candidate, { app, ...matched, exact: matched.rank === "own", headUnreadable, past });
       }
     }
   }
@@ -89,7 +107,7 @@ async function markSurvivors({ db }: Runtime, hits: Hit[]): Promise<void> {
   for (const { place } of rows) Object.assign(past[place - 1]?.past ?? {}, { deleted: false });
 }
 
-/** By app and address, except that within a page the resources that own a term come before those that mention it. */
+/** By rank across all pages, and within a rank by app and address. */
 export async function search(
   context: Context,
   { q, history, limit, cursor, resourcesOnly }: PageQuery & { q: string; history?: boolean; resourcesOnly?: boolean },
@@ -98,29 +116,35 @@ export async function search(
   if (q.length > MAX_QUERY_LENGTH)
     throw new ServiceError("invalid", `A search can be ${MAX_QUERY_LENGTH} characters long. Use a part of the value.`);
   const query = parseQuery(q);
-  let position = decodeCursor(cursor, positionSchema);
+  const start = decodeCursor(cursor, cursorSchema);
   if (query.terms.length + query.filters.size === 0)
     return { items: [], next: null, complete: true, outputs: NO_OUTPUTS };
   const complete = await catchUp(context.runtime);
-  const find = history ? candidatesEver : currentCandidates;
+  const find = (history ? candidatesEver : currentCandidates)(context, query);
+  const order = possibleRanks(query.terms);
   const deadline = Date.now() + PATIENCE_MS;
   const found: [Candidate, Hit][] = [];
-  let asked = limit + 1;
-  do {
-    const { candidates, next } = await find(context, query, position, asked);
+  let place: [Rank, Position | null] | undefined = start ?? [order[0] ?? "part", null];
+  while (place) {
+    const [rank, after]: [Rank, Position | null] = place;
+    const { candidates, next } = await find(
+      rank,
+      after ?? undefined,
+      after ? Math.max(limit + 1, BODIES_PER_READ) : limit + 1,
+    );
     const hits = await confirm(context.runtime, candidates, query.terms);
     for (const candidate of candidates) {
       const hit = hits.get(candidate);
-      if (hit) found.push([candidate, hit]);
+      if (hit?.rank === rank) found.push([candidate, hit]);
     }
-    position = next;
-    asked = Math.max(asked, BODIES_PER_READ);
-  } while (position && found.length <= limit && Date.now() < deadline);
+    const following: Rank | undefined = order[order.indexOf(rank) + 1];
+    place = next ? [rank, next] : following && [following, null];
+    if (found.length > limit || Date.now() >= deadline) break;
+  }
   const lastShown = found.length > limit ? found[limit - 1] : undefined;
-  const next = lastShown ? positionOf(lastShown[0]) : position;
+  const next = lastShown ? [lastShown[1].rank, positionOf(lastShown[0])] : place;
   const items = found.slice(0, limit).map(([, hit]) => hit);
   await markSurvivors(context.runtime, items);
-  items.sort((a, b) => Number(b.exact) - Number(a.exact));
   const outputs = cursor || resourcesOnly ? NO_OUTPUTS : await searchOutputs(context, query);
   return { items, next: next ? encodeCursor(next) : null, complete, outputs };
 }

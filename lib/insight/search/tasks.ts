@@ -3,7 +3,6 @@ import { mapOf } from "@/lib/core/terraform/value";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { type Matched, matchInstance } from "./match";
-import type { Match } from "./match-schema";
 import type { Term } from "./query";
 
 function matchInstances(input: {
@@ -20,11 +19,11 @@ function matchInstances(input: {
 }
 
 /** Each list is the JSON of one state's masked outputs. */
-function matchOutputs(input: { lists: string[]; terms: Term[] }): { name: string; matches: Match[] }[][] {
+function matchOutputs(input: { lists: string[]; terms: Term[] }): (Matched & { name: string })[][] {
   return input.lists.map((list) =>
     (JSON.parse(list) as Output[]).flatMap(({ name, value }) => {
       const matched = matchInstance({ address: name, attributes: mapOf([[name, value]]) }, input.terms);
-      return matched ? { name, matches: matched.matches } : [];
+      return matched ? { name, ...matched } : [];
     }),
   );
 }

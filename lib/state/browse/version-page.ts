@@ -56,13 +56,19 @@ export interface VersionView {
   choices: VersionChoice[];
 }
 
-/** The head unless one is named. A version that cannot be fetched just now stays `pending`. */
-export async function viewVersion(context: Context, appId: string, versionId: string | null): Promise<VersionView> {
+/**
+ * The head unless one is named. A link to something in the state, as search gives, opens the last readable version if
+ * the head cannot be read. A version that cannot be fetched just now stays `pending`.
+ */
+export async function viewVersion(context: Context, appId: string, query: URLSearchParams): Promise<VersionView> {
   const { runtime } = context;
   const detail = await getAppDetail(context, appId);
-  const id = versionId || detail.app.headId;
+  const { app, head } = detail;
+  const pointsInside = query.has("resource") || query.has("path");
+  const unreadable = head?.status === "unreadable" || head?.status === "encrypted";
+  const id = query.get("version") || (pointsInside && unreadable && app.stateId) || app.headId;
   const version = id
-    ? await versionOf(runtime, detail.app, id).catch((error: unknown) => {
+    ? await versionOf(runtime, app, id).catch((error: unknown) => {
         if (!isStorageError(error)) throw error;
         return findVersion(runtime.db, appId, id);
       })

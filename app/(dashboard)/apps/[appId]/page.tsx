@@ -38,7 +38,7 @@ async function Resources({
 export default async function AppPage(props: PageProps<"appId">): Promise<ReactNode> {
   const context = await pageContext();
   const query = await queryOf(props);
-  const view = await orRefusalPage(viewVersion(context, (await props.params).appId, query.get("version")));
+  const view = await orRefusalPage(viewVersion(context, (await props.params).appId, query));
   return (
     <VersionFrame actor={context.actor} view={view} tab="resources">
       <Resources context={context} view={view} wanted={query.get("resource")} />

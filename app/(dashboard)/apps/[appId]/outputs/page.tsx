@@ -52,9 +52,7 @@ async function Outputs({
 
 export default async function OutputsPage(props: PageProps<"appId">): Promise<ReactNode> {
   const context = await pageContext();
-  const view = await orRefusalPage(
-    viewVersion(context, (await props.params).appId, (await queryOf(props)).get("version")),
-  );
+  const view = await orRefusalPage(viewVersion(context, (await props.params).appId, await queryOf(props)));
   return (
     <VersionFrame actor={context.actor} view={view} tab="outputs">
       <Outputs context={context} view={view} />
