@@ -10,22 +10,29 @@ import { Dialog } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { useAction } from "@/components/ui/use-action";
-import type { Verdict } from "@/lib/access/audit/verify";
+import { headlineOf, type Verdict } from "@/lib/access/audit/verdict";
 
-function Result({ verdict: { ok, message, head } }: { verdict: Verdict }): ReactNode {
+function Result({ verdict }: { verdict: Verdict }): ReactNode {
+  const { ok, message, head, checkpoints, limits } = verdict;
   if (!ok) {
     return (
-      <Callout tone="danger" title="The audit log is broken">
+      <Callout tone="danger" title={headlineOf(verdict)}>
         {message} Compare it with a backup or an export, and find out who can reach the database.
       </Callout>
     );
   }
   return (
     <div role="status" className="space-y-2">
-      <Callout tone="success" title="The audit log is intact">
+      <Callout tone={checkpoints.length > 0 ? "success" : "warning"} title={headlineOf(verdict)}>
         {message}
       </Callout>
-      {head && <p className="text-fg-muted">Keep this head outside Statehouse, and give it next time.</p>}
+      <h3 className="pt-1 font-medium">Not ruled out</h3>
+      <ul className="wrap-anywhere list-disc space-y-1 pl-5 text-fg-muted">
+        {limits.map((limit) => (
+          <li key={limit}>{limit}</li>
+        ))}
+      </ul>
+      {head && <p className="pt-1 text-fg-muted">For a record of your own, keep this head and give it next time.</p>}
       {head && <CodeBlock code={head} label="Copy the head" />}
     </div>
   );
@@ -46,7 +53,10 @@ function VerifyForm(): ReactNode {
         void run();
       }}
     >
-      <Field label="Head noted earlier (optional)" hint="Without one, entries cut from the end go unnoticed.">
+      <Field
+        label="Head noted earlier (optional)"
+        hint="It is checked along with the checkpoints that Statehouse keeps."
+      >
         <Input
           className="font-mono"
           spellCheck={false}
@@ -69,7 +79,7 @@ export function VerifyButton(): ReactNode {
   return (
     <Dialog
       title="Verify the audit log"
-      description="Each entry's hash covers the one before it, so an altered or missing entry breaks the chain."
+      description="Finds entries that were altered or removed, by their signatures and by checkpoints kept outside the database."
       trigger={
         <Button>
           <ShieldCheck aria-hidden /> Verify

@@ -15,7 +15,7 @@ export default async function AuditPage(props: PageProps): Promise<ReactNode> {
     <>
       <PageHeader
         title="Audit"
-        description="Who did what, when and from where. Entries cannot be changed or removed."
+        description="Who did what, when and from where. Verify shows whether entries were changed or removed."
         actions={
           <>
             <ButtonLink href="/audit/report">

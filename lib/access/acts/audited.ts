@@ -1,5 +1,5 @@
 /** The proof, which `perform` asks of every act, that its audit entry has not been forgotten. */
-import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import { type AuditEvent, type Author, recordAudit } from "@/lib/access/audit/record";
 import type { Transaction } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
 
@@ -11,13 +11,17 @@ export interface Audited<T> {
   readonly result: T;
 }
 
-type Who = Pick<Context, "actor" | "origin">;
 type Events = AuditEvent | AuditEvent[];
 
 /** The last step of the act's transaction, so that the act and its entry commit together. */
-export function audited(tx: Transaction, who: Who, events: Events): Promise<Audited<void>>;
-export function audited<T>(tx: Transaction, who: Who, events: Events, result: T): Promise<Audited<T>>;
-export async function audited(tx: Transaction, who: Who, events: Events, result?: unknown): Promise<Audited<unknown>> {
+export function audited(tx: Transaction, who: Author, events: Events): Promise<Audited<void>>;
+export function audited<T>(tx: Transaction, who: Author, events: Events, result: T): Promise<Audited<T>>;
+export async function audited(
+  tx: Transaction,
+  who: Author,
+  events: Events,
+  result?: unknown,
+): Promise<Audited<unknown>> {
   await recordAudit(tx, who, events);
   return { result } as Audited<unknown>;
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { AuditEntry } from "./tables";
 
 /** Covers every column and the entry before. Stored logs depend on this exact form. */
-export function hashEntry(previousHash: string, entry: Omit<AuditEntry, "hash">): string {
+export function hashEntry(previousHash: string, entry: Omit<AuditEntry, "hash" | "signature">): string {
   const fields = [
     previousHash,
     entry.seq,
@@ -23,4 +23,9 @@ export function hashEntry(previousHash: string, entry: Omit<AuditEntry, "hash">)
     entry.details,
   ];
   return createHash("sha256").update(JSON.stringify(fields)).digest("hex");
+}
+
+export function follows(previous: Pick<AuditEntry, "seq" | "hash">, entry: AuditEntry): boolean {
+  const isNext = entry.seq === previous.seq + 1 && !Number.isNaN(entry.at.getTime());
+  return isNext && hashEntry(previous.hash, entry) === entry.hash;
 }

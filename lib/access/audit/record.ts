@@ -2,9 +2,11 @@ import { desc, sql } from "drizzle-orm";
 import type { Typed } from "@/lib/core/secrets/typed";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { inBatches, storable } from "@/lib/platform/db/columns";
-import type { Transaction } from "@/lib/platform/db/database";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { hashEntry } from "./chain";
+import { sign } from "./signature";
 import { type AuditEntry, auditEntries, auditTexts, type EntryTexts, type Outcome } from "./tables";
 
 export interface AuditedApp {
@@ -27,7 +29,21 @@ export interface AuditEvent {
   texts?: Typed<EntryTexts>;
 }
 
+/** Who acts, and the key that signs for them. A `Context` is one. */
+export interface Author extends Pick<Context, "actor" | "origin"> {
+  runtime: Pick<Runtime, "hashKey"> & Partial<Pick<Runtime, "jobs">>;
+  /** The database has not been migrated to hold signatures, as when it is backed up before an upgrade. */
+  unsigned?: boolean;
+}
+
+export const CHECKPOINT_JOB = "audit-checkpoint";
+
 const CHAIN_LOCK = 7_002;
+
+/** Until an entry that is being recorded has committed, or been undone. */
+export async function waitForRecording(db: Queryable): Promise<void> {
+  await db.execute(sql`select pg_advisory_xact_lock_shared(${CHAIN_LOCK})`);
+}
 
 function text(value: string | null | undefined): string | null {
   return value === null || value === undefined ? null : storable(value);
@@ -36,7 +52,7 @@ function text(value: string | null | undefined): string | null {
 /** Call it last in the act's transaction: it holds the chain's lock until the commit. */
 export async function recordAudit(
   tx: Transaction,
-  { actor, origin }: Pick<Context, "actor" | "origin">,
+  { actor, origin, runtime, unsigned }: Author,
   events: AuditEvent | AuditEvent[],
 ): Promise<void> {
   // The database's clock, read once the lock is held, keeps times in the chain's order across replicas.
@@ -70,20 +86,22 @@ export async function recordAudit(
       details: JSON.stringify(event.details ?? {}),
     };
     previous = { seq: entry.seq, hash: hashEntry(previous.hash, entry) };
-    return { ...entry, hash: previous.hash };
+    return { ...entry, hash: previous.hash, signature: sign(runtime.hashKey, "entry", previous.hash) };
   });
   const beside = [events]
     .flat()
     .flatMap(({ app, texts }, index) => (texts ? [{ seq: (last?.seq ?? 0) + 1 + index, appId: app?.id, texts }] : []));
   if (beside.length > 0) await tx.insert(auditTexts).values(beside);
+  const signature = unsigned ? sql`` : sql`, signature`;
   for (const batch of inBatches(entries, 500)) {
     // One array for each column, as a first sync records thousands at a time.
     await tx.execute(sql`
       insert into audit_entries (seq, at, actor_kind, actor_id, actor_name, ip, user_agent, action, outcome, phrase,
-        app_id, app_key, app_name, subject_label, subject_href, details, hash)
+        app_id, app_key, app_name, subject_label, subject_href, details, hash${signature})
       select seq::bigint, ${at}::timestamptz, kind, id, name, ip, client, action, outcome, phrase,
-        app_id, app_key, app_name, label, href, details, hash
-      from ${columnsOf(batch, ["seq", "actorKind", "actorId", "actorName", "ip", "userAgent", "action", "outcome", "phrase", "appId", "appKey", "appName", "subjectLabel", "subjectHref", "details", "hash"])}
-        as given (seq, kind, id, name, ip, client, action, outcome, phrase, app_id, app_key, app_name, label, href, details, hash)`);
+        app_id, app_key, app_name, label, href, details, hash${signature}
+      from ${columnsOf(batch, ["seq", "actorKind", "actorId", "actorName", "ip", "userAgent", "action", "outcome", "phrase", "appId", "appKey", "appName", "subjectLabel", "subjectHref", "details", "hash", "signature"])}
+        as given (seq, kind, id, name, ip, client, action, outcome, phrase, app_id, app_key, app_name, label, href, details, hash, signature)`);
   }
+  runtime.jobs?.wake(CHECKPOINT_JOB);
 }

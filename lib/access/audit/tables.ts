@@ -24,6 +24,8 @@ export const auditEntries = pgTable("audit_entries", {
   /** JSON, kept as the very text that was hashed. */
   details: text("details").notNull(),
   hash: text("hash").notNull(),
+  /** Of the hash. Null in entries from before they were signed. */
+  signature: text("signature"),
 });
 
 export type AuditEntry = typeof auditEntries.$inferSelect;

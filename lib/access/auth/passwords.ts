@@ -94,7 +94,7 @@ export async function withPassword<T>(
     }
     await countFailure(tx, attempt);
     const reason = right ? "the account is disabled" : "wrong email or password";
-    await recordAudit(tx, { actor: anonymousActor, origin }, failure(account?.user, reason));
+    await recordAudit(tx, { runtime, actor: anonymousActor, origin }, failure(account?.user, reason));
     return right ? "disabled" : "wrong";
   });
   if (outcome === "limited") return refuseAsLimited();

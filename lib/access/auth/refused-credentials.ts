@@ -31,6 +31,6 @@ export async function recordRefusedCredential({ runtime, origin }: Visit, event:
   if (recent.has(key) || recent.size >= MOST_IN_WINDOW) return;
   recent.set(key, true);
   await runtime.db.transaction((tx) =>
-    recordAudit(tx, { actor: anonymousActor, origin }, { outcome: "refused", ...event }),
+    recordAudit(tx, { runtime, actor: anonymousActor, origin }, { outcome: "refused", ...event }),
   );
 }

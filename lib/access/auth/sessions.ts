@@ -60,7 +60,7 @@ export async function startSession(
     userAgent: origin.userAgent && storable(origin.userAgent.slice(0, 300)),
   });
   await tx.update(users).set({ signedInAt: new Date() }).where(eq(users.id, id));
-  await recordAudit(tx, { actor: namedActor(user), origin }, [
+  await recordAudit(tx, { runtime, actor: namedActor(user), origin }, [
     ...earlier,
     { action: "session.sign-in", phrase: phrases[method], details: { method } },
   ]);
@@ -93,7 +93,7 @@ export async function signOut({ runtime, origin }: Visit, session: Session): Pro
   await peopleTransaction(runtime, async (tx) => {
     await tx.delete(sessions).where(eq(sessions.id, session.id));
     const actor = namedActor(session.user);
-    await recordAudit(tx, { actor, origin }, { action: "session.sign-out", phrase: "signed out" });
+    await recordAudit(tx, { runtime, actor, origin }, { action: "session.sign-out", phrase: "signed out" });
   });
 }
 

@@ -88,7 +88,7 @@ async function admit(tx: Transaction, visit: Visit, identity: Identity): Promise
     .where(eq(users.id, user.id));
   if (!allowed) {
     // The loss of groups still commits, which takes their access from the person's other sessions too.
-    await recordAudit(tx, { actor: namedActor(user), origin: visit.origin }, events);
+    await recordAudit(tx, { ...visit, actor: namedActor(user) }, events);
     return { fault: "no-access", user };
   }
   if (match.by !== "subject") {

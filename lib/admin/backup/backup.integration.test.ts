@@ -5,7 +5,7 @@ import { startRuntime } from "@/e2e/harness/runtime";
 import { tempDir } from "@/e2e/harness/tools";
 import { type Migration, migrate, readMigrations } from "@/lib/platform/db/migrate";
 import { connectDatabase, type OpenDatabase } from "@/lib/platform/db/open";
-import { loadHashKey } from "@/lib/platform/runtime/keys";
+import { loadKeys } from "@/lib/platform/runtime/keys";
 import { readSettings } from "@/lib/platform/settings/settings";
 import { bundleThreads } from "@/scripts/bundle.mjs";
 import { startBackup } from "./backup";
@@ -59,7 +59,7 @@ beforeEach(async () => {
     truncate "added things" restart identity;
     insert into "added things" (parent, words, data, exact, at)
     select 4500 - n + 1, array['a "b", \\c', null, '', 'é😀'], '\\x00ff', 1e30 + n * 0.1, now() from generate_series(1, 4500) n`);
-  lines = await Readable.from((await startBackup(runtime, runtime.hashKey, admin)).result).toArray();
+  lines = await Readable.from((await startBackup(runtime, admin)).result).toArray();
   await target.pool.query("drop schema public cascade; create schema public");
 });
 afterAll(() => Promise.all([house.close(), target.close()]));
@@ -87,7 +87,7 @@ test("a later release with a rotated secret restores every row, the hash key and
   const secrets = { current: "a new secret", previous: runtime.secret };
   await restore(lines, [...migrations, later], secrets);
 
-  expect(await loadHashKey(target.db, secrets.current, undefined)).toEqual(runtime.hashKey);
+  expect((await loadKeys(target.db, secrets.current, undefined)).hashKey).toEqual(runtime.hashKey);
   const changing = /^(migrations|leases|installation|audit_.*|estate_.*|watched_sources)$/;
   for (const table of (await tablesOf(runtime)).filter((name) => !changing.test(name))) {
     expect(await contentOf(target, table), table).toEqual(await contentOf(runtime, table));
@@ -109,7 +109,7 @@ test("a restore never overwrites, and an older release refuses the newer databas
 });
 
 test.runIf(testDatabase === "postgres")("a backup is one snapshot, whatever is written while it is read", async () => {
-  const reading = (await startBackup(runtime, runtime.hashKey, admin)).result;
+  const reading = (await startBackup(runtime, admin)).result;
   const start = (await reading.next()).value;
   await runtime.pool.query(`delete from "added things"`);
   const text = [start, ...(await Readable.from(reading).toArray())];

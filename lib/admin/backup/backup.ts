@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import pg from "pg";
 import { type Audited, audited } from "@/lib/access/acts/audited";
+import type { Author } from "@/lib/access/audit/record";
 import { ESTATE_INDEX_TABLES } from "@/lib/insight/estate/upkeep";
 import type { OpenDatabase } from "@/lib/platform/db/open";
 import { installation } from "@/lib/platform/db/tables";
-import type { Context } from "@/lib/platform/runtime/context";
 import { HASH_KEY } from "@/lib/platform/runtime/keys";
 import manifest from "@/package.json" with { type: "json" };
 import { listSequences, listTables, type Table, useExactText } from "./catalogue";
@@ -73,9 +73,8 @@ async function* backupLines({ db, pool }: Pick<OpenDatabase, "db" | "pool">, has
 /** Gives the lines of a backup. Its own audit entry comes first, so that the backup holds it. */
 export function startBackup(
   database: Pick<OpenDatabase, "db" | "pool">,
-  hashKey: Buffer,
-  who: Pick<Context, "actor" | "origin">,
+  who: Author,
 ): Promise<Audited<AsyncGenerator<string>>> {
   const event = { action: "system.backup", phrase: "started a backup" };
-  return database.db.transaction((tx) => audited(tx, who, event, backupLines(database, hashKey)));
+  return database.db.transaction((tx) => audited(tx, who, event, backupLines(database, who.runtime.hashKey)));
 }

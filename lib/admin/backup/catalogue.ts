@@ -31,13 +31,13 @@ export async function listSequences(client: pg.ClientBase): Promise<Sequence[]> 
   return rows;
 }
 
-/** The statements that drop every foreign key, and those that add them again and so check every row. */
-export async function foreignKeys(client: pg.ClientBase): Promise<{ drop: string; add: string }[]> {
+/** The statements that drop and add again every foreign key, and every check that only new rows must meet. */
+export async function constraintsAfterRows(client: pg.ClientBase): Promise<{ drop: string; add: string }[]> {
   const { rows } = await client.query<{ drop: string; add: string }>(`
     select format('alter table %s drop constraint %I', conrelid::regclass, conname) as drop,
       format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) as add
     from pg_constraint
-    where contype = 'f' and connamespace = (select oid from pg_namespace where nspname = current_schema())`);
+    where (contype = 'f' or not convalidated) and connamespace = (select oid from pg_namespace where nspname = current_schema())`);
   return rows;
 }
 

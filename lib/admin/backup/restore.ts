@@ -1,10 +1,12 @@
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
+import { RESTORE } from "@/lib/access/audit/checkpoint";
 import { recordAudit } from "@/lib/access/audit/record";
+import { sealUnsignedHead } from "@/lib/access/audit/unsigned-head";
 import { applyMigrations, lockSchema, type Migration } from "@/lib/platform/db/migrate";
 import type { Context } from "@/lib/platform/runtime/context";
-import { loadHashKey, unseal } from "@/lib/platform/runtime/keys";
-import { foreignKeys, listTables, type Table, useExactText } from "./catalogue";
+import { loadKeys, unwrapKeys } from "@/lib/platform/runtime/keys";
+import { constraintsAfterRows, listTables, type Table, useExactText } from "./catalogue";
 import { type Frame, fromNewerRelease, type Header, linesOf, readFrames, readHeader } from "./format";
 
 const quote = pg.escapeIdentifier;
@@ -30,7 +32,7 @@ export async function openBackup(
   const lines = linesOf(input);
   const header = await readHeader(lines);
   if (header.migrations.some((applied) => !migrations.some(({ name }) => name === applied))) throw fromNewerRelease();
-  const hashKey = current && (unseal(header.hashKey, current) ?? (previous && unseal(header.hashKey, previous)));
+  const hashKey = (unwrapKeys(header.hashKey, current) ?? unwrapKeys(header.hashKey, previous))?.hashKey;
   if (!current || !hashKey) {
     throw new Error(
       "Set STATEHOUSE_SECRET to the secret of the installation that made this backup. An embedded one keeps it in the file `secret` of its data folder.",
@@ -78,8 +80,8 @@ async function fill(client: pg.ClientBase, { header, frames, migrations }: OpenB
   );
   await useExactText(client);
   const tables = await listTables(client);
-  const keys = await foreignKeys(client);
-  for (const { drop } of keys) await client.query(drop);
+  const constraints = await constraintsAfterRows(client);
+  for (const { drop } of constraints) await client.query(drop);
   // A migration may start a table off with a row, which the backup holds too.
   for (const { name } of tables) {
     const seeded = name !== "migrations" && (await client.query(`select from ${quote(name)} limit 1`)).rowCount;
@@ -87,7 +89,7 @@ async function fill(client: pg.ClientBase, { header, frames, migrations }: OpenB
   }
   let rows = 0;
   for await (const frame of frames) rows += await load(client, tables, frame);
-  for (const { add } of keys) await client.query(add);
+  for (const { add } of constraints) await client.query(add);
   await applyMigrations(client, migrations);
   for (const { name } of await listTables(client)) await client.query(`analyze ${quote(name)}`);
   return rows;
@@ -103,14 +105,19 @@ export async function restoreBackup(
   try {
     return await drizzle(client).transaction(async (tx) => {
       const rows = await fill(client, backup);
-      await loadHashKey(tx, backup.secrets.current, backup.secrets.previous);
+      const { current, previous } = backup.secrets;
+      const keys = await sealUnsignedHead(tx, await loadKeys(tx, current, previous), current);
       const { createdAt, release } = backup.header;
-      await recordAudit(tx, who, {
-        action: "system.restore",
-        phrase: "restored {subject}",
-        subject: { label: `the backup of ${createdAt}` },
-        details: { release, rows },
-      });
+      await recordAudit(
+        tx,
+        { ...who, runtime: keys },
+        {
+          action: RESTORE,
+          phrase: "restored {subject}",
+          subject: { label: `the backup of ${createdAt}` },
+          details: { release, rows },
+        },
+      );
       return rows;
     });
   } finally {

@@ -19,7 +19,7 @@ export function downloadBackup(context: Context): Promise<{ stream: Readable; si
     return runtime.leases.inTurn("backup", async () => {
       const path = join(runtime.settings.dataDirectory, "backup.partial");
       try {
-        const started = await startBackup(runtime, runtime.hashKey, context);
+        const started = await startBackup(runtime, context);
         await writeFile(path, started.result, { mode: 0o600 });
         const file = await open(path);
         return withResult(started, { size: (await file.stat()).size, stream: file.createReadStream() });

@@ -1,15 +1,57 @@
 import { existsSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { headHash, type Verdict, verifyChain } from "@/lib/access/audit/verify";
+import { createInterface } from "node:readline";
+import { ACCEPT, type Checkpoint, checkpointsInLog } from "@/lib/access/audit/checkpoint";
+import { gatherEvidence } from "@/lib/access/audit/evidence";
+import { recordAudit } from "@/lib/access/audit/record";
+import { headHash, headlineOf, type Verdict } from "@/lib/access/audit/verdict";
+import { verifyChain } from "@/lib/access/audit/verify";
+import { systemActor } from "@/lib/core/permissions/access";
 import { visible } from "@/lib/core/report/lines";
+import type { Database } from "@/lib/platform/db/database";
 import { openDatabase } from "@/lib/platform/db/open";
 import { describeError } from "@/lib/platform/process/errors";
+import { findSecret, type Keys, loadKeys } from "@/lib/platform/runtime/keys";
 import { readSettings } from "@/lib/platform/settings/settings";
+import { openSource } from "@/lib/platform/storage/open";
 import { createClient } from "../support/client";
 
 const TIMEOUT_MS = 30 * 60_000;
 
-async function verifyOnDatabase(head: string | undefined): Promise<Verdict> {
+interface Options {
+  head?: string;
+  log?: string;
+  acceptLoss?: boolean;
+  json?: boolean;
+}
+
+async function readServerLog(file: string): Promise<Checkpoint[]> {
+  try {
+    const lines = file === "-" ? createInterface(process.stdin) : (await open(file)).readLines();
+    const checkpoints = await checkpointsInLog(lines);
+    if (checkpoints.length > 0) return checkpoints;
+  } catch (error) {
+    throw new Error(`Cannot read ${file} (${(error as NodeJS.ErrnoException).code}). Check the path.`);
+  }
+  throw new Error(`--log: ${file} holds no checkpoint. Give the server's output, at the log level info or debug.`);
+}
+
+function acceptLoss(db: Database, { hashKey }: Keys, { message }: Verdict): Promise<void> {
+  const author = {
+    actor: systemActor("statehouse audit"),
+    origin: { ip: null, userAgent: null },
+    runtime: { hashKey },
+  };
+  const event = {
+    action: ACCEPT,
+    phrase: "accepted that entries of the audit log are lost",
+    details: { problem: message },
+  };
+  return db.transaction((tx) => recordAudit(tx, author, event));
+}
+
+async function verifyOnDatabase(options: Options, logged: Checkpoint[]): Promise<Verdict> {
   const settings = readSettings(process.env);
   // Opening would create an empty log, which would pass.
   if (!settings.databaseUrl && !existsSync(join(settings.dataDirectory, "database"))) {
@@ -17,30 +59,52 @@ async function verifyOnDatabase(head: string | undefined): Promise<Verdict> {
       `There is no database in ${settings.dataDirectory}. Set STATEHOUSE_DATA_DIR or DATABASE_URL, or STATEHOUSE_URL and STATEHOUSE_TOKEN.`,
     );
   }
-  const database = await openDatabase(settings, import.meta.dirname, (error) =>
+  const secret = findSecret(settings);
+  if (!secret) throw new Error("Set STATEHOUSE_SECRET to the secret that the server runs with.");
+  const { db, close } = await openDatabase(settings, import.meta.dirname, (error) =>
     process.stderr.write(`database: ${describeError(error)}\n`),
   ).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "FOLDER_IN_USE") throw error;
-    throw new Error(
-      "A running server holds the embedded database. Stop it, or set STATEHOUSE_URL and STATEHOUSE_TOKEN to verify through it.",
-    );
+    const or = options.acceptLoss ? " first" : ", or set STATEHOUSE_URL and STATEHOUSE_TOKEN to verify through it";
+    throw new Error(`A running server holds the embedded database. Stop it${or}.`);
   });
-  return verifyChain(database.db, head).finally(database.close);
+  const sources = settings.sources.map(openSource);
+  try {
+    const keys = await loadKeys(db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const evidence = await gatherEvidence({ settings, sources, memory: {} }, logged);
+    const verdict = await verifyChain(db, keys, { ...evidence, notedHead: options.head });
+    if (!options.acceptLoss || verdict.problem?.kind !== "cut") return verdict;
+    await acceptLoss(db, keys, verdict);
+    return await verifyChain(db, keys, evidence);
+  } finally {
+    for (const source of sources) source.close();
+    await close();
+  }
 }
 
-function describe({ ok, message, head }: Verdict): string {
-  if (!ok) return `The audit log is broken. ${visible(message)}`;
-  const note = head ? `\nHead: ${visible(head)}\nKeep it outside Statehouse, and pass it as --head next time.` : "";
-  return `The audit log is intact. ${visible(message)}${note}`;
+function describe(verdict: Verdict): string {
+  const { message, head, limits, problem } = verdict;
+  return [
+    `${headlineOf(verdict)}. ${message}`,
+    ...(limits.length > 0 ? ["Not ruled out:", ...limits.map((limit) => `- ${limit}`)] : []),
+    ...(head ? [`Head: ${head}`] : []),
+    ...(problem?.kind === "cut"
+      ? ["If you put the database back to an earlier time, record that with --accept-loss."]
+      : []),
+  ]
+    .map(visible)
+    .join("\n");
 }
 
-export async function runAuditVerify(options: { head?: string; json?: boolean }): Promise<number> {
+export async function runAuditVerify(options: Options): Promise<number> {
   const { data: head, error } = headHash.optional().safeParse(options.head);
   if (error) throw new Error(`--head: ${error.issues[0]?.message}.`);
+  const checkpoints = options.log === undefined ? [] : await readServerLog(options.log);
+  // Whoever can write to the database can make a token, so accepting a loss takes the secret itself.
   const verdict =
-    process.env.STATEHOUSE_URL && process.env.STATEHOUSE_TOKEN
-      ? await createClient().request<Verdict>("/audit/verify", { body: { head }, timeoutMs: TIMEOUT_MS })
-      : await verifyOnDatabase(head);
+    process.env.STATEHOUSE_URL && process.env.STATEHOUSE_TOKEN && !options.acceptLoss
+      ? await createClient().request<Verdict>("/audit/verify", { body: { head, checkpoints }, timeoutMs: TIMEOUT_MS })
+      : await verifyOnDatabase({ ...options, head }, checkpoints);
   process.stdout.write(`${options.json ? JSON.stringify(verdict, null, 2) : describe(verdict)}\n`);
   return verdict.ok ? 0 : 1;
 }

@@ -3,12 +3,12 @@ import { rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { startBackup } from "@/lib/admin/backup/backup";
-import { listTables } from "@/lib/admin/backup/catalogue";
+import { listTables, type Table } from "@/lib/admin/backup/catalogue";
 import { systemActor } from "@/lib/core/permissions/access";
 import { appliedMigrations, readMigrations } from "@/lib/platform/db/migrate";
 import { connectDatabase, type OpenDatabase } from "@/lib/platform/db/open";
 import { describeError } from "@/lib/platform/process/errors";
-import { findSecret, loadHashKey, secretFile } from "@/lib/platform/runtime/keys";
+import { findSecret, loadKeys, secretFile } from "@/lib/platform/runtime/keys";
 import { readSettings, type Settings } from "@/lib/platform/settings/settings";
 import { createClient } from "../support/client";
 
@@ -18,17 +18,21 @@ const NOTHING_THERE = "There is no Statehouse database to back up. Check DATABAS
 async function* fromDatabase(database: OpenDatabase, settings: Settings): AsyncGenerator<string> {
   try {
     const client = await database.pool.connect();
+    let tables: Table[];
     try {
-      if (!(await listTables(client)).some(({ name }) => name === "migrations")) throw new Error(NOTHING_THERE);
+      tables = await listTables(client);
+      if (!tables.some(({ name }) => name === "migrations")) throw new Error(NOTHING_THERE);
       await appliedMigrations(client, readMigrations(import.meta.dirname));
     } finally {
       client.release();
     }
     const secret = findSecret(settings);
     if (!secret) throw new Error("Set STATEHOUSE_SECRET to the secret that the server runs with.");
-    const hashKey = await loadHashKey(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const runtime = await loadKeys(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
     const who = { actor: systemActor("statehouse backup"), origin: { ip: null, userAgent: null } };
-    yield* (await startBackup(database, hashKey, who)).result;
+    const log = tables.find(({ name }) => name === "audit_entries");
+    const unsigned = !log?.columns.some(({ name }) => name === "signature");
+    yield* (await startBackup(database, { ...who, runtime, unsigned })).result;
   } finally {
     await database.close();
   }

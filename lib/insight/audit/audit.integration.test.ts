@@ -122,7 +122,7 @@ describe("the chain", () => {
     const undone = world.runtime.db.transaction(async (tx) => {
       await tx.execute(sql`alter table audit_entries disable trigger audit_append_only`);
       await tx.execute(sql.raw(statement));
-      verdict = await verifyChain(tx, head);
+      verdict = await verifyChain(tx, world.runtime, { notedHead: head });
       tx.rollback();
     });
     await expect(undone).rejects.toThrow("Rollback");
@@ -153,7 +153,7 @@ describe("the chain", () => {
     expect(problem).toMatchObject({ kind: "missing", seq });
   });
 
-  test("a cut tail shows only against a noted head, which stays good as the log grows", async () => {
+  test("a cut tail shows against a noted head, which stays good as the log grows", async () => {
     const { head, entries } = await verifyAudit(auditor);
     expect(await verifyAudit(auditor, head!)).toMatchObject({ ok: true, entries: entries + 1 });
     const cut = `delete from audit_entries where seq >= ${entries}`;
@@ -173,7 +173,7 @@ describe("the chain", () => {
     await Promise.allSettled(acts);
     await replica?.close();
     expect(await list(world.admin, { kind: "race" })).toHaveLength(60);
-    expect((await verifyChain(world.runtime.db)).ok).toBe(true);
+    expect((await verifyChain(world.runtime.db, world.runtime)).ok).toBe(true);
   });
 });
 

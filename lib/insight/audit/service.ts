@@ -2,8 +2,11 @@ import type { SQL } from "drizzle-orm";
 import * as z from "zod";
 import { auditedAlone, withResult } from "@/lib/access/acts/audited";
 import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
+import type { Checkpoint } from "@/lib/access/audit/checkpoint";
+import { gatherEvidence } from "@/lib/access/audit/evidence";
 import { type AuditEntry, auditEntries } from "@/lib/access/audit/tables";
-import { type Verdict, verifyChain } from "@/lib/access/audit/verify";
+import type { Verdict } from "@/lib/access/audit/verdict";
+import { verifyChain } from "@/lib/access/audit/verify";
 import { can } from "@/lib/core/permissions/access";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -64,11 +67,12 @@ export async function exportAudit(
 }
 
 /** The chain runs through every app, so it takes a role over all of them. */
-export async function verifyAudit(context: Context, head?: string): Promise<Verdict> {
-  const { db, stopping } = context.runtime;
+export async function verifyAudit(context: Context, head?: string, fromServerLog?: Checkpoint[]): Promise<Verdict> {
+  const { runtime } = context;
   const action = "audit.verify";
   return perform(context, { permission: "view", action, attempt: "verify the audit log" }, async () => {
-    const verdict = await verifyChain(db, head, stopping);
+    const evidence = await gatherEvidence(runtime, fromServerLog);
+    const verdict = await verifyChain(runtime.db, runtime, { ...evidence, notedHead: head, signal: runtime.stopping });
     const done = await auditedAlone(context, {
       action,
       outcome: verdict.ok ? "ok" : "failed",

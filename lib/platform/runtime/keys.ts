@@ -54,25 +54,51 @@ export function loadSecret(settings: Settings): string {
   return findSecret(settings) ?? saveSecret(settings, randomBytes(32).toString("hex"));
 }
 
-/** The hash key is its own random key, so the secret can be rotated without making every masked value look changed. */
-export async function loadHashKey(db: Queryable, secret: string, previousSecret: string | undefined): Promise<Buffer> {
+const HASH_KEY_BYTES = 32;
+
+/** Wrapped as one, so that whoever has only the database cannot change one and keep the other. */
+export interface Keys {
+  /** Its own random key, so the secret can be rotated without making every masked value look changed. */
+  hashKey: Buffer;
+  /** The hash of the last audit entry from before they were signed, or empty for none. Unset until an upgrade notes it. */
+  unsignedHead?: string;
+}
+
+function wrapKeys({ hashKey, unsignedHead }: Keys, secret: string): string {
+  const rest = unsignedHead === undefined ? "" : JSON.stringify({ unsignedHead });
+  return seal(Buffer.concat([hashKey, Buffer.from(rest)]), secret);
+}
+
+/** Undefined if they were wrapped with another secret. */
+export function unwrapKeys(wrapped: string, secret: string | undefined): Keys | undefined {
+  const bytes = secret ? unseal(wrapped, secret) : undefined;
+  if (!bytes) return undefined;
+  const rest: Omit<Keys, "hashKey"> = JSON.parse(bytes.subarray(HASH_KEY_BYTES).toString() || "{}");
+  return { ...rest, hashKey: Buffer.from(bytes.subarray(0, HASH_KEY_BYTES)) };
+}
+
+export async function saveKeys(db: Queryable, keys: Keys, secret: string): Promise<void> {
+  await db
+    .update(installation)
+    .set({ value: wrapKeys(keys, secret) })
+    .where(eq(installation.name, HASH_KEY));
+}
+
+export async function loadKeys(db: Queryable, secret: string, previousSecret: string | undefined): Promise<Keys> {
   await db
     .insert(installation)
-    .values({ name: HASH_KEY, value: seal(randomBytes(32), secret) })
+    .values({ name: HASH_KEY, value: wrapKeys({ hashKey: randomBytes(HASH_KEY_BYTES), unsignedHead: "" }, secret) })
     .onConflictDoNothing();
   const [row] = await db.select().from(installation).where(eq(installation.name, HASH_KEY));
-  const sealed = row?.value ?? "";
-  const key = unseal(sealed, secret);
-  if (key) return key;
-  const rotated = previousSecret ? unseal(sealed, previousSecret) : undefined;
+  const wrapped = row?.value ?? "";
+  const keys = unwrapKeys(wrapped, secret);
+  if (keys) return keys;
+  const rotated = unwrapKeys(wrapped, previousSecret);
   if (!rotated) {
     throw new Error(
       "STATEHOUSE_SECRET is not the one this database was set up with. Restore it, or to rotate it, start once with the old one in STATEHOUSE_PREVIOUS_SECRET.",
     );
   }
-  await db
-    .update(installation)
-    .set({ value: seal(rotated, secret) })
-    .where(eq(installation.name, HASH_KEY));
+  await saveKeys(db, rotated, secret);
   return rotated;
 }

@@ -7,17 +7,17 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Settings } from "@/lib/platform/settings/settings";
 import type { Source } from "@/lib/platform/storage/port/source";
 import type { Workers } from "@/lib/platform/workers/pool";
+import type { Keys } from "./keys";
 import type { Scheduler } from "./scheduler";
 
 /** What the command opens at start-up and every service uses. */
-export interface Runtime {
+export interface Runtime extends Keys {
   settings: Settings;
   db: Database;
   pool: pg.Pool;
   leases: Leases;
   log: Logger;
   secret: string;
-  hashKey: Buffer;
   hasher: Hasher;
   /** A digest of the code that reads and masks files, which the build takes. */
   maskingCode: string;

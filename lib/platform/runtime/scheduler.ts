@@ -6,6 +6,8 @@ export interface Job {
   name: string;
   everyMs: number;
   run(runtime: Runtime): Promise<void>;
+  /** Once every job has ended, in the order of the jobs. */
+  atStop?(runtime: Runtime): Promise<void>;
 }
 
 export interface Scheduler {
@@ -22,9 +24,13 @@ export function createScheduler(): Scheduler {
   const wakers = new Map<string, () => void>();
   const failures = new Map<string, number>();
   const loops: Promise<void>[] = [];
+  const lastSteps: (() => Promise<void> | undefined)[] = [];
 
   async function repeat(runtime: Runtime, job: Job): Promise<void> {
     failures.set(job.name, 0);
+    lastSteps.push(() =>
+      job.atStop?.(runtime).catch((error) => runtime.log.warn({ job: job.name }, describeError(error))),
+    );
     let lastProblem: string | undefined;
     while (!runtime.stopping.aborted) {
       let wake = (): void => {};
@@ -56,6 +62,7 @@ export function createScheduler(): Scheduler {
     async stop() {
       for (const wake of wakers.values()) wake();
       await Promise.all(loops);
+      for (const step of lastSteps.splice(0)) await step();
     },
   };
 }

@@ -1,3 +1,4 @@
+import { checkpointJobs } from "@/lib/access/audit/jobs";
 import { deliveryJobs } from "@/lib/access/notifications/deliver";
 import { estateJobs } from "@/lib/insight/estate/jobs";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -18,6 +19,7 @@ export async function startJobs(runtime: Runtime): Promise<void> {
     ...attributionJobs,
     ...deliveryJobs,
     ...forgeJobs,
+    ...checkpointJobs(),
     ...rollbackJobs,
     ...estateJobs,
     ...upkeep,

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { sealUnsignedHead } from "@/lib/access/audit/unsigned-head";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import { createLeases } from "@/lib/platform/db/leases";
 import { openDatabase } from "@/lib/platform/db/open";
 import { describeError } from "@/lib/platform/process/errors";
 import { createLog } from "@/lib/platform/process/log";
-import { loadHashKey, loadSecret } from "@/lib/platform/runtime/keys";
+import { loadKeys, loadSecret } from "@/lib/platform/runtime/keys";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { createScheduler } from "@/lib/platform/runtime/scheduler";
 import type { Settings } from "@/lib/platform/settings/settings";
@@ -22,7 +23,8 @@ export async function openRuntime(settings: Settings, distDirectory: string = im
   );
   try {
     const secret = loadSecret(settings);
-    const hashKey = await loadHashKey(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const keys = await loadKeys(database.db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const { hashKey, unsignedHead } = await sealUnsignedHead(database.db, keys, secret);
     const sources = settings.sources.map(openSource);
     const currentRules = ruleReader(database.db, settings.masking);
     const workers = startWorkers(distDirectory, { hashKey }, settings.workerMemoryMb, currentRules);
@@ -36,6 +38,7 @@ export async function openRuntime(settings: Settings, distDirectory: string = im
       log,
       secret,
       hashKey,
+      unsignedHead,
       hasher: createHasher(hashKey),
       maskingCode: readFileSync(join(distDirectory, "masking-digest"), "utf8"),
       startedAt: Date.now(),

@@ -56,11 +56,11 @@ async function markAsOurs(tx: Queryable, rollback: Rollback, contentDigest: stri
 
 /** Refuses if recovery has given this rollback up, as it does when a process stalls for longer than its lease. */
 export function recordIntent(
-  { db }: Runtime,
+  runtime: Runtime,
   { id, appId }: Rollback,
   intent: { serial: number; contentDigest: string; ownTrace: string | null },
 ): Promise<Audited<void>> {
-  return db.transaction(async (tx) => {
+  return runtime.db.transaction(async (tx) => {
     const [rollback] = await tx
       .update(rollbacks)
       .set(intent)
@@ -80,13 +80,17 @@ export function recordIntent(
         ),
       );
     await markAsOurs(tx, rollback, intent.contentDigest);
-    return audited(tx, rollback.requester, eventOf(rollback, "start", "began to roll {app} back to {subject}"));
+    return audited(
+      tx,
+      { ...rollback.requester, runtime },
+      eventOf(rollback, "start", "began to roll {app} back to {subject}"),
+    );
   });
 }
 
 /** Also corrects a failure whose write landed late. */
-export function recordWritten({ db }: Runtime, { id }: Rollback, contentDigest: string): Promise<void> {
-  return db.transaction(async (tx) => {
+export function recordWritten(runtime: Runtime, { id }: Rollback, contentDigest: string): Promise<void> {
+  return runtime.db.transaction(async (tx) => {
     const [rollback] = await tx
       .update(rollbacks)
       .set({ status: "done", problem: null, unsettled: true, watchUntil: null })
@@ -101,7 +105,7 @@ export function recordWritten({ db }: Runtime, { id }: Rollback, contentDigest: 
       text: `${requester.actor.name} rolled ${appLabel(app)} back to ${toLabel}, as serial ${serial}.`,
       path: requestPath(rollback),
     });
-    await recordAudit(tx, requester, eventOf(rollback, "complete", "rolled {app} back to {subject}"));
+    await recordAudit(tx, { ...requester, runtime }, eventOf(rollback, "complete", "rolled {app} back to {subject}"));
   });
 }
 
@@ -114,11 +118,11 @@ export interface Failure {
 }
 
 /** Changes nothing if an intent has been recorded since `seen` was read. */
-export function recordUnwritten({ db }: Runtime, seen: Rollback, failure: Failure): Promise<void> {
+export function recordUnwritten(runtime: Runtime, seen: Rollback, failure: Failure): Promise<void> {
   const { contentDigest } = seen;
   // After a fault, a request for the lock may be on its way too.
   const watchUntil = failure.certain && failure.audited ? null : sql`now() + make_interval(mins => ${WATCH_MINUTES})`;
-  return db.transaction(async (tx) => {
+  return runtime.db.transaction(async (tx) => {
     const [rollback] = await tx
       .update(rollbacks)
       .set({ status: "failed", problem: failure.message, watchUntil })
@@ -137,6 +141,6 @@ export function recordUnwritten({ db }: Runtime, seen: Rollback, failure: Failur
         .where(and(eq(ownWrites.appId, seen.appId), eq(ownWrites.contentDigest, contentDigest)));
     } else if (failure.audited) return;
     const event = eventOf(rollback, "fail", "could not roll {app} back to {subject}");
-    await recordAudit(tx, rollback.requester, { ...event, outcome: "failed" });
+    await recordAudit(tx, { ...rollback.requester, runtime }, { ...event, outcome: "failed" });
   });
 }

@@ -12,3 +12,7 @@ update webhooks set app_pattern = replace(app_pattern, ',', '\,')
   where app_pattern like '%,%' and matches_an_app(app_pattern);
 
 drop function matches_an_app;
+
+-- Earlier entries stay unsigned. A replica of an earlier release that is still running must not add to them.
+alter table audit_entries add column signature text;
+alter table audit_entries add constraint audit_signed check (signature is not null) not valid;
