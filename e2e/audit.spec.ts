@@ -83,7 +83,7 @@ test("the log reads as linked sentences, keeps its filters in the URL and export
 
   await reveal.getByRole("link", { name: "auditor@example.com" }).click();
   await expect(page.getByRole("heading", { name: "auditor@example.com" })).toBeVisible();
-  await expect(entries.first()).toContainText("exported the audit log");
+  await expect(entries.first()).toContainText("began to export the audit log");
   await page.getByRole("link", { name: "Changes to their access" }).click();
   await expect(entries.last()).toContainText("admin-token created the account");
 
@@ -134,6 +134,12 @@ test("the command and the button find a cut tail and an altered entry", async ({
   expect(await verify(statehouse.env, "--head", head)).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("cut"),
+  });
+
+  expect(await verify(statehouse.env)).toMatchObject({ code: 1, stdout: expect.stringContaining("the data folder") });
+  expect(await verify(statehouse.env, "--accept-loss")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Not ruled out:\n- Entries were lost"),
   });
 
   await tamper("update audit_entries set actor_name = 'someone else' where seq = 3");

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import type { Change } from "@/lib/insight/audit/report-query";
+import { markedActorLabel } from "@/lib/insight/audit/sentence";
 import { planPath } from "@/lib/review/plans/links";
 import { diffPath } from "@/lib/state/apps/links";
 import { OutcomeBadge } from "./outcome-badge";
@@ -9,8 +10,19 @@ import { OutcomeBadge } from "./outcome-badge";
 const LINK = "font-medium text-accent hover:underline print:text-fg";
 const NOTE = "text-fg-subtle text-xs";
 
+function Writer({ change: { writer, writerKind, reportedWriter, reason } }: { change: Change }): ReactNode {
+  if (writer === null) return <span className="text-fg-subtle">Unknown</span>;
+  const locked = reportedWriter && reportedWriter !== writer ? `its lock said ${reportedWriter}` : null;
+  return (
+    <>
+      {writerKind ? markedActorLabel({ actorKind: writerKind, actorName: writer }) : writer}
+      <div className={NOTE}>{writerKind ? (reason ?? locked) : "as reported by the client"}</div>
+    </>
+  );
+}
+
 function ChangeRow({ change }: { change: Change }): ReactNode {
-  const { storedAt, appId, planId, revision, approvers, writer } = change;
+  const { storedAt, appId, planId, revision, approvers } = change;
   return (
     <Tr className="break-inside-avoid align-top">
       <Td className="whitespace-nowrap tabular-nums">
@@ -45,8 +57,7 @@ function ChangeRow({ change }: { change: Change }): ReactNode {
       </Td>
       <Td>{approvers.join(", ") || <span className="text-fg-subtle">None</span>}</Td>
       <Td>
-        {writer ?? <span className="text-fg-subtle">Unknown</span>}
-        {writer && <div className={NOTE}>{change.writerVerified ? change.reason : "as reported by the client"}</div>}
+        <Writer change={change} />
       </Td>
     </Tr>
   );

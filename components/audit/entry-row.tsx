@@ -1,4 +1,4 @@
-import { Eye } from "lucide-react";
+import { Eye, KeyRound } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { Avatar } from "@/components/ui/avatar";
 import { Badge } from "@/components/ui/badge";
@@ -6,7 +6,7 @@ import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/access/audit/tables";
 import { revealInvisible } from "@/lib/core/diff-view/text";
-import { actorLabel, detailsOf, personPath, sentenceParts } from "@/lib/insight/audit/sentence";
+import { detailsOf, markedActorLabel, personPath, sentenceParts } from "@/lib/insight/audit/sentence";
 import { outcomeLabels, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { OutcomeBadge } from "./outcome-badge";
 
@@ -31,7 +31,7 @@ function Sentence({ entry }: { entry: AuditEntry }): ReactNode {
   return (
     <>
       <Link href={personPath(entry.actorId)} className="font-semibold hover:underline">
-        {revealInvisible(actorLabel(entry))}
+        {revealInvisible(markedActorLabel(entry))}
       </Link>{" "}
       {sentenceParts(entry).map(({ text, named, href }, position) =>
         href ? (
@@ -68,7 +68,11 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
   }).filter(([, value]) => value !== null);
   return (
     <li className="flex gap-3 px-4 py-2.5">
-      <Avatar name={actorLabel(entry)} />
+      {entry.actorKind === "token" ? (
+        <KeyRound aria-hidden className="size-6 shrink-0 rounded-full bg-subtle p-1 text-fg-muted" />
+      ) : (
+        <Avatar name={markedActorLabel(entry)} />
+      )}
       <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5">
         <div className="flex flex-wrap items-baseline justify-between gap-x-4">
           <p className="min-w-0 flex-1 basis-72 leading-6">

@@ -12,6 +12,7 @@ import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
 import { useAction } from "@/components/ui/use-action";
+import { useEdit } from "@/components/ui/use-edit";
 import { eventLabels, notificationEvents } from "@/lib/access/notifications/events";
 import type { WebhookJson } from "@/lib/access/notifications/webhooks";
 import type { AppName } from "@/lib/core/permissions/access";
@@ -77,36 +78,90 @@ function Fields({ webhook, apps }: Props): ReactNode {
   );
 }
 
-/** Adds a webhook, or changes the one given. */
-export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: ReactElement }): ReactNode {
-  const [open, setOpen] = useState(false);
-  const [secret, setSecret] = useState<string>();
-  const save = useAction(async (form: FormData) => {
-    const body = {
-      ...Object.fromEntries(form),
-      url: form.get("url") || undefined,
-      events: form.getAll("events"),
-      newSecret: form.has("newSecret") || undefined,
-    };
-    const saved = await api<WebhookJson & { secret?: string }>(webhook ? `/webhooks/${webhook.id}` : "/webhooks", {
-      method: webhook ? "PATCH" : "POST",
-      body,
-    });
-    if (saved.secret && saved.format === "json") setSecret(saved.secret);
-    else setOpen(false);
-  });
+type Saved = WebhookJson & { secret?: string };
 
-  function show(wanted: boolean): void {
-    setOpen(wanted);
-    setSecret(undefined);
-    save.reset();
-  }
+const LABELS = { name: "Name", host: "Address", format: "Format", appPattern: "Apps", events: "Events" };
+
+function settingsIn(form: FormData): Partial<WebhookJson> {
+  const [name, format, appPattern] = ["name", "format", "appPattern"].map((field) => String(form.get(field)).trim());
+  return { name, format, appPattern, events: form.getAll("events") } as Partial<WebhookJson>;
+}
+
+interface FormProps extends Props {
+  onSaved: (saved: Saved) => void;
+}
+
+function Form({
+  webhook,
+  apps,
+  send,
+  notice,
+}: Props & { send: (form: FormData) => Promise<void>; notice?: ReactNode }): ReactNode {
+  const save = useAction(send);
 
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     void save.run(new FormData(event.currentTarget));
   }
 
+  return (
+    <form onSubmit={submit} className="space-y-4">
+      <Fields webhook={webhook} apps={apps} />
+      {notice}
+      {save.error && <Callout tone="danger">{save.error}</Callout>}
+      <div className="flex justify-end gap-2">
+        <DialogClose>
+          <Button>Cancel</Button>
+        </DialogClose>
+        <Button type="submit" variant="primary" pending={save.pending}>
+          {webhook ? "Save" : "Add"}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+function AddForm({ apps, onSaved }: FormProps): ReactNode {
+  async function send(form: FormData): Promise<void> {
+    onSaved(await api<Saved>("/webhooks", { body: { ...settingsIn(form), url: form.get("url") } }));
+  }
+  return <Form apps={apps} send={send} />;
+}
+
+function EditForm({ webhook, apps, onSaved }: FormProps & { webhook: WebhookJson }): ReactNode {
+  const { loaded, save, notice } = useEdit(webhook, LABELS);
+  function send(form: FormData): Promise<void> {
+    const url = form.get("url") || undefined;
+    const newSecret = form.has("newSecret") || undefined;
+    // The address and the secret cannot be read back, so their stamps stand for them among what is expected.
+    const replaced = { urlStamp: url && "new", secretStamp: newSecret && "new" };
+    return save({ ...settingsIn(form), ...replaced }, async ({ urlStamp: _url, secretStamp: _secret, ...edit }) => {
+      onSaved(await api<Saved>(`/webhooks/${webhook.id}`, { method: "PATCH", body: { ...edit, url, newSecret } }));
+    });
+  }
+  return <Form webhook={loaded} apps={apps} send={send} notice={notice} />;
+}
+
+/** Adds a webhook, or changes the one given. */
+export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: ReactElement }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const [secret, setSecret] = useState<string>();
+
+  function show(wanted: boolean): void {
+    setOpen(wanted);
+    setSecret(undefined);
+  }
+
+  function onSaved(saved: Saved): void {
+    if (saved.secret && saved.format === "json") setSecret(saved.secret);
+    else setOpen(false);
+  }
+
+  const form = webhook ? (
+    <EditForm webhook={webhook} apps={apps} onSaved={onSaved} />
+  ) : (
+    <AddForm apps={apps} onSaved={onSaved} />
+  );
   const title = secret ? "Copy the signing secret" : webhook ? `Edit ${webhook.name}` : "Add a webhook";
   return (
     <Dialog title={title} trigger={trigger} open={open} onOpenChange={show}>
@@ -123,18 +178,7 @@ export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: Rea
           </div>
         </div>
       ) : (
-        <form onSubmit={submit} className="space-y-4">
-          <Fields webhook={webhook} apps={apps} />
-          {save.error && <Callout tone="danger">{save.error}</Callout>}
-          <div className="flex justify-end gap-2">
-            <DialogClose>
-              <Button>Cancel</Button>
-            </DialogClose>
-            <Button type="submit" variant="primary" pending={save.pending}>
-              {webhook ? "Save" : "Add"}
-            </Button>
-          </div>
-        </form>
+        form
       )}
     </Dialog>
   );

@@ -2,6 +2,7 @@ import { timingSafeEqual } from "node:crypto";
 import { eq } from "drizzle-orm";
 import type { AuditEvent } from "@/lib/access/audit/record";
 import { type Actor, adminTokenActor } from "@/lib/core/permissions/access";
+import { asToken } from "@/lib/core/permissions/token-name";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { grantsOf } from "./actors";
@@ -9,6 +10,7 @@ import { recordRefusedCredential } from "./refused-credentials";
 import { hashSecret } from "./secrets";
 import { roleOf } from "./settings";
 import { type Token, tokens, type User, users } from "./tables";
+import { readsAsAnother } from "./token-name";
 
 /** A busy token costs one write a minute. */
 const LAST_USE_STEP_MS = 60_000;
@@ -63,8 +65,8 @@ export async function actorOfToken(
   return {
     kind: "token",
     id: token.id,
-    name: token.name,
-    displayName: token.name,
+    name: (await readsAsAnother(runtime.db, token.name)) ? asToken(token.name) : token.name,
+    displayName: asToken(token.name),
     role: token.role,
     grants: await grantsOf(runtime, { token: [token.id] }),
     scopes: token.scopes.filter((scope) => !(demoted && scope === "admin")),

@@ -173,3 +173,16 @@ test("a test that fails is audited as failed", async () => {
     { phrase: "could not deliver a test to the webhook {subject}", outcome: "failed" },
   ]);
 });
+
+test("an edit keeps what someone else changed, and conflicts where both changed one field", async () => {
+  const { url } = await startReceiver();
+  const { id, urlStamp } = await createWebhook(app.admin, { url, appPattern: "before", name: "Before" });
+  await changeWebhook(app.admin, id, { appPattern: "theirs", url: `${url}/theirs` });
+  const renamed = await changeWebhook(app.admin, id, { name: "Mine", expected: { name: "Before" } });
+  expect(renamed).toMatchObject({ name: "Mine", appPattern: "theirs" });
+  for (const edit of [
+    { appPattern: "mine", expected: { appPattern: "before" } },
+    { url, expected: { urlStamp } },
+  ])
+    await expect(changeWebhook(app.admin, id, edit)).rejects.toMatchObject({ status: 409 });
+});

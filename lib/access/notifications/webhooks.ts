@@ -6,9 +6,10 @@ import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditEvent } from "@/lib/access/audit/record";
 import { appPattern } from "@/lib/access/auth/schemas";
 import type { Queryable } from "@/lib/platform/db/database";
+import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
-import { randomId } from "@/lib/platform/runtime/ids";
+import { derivedId, randomId } from "@/lib/platform/runtime/ids";
 import { seal } from "@/lib/platform/runtime/keys";
 import { send } from "./deliver";
 import { notificationEvents, webhookFormats } from "./events";
@@ -36,13 +37,19 @@ const fields = z.object({
   secret: z.string().min(16).max(200).describe("Signs each delivery. Generated if left out."),
 });
 
+export const webhookJson = fields.omit({ url: true, secret: true }).extend({
+  id: z.string(),
+  host: z.string(),
+  urlStamp: z.string().describe("Changes when the address does."),
+  secretStamp: z.string().describe("Changes when the secret does."),
+});
+export type WebhookJson = z.infer<typeof webhookJson>;
+
 export const webhookChanges = fields.partial().extend({
   newSecret: z.boolean().optional().describe("Replaces the secret with a generated one."),
+  ...expectedField(webhookJson.shape),
 });
 export const newWebhook = fields.partial().extend({ url: fields.shape.url });
-
-export const webhookJson = fields.omit({ url: true, secret: true }).extend({ id: z.string(), host: z.string() });
-export type WebhookJson = z.infer<typeof webhookJson>;
 
 export const changedWebhookJson = webhookJson.extend({
   secret: z.string().optional().describe("Only if one was generated. It is not given out again."),
@@ -60,8 +67,9 @@ export const deliveryJson = z.object({
 });
 export type DeliveryJson = z.infer<typeof deliveryJson>;
 
-function shown({ id, name, host, format, events, appPattern, enabled }: Webhook): WebhookJson {
-  return { id, name, host, format, events, appPattern, enabled };
+function shown({ id, name, host, format, events, appPattern, enabled, sealedUrl, sealedSecret }: Webhook): WebhookJson {
+  const stamps = { urlStamp: derivedId(sealedUrl), secretStamp: derivedId(sealedSecret) };
+  return { id, name, host, format, events, appPattern, enabled, ...stamps };
 }
 
 function shownDelivery({ id, notice, state, attempts, result, createdAt, dueAt }: Delivery): DeliveryJson {
@@ -143,10 +151,11 @@ export function changeWebhook(
   id: string,
   input: z.infer<typeof webhookChanges>,
 ): Promise<z.infer<typeof changedWebhookJson>> {
-  const { url, secret: given, newSecret, events, ...rest } = input;
+  const { url, secret: given, newSecret, events, expected: _expected, ...rest } = input;
   return perform(context, act("change"), () =>
     context.runtime.db.transaction(async (tx) => {
       const before = found(await tx.select().from(webhooks).where(eq(webhooks.id, id)).for("no key update"));
+      requireUnchanged("This webhook", shown(before), input);
       const becomesSigned = before.format === "slack" && rest.format === "json";
       const generated = !given && (newSecret || becomesSigned) ? generatedSecret() : undefined;
       const secret = given ?? generated;

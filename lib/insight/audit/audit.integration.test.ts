@@ -5,8 +5,12 @@ import { storeEstate, testDatabase } from "@/e2e/harness/installation";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { verifyChain } from "@/lib/access/audit/verify";
+import { actorOfToken } from "@/lib/access/auth/token-actor";
+import { createToken } from "@/lib/access/auth/tokens";
 import type { Context } from "@/lib/platform/runtime/context";
 import { versionReviews } from "@/lib/review/attribution/tables";
+import { listPlans } from "@/lib/review/plans/list";
+import { listRollbacks } from "@/lib/writes/rollback/service";
 import { auditFile, reportFile } from "./export";
 import { type AuditFilter, auditFilter } from "./filter";
 import { changeReport, exportChanges } from "./report";
@@ -70,6 +74,36 @@ describe("the log", () => {
       expect(auditFilter.safeParse({ from }).success).toBe(false);
   });
 
+  test("an unknown or hidden app, person or token is a 404 in every filter, never an empty answer", async () => {
+    const asked = [
+      ...["app", "actor", "about"].map((name) => () => list(auditor, { [name]: "nothing" })),
+      () => list(limited, { app: "info.tfstate" }),
+      () => list(limited, { actor: "operator@example.com" }),
+      () => exportAudit(auditor, { app: "nothing" }, "csv"),
+      () => changeReport(auditor, { app: "nothing", limit: 1 }),
+      () => exportChanges(auditor, { app: "nothing" }),
+      () => listPlans(auditor, { app: "nothing" }),
+      () => listRollbacks(auditor, { app: "nothing" }),
+    ];
+    for (const ask of asked) await expect(ask(), String(ask)).rejects.toMatchObject({ status: 404 });
+    await world.person("viewer", "idle");
+    expect(await list(auditor, { actor: "idle@example.com" })).toEqual([]);
+  });
+
+  test.each([
+    ["operator@example.com", "operator@example.com (token)"],
+    ["Auditor", "Auditor (token)"],
+    ["admin-token", "admin-token (token)"],
+    ["deploys", "deploys"],
+  ])("a token named %s acts as %s", async (name, shown) => {
+    const { token } = await createToken(world.admin, { name, scopes: ["view"] });
+    const actor = (await actorOfToken(world.runtime, token))!;
+    await record({ ...world.admin, actor }, { action: "named.act", phrase: "acted" });
+    expect(sentenceOf((await list(auditor, { actor: actor.id }))[0]!)).toBe(`${shown} acted`);
+    expect(await nameInLog(auditor, actor.id)).toBe(`${name} (token)`);
+    expect(await list(auditor, { actor: "operator@example.com", kind: "named" })).toEqual([]);
+  });
+
   test("pages hold every entry once, newest first, even when times are equal", async () => {
     const seen: number[] = [];
     let cursor: string | undefined;
@@ -85,8 +119,6 @@ describe("the log", () => {
     const entries = await list(limited);
     expect(new Set(entries.map(({ appKey }) => appKey))).toEqual(new Set(["network.tfstate", null]));
     expect(entries.filter(({ appId }) => !appId).map(({ action }) => action)).toEqual(["session.sign-in"]);
-    expect(await list(limited, { app: "info.tfstate" })).toEqual([]);
-    expect(await list(limited, { actor: operator.actor.id })).toEqual([]);
     const { apps, actors } = await filterChoices(limited);
     expect([...apps, ...actors].map(({ label }) => label)).toEqual(["network", "limited@example.com", "Statehouse"]);
     expect((await filterChoices(operator)).apps.map(({ label }) => label)).toEqual(["info", "network"]);
@@ -219,6 +251,6 @@ describe("the change report", () => {
     const rows = (await reportFile(changes, scope).text()).trimEnd().split("\r\n").slice(1);
     expect([rows.length, new Set(rows).size]).toEqual([2500, 2500]);
     expect(rows[0]).toContain(`"'=x"`);
-    expect(sentenceOf((await list(auditor, { kind: "audit" }))[0]!)).toContain("exported the change report");
+    expect(sentenceOf((await list(auditor, { kind: "audit" }))[0]!)).toContain("began to export the change report");
   });
 });

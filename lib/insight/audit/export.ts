@@ -42,6 +42,8 @@ const changeColumns = [
   "planId",
   "appId",
   "versionId",
+  "writerKind",
+  "reportedWriter",
   "appLabel",
 ] as const;
 

@@ -1,11 +1,14 @@
 import { and, desc, eq, gte, isNull, lte, or, type SQL, sql } from "drizzle-orm";
 import { permitted } from "@/lib/access/acts/visible";
 import { type AuditEntry, auditEntries as entries } from "@/lib/access/audit/tables";
+import { tokens, users } from "@/lib/access/auth/tables";
 import { can } from "@/lib/core/permissions/access";
+import { asToken } from "@/lib/core/permissions/token-name";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
-import { idsOfAppsNamed } from "@/lib/state/apps/named";
+import { appsNamed, UNKNOWN_FILTER, unknownApp } from "@/lib/state/apps/named";
 import { qualifiedLabels } from "@/lib/state/apps/namesakes";
 import { type AuditFilter, endOf } from "./filter";
 import { loggedAppLabel, personPath } from "./sentence";
@@ -49,8 +52,12 @@ export async function loggedApps({ runtime, actor }: Context): Promise<LoggedApp
 async function loggedAppsNamed(context: Context, text: string | undefined): Promise<LoggedApp[]> {
   const logged = await loggedApps(context);
   if (text === undefined) return logged;
-  const ids = await idsOfAppsNamed(context, text);
-  return logged.filter((app) => ids.includes(app.appId) || [app.appId, app.appKey, loggedAppLabel(app)].includes(text));
+  const ids = (await appsNamed(context, text)).map(({ id }) => id);
+  const named = logged.filter(
+    (app) => ids.includes(app.appId) || [app.appId, app.appKey, loggedAppLabel(app)].includes(text),
+  );
+  if (ids.length + named.length === 0) throw unknownApp(text);
+  return named;
 }
 
 /** Everyone, whoever is asking: never show it without checking that. */
@@ -79,19 +86,56 @@ async function visibleInApps(context: Context, app: string | undefined): Promise
   return app === undefined ? or(ofApps, and(isNull(entries.appId), eq(entries.actorId, actor.id))) : ofApps;
 }
 
+/** A person's address means that person, whatever a token is called. */
 async function byActor(db: Queryable, actor: string): Promise<SQL> {
-  const named = (await loggedActors(db)).filter(({ actorId, actorName }) => actorId === actor || actorName === actor);
-  const ids = named.map(({ actorId }) => actorId);
+  const named = (await loggedActors(db)).filter(
+    ({ actorId, actorName }) => actorId === actor || actorName === actor || actorName === asToken(actor),
+  );
+  const isPerson = (await db.$count(users, eq(users.email, actor))) > 0;
+  const ids = named.filter(({ actorKind }) => !isPerson || actorKind === "user").map(({ actorId }) => actorId);
   return oneOf(entries.actorId, ids);
 }
 
-/** The entries that match and that this actor may see. */
+/** The pattern repeats the condition of a partial index, which is otherwise not used. */
+function aboutActor(id: string): SQL {
+  return sql`${entries.subjectHref} = ${personPath(id)} and subject_href like '/audit/people/%'`;
+}
+
+/** Someone with access to only some apps knows only of the people and tokens in entries that they may read. */
+async function requireKnownActor(context: Context, text: string, asActor: SQL): Promise<void> {
+  const {
+    actor,
+    runtime: { db },
+  } = context;
+  if (text === actor.id || text === actor.name) return;
+  const visible = await visibleInApps(context, undefined);
+  for (const condition of [asActor, aboutActor(text)])
+    if ((await entriesBefore(db, and(visible, condition), undefined, 1)).length > 0) return;
+  if (can(actor, "view")) {
+    if ((await db.$count(users, or(eq(users.id, text), eq(users.email, text)))) > 0) return;
+    if ((await db.$count(tokens, or(eq(tokens.id, text), eq(tokens.name, text)))) > 0) return;
+  }
+  const message = `The audit log has no person or token ${text}. Give an id, an email address or a token's name.`;
+  throw new ServiceError("not-found", message, UNKNOWN_FILTER);
+}
+
+async function ofKnownActor(context: Context, text: string): Promise<SQL> {
+  const condition = await byActor(context.runtime.db, text);
+  await requireKnownActor(context, text, condition);
+  return condition;
+}
+
+async function aboutKnownActor(context: Context, id: string): Promise<SQL> {
+  await requireKnownActor(context, id, eq(entries.actorId, id));
+  return aboutActor(id);
+}
+
+/** The entries that match and that this actor may see. An unknown app, person or token is a 404. */
 export async function matching(context: Context, filter: AuditFilter): Promise<SQL | undefined> {
   const { actor, about, kind, action, outcome, from, to } = filter;
   const conditions = [await visibleInApps(context, filter.app)];
-  if (actor) conditions.push(await byActor(context.runtime.db, actor));
-  // The pattern repeats the condition of a partial index, which is otherwise not used.
-  if (about) conditions.push(eq(entries.subjectHref, personPath(about)), sql`subject_href like '/audit/people/%'`);
+  if (actor) conditions.push(await ofKnownActor(context, actor));
+  if (about) conditions.push(await aboutKnownActor(context, about));
   if (kind) conditions.push(sql`${kindOf} = ${kind}`);
   if (action) conditions.push(eq(entries.action, action));
   if (outcome) conditions.push(eq(entries.outcome, outcome));

@@ -1,13 +1,17 @@
 import { and, asc, count, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
+import { tokens, users } from "@/lib/access/auth/tables";
+import { type Actor, adminTokenActor } from "@/lib/core/permissions/access";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { versionReviews } from "@/lib/review/attribution/tables";
+import { applies } from "@/lib/review/gate/tables";
 import { plans } from "@/lib/review/plans/tables";
 import { labelOfApp } from "@/lib/state/apps/namesakes";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, ownWrites, versions, Work } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
+import { rollbacks } from "@/lib/writes/rollback/tables";
 import { endOf } from "./filter";
 
 export const changeSchema = z.object({
@@ -27,11 +31,15 @@ export const changeSchema = z.object({
   revision: z.int().nullable(),
   planTitle: z.string().nullable(),
   planAuthor: z.string().nullable(),
+  /** Of the plan, or the second operator who confirmed a rollback. */
   approvers: z.array(z.string()),
   aroundGate: z.boolean(),
   writer: z.string().nullable(),
   /** Otherwise the writer is only what the client reported. */
   writerVerified: z.boolean(),
+  writerKind: z.enum(["user", "token", "system", "anonymous"]).nullable(),
+  /** Who the client's lock said it was, whoever is credited. */
+  reportedWriter: z.string().nullable(),
   reason: z.string().nullable(),
 });
 
@@ -52,6 +60,32 @@ const isApp = sql`${apps.id} = written.app_id`;
 /** The same bytes put back later are someone else's doing. */
 const isOwnWrite = sql`${ownWrites.appId} = written.app_id and ${ownWrites.contentDigest} = ${versions.contentDigest}
   and abs(extract(epoch from ${ownWrites.at} - written.stored_at)) < 900`;
+
+const ownWriterKind = sql<Actor["kind"]>`case
+  when exists (select from ${users} where ${users.id} = ${ownWrites.actorId}) then 'user'
+  when exists (select from ${tokens} where ${tokens.id} = ${ownWrites.actorId}) then 'token'
+  when ${ownWrites.actorId} = ${adminTokenActor.id} then 'token'
+  else 'system' end`;
+
+/** By content too, for a rollback whose version was not yet noted. */
+const rollbackConfirmer = sql`(
+  select ${rollbacks.confirmer} from ${rollbacks}
+  where ${outcome} = 'rollback' and ${rollbacks.appId} = written.app_id and ${rollbacks.status} = 'done'
+    and (${rollbacks.versionId} = written.id or ${rollbacks.versionId} is null and ${rollbacks.contentDigest} = ${versions.contentDigest})
+  order by ${rollbacks.createdAt} desc limit 1)`.mapWith(rollbacks.confirmer);
+
+/** Statehouse saw who stored it, or whose apply through the gate it came from. Failing both, the lock's word is all there is. */
+function writerOf(
+  known: Pick<Actor, "kind" | "name"> | null,
+  reportedWriter: string | null,
+): Pick<Change, "writer" | "writerVerified" | "writerKind" | "reportedWriter"> {
+  return {
+    writer: known?.name ?? reportedWriter,
+    writerVerified: known !== null,
+    writerKind: known?.kind ?? null,
+    reportedWriter,
+  };
+}
 
 /** Reviews outlive the index, so they add the versions that it no longer has. */
 function writtenIn({ from, to }: Scope): SQL {
@@ -108,12 +142,16 @@ export async function selectChanges(
       review: versionReviews,
       title: plans.title,
       own: { actorName: ownWrites.actorName, reason: ownWrites.reason },
+      ownWriterKind,
+      applier: applies.actor,
+      confirmer: rollbackConfirmer,
     })
     .from(writtenIn({ ...scope, from: after?.storedAt ?? scope.from }))
     .innerJoin(apps, isApp)
     .leftJoin(versions, sql`${versions.id} = written.id`)
     .leftJoin(versionReviews, isReviewed)
     .leftJoin(plans, eq(plans.id, versionReviews.planId))
+    .leftJoin(applies, eq(applies.id, versionReviews.applyId))
     .leftJoin(ownWrites, isOwnWrite)
     .where(
       and(
@@ -124,28 +162,29 @@ export async function selectChanges(
     .orderBy(...order, asc(sql`written.id`))
     .offset("offset" in start ? start.offset : 0)
     .limit(limit);
-  return rows.map(({ versionId, storedAt, outcome, app, version, review, title, own }) => ({
-    storedAt: storedAt.toISOString(),
-    app: app.key,
-    appId: app.id,
-    appName: app.name,
-    appLabel: app.label,
-    versionId,
-    version: version ? versionLabel(version) : "expired version",
-    indexed: version !== null,
-    serial: version?.serial ?? null,
-    outcome,
-    counts: version?.summary
-      ? { add: version.summary.add, change: version.summary.change, destroy: version.summary.destroy }
-      : null,
-    planId: review?.planId ?? null,
-    revision: review?.revision ?? null,
-    planTitle: title ?? review?.planTitle ?? null,
-    planAuthor: review?.planAuthor ?? null,
-    approvers: review?.approvers ?? [],
-    aroundGate: review?.aroundGate ?? false,
-    writer: own?.actorName ?? version?.writer?.who ?? null,
-    writerVerified: own !== null,
-    reason: own?.reason ?? null,
-  }));
+  return rows.map(
+    ({ versionId, storedAt, outcome, app, version, review, title, own, ownWriterKind, applier, confirmer }) => ({
+      storedAt: storedAt.toISOString(),
+      app: app.key,
+      appId: app.id,
+      appName: app.name,
+      appLabel: app.label,
+      versionId,
+      version: version ? versionLabel(version) : "expired version",
+      indexed: version !== null,
+      serial: version?.serial ?? null,
+      outcome,
+      counts: version?.summary
+        ? { add: version.summary.add, change: version.summary.change, destroy: version.summary.destroy }
+        : null,
+      planId: review?.planId ?? null,
+      revision: review?.revision ?? null,
+      planTitle: title ?? review?.planTitle ?? null,
+      planAuthor: review?.planAuthor ?? null,
+      approvers: confirmer ? [confirmer.actor.name] : (review?.approvers ?? []),
+      aroundGate: review?.aroundGate ?? false,
+      ...writerOf(own ? { name: own.actorName, kind: ownWriterKind } : applier, version?.writer?.who ?? null),
+      reason: own?.reason ?? null,
+    }),
+  );
 }

@@ -75,7 +75,7 @@ export async function exportChanges(
   const action = "audit.export";
   return perform(context, { permission: "view", action, attempt: "export the change report", app: "any" }, async () => {
     const scope = await scopeOf(context, filter);
-    const event = { action, phrase: "exported the change report", details: { format: "csv", ...scope } };
+    const event = { action, phrase: "began to export the change report", details: { format: "csv", ...scope } };
     return withResult(await auditedAlone(context, event), { scope, changes: everyChange(context, scope) });
   });
 }

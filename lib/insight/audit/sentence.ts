@@ -1,6 +1,8 @@
 /** An entry in words. */
 
 import type { AuditEntry } from "@/lib/access/audit/tables";
+import { adminTokenActor } from "@/lib/core/permissions/access";
+import { asToken, looksLikeAddress } from "@/lib/core/permissions/token-name";
 import { splitStateName, withoutStateSuffix } from "@/lib/platform/storage/port/state-names";
 
 export interface SentencePart {
@@ -23,7 +25,15 @@ export function personPath(actorId: string): string {
 
 export function actorLabel({ actorKind, actorName }: Pick<AuditEntry, "actorKind" | "actorName">): string {
   if (actorKind === "anonymous") return "Someone";
+  if (actorKind === "token" && looksLikeAddress(actorName)) return asToken(actorName);
   return actorKind === "system" && actorName === "statehouse" ? "Statehouse" : actorName;
+}
+
+/** For pages, which say of every token that it is one. */
+export function markedActorLabel(actor: Pick<AuditEntry, "actorKind" | "actorName">): string {
+  return actor.actorKind === "token" && actor.actorName !== adminTokenActor.name
+    ? asToken(actor.actorName)
+    : actorLabel(actor);
 }
 
 /** What follows the actor's name. Users' text is never searched for placeholders. */

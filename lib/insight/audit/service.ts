@@ -22,7 +22,7 @@ import {
   matching,
   newestFirst,
 } from "./queries";
-import { actorLabel, loggedAppLabel } from "./sentence";
+import { loggedAppLabel, markedActorLabel } from "./sentence";
 import { type ShownEntry, showEntries } from "./shown";
 
 const EXPORT_BATCH = 1000;
@@ -61,7 +61,7 @@ export async function exportAudit(
     : { permission: "view", action, attempt: `export ${what}`, app: "any" };
   return perform(context, act, async () => {
     const condition = await matching(context, filter);
-    const event = { action, phrase: `exported ${what}`, details: { format, ...filter } };
+    const event = { action, phrase: `began to export ${what}`, details: { format, ...filter } };
     return withResult(await auditedAlone(context, event), everyEntry(context.runtime, condition, exact));
   });
 }
@@ -122,7 +122,7 @@ export async function filterChoices(context: Context, app?: string): Promise<Fil
   const actors = await visibleActors(context, app);
   return {
     apps: await appChoices(context),
-    actors: sorted(actors.map((actor) => ({ value: actor.actorId, label: actorLabel(actor) }))),
+    actors: sorted(actors.map((actor) => ({ value: actor.actorId, label: markedActorLabel(actor) }))),
     kinds: await loggedKinds(context.runtime.db),
   };
 }
@@ -130,7 +130,7 @@ export async function filterChoices(context: Context, app?: string): Promise<Fil
 /** A person or token is known only through entries that the actor may read. */
 export async function nameInLog(context: Context, actorId: string): Promise<string> {
   const [by] = (await listAudit(context, { actor: actorId, limit: 1 })).items;
-  if (by) return actorLabel(by);
+  if (by) return markedActorLabel(by);
   if (actorId === context.actor.id) return context.actor.name;
   const [about] = (await listAudit(context, { about: actorId, limit: 1 })).items;
   if (about?.subjectLabel) return about.subjectLabel;

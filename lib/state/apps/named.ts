@@ -26,8 +26,18 @@ export async function appsNamed(context: Context, text: string): Promise<App[]> 
   return rows.filter(({ way }) => way === surest).map(({ app }) => app);
 }
 
+export const UNKNOWN_FILTER = "unknown-filter";
+
+export function unknownApp(text: string): ServiceError {
+  const message = `There is no such app as ${text}. Give an app's id, key or shown name.`;
+  return new ServiceError("not-found", message, UNKNOWN_FILTER);
+}
+
+/** For a filter. An empty list would pass for "nothing happened", so an unknown app is a 404. */
 export async function idsOfAppsNamed(context: Context, text: string): Promise<string[]> {
-  return (await appsNamed(context, text)).map(({ id }) => id);
+  const found = await appsNamed(context, text);
+  if (found.length === 0) throw unknownApp(text);
+  return found.map(({ id }) => id);
 }
 
 export function ambiguousApp(problem: string, found: readonly App[], option?: string): ServiceError {
@@ -44,7 +54,5 @@ export async function getAppNamed(context: Context, text: string): Promise<App> 
   const found = await appsNamed(context, text);
   if (found.length > 1) throw ambiguousApp(`Several apps go by ${text}`, found);
   // By id, so that asking for a hidden app is audited as it is anywhere else.
-  return (
-    found[0] ?? getApp(context, storable(text), `There is no such app as ${text}. Give an app's id, key or shown name.`)
-  );
+  return found[0] ?? getApp(context, storable(text), unknownApp(text).message);
 }

@@ -101,17 +101,26 @@ test("no role brings the permission, and it reaches only the apps one may see", 
   expect((await reveal(DB, ["token"], "head", granted("db"))).text).toBe(KEY_SECRET);
 });
 
-test("the entry is committed before the bucket is read, and a failure is recorded after it", async () => {
-  const before = (await entries("state.reveal")).length;
-  let whenRead = 0;
-  const get = vi.spyOn(world.store, "get").mockImplementation(async () => {
-    whenRead = (await entries("state.reveal")).length;
-    return null;
-  });
-  await expect(reveal(DB, ["password"])).rejects.toMatchObject({ code: "gone" });
-  get.mockRestore();
-  expect(whenRead).toBe(before + 1);
-  expect((await entries("state.reveal")).slice(0, 2).map(({ outcome }) => outcome)).toEqual(["failed", "ok"]);
+test("a reveal or download that fails is recorded as failed, and never as done", async () => {
+  const attempts = {
+    "state.reveal": () => reveal(DB, ["password"]),
+    "state.download": () => downloadRaw(world.admin, app.id, "head", "repair"),
+  };
+  for (const [action, attempt] of Object.entries(attempts)) {
+    const before = (await entries(action)).length;
+    const get = vi.spyOn(world.store, "get").mockResolvedValue(null);
+    await expect(attempt()).rejects.toMatchObject({ code: "gone" });
+    get.mockRestore();
+    const after = await entries(action);
+    expect([after.length, after[0]!.outcome]).toEqual([before + 1, "failed"]);
+  }
+});
+
+test("nothing is handed out unless its entry commits", async () => {
+  const { pool } = world.runtime;
+  await pool.query("alter table audit_entries add constraint closed check (false) not valid");
+  await expect(reveal(DB, ["password"])).rejects.toThrow();
+  await pool.query("alter table audit_entries drop constraint closed");
 });
 
 test("a download is the stored bytes, readable or not", async () => {

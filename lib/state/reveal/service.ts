@@ -1,4 +1,4 @@
-/** The two ways that raw state reaches a person. Each is audited before the bucket is read, and nothing is kept. */
+/** The two ways that raw state reaches a person. Each is audited before anything is handed out, and nothing is kept. */
 
 import { type Audited, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
@@ -23,7 +23,7 @@ import { type RevealTarget, targetLabel } from "./target";
 import type { Holder, Revealed } from "./tasks";
 import { revealTasks } from "./tasks";
 
-async function auditedFirst<T>(
+async function auditedOnceRead<T>(
   context: Context,
   event: AuditEvent & { app: App },
   reason: string,
@@ -31,9 +31,9 @@ async function auditedFirst<T>(
   work: () => Promise<T>,
 ): Promise<Audited<T>> {
   const texts = { details: { reason } };
-  const done = await auditedWithTexts(context, event, texts);
+  let result: T;
   try {
-    return withResult(done, await work());
+    result = await work();
   } catch (error) {
     const problem = explain(error)?.message ?? "Something went wrong on the server.";
     await auditedWithTexts(
@@ -48,6 +48,7 @@ async function auditedFirst<T>(
     );
     throw error;
   }
+  return withResult(await auditedWithTexts(context, event, texts), result);
 }
 
 async function readFromBucket(runtime: Runtime, app: App, version: Version): Promise<Uint8Array> {
@@ -106,7 +107,7 @@ export async function revealValue(
       subject: { label: targetLabel(target, path), href: href(path) },
       details: { serial: version.serial, versionId: version.id },
     };
-    return auditedFirst(context, event, reason, "was not shown {subject} in {app}", () =>
+    return auditedOnceRead(context, event, reason, "was not shown {subject} in {app}", () =>
       withinMemory(runtime, version.size, async () => {
         const bytes = await readFromBucket(runtime, app, version);
         const { passphrase } = sourceOf(runtime, app).settings;
@@ -151,7 +152,7 @@ export async function downloadRaw(
       subject: { label: versionLabel(version), href: appPath(app.id, { version: version.id }) },
       details: { versionId: version.id },
     };
-    const sent = await auditedFirst(context, event, reason, "was not sent {subject} of {app}", () =>
+    const sent = await auditedOnceRead(context, event, reason, "was not sent {subject} of {app}", () =>
       withinMemory(runtime, version.size, () => readFromBucket(runtime, app, version)),
     );
     const filename = `${app.key.replace(/\.tfstate$/, "")}-${version.serial ?? version.id}.tfstate`;

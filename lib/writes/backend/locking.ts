@@ -109,14 +109,15 @@ async function forceOpen(caller: Caller, app: AppAtKey, holder: LockInfo): Promi
   const event = { action: FORCE.action, app, subject: { label: "a client" } };
   const texts = { subject: await describeLock(caller.runtime, app, holder) };
   // Recorded first, so that no lock is ever broken without a trace.
-  const done = await auditedWithTexts(caller, { ...event, phrase: "force-unlocked {app}, held by {subject}" }, texts);
+  const start = { action: "lock.force-unlock-start", phrase: "began to force-unlock {app}, held by {subject}" };
+  await auditedWithTexts(caller, { ...event, ...start }, texts);
   try {
     await app.source.locks.resume(app.key, holder.id).release();
   } catch (error) {
     await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to remove the lock on {app}" }, texts);
     throw error;
   }
-  return done;
+  return recordOutcome(caller, { ...event, phrase: "force-unlocked {app}, held by {subject}" }, texts);
 }
 
 async function releaseFor(caller: Caller, app: AppAtKey, asked: LockInfo | undefined): Promise<Audited<InTheWay>> {

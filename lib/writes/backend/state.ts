@@ -191,12 +191,12 @@ async function leaveDeleteMarker(
 ): Promise<Audited<void>> {
   const event = { action: DELETE.action, app };
   await keepIfUnversioned(app, head);
-  const done = await auditedAlone(caller, { ...event, phrase: "deleted the state of {app}" });
+  await auditedAlone(caller, { app, action: "backend.delete-start", phrase: "began to delete the state of {app}" });
   await writer.delete().catch(async (error: unknown) => {
     await recordOutcome(caller, { ...event, outcome: "failed", phrase: "failed to delete the state of {app}" });
     throw error;
   });
-  return done;
+  return recordOutcome(caller, { ...event, phrase: "deleted the state of {app}" });
 }
 
 /** The history stays. */

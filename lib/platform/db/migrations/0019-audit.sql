@@ -16,3 +16,7 @@ drop function matches_an_app;
 -- Earlier entries stay unsigned. A replica of an earlier release that is still running must not add to them.
 alter table audit_entries add column signature text;
 alter table audit_entries add constraint audit_signed check (signature is not null) not valid;
+
+-- A write by a token that is named like a person's address must not read as that person's.
+update own_writes set actor_name = actor_name || ' (token)'
+  where actor_name like '%@%' and actor_id in (select id from tokens);
