@@ -13,7 +13,7 @@ import { useAction } from "@/components/ui/use-action";
 import { headlineOf, type Verdict } from "@/lib/access/audit/verdict";
 
 function Result({ verdict }: { verdict: Verdict }): ReactNode {
-  const { ok, message, head, checkpoints, limits } = verdict;
+  const { ok, message, head, checkpoints, lossAccepted, limits } = verdict;
   if (!ok) {
     return (
       <Callout tone="danger" title={headlineOf(verdict)}>
@@ -23,7 +23,7 @@ function Result({ verdict }: { verdict: Verdict }): ReactNode {
   }
   return (
     <div role="status" className="space-y-2">
-      <Callout tone={checkpoints.length > 0 ? "success" : "warning"} title={headlineOf(verdict)}>
+      <Callout tone={checkpoints.length > 0 && !lossAccepted ? "success" : "warning"} title={headlineOf(verdict)}>
         {message}
       </Callout>
       <h3 className="pt-1 font-medium">Not ruled out</h3>

@@ -143,6 +143,7 @@ describe("checkpoints", () => {
     await act(house, 1, ACCEPT);
     const verdict = await verify(house);
     expect([verdict.ok, verdict.limits[0]]).toEqual([true, expect.stringContaining("Entries were lost")]);
+    expect(headlineOf(verdict)).not.toContain("intact");
   });
 
   test("removing the record of a loss is another loss", async () => {

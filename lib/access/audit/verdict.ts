@@ -17,6 +17,7 @@ export const verdictSchema = z.object({
   checkpoints: z
     .array(z.object({ place: z.string(), seq: z.int(), at: z.iso.datetime() }))
     .describe("The newest checkpoint of each place that the log was found to hold."),
+  lossAccepted: z.boolean().describe("Entries were lost, and that was accepted."),
   limits: z.array(z.string()).describe("What the check could not rule out."),
 });
 
@@ -24,8 +25,9 @@ export type Verdict = z.infer<typeof verdictSchema>;
 export type Problem = NonNullable<Verdict["problem"]>;
 
 /** Without a checkpoint, a log that was cut short looks like a whole one. */
-export function headlineOf({ ok, checkpoints }: Verdict): string {
+export function headlineOf({ ok, checkpoints, lossAccepted }: Verdict): string {
   if (!ok) return "The audit log is broken";
+  if (lossAccepted) return "The audit log lacks entries whose loss was accepted";
   if (checkpoints.length === 0) return "No altered entry was found";
   return `The audit log is intact up to entry ${Math.max(...checkpoints.map(({ seq }) => seq))}`;
 }

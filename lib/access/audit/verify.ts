@@ -92,7 +92,7 @@ export async function verifyChain(db: Queryable, keys: Keys, checked: Checked = 
   const chain = await readChain(db, keys, wanted, signal);
   const entries = chain.end.seq;
   const broken = (problem: Problem): Verdict => {
-    return { ok: false, entries, head: null, problem, message: problem.message, checkpoints: [], limits: [] };
+    return { ok: false, entries, head: null, problem, message: problem.message, checkpoints: [], lossAccepted: false, limits: [] };
   };
   if (chain.problem) return broken(chain.problem);
 
@@ -115,6 +115,7 @@ export async function verifyChain(db: Queryable, keys: Keys, checked: Checked = 
   ].join(" ");
   return {
     ...{ ok: true, entries, head: chain.end.hash || null, problem: null, message, checkpoints },
+    lossAccepted: accepted.length > 0,
     limits: [
       ...accepted.map(({ seq, at }) => `Entries were lost before ${moment(at)}. Entry ${seq} accepted that.`),
       openEnd(held),
