@@ -92,7 +92,16 @@ export async function verifyChain(db: Queryable, keys: Keys, checked: Checked = 
   const chain = await readChain(db, keys, wanted, signal);
   const entries = chain.end.seq;
   const broken = (problem: Problem): Verdict => {
-    return { ok: false, entries, head: null, problem, message: problem.message, checkpoints: [], lossAccepted: false, limits: [] };
+    return {
+      ok: false,
+      entries,
+      head: null,
+      problem,
+      message: problem.message,
+      checkpoints: [],
+      lossAccepted: false,
+      limits: [],
+    };
   };
   if (chain.problem) return broken(chain.problem);
 

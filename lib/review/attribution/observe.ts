@@ -86,7 +86,8 @@ export async function observeWrites(runtime: Runtime, app: App, written: Version
       own,
     );
     reviews.set(version.id, attribution);
-    observed.push({ version, attribution, own });
+    const applier = suspects.applies.find(({ id }) => id === attribution.applyId)?.actor.name;
+    observed.push({ version, attribution, own, applier });
   }
   await recordObserved(runtime, app, observed);
   if (observed.some(({ attribution }) => attribution.applyId)) runtime.jobs.wake("applies");

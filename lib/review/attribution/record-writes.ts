@@ -33,7 +33,7 @@ export function auditEventOf(app: App, observed: Observed): AuditEvent {
   const { outcome, planId, approvers, aroundGate } = attribution;
   const details = {
     writer: writerOf(observed),
-    writerVerified: observed.own !== undefined,
+    writerVerified: (observed.own ?? observed.applier) !== undefined,
     storedAt: version.storedAt.toISOString(),
     review: outcome,
     reviewed: ["as-approved", "partly", "unverified", "apply-failed"].includes(outcome),

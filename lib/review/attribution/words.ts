@@ -9,14 +9,16 @@ export interface Observed {
   version: Version;
   attribution: Attribution;
   own?: OwnWrite;
+  /** Who ran the apply through the gate that it came from. */
+  applier?: string;
 }
 
 export function serialOf(version: Version): string {
   return version.serial === null ? "an unreadable version" : `serial ${version.serial}`;
 }
 
-export function writerOf({ version, own }: Observed): string | undefined {
-  return own?.actorName ?? version.writer?.who;
+export function writerOf({ version, own, applier }: Observed): string | undefined {
+  return own?.actorName ?? applier ?? version.writer?.who;
 }
 
 export function historyPath(app: App): string {
