@@ -104,7 +104,9 @@ function Provenance({ plan: { base, app, sha256, providers } }: { plan: PlanSumm
       {versions.length > 0 && (
         <li className="flex max-w-sm gap-1.5" title={versions.map((entry) => entry.join(" ")).join("\n")}>
           <Plug aria-hidden />
-          <span>With {listed(versions.map(([source, version]) => `${source.split("/").at(-1)} ${version}`))}</span>
+          <span>
+            Providers: {listed(versions.map(([source, version]) => `${source.split("/").at(-1)} ${version}`))}
+          </span>
         </li>
       )}
     </ul>

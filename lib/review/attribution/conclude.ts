@@ -9,7 +9,7 @@ import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { boundApply, unchangedSince } from "@/lib/review/gate/bound";
 import { type Apply, applies } from "@/lib/review/gate/tables";
-import { loadRevision, lockPlan } from "@/lib/review/plans/store";
+import { loadPlanDetail, loadPlanDiff, lockPlan } from "@/lib/review/plans/store";
 import { addPlanEvent, setPlanResult } from "@/lib/review/plans/tables";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, apps } from "@/lib/state/apps/tables";
@@ -35,15 +35,16 @@ function judgeOnce(runtime: Runtime, apply: Apply, work: (tx: Transaction) => Pr
   });
 }
 
-function concludeWithoutWrite(runtime: Runtime, apply: Apply): Promise<void> {
-  return judgeOnce(runtime, apply, async (tx) => {
-    if (apply.state !== "succeeded") return;
-    const { changeCount } = await loadRevision(tx, apply.planId, apply.revision);
-    await setPlanResult(tx, apply, changeCount === 0 ? "as-approved" : "no-state");
-    const text =
-      changeCount === 0
-        ? "The state needed no change."
-        : "No new state reached this app. Check that the job writes to the storage that Statehouse watches.";
+async function concludeWithoutWrite(runtime: Runtime, apply: Apply): Promise<void> {
+  if (apply.state !== "succeeded") return judgeOnce(runtime, apply, async () => {});
+  const detail = await loadPlanDetail(runtime.db, runtime, apply.planId);
+  const { changes, outputs } = await loadPlanDiff(runtime, detail, apply.revision);
+  const idle = changes.length + outputs.length === 0;
+  const text = idle
+    ? "The state needed no change."
+    : "No new state reached this app. Check that the job writes to the storage that Statehouse watches.";
+  await judgeOnce(runtime, apply, async (tx) => {
+    await setPlanResult(tx, apply, idle ? "as-approved" : "no-state");
     await addPlanEvent(tx, { planId: apply.planId, kind: "note", text });
   });
 }
