@@ -2,6 +2,7 @@
 import { gunzipSync } from "node:zlib";
 import { toText } from "@/lib/core/text/decode";
 import { MAX_FILE_BYTES } from "./limits";
+import { withoutSurroundingText } from "./surrounding-text";
 import { UnreadableError } from "./unreadable";
 
 /** No line of a JSON document can start like this. */
@@ -21,7 +22,9 @@ function gunzip(bytes: Buffer): Buffer {
     return gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES, chunkSize: 1024 * 1024 });
   } catch (error) {
     if (error instanceof RangeError) throw tooLarge();
-    throw new UnreadableError("truncated", "The gzip file is truncated or damaged. Compress and copy it again.");
+    if ((error as NodeJS.ErrnoException).code === "Z_BUF_ERROR")
+      throw new UnreadableError("truncated", "The gzip file is truncated. Copy it again.");
+    throw new UnreadableError("not-json", "The gzip file is damaged. Compress and copy it again.");
   }
 }
 
@@ -37,11 +40,16 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-/** Undoes gzip, the text's encoding and the lines that a CI wrapper prints around the JSON. */
-export function decodeBytes(bytes: Uint8Array): string {
+/** All of a file's text, with gzip and its encoding undone. */
+export function fileText(bytes: Uint8Array): { text: string; isUtf16: boolean } {
   if (bytes.length > MAX_FILE_BYTES) throw tooLarge();
   let buffer = asBuffer(bytes);
   // Twice: a compressed file can be compressed again in transit.
   for (let layer = 0; layer < 2 && isGzip(buffer); layer++) buffer = gunzip(buffer);
-  return withoutWrapperLines(toText(buffer));
+  return { text: toText(buffer), isUtf16: ["fffe", "feff"].includes(buffer.toString("hex", 0, 2)) };
+}
+
+/** A file's text, without what a wrapper printed around the JSON. */
+export function decodeBytes(bytes: Uint8Array): string {
+  return withoutSurroundingText(withoutWrapperLines(fileText(bytes).text));
 }

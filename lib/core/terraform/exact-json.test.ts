@@ -67,7 +67,3 @@ test("only base64 of text is decoded, and never a bomb", () => {
   expect(decodeText(btoa("first part") + btoa("second"))).toBeUndefined();
   expect(decodeText(gzipSync("a".repeat(20e6)).toString("base64"))).toBeUndefined();
 });
-
-test("a fault is placed by its line", () => {
-  expect(() => parseExactJson('{\n  "big": 12345678901234567890,\n  "a": 1\n  "b": 2\n}')).toThrow(/JSON at line 4\. /);
-});

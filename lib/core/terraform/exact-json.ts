@@ -116,7 +116,7 @@ function scan(text: string, maxDepth: number): Edit[] {
   return edits;
 }
 
-function truncated(): UnreadableError {
+export function truncated(): UnreadableError {
   return new UnreadableError(
     "truncated",
     "The file is truncated: it ends in the middle of its JSON. Make it again with `terraform show -json PLANFILE` or `terraform state pull`, and check that all of it is copied.",
@@ -160,30 +160,14 @@ function parseOrdinary(text: string, maxDepth: number): Unmasked | undefined {
   }
 }
 
-/** The parser gives a position for most faults. Edits never add a line, so the line is the file's own. */
-function placeOf(error: unknown, text: string): string {
-  const position = Number(/ at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1]);
-  if (Number.isNaN(position)) return "";
-  let line = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < position; at = text.indexOf("\n", at + 1)) line++;
-  return ` at line ${line}`;
-}
-
 /** Throws `UnreadableError`. */
 export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Unmasked {
-  let parsed = text;
   try {
-    const ordinary = parseOrdinary(text, maxDepth);
-    if (ordinary !== undefined) return ordinary;
-    parsed = splice(text, scan(text, maxDepth));
-    return JSON.parse(parsed);
+    return parseOrdinary(text, maxDepth) ?? JSON.parse(splice(text, scan(text, maxDepth)));
   } catch (error) {
     if (isUnreadable(error)) throw error;
     // The parser's own message quotes the input.
-    throw new UnreadableError(
-      "not-json",
-      `The file is not valid JSON${placeOf(error, parsed)}. Make it again with \`terraform show -json PLANFILE\` or \`terraform state pull\`, with nothing else written to it.`,
-    );
+    throw new UnreadableError("not-json", "The file is not valid JSON.");
   }
 }
 

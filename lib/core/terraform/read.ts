@@ -1,5 +1,6 @@
 /** Recognises a file and reads it, or says what it is instead. */
-import { decodeBytes } from "./bytes";
+import { decodeBytes, fileText } from "./bytes";
+import { explainDamage } from "./damage";
 import { isEnvelope, openEnvelope } from "./encryption";
 import { parseExactJson } from "./exact-json";
 import { listOr, malformed, mapOr } from "./fields";
@@ -8,7 +9,7 @@ import { type ResourceCache, readStateInPieces } from "./read-pieces";
 import { readPlanDocument } from "./read-plan";
 import { readStateV3, readStateV4, repeatedAddress } from "./read-state";
 import { readShownState } from "./read-values";
-import { UnreadableError } from "./unreadable";
+import { isUnreadable, UnreadableError } from "./unreadable";
 import { isMap, type UnmaskedMap } from "./value";
 
 export { decodeBytes } from "./bytes";
@@ -54,12 +55,22 @@ function refuseOtherText(text: string): void {
   if (TEXT_PLAN.test(start) || TEXT_PLAN.test(text.slice(-65_536))) {
     throw new UnreadableError("text-plan", `This is a plan as text, not as JSON. ${MAKE_PLAN}`);
   }
+  if (/"(?:format|terraform)_version"\s*:/.test(start)) {
+    const what = "The file has other text in front of its JSON, or has lost its start.";
+    throw new UnreadableError("not-json", `${what} Save only the JSON. ${MAKE_EITHER}`);
+  }
   throw new UnreadableError("not-json", `The file is not JSON, so it is not a state or a plan. ${MAKE_EITHER}`);
 }
 
-function parseDocument(text: string): UnmaskedMap {
+function parseDocument(bytes: Uint8Array, text: string = decodeBytes(bytes)): UnmaskedMap {
   refuseOtherText(text);
-  return mapOr(parseExactJson(text));
+  try {
+    return mapOr(parseExactJson(text));
+  } catch (error) {
+    // One lost quote turns strings into structure, so the quick scan cannot tell damage from an early end.
+    const unparsed = isUnreadable(error) && (error.code === "not-json" || error.code === "truncated");
+    throw unparsed ? explainDamage(text.trimEnd(), fileText(bytes)) : error;
+  }
 }
 
 function unsupported(what: string, advice: string): UnreadableError {
@@ -109,13 +120,13 @@ export function readDocument(bytes: Uint8Array, options: ReadOptions = {}): RawS
   const text = decodeBytes(bytes);
   const state = options.cache && readStateInPieces(text, options.cache);
   if (state) return withoutRepeats(state);
-  let document = parseDocument(text);
+  let document = parseDocument(bytes, text);
   const encrypted = isEnvelope(document);
   if (encrypted && document.serial === undefined && document.lineage === undefined) {
     const advice = "Run `tofu show -json PLANFILE > plan.json` and use that.";
     throw new UnreadableError("binary-plan", `This is an encrypted OpenTofu plan file. ${advice}`);
   }
-  if (encrypted) document = parseDocument(decodeBytes(openEnvelope(document, options.passphrase).plaintext));
+  if (encrypted) document = parseDocument(openEnvelope(document, options.passphrase).plaintext);
   const read = interpret(document);
   return read.kind === "plan" ? read : withoutRepeats({ ...read, encrypted });
 }
