@@ -17,14 +17,14 @@ import { useOpen } from "./use-open";
 import { useView } from "./view-context";
 import { environmentWords } from "./wording";
 
-function Address({ change: { address, module, deposed } }: { change: ChangeDetail }): ReactNode {
+function Address({ change: { key, address, module } }: { change: ChangeDetail }): ReactNode {
   const prefix = module && address.startsWith(`${module}.`) ? `${module}.` : "";
   return (
     <h3 className="wrap-anywhere min-w-0 font-mono text-[13px]">
       <span className="text-fg-subtle">{revealInvisible(prefix)}</span>
       <wbr />
       <span className="font-semibold">{revealInvisible(address.slice(prefix.length))}</span>
-      {deposed && <span className="text-fg-muted"> (deposed {deposed})</span>}
+      <span className="text-fg-muted">{key.startsWith(address) && key.slice(address.length)}</span>
     </h3>
   );
 }

@@ -15,10 +15,16 @@ const onlyLabels: Record<NonNullable<Row["only"]>, string> = {
   "no-longer-sensitive": "same value, no longer sensitive",
 };
 
+const decodingLabels: Partial<Record<NonNullable<Row["within"]>[number], string>> = {
+  base64: "base64",
+  gzip: "gzip",
+  url: "a data: URL",
+};
+
 /** What a row's values do not say themselves. */
 export function RowTags({ row }: { row: Row }): ReactNode {
   const reasons = reasonsOf(row);
-  const decodings = row.within?.filter((encoding) => encoding === "base64" || encoding === "gzip") ?? [];
+  const decodings = row.within?.flatMap((layer) => decodingLabels[layer] ?? []) ?? [];
   const tags = [
     row.forcesReplacement && (
       <Badge key="forces" tone="replace" className="font-semibold">

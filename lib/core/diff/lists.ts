@@ -1,15 +1,10 @@
 /** Decides which item of an old list is which item of the new one. */
 import type { Layout } from "@/lib/core/providers/layout";
-import { childOf, isMap, isUnknown, type Value } from "@/lib/core/terraform/value";
+import type { Value } from "@/lib/core/terraform/value";
 import { align, isGap, type Match, segments } from "./align";
-import { canonicalItems, identical, isEmpty } from "./equality";
-
-/** Fields that name a list item, the most telling first. */
-const IDENTITY_FIELDS = [
-  ...["Sid", "name", "Name", "key", "Key", "id", "Id", "device_name", "rule_no", "rule_number", "path_pattern"],
-  ...["origin_id", "attribute_name", "containerPort", "container_port", "mountPath", "mount_path", "path", "host"],
-  ...["cidr_block", "priority", "port", "description"],
-];
+import { canonicalItems } from "./equality";
+import { type ItemIdentity, identityOf, isAnotherManifest, portsOf } from "./item-identity";
+import { createLikeness } from "./likeness";
 
 /** Finding the most alike items compares each leftover with each other one. */
 const MAX_COMPARISONS = 10_000;
@@ -24,8 +19,8 @@ export interface ListMatch {
   /** Each with the new position that it would have stood before. */
   removed: Match[];
   added: number[];
-  /** The field that names the items, if they have one. */
-  identity: string | undefined;
+  /** What names the items, if anything does. */
+  identity: ItemIdentity | undefined;
 }
 
 export function matchItems(before: readonly Value[], after: readonly Value[], layout?: Layout): ListMatch {
@@ -38,12 +33,12 @@ export function matchItems(before: readonly Value[], after: readonly Value[], la
   const gaps = [...segments(steady, before.length, after.length)].filter(isGap);
   const removed = new Set(gaps.flatMap((gap) => gap.before));
   const added = new Set(gaps.flatMap((gap) => gap.after));
-  const identity = identityField(before, after);
+  const identity = identityOf(before, after);
 
   const claim = (candidates: Match[]): Match[] =>
     candidates.filter(([from, to]) => removed.has(from) && added.has(to) && removed.delete(from) && added.delete(to));
-  const oldName = (index: number): string | undefined => itemName(before[index], identity);
-  const newName = (index: number): string | undefined => itemName(after[index], identity);
+  const oldName = (index: number): string | undefined => identity?.(before[index]);
+  const newName = (index: number): string | undefined => identity?.(after[index]);
   const renamed = ([from, to]: Match): boolean =>
     oldName(from) !== undefined && newName(to) !== undefined && oldName(from) !== newName(to);
   const inPlace = (from: number[], to: number[]): Match[] =>
@@ -67,29 +62,13 @@ export function matchItems(before: readonly Value[], after: readonly Value[], la
           gap.after.filter((index) => added.has(index)),
         ),
       )
-      .filter((match) => !renamed(match)),
+      .filter((match) => !renamed(match) && !isAnotherManifest(before[match[0]], after[match[1]])),
   );
   const edited = [...byName, ...byLikeness, ...byPosition];
   const gone = gaps.flatMap((gap) =>
     gap.before.filter((from) => removed.has(from)).map((from): Match => [from, gap.at]),
   );
   return { steady, shuffled, edited, removed: gone, added: [...added], identity };
-}
-
-export function itemName(item: Value | undefined, field: string | undefined): string | undefined {
-  const name = field !== undefined && isMap(item) ? childOf(item, field) : undefined;
-  return (typeof name === "string" && name !== "") || typeof name === "number" ? String(name) : undefined;
-}
-
-/** The first field that at least half of the items have, and that no two items of one side share. */
-function identityField(before: readonly Value[], after: readonly Value[]): string | undefined {
-  if (!before.some(isMap) && !after.some(isMap)) return undefined;
-  return IDENTITY_FIELDS.find((field) =>
-    [before, after].every((items) => {
-      const names = items.flatMap((item) => itemName(item, field) ?? []);
-      return names.length * 2 >= items.length && new Set(names).size === names.length;
-    }),
-  );
 }
 
 type KeyOf = (index: number) => string | undefined;
@@ -115,25 +94,17 @@ function mostAlike(
   renamed: (match: Match) => boolean,
 ): Match[] {
   if (removed.size * added.size > MAX_COMPARISONS) return [];
+  const likeness = createLikeness();
   const scored: { match: Match; score: number }[] = [];
   for (const from of removed) {
     for (const to of added) {
-      const score = likeness(before[from], after[to]);
-      if (score >= (renamed([from, to]) ? 0.75 : 0.5)) scored.push({ match: [from, to], score });
+      const [old, next] = [before[from], after[to]];
+      const score = likeness(old, next);
+      if (score < (renamed([from, to]) ? 0.75 : 0.5) || isAnotherManifest(old, next)) continue;
+      // A network rule is known by its ports before all else.
+      const samePorts = portsOf(old) !== undefined && portsOf(old) === portsOf(next);
+      scored.push({ match: [from, to], score: score + Number(samePorts) });
     }
   }
   return scored.sort((a, b) => b.score - a.score).map(({ match }) => match);
-}
-
-/** The share of fields that agree. Empty and unknown fields say nothing either way. */
-function likeness(a: Value | undefined, b: Value | undefined): number {
-  if (!isMap(a) || !isMap(b)) return 0;
-  let [agreeing, compared] = [0, 0];
-  for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) {
-    const [old, next] = [Object.hasOwn(a, key) ? a[key] : undefined, Object.hasOwn(b, key) ? b[key] : undefined];
-    if ((isEmpty(old) && isEmpty(next)) || isUnknown(next)) continue;
-    compared++;
-    agreeing += identical(old, next) ? 1 : likeness(old, next);
-  }
-  return compared === 0 ? 0 : agreeing / compared;
 }

@@ -25,7 +25,7 @@ export interface AttributeChange extends z.infer<typeof rowSchema> {
 }
 
 export interface Change extends Omit<Identity, "key"> {
-  /** `objectKey` of the address and deposed key: unique within a list of changes. */
+  /** `objectKey` of the address and deposed key, or its `displacedKey`: unique within a list of changes. */
   key: string;
   previousAddress?: string;
   /** `move` and `import` only when nothing else happens to the object. */
@@ -78,4 +78,9 @@ export interface PlanDiff extends Diff {
 
 export function objectKey(object: { address: string; deposed?: string | null }): string {
   return object.deposed ? `${object.address} (deposed ${object.deposed})` : object.address;
+}
+
+/** For an object that is gone, and to whose address another has moved: both are in one list of changes. */
+export function displacedKey(object: { address: string; deposed?: string | null }): string {
+  return `${objectKey(object)} (former object)`;
 }

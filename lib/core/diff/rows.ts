@@ -6,7 +6,8 @@ import type { Opened } from "./embedded";
 import { isEmpty, startsWith } from "./equality";
 import type { AttributeChange } from "./model";
 
-const RUNS = /\s+|\S+/g;
+/** Spaces between words, and what must not be taken for them: quoted text and escaped characters. */
+const SPACES = /"[^"]*(?:"|$)|'[^']*(?:'|$)|\\.| +/g;
 
 export function rowOf(cursor: DiffCursor, before: Value | undefined, after: Value | undefined): AttributeChange {
   const { path, beforePath, label, within } = cursor;
@@ -42,7 +43,7 @@ function isNoise({ path }: DiffCursor, before: Value | undefined, after: Value |
 export function cosmeticDifference(before: string, after: string, opened: Opened | undefined): AttributeChange["only"] {
   if (before === after) return undefined;
   if (withoutEndings(before) === withoutEndings(after)) return "line-endings";
-  if (!opened) return sameWords(before, after) ? "whitespace" : undefined;
+  if (!opened) return withoutSpacing(before) === withoutSpacing(after) ? "whitespace" : undefined;
   if (JSON.stringify(opened.before) !== JSON.stringify(opened.after)) return "key-order";
   return before.replace(/\s/g, "") === after.replace(/\s/g, "") ? "whitespace" : "formatting";
 }
@@ -51,13 +52,19 @@ function withoutEndings(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(/\n$/, "");
 }
 
-/** In free text a space or line break may change size but not come or go: `rm /tmp/x` is not `rm / tmp/x`. */
-function sameWords(before: string, after: string): boolean {
-  const others = after.trim().matchAll(RUNS);
-  const kindOf = (run: string): string => (run.trim() === "" ? (run.includes("\n") ? "\n" : " ") : run);
-  for (const [run] of before.trim().matchAll(RUNS)) {
-    const other = others.next();
-    if (other.done || (run !== other.value[0] && kindOf(run) !== kindOf(other.value[0]))) return false;
-  }
-  return others.next().done === true;
+/**
+ * Free text may be code, where indentation, empty lines and quoted spaces count. So a space may only change size, and
+ * not come or go: `rm /tmp/x` is not `rm / tmp/x`.
+ */
+function withoutSpacing(text: string): string {
+  const lines = text.trimEnd().split(/\r?\n/);
+  // What a heredoc holds is data, and a space after its last word would leave it open.
+  if (text.includes("<<")) return lines.join("\n");
+  const plain = (line: string): string => {
+    const words = line.trim();
+    if (words.endsWith("\\")) return line;
+    const indentation = lines.length > 1 && words !== "" ? line.slice(0, line.length - line.trimStart().length) : "";
+    return indentation + words.replace(SPACES, (found) => (found.startsWith(" ") ? " " : found));
+  };
+  return lines.map(plain).join("\n");
 }

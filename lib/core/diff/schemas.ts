@@ -24,7 +24,7 @@ export const rowSchema = z.object({
   unknown: flag,
   forcesReplacement: flag,
   within: z
-    .array(z.enum(["json", "yaml", "base64", "gzip"]))
+    .array(z.enum(["json", "yaml", "base64", "gzip", "url"]))
     .optional()
     .describe("The encodings that the path passes through, outermost first."),
   only: z

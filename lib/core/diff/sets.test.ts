@@ -33,7 +33,7 @@ test.each([
     "aws_security_group",
     { ingress: [web, ssh] },
     { ingress: [ssh, rule(443, ["b", "a"])] },
-    [["order ingress[1].cidr_blocks"]],
+    [["order ingress[from_port=443].cidr_blocks"]],
   ],
   [
     "a member added to a reordered set",

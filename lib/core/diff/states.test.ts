@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { foldChanges } from "./fold";
 import { stateDiffFrom, stateWith } from "./testing";
 
@@ -108,4 +108,97 @@ test("a brief diff has the same counts, actions and notes", () => {
   for (const [from, to] of [pair, [pair[1], pair[0]]]) {
     expect(outline(stateDiffFrom(from, to, { brief: true }))).toEqual(outline(stateDiffFrom(from, to)));
   }
+});
+
+describe("objects that change places", () => {
+  const counted = (...ids) => ids.map((id, index) => [`x.n[${index}]`, { id, input: `for ${id}` }]);
+  const story = ({ changes }) =>
+    changes.map(({ action, address, previousAddress }) => [action, previousAddress, address].filter(Boolean).join(" "));
+
+  test.each([
+    [
+      ["one", "two", "three"],
+      ["two", "three"],
+      ["delete x.n[0]", "move x.n[1] x.n[0]", "move x.n[2] x.n[1]"],
+      [0, 1],
+    ],
+    [
+      ["1", "2", "3"],
+      ["1", "3"],
+      ["delete x.n[1]", "move x.n[2] x.n[1]"],
+      [0, 1],
+    ],
+    [
+      ["one", "two"],
+      ["new", "one", "two"],
+      ["create x.n[0]", "move x.n[0] x.n[1]", "move x.n[1] x.n[2]"],
+      [1, 0],
+    ],
+    [
+      ["one", "two"],
+      ["two", "one"],
+      ["move x.n[1] x.n[0]", "move x.n[0] x.n[1]"],
+      [0, 0],
+    ],
+    [
+      ["one", "two"],
+      ["two", "new"],
+      ["delete x.n[0]", "move x.n[1] x.n[0]", "create x.n[1]"],
+      [1, 1],
+    ],
+  ])("from %j to %j", (before, after, expected, [add, destroy]) => {
+    const result = diff(counted(...before), counted(...after));
+    expect(story(result)).toEqual(expected);
+    expect(result.counts).toMatchObject({ add, change: 0, destroy });
+    expect(new Set(result.changes.map(({ key }) => key)).size).toBe(expected.length);
+  });
+
+  test("the removed object shows its own attributes", () => {
+    const [removed] = diff(counted("one", "two"), counted("two")).changes;
+    expect(removed).toMatchObject({ key: "x.n[0] (former object)", before: { id: "one" }, after: null });
+  });
+
+  test("an id that another object reuses is counted as one added and one removed", () => {
+    const { counts } = diff([["x.a", { id: "hash", filename: "a" }]], [["x.b", { id: "hash", filename: "b" }]]);
+    expect(counts).toMatchObject({ add: 1, destroy: 1 });
+  });
+});
+
+const GROUP = "/subscriptions/1/resourceGroups/shop/providers/Microsoft.Web/sites/app";
+const UID = "77777777-7777-4777-8777-777777777777";
+
+test.each([
+  ["move", "kubernetes_service", "kubernetes_service_v1", { id: "shop/web" }, {}],
+  ["move", "aws_alb_listener", "aws_lb_listener", { id: "arn:aws:listener/1" }, {}],
+  ["move", "null_resource", "terraform_data", { id: "8674665223082153551" }, {}],
+  ["move", "azurerm_app_service", "azurerm_linux_web_app", { id: GROUP, name: "app" }, {}],
+  [
+    "no move",
+    "kubernetes_pod",
+    "kubernetes_pod_v1",
+    { id: "web", metadata: [{ uid: UID }] },
+    { metadata: [{ uid: "2" }] },
+  ],
+  ["no move", "aws_s3_bucket_acl", "aws_s3_bucket_policy", { id: "shop", bucket: "shop" }, {}],
+  ["no move", "aws_sns_topic", "aws_sns_topic_policy", { id: "arn:t", arn: "arn:t", name: "t" }, { name: undefined }],
+  ["no move", "aws_iam_role", "aws_iam_user", { id: "deploy", name: "deploy" }, {}],
+])("there is a %s from %s to %s", (verdict, from, to, attributes, edits) => {
+  const { changes } = diff([[`${from}.a`, attributes]], [[`${to}.a`, { ...attributes, ...edits }]]);
+  expect(changes.map(({ action }) => action).sort()).toEqual(verdict === "move" ? ["move"] : ["create", "delete"]);
+});
+
+test.each([
+  ["update", { id: GROUP.toLowerCase(), size: 1 }, { id: GROUP, size: 2 }, {}],
+  ["update", { id: "web", name: "web" }, { id: "projects/shop/networks/web", name: "web" }, {}],
+  ["update", { id: "a:b", size: 1 }, { id: "a,b", sizes: [1] }, { schema_version: 1 }],
+  ["replace", { id: GROUP.toLowerCase(), principal_id: "a" }, { id: GROUP, principal_id: "b" }, {}],
+  ["replace", { id: "Logo.png", key: "Logo.png" }, { id: "logo.png", key: "logo.png" }, {}],
+  ["replace", { id: "web" }, { id: "web-2" }, { schema_version: 1 }],
+])("it is an %s when %j becomes %j", (action, before, after, fields) => {
+  expect(actions(diff([["x.a", before]], [["x.a", after, fields]]))).toEqual([`${action} x.a`]);
+});
+
+test("a move is found though the provider changes the case of an Azure id", () => {
+  const { changes } = diff([["x.a", { id: GROUP.toLowerCase() }]], [["x.b", { id: GROUP }]]);
+  expect(changes).toMatchObject([{ action: "update", previousAddress: "x.a" }]);
 });

@@ -9,8 +9,9 @@ import { listed } from "@/lib/core/text/words";
 import { pathLabel } from "./cursor";
 import { canonical } from "./equality";
 import { flattenBoth } from "./flat";
-import { type Change, type Counts, type Diff, objectKey } from "./model";
-import { distinctiveId, findMoves, type Move, remoteId } from "./moves";
+import { type AttributeChange, type Change, type Counts, type Diff, displacedKey, objectKey } from "./model";
+import { findMoves, type Move } from "./moves";
+import { distinctiveId, isAnotherObject } from "./object-identity";
 import { changeOf, compareObjects, type NamedValue, namedChanges, noCounts } from "./objects";
 import { stateNotices } from "./state-notices";
 
@@ -33,23 +34,32 @@ export function diffStates(before: StateSide, after: StateSide, { brief, schemas
   const next = new Map(after.instances.map((instance) => [objectKey(instance), instance]));
   const departed = before.instances.filter((instance) => next.get(objectKey(instance))?.id !== instance.id);
   const arrived = after.instances.filter((instance) => old.get(objectKey(instance))?.id !== instance.id);
-  const removed = departed.filter((instance) => !next.has(objectKey(instance)));
+  const left = departed.filter((instance) => !isSameObject(instance, next.get(objectKey(instance))));
   const moves = findMoves(
-    removed,
-    arrived.filter((instance) => !old.has(objectKey(instance))),
+    left,
+    arrived.filter((instance) => !isSameObject(old.get(objectKey(instance)), instance)),
   );
   const movedAway = new Set([...moves.values()].map(({ from }) => from));
-  const formerHomes = groupBy(departed, objectId);
+  const unmoved = left.filter((instance) => !movedAway.has(instance));
+  // An object that a new one follows is part of that replacement. One that a moved object follows is simply gone.
+  const removed = new Set(
+    unmoved.filter((instance) => {
+      const successor = next.get(objectKey(instance));
+      return !successor || moves.has(successor);
+    }),
+  );
+  const formerHomes = groupBy(unmoved, objectId);
   const sameFormat = before.format === after.format;
 
   const counts = noCounts();
   const changes: Change[] = [];
-  for (const instance of [...arrived, ...removed.filter((gone) => !movedAway.has(gone))].sort(compareIdentities)) {
+  for (const instance of [...removed, ...arrived].sort(compareIdentities)) {
     const key = objectKey(instance);
     const move = moves.get(instance);
-    const previous = move?.from ?? old.get(key);
-    const change = !next.has(key)
-      ? deletion(instance, compare)
+    const occupant = old.get(key);
+    const previous = move?.from ?? (occupant && movedAway.has(occupant) ? undefined : occupant);
+    const change = removed.has(instance)
+      ? deletion(instance, compare, next.has(key))
       : previous
         ? edit(previous, instance, move, catalogue.layout(instance))
         : creation(instance, compare);
@@ -61,17 +71,22 @@ export function diffStates(before: StateSide, after: StateSide, { brief, schemas
     }
     count(counts, change);
     const [origin, ...others] = formerHomes.get(objectId(instance) ?? "") ?? [];
-    if (origin && others.length === 0 && (change.action === "create" || change.action === "replace")) {
+    const deposedOrRestored = origin && others.length === 0 && origin.deposed !== instance.deposed;
+    if (deposedOrRestored && (change.action === "create" || change.action === "replace")) {
       change.notes.push(`This object was at ${objectKey(origin)} before.`);
       // It was neither made here nor destroyed there.
       counts.add--;
-      if (!movedAway.has(origin)) counts.destroy--;
+      counts.destroy--;
       formerHomes.delete(objectId(instance) ?? "");
     }
     changes.push(change);
   }
   const outputs = namedChanges(outputsOf(before.outputs), outputsOf(after.outputs));
   return { counts, changes, outputs, notices: stateNotices(before, after, changes.length + outputs.length > 0) };
+}
+
+function isSameObject(before: Instance | undefined, after: Instance | undefined): boolean {
+  return before !== undefined && after !== undefined && !isAnotherObject(before, after);
 }
 
 function onlySetsReordered({ attributes: old }: Instance, { attributes: next }: Instance, layout?: Layout): boolean {
@@ -104,9 +119,11 @@ function creation(instance: Instance, compare: Compare): Change {
   return changeOf(instance, "create", compare(null, instance.attributes), notes);
 }
 
-function deletion(instance: Instance, compare: Compare): Change {
+function deletion(instance: Instance, compare: Compare, displaced: boolean): Change {
   const notes = instance.deposed ? ["It was deposed: left over from an earlier replacement."] : [];
-  return changeOf(instance, "delete", compare(instance.attributes, null), notes);
+  if (displaced) notes.push("Another object has since moved to its address.");
+  const change = changeOf(instance, "delete", compare(instance.attributes, null), notes);
+  return displaced ? { ...change, key: displacedKey(instance) } : change;
 }
 
 function comparable(before: Instance, after: Instance): [Value, Value] {
@@ -118,11 +135,11 @@ function comparable(before: Instance, after: Instance): [Value, Value] {
 
 function edit(before: Instance, after: Instance, move: Move | undefined, layout: Layout | undefined): Change {
   const comparison = compareObjects(...comparable(before, after), { layout });
-  const [oldId, newId] = [remoteId(before), remoteId(after)];
-  const idChanged = oldId !== undefined && newId !== undefined && comparison.rows.some((row) => row.label === "id");
-  const replaced = !move && after.mode === "managed" && idChanged;
+  const replaced = !move && isAnotherObject(before, after);
   const notes = move ? [`Taken as a move because ${move.evidence}.`] : [];
   if (replaced) notes.push("It has a new id, so it is a new object.");
+  else if (!move && after.mode === "managed" && comparison.rows.some(isRewrittenId))
+    notes.push("Its id is only written another way, so it is the same object.");
   if (after.tainted && (replaced || !before.tainted)) notes.push(TAINTED);
   if (before.tainted && !after.tainted)
     notes.push(replaced ? "The old object was tainted." : "It is no longer tainted.");
@@ -132,6 +149,10 @@ function edit(before: Instance, after: Instance, move: Move | undefined, layout:
   if (move) change.previousAddress = before.address;
   else if (!edited) change.bookkeeping = true;
   return change;
+}
+
+function isRewrittenId({ label, op, before, after }: AttributeChange): boolean {
+  return label === "id" && op === "change" && Boolean(before) && Boolean(after);
 }
 
 /** What changed in Terraform's records of the object. A move or replacement rewrites its dependencies as a matter of course. */

@@ -56,6 +56,41 @@ describe("text", () => {
     ["whitespace a", '{"a":"x y"}', '{"a":"x  y"}'],
   ])("%s: %j to %j", (label, before, after) => expect(brief(before, after)).toEqual([label]));
 
+  test.each([
+    ["Python", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"],
+    ["Python that parses as YAML", "try:\n  if a\n    b()\n  c()\n", "try:\n  if a\n    b()\n    c()\n"],
+    ["YAML with an anchor", "a: &x\n  b: 1\n  c: 2\n", "a: &x\n  b: 1\nc: 2\n"],
+    ["a script inside YAML", "run: |\n  if a:\n    b()\n    c()\n", "run: |\n  if a:\n    b()\n  c()\n"],
+    ["a Makefile", "all: a\n\tcc a\n", "all: a\n cc a\n"],
+    ["the first line of a script", "#!/bin/sh\nrun\n", "\n#!/bin/sh\nrun\n"],
+    ["a continued line", "rm a \\\nb\n", "rm a \\ \nb\n"],
+    ["quoted text", 'cut -d "  " x', 'cut -d " " x'],
+    ["a heredoc", "cat <<E\na\nE\nrun\n", "cat <<E\na\nE \nrun\n"],
+  ])("whitespace that alters %s is an ordinary change", (_, before, after) => {
+    expect(diffValues(before, after).map(({ op, only }) => only ?? op)).toEqual(["change"]);
+  });
+
+  test("spaces between words and at the ends of lines are only whitespace", () => {
+    expect(brief("if a:\n  b  = 1 \n", "if a:\n  b = 1\n\n")).toEqual(["whitespace"]);
+  });
+
+  const file = (limit) => `${"option = on\n".repeat(9)}limit = ${limit}\n`;
+  const changedLines = ([row]) =>
+    row.lines.filter(({ op }) => op !== "same").map(({ spans }) => spans.map(({ text }) => text).join(""));
+
+  test.each([
+    ["a data: URL", (text) => `data:,${encodeURIComponent(text)}`],
+    ["a gzipped data: URL", (text) => `data:;base64,${gzipSync(text).toString("base64")}`],
+    ["a script", (text) => `#!/bin/sh\necho ${btoa(text)} | base64 -d > /etc/app\n`],
+  ])("a file in %s is compared by its lines", (_, encode) => {
+    expect(changedLines(diffValues(encode(file(1)), encode(file(2))))).toEqual(["limit = 1", "limit = 2"]);
+  });
+
+  test("a data: URL's new media type is not lost in decoding", () => {
+    const rows = diffValues(`data:text/plain;base64,${btoa(file(1))}`, `data:text/html;base64,${btoa(file(1))}`);
+    expect(changedLines(rows)).toEqual(["data:text/plain;base64,", "data:text/html;base64,"]);
+  });
+
   test("YAML keeps the digits of its numbers", () => {
     expect(diffValues("a: 1\nv: 1.1\n", "a: 1\nv: 1.10\n")).toMatchObject([{ path: ["v"], after: { digits: "1.10" } }]);
   });

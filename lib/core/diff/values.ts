@@ -20,7 +20,8 @@ import type { Match } from "./align";
 import { cursorAtItem, cursorAtKey, type DiffCursor, ROOT } from "./cursor";
 import { type Opened, openBoth, type Text, textOf, withTokens } from "./embedded";
 import { canonical, identical, overlaps } from "./equality";
-import { itemName, type ListMatch, matchItems } from "./lists";
+import { labelItems } from "./item-labels";
+import { type ListMatch, matchItems } from "./lists";
 import type { AttributeChange } from "./model";
 import { cosmeticDifference, rowOf } from "./rows";
 import { diffText } from "./text";
@@ -44,7 +45,6 @@ type Sides = readonly [before: Side, after: Side];
 
 /** Strings inside strings are opened this deep, and compared as text below that. */
 const MAX_LAYERS = 8;
-const MAX_NAME_LENGTH = 60;
 
 export function diffValues(before: Side, after: Side, options: ValueOptions = {}): AttributeChange[] {
   const rows: AttributeChange[] = [];
@@ -116,18 +116,12 @@ function compareLists(
   const { layout } = cursor;
   const match = matchItems(before, after, layout);
   const [old, next] = [[...before], [...after]];
-  const nameOf = (item: Side, index: number): string => {
-    const name = itemName(item, match.identity);
-    const single = before.length <= 1 && after.length <= 1;
-    return name === undefined || single || name.length > MAX_NAME_LENGTH ? `${index}` : `${match.identity}=${name}`;
-  };
+  const labelOf = labelItems(before, after, match);
   const found: { at: number; rows: AttributeChange[] }[] = [];
   const visit = ([from, to]: Match): void => {
     if (identical(before[from], after[to])) return;
     const own: AttributeChange[] = [];
-    // A name that is a secret on the old side must not be read off the new one.
-    const named = itemName(before[from], match.identity) === undefined ? undefined : after[to];
-    const inside = { ...cursorAtItem(cursor, from, to, nameOf(named, to)), layout: layout?.item(after[to]) };
+    const inside = { ...cursorAtItem(cursor, from, to, labelOf(from, to)), layout: layout?.item(after[to]) };
     const sides = compare(before[from], after[to], inside, own);
     [old[from], next[to]] = [sides[0] ?? null, sides[1] ?? null];
     found.push({ at: to, rows: own });
@@ -135,12 +129,12 @@ function compareLists(
   for (const [from, at] of match.removed) {
     found.push({
       at,
-      rows: [rowOf(cursorAtItem(cursor, from, from, nameOf(before[from], from)), before[from], undefined)],
+      rows: [rowOf(cursorAtItem(cursor, from, from, labelOf(from, undefined)), before[from], undefined)],
     });
   }
   for (const matches of [match.steady, match.shuffled, match.edited]) matches.forEach(visit);
   for (const at of match.added) {
-    found.push({ at, rows: [rowOf(cursorAtItem(cursor, at, at, nameOf(after[at], at)), undefined, after[at])] });
+    found.push({ at, rows: [rowOf(cursorAtItem(cursor, at, at, labelOf(undefined, at)), undefined, after[at])] });
   }
   const reordered = reorder(old, match, layout);
   if (reordered) rows.push({ ...rowOf(cursor, old, reordered), only: "order" });

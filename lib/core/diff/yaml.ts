@@ -9,8 +9,11 @@ const OLD_BOOLEAN = /^(y|n|yes|no|on|off)$/i;
 
 export interface Yaml {
   documents: Value[];
-  /** What can matter but is not in the structure: comments such as `#cloud-config`, and the quotes around `"yes"`. */
-  asides: string;
+  /**
+   * For each document, what can matter but is not in its structure: comments such as `#cloud-config`, the quotes around
+   * `"yes"`, and the indentation of bare text over several lines, which is how YAML reads a block of Python.
+   */
+  asides: string[];
 }
 
 export function looksLikeYaml(text: string): boolean {
@@ -24,18 +27,24 @@ export function parseYaml(text: string): Yaml | undefined {
     const parsed = parseAllDocuments(text, { logLevel: "silent", uniqueKeys: false, prettyErrors: false });
     if (parsed.some((document) => document.errors.length + document.warnings.length > 0)) return undefined;
     if (!parsed.some(({ contents }) => isMap(contents) || isSeq(contents))) return undefined;
-    return { documents: parsed.map(({ contents }) => toValue(contents, 0)), asides: parsed.map(asidesOf).join("") };
+    return {
+      documents: parsed.map(({ contents }) => toValue(contents, 0)),
+      asides: parsed.map((document) => asidesOf(document, text)),
+    };
   } catch {
     return undefined;
   }
 }
 
-function asidesOf(document: Document): string {
+function asidesOf(document: Document, text: string): string {
   const asides: (string | null | undefined)[] = [document.commentBefore, document.comment];
   visit(document, {
     Node(_key, node) {
       asides.push(node.commentBefore, node.comment);
       if (isScalar(node) && node.type !== "PLAIN" && OLD_BOOLEAN.test(node.source ?? "")) asides.push(node.source);
+      const bare =
+        isScalar(node) && node.type === "PLAIN" && node.range ? text.slice(node.range[0], node.range[1]) : "";
+      if (bare.includes("\n")) asides.push(bare.replaceAll("\r\n", "\n"));
     },
   });
   return asides.filter(Boolean).join("\n");

@@ -3,7 +3,7 @@
 import { pathLabel } from "@/lib/core/diff/cursor";
 import { parseMaskedJson } from "@/lib/core/diff/embedded";
 import type { AttributeChange, Change, TextLine } from "@/lib/core/diff/model";
-import { decodeText } from "@/lib/core/terraform/encoded";
+import { decodeDataUrl, decodeText } from "@/lib/core/terraform/encoded";
 import {
   entriesOf,
   HIDDEN_TEXT,
@@ -52,11 +52,13 @@ function keyText(key: string): string {
 /** A value on one line where it fits, otherwise on several. */
 function layout(value: Shown): string[] {
   const indent = (texts: string[]): string[] => texts.map((text) => `  ${text}`);
-  const decoded = typeof value === "string" && value.length > 60 ? decodeText(value) : undefined;
+  const decoded =
+    typeof value === "string" && value.length > 60 ? (decodeText(value) ?? decodeDataUrl(value)) : undefined;
   const opened = isPartial(value) ? value : decoded;
   const text = opened ? opened.text : value;
   if (typeof text === "string") {
-    const encoding = opened?.encoding ? `${opened.encoding} of ` : "";
+    const form = decoded && "header" in decoded ? decoded.header.slice(0, -1) : opened?.encoding;
+    const encoding = form ? `${form} of ` : "";
     // The text is already masked, so what it parses to can be shown.
     const document = text.length > 60 ? (parseMaskedJson(text) as Shown | undefined) : undefined;
     if (document) return prefixed(`${encoding}JSON `, layout(document));
@@ -98,6 +100,7 @@ export function rowLines(row: AttributeChange, label: string = row.label || "(th
     row.lineEndingsToo && "line endings change too",
     isSecret(after) && row.unknown && "partly known after apply",
     row.within?.includes("base64") && "decoded from base64",
+    row.within?.includes("url") && "decoded from a data: URL",
     secret && !only && secretReasons[secret.reason],
   ].filter(Boolean);
   const comment = comments.length > 0 ? `  # ${comments.join("; ")}` : "";

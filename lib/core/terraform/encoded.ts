@@ -46,3 +46,24 @@ export function decodeText(text: string): Decoded | undefined {
   if (bytes.toString("base64url") !== compact.replaceAll("+", "-").replaceAll("/", "_")) return undefined;
   return { text: decoded, encoding: zipped ? "gzip+base64" : "base64" };
 }
+
+export interface DataUrl {
+  /** All that comes before the content, such as `data:text/plain;base64,`. */
+  header: string;
+  text: string;
+  encoding: Decoded["encoding"] | "url";
+}
+
+/** The text that a `data:` URL carries, as Ignition and cloud-init configurations hold their files. */
+export function decodeDataUrl(url: string): DataUrl | undefined {
+  const [header] = /^data:[\w/;=+.-]{0,200},/.exec(url) ?? [];
+  if (!header) return undefined;
+  try {
+    const body = decodeURIComponent(url.slice(header.length));
+    if (!header.endsWith(";base64,")) return CONTROL.test(body) ? undefined : { header, text: body, encoding: "url" };
+    const decoded = decodeText(body);
+    return decoded && { header, ...decoded };
+  } catch {
+    return undefined;
+  }
+}

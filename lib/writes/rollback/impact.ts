@@ -1,6 +1,6 @@
 /** What a rollback does that a later plan would not say. Pure. */
 import type { Change, Diff } from "@/lib/core/diff/model";
-import { PLACEHOLDER_ID } from "@/lib/core/diff/moves";
+import { PLACEHOLDER_ID } from "@/lib/core/diff/object-identity";
 import { formatKey } from "@/lib/core/terraform/address";
 import { isMap, type Shown } from "@/lib/core/terraform/value";
 
