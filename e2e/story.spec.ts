@@ -55,7 +55,7 @@ for (const database of ["embedded", "postgres"] as const) {
         await project.apply();
       }
       await expect(
-        page.getByRole("row", { name: /shop/ }).getByRole("img", { name: "0 added, 1 changed, 1 destroyed" }),
+        page.getByRole("row", { name: /shop/ }).getByRole("img", { name: "0 added, 1 changed, 1 removed" }),
       ).toBeVisible();
       await page.getByRole("link", { name: "shop", exact: true }).click();
     });

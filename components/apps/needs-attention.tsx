@@ -84,7 +84,7 @@ export async function NeedsAttention({
                       {revision.findingCounts.high > 0 && (
                         <Badge tone="danger">{revision.findingCounts.high.toLocaleString("en")} high</Badge>
                       )}
-                      <CountsBadge counts={revision.counts} />
+                      <CountsBadge planned counts={revision.counts} />
                     </span>
                   }
                 >

@@ -27,7 +27,7 @@ function Entry({ appId, item }: { appId: string; item: HistoryItem }): ReactNode
       {notes.length > 0 && <p className="text-[13px] text-fg-muted">{notes.join(" ")}</p>}
       <ul className="font-mono text-xs leading-5 empty:hidden">
         {attributes.map(({ label, op, before, after }) => (
-          <li key={`${op} ${label}`} className="-indent-4 pl-4">
+          <li key={`${op} ${label}`} className="whitespace-pre-wrap pl-4 -indent-4">
             <span className="text-fg-muted">{label}: </span>
             {before !== undefined && <del className="bg-remove-soft text-remove no-underline">{brief(before)}</del>}
             {op === "change" ? " → " : ""}

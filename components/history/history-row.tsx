@@ -53,12 +53,11 @@ function Origin({ app, line: { ownWrite, restored, review }, rollback }: OriginP
 }
 
 export function HistoryRow({ app, line, rollback, mayRollBack }: OriginProps & { mayRollBack: boolean }): ReactNode {
-  const { version, ownWrite } = line;
+  const { version, ownWrite, replaced } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
-  const replaced = isHead && ownWrite?.kind === "rollback" ? ownWrite.replacedVersionId : null;
-  // A version is compared to the readable one before it, and there is no undo to a deletion or a damaged head.
-  const undoTo = (version.comparedTo ?? replaced) === replaced ? replaced : null;
+  // There is no undo to a deletion or a damaged head.
+  const undoTo = isHead && ownWrite?.kind === "rollback" && replaced?.status === "indexed" ? replaced.id : null;
   const restoreTo = undoTo ?? (canRestore(app, version) ? version.id : null);
   const cell = "col-start-2 min-w-0 empty:max-lg:hidden lg:col-start-auto";
   return (

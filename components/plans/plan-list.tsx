@@ -46,7 +46,7 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
             <TriangleAlert aria-hidden /> {plural(revision.findingCounts.high, "high finding")}
           </Badge>
         )}
-        <CountsBadge counts={revision.counts} className="sm:min-w-20 sm:text-right" />
+        <CountsBadge planned counts={revision.counts} className="sm:min-w-20 sm:text-right" />
         <span className="flex sm:w-36 sm:justify-end">
           <PlanStatusBadge status={status} result={plan.result} />
         </span>

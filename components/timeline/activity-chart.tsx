@@ -69,7 +69,7 @@ export function ActivityChart({ activity: { from, to, bars }, clock, onChoose }:
         </p>
         <p id="activity-help" className="text-fg-subtle text-xs">
           Drag to zoom in<span className="max-sm:hidden">, or use Shift, the arrow keys and Enter</span>. Red writes
-          destroyed something.
+          removed something from a state.
         </p>
       </div>
       <div

@@ -49,11 +49,11 @@ function WriteRow({
           <WriteCredit write={version} />
         </div>
         <ul className="min-w-0 space-y-1 empty:hidden">
-          {changes.map(({ address, action }) => (
-            <li key={address} className="flex items-center gap-2">
+          {changes.map(({ address, action, key }) => (
+            <li key={key} className="flex items-center gap-2">
               <MarkSymbol mark={action} labelled />
               <Link
-                href={diffLink(diff, address)}
+                href={diffLink(diff, key)}
                 title={address}
                 className="truncate font-mono text-xs leading-5 hover:underline"
               >

@@ -3,15 +3,17 @@ import type { ReactNode } from "react";
 
 interface CountsBadgeProps {
   counts: { add: number; change: number; destroy: number; import?: number; forget?: number };
+  /** Only a plan says that it destroys. What leaves a state may live on, as after `state rm`. */
+  planned?: boolean;
   className?: string;
 }
 
 /** `+3 ~1 -0`, with imports and forgets only when there are some. */
-export function CountsBadge({ counts, className }: CountsBadgeProps): ReactNode {
+export function CountsBadge({ counts, planned, className }: CountsBadgeProps): ReactNode {
   const parts = [
     { symbol: "+", word: "added", count: counts.add, colour: "text-add" },
     { symbol: "~", word: "changed", count: counts.change, colour: "text-change" },
-    { symbol: "-", word: "destroyed", count: counts.destroy, colour: "text-remove" },
+    { symbol: "-", word: planned ? "destroyed" : "removed", count: counts.destroy, colour: "text-remove" },
     ...(counts.import ? [{ symbol: "←", word: "imported", count: counts.import, colour: "text-move" }] : []),
     ...(counts.forget ? [{ symbol: ".", word: "forgotten", count: counts.forget, colour: "text-replace" }] : []),
   ];

@@ -34,6 +34,10 @@ async function queueEverything(tx: Transaction, context: Context): Promise<Audit
         notInArray(versions.status, ["pending", "deleted"]),
       ),
     );
+  await tx
+    .update(versions)
+    .set({ comparedTo: null })
+    .where(and(inArray(versions.appId, appIds), inArray(versions.status, ["deleted", "empty"])));
   for (const table of ESTATE_INDEX_TABLES) await tx.execute(sql`delete from ${sql.identifier(table)}`);
   await tx.delete(ignoredObjects);
   await tx.update(sources).set({ passesRequested: sql`${sources.passesRequested} + 1`, fullRequested: true });

@@ -3,6 +3,7 @@ import { startWithEstate, writeStates } from "@/e2e/harness/estate";
 import { fixture } from "@/e2e/harness/installation";
 import type { TestRuntime } from "@/e2e/harness/runtime";
 import { resource, stateOf } from "@/lib/insight/estate/testing";
+import { compareVersions } from "@/lib/state/browse/compare";
 import { blameOf, historyOf, openBiography } from "./service";
 
 let t: TestRuntime;
@@ -57,4 +58,33 @@ test("a rotated secret is blamed on its rotation, and stays masked", async () =>
   expect(serials.value).toBe(JSON.parse(fixture("estate/shop-prod/states/04.tfstate").toString()).serial);
   expect(serials.name).toBe(items.at(-1)?.version.serial);
   expect(JSON.stringify([items, blame])).not.toMatch(/CANARY|"digest":/);
+});
+
+test("objects that shift down a list keep their own histories", async () => {
+  const counted = (serial: number, ...ids: string[]) =>
+    stateOf(
+      { lineage: "shift", serial },
+      ids.map((id, index) => resource(`thing.n[${index}]`, { id })),
+    );
+  const states = [counted(1, "one", "two"), counted(2, "one", "two", "three"), counted(3, "two", "three")];
+  await writeStates(t, "shift", ...states);
+  await t.sync();
+  expect((await story("shift", "thing.n[0]")).actions).toEqual(["3 move", "1 create"]);
+  const last = await story("shift", "thing.n[2]");
+  expect(last).toMatchObject({ key: "thing.n[1]", present: true, actions: ["3 move", "2 create"], serials: { id: 2 } });
+});
+
+test.each(["deleted", "emptied"])("nothing is carried across a state that was %s", async (name) => {
+  const kept = resource("thing.kept", { id: "same", size: 1 });
+  await writeStates(t, name, stateOf({ lineage: "old", serial: 7 }, [kept, resource("thing.lost", { id: "lost" })]));
+  await (name === "deleted" ? t.store.delete(`${name}.tfstate`) : writeStates(t, name, Buffer.alloc(0)));
+  await writeStates(t, name, stateOf({ lineage: "new", serial: 1 }, [kept]));
+  await t.sync();
+  const again = await story(name, "thing.kept");
+  expect(again.serials).toEqual({ id: 1, size: 1 });
+  expect(again.actions).toEqual(["1 create", "null delete", "7 create"]);
+  expect(again.items[0]?.version.counts).toMatchObject({ add: 1, change: 0, destroy: 0 });
+  expect(await story(name, "thing.lost")).toMatchObject({ present: false, actions: ["null delete", "7 create"] });
+  const { changes } = await compareVersions(t.admin, (await t.app(`${name}.tfstate`)).id, {});
+  expect(changes).toMatchObject([{ action: "create", address: "thing.kept" }]);
 });

@@ -15,7 +15,10 @@ export function parseObjectKey(key: string): ObjectName {
   return { address, deposed };
 }
 
-/** Newest first: whatever happened at an address, and the moves away from it. */
+/**
+ * Newest first: whatever happened at an address, and the moves away from it. Where one version holds both, the object
+ * that came is newer than the one that left.
+ */
 async function stepsAt(db: Queryable, appId: string, { address, deposed }: ObjectName, upTo: number): Promise<Step[]> {
   const change = versionChanges;
   const rows = await db
@@ -33,7 +36,7 @@ async function stepsAt(db: Queryable, appId: string, { address, deposed }: Objec
         lte(versions.position, upTo),
       ),
     )
-    .orderBy(desc(versions.position));
+    .orderBy(desc(versions.position), sql`${change.address} <> ${address} or ${change.action} = 'delete'`);
   return rows.map(({ change, position }) => ({ ...change, position }));
 }
 
@@ -61,7 +64,10 @@ export async function stepsOf(db: Queryable, appId: string, name: ObjectName, up
   while (from) {
     const { address, position } = from;
     from = undefined;
-    for (const step of await stepsAt(db, appId, { ...name, address }, position)) {
+    const found = await stepsAt(db, appId, { ...name, address }, position);
+    // Another object may have come to the address in the version that removed this one.
+    const start = steps.length === 0 ? found.findIndex(({ action }) => action === last?.action) : 0;
+    for (const step of found.slice(start)) {
       // What moved away from here earlier is another object.
       if (step.address !== address) break;
       steps.push(step);

@@ -1,4 +1,4 @@
-import type { AttributeChange } from "@/lib/core/diff/model";
+import type { AttributeChange, TextLine } from "@/lib/core/diff/model";
 import { diffStates } from "@/lib/core/diff/states";
 import { clipValue } from "@/lib/core/diff-view/clip";
 import { Catalogue } from "@/lib/core/providers/catalogue";
@@ -63,16 +63,15 @@ function shorten(value: Shown | undefined): Shown | undefined {
 
 /** Of a text of many lines, the lines that differ say more than its start. */
 function sideOf(row: AttributeChange, side: "before" | "after"): Shown | undefined {
-  if (!row.lines || row.lines.length <= 2) return shorten(row[side]);
-  const lines = row.lines.filter(({ op }) => op === (side === "before" ? "remove" : "add"));
-  const text = lines
-    .map(({ spans }) =>
-      spans
-        .map((span) => span.text)
-        .join("")
-        .trim(),
-    )
-    .join(" … ");
+  const { lines } = row;
+  if (!lines || lines.length <= 2) return shorten(row[side]);
+  const textsOf = (wanted: TextLine["op"]): string[] =>
+    lines.filter(({ op }) => op === wanted).map(({ spans }) => spans.map((span) => span.text).join(""));
+  const [removed, added] = [textsOf("remove"), textsOf("add")];
+  const trimmed = (texts: string[]): string => texts.map((text) => text.trim()).join(" … ");
+  const texts = side === "before" ? removed : added;
+  // Indentation is left out, unless it is all that changed.
+  const text = trimmed(removed) === trimmed(added) ? texts.join(" … ") : trimmed(texts);
   return shorten(`… ${text} …`);
 }
 

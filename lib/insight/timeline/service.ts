@@ -2,7 +2,7 @@
 import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
-import { type Action, objectKey } from "@/lib/core/diff/model";
+import { type Action, displacedKey, objectKey } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { appRef, appRefSchema } from "@/lib/insight/estate/app-ref";
 import { loadWrites, type Write, writeSchema } from "@/lib/insight/estate/writes";
@@ -30,19 +30,28 @@ export type TimelineFilter = z.infer<typeof timelineFilter>;
 export const timelineItemSchema = z.object({
   app: appRefSchema,
   version: writeSchema,
-  changes: z.array(z.object({ address: z.string(), action: z.string() })).describe("The first few, destructive first."),
+  changes: z
+    .array(z.object({ address: z.string(), action: z.string(), key: z.string().describe("Finds it in the diff.") }))
+    .describe("The first few, removals and replacements first."),
   changeCount: z.number(),
 });
 
 export interface TimelineItem extends z.infer<typeof timelineItemSchema> {
-  changes: { address: string; action: Action }[];
+  changes: { address: string; action: Action; key: string }[];
 }
 
 export const activitySchema = z.object({
   from: z.date(),
   to: z.date(),
   bars: z
-    .array(z.object({ writes: z.number(), destructive: z.number().describe("Writes that destroyed something.") }))
+    .array(
+      z.object({
+        writes: z.number(),
+        destructive: z
+          .number()
+          .describe("Writes after which an object is no longer in the state. It may still exist, as after `state rm`."),
+      }),
+    )
     .describe("Equal parts of the period."),
 });
 
@@ -64,12 +73,21 @@ function conditionOf(context: Context, { from, to, app }: TimelineFilter): SQL |
   );
 }
 
-type ChangeRow = { versionId: string; address: string; deposed: string | null; action: Action; total: number };
+type ChangeRow = {
+  versionId: string;
+  address: string;
+  deposed: string | null;
+  action: Action;
+  total: number;
+  displaced: boolean;
+};
 
 async function leadingChanges(db: Queryable, versionIds: string[]): Promise<Map<string, ChangeRow[]>> {
   const { rows } = await db.execute<ChangeRow>(sql`
     select id as "versionId", change.* from unnest(${sql.param(versionIds)}::text[]) as id, lateral (
-      select address, deposed, action, (count(*) over ())::int as total from version_changes where version_id = id
+      select address, deposed, action, (count(*) over ())::int as total,
+        action = 'delete' and count(*) over (partition by address, deposed) > 1 as displaced
+      from version_changes where version_id = id
       order by action not in ('delete', 'replace'), address collate "C" limit ${CHANGES_SHOWN}) change`);
   return groupBy(rows, ({ versionId }) => versionId);
 }
@@ -91,12 +109,21 @@ export async function listTimeline(context: Context, query: TimelineFilter & Pag
     .limit(query.limit + 1);
   const { items, next } = toPage(rows, query.limit, (row) => [row.storedAt, row.position, row.id]);
   const ids = items.map((row) => row.id);
-  const [writes, changes] = [await loadWrites(db, ids), await leadingChanges(db, ids)];
+  const writes = await loadWrites(db, ids);
+  // A deletion is of the state, and says nothing of any one resource.
+  const changes = await leadingChanges(
+    db,
+    ids.filter((id) => writes.get(id)?.status === "indexed"),
+  );
   return {
     items: items.map((row) => ({
       app: row.app,
       version: writes.get(row.id) as Write,
-      changes: (changes.get(row.id) ?? []).map((change) => ({ address: objectKey(change), action: change.action })),
+      changes: (changes.get(row.id) ?? []).map((change) => ({
+        address: objectKey(change),
+        action: change.action,
+        key: change.displaced ? displacedKey(change) : objectKey(change),
+      })),
       changeCount: changes.get(row.id)?.[0]?.total ?? 0,
     })),
     next,

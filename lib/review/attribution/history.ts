@@ -9,6 +9,8 @@ export interface HistoryLine extends HistoryEntry {
   review: VersionReview | undefined;
   /** The version that a rollback went back to. */
   restored: Version | undefined;
+  /** The head that it replaced. */
+  replaced: Version | undefined;
 }
 
 const LINES_PER_PAGE = 30;
@@ -31,13 +33,14 @@ export async function getHistory(
     .where(
       among(
         versions.id,
-        items.flatMap(({ ownWrite }) => ownWrite?.restoredVersionId ?? []),
+        items.flatMap(({ ownWrite }) => [ownWrite?.restoredVersionId ?? [], ownWrite?.replacedVersionId ?? []].flat()),
       ),
     );
   const lines = items.map((entry) => ({
     ...entry,
     review: reviews.get(entry.version.id),
     restored: targets.find(({ id }) => id === entry.ownWrite?.restoredVersionId),
+    replaced: targets.find(({ id }) => id === entry.ownWrite?.replacedVersionId),
   }));
   return { items: lines, next };
 }

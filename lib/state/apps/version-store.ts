@@ -8,10 +8,13 @@ import type { Queryable } from "@/lib/platform/db/database";
 import { encodeElements } from "@/lib/platform/db/text-array";
 import type { EncodedRows, InstanceRow } from "./instance-rows";
 import { unpackDigests } from "./manifest";
-import { type Version, versionContents, versions } from "./tables";
+import { type Version, type VersionStatus, versionContents, versions } from "./tables";
 
 /** Keeps each statement short, since the embedded database runs one at a time. */
 const ROWS_PER_STATEMENT = 1000;
+
+/** A delete marker and an empty object read as no state. */
+export const READABLE: VersionStatus[] = ["indexed", "empty", "deleted"];
 
 export interface Contents {
   manifest: Buffer;
@@ -99,7 +102,7 @@ export async function readableBefore(db: Queryable, version: Version): Promise<V
   const earlier = and(
     eq(versions.appId, version.appId),
     lt(versions.position, version.position),
-    among(versions.status, ["indexed", "pending"]),
+    among(versions.status, [...READABLE, "pending"]),
   );
   return (await db.select().from(versions).where(earlier).orderBy(desc(versions.position)).limit(1))[0];
 }

@@ -7,7 +7,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { getApp } from "@/lib/state/apps/service";
 import type { App } from "@/lib/state/apps/tables";
 import { type OwnWrite, ownWrites, type Version, versions } from "@/lib/state/apps/tables";
-import { findVersion } from "@/lib/state/apps/version-store";
+import { findVersion, READABLE } from "@/lib/state/apps/version-store";
 import { indexAll } from "@/lib/state/sync/index-versions";
 
 export interface HistoryEntry {
@@ -53,9 +53,8 @@ export async function versionOf(runtime: Runtime, app: App, versionId: string): 
   return (await findVersion(runtime.db, app.id, version.id)) ?? version;
 }
 
-/** A delete marker and an empty object read as no state. */
 export function isReadable({ status }: Version): boolean {
-  return status === "indexed" || status === "empty" || status === "deleted";
+  return READABLE.includes(status);
 }
 
 /** An unreadable version must never pass for an empty one. */

@@ -70,7 +70,7 @@ async function scrubVersions(runtime: Runtime, appId: string): Promise<void> {
   }
   // A secret used as a key was part of an address, so those lists of changes are made again.
   await db.execute(sql`
-    update versions set summary = null where id in (
+    update versions set summary = null, compared_to = null where id in (
       select version_id from version_changes as change where app_id = ${appId} and exists (
         select from instances where app_id = ${appId} and id in (change.before_id, change.after_id)
           and address not in (change.address, coalesce(change.previous_address, ''))))`);

@@ -13,6 +13,7 @@ import type { App } from "@/lib/state/apps/tables";
 import { type Version, versionChanges, versions } from "@/lib/state/apps/tables";
 import type { Summarised } from "@/lib/state/apps/tasks";
 import { versionTasks } from "@/lib/state/apps/tasks";
+import { READABLE } from "@/lib/state/apps/version-store";
 
 interface Step {
   appId: string;
@@ -26,27 +27,37 @@ const LEAST_WEIGHT = 60;
 const WRITES_PER_BATCH = 500;
 const STATEMENTS_PER_TRANSACTION = 4;
 
-/** Those whose summary is missing, or is against a version that is no longer the one before. */
+/**
+ * Those whose summary is missing, or is against a version that is no longer the one before. A deleted or emptied state
+ * has no summary, but its changes are stored, since they end the history of each resource.
+ */
 function unsummarised(history: Version[]): Step[] {
   const steps: Step[] = [];
   let before: Version | undefined;
   for (const version of history) {
-    if (version.status !== "indexed") continue;
-    if (version.summary === null || version.comparedTo !== (before?.id ?? null))
+    if (!READABLE.includes(version.status)) continue;
+    if ((version.status === "indexed" && version.summary === null) || version.comparedTo !== (before?.id ?? null))
       steps.push({ appId: version.appId, before, after: version });
     before = version;
   }
   return steps;
 }
 
-/** All that a first version holds is new, so counting it needs no attributes. */
+/** With no state on one side, everything comes or goes, so counting it needs no attributes. */
+function isOneSided({ before, after }: Step): boolean {
+  return before?.status !== "indexed" || after.status !== "indexed";
+}
+
 async function compareAll({ db, workers }: Runtime, steps: Step[]): Promise<Summarised> {
-  const [firsts, later] = [steps.filter(({ before }) => !before), steps.filter(({ before }) => before)];
-  const [ofFirsts, ofLater] = [await loadSidesAcross(db, firsts, "names"), await loadSidesAcross(db, later)];
-  const pairs = steps.map(({ appId, before, after }) => ({
-    ...((before ? ofLater : ofFirsts).shift() as Sides),
-    appId,
-    versionId: after.id,
+  const ofOneSided = await loadSidesAcross(db, steps.filter(isOneSided), "names");
+  const ofOthers = await loadSidesAcross(
+    db,
+    steps.filter((step) => !isOneSided(step)),
+  );
+  const pairs = steps.map((step) => ({
+    ...((isOneSided(step) ? ofOneSided : ofOthers).shift() as Sides),
+    appId: step.appId,
+    versionId: step.after.id,
   }));
   return workers.background(versionTasks.summariseStored, pairs);
 }
@@ -60,8 +71,11 @@ async function storeChanges(db: Queryable, columns: Elements[]): Promise<void> {
 async function summarise(runtime: Runtime, steps: Step[]): Promise<void> {
   const { summaries, changes } = await compareAll(runtime, steps);
   const rows = steps.map(({ before, after }, index) => {
-    Object.assign(after, { comparedTo: before?.id ?? null, summary: summaries[index] });
-    return { id: after.id, comparedTo: after.comparedTo, summary: JSON.stringify(after.summary) };
+    Object.assign(after, {
+      comparedTo: before?.id ?? null,
+      summary: after.status === "indexed" ? summaries[index] : null,
+    });
+    return { id: after.id, comparedTo: after.comparedTo, summary: after.summary && JSON.stringify(after.summary) };
   });
   const ids = rows.map(({ id }) => id);
   const writes: ((db: Queryable) => Promise<unknown>)[] = [

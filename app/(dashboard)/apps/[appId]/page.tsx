@@ -29,7 +29,7 @@ async function Resources({
   return (
     <Card>
       <EmptyState icon={<PackageOpen />} title="This state holds no resources">
-        Everything in it was destroyed, or nothing has been created yet. History shows what it held before.
+        Everything in it was removed, or nothing has been created yet. History shows what it held before.
       </EmptyState>
     </Card>
   );
