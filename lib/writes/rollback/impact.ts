@@ -1,5 +1,5 @@
 /** What a rollback does that a later plan would not say. Pure. */
-import type { Change, Diff } from "@/lib/core/diff/model";
+import { type Change, type Diff, displacedKey } from "@/lib/core/diff/model";
 import { PLACEHOLDER_ID } from "@/lib/core/diff/object-identity";
 import { formatKey } from "@/lib/core/terraform/address";
 import { isMap, type Shown } from "@/lib/core/terraform/value";
@@ -39,7 +39,7 @@ function plainBlock({ address, before }: Change): string {
 function importBlock(change: Change, ghosts: ReadonlySet<Change>): string {
   const block = plainBlock(change);
   if (change.deposed) return commentedOut("A deposed object: give it an address of its own.", block);
-  if (change.action !== "replace") return block;
+  if (change.action !== "replace" && change.key !== displacedKey(change)) return block;
   return ghosts.has(change)
     ? `# Another object has this address after the rollback. Remove it with \`state rm\` first.\n${block}`
     : commentedOut("An object that still exists has this address. Give this one an address of its own.", block);
@@ -47,7 +47,7 @@ function importBlock(change: Change, ghosts: ReadonlySet<Change>): string {
 
 const WAS_AT = /^This object was at (.*) before\.$/s;
 
-/** An object can also move onto an address that another has left, which the diff reports in a note. */
+/** An object can also become deposed, or current again, which the diff reports in a note. */
 function originOf(change: Change): string | undefined {
   return change.notes.map((note) => WAS_AT.exec(note)?.[1]).find(Boolean);
 }
