@@ -113,12 +113,16 @@ async function checkRollback() {
 async function checkReviewAndApply() {
   const subjects = await furnishApp(statehouse, "gate");
   await check(row("POST /release"), subjects);
-  const approve = row("POST /reviews", { body: { revision: 1, verdict: "approve" } });
+  const approve = row("POST [planId]/reviews", { body: { revision: 1, verdict: "approve" } });
   for (const route of [approve, row("GET /reviews"), row("DELETE /reviews"), approve]) await check(route, subjects);
+  await check(row("POST [changeSetId]/reviews"), subjects);
   const apply = row("POST /apply", { query: "backend=http&name={name}&serial=2&sha256={sha256}" });
   const { id: applyId } = await check(apply, subjects);
   for (const step of ["/heartbeat", "/finish", "/confirm"]) await check(row(`POST ${step}`), { ...subjects, applyId });
   await check(row("GET /versions"), subjects);
+  const body = { format_version: "1.2", resource_changes: [] };
+  const empty = await statehouse.api(`/apps/${subjects.appId}/plans?sha256=${subjects.sha256}`, { body });
+  await check(row("POST /pass"), { ...subjects, planId: empty.id });
 }
 
 async function checkTable() {

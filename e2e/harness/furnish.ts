@@ -33,7 +33,7 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
   const plan = fixture("plans/basic-crud/plan.json").toString();
   const sha256 = createHash("sha256").update(name).digest("hex");
   const meta = new URLSearchParams({ title: `${name} at first`, description: name, ref: name, sha256 });
-  const planId = (await api(`/apps/${appId}/plans?${meta}`, { body: plan })).id;
+  const { id: planId, changeSet } = await api(`/apps/${appId}/plans?${meta}`, { body: plan });
   await api(`/plans/${planId}`, { method: "PATCH", body: { title: name } });
   const comment = await api(`/plans/${planId}/comments`, { body: { body: name } });
   const rule = await api("/approval-rules", { body: { pattern: key, secondOperator: true } });
@@ -59,6 +59,7 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
     oldVersionId: old.id,
     address: `thing.main[${JSON.stringify(name)}]`,
     planId,
+    changeSetId: changeSet.id,
     plannedAddress: (await api(`/plans/${planId}`)).changes[0].address,
     sha256,
     commentId: comment.id,

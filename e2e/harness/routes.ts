@@ -39,6 +39,7 @@ type Row = [route: string, need: Need, rest?: Pick<Route, "body" | "upload" | "g
 const APP = "/api/v1/apps/[appId]";
 const VERSION = `${APP}/versions/[versionId]`;
 const PLAN = "/api/v1/plans/[planId]";
+const SET = "/api/v1/change-sets/[changeSetId]";
 /** A fixed period, so that a chart does not move with the clock. */
 const always = "from=2020-01-01T00:00:00Z&to=2060-01-01T00:00:00Z";
 const reason = "{name} needs it";
@@ -82,7 +83,7 @@ const api: Row[] = [
   ...reads("view", `${APP}/rollback?to={oldVersionId}`, "/api/v1/rollbacks/[rollbackId]"),
   ...reads("view", ...under(VERSION, "/outline", "/outputs", "/resources", "/resource?key={address}")),
   ...reads("view", ...under(PLAN, "", "/comments", "/discussion", "/graph", "/reviews", "/revisions", "/timeline")),
-  ...reads("view", ...under(PLAN, "/summary", "/view", "/diff?against={planId}")),
+  ...reads("view", ...under(PLAN, "/summary", "/view", "/diff?against={planId}"), SET),
   ...reads("view", ...under("/api/v1/applies", "/clearance?sha256={sha256}", "/versions/[versionId]")),
   ...reads("submit", "/api/v1/applies/backend?name=new"),
   ...reads("operate", "/api/v1/refused-writes"),
@@ -121,6 +122,13 @@ const api: Row[] = [
   [`POST ${PLAN}/comments/[commentId]/redact`, "redact"],
   [`POST ${PLAN}/reviews`, "review", { body: { revision: 1, verdict: "request-changes" }, gives: 409 }],
   [`DELETE ${PLAN}/reviews`, "review", { gives: 409 }],
+  [
+    `POST ${SET}/reviews`,
+    "review",
+    { body: { verdict: "approve", plans: [{ id: "{planId}", revision: 1 }] }, gives: 409 },
+  ],
+  ["POST /api/v1/change-sets", "submit", { body: { ref: "of the table", complete: true } }],
+  [`POST ${PLAN}/pass`, "operate", { body: { sha256: "{sha256}" }, gives: 409 }],
   [`POST ${PLAN}/apply?backend=local&serial=2&sha256={sha256}`, "operate", { upload: "plan", gives: 409 }],
   ["POST /api/v1/applies/[applyId]/heartbeat", "sign-in", { gives: 404 }],
   ["POST /api/v1/applies/[applyId]/finish", "sign-in", { body: { exitCode: 0 }, gives: 404 }],

@@ -10,14 +10,27 @@ export interface Notification extends Notice {
   app: NonNullable<Notice["app"]>;
 }
 
-/** Queues in the act's own transaction, so that nothing is announced that did not happen, and nothing is lost. */
-export async function notify(tx: Transaction, { app, ...rest }: Notification): Promise<void> {
+/**
+ * Queues in the act's own transaction, so that nothing is announced that did not happen, and nothing is lost. Each
+ * webhook gets one message, about those of the items whose apps it covers.
+ */
+export async function notifyOfEach<Item extends Pick<Notification, "app">>(
+  tx: Transaction,
+  event: NotificationEvent,
+  items: readonly Item[],
+  compose: (covered: [Item, ...Item[]]) => Pick<Notice, "text" | "path" | "data">,
+): Promise<void> {
   // The lock keeps a webhook that is being deleted from failing the act.
   const enabled = await tx.select().from(webhooks).where(eq(webhooks.enabled, true)).for("key share");
-  const wanting = enabled.filter(
-    ({ events, appPattern }) => events.includes(rest.event) && matchesApp(appPattern, app),
-  );
-  if (wanting.length === 0) return;
-  const notice = { ...rest, app: { id: app.id, key: app.key, name: app.name } };
-  await tx.insert(deliveries).values(wanting.map(({ id }) => ({ id: randomId(), webhookId: id, notice })));
+  const queued = enabled.flatMap(({ id: webhookId, events, appPattern }) => {
+    const [first, ...others] = events.includes(event) ? items.filter(({ app }) => matchesApp(appPattern, app)) : [];
+    if (!first) return [];
+    const { id, key, name } = first.app;
+    return { id: randomId(), webhookId, notice: { event, ...compose([first, ...others]), app: { id, key, name } } };
+  });
+  if (queued.length > 0) await tx.insert(deliveries).values(queued);
+}
+
+export function notify(tx: Transaction, { event, app, ...message }: Notification): Promise<void> {
+  return notifyOfEach(tx, event, [{ app }], () => message);
 }

@@ -1,4 +1,5 @@
 /** Masks all that was typed about an app again, with what is known now. */
+
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { auditTexts } from "@/lib/access/audit/tables";
@@ -6,6 +7,7 @@ import { deliveries } from "@/lib/access/notifications/tables";
 import { inBatchesOf } from "@/lib/platform/db/bulk";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versionReviews } from "@/lib/review/attribution/tables";
+import { changeSets } from "@/lib/review/membership/tables";
 import { comments, reviews } from "@/lib/review/plans/review-tables";
 import { planEvents, planRevisions, plans } from "@/lib/review/plans/tables";
 import { locks, ownWrites, Part, versions } from "@/lib/state/apps/tables";
@@ -24,6 +26,7 @@ function homesOf(appId: string): Home[] {
   const ofPlans = sql`plan_id in (select id from plans where app_id = ${appId})`;
   return [
     [[plans.title, plans.description, plans.ref, plans.commit, plans.pullRequest, plans.ciUrl], eq(plans.appId, appId)],
+    [[changeSets.ref], sql`id in (select change_set_id from plans where app_id = ${appId})`],
     [[planRevisions.commit, planRevisions.ciUrl], ofPlans],
     [[planEvents.text], ofPlans],
     [[comments.body, comments.anchor], ofPlans],

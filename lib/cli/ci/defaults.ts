@@ -4,6 +4,7 @@ import type { Origin } from "./model";
 export interface OriginOptions {
   title?: string;
   author?: string;
+  repository?: string;
   ref?: string;
   commit?: string;
   pullRequest?: string;
@@ -27,6 +28,7 @@ export function withDetected(
   return {
     title: given.title,
     detectedTitle: origin.title,
+    repository: given.repository || origin.repository?.url,
     ref: given.ref ?? (pullRequest ? `pull/${pullRequest.number}` : origin.branch),
     commit: given.commit || origin.headCommit,
     pullRequest: given.pullRequest || pullRequest?.url,

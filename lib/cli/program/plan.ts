@@ -25,6 +25,7 @@ export function addPlanCommands(program: Command): void {
     .option("--title <text>", "what the change is")
     .option("--description <markdown>", "more about it")
     .option("--author <email or login>", "who made the change, and so cannot approve it; by default from CI or git")
+    .option("--repository <url>", "the repository's web address")
     .option("--ref <name>", "a branch or pull request; repeating it adds a revision")
     .option("--commit <hash>", "the commit's hash or address")
     .option("--pull-request <url>", "the pull request's address")

@@ -1,4 +1,5 @@
 /** What a report says and in which order, for the terminal and for Markdown alike. */
+
 import { type ChangeGroup, foldChanges } from "@/lib/core/diff/fold";
 import {
   type Action,
@@ -13,6 +14,7 @@ import { groupBy } from "@/lib/core/lists/group-by";
 import type { State } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
 import { listed, plural } from "@/lib/core/text/words";
+import { countsInWords } from "./counts";
 import { type Line, line, type Tone } from "./lines";
 import { attributeLines, changeRows, rowLines, valueLines, wrap } from "./values";
 
@@ -98,12 +100,9 @@ function movesOf({ changes }: Diff): number {
 }
 
 export function planSummary(plan: AssessedDiff): string {
-  const { add, change, destroy, import: imports, forget } = plan.counts;
   const optional = (count: number, verb: string): string[] => (count > 0 ? [`${count} to ${verb}`] : []);
   const parts = [
-    ...optional(imports, "import"),
-    `${add} to add, ${change} to change, ${destroy} to destroy`,
-    ...optional(forget, "forget"),
+    countsInWords(plan.counts),
     ...optional(movesOf(plan), "move"),
     ...optional(plan.invocations.filter(({ deferredBecause }) => !deferredBecause).length, "invoke"),
   ];

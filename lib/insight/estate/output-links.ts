@@ -5,19 +5,21 @@ import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { can } from "@/lib/core/permissions/access";
+import { remoteDigests } from "@/lib/core/secrets/remote-outputs";
 import type { Output } from "@/lib/core/terraform/model";
 import type { Value } from "@/lib/core/terraform/value";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { bucketAddress } from "@/lib/platform/storage/backends";
+import { hasState, type Producer, producersOf } from "@/lib/review/dependencies/producers";
+import { type Target, targetOf } from "@/lib/review/dependencies/target";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { apps, instances } from "@/lib/state/apps/tables";
 import { loadContents } from "@/lib/state/apps/version-store";
 import { type AppRef, appRef, appRefSchema } from "./app-ref";
-import { hasState, type Producer, producersOf } from "./producers";
 import { foldCase } from "./readable";
-import { heldOutputs, outdatedOutputs, type Target, targetOf } from "./remote-state";
+import { heldOutputs, outdatedOutputs } from "./remote-state";
 import { estateApps, estateResources } from "./tables";
 import { catchUp } from "./upkeep";
 
@@ -87,21 +89,21 @@ export async function listOutputLinks(context: Context, mentioning = ""): Promis
     .orderBy(held.appKey, held.appId, held.address);
   const reads = rows.map(({ body, ...row }) => {
     const { address, attributes } = parseInstance(body);
-    return { ...row, address, attributes, target: targetOf(attributes) };
+    return { ...row, address, attributes, target: targetOf(attributes), digests: remoteDigests(attributes) };
   });
   const producers = (await producersOf(runtime, reads)).map((producer) =>
     producer && can(actor, "view", producer.app) ? producer : undefined,
   );
   const contents = await loadContents(runtime.db, [
-    ...new Set(producers.flatMap((producer) => producer?.headId ?? [])),
+    ...new Set(producers.flatMap((producer) => producer?.app.headId ?? [])),
   ]);
   return reads.map(({ consumer, address, attributes, target, fromHead }, index) => {
     const producer = producers[index];
-    const published = producer?.status === "ok" ? contents.get(producer.headId ?? "")?.outputs : undefined;
+    const published = producer?.status === "ok" ? contents.get(producer.app.headId ?? "")?.outputs : undefined;
     return {
       consumer,
       address,
-      producer: producer?.app ?? null,
+      producer: producer ? appRefSchema.parse(producer.app) : null,
       assumed: producer?.assumed ?? false,
       target: describeTarget(target),
       outputs: [...(heldOutputs(attributes)?.keys() ?? [])],

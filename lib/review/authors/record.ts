@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { tokens } from "@/lib/access/auth/tables";
 import { plainHandle, readHandle, spellingsOf } from "@/lib/core/people/handles";
 import type { Actor } from "@/lib/core/permissions/access";
+import { among } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import { type AuthorRow, revisionAuthors } from "./tables";
 
@@ -60,4 +61,14 @@ export async function recordAuthors(
 ): Promise<void> {
   const kept = await inherited(tx, at, named);
   await tx.insert(revisionAuthors).values(kept.length > 0 ? kept : await given(tx, actor, at, named));
+}
+
+/** All that these plans' revisions name, as `detectedAuthors`. */
+export async function handlesOf(tx: Transaction, planIds: readonly string[]): Promise<string | undefined> {
+  const rows = await tx
+    .select({ name: revisionAuthors.name })
+    .from(revisionAuthors)
+    .where(among(revisionAuthors.planId, planIds))
+    .orderBy(revisionAuthors.position, revisionAuthors.revision);
+  return [...new Set(rows.flatMap(({ name }) => name ?? []))].join(",") || undefined;
 }

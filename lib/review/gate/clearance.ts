@@ -1,4 +1,5 @@
 /** Whether a plan file may be applied. */
+
 import { and, eq, gte } from "drizzle-orm";
 import * as z from "zod";
 import type { Queryable } from "@/lib/platform/db/database";
@@ -6,6 +7,7 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { planPath } from "@/lib/review/plans/links";
 import { planStatuses } from "@/lib/review/plans/model";
+import { reasonsFor } from "@/lib/review/plans/outdated";
 import { getPlan, listPlans, type PlanDetail } from "@/lib/review/plans/service";
 import { planRevisions } from "@/lib/review/plans/tables";
 import { idsOfAppsNamed } from "@/lib/state/apps/named";
@@ -22,6 +24,8 @@ export const clearance = z.object({
   revision: z.int(),
   status: z.enum([...planStatuses, "superseded"]).describe("`superseded`: a later revision differs from this file."),
   errored: z.boolean(),
+  noChanges: z.boolean(),
+  changeSetId: z.string().nullable(),
   reasons: z.array(z.string()).describe("What stands in the way of applying it."),
   approvers: z.array(z.string()),
 });
@@ -73,7 +77,9 @@ export async function indexedClearance(context: Context, sha256: string, key?: s
       revision: plan.revision,
       status: current ? standing.status : "superseded",
       errored: revision.errored,
-      reasons: current ? standing.reasons : [SUPERSEDED],
+      noChanges: revision.noChanges,
+      changeSetId: plan.changeSetId,
+      reasons: current ? reasonsFor(context.actor, detail) : [SUPERSEDED],
       approvers: current ? standing.approvers.map(({ email }) => email) : [],
     });
   }
@@ -87,6 +93,6 @@ export async function indexedClearance(context: Context, sha256: string, key?: s
 export async function clearanceOfFile(context: Context, sha256: string, key?: string): Promise<Clearance> {
   const indexed = await indexedClearance(context, sha256, key);
   if (indexed.status !== "approved") return indexed;
-  await readHead(context.runtime, (await getPlan(context, indexed.id)).app, "The approval cannot be confirmed");
+  await readHead(context.runtime, await getPlan(context, indexed.id), "The approval cannot be confirmed");
   return indexedClearance(context, sha256, key);
 }

@@ -1,4 +1,5 @@
 /** An apply's life after the gate has let it through: heartbeats, and its end. */
+
 import { and, eq, lt, sql } from "drizzle-orm";
 import * as z from "zod";
 import { recordAudit } from "@/lib/access/audit/record";
@@ -8,10 +9,12 @@ import type { Transaction } from "@/lib/platform/db/database";
 import { describeError, ServiceError } from "@/lib/platform/process/errors";
 import { type Context, systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { holdApplied } from "@/lib/review/change-sets/announce";
 import { about } from "@/lib/review/plans/acts";
 import { planPath } from "@/lib/review/plans/links";
 import { lockPlan, type PlanDetail, restoreApprovals } from "@/lib/review/plans/store";
 import { addPlanEvent, plans } from "@/lib/review/plans/tables";
+import { markOutdated } from "@/lib/review/plans/upstreams";
 import { boundApply } from "./bound";
 import { type Apply, applies } from "./tables";
 
@@ -111,7 +114,10 @@ async function end(tx: Transaction, context: Context, apply: Apply, ending: Endi
   const text = succeeded ? "The apply succeeded." : `The apply failed: ${ending.problem}. The approval is spent.`;
   await addPlanEvent(tx, { planId, kind: event, text: late + text });
   const subject = `${appLabel(detail.app)}: ${detail.plan.title}`;
-  if (succeeded || !late) {
+  const { changeSetId } = detail.plan;
+  if (succeeded && changeSetId && detail.plan.revision === revision)
+    await holdApplied(tx, context.runtime, changeSetId, planId);
+  else if (succeeded || !late) {
     await notify(tx, {
       event,
       app: detail.app,
@@ -147,10 +153,11 @@ export async function finishApply(
   const ended = await runtime.db.transaction((tx) => end(tx, context, apply, endingOf(report)));
   if (!ended) return finishApply(context, applyId, report);
   // Before answering, so that whatever the job writes next is not taken for part of this apply.
-  await boundApply(runtime, ended).catch((error: unknown) =>
-    runtime.log.warn({ apply: applyId }, describeError(error)),
-  );
+  await boundApply(runtime, ended)
+    .then(() => markOutdated(runtime, { upstreamIds: [ended.appId] }))
+    .catch((error: unknown) => runtime.log.warn({ apply: applyId }, describeError(error)));
   runtime.jobs.wake("applies");
+  runtime.jobs.wake("change sets");
   return { state: ended.state };
 }
 

@@ -25,6 +25,7 @@ import { otherDestination } from "./locate";
 import { silenceSeconds } from "./progress";
 import { applies } from "./tables";
 import { gateTasks } from "./tasks";
+import { requireApproved, requireItsTurn } from "./turn";
 
 export const applyRequest = backendTarget.extend({
   sha256: fileDigest,
@@ -63,9 +64,9 @@ function fileFitsHead({ request, head }: Evidence): boolean {
   );
 }
 
-async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): Promise<void> {
-  const { revision, standing } = detail;
-  if (standing.status !== "approved") refuse(standing.status, standing.reasons.join(" "));
+async function check(tx: Transaction, context: Context, detail: PlanDetail, evidence: Evidence): Promise<void> {
+  const { revision } = detail;
+  requireApproved(context.actor, detail);
   if (!(await isCurrentFile(tx, detail, evidence.request.sha256))) {
     const unbound =
       "This plan was uploaded as JSON, so it is not bound to a plan file. Run `statehouse plan submit` on the file.";
@@ -81,6 +82,7 @@ async function check(tx: Transaction, detail: PlanDetail, evidence: Evidence): P
   if (revision.baseVersionId !== (evidence.head?.id ?? null) || !fileFitsHead(evidence)) {
     refuse("stale", "The state has changed since this was planned. Plan again.");
   }
+  await requireItsTurn(tx, context, detail);
 }
 
 async function begin(
@@ -90,7 +92,7 @@ async function begin(
   evidence: Evidence,
 ): Promise<Audited<StartedApply>> {
   const detail = await lockPlan(tx, context.runtime, planId);
-  await check(tx, detail, evidence);
+  await check(tx, context, detail, evidence);
   const { actor } = context;
   const { revision, baseVersionId } = detail.revision;
   const { sha256 } = evidence.request;
@@ -147,7 +149,7 @@ export async function startApply(
       const message = `This plan file would be applied to ${elsewhere}, but it was reviewed for ${appLabel(app)} (${app.key}). Plan again with that app's backend and workspace.`;
       refuse("wrong-backend", message);
     }
-    const head = await readHead(runtime, app, "Nothing was applied");
+    const head = await readHead(runtime, detail, "Nothing was applied");
     return runtime.db.transaction((tx) => begin(tx, context, planId, { request, meaning, head }));
   });
 }

@@ -25,7 +25,7 @@ export async function setPlanClosed(context: Context, planId: string, closed: bo
       if ((closedAt !== null) === closed) return nothingDone(before);
       await tx
         .update(plans)
-        .set({ closedAt: closed ? new Date() : null })
+        .set({ closedAt: closed ? new Date() : null, closedBySet: false })
         .where(eq(plans.id, planId));
       await addPlanEvent(tx, { planId, kind: verb, actor: context.actor.displayName, text: `${done} the plan.` });
       const after = await loadPlanDetail(tx, context.runtime, planId);

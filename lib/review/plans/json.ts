@@ -2,9 +2,11 @@ import * as z from "zod";
 import { countsSchema } from "@/lib/core/diff/schemas";
 import type { Context } from "@/lib/platform/runtime/context";
 import { authorsField } from "@/lib/review/authors/json";
+import { changeSetPath } from "@/lib/review/membership/links";
 import { qualifierSchema } from "@/lib/state/apps/json";
 import { planPath } from "./links";
 import { planResults, planStatuses } from "./model";
+import { reasonsFor } from "./outdated";
 import { standingSchema } from "./review-json";
 import type { PlanDetail } from "./store";
 import type { Revision } from "./tables";
@@ -25,6 +27,7 @@ export const revisionSchema = z.object({
     lineage: optionalText,
   }),
   errored: z.boolean(),
+  noChanges: z.boolean().describe("It changes nothing, and so needs no approval."),
   terraformVersion: optionalText,
   providers: z
     .record(z.string(), z.string())
@@ -54,6 +57,7 @@ export const planSchema = revisionSchema.extend({
   description: z.string(),
   author: z.string(),
   ref: optionalText,
+  changeSet: z.object({ id: z.string(), url: z.string() }).nullable().describe("Null without a `ref`."),
   pullRequest: optionalText,
   createdAt: z.string(),
   updatedAt: z.string(),
@@ -75,6 +79,7 @@ export function revisionJson(row: Revision): RevisionJson {
     sha256: row.fileSha256,
     base: { kind: row.base, versionId: row.baseVersionId, serial: row.baseSerial, lineage: row.baseLineage },
     errored,
+    noChanges: row.noChanges,
     terraformVersion,
     providers: row.providers,
     counts,
@@ -83,9 +88,9 @@ export function revisionJson(row: Revision): RevisionJson {
 }
 
 /** `status` and `standing` are always those of the latest revision. */
-export function planSummary({ runtime }: Context, detail: PlanDetail, revision = detail.revision): PlanSummary {
+export function planSummary({ runtime, actor }: Context, detail: PlanDetail, revision = detail.revision): PlanSummary {
   const { plan, app, standing } = detail;
-  const { id, title, description, author, ref, pullRequest } = plan;
+  const { id, title, description, author, ref, pullRequest, changeSetId } = plan;
   return {
     id,
     url: runtime.settings.url + planPath(id),
@@ -105,9 +110,10 @@ export function planSummary({ runtime }: Context, detail: PlanDetail, revision =
     description,
     author,
     ref,
+    changeSet: changeSetId ? { id: changeSetId, url: runtime.settings.url + changeSetPath(changeSetId) } : null,
     pullRequest,
     createdAt: plan.createdAt.toISOString(),
     updatedAt: plan.updatedAt.toISOString(),
-    standing,
+    standing: { ...standing, reasons: reasonsFor(actor, detail) },
   };
 }

@@ -29,7 +29,7 @@ export const planFilter = pageQuery.extend({
 export type PlanFilter = Partial<z.infer<typeof planFilter>> & { appId?: string; fileSha256?: string };
 
 const unapplied = and(isNull(plans.closedAt), isNull(plans.applyState));
-const onHead = sql`(${planRevisions.base} <> 'mismatch' and ${planRevisions.baseVersionId} is not distinct from ${apps.headId})`;
+const onHead = sql`(${planRevisions.base} <> 'mismatch' and ${planRevisions.baseVersionId} is not distinct from ${apps.headId} and ${plans.outdatedBy} is null)`;
 const inReview = and(unapplied, onHead);
 
 /** Narrows in SQL as far as it can. The three statuses that rest on verdicts are told apart afterwards. */
@@ -49,9 +49,13 @@ function inView(view: InboxView, actor: Actor): SQL | undefined {
     case "mine":
       return mine;
     case "active":
-      return and(isNull(plans.closedAt), sql`${plans.applyState} is distinct from 'applied'`);
+      return and(
+        isNull(plans.closedAt),
+        sql`${plans.applyState} is distinct from 'applied'`,
+        not(planRevisions.noChanges),
+      );
     case "applied":
-      return couldHave("applied");
+      return and(couldHave("applied"), not(planRevisions.noChanges));
     case "all":
       return undefined;
   }

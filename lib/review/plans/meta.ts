@@ -43,7 +43,13 @@ export const planMeta = z.object({
   description: optional(planDescription).describe("Markdown."),
   author: optional(handle).describe("An email address or a forge login. Like the uploader, they cannot approve."),
   detectedAuthors: optional(handleList).describe("With commas between. They stand in for a missing `author`."),
-  ref: optional(z.string().max(500)).describe("A branch or pull request. Repeating it adds a revision."),
+  repository: optional(z.string().max(500)).describe("Its web address, a clone URL, or `owner/name`."),
+  ref: optional(z.string().max(500)).describe(
+    "A branch or pull request. With the repository it names a change set, and repeating it adds a revision.",
+  ),
+  batch: optional(z.union([z.boolean(), z.stringbool()])).describe("More plans follow, and then `POST /change-sets`."),
+  unit: optional(z.string().max(2000)).describe("The path of its Terragrunt unit in the repository."),
+  unitNeeds: optional(z.string().max(200_000)).describe("The paths of the units that it depends on, one a line."),
   commit: optional(
     z.union([z.string().regex(/^[\w.-]{1,64}$/), link], "must be a commit's hash, or an http or https address"),
   ),

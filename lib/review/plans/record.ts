@@ -1,29 +1,34 @@
 /** Writes a prepared upload down as a plan's first or next revision. It runs with the app's row locked. */
 
-import { and, desc, eq, isNull, or, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { type Audited, audited } from "@/lib/access/acts/audited";
 import { notify } from "@/lib/access/notifications/queue";
 import { NO_TEXT, type Typed } from "@/lib/core/secrets/typed";
-import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed } from "@/lib/core/text/words";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
-import { mainAuthor, recordAuthors } from "@/lib/review/authors/record";
+import { handlesOf, mainAuthor, recordAuthors } from "@/lib/review/authors/record";
+import { type Needs, storeNeeds } from "@/lib/review/dependencies/needs";
+import { holdNews, secondsToAwaitMorePlans } from "@/lib/review/membership/news";
+import { commitOf, originOf } from "@/lib/review/membership/origin";
+import type { ChangeSetRow } from "@/lib/review/membership/tables";
 import type { App } from "@/lib/state/apps/tables";
 import { about } from "./acts";
 import type { Base } from "./base";
+import { becomeMember, placeUpload } from "./join-set";
 import { planPath } from "./links";
 import { differences } from "./meaning";
 import type { PlanMeta } from "./meta";
-import { loadPlanDetail, lockPlan, type PlanDetail, spendApprovals } from "./store";
+import { reviewWanted } from "./notices";
+import { loadPlanDetail, lockPlan, type PlanDetail, selectSubjects, spendApprovals } from "./store";
 import { addPlanEvent, type PlanRow, planRevisions, plans, type Revision } from "./tables";
 import type { PreparedPlan } from "./tasks";
 import { titleChange } from "./titles";
 
 export interface UploadTexts
-  extends Pick<PlanMeta, "title" | "description" | "ref" | "commit" | "pullRequest" | "ciUrl"> {
+  extends Pick<PlanMeta, "title" | "description" | "repository" | "ref" | "commit" | "pullRequest" | "ciUrl"> {
   defaultTitle: string;
 }
 
@@ -31,7 +36,9 @@ export interface Upload {
   app: App;
   /** Without it, the ref decides whether this is a new plan. */
   planId?: string;
-  meta: Pick<PlanMeta, "author" | "detectedAuthors" | "sha256" | "backend" | "lockStore">;
+  mergedSetId?: string;
+  needs: Needs;
+  meta: Pick<PlanMeta, "batch" | "author" | "detectedAuthors" | "sha256" | "backend" | "lockStore">;
   texts: Typed<UploadTexts>;
   fields: PreparedPlan["fields"] & Base & Pick<Revision, "providers">;
 }
@@ -45,26 +52,8 @@ export function requireRevisable(plan: PlanRow): void {
       plan.applyState,
     );
   }
-  if (plan.closedAt)
+  if (plan.closedAt && !plan.closedBySet)
     throw new ServiceError("conflict", "This plan is closed. Reopen it, or submit a new plan.", "closed");
-}
-
-async function planToRevise(
-  tx: Transaction,
-  { runtime }: Context,
-  { app, planId, texts }: Upload,
-): Promise<PlanDetail | undefined> {
-  if (planId) return lockPlan(tx, runtime, planId);
-  if (!texts.ref) return undefined;
-  const unfinished = and(isNull(plans.closedAt), or(isNull(plans.applyState), eq(plans.applyState, "failed")));
-  const [found] = await tx
-    .select({ id: plans.id })
-    .from(plans)
-    .where(and(eq(plans.appId, app.id), eq(plans.ref, texts.ref), unfinished))
-    .orderBy(desc(plans.createdAt))
-    .limit(1)
-    .for("update");
-  return found && loadPlanDetail(tx, runtime, found.id);
 }
 
 function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, differing: string[]): string {
@@ -91,6 +80,26 @@ function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, dif
   return [...sentences, ...objected].join(" ");
 }
 
+/** A plan that is made after the merge is still the pull request's, and whoever wrote that cannot approve it. */
+async function asOfPullRequest(tx: Transaction, set: ChangeSetRow, upload: Upload): Promise<Upload> {
+  const earlier = await selectSubjects(tx, eq(plans.changeSetId, set.id));
+  const { title, pullRequest } = earlier.at(-1)?.plan ?? {};
+  const { commit, ciUrl, defaultTitle } = upload.texts;
+  return {
+    ...upload,
+    texts: { ref: set.ref, commit, ciUrl, pullRequest: pullRequest ?? undefined, defaultTitle: title ?? defaultTitle },
+    // Whoever merges has written nothing, and has often approved it.
+    meta: {
+      ...upload.meta,
+      author: undefined,
+      detectedAuthors: await handlesOf(
+        tx,
+        earlier.map(({ plan }) => plan.id),
+      ),
+    },
+  };
+}
+
 async function writePlan(tx: Transaction, context: Context, upload: Upload, old?: PlanRow): Promise<PlanRow> {
   const { title, description, ref, commit = null, pullRequest, ciUrl = null, defaultTitle } = upload.texts;
   const { actor } = context;
@@ -105,6 +114,8 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
     revision: (old?.revision ?? 0) + 1,
     applyState: null,
     result: null,
+    closedAt: null,
+    closedBySet: false,
   };
   const [plan] = old
     ? await tx.update(plans).set(fields).where(eq(plans.id, old.id)).returning()
@@ -116,9 +127,40 @@ async function writePlan(tx: Transaction, context: Context, upload: Upload, old?
   return plan;
 }
 
-export async function recordUpload(tx: Transaction, context: Context, upload: Upload): Promise<Audited<PlanDetail>> {
-  const { app, meta, fields } = upload;
-  const before = await planToRevise(tx, context, upload);
+/** The same file has read what it read before, so submitting it again cannot make it current. */
+async function replaceNeeds(tx: Transaction, upload: Upload, planId: string, before?: PlanDetail): Promise<void> {
+  const { app, needs, meta } = upload;
+  if (
+    meta.sha256 &&
+    meta.sha256 === before?.revision.fileSha256 &&
+    !needs.unit?.needs.some((id) => !before.plan.unitNeeds.includes(id))
+  )
+    return;
+  await storeNeeds(tx, app, planId, needs);
+  await tx
+    .update(plans)
+    .set({ outdatedBy: null, unitNeeds: needs.unit?.needs ?? [] })
+    .where(eq(plans.id, planId));
+}
+
+async function askForReview(tx: Transaction, detail: PlanDetail, batch: boolean, set?: ChangeSetRow): Promise<void> {
+  if (!set) return notify(tx, { event: "review-wanted", app: detail.app, ...reviewWanted(detail) });
+  const news = { changeSetId: set.id, event: "review-wanted", planId: detail.plan.id } as const;
+  await holdNews(tx, news, await secondsToAwaitMorePlans(tx, set, batch));
+}
+
+export async function recordUpload(tx: Transaction, context: Context, given: Upload): Promise<Audited<PlanDetail>> {
+  const { ref, commit: givenCommit } = given.texts;
+  const { set, planId: revisedId } = await placeUpload(tx, {
+    appId: given.app.id,
+    planId: given.planId,
+    mergedSetId: given.mergedSetId,
+    origin: ref && originOf({ ...given.texts, ref }),
+    commit: commitOf(givenCommit),
+  });
+  const upload = set && given.mergedSetId ? await asOfPullRequest(tx, set, given) : given;
+  const { meta, fields } = upload;
+  const before = revisedId ? await lockPlan(tx, context.runtime, revisedId) : undefined;
   if (before) requireRevisable(before.plan);
   if (before?.plan.applyState === "failed") await spendApprovals(tx, before);
   const plan = await writePlan(tx, context, upload, before?.plan);
@@ -139,10 +181,13 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     ciUrl,
     sameSince: identical ? before.revision.sameSince : revision,
     uploader: context.actor.name,
+    createdAt: sql`clock_timestamp()`,
     fileSha256: meta.sha256,
     backend: meta.backend,
     lockStore: meta.lockStore,
   });
+  if (set) await becomeMember(tx, set, plan);
+  await replaceNeeds(tx, upload, planId, before);
   await recordAuthors(tx, context.actor, { planId, revision, identical: Boolean(identical) }, meta);
   const after = await loadPlanDetail(tx, context.runtime, planId);
   // The timeline is where an earlier title can be redacted, with the copies that notifications hold.
@@ -158,16 +203,8 @@ export async function recordUpload(tx: Transaction, context: Context, upload: Up
     href: before && !identical ? planPath(planId, { revision, since: revision - 1 }) : undefined,
   });
   const alreadyAsked = identical && before.standing.status === "open";
-  if (after.standing.status === "open" && !fields.errored && !alreadyAsked) {
-    const { counts, findingCounts } = fields;
-    await notify(tx, {
-      event: "review-wanted",
-      app,
-      text: `Review wanted for ${appLabel(app)}: ${plan.title} (${counts.add} to add, ${counts.change} to change, ${counts.destroy} to destroy)`,
-      path: planPath(planId),
-      data: { planId, revision, author: plan.author, ...counts, highFindings: findingCounts.high },
-    });
-  }
+  if (after.standing.status === "open" && !fields.errored && !alreadyAsked)
+    await askForReview(tx, after, meta.batch ?? false, set);
   return audited(
     tx,
     context,

@@ -17,7 +17,7 @@ const howMany = z.int().min(1).max(10);
 
 export const ruleInput = z.object({
   pattern: appPattern,
-  approvals: howMany.default(1),
+  approvals: z.int().min(0).max(10).default(1).describe("With 0, only a plan with a high finding needs any."),
   highFindingApprovals: howMany.default(1).describe("Never fewer than `approvals`."),
   resolveThreads: z.boolean().default(false),
   requireGate: z.boolean().default(false),
@@ -45,7 +45,8 @@ export function loadRules(db: Queryable): Promise<ApprovalRule[]> {
 
 /** Where several rules match, the strictest of each setting wins. */
 export function strictestRule(rules: readonly ApprovalRule[], app: AppName): Rule {
-  const matching: Rule[] = [defaultRule, ...rules.filter(({ pattern }) => matchesApp(pattern, app))];
+  const matching = rules.filter(({ pattern }) => matchesApp(pattern, app));
+  if (matching.length === 0) return defaultRule;
   return {
     approvals: Math.max(...matching.map((rule) => rule.approvals)),
     highFindingApprovals: Math.max(...matching.map((rule) => rule.highFindingApprovals)),

@@ -1,4 +1,5 @@
 /** Works out a plan's status from its verdicts, its app's rule and its app's head. Nothing of it is stored. */
+
 import { and, asc, count, eq, isNull } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { listed, plural } from "@/lib/core/text/words";
@@ -8,6 +9,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { App } from "@/lib/state/apps/tables";
 import type { PlanStatus } from "./model";
 import { isObjection, loadLastWords } from "./objections";
+import { UPSTREAM_CHANGED } from "./outdated";
 import type { Rule, Standing, StandingVerdict } from "./review-model";
 import { comments, type ReviewRow, reviews } from "./review-tables";
 import { loadReviewers } from "./reviewers";
@@ -32,12 +34,12 @@ export function isAuthor(plan: Pick<PlanRow, "authors">, person: { id: string; e
   return plan.authors.includes(person.id) || plan.authors.includes(person.email.toLowerCase());
 }
 
-/** Why the state is no longer the one that the revision was planned against. */
-export function staleness({ app, revision }: Pick<Subject, "app" | "revision">): string | undefined {
+/** Why the state, or what it read from another, is no longer what the revision was planned against. */
+export function staleness({ plan, app, revision }: Pick<Subject, "plan" | "app" | "revision">): string | undefined {
   if (revision.base === "mismatch")
     return "The plan file was made against a state that was not the app's latest. Plan again.";
   if (revision.baseVersionId !== app.headId) return "The state has changed since this was planned. Plan again.";
-  return undefined;
+  return plan.outdatedBy ? UPSTREAM_CHANGED : undefined;
 }
 
 function whyLapsed({ plan, revision, presumedAuthors }: Subject, review: Given): string | null {
@@ -103,7 +105,8 @@ function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], unreso
     .filter(({ verdict }) => verdict === "approve")
     .map(({ id, email, name }) => ({ id, email, name }));
   const objectors = counting.filter(({ verdict }) => verdict === "request-changes");
-  const approvalsNeeded = revision.findingCounts.high > 0 ? rule.highFindingApprovals : rule.approvals;
+  const byRule = revision.findingCounts.high > 0 ? rule.highFindingApprovals : rule.approvals;
+  const approvalsNeeded = revision.noChanges ? 0 : byRule;
   const standing = (status: PlanStatus, reasons: string[]): Standing => ({
     status,
     approvers,
@@ -128,7 +131,7 @@ function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], unreso
     const because = approvalsNeeded > rule.approvals ? ", because it has a high finding" : "";
     reasons.push(`It needs ${plural(missing, approvers.length > 0 ? "more approval" : "approval")}${because}.`);
   }
-  if (rule.resolveThreads && unresolvedThreads > 0)
+  if (rule.resolveThreads && unresolvedThreads > 0 && !revision.noChanges)
     reasons.push(`${plural(unresolvedThreads, "thread")} must be resolved.`);
   if (objectors.length > 0) return standing("changes-requested", reasons);
   return standing(reasons.length > 0 ? "open" : "approved", reasons);

@@ -5,7 +5,9 @@ import type { TypedText } from "@/lib/core/secrets/typed";
 import type { Plan } from "@/lib/core/terraform/model";
 import { bytes, instant, jsonText, storable } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
+import type { OutputChanges } from "./effect";
 import type { ApplyState, BaseKind, FindingCounts, PlanEventKind, PlanResult } from "./model";
+import type { Outdated } from "./outdated";
 import type { Redaction } from "./review-model";
 
 export const plans = pgTable("plans", {
@@ -28,7 +30,16 @@ export const plans = pgTable("plans", {
   applyState: text("apply_state").$type<ApplyState>(),
   /** Of the latest revision. Null until its apply has been compared with it. */
   result: text("result").$type<PlanResult>(),
+  changeSetId: text("change_set_id"),
+  /** It is its set's plan for its app. A later one takes over once it is applied or closed. */
+  member: boolean("member").notNull().default(false),
+  /** The Terragrunt units that the latest revision needs, by `unitId`. */
+  unitNeeds: text("unit_needs").array().notNull().default([]),
+  /** The change to another app that has made the latest revision stale. */
+  outdatedBy: jsonText<Outdated>("outdated_by"),
   closedAt: instant("closed_at"),
+  /** It left its set, or its pull request was closed, so the set's next submit opens it again. */
+  closedBySet: boolean("closed_by_set").notNull().default(false),
   createdAt: instant("created_at").notNull().defaultNow(),
   updatedAt: instant("updated_at").notNull().defaultNow(),
 });
@@ -60,6 +71,11 @@ export const planRevisions = pgTable("plan_revisions", {
   /** Versions by source address, from the plan file's lock file. Null where no plan file has said. */
   providers: jsonText<Record<string, string>>("providers"),
   errored: boolean("errored").notNull(),
+  /** This and the next three are its `Effect`. */
+  noChanges: boolean("no_changes").notNull().default(false),
+  teardown: boolean("teardown").notNull().default(false),
+  outputChanges: jsonText<OutputChanges>("output_changes").notNull().default({ changed: [], added: [] }),
+  plannedAt: instant("planned_at"),
   terraformVersion: text("terraform_version"),
   counts: jsonText<Counts>("counts").notNull(),
   changeCount: integer("change_count").notNull(),

@@ -5,15 +5,18 @@ import { assessPlan } from "@/lib/core/findings/findings";
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
 import type { Knowledge } from "@/lib/core/secrets/model";
+import { type RemoteRead, remoteReadsOf } from "@/lib/core/secrets/remote-reads";
 import { scrubPlan } from "@/lib/core/secrets/scrub";
 import type { Plan } from "@/lib/core/terraform/model";
 import { type ConfigurationPart, partKey } from "@/lib/core/terraform/outline";
-import { type RawPlan, readPlan } from "@/lib/core/terraform/read";
+import { readPlan } from "@/lib/core/terraform/read";
 import { storable } from "@/lib/platform/db/columns";
 import { discard } from "@/lib/platform/workers/memory";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks, maskingContext } from "@/lib/platform/workers/task";
+import { type Target, targetOf } from "@/lib/review/dependencies/target";
 import type { Masked } from "@/lib/state/masking/mask-and-store";
+import { type Effect, effectOf } from "./effect";
 import { packPlan, unpackPlan } from "./packed";
 import { packDiff } from "./packed-diff";
 import type { planRevisions } from "./tables";
@@ -23,7 +26,9 @@ type RevisionRow = typeof planRevisions.$inferSelect;
 type Bodies = Pick<RevisionRow, "plan" | "diff" | "signatures">;
 
 export interface PreparedPlan extends Masked {
+  remoteReads: RemoteRead<Target>[];
   fields: Bodies &
+    Effect &
     Pick<
       RevisionRow,
       "errored" | "terraformVersion" | "counts" | "changeCount" | "findingCounts" | "meaning" | "resourceTypes"
@@ -52,17 +57,24 @@ function checkPlanUpload(bytes: Uint8Array): void {
   readPlan(bytes);
 }
 
-function readAndDiscard(bytes: Uint8Array): RawPlan {
-  const plan = readPlan(bytes);
+function readAndMask(
+  bytes: Uint8Array,
+  knowledge: Knowledge,
+  tools: TaskTools,
+): ReturnType<typeof maskPlan> & Pick<PreparedPlan, "remoteReads"> {
+  const raw = readPlan(bytes);
   discard(bytes);
-  return plan;
+  return {
+    remoteReads: remoteReadsOf(raw, tools.hasher, targetOf),
+    ...maskPlan(raw, maskingContext(tools, knowledge)),
+  };
 }
 
 function preparePlan(
   input: { bytes: Uint8Array; knowledge: Knowledge; sourceDigest?: string; sourceOutline?: ConfigurationPart[] },
   tools: TaskTools,
 ): PreparedPlan {
-  const { plan, lessons } = maskPlan(readAndDiscard(input.bytes), maskingContext(tools, input.knowledge));
+  const { plan, lessons, remoteReads } = readAndMask(input.bytes, input.knowledge, tools);
   const { hasher } = tools;
   const source = input.sourceOutline?.map((part) => ({ ...part, digest: hasher.structure(part.digest) }));
   if (plan.outline) plan.outline.source = source;
@@ -79,7 +91,9 @@ function preparePlan(
   for (const { severity } of diff.findings) findingCounts[severity]++;
   return {
     lessons: lessons(),
+    remoteReads,
     fields: {
+      ...effectOf(plan),
       ...bodiesOf(plan, diff, tools),
       errored: plan.errored,
       terraformVersion: plan.terraformVersion && storable(plan.terraformVersion.slice(0, 50)),

@@ -1,4 +1,4 @@
-import type { Audited } from "@/lib/access/acts/audited";
+import { type Audited, withResult } from "@/lib/access/acts/audited";
 import { type Act, authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditedApp } from "@/lib/access/audit/record";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -8,6 +8,9 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { bucketAddress } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
+import { refreshNeeded, remoteStateReads, unitOf } from "@/lib/review/dependencies/needs";
+import { findMergedSet } from "@/lib/review/membership/merged";
+import { originOf } from "@/lib/review/membership/origin";
 import { ambiguousApp, appsNamed } from "@/lib/state/apps/named";
 import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
@@ -20,7 +23,9 @@ import { baseOf } from "./base";
 import { type PlanMeta, planMeta } from "./meta";
 import { recordUpload, requireRevisable, type UploadTexts } from "./record";
 import { getPlan, type PlanDetail } from "./service";
+import { loadPlanDetail } from "./store";
 import { planTasks } from "./tasks";
+import { markOutdated } from "./upstreams";
 
 /** A function is called only once the caller is authorised. */
 export type PlanBytes = Uint8Array | (() => Promise<Uint8Array>);
@@ -51,17 +56,12 @@ async function upload(
   const bytes = await read(given);
   const { app, head } = await refreshApp(runtime, to.source, to.key);
   const base = await baseOf(context, app, head, meta);
-  const { title, description, ref, commit, pullRequest, ciUrl, sourceDigest, sourceOutline, providers = null } = meta;
-  const texts: UploadTexts = {
-    title,
-    description,
-    ref,
-    commit,
-    pullRequest,
-    ciUrl,
-    defaultTitle: meta.detectedTitle ?? ref ?? `Plan for ${appLabel(app)}`,
-  };
-  return maskAndStore(
+  const { title, description, repository, ref, commit, pullRequest, ciUrl, sourceDigest, sourceOutline } = meta;
+  const defaultTitle = meta.detectedTitle ?? ref ?? `Plan for ${appLabel(app)}`;
+  const texts: UploadTexts = { title, description, repository, ref, commit, pullRequest, ciUrl, defaultTitle };
+  const origin = originOf({ repository, ref: ref ?? "", commit, pullRequest });
+  const mergedSetId = ref && !to.planId ? await findMergedSet(runtime, origin) : undefined;
+  const recorded = await maskAndStore(
     runtime,
     Part.plans,
     app.id,
@@ -72,17 +72,25 @@ async function upload(
         sourceDigest,
         sourceOutline,
       });
-      return { ...prepared, admitTexts: await draftTyped(runtime, app.id, texts, prepared.lessons) };
+      const reads = await remoteStateReads(runtime, app, prepared.remoteReads);
+      const needs = { reads, unit: unitOf(origin.repositoryKey, meta) };
+      await refreshNeeded(runtime, app, needs);
+      return { ...prepared, needs, admitTexts: await draftTyped(runtime, app.id, texts, prepared.lessons) };
     },
-    async (tx, { fields, admitTexts }) =>
+    async (tx, { fields, needs, admitTexts }) =>
       recordUpload(tx, context, {
         app,
         planId: to.planId,
+        mergedSetId,
         meta,
+        needs,
         texts: await admitTexts(tx),
-        fields: { ...fields, ...base, providers },
+        fields: { ...fields, ...base, providers: meta.providers ?? null },
       }),
   );
+  const planId = recorded.result.plan.id;
+  const outdated = await markOutdated(runtime, { planId, upstreamIds: [app.id] });
+  return outdated.includes(planId) ? withResult(recorded, await loadPlanDetail(runtime.db, runtime, planId)) : recorded;
 }
 
 /** Makes a plan, or adds a revision to the app's unfinished plan with the same `ref`. */

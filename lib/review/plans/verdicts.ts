@@ -4,15 +4,15 @@ import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { notify } from "@/lib/access/notifications/queue";
 import type { Actor } from "@/lib/core/permissions/access";
-import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { storeTyped } from "@/lib/state/masking/typed-text";
 import { about } from "./acts";
-import { type Verdict, verdicts } from "./review-model";
+import { VERDICT_VERBS, verdictGiven } from "./notices";
+import { type StandingVerdict, type Verdict, verdicts } from "./review-model";
 import { reviews } from "./review-tables";
-import { getPlan, lockPlan, type PlanDetail, planPath } from "./service";
+import { getPlan, lockPlan, type PlanDetail } from "./service";
 import { ERRORED, finishedState, isAuthor, staleness } from "./standing";
 import { loadPlanDetail } from "./store";
 import { addPlanEvent, touchPlan } from "./tables";
@@ -25,9 +25,18 @@ export const newReview = z.object({
 
 export type NewReview = z.infer<typeof newReview>;
 
-const WORDS = {
-  approve: { attempt: "approve", done: "approved" },
-  "request-changes": { attempt: "request changes to", done: "requested changes to" },
+export function ownVerdict({ standing }: PlanDetail, actor: Actor): StandingVerdict | undefined {
+  return standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
+}
+
+export function repeatsOwnVerdict(detail: PlanDetail, actor: Actor, verdict: Verdict): boolean {
+  const own = ownVerdict(detail, actor);
+  return own?.verdict === verdict && own.planId === detail.plan.id && own.revision === detail.plan.revision;
+}
+
+export const VERDICT_ATTEMPTS: Record<Verdict, string> = {
+  approve: "approve",
+  "request-changes": "request changes to",
 };
 
 /** Why this person may not give this verdict on this revision now. The page shows it in place of the button. */
@@ -58,39 +67,29 @@ async function announce(
   tx: Transaction,
   { runtime, actor }: Context,
   planId: string,
-  verdict: string,
-  done: string,
+  verdict: keyof typeof VERDICT_VERBS,
 ): Promise<PlanDetail> {
   const after = await loadPlanDetail(tx, runtime, planId);
-  const { app, plan, standing } = after;
-  await notify(tx, {
-    event: "verdict",
-    app,
-    text: `${actor.displayName} ${done} ${plan.title} for ${appLabel(app)}`,
-    path: planPath(planId),
-    data: { planId, revision: plan.revision, verdict, reviewer: actor.name, status: standing.status },
-  });
+  await notify(tx, { event: "verdict", app: after.app, ...verdictGiven(after, actor, verdict) });
   return after;
 }
 
 export async function submitReview(context: Context, planId: string, review: NewReview): Promise<PlanDetail> {
   const { runtime, actor } = context;
   const { revision, verdict } = review;
-  const { attempt, done } = WORDS[verdict];
+  const [attempt, done] = [VERDICT_ATTEMPTS[verdict], VERDICT_VERBS[verdict]];
   const act = { ...about(await getPlan(context, planId)), action: `plan.${verdict}` };
   return perform(context, { ...act, permission: "review", attempt: `${attempt} {subject} for {app}` }, () =>
     storeTyped(runtime, act.app.id, review.body ?? "", async (tx, body) => {
       const before = await lockPlan(tx, runtime, planId);
       const refusal = verdictRefusal(before, actor, review);
       if (refusal) throw refusal;
-      const own = before.standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
-      if (own?.verdict === verdict && own.planId === planId && own.revision === revision && !body)
-        return nothingDone(before);
+      if (repeatsOwnVerdict(before, actor, verdict) && !body) return nothingDone(before);
       await tx
         .insert(reviews)
         .values({ planId, revision, verdict, body, userId: actor.id, email: actor.name, name: actor.displayName });
       await touchPlan(tx, planId);
-      const after = await announce(tx, context, planId, verdict, done);
+      const after = await announce(tx, context, planId, verdict);
       return audited(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } }, after);
     }),
   );
@@ -102,10 +101,11 @@ export async function withdrawReview(context: Context, planId: string): Promise<
   const act = { ...about(await getPlan(context, planId)), action: "plan.withdraw" };
   return perform(context, { ...act, permission: "review", attempt: "withdraw a verdict on {subject} for {app}" }, () =>
     runtime.db.transaction(async (tx) => {
-      const { plan, standing } = await lockPlan(tx, runtime, planId);
+      const before = await lockPlan(tx, runtime, planId);
+      const { plan } = before;
       if (plan.applyState)
         throw new ServiceError("conflict", "The apply has begun, so it is too late to withdraw.", plan.applyState);
-      const own = standing.verdicts.find(({ id, lapsed }) => id === actor.id && lapsed === null);
+      const own = ownVerdict(before, actor);
       if (!own) throw new ServiceError("conflict", "You have no verdict on this plan to withdraw.", "no-verdict");
       await tx
         .update(reviews)
@@ -114,7 +114,7 @@ export async function withdrawReview(context: Context, planId: string): Promise<
       const what = own.verdict === "approve" ? "their approval" : "their request for changes";
       for (const id of new Set([planId, own.planId]))
         await addPlanEvent(tx, { planId: id, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
-      const after = await announce(tx, context, planId, "withdrawn", "withdrew their verdict on");
+      const after = await announce(tx, context, planId, "withdrawn");
       return audited(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` }, after);
     }),
   );

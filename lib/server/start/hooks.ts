@@ -4,11 +4,15 @@ import { observeAll } from "@/lib/review/attribution/old-history";
 import { reportRemovedHeads } from "@/lib/review/attribution/removed-heads";
 import { watchedSince } from "@/lib/review/attribution/watching";
 import { scrubPlansOf } from "@/lib/review/plans/scrub";
+import { markOutdated } from "@/lib/review/plans/upstreams";
 import type { IndexHooks } from "@/lib/state/apps/hooks";
 
 export const indexHooks: IndexHooks = {
   onSourceAdopted: ({ db }, sourceId) => watchedSince(db, sourceId),
-  onWritten: observeAll,
+  async onWritten(runtime, batch) {
+    await observeAll(runtime, batch);
+    await markOutdated(runtime, { upstreamIds: batch.map(({ app }) => app.id) });
+  },
   onHeadsRemoved: reportRemovedHeads,
   scrubPlans: scrubPlansOf,
   scrubTypedText: scrubTypedTextOf,

@@ -4,6 +4,7 @@ import { estateJobs } from "@/lib/insight/estate/jobs";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { vacuumJob } from "@/lib/platform/runtime/vacuum";
 import { attributionJobs } from "@/lib/review/attribution/jobs";
+import { changeSetJobs } from "@/lib/review/change-sets/jobs";
 import { forgeJobs } from "@/lib/review/forges/jobs";
 import { gateJobs } from "@/lib/review/gate/jobs";
 import { prepareSync, syncJobs } from "@/lib/state/sync/jobs";
@@ -16,6 +17,7 @@ export async function startJobs(runtime: Runtime): Promise<void> {
   runtime.jobs.start(runtime, [
     ...syncJobs(runtime),
     ...gateJobs,
+    ...changeSetJobs,
     ...attributionJobs,
     ...deliveryJobs,
     ...forgeJobs,

@@ -1,21 +1,17 @@
 /** Which app a `terraform_remote_state` reads. Hidden apps take part, or their readers would go to a visible namesake. */
 
 import { eq } from "drizzle-orm";
-import { remoteDigests } from "@/lib/core/secrets/remote-outputs";
-import type { Value } from "@/lib/core/terraform/value";
 import { among } from "@/lib/platform/db/columns";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { appIdOf } from "@/lib/state/apps/naming";
 import { type AppStatus, appStatus } from "@/lib/state/apps/status";
-import { apps, versions } from "@/lib/state/apps/tables";
+import { type App, apps, versions } from "@/lib/state/apps/tables";
 import { publishedOutputs } from "@/lib/state/masking/tables";
 import { candidatesIn } from "@/lib/state/sync/find-by-name";
-import { type AppRef, appRef } from "./app-ref";
-import type { Target } from "./remote-state";
+import type { Target } from "./target";
 
 export interface Producer {
-  app: AppRef;
-  headId: string | null;
+  app: App;
   status: AppStatus;
   /** The target does not name this app's source, but has its key and holds a value that it has published. */
   assumed: boolean;
@@ -43,27 +39,22 @@ function placesOf({ sources, settings }: Runtime, { backend, bucket, key, host }
   return sources.filter((source) => !source.backend).map((source) => ({ appId: appIdOf(source, key), assumed: true }));
 }
 
-/** In the order of `reads`. */
+/** In the order of `reads`, whose `digests` are of the outputs that each holds. */
 export async function producersOf(
   runtime: Runtime,
-  reads: readonly { target: Target; attributes: Value }[],
+  reads: readonly { target: Target; digests: string[] }[],
 ): Promise<(Producer | undefined)[]> {
   const { db } = runtime;
-  const wanted = reads.map(({ target, attributes }) => {
+  const wanted = reads.map(({ target, digests }) => {
     const places = placesOf(runtime, target);
-    return { places, digests: places.some(({ assumed }) => assumed) ? remoteDigests(attributes) : [] };
+    return { places, digests: places.some(({ assumed }) => assumed) ? digests : [] };
   });
   const rows = await db
-    .select({ app: appRef, headId: apps.headId, stateId: apps.stateId, status: versions.status })
+    .select({ app: apps, status: versions.status })
     .from(apps)
     .leftJoin(versions, eq(versions.id, apps.headId))
     .where(among(apps.id, [...new Set(wanted.flatMap(({ places }) => places.map(({ appId }) => appId)))]));
-  const known = new Map(
-    rows.map(({ app, headId, stateId, status }) => [
-      app.id,
-      { app, headId, status: appStatus({ stateId }, status && { status }) },
-    ]),
-  );
+  const known = new Map(rows.map(({ app, status }) => [app.id, { app, status: appStatus(app, status && { status }) }]));
   const published = await db
     .select({ appId: publishedOutputs.appId, digest: publishedOutputs.digest })
     .from(publishedOutputs)

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { targetOf } from "./remote-state";
+import { targetOf } from "./target";
 
 test("a target's key follows its workspace, its prefix and the HTTP backend's address", () => {
   const config = { bucket: "b", key: "net.tfstate" };

@@ -1,0 +1,122 @@
+/** A set's status line and comment on its pull request. Pure. */
+import { commentCode, commentText } from "@/lib/core/report/comment-text";
+import { countsInWords } from "@/lib/core/report/counts";
+import { appLabel } from "@/lib/core/terraform/workspace";
+import { plural } from "@/lib/core/text/words";
+import type { WantedState } from "@/lib/review/forges/clients/model";
+import { planPath } from "@/lib/review/plans/links";
+import { outputsNamed } from "@/lib/review/plans/outdated";
+import type { HighFinding } from "./high-findings";
+import type { Member } from "./members";
+import type { ObstacleKind } from "./model";
+import { type SetStanding, shortCommit } from "./standing";
+import type { ChangeSet } from "./store";
+import { totalsOf } from "./totals";
+
+const LISTED_APPS = 100;
+const LISTED_WARNINGS = 5;
+const FAILURES: ObstacleKind[] = [
+  "set-closed",
+  "failed-files",
+  "failed",
+  "changes-requested",
+  "errored",
+  "stale",
+  "closed",
+];
+
+export function stateOf({ green, obstacles }: SetStanding): WantedState {
+  if (green) return "success";
+  return obstacles.some(({ kind }) => FAILURES.includes(kind)) ? "failure" : "pending";
+}
+
+function changing(members: Member[]): Member[] {
+  return members.filter(({ revision }) => !revision.noChanges);
+}
+
+function totalsLine(members: Member[]): string {
+  const some = changing(members);
+  if (some.length === 0) return members.length === 0 ? "No plans." : `No changes in ${plural(members.length, "app")}.`;
+  return `${plural(some.length, "app")}: ${countsInWords(totalsOf(some).counts)}.`;
+}
+
+function readyWord({ members }: ChangeSet, { status }: SetStanding): string {
+  if (changing(members).length === 0) return "Nothing to apply";
+  if (status === "applied") return "Applied";
+  return members.some(({ standing }) => standing.approvers.length > 0) ? "Approved" : "No approval needed";
+}
+
+export function descriptionOf(found: ChangeSet, standing: SetStanding): string {
+  return standing.obstacles[0]?.message ?? `${readyWord(found, standing)}. ${totalsLine(found.members)}`;
+}
+
+function statusWords({ standing, revision, current }: Member): string {
+  const { status, approvers, approvalsNeeded } = standing;
+  if (status === "applied") return "Applied";
+  if (!current) return "Earlier commit";
+  if (status === "approved") return approvers.length > 0 ? "Approved" : "No approval needed";
+  if (status === "open" && revision.errored) return "Planning failed";
+  if (status === "open") return `${approvers.length} of ${plural(approvalsNeeded, "approval")}`;
+  return {
+    "changes-requested": "Changes requested",
+    stale: "Stale",
+    applying: "Applying",
+    failed: "Apply failed",
+    closed: "Closed",
+  }[status];
+}
+
+function tableOf(members: Member[], publicUrl: string): string[] {
+  const shown = members.filter((member) => !member.revision.noChanges || member.standing.status === "stale");
+  if (shown.length === 0) return [];
+  const rows = shown.slice(0, LISTED_APPS).map((member) => {
+    const { add, change, destroy } = member.revision.counts;
+    const link = `[${statusWords(member)}](${publicUrl}${planPath(member.plan.id)})`;
+    return `| ${commentCode(appLabel(member.app))} | ${add} | ${change} | ${destroy} | ${link} |`;
+  });
+  const notes = [
+    shown.length > rows.length && `${plural(shown.length - rows.length, "more app")} not listed.`,
+    members.length > shown.length && `No changes in ${plural(members.length - shown.length, "other app")}.`,
+  ].filter(Boolean);
+  const head = ["| App, in order of apply | Add | Change | Destroy | Plan |", "| --- | --: | --: | --: | --- |"];
+  return [[...head, ...rows].join("\n"), notes.join(" ")];
+}
+
+function bullets(lines: string[], total = lines.length): string {
+  const more = total > lines.length ? [`and ${total - lines.length} more`] : [];
+  return [...lines, ...more].map((line) => `- ${line}`).join("\n");
+}
+
+function warningsOf(members: Member[]): string {
+  const lines = members.flatMap(({ app, threats }) =>
+    threats.map(({ upstream, outputs }) =>
+      commentText(
+        `Applying ${appLabel(upstream.app)} changes ${outputsNamed(outputs)}, so ${appLabel(app)} must then be planned again.`,
+      ),
+    ),
+  );
+  return bullets(lines.slice(0, LISTED_WARNINGS), lines.length);
+}
+
+/** Everyone who can read the pull request reads this, so it names apps, addresses and rules, and never a value. */
+export function commentOf(
+  found: ChangeSet,
+  standing: SetStanding,
+  { findings, publicUrl, url }: { findings: HighFinding[]; publicUrl: string; url: string },
+): string {
+  const { set, members } = found;
+  const { high } = totalsOf(members).findingCounts;
+  const named = findings.map(
+    ({ app, rule, address }) => `${commentCode(rule)} at ${commentCode(address)} in ${commentCode(appLabel(app))}`,
+  );
+  return [
+    `### Statehouse: ${standing.green ? readyWord(found, standing) : "Not ready"}`,
+    `${totalsLine(members)}${set.commit ? ` For commit ${commentCode(shortCommit(set.commit))}.` : ""} [Review it in Statehouse](${url})`,
+    bullets(standing.obstacles.map(({ message }) => commentText(message))),
+    high > 0 && `**${plural(high, "high finding")}**\n\n${bullets(named, high)}`,
+    ...tableOf(members, publicUrl),
+    warningsOf(members),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,96 @@
+/** The end of a submit: the command says whether a commit's plans are all there. */
+import * as z from "zod";
+import { type Audited, audited } from "@/lib/access/acts/audited";
+import { perform } from "@/lib/access/acts/authorize";
+import { can } from "@/lib/core/permissions/access";
+import { plural } from "@/lib/core/text/words";
+import type { Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { lockSet, noteSubmit, setFor, updateSet } from "@/lib/review/membership/enter";
+import { findMergedSet } from "@/lib/review/membership/merged";
+import { tellIn } from "@/lib/review/membership/news";
+import { originOf, type SetOrigin } from "@/lib/review/membership/origin";
+import { planMeta } from "@/lib/review/plans/meta";
+import { maskedNow } from "@/lib/state/masking/typed-text";
+import { closeMembers } from "./leave";
+import type { Member } from "./members";
+import { type SeenSet, seenBy } from "./service";
+import { type ChangeSet, loadChangeSet } from "./store";
+import { aboutSet } from "./titles";
+
+export const submission = planMeta.pick({ repository: true, commit: true, pullRequest: true }).extend({
+  ref: z.string().trim().min(1, "name the branch or pull request, as with --ref").max(500),
+  complete: z.boolean().default(false).describe("The commit's plans are all there. Members from other commits leave."),
+  plans: z.array(z.string().max(100)).max(5000).default([]).describe("The ids of the plans that were just submitted."),
+  only: z.boolean().default(false).describe("With `complete`: members that are not among `plans` leave too."),
+  failedFiles: z.int32().min(0).default(0).describe("How many files could not be submitted. Any leaves it incomplete."),
+});
+
+export type Submission = z.output<typeof submission>;
+
+async function load(tx: Transaction, { runtime }: Context, id: string): Promise<ChangeSet> {
+  const found = await loadChangeSet(tx, runtime, id);
+  if (!found) throw new Error("There is no such change set.");
+  return found;
+}
+
+/** Or a slow job could call a set complete with another job's plans. */
+function requireOwnPlans({ members }: ChangeSet, given: Submission): void {
+  const current = new Set(members.flatMap(({ plan, current }) => (current ? plan.id : [])));
+  const lost = given.plans.filter((id) => !current.has(id));
+  if (lost.length === 0) return;
+  const message = `The change set no longer holds ${plural(lost.length, "plan")} of this submit, since another job has submitted for the same ref. Submit the latest commit's plans again.`;
+  throw new ServiceError("conflict", message, "overtaken");
+}
+
+async function record(
+  tx: Transaction,
+  context: Context,
+  given: Submission,
+  to: { origin: SetOrigin; mergedSetId: string | undefined },
+): Promise<Audited<ChangeSet>> {
+  const found = await (to.mergedSetId ? lockSet(tx, to.mergedSetId) : setFor(tx, to.origin));
+  const { id } = await noteSubmit(tx, found, to.origin, "no plan");
+  const before = await load(tx, context, id);
+  requireOwnPlans(before, given);
+  const { failedFiles } = given;
+  const complete = given.complete && failedFiles === 0;
+  const isMissing = ({ plan, current }: Member): boolean => !current || (given.only && !given.plans.includes(plan.id));
+  const missing = complete ? before.members.filter(isMissing) : [];
+  if (missing.some(({ app, plan }) => plan.applyState !== "applied" && !can(context.actor, "plan:submit", app))) {
+    const message =
+      "This change set has plans for apps that you may not submit for, so you cannot say that they have left it.";
+    throw new ServiceError("forbidden", message);
+  }
+  const closed = await closeMembers(tx, missing, "missing");
+  if (complete || failedFiles > 0) await updateSet(tx, id, { complete, failedFiles });
+  // After one job of a matrix, the others are still awaited.
+  if (given.complete || before.set.complete) await tellIn(tx, id, "review-wanted", 0);
+  const after = await load(tx, context, id);
+  const event = {
+    ...aboutSet(after.set),
+    action: complete ? "plan.complete-set" : "plan.submit-set",
+    phrase: complete ? "said that {subject} has all its plans" : "submitted some of the plans of {subject}",
+    details: { plans: after.members.length, failedFiles },
+  };
+  return audited(tx, context, [...closed, event], after);
+}
+
+export async function endSubmission(context: Context, given: Submission): Promise<SeenSet> {
+  const { runtime } = context;
+  const act = {
+    permission: "plan:submit",
+    app: "any",
+    action: "plan.complete-set",
+    attempt: "complete a change set",
+  } as const;
+  const found = await perform(context, act, async () => {
+    const { repository, ref, commit, pullRequest } = given;
+    const origin = originOf(await maskedNow(runtime, "", { repository, ref, commit, pullRequest }));
+    const mergedSetId = await findMergedSet(runtime, origin);
+    return runtime.db.transaction((tx) => record(tx, context, given, { origin, mergedSetId }));
+  });
+  runtime.jobs.wake("change sets");
+  return seenBy(context, found);
+}

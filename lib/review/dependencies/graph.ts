@@ -1,0 +1,42 @@
+/** Which apps need which, by Terragrunt's graph and by what admins added. Nobody's rights are checked here. */
+import { type SQL, sql } from "drizzle-orm";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { derivedId } from "@/lib/platform/runtime/ids";
+import type { App } from "@/lib/state/apps/tables";
+import { type DependencyOrigin, terragruntUnits } from "./tables";
+
+export type Dependency = { appId: string; upstreamId: string; origin: DependencyOrigin };
+
+/** Only this is kept of a unit's path. */
+export function unitId(repositoryKey: string, path: string): string {
+  return derivedId("unit", repositoryKey, path.replace(/^\.\/|\/+$/g, ""));
+}
+
+export async function recordUnit(tx: Transaction, app: App, id: string, needs: string[]): Promise<void> {
+  const { id: appId, workspace } = app;
+  await tx
+    .insert(terragruntUnits)
+    .values({ id, workspace, appId, needs })
+    .onConflictDoUpdate({ target: [terragruntUnits.id, terragruntUnits.workspace], set: { appId, needs } });
+}
+
+/** Rows of `(app_id, upstream_id, origin)`. */
+export const knownDependencies: SQL = sql`(
+  select unit.app_id, needed.app_id as upstream_id, 'terragrunt' as origin
+  from terragrunt_units as unit
+    join terragrunt_units as needed on needed.id = any(unit.needs) and needed.workspace = unit.workspace
+  union all
+  select app_id, upstream_id, 'admin' from added_dependencies
+)`;
+
+/** Those of these apps, and onwards of all that they need. */
+export async function dependenciesFrom(db: Queryable, appIds: readonly string[]): Promise<Dependency[]> {
+  const { rows } = await db.execute<Dependency>(sql`
+    with recursive reached as (
+      select * from ${knownDependencies} as known where app_id = any(${sql.param(appIds)}::text[])
+      union
+      select known.* from ${knownDependencies} as known join reached on known.app_id = reached.upstream_id
+    )
+    select app_id as "appId", upstream_id as "upstreamId", origin from reached`);
+  return rows;
+}

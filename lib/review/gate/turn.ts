@@ -1,0 +1,40 @@
+/** Whether it is a plan's turn to be applied. The caller has locked it. */
+import { type Actor, can } from "@/lib/core/permissions/access";
+import { appLabel } from "@/lib/core/terraform/workspace";
+import { listed } from "@/lib/core/text/words";
+import type { Transaction } from "@/lib/platform/db/database";
+import { ServiceError } from "@/lib/platform/process/errors";
+import type { Context } from "@/lib/platform/runtime/context";
+import { awaitedBy } from "@/lib/review/change-sets/members";
+import { loadChangeSet } from "@/lib/review/change-sets/store";
+import { reasonsFor } from "@/lib/review/plans/outdated";
+import type { PlanDetail } from "@/lib/review/plans/store";
+
+export function requireApproved(actor: Actor, detail: PlanDetail): void {
+  const { status } = detail.standing;
+  if (status !== "approved") throw new ServiceError("conflict", reasonsFor(actor, detail).join(" "), status);
+}
+
+function refuse(message: string): never {
+  throw new ServiceError("conflict", message, "out-of-order");
+}
+
+export async function requireItsTurn(
+  tx: Transaction,
+  { runtime, actor }: Context,
+  { plan }: PlanDetail,
+): Promise<void> {
+  const found = plan.changeSetId ? await loadChangeSet(tx, runtime, plan.changeSetId) : undefined;
+  if (!found) return;
+  const member = found.members.find((one) => one.plan.id === plan.id);
+  if (!member) refuse("This plan is no longer part of its change set. Submit it again.");
+  const awaited = awaitedBy(member);
+  if (awaited.length > 0) {
+    const names = awaited.map(({ app }) => (can(actor, "view", app) ? appLabel(app) : "an app that you may not see"));
+    const failed = awaited.some(({ standing }) => standing.status === "failed");
+    const next = failed ? "An apply there has failed: plan it again." : "Apply that first, or close its plan.";
+    refuse(`It comes after ${listed([...new Set(names)])} in its change set. ${next}`);
+  }
+  if (found.set.failedFiles > 0 && member.needsOthers)
+    refuse("It needs an app whose plan may be among those that could not be submitted. Submit them all again.");
+}

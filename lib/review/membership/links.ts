@@ -1,0 +1,3 @@
+export function changeSetPath(id: string): string {
+  return `/change-sets/${id}`;
+}

@@ -1,0 +1,90 @@
+/** Which plan an upload revises, and which set that plan then belongs to. It runs with the app's row locked. */
+import { and, desc, eq, isNull, ne, or, sql } from "drizzle-orm";
+import type { Transaction } from "@/lib/platform/db/database";
+import { lockSet, noteSubmit, setFor, updateSet } from "@/lib/review/membership/enter";
+import type { SetOrigin } from "@/lib/review/membership/origin";
+import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
+import { addPlanEvent, type PlanRow, plans } from "./tables";
+
+export interface Arrival {
+  appId: string;
+  /** The plan that the upload names, if it does. */
+  planId?: string;
+  /** Undefined without a ref. */
+  origin?: SetOrigin;
+  commit: string | null;
+  /** The set of the pull request whose merge made the commit. */
+  mergedSetId?: string;
+}
+
+const takesRevisions = and(
+  or(isNull(plans.closedAt), plans.closedBySet),
+  sql`coalesce(${plans.applyState}, 'failed') = 'failed'`,
+);
+
+/** One upload may name the repository and the next not, as when a pipeline's command is upgraded. */
+async function unfinishedPlanOfRef(
+  tx: Transaction,
+  appId: string,
+  { ref, repositoryKey }: SetOrigin,
+): Promise<Pick<PlanRow, "id" | "changeSetId"> | undefined> {
+  const known = sql`coalesce(${changeSets.repositoryKey}, '')`;
+  const [found] = await tx
+    .select({ id: plans.id, changeSetId: plans.changeSetId })
+    .from(plans)
+    .leftJoin(changeSets, eq(changeSets.id, plans.changeSetId))
+    .where(
+      and(
+        eq(plans.appId, appId),
+        eq(plans.ref, ref),
+        takesRevisions,
+        isNull(plans.closedAt),
+        isNull(changeSets.succeededBy),
+        repositoryKey === "" ? undefined : sql`${known} = ''`,
+      ),
+    )
+    .orderBy(sql`${known} = '' desc`, desc(plans.createdAt))
+    .limit(1);
+  return found;
+}
+
+async function planInSet(tx: Transaction, setId: string, appId: string): Promise<string | undefined> {
+  const [found] = await tx
+    .select({ id: plans.id })
+    .from(plans)
+    .where(and(eq(plans.changeSetId, setId), eq(plans.appId, appId), takesRevisions))
+    .orderBy(desc(plans.member), desc(plans.createdAt))
+    .limit(1);
+  return found?.id;
+}
+
+export async function placeUpload(
+  tx: Transaction,
+  { appId, planId, origin, commit, mergedSetId }: Arrival,
+): Promise<{ set?: ChangeSetRow; planId?: string }> {
+  const [named] = planId ? await tx.select().from(plans).where(eq(plans.id, planId)) : [];
+  const alike = !named && origin && !mergedSetId ? await unfinishedPlanOfRef(tx, appId, origin) : undefined;
+  const staysPut = named ? !origin || origin.ref === named.ref : origin?.repositoryKey === "";
+  const knownId = mergedSetId ?? (staysPut ? (named ?? alike)?.changeSetId : undefined);
+  const found = knownId ? await lockSet(tx, knownId) : origin && (await setFor(tx, origin));
+  if (!found) return { planId };
+  const set = await noteSubmit(tx, found, { commit, pullRequest: origin?.pullRequest ?? null }, "a plan");
+  return { set, planId: planId ?? (await planInSet(tx, set.id, appId)) ?? alike?.id };
+}
+
+/** Makes it the set's plan for its app. */
+export async function becomeMember(tx: Transaction, set: ChangeSetRow, plan: PlanRow): Promise<void> {
+  if (plan.member && plan.changeSetId === set.id) return;
+  if (plan.member && plan.changeSetId) await updateSet(tx, plan.changeSetId, { complete: false });
+  const [earlier] = await tx
+    .update(plans)
+    .set({ member: false })
+    .where(and(eq(plans.changeSetId, set.id), eq(plans.appId, plan.appId), plans.member, ne(plans.id, plan.id)))
+    .returning();
+  if (earlier && !earlier.closedAt && !earlier.applyState) {
+    await tx.update(plans).set({ closedAt: sql`now()` }).where(eq(plans.id, earlier.id));
+    const text = "Closed, since another plan for this app has taken its place in the change set.";
+    await addPlanEvent(tx, { planId: earlier.id, kind: "close", text });
+  }
+  await tx.update(plans).set({ changeSetId: set.id, member: true }).where(eq(plans.id, plan.id));
+}
