@@ -119,6 +119,8 @@ async function expectStandingApproval(house: Statehouse, { token, approvedPlan, 
   const approvers = [reviewer.email];
   const clearance = await house.api(`/applies/clearance?sha256=${stamp.sha256}`, { token });
   expect(clearance).toMatchObject({ id, revision: 1, status: "approved", approvers });
+  const plan = await house.api(`/plans/${id}`);
+  expect(plan.authors).toMatchObject([{ name: plan.author.includes("@") ? plan.author : null }]);
   const again = await house.api(`/plans/${id}/revisions?${new URLSearchParams(stamp)}`, { token, body: json });
   expect(again).toMatchObject({ revision: 2, status: "approved" });
   const apply = await startApply(house, token, approvedPlan);

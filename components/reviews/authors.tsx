@@ -51,8 +51,8 @@ export function UnknownAuthors({ plain }: { plain?: boolean }): ReactNode {
           </>
         )}
         , so Statehouse cannot tell whether an approver wrote this change.
-        {owners.length > 0 && ` ${listed([...new Set(owners)])} cannot approve it, because their token submitted it.`}
         {name !== null && !reader.isAdmin && " An admin can say who it is."}
+        {owners.length > 0 && ` It came through a token of ${listed([...new Set(owners)])}, who cannot approve it.`}
       </Callout>
     );
   });

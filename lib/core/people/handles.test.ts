@@ -12,10 +12,17 @@ test.each([
   expect([readHandle(text), readHandle(handle)]).toEqual([handle, handle]);
 });
 
-test.each(["", " ", "<>", "two words", "$(Build.RequestedForEmail)", "a@b,c@d", "a\0@b", "github.com/a/b"])(
-  "%j names nobody",
-  (text) => expect(readHandle(text)).toBeUndefined(),
-);
+test.each([
+  "",
+  " ",
+  "<>",
+  "two words",
+  "$(Build.RequestedForEmail)",
+  "a@b,c@d",
+  "a\0@b",
+  "github.com/a/b",
+  `ghp_${"a".repeat(36)}`,
+])("%j names nobody", (text) => expect(readHandle(text)).toBeUndefined());
 
 test.each([
   ["12+dev@users.noreply.github.com", ["github.com/dev", "@dev"]],

@@ -5,7 +5,8 @@
 
 const LONGEST = 320;
 const HOST = String.raw`[a-z\d.-]+(?::\d+)?`;
-const LOGIN = String.raw`[\w.-]+(?:\[bot\])?`;
+/** No longer than GitHub allows, which keeps a token that was passed by mistake from being stored as a name. */
+const LOGIN = String.raw`[\w.-]{1,39}(?:\[bot\])?`;
 
 const ADDRESS = /^[^\s@<>,\p{C}]+@[^\s@<>,\p{C}]+$/u;
 const BARE_LOGIN = new RegExp(`^@?(${LOGIN})$`);

@@ -121,6 +121,8 @@ test("each revision has its own authors, and whoever only plans the same change 
     ["first"],
     ["first", "second"],
   ]);
+  expect(again.plan.author).toBe("first@example.com");
+  expect((await addRevision(ci, id, resize(4), { author: "@third" })).plan.author).toBe("@third");
 });
 
 describe("at the identity provider", () => {

@@ -53,14 +53,16 @@ async function given(tx: Transaction, actor: Actor, at: NewRevision, named: Name
   }));
 }
 
+/** Gives the main author, unless the revision only repeats the one before. */
 export async function recordAuthors(
   tx: Transaction,
   actor: Actor,
   at: NewRevision,
   named: NamedAuthors,
-): Promise<void> {
+): Promise<string | undefined> {
   const kept = await inherited(tx, at, named);
   await tx.insert(revisionAuthors).values(kept.length > 0 ? kept : await given(tx, actor, at, named));
+  return kept.length > 0 ? undefined : mainAuthor(actor, named);
 }
 
 /** All that these plans' revisions name, as `detectedAuthors`. */

@@ -188,7 +188,8 @@ export async function recordUpload(tx: Transaction, context: Context, given: Upl
   });
   if (set) await becomeMember(tx, set, plan);
   await replaceNeeds(tx, upload, planId, before);
-  await recordAuthors(tx, context.actor, { planId, revision, identical: Boolean(identical) }, meta);
+  const author = await recordAuthors(tx, context.actor, { planId, revision, identical: Boolean(identical) }, meta);
+  if (author && author !== plan.author) await tx.update(plans).set({ author }).where(eq(plans.id, planId));
   const after = await loadPlanDetail(tx, context.runtime, planId);
   // The timeline is where an earlier title can be redacted, with the copies that notifications hold.
   if (before && before.plan.title !== plan.title) {

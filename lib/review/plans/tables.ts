@@ -15,7 +15,7 @@ export const plans = pgTable("plans", {
   appId: text("app_id").notNull(),
   title: text("title").$type<TypedText>().notNull(),
   description: text("description").$type<TypedText>().notNull(),
-  /** Whom the first revision named, or else who uploaded it. */
+  /** The latest revision's main author, or else who uploaded it. */
   author: text("author").notNull(),
   /** The ids of those who cannot approve. Uploaders are stored, and `selectSubjects` adds whom revisions name. */
   authors: text("authors").array().notNull(),
