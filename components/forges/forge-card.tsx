@@ -64,7 +64,7 @@ export function ForgeCard({ forge, tested, onTest }: ForgeCardProps): ReactNode 
           <div role="status">
             <Callout tone={tested.ok ? "success" : "warning"} title={tested.ok ? undefined : "The test failed"}>
               {tested.message}
-              {tested.ok && !lastPublishedAt && " Whether it may write shows with the first pull request."}
+              {tested.ok && " The test writes nothing, so it does not prove write access."}
             </Callout>
           </div>
         )}

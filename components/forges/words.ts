@@ -5,7 +5,7 @@ export const forgeHelp: Record<ForgeKind, { example: string; token: string; prot
   github: {
     example: "https://github.com",
     token: "It needs write access to Commit statuses and Pull requests, and read access to Contents.",
-    protection: "require the status check statehouse in the branch's ruleset",
+    protection: "require the status check “statehouse” in the branch's ruleset",
   },
   gitlab: {
     example: "https://gitlab.com",
@@ -15,11 +15,11 @@ export const forgeHelp: Record<ForgeKind, { example: string; token: string; prot
   gitea: {
     example: "https://gitea.example.com",
     token: "It needs the scopes write:repository and write:issue, and write access to the repositories.",
-    protection: "require the status check statehouse in the branch's protection rule",
+    protection: "require the status check “statehouse” in the branch's protection rule",
   },
   "azure-devops": {
     example: "https://dev.azure.com/your-organization",
     token: "It needs the scopes Code (read and status) and Pull Request Threads (read and write).",
-    protection: "require the status check statehouse in the branch's policies, reset whenever there are new changes",
+    protection: "require the status check “statehouse” in the branch's policies, reset whenever there are new changes",
   },
 };
