@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
-import { furnishApp } from "./harness/furnish";
+import { furnishApp, furnishDependency } from "./harness/furnish";
 import { ADMIN_TOKEN, PASSWORD, projectRoot } from "./harness/installation";
 import { type Receiver, startReceiver } from "./harness/receiver";
 import {
@@ -74,6 +74,7 @@ test.beforeAll(async () => {
   callers["admin token"] = { authorization: `Bearer ${ADMIN_TOKEN}` };
   own = {
     ...(await furnishApp(statehouse, "shop")),
+    ...(await furnishDependency(statehouse, "shop")),
     receiver: receiver.url,
     userId: (await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" })).id,
     tokenId: (await create("/tokens", { name: "spare", scopes: ["view"] })).id,

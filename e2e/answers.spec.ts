@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import * as z from "zod";
-import { furnishApp } from "./harness/furnish";
+import { furnishApp, furnishDependency } from "./harness/furnish";
 import { ADMIN_TOKEN, fixture, PASSWORD, projectRoot } from "./harness/installation";
 import { type Receiver, startReceiver } from "./harness/receiver";
 import {
@@ -129,6 +129,7 @@ async function checkTable() {
   const create = async (path: string, body: object): Promise<string> => (await statehouse.api(path, { body })).id;
   const subjects = {
     ...(await furnishApp(statehouse, "shop", "gate")),
+    ...(await furnishDependency(statehouse, "shop")),
     otherAppId: await statehouse.appId("gate.tfstate"),
     receiver: receiver.url,
     userId: await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" }),

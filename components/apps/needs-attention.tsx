@@ -11,8 +11,11 @@ import { Time } from "@/components/ui/time";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { Context } from "@/lib/platform/runtime/context";
+import { type InboxItem, listInbox } from "@/lib/review/change-sets/inbox";
+import { appsInWords, shortName, titleOf } from "@/lib/review/change-sets/titles";
+import { totalsOf } from "@/lib/review/change-sets/totals";
+import { changeSetPath } from "@/lib/review/membership/links";
 import { planPath } from "@/lib/review/plans/links";
-import { plansAwaiting } from "@/lib/review/plans/list";
 import { appPath } from "@/lib/state/apps/links";
 import { operationName } from "@/lib/state/apps/version-words";
 import type { Overview } from "@/lib/state/browse/overview";
@@ -55,6 +58,28 @@ function More({ total, href, noun }: { total: number; href: string; noun: string
   );
 }
 
+function Awaiting({ item: { set: seen, plans, activeAt } }: { item: InboxItem }): ReactNode {
+  const [first] = plans;
+  if (!first) return null;
+  const { counts, findingCounts } = totalsOf(seen?.members ?? [first]);
+  return (
+    <Line
+      icon={<GitPullRequest aria-hidden className="text-accent" />}
+      href={seen ? changeSetPath(seen.set.id) : planPath(first.plan.id)}
+      title={seen ? titleOf(seen.set, seen.members) : first.plan.title}
+      aside={
+        <span className="flex items-center gap-3">
+          {findingCounts.high > 0 && <Badge tone="danger">{findingCounts.high.toLocaleString("en")} high</Badge>}
+          <CountsBadge planned counts={counts} />
+        </span>
+      }
+    >
+      Awaits your review · {seen ? `${shortName(seen.set)} · ${appsInWords(seen.members)}` : appLabel(first.app)} ·{" "}
+      <Time value={activeAt} />
+    </Line>
+  );
+}
+
 /** What the reader should look at before anything else. */
 export async function NeedsAttention({
   context,
@@ -63,7 +88,7 @@ export async function NeedsAttention({
   context: Context;
   overview: Overview;
 }): Promise<ReactNode> {
-  const awaiting = await plansAwaiting(context);
+  const awaiting = (await listInbox(context, { view: "waiting" })).items;
   return (
     <>
       <RefusedWrites context={context} />
@@ -73,25 +98,10 @@ export async function NeedsAttention({
           <Card>
             <CardHeader title="Needs you" />
             <ul className="divide-y">
-              {awaiting.slice(0, SHOWN_OF_EACH).map(({ plan, app, revision }) => (
-                <Line
-                  key={plan.id}
-                  icon={<GitPullRequest aria-hidden className="text-accent" />}
-                  href={planPath(plan.id)}
-                  title={plan.title}
-                  aside={
-                    <span className="flex items-center gap-3">
-                      {revision.findingCounts.high > 0 && (
-                        <Badge tone="danger">{revision.findingCounts.high.toLocaleString("en")} high</Badge>
-                      )}
-                      <CountsBadge planned counts={revision.counts} />
-                    </span>
-                  }
-                >
-                  Awaits your review · {appLabel(app)} · <Time value={plan.updatedAt} />
-                </Line>
+              {awaiting.slice(0, SHOWN_OF_EACH).map((item) => (
+                <Awaiting key={item.id} item={item} />
               ))}
-              <More total={awaiting.length} href="/plans?view=waiting" noun="plan" />
+              <More total={awaiting.length} href="/plans?view=waiting" noun="review" />
               {unreadable.slice(0, SHOWN_OF_EACH).map((app) => (
                 <Line
                   key={app.id}

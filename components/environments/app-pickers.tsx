@@ -5,8 +5,8 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { appLabel } from "@/lib/core/terraform/workspace";
-import type { AppRef } from "@/lib/insight/estate/app-ref";
 import { withParams } from "@/lib/insight/estate/links";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 
 interface AppPickersProps {
   apps: AppRef[];

@@ -4,8 +4,8 @@ import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { appLabel } from "@/lib/core/terraform/workspace";
-import type { AppRef } from "@/lib/insight/estate/app-ref";
 import { withParams } from "@/lib/insight/estate/links";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 
 const PAIRS_SHOWN = 8;
 

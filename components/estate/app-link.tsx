@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import { appLabel } from "@/lib/core/terraform/workspace";
-import type { AppRef } from "@/lib/insight/estate/app-ref";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 import { appPath } from "@/lib/state/apps/links";
 
 export function AppLink({ app }: { app: AppRef }): ReactNode {

@@ -2,6 +2,7 @@
 
 import { Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { DeleteButton } from "@/components/people/delete-button";
 import { FormDialog } from "@/components/people/form-dialog";
 import { useOpener } from "@/components/people/use-opener";
 import { api } from "@/components/ui/api";
@@ -54,26 +55,14 @@ interface RemoveButtonProps {
 }
 
 export function RemoveButton({ route, noun, label, consequence }: RemoveButtonProps): ReactNode {
-  const [open, setOpen] = useState(false);
-  const opener = useOpener(open);
-  const close = (): void => setOpen(false);
   return (
-    <>
-      <Button size="sm" aria-label={`Remove ${label}`} ref={opener} onClick={() => setOpen(true)}>
-        Remove
-      </Button>
-      {open && (
-        <FormDialog
-          title={`Remove this ${noun}?`}
-          description={<span className="wrap-anywhere font-mono text-xs">{label}</span>}
-          submit="Remove"
-          variant="danger"
-          act={() => api(`/masking/${route}`, { method: "DELETE" }).then(close)}
-          onClose={close}
-        >
-          <p>{consequence}</p>
-        </FormDialog>
-      )}
-    </>
+    <DeleteButton
+      path={`/masking/${route}`}
+      of={label}
+      title={`Remove this ${noun}?`}
+      description={<span className="wrap-anywhere font-mono text-xs">{label}</span>}
+    >
+      <p>{consequence}</p>
+    </DeleteButton>
   );
 }

@@ -3,8 +3,10 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import type { Page } from "@/lib/platform/http/paging";
 import { isServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { type InboxItem, listInbox } from "@/lib/review/change-sets/inbox";
 import { listPlans, type PlanFilter, plansActivity } from "@/lib/review/plans/list";
 import { planStatuses } from "@/lib/review/plans/model";
 import { PlanFilters } from "./plan-filters";
@@ -16,7 +18,7 @@ interface PlanBrowserProps {
   context: Context;
   /** The page's query, which holds the filters and the cursor. */
   params: URLSearchParams;
-  /** Which plans the page is about, before the reader's filters. */
+  /** Which plans the page is about, before the reader's filters. With a view, a change set is one item. */
   scope?: PlanFilter;
   /** A plan to leave out. */
   except?: string;
@@ -26,6 +28,14 @@ interface PlanBrowserProps {
   empty: ReactNode;
 }
 
+async function listEachPlan(context: Context, filter: PlanFilter): Promise<Page<InboxItem>> {
+  const { items, next } = await listPlans(context, filter);
+  return {
+    items: items.map((detail) => ({ id: detail.plan.id, activeAt: detail.plan.updatedAt, plans: [detail] })),
+    next,
+  };
+}
+
 /** A list of plans with its filters and pages, which keeps itself current. */
 export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
   const { context, params, scope, except, hrefOf, actions, empty } = props;
@@ -33,12 +43,13 @@ export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
   const [q, cursor] = [params.get("q") || undefined, params.get("cursor") || undefined];
   const filter = { ...scope, status, q, limit: PLANS_PER_PAGE };
   const activity = await plansActivity(context);
-  const { items, next } = await listPlans(context, { ...filter, cursor }).catch((error: unknown) => {
+  const list = scope?.view ? listInbox : listEachPlan;
+  const page = await list(context, { ...filter, cursor }).catch((error: unknown) => {
     // A cursor cut short in copying leads to the first page.
-    if (isServiceError(error, "invalid")) return listPlans(context, filter);
+    if (isServiceError(error, "invalid")) return list(context, filter);
     throw error;
   });
-  const plans = items.filter(({ plan }) => plan.id !== except);
+  const [items, next] = [page.items.filter(({ id }) => id !== except), page.next];
   const keep = scope?.view && { view: scope.view };
   const linkWith = (changes: Record<string, string>): string => {
     const fields = Object.entries({ ...keep, ...Object.fromEntries(params), ...changes });
@@ -58,7 +69,7 @@ export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
         {actions}
       </div>
       <Card>
-        {plans.length > 0 ? <PlanList plans={plans} hrefOf={hrefOf} /> : q || status || cursor ? noMatch : empty}
+        {items.length > 0 ? <PlanList items={items} hrefOf={hrefOf} /> : q || status || cursor ? noMatch : empty}
       </Card>
       {(cursor || next) && (
         <nav aria-label="Pages" className="flex justify-center gap-2">

@@ -1,33 +1,43 @@
 import { MessageSquare, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
+import type { InboxItem } from "@/lib/review/change-sets/inbox";
+import type { SeenSet } from "@/lib/review/change-sets/service";
+import { appsInWords, latestPlan, shortName, titleOf } from "@/lib/review/change-sets/titles";
+import { totalsOf } from "@/lib/review/change-sets/totals";
+import { changeSetPath } from "@/lib/review/membership/links";
+import { originOf } from "@/lib/review/membership/origin";
 import { planPath } from "@/lib/review/plans/links";
 import type { PlanDetail } from "@/lib/review/plans/service";
 import { PlanStatusBadge } from "./plan-status";
 
-function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): ReactNode {
-  const { plan, app, revision, standing } = detail;
-  const { status, approvers, approvalsNeeded, unresolvedThreads } = standing;
-  const facts = [
-    plan.author,
-    plan.ref,
-    plan.revision > 1 && `revision ${plan.revision}`,
-    status === "open" && approvalsNeeded > 1 && `${approvers.length} of ${approvalsNeeded} approvals`,
-  ].filter(Boolean);
+interface LineProps extends ComponentProps<typeof PlanStatusBadge> {
+  href: string;
+  title: string;
+  apps: string;
+  facts: (string | false | null | undefined)[];
+  activeAt: Date;
+  /** Whose totals it shows. */
+  plans: readonly PlanDetail[];
+}
+
+function Line({ href, title, apps, facts, activeAt, plans, ...outcome }: LineProps): ReactNode {
+  const { counts, findingCounts } = totalsOf(plans);
+  const unresolvedThreads = plans.reduce((sum, { standing }) => sum + standing.unresolvedThreads, 0);
   return (
     <li className="relative flex flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2.5 hover:bg-subtle/60">
       <div className="wrap-anywhere min-w-0 flex-1 basis-72">
         <Link href={href} className="font-medium after:absolute after:inset-0 hover:text-accent">
-          {plan.title}
+          {title}
         </Link>
         <p className="mt-0.5 text-fg-subtle text-xs">
-          <span className="font-medium text-fg-muted">{appLabel(app)}</span> · {facts.join(" · ")} ·{" "}
-          <Time value={plan.updatedAt} />
+          <span className="font-medium text-fg-muted">{apps}</span> · {facts.filter(Boolean).join(" · ")} ·{" "}
+          <Time value={activeAt} />
         </p>
       </div>
       <div className="flex flex-wrap items-center gap-3 max-sm:flex-row-reverse">
@@ -40,34 +50,78 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
             <MessageSquare aria-hidden className="size-3.5" /> {unresolvedThreads}
           </span>
         )}
-        {revision.errored && <Badge tone="danger">Errored</Badge>}
-        {revision.findingCounts.high > 0 && (
+        {plans.some(({ revision }) => revision.errored) && <Badge tone="danger">Errored</Badge>}
+        {findingCounts.high > 0 && (
           <Badge tone="danger">
-            <TriangleAlert aria-hidden /> {plural(revision.findingCounts.high, "high finding")}
+            <TriangleAlert aria-hidden /> {plural(findingCounts.high, "high finding")}
           </Badge>
         )}
-        <CountsBadge planned counts={revision.counts} className="sm:min-w-20 sm:text-right" />
+        <CountsBadge planned counts={counts} className="sm:min-w-20 sm:text-right" />
         <span className="flex sm:w-36 sm:justify-end">
-          <PlanStatusBadge status={status} result={plan.result} />
+          <PlanStatusBadge {...outcome} />
         </span>
       </div>
     </li>
   );
 }
 
+function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): ReactNode {
+  const { plan, app, revision, standing } = detail;
+  const { status, approvers, approvalsNeeded } = standing;
+  const facts = [
+    plan.author,
+    plan.ref && shortName(originOf({ ...plan, ref: plan.ref })),
+    plan.revision > 1 && `revision ${plan.revision}`,
+    status === "open" && approvalsNeeded > 1 && `${approvers.length} of ${approvalsNeeded} approvals`,
+  ];
+  return (
+    <Line
+      {...{ href, facts, status }}
+      title={plan.title}
+      apps={appLabel(app)}
+      activeAt={plan.updatedAt}
+      plans={[detail]}
+      result={plan.result}
+      noChanges={revision.noChanges}
+    />
+  );
+}
+
+function SetLine({ seen: { set, members, standing }, activeAt }: { seen: SeenSet; activeAt: Date }): ReactNode {
+  const doubted = members.map(({ plan }) => plan.result).filter((result) => result && result !== "as-approved");
+  const awaitsOnlyMore = standing.status === "open" && standing.obstacles.every(({ plans }) => plans.length === 0);
+  return (
+    <Line
+      href={changeSetPath(set.id)}
+      title={titleOf(set, members)}
+      apps={appsInWords(members)}
+      facts={[latestPlan(members)?.author, shortName(set), awaitsOnlyMore && !set.complete && "more plans may come"]}
+      activeAt={activeAt}
+      plans={members}
+      status={standing.status}
+      result={doubted.find((result) => result === "differs") ?? doubted[0] ?? null}
+      noChanges={members.every(({ revision }) => revision.noChanges)}
+    />
+  );
+}
+
 interface PlanListProps {
-  plans: readonly PlanDetail[];
+  items: readonly InboxItem[];
   /** Where a plan's line leads, if not to the plan. */
   hrefOf?: (planId: string) => string;
 }
 
 /** Put it in a `Card`. */
-export function PlanList({ plans, hrefOf = planPath }: PlanListProps): ReactNode {
+export function PlanList({ items, hrefOf = planPath }: PlanListProps): ReactNode {
   return (
     <ul aria-label="Plans" className="divide-y">
-      {plans.map((detail) => (
-        <PlanLine key={detail.plan.id} detail={detail} href={hrefOf(detail.plan.id)} />
-      ))}
+      {items.map(({ id, set, plans, activeAt }) =>
+        set ? (
+          <SetLine key={id} seen={set} activeAt={activeAt} />
+        ) : (
+          plans.map((detail) => <PlanLine key={detail.plan.id} detail={detail} href={hrefOf(detail.plan.id)} />)
+        ),
+      )}
     </ul>
   );
 }

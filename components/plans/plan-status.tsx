@@ -4,6 +4,7 @@ import {
   CircleDot,
   CircleHelp,
   CircleX,
+  Equal,
   FileDiff,
   History,
   type LucideIcon,
@@ -41,10 +42,14 @@ const appliedLooks: Partial<Record<PlanResult, Look>> = {
 interface Outcome {
   status: PlanStatus;
   result: PlanResult | null;
+  noChanges?: boolean;
 }
 
+const NO_CHANGES: Look = { label: "No changes", tone: "neutral", Icon: Equal };
+
 /** A plan whose result is in doubt never looks plainly applied. */
-export function lookOf({ status, result }: Outcome): Look {
+export function lookOf({ status, result, noChanges }: Outcome): Look {
+  if (noChanges && result !== "differs" && (status === "approved" || status === "applied")) return NO_CHANGES;
   const doubted = result === "differs" || status === "applied";
   return (doubted && result && appliedLooks[result]) || statusLooks[status];
 }

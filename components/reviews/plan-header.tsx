@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { PlanStatusBadge } from "@/components/plans/plan-status";
 import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
+import { pullRequestNumber } from "@/lib/core/repository/pull-request";
 import { HIDDEN_TEXT } from "@/lib/core/terraform/value";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { RevisionAuthors } from "./authors";
@@ -42,6 +43,8 @@ function Commit({ commit }: { commit: string }): ReactNode {
 export function PlanHeader(): ReactNode {
   const { plan } = useReview();
   const { app, ref, commit, pullRequest, ciUrl } = plan;
+  const number = pullRequestNumber(pullRequest ?? "") ?? pullRequestNumber(ref ?? "");
+  const refIsPullRequest = pullRequestNumber(ref ?? "") !== null;
   return (
     <PageHeader
       breadcrumbs={[
@@ -49,22 +52,22 @@ export function PlanHeader(): ReactNode {
         { label: appLabel(app), href: `/apps/${app.id}/plans` },
       ]}
       title={plan.title}
-      badges={<PlanStatusBadge status={plan.status} result={plan.result} />}
+      badges={<PlanStatusBadge status={plan.status} result={plan.result} noChanges={plan.noChanges} />}
       description={
         <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
           <span>
             For <strong className="font-semibold text-fg">{appLabel(app)}</strong> by{" "}
             <RevisionAuthors revision={plan.revision} />, <Time value={plan.uploadedAt} />
           </span>
-          {ref && (
+          {ref && !refIsPullRequest && (
             <Fact Icon={GitBranch}>
               <code className="text-xs">{ref}</code>
             </Fact>
           )}
           {commit && <Commit commit={commit} />}
-          {pullRequest && (
-            <Fact Icon={GitPullRequest} href={pullRequest}>
-              Pull request
+          {(pullRequest || refIsPullRequest) && (
+            <Fact Icon={GitPullRequest} href={pullRequest ?? undefined}>
+              {number === null ? "Pull request" : `#${number}`}
             </Fact>
           )}
           {ciUrl && (

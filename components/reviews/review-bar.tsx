@@ -39,7 +39,7 @@ function Verdicts(): ReactNode {
         </Button>
       )}
       {offersVerdicts && own?.verdict !== "request-changes" && <VerdictDialog verdict="request-changes" />}
-      {offersVerdicts && own?.verdict !== "approve" && <VerdictDialog verdict="approve" />}
+      {offersVerdicts && own?.verdict !== "approve" && (own || !plan.noChanges) && <VerdictDialog verdict="approve" />}
     </div>
   );
 }

@@ -49,8 +49,8 @@ function RuleFields({ rule, apps }: RuleProps): ReactNode {
         />
       </Field>
       <div className="grid grid-cols-2 gap-4">
-        <Field label="Approvals">
-          <Input name="approvals" {...count} defaultValue={settings.approvals} />
+        <Field label="Approvals" hint="0 lets plans through unreviewed.">
+          <Input name="approvals" {...count} min={0} defaultValue={settings.approvals} />
         </Field>
         <Field label="With a high finding">
           <Input name="highFindingApprovals" {...count} defaultValue={settings.highFindingApprovals} />
@@ -118,29 +118,6 @@ export function RuleButton({ rule, apps }: RuleProps): ReactNode {
         </Button>
       )}
       {open && <RuleDialog rule={rule} apps={apps} onClose={close} />}
-    </>
-  );
-}
-
-export function RemoveRuleButton({ rule: { id, pattern } }: { rule: ApprovalRule }): ReactNode {
-  const [open, setOpen] = useState(false);
-  const opener = useOpener(open);
-  const close = (): void => setOpen(false);
-  return (
-    <>
-      <Button size="sm" aria-label={`Remove ${pattern}`} ref={opener} onClick={() => setOpen(true)}>
-        Remove
-      </Button>
-      {open && (
-        <FormDialog
-          title="Remove this rule?"
-          description={`Open plans for ${pattern} that waited only because of it become approved at once.`}
-          submit="Remove"
-          variant="danger"
-          act={() => api(`/approval-rules/${id}`, { method: "DELETE" }).then(close)}
-          onClose={close}
-        />
-      )}
     </>
   );
 }

@@ -1,11 +1,12 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { DeleteButton } from "@/components/people/delete-button";
 import { Badge } from "@/components/ui/badge";
 import { type AppName, matchesApp } from "@/lib/core/permissions/access";
 import { plural } from "@/lib/core/text/words";
 import { defaultRule, type Rule } from "@/lib/review/plans/review-model";
 import type { ApprovalRule } from "@/lib/review/plans/review-tables";
-import { RemoveRuleButton, RuleButton } from "./rule-actions";
+import { RuleButton } from "./rule-actions";
 import { ruleSwitches } from "./rule-switches";
 
 interface RuleLineProps {
@@ -27,7 +28,7 @@ function RuleLine({ name, rule, covered, children }: RuleLineProps): ReactNode {
       </div>
       <div className="flex min-w-0 flex-1 basis-64 flex-wrap items-center gap-x-2 gap-y-1.5">
         <span>
-          {plural(approvals, "approval")}
+          {approvals === 0 ? "No approval" : plural(approvals, "approval")}
           {highFindingApprovals > approvals && `, or ${highFindingApprovals} with a high finding`}
         </span>
         {ruleSwitches.map(({ name, label }) => rule[name] && <Badge key={name}>{label}</Badge>)}
@@ -49,7 +50,12 @@ export function RuleList({ rules, apps }: { rules: ApprovalRule[]; apps: AppName
           covered={apps.filter((app) => matchesApp(rule.pattern, app)).length}
         >
           <RuleButton rule={rule} apps={apps} />
-          <RemoveRuleButton rule={rule} />
+          <DeleteButton
+            path={`/approval-rules/${rule.id}`}
+            of={rule.pattern}
+            title="Remove this rule?"
+            description={`Open plans for ${rule.pattern} are judged without it at once.`}
+          />
         </RuleLine>
       ))}
       <RuleLine

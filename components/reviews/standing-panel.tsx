@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { lookOf } from "@/components/plans/plan-status";
 import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { CodeBlock } from "@/components/ui/code-block";
 import { Link } from "@/components/ui/link";
 import { listed } from "@/lib/core/text/words";
 import type { PlanSummary } from "@/lib/review/plans/json";
@@ -14,10 +15,12 @@ import type { StandingVerdict } from "@/lib/review/plans/review-model";
 import { appPath } from "@/lib/state/apps/links";
 import { useReview } from "./review-context";
 
-function sentenceOf({ status, result, standing: { reasons, approvers } }: PlanSummary): string {
+function sentenceOf({ status, result, noChanges, standing: { reasons, approvers } }: PlanSummary): string {
   const names = listed(approvers.map(({ name }) => name));
-  const approved = names ? `${names} approved` : "was approved";
-  if (status === "approved") return `Approved by ${names}.`;
+  const approved = names ? `${names} approved` : "was planned";
+  if (noChanges && result !== "differs" && (status === "approved" || status === "applied"))
+    return "It changes nothing, so it needs no approval.";
+  if (status === "approved") return names ? `Approved by ${names}.` : "This app's rule asks for no approval.";
   if (result === "differs")
     return [`The result differs from what ${approved}.`, ...(status === "applied" ? [] : reasons)].join(" ");
   if (status !== "applied") return reasons.join(" ");
@@ -113,6 +116,21 @@ function Provenance({ plan: { base, app, sha256, providers } }: { plan: PlanSumm
   );
 }
 
+function ApplyCommand(): ReactNode {
+  return (
+    <div className="space-y-1 pt-1">
+      <CodeBlock className="max-w-md" code="statehouse plan apply tfplan" />
+      <p className="text-fg-muted text-xs">
+        Run it on the saved plan file, from the pipeline or with{" "}
+        <Link href="/account" className="link">
+          a token of your own
+        </Link>
+        .
+      </p>
+    </div>
+  );
+}
+
 /** Where the plan stands and why, and what an approval of it would be bound to. */
 export function StandingPanel(): ReactNode {
   const { plan } = useReview();
@@ -146,6 +164,7 @@ export function StandingPanel(): ReactNode {
                 <VerdictLine key={given.id} given={given} />
               ))}
           </ul>
+          {status === "approved" && !plan.noChanges && plan.sha256 && <ApplyCommand />}
         </div>
       </div>
       <Provenance plan={plan} />

@@ -71,6 +71,7 @@ const api: Row[] = [
   ...reads("sign-in", "/api/v1/me"),
   ...reads("metrics", "/api/metrics"),
   ...reads("view", ...under("/api/v1", "/apps", "/sync", "/locks", "/plans", "/plans/activity", "/rollbacks")),
+  ...reads("view", "/api/v1/dependencies"),
   ...reads(
     "view",
     ...under("/api/v1", "/timeline", `/timeline/activity?${always}`, "/search?q=thing", "/search/jump?q=a"),
@@ -155,6 +156,8 @@ const api: Row[] = [
   ["DELETE /api/v1/masking/rules/[maskingRuleId]", "admin"],
   ["POST /api/v1/masking/schemas", "admin", { upload: "schema" }],
   ["DELETE /api/v1/masking/schemas/[schemaId]", "admin"],
+  ["DELETE /api/v1/dependencies/[dependencyId]", "admin"],
+  ["POST /api/v1/dependencies", "admin", { body: { app: "{appId}", after: "{upstreamId}" } }],
   ["POST /api/v1/grants", "admin", { body: { group: "team", pattern: "none", role: "viewer" } }],
   ["DELETE /api/v1/grants/[grantId]", "admin"],
   ["POST /api/v1/tokens", "admin", { body: { name: "another", scopes: ["view"] } }],

@@ -7,7 +7,8 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
 import { can } from "@/lib/core/permissions/access";
-import { appsTakingPlans, listPlans } from "@/lib/review/plans/list";
+import { countAwaiting } from "@/lib/review/change-sets/inbox";
+import { appsTakingPlans } from "@/lib/review/plans/list";
 import { type InboxView, inboxViews } from "@/lib/review/plans/model";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
@@ -36,7 +37,7 @@ const views: Record<InboxView, { label: string; empty?: [title: string, advice: 
 export default async function PlansPage(props: PageProps): Promise<ReactNode> {
   const context = await pageContext();
   const params = await queryOf(props);
-  const waiting = (await orRefusalPage(listPlans(context, { view: "waiting", limit: 1000 }))).items.length;
+  const waiting = await orRefusalPage(countAwaiting(context));
   const view = inboxViews.find((known) => known === params.get("view")) ?? (waiting > 0 ? "waiting" : "all");
   const tabs = inboxViews.map((name) => ({
     label: views[name].label,

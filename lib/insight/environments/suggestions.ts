@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/core/lists/group-by";
-import type { AppRef } from "@/lib/insight/estate/app-ref";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 import { ENVIRONMENT_NAMES } from "./vocabulary";
 
 const ENVIRONMENT_WORD = new RegExp(`(?<![a-z])(${ENVIRONMENT_NAMES.join("|")})(?![a-z])`, "gi");

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { appRefSchema } from "./app-ref";
+import { appRefSchema } from "@/lib/state/apps/app-ref";
 
 /** The gravest first. */
 export const anomalyTitles = {

@@ -3,9 +3,9 @@ import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import type { Context } from "@/lib/platform/runtime/context";
+import { appRef, appRefSchema } from "@/lib/state/apps/app-ref";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versions } from "@/lib/state/apps/tables";
-import { appRef, appRefSchema } from "./app-ref";
 import { estateApps } from "./tables";
 import { builtSafely, catchUp } from "./upkeep";
 

@@ -5,8 +5,8 @@ import { plural } from "@/lib/core/text/words";
 import { cached } from "@/lib/platform/runtime/cache";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 import type { Found } from "./anomaly-model";
-import type { AppRef } from "./app-ref";
 import { searchFilter, searchPath, withParams } from "./links";
 
 export interface HeldState {

@@ -2,9 +2,9 @@
 
 import { type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import type { AppRef } from "@/lib/insight/estate/app-ref";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 import { visibleApps } from "@/lib/state/apps/service";
 import { bodyConditions, filterConditions, textConditions } from "./conditions";
 import { type Rank, ranks } from "./match-schema";

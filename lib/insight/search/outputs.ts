@@ -2,10 +2,10 @@
 
 import { and, eq, sql } from "drizzle-orm";
 import * as z from "zod";
-import { appRef, appRefSchema } from "@/lib/insight/estate/app-ref";
 import { estateApps } from "@/lib/insight/estate/tables";
 import { builtSafely } from "@/lib/insight/estate/upkeep";
 import type { Context } from "@/lib/platform/runtime/context";
+import { appRef, appRefSchema } from "@/lib/state/apps/app-ref";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versionContents } from "@/lib/state/apps/tables";
 import { bodyConditions, filterConditions } from "./conditions";

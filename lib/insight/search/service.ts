@@ -1,7 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
-import { appRefSchema } from "@/lib/insight/estate/app-ref";
 import { estateResources } from "@/lib/insight/estate/tables";
 import { catchUp } from "@/lib/insight/estate/upkeep";
 import { columnsOf } from "@/lib/platform/db/bulk";
@@ -10,6 +9,7 @@ import { decodeCursor, encodeCursor, type Page, type PageQuery } from "@/lib/pla
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { appRefSchema } from "@/lib/state/apps/app-ref";
 import {
   type Candidate,
   candidatesEver,

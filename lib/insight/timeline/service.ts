@@ -4,13 +4,13 @@ import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { type Action, displacedKey, objectKey } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
-import { appRef, appRefSchema } from "@/lib/insight/estate/app-ref";
 import { loadWrites, type Write, writeSchema } from "@/lib/insight/estate/writes";
 import { appMentions } from "@/lib/insight/search/conditions";
 import type { Queryable } from "@/lib/platform/db/database";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { appRef, appRefSchema } from "@/lib/state/apps/app-ref";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versions } from "@/lib/state/apps/tables";
 

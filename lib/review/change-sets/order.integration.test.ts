@@ -6,6 +6,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { planSummary } from "@/lib/review/plans/json";
 import { listPlans } from "@/lib/review/plans/list";
 import { getPlan } from "@/lib/review/plans/service";
+import { addDependency, listDependencies, removeDependency } from "./dependencies";
 import { pipelineIn } from "./testing";
 
 let house: TestRuntime;
@@ -153,4 +154,28 @@ test("apps that read each other wait for neither, and one that is destroyed goes
   await ci.approve(reviewer);
   await expect(network.apply()).rejects.toMatchObject(outOfOrder);
   for (const plan of [b, a, network]) await plan.apply();
+});
+
+test("an admin's dependency orders plans that are already open, until it is removed", async () => {
+  const ci = await withNetwork("admin");
+  const app = await ci.submit("app", { size: 2 });
+  await ci.submit("network", { size: 2 });
+  await ci.approve(reviewer);
+  const pair = { app: "admin/app", after: "admin/network" };
+  await expect(addDependency(reviewer, pair)).rejects.toMatchObject({ status: 403 });
+  const { id } = await addDependency(house.admin, pair);
+  await expect(addDependency(house.admin, pair)).rejects.toMatchObject({ code: "exists" });
+  await expect(addDependency(house.admin, { app: pair.after, after: pair.app })).rejects.toMatchObject({
+    code: "cycle",
+  });
+  await expect(app.apply()).rejects.toMatchObject(outOfOrder);
+
+  const limited = {
+    ...reviewer,
+    actor: { ...reviewer.actor, role: null, grants: [{ pattern: pair.app, role: "viewer" }] },
+  };
+  expect(await listDependencies(limited)).toEqual([]);
+  expect(await listDependencies(reviewer)).toContainEqual(expect.objectContaining({ id, origin: "admin" }));
+  await removeDependency(house.admin, id);
+  await app.apply();
 });

@@ -7,6 +7,7 @@ import { setPlanClosed } from "@/lib/review/plans/edit";
 import { listPlans } from "@/lib/review/plans/list";
 import { saveRule } from "@/lib/review/plans/rules";
 import { getPlan } from "@/lib/review/plans/service";
+import { listInbox } from "./inbox";
 import { commitHash, pipelineIn } from "./testing";
 import { reviewChangeSet } from "./verdicts";
 
@@ -212,6 +213,20 @@ describe("one verdict", () => {
     const stranger = limitedTo(reviewer, [{ pattern: "elsewhere", role: "reviewer" }]);
     await expect(ci.read(stranger)).rejects.toMatchObject({ status: 404 });
   });
+});
+
+test("the inbox lists a set once, on whichever page, and a lone plan as itself", async () => {
+  const ci = pipeline("inbox");
+  await ci.submit("a", { size: 2 });
+  const lone = await ci.submit("lone", { size: 2 }, { ref: "pull/8" });
+  const { plan } = await ci.submit("b", { size: 2 });
+  const filter = { view: "waiting", q: "inbox/", limit: 1 } as const;
+  const first = await listInbox(reviewer, filter);
+  const rest = await listInbox(reviewer, { ...filter, cursor: first.next! });
+  expect(first.items).toMatchObject([{ set: { set: { id: plan.changeSetId }, members: { length: 2 } } }]);
+  expect(rest).toMatchObject({ items: [{ set: undefined, plans: [{ plan: { id: lone.plan.id } }] }], next: null });
+  await ci.approve(reviewer);
+  expect(await listInbox(reviewer, filter)).toMatchObject({ items: [{ id: lone.plan.changeSetId }], next: null });
 });
 
 describe("what needs no approval", () => {

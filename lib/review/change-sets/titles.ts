@@ -1,3 +1,5 @@
+import { appLabel } from "@/lib/core/terraform/workspace";
+import { listed, plural } from "@/lib/core/text/words";
 import { changeSetPath } from "@/lib/review/membership/links";
 import type { ChangeSetRow } from "@/lib/review/membership/tables";
 import type { PlanRow } from "@/lib/review/plans/tables";
@@ -22,4 +24,16 @@ export function titleOf(set: ChangeSetRow, members: readonly Pick<Member, "plan"
 /** For an act or an audit entry, which holds no typed text. */
 export function aboutSet({ id }: Pick<ChangeSetRow, "id">): { subject: { label: string; href: string } } {
   return { subject: { label: `change set ${id}`, href: changeSetPath(id) } };
+}
+
+/** "3 apps: a, b and c", of those that have changes if any do. */
+export function appsInWords(members: readonly Pick<Member, "app" | "revision">[]): string {
+  const changing = members.filter(({ revision }) => !revision.noChanges);
+  const named = changing.length > 0 ? changing : members;
+  const count =
+    named.length < members.length ? `${named.length} of ${members.length} apps` : plural(named.length, "app");
+  return `${count}: ${listed(
+    named.map(({ app }) => appLabel(app)),
+    3,
+  )}`;
 }

@@ -71,7 +71,8 @@ function mentions(text: string): SQL | undefined {
   return or(...[plans.title, plans.author, plans.ref, apps.key, labelOfApp].map((column) => ilike(column, pattern)));
 }
 
-async function conditionOf(context: Context, filter: PlanFilter): Promise<SQL | undefined> {
+/** Over plans joined to their apps and latest revisions. What it lets through must still pass `passes`. */
+export async function conditionOf(context: Context, filter: PlanFilter): Promise<SQL | undefined> {
   const { view, status, ref, q, app = filter.appId, sha256 = filter.fileSha256 } = filter;
   return and(
     visibleApps(context),
@@ -86,7 +87,7 @@ async function conditionOf(context: Context, filter: PlanFilter): Promise<SQL | 
   );
 }
 
-type Position = [updatedAt: string, id: string];
+export type Position = [updatedAt: string, id: string];
 
 function positionOf({ plan }: PlanDetail): Position {
   return [plan.updatedAt.toISOString(), plan.id];
@@ -94,20 +95,27 @@ function positionOf({ plan }: PlanDetail): Position {
 
 const LEAST_PER_READ = 250;
 
+export function passes({ status, view }: PlanFilter, actor: Actor, detail: PlanDetail): boolean {
+  return (!status || detail.standing.status === status) && (view !== "waiting" || awaits(detail, actor));
+}
+
+export function rowsPerRead({ limit = 100, status, view }: PlanFilter): number {
+  return status || view === "waiting" ? Math.max(limit + 1, LEAST_PER_READ) : limit + 1;
+}
+
+export function positionIn({ cursor }: PlanFilter): Position | undefined {
+  return decodeCursor<Position>(cursor, z.tuple([z.iso.datetime(), z.string().regex(/^\w+$/)]));
+}
+
 /** The most recently active first. */
 export async function listPlans(context: Context, filter: PlanFilter = {}): Promise<Page<PlanDetail>> {
   await authorizeList(context, "the plans");
   const { runtime, actor } = context;
-  const { limit = 100, status, view } = filter;
+  const { limit = 100 } = filter;
   const condition = await conditionOf(context, filter);
-  const page = {
-    order: [desc(plans.updatedAt), desc(plans.id)],
-    limit: status || view === "waiting" ? Math.max(limit + 1, LEAST_PER_READ) : limit + 1,
-  };
-  const wanted = (detail: PlanDetail): boolean =>
-    (!status || detail.standing.status === status) && (view !== "waiting" || awaits(detail, actor));
+  const page = { order: [desc(plans.updatedAt), desc(plans.id)], limit: rowsPerRead(filter) };
   const found: PlanDetail[] = [];
-  let after = decodeCursor<Position>(filter.cursor, z.tuple([z.iso.datetime(), z.string().regex(/^\w+$/)]));
+  let after = positionIn(filter);
   do {
     const older = after && sql`(${plans.updatedAt}, ${plans.id}) < (${after[0]}::timestamptz, ${after[1]})`;
     const read = await withStandings(
@@ -115,16 +123,11 @@ export async function listPlans(context: Context, filter: PlanFilter = {}): Prom
       runtime,
       await selectSubjects(runtime.db, and(condition, older), page),
     );
-    found.push(...read.filter(wanted));
+    found.push(...read.filter((detail) => passes(filter, actor, detail)));
     const last = read[page.limit - 1];
     after = last && positionOf(last);
   } while (after && found.length <= limit);
   return toPage(found, limit, positionOf);
-}
-
-/** The newest hundred that wait for this person's review. */
-export async function plansAwaiting(context: Context): Promise<PlanDetail[]> {
-  return (await listPlans(context, { view: "waiting" })).items;
 }
 
 /** Differs whenever a plan that the actor can see has changed, so that a list knows to refresh. */

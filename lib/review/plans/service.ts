@@ -7,7 +7,7 @@ import { loadPlanDetail, noSuchPlan, type PlanDetail } from "./store";
 import { plans } from "./tables";
 
 export { planPath } from "./links";
-export { listPlans, openPlansOf, plansAwaiting } from "./list";
+export { listPlans, openPlansOf } from "./list";
 export { loadPackedPlan, loadPlanDiff, lockPlan, spendApprovals } from "./store";
 export type { PlanDetail };
 

@@ -8,7 +8,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { addComment } from "./comments";
 import { comparePlanRevisions } from "./compare";
 import { setPlanClosed } from "./edit";
-import { getPlan, listPlans, loadPlanDiff, plansAwaiting } from "./service";
+import { getPlan, listPlans, loadPlanDiff } from "./service";
 import { planRevisions } from "./tables";
 import { bytesOf, pending, planOf, refused, resize, setUpReviews } from "./testing";
 import { addRevision, submitPlan, submitPlanByHint } from "./upload";
@@ -122,7 +122,8 @@ describe("lists", () => {
   test("a plan waits for those who may approve it and have not, and is absent for those without its app", async () => {
     const sha256 = "ab".repeat(32);
     const id = await submit("inbox.tfstate", resize(2), { sha256, title: "100% new_thing" });
-    const waits = async (who: Context) => (await plansAwaiting(who)).some(({ plan }) => plan.id === id);
+    const waits = async (who: Context) =>
+      (await listPlans(who, { view: "waiting" })).items.some(({ plan }) => plan.id === id);
     const found = async (who: Context, filter: object) =>
       (await listPlans(who, filter)).items.map(({ plan }) => plan.id);
     expect([await waits(first), await waits(author), await waits(house.admin)]).toEqual([true, false, false]);

@@ -1,15 +1,19 @@
 import { ArrowLeft, Workflow } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { AddDependencyButton } from "@/components/estate/add-dependency";
 import { attempt, Problem } from "@/components/estate/attempt";
 import { EstateHeader } from "@/components/estate/estate-header";
-import { groupByProducer, ProducerCard } from "@/components/estate/outputs-map";
+import { groupByProducer, linkOfDependency, ProducerCard } from "@/components/estate/outputs-map";
 import { Pager } from "@/components/estate/pager";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { can } from "@/lib/core/permissions/access";
 import { listOutputLinks } from "@/lib/insight/estate/output-links";
 import { slicePage } from "@/lib/platform/http/paging";
+import { listDependencies } from "@/lib/review/change-sets/dependencies";
+import { appsTakingPlans } from "@/lib/review/plans/list";
 import { type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { idsOfAppsNamed } from "@/lib/state/apps/named";
 
@@ -23,7 +27,7 @@ export default async function OutputsPage(props: PageProps): Promise<ReactNode> 
   const app = params.get("app");
   const cursor = params.get("cursor") ?? undefined;
   const { value: page, problem } = await attempt(async () => {
-    const links = await listOutputLinks(context);
+    const links = [...(await listOutputLinks(context)), ...(await listDependencies(context)).map(linkOfDependency)];
     if (!app) return slicePage(groupByProducer(links), { limit: 20, cursor });
     const ids = await idsOfAppsNamed(context, app);
     const own = links.filter(
@@ -32,9 +36,13 @@ export default async function OutputsPage(props: PageProps): Promise<ReactNode> 
     const { items, next } = slicePage(groupByProducer(own).flat(), { limit: 100, cursor });
     return { items: groupByProducer(items), next };
   });
+  const isAdmin = can(context.actor, "admin");
   return (
     <>
-      <EstateHeader description="Which apps read whose outputs through terraform_remote_state." />
+      <EstateHeader
+        description="Which apps read whose outputs, and so are applied after them."
+        actions={isAdmin && <AddDependencyButton apps={(await appsTakingPlans(context)).map(({ label }) => label)} />}
+      />
       {app && (
         <ButtonLink href={PATH} variant="ghost" size="sm" className="mb-2">
           <ArrowLeft aria-hidden /> Whole map
@@ -50,6 +58,7 @@ export default async function OutputsPage(props: PageProps): Promise<ReactNode> 
           <ProducerCard
             key={links[0]?.producer?.id ?? links[0]?.target}
             links={links}
+            isAdmin={isAdmin}
             limit={app ? links.length : READERS_IN_OVERVIEW}
           />
         ))}
@@ -59,7 +68,8 @@ export default async function OutputsPage(props: PageProps): Promise<ReactNode> 
               icon={<Workflow />}
               title={app ? "This app neither reads nor is read" : "No app reads another's outputs"}
             >
-              An app appears here once its state holds a terraform_remote_state data source.
+              An app appears here once its state holds a terraform_remote_state data source, or a plan is submitted for
+              a Terragrunt unit that has dependencies.
             </EmptyState>
           </Card>
         )}

@@ -3,8 +3,10 @@ import { notFound } from "next/navigation";
 import { cache, type ReactNode } from "react";
 import { PlanOutputReaders } from "@/components/estate/output-readers";
 import { MaskingScope } from "@/components/masking/scope";
+import { SetPlace } from "@/components/plans/set-place";
 import { PlanReview } from "@/components/reviews/plan-review";
 import { can } from "@/lib/core/permissions/access";
+import { placeOfPlan } from "@/lib/review/change-sets/plan-place";
 import { comparisonQuery } from "@/lib/review/plans/compare";
 import { openReview } from "@/lib/review/plans/screen";
 import { getPlan } from "@/lib/review/plans/service";
@@ -19,13 +21,16 @@ export async function generateMetadata({ params }: PageProps<"planId">): Promise
 
 export default async function PlanPage(props: PageProps<"planId">): Promise<ReactNode> {
   const context = await pageContext();
-  const { id: planId, appId } = (await findPlan((await props.params).planId)).plan;
+  const detail = await findPlan((await props.params).planId);
+  const { id: planId, appId } = detail.plan;
   const params = await queryOf(props);
   const choice = comparisonQuery.safeParse(Object.fromEntries(params)).data ?? notFound();
   const screen = await orRefusalPage(openReview(context, planId, choice, params));
+  const place = await placeOfPlan(context, detail);
   return (
     <MaskingScope appId={appId} isAdmin={can(context.actor, "admin")}>
       <PlanReview request={`${planId} ${choice.revision} ${choice.since}`} screen={screen}>
+        {place && <SetPlace place={place} />}
         <PlanOutputReaders context={context} planId={planId} revision={screen.reading.revision} />
       </PlanReview>
     </MaskingScope>

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { qualifierSchema } from "@/lib/state/apps/json";
-import { apps } from "@/lib/state/apps/tables";
+import { qualifierSchema } from "./json";
+import { apps } from "./tables";
 
 /** How an answer about many apps names one. */
 export const appRefSchema = z.object({
