@@ -32,7 +32,7 @@ export function RevisionAuthors({ revision }: { revision: number }): ReactNode {
 export function UnknownAuthors({ plain }: { plain?: boolean }): ReactNode {
   const { plan, revisions, reader } = useReview();
   const client = useQueryClient();
-  if (!["open", "approved", "changes-requested"].includes(plan.status)) return null;
+  if (plan.noChanges || !["open", "approved", "changes-requested"].includes(plan.status)) return null;
   const unknown = revisions.flatMap(({ authors }) => authors).filter(({ accounts }) => accounts.length === 0);
   return [...new Set(unknown.map(({ name }) => name))].map((name) => {
     const owners = unknown.flatMap((author) => (author.name === name && author.tokenOwner?.name) || []);

@@ -4,7 +4,7 @@ import { auditEntries } from "@/lib/access/audit/tables";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import { wantPublished } from "@/lib/review/forges/publications";
 import { isCommitHash } from "@/lib/review/forges/pull-requests";
-import { changeSetPath } from "@/lib/review/membership/links";
+import { changeSetPath, subjectOf } from "@/lib/review/membership/links";
 import { sameCommit } from "@/lib/review/membership/origin";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { commentOf, descriptionOf, stateOf } from "./comment";
@@ -20,10 +20,6 @@ declare module "@/lib/platform/runtime/runtime" {
 
 const SETS_PER_PASS = 50;
 const LISTED_FINDINGS = 10;
-
-export function subjectOf({ id }: Pick<ChangeSetRow, "id">): string {
-  return `change set ${id}`;
-}
 
 /** The newest audit entry that can have changed whose approvals count, or how many are needed. */
 async function lastChangeOfRights(runtime: Runtime): Promise<number> {

@@ -1,7 +1,10 @@
 /** Finds or makes the set that a submit belongs to, and locks it. */
+
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "@/lib/platform/db/database";
 import { randomId } from "@/lib/platform/runtime/ids";
+import { publishAgain } from "@/lib/review/forges/publications";
+import { subjectOf } from "./links";
 import { type SetOrigin, sameCommit } from "./origin";
 import { type ChangeSetRow, changeSets } from "./tables";
 
@@ -75,13 +78,15 @@ const FRESH_START = {
 };
 
 /** Another commit starts afresh. Where commits are not named, so does any plan after the set was complete. */
-export function noteSubmit(
+export async function noteSubmit(
   tx: Transaction,
   set: ChangeSetRow,
   { commit, pullRequest }: Pick<SetOrigin, "commit" | "pullRequest">,
-  brings: "a plan" | "no plan",
+  brings: "a plan" | "one of a batch" | "no plan",
 ): Promise<ChangeSetRow> {
-  const anew = !sameCommit(set.commit, commit) || (commit === null && set.complete && brings === "a plan");
+  const anew = !sameCommit(set.commit, commit) || (commit === null && set.complete && brings !== "no plan");
+  // On GitLab each run of a pipeline has a status of its own.
+  if (!anew && brings !== "one of a batch") await publishAgain(tx, subjectOf(set));
   return updateSet(tx, set.id, {
     pullRequest: set.pullRequest ?? pullRequest,
     closedAt: null,

@@ -13,6 +13,7 @@ export interface Arrival {
   /** Undefined without a ref. */
   origin?: SetOrigin;
   commit: string | null;
+  batch?: boolean;
   /** The set of the pull request whose merge made the commit. */
   mergedSetId?: string;
 }
@@ -60,7 +61,7 @@ async function planInSet(tx: Transaction, setId: string, appId: string): Promise
 
 export async function placeUpload(
   tx: Transaction,
-  { appId, planId, origin, commit, mergedSetId }: Arrival,
+  { appId, planId, origin, commit, batch, mergedSetId }: Arrival,
 ): Promise<{ set?: ChangeSetRow; planId?: string }> {
   const [named] = planId ? await tx.select().from(plans).where(eq(plans.id, planId)) : [];
   const alike = !named && origin && !mergedSetId ? await unfinishedPlanOfRef(tx, appId, origin) : undefined;
@@ -68,7 +69,12 @@ export async function placeUpload(
   const knownId = mergedSetId ?? (staysPut ? (named ?? alike)?.changeSetId : undefined);
   const found = knownId ? await lockSet(tx, knownId) : origin && (await setFor(tx, origin));
   if (!found) return { planId };
-  const set = await noteSubmit(tx, found, { commit, pullRequest: origin?.pullRequest ?? null }, "a plan");
+  const set = await noteSubmit(
+    tx,
+    found,
+    { commit, pullRequest: origin?.pullRequest ?? null },
+    batch ? "one of a batch" : "a plan",
+  );
   return { set, planId: planId ?? (await planInSet(tx, set.id, appId)) ?? alike?.id };
 }
 

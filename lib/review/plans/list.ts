@@ -3,6 +3,7 @@ import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { permitted } from "@/lib/access/acts/visible";
 import type { Actor } from "@/lib/core/permissions/access";
+import { pullRequestNumber } from "@/lib/core/repository/pull-request";
 import { among } from "@/lib/platform/db/columns";
 import { decodeCursor, type Page, pageQuery, toPage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -23,7 +24,7 @@ export const planFilter = pageQuery.extend({
   status: z.enum(planStatuses).optional(),
   sha256: z.string().toLowerCase().optional().describe("Plans with a revision made from this plan file."),
   ref: z.string().optional(),
-  q: z.string().optional().describe("Text in the title, author, ref or app's key."),
+  q: z.string().optional().describe("Text in the title, author, ref or app's key, or a pull request's number."),
 });
 
 export type PlanFilter = Partial<z.infer<typeof planFilter>> & { appId?: string; fileSha256?: string };
@@ -68,7 +69,13 @@ function awaits({ standing }: PlanDetail, actor: Actor): boolean {
 
 function mentions(text: string): SQL | undefined {
   const pattern = `%${text.replace(/[\\%_]/g, "\\$&")}%`;
-  return or(...[plans.title, plans.author, plans.ref, apps.key, labelOfApp].map((column) => ilike(column, pattern)));
+  const number = pullRequestNumber(text);
+  return or(
+    ...[plans.title, plans.author, plans.ref, apps.key, labelOfApp].map((column) => ilike(column, pattern)),
+    number === null
+      ? undefined
+      : sql`${plans.changeSetId} in (select id from change_sets where pull_request = ${number})`,
+  );
 }
 
 /** Over plans joined to their apps and latest revisions. What it lets through must still pass `passes`. */

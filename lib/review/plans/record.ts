@@ -157,6 +157,7 @@ export async function recordUpload(tx: Transaction, context: Context, given: Upl
     mergedSetId: given.mergedSetId,
     origin: ref && originOf({ ...given.texts, ref }),
     commit: commitOf(givenCommit),
+    batch: given.meta.batch,
   });
   const upload = set && given.mergedSetId ? await asOfPullRequest(tx, set, given) : given;
   const { meta, fields } = upload;
