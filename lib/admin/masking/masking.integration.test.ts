@@ -228,7 +228,7 @@ test("rules, schemas and marked values come through a backup", async () => {
   await house.sync();
   const { runtime, admin } = house;
   const overview = await getMaskingOverview(admin);
-  const lines: string[] = await Readable.from((await startBackup(runtime, runtime.hashKey, admin)).result).toArray();
+  const lines: string[] = await Readable.from((await startBackup(runtime, admin)).result).toArray();
   const dist = tempDir("threads", `${projectRoot}/.tools`);
   await bundleThreads(dist);
   const env = { ...(await installationEnv({}, testDatabase)), STATEHOUSE_SECRET: runtime.secret };

@@ -7,6 +7,7 @@ import { deliveries } from "@/lib/access/notifications/tables";
 import { inBatchesOf } from "@/lib/platform/db/bulk";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versionReviews } from "@/lib/review/attribution/tables";
+import { publications } from "@/lib/review/forges/tables";
 import { changeSets } from "@/lib/review/membership/tables";
 import { comments, reviews } from "@/lib/review/plans/review-tables";
 import { planEvents, planRevisions, plans } from "@/lib/review/plans/tables";
@@ -24,9 +25,11 @@ type Home = [columns: PgColumn[], rows: SQL];
 /** A text comes before its copies, so that a copy made meanwhile is either masked already or still to be met. */
 function homesOf(appId: string): Home[] {
   const ofPlans = sql`plan_id in (select id from plans where app_id = ${appId})`;
+  const ownSets = sql`(select change_set_id from plans where app_id = ${appId})`;
   return [
     [[plans.title, plans.description, plans.ref, plans.commit, plans.pullRequest, plans.ciUrl], eq(plans.appId, appId)],
-    [[changeSets.ref], sql`id in (select change_set_id from plans where app_id = ${appId})`],
+    [[changeSets.ref, changeSets.commit, changeSets.repository, changeSets.repositoryKey], sql`id in ${ownSets}`],
+    [[publications.comment, publications.description], sql`substring(url from '[^/]*$') in ${ownSets}`],
     [[planRevisions.commit, planRevisions.ciUrl], ofPlans],
     [[planEvents.text], ofPlans],
     [[comments.body, comments.anchor], ofPlans],

@@ -1,6 +1,6 @@
 /** Finds or makes the set that a submit belongs to, and locks it. */
 
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "@/lib/platform/db/database";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { publishAgain } from "@/lib/review/forges/publications";
@@ -10,7 +10,13 @@ import { type ChangeSetRow, changeSets } from "./tables";
 
 /** Weaker than `for update`, so that rows which refer to the set can be written meanwhile. */
 async function lockWhere(tx: Transaction, where: SQL | undefined): Promise<ChangeSetRow | undefined> {
-  const [set] = await tx.select().from(changeSets).where(where).for("no key update");
+  const [set] = await tx
+    .select()
+    .from(changeSets)
+    .where(where)
+    .orderBy(desc(changeSets.createdAt))
+    .limit(1)
+    .for("no key update");
   return set;
 }
 
@@ -55,6 +61,8 @@ async function continues(tx: Transaction, set: ChangeSetRow, origin: SetOrigin):
 }
 
 export async function setFor(tx: Transaction, origin: SetOrigin): Promise<ChangeSetRow> {
+  // Not a unique index, since masking may later make two refs read the same.
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${origin.repositoryKey}), hashtext(${origin.ref}))`);
   const sameRef = and(inRepository(origin.repositoryKey), sql`md5(${changeSets.ref}) = md5(${origin.ref})`);
   const found = await lockWhere(tx, and(sameRef, isNull(changeSets.succeededBy)));
   if (found && (await continues(tx, found, origin))) return found;
@@ -63,10 +71,9 @@ export async function setFor(tx: Transaction, origin: SetOrigin): Promise<Change
   const [made] = await tx
     .insert(changeSets)
     .values({ id, ...origin })
-    .onConflictDoNothing()
     .returning();
-  // Another job of the same pipeline was first.
-  return made ?? setFor(tx, origin);
+  if (!made) throw new Error("The change set was not written.");
+  return made;
 }
 
 const FRESH_START = {

@@ -18,7 +18,7 @@ create table change_sets (
   created_at timestamptz(3) not null default now(),
   updated_at timestamptz(3) not null default clock_timestamp()
 );
-create unique index change_sets_current on change_sets (md5(repository_key), md5(ref)) where succeeded_by is null;
+create index change_sets_current on change_sets (md5(repository_key), md5(ref)) where succeeded_by is null;
 create index change_sets_repository on change_sets (md5(repository_key), pull_request);
 
 alter table plans
