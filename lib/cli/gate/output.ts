@@ -3,6 +3,7 @@ import type { Clearance } from "@/lib/review/gate/clearance";
 import { type Client, ClientError } from "../support/client";
 
 export const NOT_APPROVED = 1;
+export const BAD_FILE = 2;
 export const TIMED_OUT = 3;
 
 /** Where a plan file stands. One that was never submitted has no plan to name. */
@@ -15,6 +16,16 @@ export function say(line: string): void {
 
 export function printLine(text: string): void {
   process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  printLine(JSON.stringify(value, null, 2));
+}
+
+/** One row a line, with the second column lined up. */
+export function sayRows(rows: readonly (readonly [name: string, text: string])[]): void {
+  const width = Math.max(...rows.map(([name]) => name.length));
+  for (const [name, text] of rows) say(`  ${name.padEnd(width)}  ${text}`);
 }
 
 export async function askStanding(
@@ -33,4 +44,13 @@ export async function askStanding(
 
 export function whyNot({ reasons, url }: FileStanding): string {
   return [...reasons, url ?? []].flat().join(" ");
+}
+
+export function isUndecided({ status, errored }: FileStanding): boolean {
+  return status === "open" && !errored;
+}
+
+/** A plan that changes nothing can be passed any number of times. */
+export function isCleared({ status, noChanges }: FileStanding): boolean {
+  return status === "approved" || (status === "applied" && noChanges === true);
 }

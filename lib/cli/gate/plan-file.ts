@@ -21,6 +21,8 @@ export interface PlanFile {
   sha256: string;
   sourceDigest: string;
   sourceOutline: ConfigurationPart[];
+  /** The root module's files, by name. They tell where the plan was made. */
+  rootFiles: Map<string, Uint8Array>;
   /** Versions by source address. */
   providers: Record<string, string>;
   /** Empty for a first plan. */
@@ -37,6 +39,7 @@ export interface PlanFile {
 const FIELDS = { backend: 13, type: 1, config: 2, workspace: 3, msgpack: 1 };
 
 const MEMBERS = ["tfplan", "tfstate", ".terraform.lock.hcl"];
+const ROOT_MODULE = "tfconfig/m-/";
 const MAKE_ONE = "Make one with `terraform plan -out=tfplan`.";
 
 function jsonIn(bytes: Buffer): UnmaskedMap | undefined {
@@ -50,6 +53,12 @@ function jsonIn(bytes: Buffer): UnmaskedMap | undefined {
 
 function isZip(bytes: Buffer): boolean {
   return bytes.subarray(0, 2).toString() === "PK";
+}
+
+/** An encrypted state has the same envelope, with its lineage outside. */
+export function isEncryptedPlan(bytes: Buffer): boolean {
+  const document = jsonIn(bytes);
+  return document !== undefined && isEnvelope(document) && document.lineage === undefined;
 }
 
 function decrypted(bytes: Buffer, passphrase: string | undefined): Buffer {
@@ -84,6 +93,11 @@ function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
   return {
     sourceDigest: sourceDigest(members),
     sourceOutline: sourceOutline(members),
+    rootFiles: new Map(
+      Object.entries(members)
+        .filter(([name]) => name.startsWith(ROOT_MODULE))
+        .map(([name, bytes]) => [name.slice(ROOT_MODULE.length), bytes]),
+    ),
     providers: providerVersions(locks),
     serial,
     lineage: typeof lineage === "string" ? lineage : "",

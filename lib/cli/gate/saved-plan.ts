@@ -9,27 +9,39 @@ import { ifKilled } from "./watchdog";
 export interface GateOptions {
   /** The app's key. */
   app?: string;
-  tool?: ToolName;
+  tool?: ToolName | "terragrunt";
   json?: boolean;
+  /** How many plans are worked on at once. */
+  parallel: number;
+}
+
+export interface WaitOptions extends GateOptions {
+  /** Seconds. */
+  timeout: number;
 }
 
 export interface SavedPlan extends PlanFile {
+  /** As it was given or found. */
+  path: string;
   bytes: Buffer;
 }
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: "There is no such file. Check the path.",
-  EISDIR: "This is a folder. Name the file that `plan -out` wrote.",
   EACCES: "You may not read this file. Check its permissions.",
 };
+
+export function faultOfFile(path: string, error: unknown): string {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return `${visible(path)}: ${READ_FAULTS[code] ?? visible(message)}`;
+}
 
 export async function loadSavedPlan(path: string): Promise<SavedPlan> {
   try {
     const bytes = await readFile(path);
-    return { bytes, ...readPlanFile(bytes, process.env.STATEHOUSE_PASSPHRASE || undefined) };
+    return { path, bytes, ...readPlanFile(bytes, process.env.STATEHOUSE_PASSPHRASE || undefined) };
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new Error(`${visible(path)}: ${READ_FAULTS[code] ?? visible(message)}`);
+    throw new Error(faultOfFile(path, error));
   }
 }
 
@@ -43,7 +55,8 @@ export async function withPrivateCopy<T>({ bytes }: SavedPlan, use: (path: strin
   const directory = await mkdtemp(join(tmpdir(), "statehouse-plan-"));
   const callOff = ifKilled("rm", "-rf", directory);
   try {
-    const path = join(directory, "tfplan");
+    // By this ending Terragrunt knows a saved plan, and leaves out the variables that it would add.
+    const path = join(directory, "copy.tfplan");
     await writeFile(path, bytes, { mode: 0o600 });
     return await use(path);
   } finally {

@@ -30,13 +30,17 @@ interface Transcript {
   close(): Promise<string>;
 }
 
+const LABEL_LINES = 'tee "$1" | while IFS= read -r line || [ -n "$line" ]; do printf "%s | %s\\n" "$2" "$line"; done';
+
 /**
  * Passes what is written on to a descriptor, and keeps a copy in `file`. A `tee` of its own does that, since a pipe to
- * this process would break if it were killed, and take the tool with it before the state is saved.
+ * this process would break if it were killed, and take the tool with it before the state is saved. A `label` goes before
+ * each line that is passed on.
  */
-export function keepTranscript(descriptor: number, file: string): Transcript {
+export function keepTranscript(descriptor: number, file: string, label?: string): Transcript {
   if (!isInstalled("tee")) return { sink: descriptor, close: async () => "" };
-  const tee = spawn("tee", [file], { stdio: ["pipe", descriptor, "ignore"], detached: true, windowsHide: true });
+  const [command, args] = label && isInstalled("sh") ? ["sh", ["-c", LABEL_LINES, "sh", file, label]] : ["tee", [file]];
+  const tee = spawn(command, args, { stdio: ["pipe", descriptor, "ignore"], detached: true, windowsHide: true });
   const ended = once(tee, "close").catch(() => {});
   tee.stdin?.on("error", () => {});
   return {

@@ -1,0 +1,97 @@
+/** Sends one plan for review. */
+import { relative, sep } from "node:path";
+import { gzipSync } from "node:zlib";
+import { objectKeyOf } from "@/lib/platform/storage/backends";
+import type { BackendTarget } from "@/lib/platform/storage/port/target";
+import type { PlanSummary } from "@/lib/review/plans/json";
+import { type Client, ClientError } from "../support/client";
+import { gitRootOf } from "./checkout";
+import { say } from "./output";
+import { targetOf, withPrivateCopy } from "./saved-plan";
+import type { SubmitOrigin } from "./submission";
+import type { Runner } from "./tool";
+import { type PlacedPlan, render, terragruntUnit, unitsNeededBy } from "./workplace";
+
+const UPLOAD_TIMEOUT_MS = 600_000;
+
+export interface Upload {
+  client: Client;
+  runner: Runner;
+  origin: SubmitOrigin;
+  app?: string;
+  description?: string;
+  /** More follow, and then the end of the submit. */
+  batch?: true;
+}
+
+interface AppHint {
+  key?: string;
+  source?: string;
+  app?: string;
+}
+
+function hintFor(client: Client, target: BackendTarget): Promise<AppHint> | AppHint {
+  if (target.name) return client.request<AppHint>("/applies/backend", { query: { name: target.name } });
+  return { key: objectKeyOf(target), source: target.bucket };
+}
+
+function formOf(plan: Blob, fields: Record<string, unknown>): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== undefined) form.set(name, typeof value === "string" ? value : JSON.stringify(value));
+  }
+  form.set("plan", plan, "plan.json.gz");
+  return form;
+}
+
+/** Within a repository a unit is known by its path there, which is the same on every runner. */
+async function graphOf({ runner, origin }: Upload, plan: PlacedPlan): Promise<{ unit?: string; unitNeeds?: string }> {
+  const { unit } = plan;
+  if (!unit) return {};
+  const root = origin.repository ? gitRootOf(unit) : undefined;
+  const nameOf = (folder: string): string => (root ? relative(root, folder) || "." : folder).replaceAll(sep, "/");
+  try {
+    return { unit: nameOf(unit), unitNeeds: (await unitsNeededBy(runner, unit)).map(nameOf).join("\n") };
+  } catch (error) {
+    if (terragruntUnit(plan) || runner.signal) throw error;
+    say(`It is submitted without Terragrunt's order of apply. ${(error as Error).message}`);
+    return {};
+  }
+}
+
+export async function uploadPlan(job: Upload, plan: PlacedPlan): Promise<PlanSummary> {
+  const { client, runner, origin, app, description, batch } = job;
+  const rendered = await withPrivateCopy(plan, (copy) => render(runner, plan, copy));
+  const graph = await graphOf(job, plan);
+  const { sha256, sourceDigest, sourceOutline, providers, lineage, serial } = plan;
+  const meta = {
+    sha256,
+    sourceDigest,
+    sourceOutline,
+    providers,
+    lineage,
+    serial,
+    description,
+    batch,
+    ...graph,
+    ...origin,
+  };
+  const packed = new Blob([gzipSync(rendered, { level: 1 })]);
+  const upload = (hint: AppHint & Partial<BackendTarget>): Promise<PlanSummary> =>
+    client.request("/plans", { body: formOf(packed, { ...meta, ...hint }), timeoutMs: UPLOAD_TIMEOUT_MS });
+
+  // The backend in the file is surest. Failing that, --app alone or the lineage finds the app.
+  const own = await hintFor(client, targetOf(plan, client.url));
+  let submitted: PlanSummary | undefined;
+  if (own.key) {
+    const { backend, lockStore } = plan.target;
+    submitted = await upload({ ...own, app, backend, lockStore }).catch((error: unknown) => {
+      if (error instanceof ClientError && error.status === 404 && (app || lineage)) return undefined;
+      throw error;
+    });
+  }
+  if (submitted) return submitted;
+  submitted = await upload({ app });
+  say(`The backend in ${plan.path} is not the app's, so it can be reviewed, but \`plan apply\` will refuse it.`);
+  return submitted;
+}
