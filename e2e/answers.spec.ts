@@ -115,7 +115,8 @@ async function checkReviewAndApply() {
   await check(row("POST /release"), subjects);
   const approve = row("POST [planId]/reviews", { body: { revision: 1, verdict: "approve" } });
   for (const route of [approve, row("GET /reviews"), row("DELETE /reviews"), approve]) await check(route, subjects);
-  await check(row("POST [changeSetId]/reviews"), subjects);
+  const approveSet = row("POST [changeSetId]/reviews");
+  for (const route of [approveSet, row("DELETE [changeSetId]/reviews"), approveSet]) await check(route, subjects);
   const apply = row("POST /apply", { query: "backend=http&name={name}&serial=2&sha256={sha256}" });
   const { id: applyId } = await check(apply, subjects);
   for (const step of ["/heartbeat", "/finish", "/confirm"]) await check(row(`POST ${step}`), { ...subjects, applyId });

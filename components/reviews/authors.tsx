@@ -15,11 +15,8 @@ function AuthorName({ author: { name, accounts } }: { author: Author }): ReactNo
 }
 
 /** Follows "by". A person who was named by both an address and a login is shown once. */
-export function RevisionAuthors({ revision }: { revision: number }): ReactNode {
-  const { plan, revisions } = useReview();
-  const authors = revisions.find((other) => other.revision === revision)?.authors ?? [];
+export function AuthorNames({ authors }: { authors: Author[] }): ReactNode {
   const people = [...new Map(authors.map((author) => [author.accounts[0]?.id ?? author.name, author]))];
-  if (people.length === 0) return plan.author;
   return people.map(([key, author], index) => (
     <Fragment key={key}>
       {index > 0 && (index === people.length - 1 ? " and " : ", ")}
@@ -28,15 +25,32 @@ export function RevisionAuthors({ revision }: { revision: number }): ReactNode {
   ));
 }
 
-/** Those of every revision, since no author of any may approve. `plain` leaves out what an admin can do about it. */
+export function RevisionAuthors({ revision }: { revision: number }): ReactNode {
+  const { plan, revisions } = useReview();
+  const authors = revisions.find((other) => other.revision === revision)?.authors ?? [];
+  return authors.length > 0 ? <AuthorNames authors={authors} /> : plan.author;
+}
+
+/** Those of every revision, since no author of any may approve. */
 export function UnknownAuthors({ plain }: { plain?: boolean }): ReactNode {
   const { plan, revisions, reader } = useReview();
-  const client = useQueryClient();
   if (plan.noChanges || !["open", "approved", "changes-requested"].includes(plan.status)) return null;
   const unknown = revisions.flatMap(({ authors }) => authors).filter(({ accounts }) => accounts.length === 0);
+  return <UnknownAuthorNotes unknown={unknown} isAdmin={reader.isAdmin} plain={plain} />;
+}
+
+interface UnknownAuthorNotesProps {
+  unknown: Author[];
+  isAdmin: boolean;
+  /** Leaves out what an admin can do about it. */
+  plain?: boolean;
+}
+
+export function UnknownAuthorNotes({ unknown, isAdmin, plain }: UnknownAuthorNotesProps): ReactNode {
+  const client = useQueryClient();
   return [...new Set(unknown.map(({ name }) => name))].map((name) => {
     const owners = unknown.flatMap((author) => (author.name === name && author.tokenOwner?.name) || []);
-    const identifiable = name !== null && reader.isAdmin && !plain;
+    const identifiable = name !== null && isAdmin && !plain;
     return (
       <Callout
         key={name}
@@ -51,7 +65,7 @@ export function UnknownAuthors({ plain }: { plain?: boolean }): ReactNode {
           </>
         )}
         , so Statehouse cannot tell whether an approver wrote this change.
-        {name !== null && !reader.isAdmin && " An admin can say who it is."}
+        {name !== null && !isAdmin && " An admin can say who it is."}
         {owners.length > 0 && ` It came through a token of ${listed([...new Set(owners)])}, who cannot approve it.`}
       </Callout>
     );

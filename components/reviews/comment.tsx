@@ -8,11 +8,11 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
-import type { EarlierBody, ShownComment } from "@/lib/review/plans/review-model";
+import type { AnyComment, EarlierBody } from "@/lib/review/plans/review-model";
 import { Composer } from "./composer";
+import { useDiscussion } from "./discussion-context";
 import { useDraft, writeDraft } from "./drafts";
 import { MaskedNotice, RedactButton, Redacted } from "./redaction";
-import { useReview } from "./review-context";
 
 function EditHistory({ earlier }: { earlier: EarlierBody[] }): ReactNode {
   return (
@@ -29,8 +29,8 @@ function EditHistory({ earlier }: { earlier: EarlierBody[] }): ReactNode {
   );
 }
 
-export function Comment({ comment }: { comment: ShownComment }): ReactNode {
-  const { reader, reading, send, draftName } = useReview();
+export function Comment({ comment }: { comment: AnyComment }): ReactNode {
+  const { reader, reading, send, draftName } = useDiscussion();
   const { id, author, body, earlier, revision, redacted } = comment;
   const isOwn = author.id === reader.id;
   const slot = `edit ${id}`;
@@ -78,7 +78,7 @@ export function Comment({ comment }: { comment: ShownComment }): ReactNode {
             {author.name}
           </span>
           <Time value={comment.createdAt} />
-          {revision !== reading.revision && <span>on revision {revision}</span>}
+          {revision !== reading?.revision && <span>on revision {revision}</span>}
           {earlier.length > 0 && (
             <button
               type="button"

@@ -5,11 +5,11 @@ import { Button } from "@/components/ui/button";
 import { Markdown } from "@/components/ui/markdown";
 import { Textarea } from "@/components/ui/textarea";
 import { useAction } from "@/components/ui/use-action";
+import { useDiscussion } from "./discussion-context";
 import { useDraft, writeDraft } from "./drafts";
-import { useReview } from "./review-context";
 
 interface ComposerProps {
-  /** Names the draft within this plan. */
+  /** Names the draft within this plan or set. */
   slot: string;
   label: string;
   action?: string;
@@ -25,7 +25,7 @@ function newDraftId(): string {
 }
 
 export function Composer({ slot, label, action = "Comment", focus, onSend, onClose }: ComposerProps): ReactNode {
-  const name = useReview().draftName(slot);
+  const name = useDiscussion().draftName(slot);
   const text = useDraft(name);
   const [previewing, setPreviewing] = useState(false);
   const [draftId, setDraftId] = useState(newDraftId);

@@ -14,7 +14,7 @@ import { useReview } from "./review-context";
 import { RevisionPicker } from "./revision-bar";
 
 /** An address with a masked part leads nowhere. */
-function Fact({ Icon, href, children }: { Icon: LucideIcon; href?: string; children: ReactNode }): ReactNode {
+export function Fact({ Icon, href, children }: { Icon: LucideIcon; href?: string; children: ReactNode }): ReactNode {
   return (
     <span className="flex min-w-0 items-center gap-1">
       <Icon aria-hidden className="size-3.5 shrink-0" />

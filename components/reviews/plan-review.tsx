@@ -6,6 +6,7 @@ import { Markdown } from "@/components/ui/markdown";
 import type { ReviewScreen } from "@/lib/review/plans/screen";
 import { UnknownAuthors } from "./authors";
 import { Conversation } from "./conversation";
+import { DiscussionContext } from "./discussion-context";
 import { PlanHeader } from "./plan-header";
 import { MaskedNotice } from "./redaction";
 import { ReviewBar } from "./review-bar";
@@ -70,9 +71,12 @@ function Body({ screen, children }: ScreenProps): ReactNode {
 }
 
 function Live(props: ScreenProps): ReactNode {
+  const review = useLiveReview(props.screen.state, props.screen.reading);
   return (
-    <ReviewContext value={useLiveReview(props.screen.state, props.screen.reading)}>
-      <Body {...props} />
+    <ReviewContext value={review}>
+      <DiscussionContext value={review}>
+        <Body {...props} />
+      </DiscussionContext>
     </ReviewContext>
   );
 }

@@ -9,7 +9,7 @@ import { Time } from "@/components/ui/time";
 import { useAction } from "@/components/ui/use-action";
 import { HIDDEN_TEXT } from "@/lib/core/terraform/value";
 import type { Redaction } from "@/lib/review/plans/review-model";
-import { useReview } from "./review-context";
+import { useDiscussion } from "./discussion-context";
 
 const kinds = {
   comment: "Its text and every earlier version of it are removed for good. The thread stays.",
@@ -17,9 +17,9 @@ const kinds = {
   "earlier title": "It is removed for good from the timeline, the history and notifications that are not yet sent.",
 };
 
-/** `path` is that of the comment or timeline entry, under the plan. */
+/** `path` is that of the comment or timeline entry, under the plan or set. */
 export function RedactButton({ kind, path }: { kind: keyof typeof kinds; path: string }): ReactNode {
-  const { send } = useReview();
+  const { send } = useDiscussion();
   const [open, setOpen] = useState(false);
   const redact = useAction(() => send(`${path}/redact`).then(() => setOpen(false)), { refresh: false });
   return (

@@ -1,11 +1,12 @@
 "use client";
 
-import { MessageSquare, Undo2 } from "lucide-react";
+import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, ButtonLink, buttonClass } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Progress } from "@/components/ui/progress";
 import { useAction } from "@/components/ui/use-action";
 import { planPath } from "@/lib/review/plans/links";
+import { ConversationLink, FootBar } from "./foot-bar";
 import { useReview } from "./review-context";
 import type { Viewed } from "./use-viewed";
 import { VerdictDialog } from "./verdict-dialog";
@@ -44,16 +45,12 @@ function Verdicts(): ReactNode {
   );
 }
 
-/** Stays at the foot of the screen, so that a verdict is never a scroll away. */
 export function ReviewBar({ viewed }: { viewed: Viewed }): ReactNode {
   const { plan, changeCount } = useReview();
   const unresolved = plan.standing.unresolvedThreads;
   const count = (value: number): string => value.toLocaleString("en");
   return (
-    <section
-      aria-label="Your review"
-      className="sticky bottom-0 z-20 -mx-4 flex flex-wrap items-center gap-x-4 gap-y-1.5 border-line-strong border-t bg-surface px-4 py-2 sm:-mx-6 sm:px-6 min-[1481px]:rounded-t-lg min-[1481px]:border-x print:hidden"
-    >
+    <FootBar>
       <div className="flex items-center gap-3 max-sm:w-full max-sm:justify-between">
         {changeCount > 0 && (
           <div className="flex items-center gap-2 whitespace-nowrap text-fg-muted text-xs">
@@ -61,10 +58,7 @@ export function ReviewBar({ viewed }: { viewed: Viewed }): ReactNode {
             {count(viewed.keys.size)} of {count(changeCount)} viewed
           </div>
         )}
-        <a href="#conversation" className={buttonClass({ variant: "ghost", size: "sm" })}>
-          <MessageSquare aria-hidden />
-          {unresolved > 0 ? `${count(unresolved)} unresolved` : "Conversation"}
-        </a>
+        <ConversationLink unresolved={unresolved} />
       </div>
       {viewed.error && (
         <p role="alert" className="text-danger text-xs">
@@ -72,6 +66,6 @@ export function ReviewBar({ viewed }: { viewed: Viewed }): ReactNode {
         </p>
       )}
       <Verdicts />
-    </section>
+    </FootBar>
   );
 }

@@ -2,13 +2,10 @@
 
 import { createContext, use } from "react";
 import type { Reading, ReviewState } from "@/lib/review/plans/screen";
+import type { Discussion } from "./discussion-context";
 
-export interface Review extends ReviewState {
+export interface Review extends ReviewState, Pick<Discussion, "send" | "draftName"> {
   reading: Reading;
-  /** Calls a route under this plan, then shows its effect. It rejects if the call fails. */
-  send(path: string, request?: { method?: "POST" | "PATCH" | "DELETE"; body?: unknown }): Promise<void>;
-  /** The name of one of this reader's drafts on this plan. */
-  draftName(slot: string): string;
 }
 
 export const ReviewContext = createContext<Review | undefined>(undefined);

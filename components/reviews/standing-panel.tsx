@@ -116,12 +116,12 @@ function Provenance({ plan: { base, app, sha256, providers } }: { plan: PlanSumm
   );
 }
 
-function ApplyCommand(): ReactNode {
+export function ApplyCommand({ path, where }: { path: string; where: string }): ReactNode {
   return (
     <div className="space-y-1 pt-1">
-      <CodeBlock className="max-w-md" code="statehouse plan apply tfplan" />
+      <CodeBlock className="max-w-md" code={`statehouse plan apply ${path}`} />
       <p className="text-fg-muted text-xs">
-        Run it on the saved plan file, from the pipeline or with{" "}
+        Run it {where}, from the pipeline or with{" "}
         <Link href="/account" className="link">
           a token of your own
         </Link>
@@ -164,7 +164,9 @@ export function StandingPanel(): ReactNode {
                 <VerdictLine key={given.id} given={given} />
               ))}
           </ul>
-          {status === "approved" && !plan.noChanges && plan.sha256 && <ApplyCommand />}
+          {status === "approved" && !plan.noChanges && plan.sha256 && (
+            <ApplyCommand path="tfplan" where="on the saved plan file" />
+          )}
         </div>
       </div>
       <Provenance plan={plan} />

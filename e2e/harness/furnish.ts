@@ -36,6 +36,7 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
   const { id: planId, changeSet } = await api(`/apps/${appId}/plans?${meta}`, { body: plan });
   await api(`/plans/${planId}`, { method: "PATCH", body: { title: name } });
   const comment = await api(`/plans/${planId}/comments`, { body: { body: name } });
+  const setComment = await api(`/change-sets/${changeSet.id}/comments`, { body: { body: name } });
   const rule = await api("/approval-rules", { body: { pattern: key, secondOperator: true } });
   const rollback = await api(`/apps/${appId}/rollback`, { body: { to: old.id, expectedHead: head.id, reason: name } });
   const backend = `/api/backend/${encodeURIComponent(name)}`;
@@ -63,6 +64,7 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
     plannedAddress: (await api(`/plans/${planId}`)).changes[0].address,
     sha256,
     commentId: comment.id,
+    setCommentId: setComment.id,
     entryId: (await api(`/plans/${planId}/timeline`)).items.at(-1).id,
     ruleId: rule.id,
     maskingRuleId: maskingRule.id,

@@ -9,7 +9,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { publications } from "@/lib/review/forges/tables";
 import { changeSets } from "@/lib/review/membership/tables";
-import { comments, reviews } from "@/lib/review/plans/review-tables";
+import { comments, reviews, setComments } from "@/lib/review/plans/review-tables";
 import { planEvents, planRevisions, plans } from "@/lib/review/plans/tables";
 import { locks, ownWrites, Part, versions } from "@/lib/state/apps/tables";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
@@ -34,6 +34,8 @@ function homesOf(appId: string): Home[] {
     [[planEvents.text], ofPlans],
     [[comments.body, comments.anchor], ofPlans],
     [[comments.earlier], ofPlans],
+    [[setComments.body, setComments.spots], sql`change_set_id in ${ownSets}`],
+    [[setComments.earlier], sql`change_set_id in ${ownSets}`],
     [[reviews.body], ofPlans],
     [[versionReviews.planTitle, versionReviews.differences], eq(versionReviews.appId, appId)],
     [[rollbacks.reason, rollbacks.problem], eq(rollbacks.appId, appId)],

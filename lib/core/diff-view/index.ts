@@ -12,7 +12,7 @@ import { textParts } from "./lines";
 import { listingOf, outlineOf, pageOf, pinnedChanges } from "./listing";
 import type { DiffAnswer, DiffOpening, Pin, Slice } from "./model";
 import { readFilter, readPath, readSection, readTarget } from "./query";
-import { arrange, rowsBetween, unchangedOf } from "./rows";
+import { arrange, detailOf, rowsBetween, unchangedOf } from "./rows";
 
 export type { DiffOpening } from "./model";
 export { diffLink } from "./query";
@@ -65,6 +65,8 @@ function answerAboutChange(item: Item, params: URLSearchParams): DiffAnswer {
   const to = wholeNumber(params, "end");
   const row = arrange(item).rows[wholeNumber(params, "row")];
   switch (params.get("ask")) {
+    case "change":
+      return detailOf(item);
     case "rows":
       return rowsBetween(item, from, to);
     case "lines":

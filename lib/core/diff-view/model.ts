@@ -200,6 +200,7 @@ export interface Unchanged {
 export type DiffAnswer =
   | Listing
   | Entry[]
+  | ChangeDetail
   | OutlineItem[]
   | PinnedChange[]
   | ShownFinding[]

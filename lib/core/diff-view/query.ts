@@ -68,6 +68,7 @@ export type Question =
   | "listing"
   | "entries"
   | "outline"
+  | "change"
   | "rows"
   | "lines"
   | "row-values"

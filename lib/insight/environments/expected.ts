@@ -35,9 +35,9 @@ const GENERATED_ID = /^(?=.*\d)(?=.*[a-z])[a-z\d]{10,}$/i;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const TOKENS = /[\w-]{6,}/g;
-const AWS_ID =
+export const AWS_ID =
   /\b((?!ami-|snap-)[a-z]+(?=-[\da-f]{17})|i|vpc|subnet|sg|igw|rtb|acl|eni|vol)-([\da-f]{17}|[\da-f]{8})\b/g;
-const ACCOUNTS =
+export const ACCOUNTS =
   /(?<=arn:[\w-]+:[\w-]*:[\w-]*:|amazonaws\.com\/)\d{12}|\d{12}(?=\.dkr\.)|(?<=\/subscriptions\/)[\da-f-]{36}/g;
 
 function generatedId({ attributes }: Instance): string | undefined {
@@ -87,7 +87,7 @@ export function sharedForms(pairs: ReadonlyMap<Instance, Instance>, words: Rewri
   return [rewrite(0), rewrite(1)];
 }
 
-function formOf(value: Shown | undefined, rewrite: Rewrite, path: Path): string {
+export function formOf(value: Shown | undefined, rewrite: Rewrite, path: Path): string {
   if (typeof value === "string") return JSON.stringify(rewrite(value, roleAt(path)));
   if (isPartial(value)) return JSON.stringify(rewrite(value.text, roleAt(path)));
   if (isSecret(value)) return "secret";

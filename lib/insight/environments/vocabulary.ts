@@ -55,7 +55,7 @@ export interface OwnWords {
   all: string[];
 }
 
-function wordsOf({ name, workspace, instances }: Environment): OwnWords {
+export function wordsOf({ name, workspace, instances }: Environment): OwnWords {
   const stated = [workspace === "default" ? "" : workspace, ...commonestTag(instances)].join(" ");
   const withoutRegions = (text: string): string[] => wordsIn(text.replace(new RegExp(REGION, "gi"), " "));
   const [named, declared] = [withoutRegions(name), withoutRegions(stated)];

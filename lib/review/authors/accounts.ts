@@ -1,5 +1,6 @@
 /** From the handles that revisions name to the accounts that have them now. */
 import { type AnyColumn, type SQL, sql } from "drizzle-orm";
+import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Author } from "./json";
 
@@ -26,13 +27,21 @@ export function authoredBy(planId: AnyColumn, userId: string): SQL {
       or (named.token_owner_id = ${userId} and ${ownerCounts}))`;
 }
 
-/** Gives each revision's authors, the main one first. The caller has authorised the plan. */
-export async function loadAuthors(db: Queryable, planId: string): Promise<(revision: number) => Author[]> {
+export type NamedAuthor = Author & { planId: string; revision: number };
+
+/** Of every revision, the main one of each first. The caller has authorised the plans. */
+export async function authorsOfPlans(db: Queryable, planIds: string[]): Promise<NamedAuthor[]> {
   const person = sql`json_build_object('id', id, 'name', name, 'email', email)`;
-  const { rows } = await db.execute<Author & { revision: number }>(sql`
-    select revision, name,
+  const { rows } = await db.execute<NamedAuthor>(sql`
+    select plan_id as "planId", revision, name,
       (select coalesce(json_agg(${person} order by email), '[]') from ${matchingAccounts}) as accounts,
       (select ${person} from users where id = named.token_owner_id and ${ownerCounts}) as "tokenOwner"
-    from revision_authors as named where plan_id = ${planId} order by position`);
-  return (wanted) => rows.flatMap(({ revision, ...author }) => (revision === wanted ? [author] : []));
+    from revision_authors as named where ${among(sql`plan_id`, planIds)} order by position`);
+  return rows;
+}
+
+/** Gives each revision's authors. */
+export async function loadAuthors(db: Queryable, planId: string): Promise<(revision: number) => Author[]> {
+  const rows = await authorsOfPlans(db, [planId]);
+  return (wanted) => rows.flatMap(({ planId: _, revision, ...author }) => (revision === wanted ? [author] : []));
 }

@@ -8,7 +8,6 @@ import type { Transaction } from "@/lib/platform/db/database";
 import { changeSetPath } from "@/lib/review/membership/links";
 import type { ChangeSetRow } from "@/lib/review/membership/tables";
 import { type Message, planApplied, reviewWanted, VERDICT_VERBS, verdictGiven } from "@/lib/review/plans/notices";
-import type { Verdict } from "@/lib/review/plans/review-model";
 import type { PlanDetail } from "@/lib/review/plans/store";
 import type { HighFinding } from "./high-findings";
 import { judgeSet } from "./standing";
@@ -78,7 +77,7 @@ export function tellVerdict(
   tx: Transaction,
   { set, members }: ChangeSet,
   judged: PlanDetail[],
-  given: { by: Actor; verdict: Verdict },
+  given: { by: Actor; verdict: keyof typeof VERDICT_VERBS },
 ): Promise<void> {
   const { by, verdict } = given;
   return notifyOfEach(tx, "verdict", judged, (covered) => {

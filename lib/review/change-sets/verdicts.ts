@@ -1,8 +1,9 @@
 /** One verdict on several plans, recorded for each under its own app's rule. */
-import { asc, sql } from "drizzle-orm";
+import { asc, eq, sql } from "drizzle-orm";
 import * as z from "zod";
 import { type Audited, audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
+import type { AuditEvent } from "@/lib/access/audit/record";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { NO_TEXT, type TypedText } from "@/lib/core/secrets/typed";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -12,7 +13,7 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { about } from "@/lib/review/plans/acts";
 import { VERDICT_VERBS } from "@/lib/review/plans/notices";
-import type { Verdict } from "@/lib/review/plans/review-model";
+import type { StandingVerdict, Verdict } from "@/lib/review/plans/review-model";
 import { reviews } from "@/lib/review/plans/review-tables";
 import { finishedState } from "@/lib/review/plans/standing";
 import type { PlanDetail } from "@/lib/review/plans/store";
@@ -21,10 +22,11 @@ import {
   newReview,
   ownVerdict,
   repeatsOwnVerdict,
+  takeBack,
   VERDICT_ATTEMPTS,
   verdictRefusal,
 } from "@/lib/review/plans/verdicts";
-import { type AdmitTyped, draftTyped } from "@/lib/state/masking/typed-text";
+import { storeTypedForAll } from "@/lib/state/masking/typed-text";
 import { tellVerdict } from "./notices";
 import { getChangeSet, type SeenSet, seenBy } from "./service";
 import { loadChangeSet } from "./store";
@@ -75,18 +77,16 @@ function covered(seen: SeenSet, actor: Actor, { verdict, plans: named }: NewSetR
   return judged;
 }
 
-/** By app, in the order in which their rows are to be locked. */
-async function draftNotes(
-  { runtime }: Context,
-  seen: SeenSet,
-  review: NewSetReview,
-): Promise<[string, AdmitTyped<string>][]> {
-  if (!review.body) return [];
-  const named = new Set(review.plans.map(({ id }) => id));
-  const drafts: [string, AdmitTyped<string>][] = [];
-  for (const appId of seen.members.flatMap(({ plan }) => (named.has(plan.id) ? plan.appId : [])).sort())
-    drafts.push([appId, await draftTyped(runtime, appId, review.body)]);
-  return drafts;
+async function announce(
+  tx: Transaction,
+  { runtime, actor }: Context,
+  id: string,
+  planIds: string[],
+  verdict: keyof typeof VERDICT_VERBS,
+): Promise<void> {
+  const after = await loadChangeSet(tx, runtime, id);
+  const judged = after?.members.filter(({ plan }) => planIds.includes(plan.id)) ?? [];
+  if (after) await tellVerdict(tx, after, judged, { by: actor, verdict });
 }
 
 async function record(
@@ -94,7 +94,7 @@ async function record(
   context: Context,
   id: string,
   review: NewSetReview,
-  notes: ReadonlyMap<string, TypedText>,
+  note: TypedText,
 ): Promise<Audited<void>> {
   const { runtime, actor } = context;
   const { verdict } = review;
@@ -113,19 +113,12 @@ async function record(
       planId: plan.id,
       revision: plan.revision,
       verdict,
-      body: notes.get(plan.appId) ?? NO_TEXT,
+      body: note,
     })),
   );
   const ids = judged.map(({ plan }) => plan.id);
   await tx.update(plans).set({ updatedAt: sql`clock_timestamp()` }).where(among(plans.id, ids));
-  const after = await loadChangeSet(tx, runtime, id);
-  if (after)
-    await tellVerdict(
-      tx,
-      after,
-      after.members.filter(({ plan }) => ids.includes(plan.id)),
-      { by: actor, verdict },
-    );
+  await announce(tx, context, id, ids, verdict);
   return audited(
     tx,
     context,
@@ -143,13 +136,50 @@ export async function reviewChangeSet(context: Context, id: string, review: NewS
   const { verdict } = review;
   const attempt = `${VERDICT_ATTEMPTS[verdict]} {subject}`;
   const act = { ...aboutSet(seen.set), permission: "review", app: "any", action: `plan.${verdict}`, attempt } as const;
-  await perform(context, act, async () => {
-    const drafts = await draftNotes(context, seen, review);
-    return context.runtime.db.transaction(async (tx) => {
-      const notes = new Map<string, TypedText>();
-      for (const [appId, admit] of drafts) notes.set(appId, await admit(tx));
-      return record(tx, context, id, review, notes);
-    });
-  });
+  const appIds = seen.members.map(({ app }) => app.id);
+  await perform(context, act, () =>
+    review.body && appIds.length > 0
+      ? storeTypedForAll(context.runtime, appIds, review.body, (tx, note) => record(tx, context, id, review, note))
+      : context.runtime.db.transaction((tx) => record(tx, context, id, review, NO_TEXT)),
+  );
+  return getChangeSet(context, id);
+}
+
+/** The actor's verdict on this plan, unless it is too late to take it back. */
+export function withdrawable(detail: PlanDetail, actor: Actor): StandingVerdict | undefined {
+  return !detail.plan.applyState && can(actor, "review", detail.app) ? ownVerdict(detail, actor) : undefined;
+}
+
+/** From every plan whose apply has not begun. */
+export async function withdrawSetReview(context: Context, id: string): Promise<SeenSet> {
+  const { runtime, actor } = context;
+  const { set } = await getChangeSet(context, id);
+  const [action, attempt] = ["plan.withdraw", "withdraw a verdict on {subject}"];
+  await perform(context, { ...aboutSet(set), permission: "review", app: "any", action, attempt }, () =>
+    runtime.db.transaction(async (tx) => {
+      await tx
+        .select({ id: plans.id })
+        .from(plans)
+        .where(eq(plans.changeSetId, id))
+        .orderBy(asc(plans.id))
+        .for("update");
+      const before = await loadChangeSet(tx, runtime, id);
+      const events = new Map<string, AuditEvent>();
+      for (const member of before ? seenBy(context, before).members : []) {
+        const own = withdrawable(member, actor);
+        if (!own) continue;
+        const phrase = await takeBack(tx, actor, member.plan.id, own);
+        events.set(member.plan.id, { ...about(member), action, phrase, details: { changeSet: id } });
+      }
+      if (events.size === 0)
+        throw new ServiceError(
+          "conflict",
+          "You have no verdict here on a plan that is yet to be applied.",
+          "no-verdict",
+        );
+      await announce(tx, context, id, [...events.keys()], "withdrawn");
+      return audited(tx, context, [...events.values()]);
+    }),
+  );
   return getChangeSet(context, id);
 }

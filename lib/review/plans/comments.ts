@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { audited, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
+import type { TypedText } from "@/lib/core/secrets/typed";
 import type { Transaction } from "@/lib/platform/db/database";
 import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
@@ -13,7 +14,7 @@ import { about } from "./acts";
 import { anchorIn } from "./anchors";
 import { shownDiff } from "./compare";
 import type { ListedComment } from "./review-model";
-import { type CommentRow, comments } from "./review-tables";
+import { type AnyCommentRow, type CommentRow, comments } from "./review-tables";
 import { getPlan, type PlanDetail } from "./service";
 import { loadRevision } from "./store";
 import { touchPlan } from "./tables";
@@ -81,20 +82,28 @@ export async function listComments(context: Context, planId: string, query: Page
   return slicePage(await commentsOf(context, await getPlan(context, planId)), query);
 }
 
+/** The same draft gives the same id. It is keyed, or it would let a guess at a masked or redacted body be checked. */
+export function commentIdFor(
+  { runtime, actor }: Context,
+  home: string,
+  input: Pick<NewComment, "body" | "draftId">,
+): string {
+  return input.draftId ? derivedId(home, actor.id, input.draftId, runtime.hasher.text(input.body)) : randomId();
+}
+
 export async function addComment(context: Context, planId: string, input: NewComment): Promise<ListedComment> {
   const { runtime, actor } = context;
   const detail = await getPlan(context, planId);
   const act = { ...about(detail), action: "plan.comment" };
   return perform(context, { ...act, permission: "comment", attempt: "comment on {subject} for {app}" }, async () => {
-    const { address, path, replyTo, since, draftId } = input;
+    const { address, path, replyTo, since } = input;
     if (path?.length && !address) throw new ServiceError("invalid", "path: give the resource's `address` with it.");
     const { revision } = await loadRevision(runtime.db, planId, input.revision ?? detail.plan.revision);
     const spot =
       address && !replyTo
         ? anchorIn(await shownDiff(context, planId, { revision, since }), address, path ?? undefined)
         : null;
-    // Keyed, or the id would let a guess at a masked or redacted body be checked.
-    const id = draftId ? derivedId(planId, actor.id, draftId, runtime.hasher.text(input.body)) : randomId();
+    const id = commentIdFor(context, planId, input);
     const typed = { body: input.body, anchor: spot };
     const done = await storeTyped(runtime, detail.app.id, typed, async (tx, { body, anchor }) => {
       await touchPlan(tx, planId);
@@ -113,7 +122,23 @@ export async function addComment(context: Context, planId: string, input: NewCom
   });
 }
 
-/** Only by whoever wrote it. What it said before stays readable. */
+/** Only by whoever wrote it. What it said before stays readable. Says whether anything changed. */
+export async function rewriteComment(
+  tx: Transaction,
+  { actor }: Context,
+  old: AnyCommentRow,
+  edit: { body: TypedText; expected?: object },
+): Promise<boolean> {
+  if (old.authorId !== actor.id)
+    throw new ServiceError("forbidden", "Only the person who wrote a comment can edit it. Reply to it instead.");
+  if (old.redaction) throw new ServiceError("conflict", "This comment has been redacted. Write a new one.", "redacted");
+  requireUnchanged("This comment", old, edit);
+  if (old.body === edit.body) return false;
+  const earlier = [...old.earlier, { body: old.body, replacedAt: new Date().toISOString() }];
+  await tx.update(comments).set({ body: edit.body, earlier }).where(eq(comments.id, old.id));
+  return true;
+}
+
 export async function editComment(
   context: Context,
   planId: string,
@@ -126,15 +151,8 @@ export async function editComment(
   await perform(context, { ...act, permission: "comment", attempt: "edit a comment on {subject} for {app}" }, () =>
     storeTyped(context.runtime, detail.app.id, text, async (tx, body) => {
       await touchPlan(tx, planId);
-      const old = await findComment(tx, planId, id);
-      if (old.authorId !== context.actor.id)
-        throw new ServiceError("forbidden", "Only the person who wrote a comment can edit it. Reply to it instead.");
-      if (old.redaction)
-        throw new ServiceError("conflict", "This comment has been redacted. Write a new one.", "redacted");
-      requireUnchanged("This comment", old, { body, expected });
-      if (old.body === body) return nothingDone();
-      const earlier = [...old.earlier, { body: old.body, replacedAt: new Date().toISOString() }];
-      await tx.update(comments).set({ body, earlier }).where(eq(comments.id, id));
+      if (!(await rewriteComment(tx, context, await findComment(tx, planId, id), { body, expected })))
+        return nothingDone();
       const phrase = "edited a comment on {subject} for {app}";
       return audited(tx, context, { ...act, phrase, details: { comment: id } });
     }),

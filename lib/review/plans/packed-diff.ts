@@ -53,6 +53,17 @@ function withLazySides(changes: Omit<Change, keyof Sides>[], packedSides: Uint8A
   });
 }
 
+/** For a worker. */
+export function unpackWholeDiff(packed: Uint8Array): AssessedDiff {
+  const [first = new Uint8Array(), ...parts] = partsOf(packed);
+  const changes = [...inBatches(parts, 2)].flatMap(([run = new Uint8Array(), sides = new Uint8Array()]) =>
+    withLazySides(readPart(run), sides),
+  );
+  const { rest, folds } = readPart<Head>(first);
+  rememberFolds(changes, folds);
+  return { ...rest, changes };
+}
+
 /** For the thread that answers requests: others get a turn after each part. */
 export async function unpackDiff(packed: Uint8Array): Promise<{ value: AssessedDiff; size: number }> {
   let size = packed.length;

@@ -1,6 +1,7 @@
 /** What reviews show. Pure, so that the browser may import it. */
 
 import type * as z from "zod";
+import type { Section } from "@/lib/core/diff-view/model";
 import type { Path } from "@/lib/core/terraform/value";
 import type {
   commentSchema,
@@ -44,6 +45,14 @@ export interface Anchor {
   label?: string;
 }
 
+/** Where a change that several apps make is in one of them. */
+export interface AppSpot {
+  appId: string;
+  section: Section;
+  /** The change's key. */
+  address: string;
+}
+
 /** Where a thread belongs in one revision. */
 export interface Placement {
   /** Absent if the revision has no change to its resource. */
@@ -57,6 +66,9 @@ export interface Placement {
 export type ListedComment = z.infer<typeof commentSchema>;
 export type ShownComment = Omit<ListedComment, "address" | "path" | "resolved" | "outdated">;
 export type EarlierBody = ShownComment["earlier"][number];
+
+/** One on a change set has no revision. */
+export type AnyComment = Omit<ShownComment, "revision"> & { revision?: number };
 
 export interface Thread extends Placement {
   id: string;

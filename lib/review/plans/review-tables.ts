@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
 import type { TypedText } from "@/lib/core/secrets/typed";
 import { instant, jsonText } from "@/lib/platform/db/columns";
-import type { Anchor, EarlierBody, Redaction, Verdict } from "./review-model";
+import type { Anchor, AppSpot, EarlierBody, Redaction, Verdict } from "./review-model";
 
 export const reviews = pgTable("reviews", {
   id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
@@ -24,15 +24,11 @@ export const reviews = pgTable("reviews", {
 
 export type ReviewRow = typeof reviews.$inferSelect;
 
-export const comments = pgTable("comments", {
+const commentColumns = {
   id: text("id").primaryKey(),
   seq: integer("seq").notNull().generatedAlwaysAsIdentity(),
-  planId: text("plan_id").notNull(),
-  /** The id of the thread's first comment, which alone has `anchor` and `resolvedBy`. */
+  /** The id of the thread's first comment, which alone has `resolvedBy` and says what the thread is about. */
   threadId: text("thread_id").notNull(),
-  revision: integer("revision").notNull(),
-  /** Null for a thread on the whole plan. */
-  anchor: jsonText<Anchor>("anchor"),
   body: text("body").$type<TypedText>().notNull(),
   redaction: jsonText<Redaction>("redaction"),
   authorId: text("author_id").notNull(),
@@ -42,9 +38,30 @@ export const comments = pgTable("comments", {
   earlier: jsonText<EarlierBody[]>("earlier").notNull().default([]),
   resolvedBy: text("resolved_by"),
   createdAt: instant("created_at").notNull().default(sql`clock_timestamp()`),
+};
+
+/** The table's rows that are on a plan. */
+export const comments = pgTable("comments", {
+  ...commentColumns,
+  planId: text("plan_id").notNull(),
+  revision: integer("revision").notNull(),
+  /** Null for a thread on the whole plan. */
+  anchor: jsonText<Anchor>("anchor"),
+});
+
+/** Its other rows, which are on a change set. */
+export const setComments = pgTable("comments", {
+  ...commentColumns,
+  changeSetId: text("change_set_id").notNull(),
+  /** The apps that the thread concerns. Null for all of the set's, those that join later included. */
+  appIds: text("app_ids").array(),
+  /** Null for a thread on the whole set. */
+  spots: jsonText<AppSpot[]>("spots"),
 });
 
 export type CommentRow = typeof comments.$inferSelect;
+export type SetCommentRow = typeof setComments.$inferSelect;
+export type AnyCommentRow = CommentRow | SetCommentRow;
 
 /** A mark holds for every revision in which the change has this signature. */
 export const viewedChanges = pgTable("viewed_changes", {

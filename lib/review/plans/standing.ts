@@ -1,6 +1,6 @@
 /** Works out a plan's status from its verdicts, its app's rule and its app's head. Nothing of it is stored. */
 
-import { and, asc, count, eq, isNull } from "drizzle-orm";
+import { asc } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { listed, plural } from "@/lib/core/text/words";
 import { among } from "@/lib/platform/db/columns";
@@ -9,9 +9,10 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { App } from "@/lib/state/apps/tables";
 import type { PlanStatus } from "./model";
 import { isObjection, loadLastWords } from "./objections";
+import { loadOpenThreads, type OpenThreads } from "./open-threads";
 import { UPSTREAM_CHANGED } from "./outdated";
 import type { Rule, Standing, StandingVerdict } from "./review-model";
-import { comments, type ReviewRow, reviews } from "./review-tables";
+import { type ReviewRow, reviews } from "./review-tables";
 import { loadReviewers } from "./reviewers";
 import { loadRules, strictestRule } from "./rules";
 import type { PlanRow, Revision } from "./tables";
@@ -98,8 +99,9 @@ const ELSEWHERE = " to another plan that does exactly the same";
 
 export const ERRORED = "Planning failed, so this revision cannot be approved. Fix the error and plan again.";
 
-function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], unresolvedThreads: number): Standing {
+function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], threads: OpenThreads): Standing {
   const { plan, revision } = subject;
+  const unresolvedThreads = threads.own + threads.onSet;
   const counting = verdicts.filter(({ lapsed }) => lapsed === null);
   const approvers = counting
     .filter(({ verdict }) => verdict === "approve")
@@ -131,8 +133,10 @@ function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], unreso
     const because = approvalsNeeded > rule.approvals ? ", because it has a high finding" : "";
     reasons.push(`It needs ${plural(missing, approvers.length > 0 ? "more approval" : "approval")}${because}.`);
   }
-  if (rule.resolveThreads && unresolvedThreads > 0 && !revision.noChanges)
-    reasons.push(`${plural(unresolvedThreads, "thread")} must be resolved.`);
+  if (rule.resolveThreads && unresolvedThreads > 0 && !revision.noChanges) {
+    const where = threads.onSet === 0 ? "" : `, ${threads.own > 0 ? "here and " : ""}on its change set's page`;
+    reasons.push(`${plural(unresolvedThreads, "thread")} must be resolved${where}.`);
+  }
   if (objectors.length > 0) return standing("changes-requested", reasons);
   return standing(reasons.length > 0 ? "open" : "approved", reasons);
 }
@@ -147,12 +151,10 @@ export async function withStandings<T extends Subject>(
   const ids = subjects.map(({ plan }) => plan.id);
   const rules = await loadRules(db);
   const rows = await db.select().from(reviews).where(among(reviews.planId, ids)).orderBy(asc(reviews.id));
-  const threads = await db
-    .select({ planId: comments.planId, open: count() })
-    .from(comments)
-    .where(and(among(comments.planId, ids), eq(comments.threadId, comments.id), isNull(comments.resolvedBy)))
-    .groupBy(comments.planId);
-  const unresolved = new Map(threads.map(({ planId, open }) => [planId, open]));
+  const openThreadsOf = await loadOpenThreads(
+    db,
+    subjects.map(({ plan }) => plan),
+  );
   const unfinished = subjects.filter(({ plan }) => !finishedState(plan));
   const lastWordsOn = await loadLastWords(db, unfinished);
   const lastWords = new Map(unfinished.map((subject) => [subject.plan.id, lastWordsOn(subject)]));
@@ -164,7 +166,7 @@ export async function withStandings<T extends Subject>(
     const given = (found: ReviewRow[] = []): Given[] =>
       found.map((review) => ({ ...review, barred: whyBarred(review.userId, app) }));
     const verdicts = newestVerdicts(subject, given(byPlan.get(plan.id)), given(lastWords.get(plan.id)));
-    const standing = judge(subject, strictestRule(rules, app), verdicts, unresolved.get(plan.id) ?? 0);
+    const standing = judge(subject, strictestRule(rules, app), verdicts, openThreadsOf(plan));
     return { ...subject, standing };
   });
 }

@@ -2,16 +2,15 @@ import { asc, eq } from "drizzle-orm";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { place } from "./anchors";
 import type { Placement, ShownComment, Thread } from "./review-model";
-import { type CommentRow, comments } from "./review-tables";
+import { type AnyCommentRow, comments } from "./review-tables";
 import { loadPlanDiff, type PlanDetail } from "./store";
 
-function shown(row: CommentRow): ShownComment {
-  const { id, threadId, revision, body, earlier } = row;
+export function shownComment(row: AnyCommentRow): Omit<ShownComment, "revision"> {
+  const { id, threadId, body, earlier } = row;
   const author = { id: row.authorId, name: row.authorName, email: row.authorEmail };
   return {
     id,
     threadId,
-    revision,
     body,
     earlier,
     author,
@@ -37,7 +36,7 @@ export async function threadsOf(runtime: Runtime, detail: PlanDetail, revision: 
       if (placement.key && row.revision === revision) placement.outdated = false;
       threads.set(id, { id, anchor, resolvedBy, ...placement, comments: [] });
     }
-    threads.get(row.threadId)?.comments.push(shown(row));
+    threads.get(row.threadId)?.comments.push({ ...shownComment(row), revision: row.revision });
   }
   return [...threads.values()];
 }

@@ -1,5 +1,6 @@
 import { asc, eq } from "drizzle-orm";
 import { type Actor, can } from "@/lib/core/permissions/access";
+import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { TimelineEntry } from "./review-model";
 import { reviews } from "./review-tables";
@@ -10,6 +11,11 @@ import { earlierTitleIn } from "./titles";
 /** Whoever wrote a text may redact it, and so may an admin. */
 export function mayRedact(actor: Actor, isWriter: boolean): boolean {
   return isWriter || can(actor, "admin");
+}
+
+export function requireRightToRedact(actor: Actor, isWriter: boolean): void {
+  if (!mayRedact(actor, isWriter))
+    throw new ServiceError("forbidden", "Only its author or an admin can redact this. Ask one of them.");
 }
 
 /** Revisions, verdicts and the apply, oldest first. The caller has authorised the plan. */

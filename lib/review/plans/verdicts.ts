@@ -95,6 +95,18 @@ export async function submitReview(context: Context, planId: string, review: New
   );
 }
 
+/** The caller has locked the plan. Gives the audit entry's phrase. */
+export async function takeBack(tx: Transaction, actor: Actor, planId: string, own: StandingVerdict): Promise<string> {
+  await tx
+    .update(reviews)
+    .set({ withdrawn: true })
+    .where(and(eq(reviews.planId, own.planId), eq(reviews.userId, actor.id), eq(reviews.revision, own.revision)));
+  const what = own.verdict === "approve" ? "their approval" : "their request for changes";
+  for (const id of new Set([planId, own.planId]))
+    await addPlanEvent(tx, { planId: id, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
+  return `withdrew ${what} on {subject} for {app}`;
+}
+
 /** Takes back the actor's own verdict. An earlier one does not come back in its place. */
 export async function withdrawReview(context: Context, planId: string): Promise<PlanDetail> {
   const { runtime, actor } = context;
@@ -107,15 +119,9 @@ export async function withdrawReview(context: Context, planId: string): Promise<
         throw new ServiceError("conflict", "The apply has begun, so it is too late to withdraw.", plan.applyState);
       const own = ownVerdict(before, actor);
       if (!own) throw new ServiceError("conflict", "You have no verdict on this plan to withdraw.", "no-verdict");
-      await tx
-        .update(reviews)
-        .set({ withdrawn: true })
-        .where(and(eq(reviews.planId, own.planId), eq(reviews.userId, actor.id), eq(reviews.revision, own.revision)));
-      const what = own.verdict === "approve" ? "their approval" : "their request for changes";
-      for (const id of new Set([planId, own.planId]))
-        await addPlanEvent(tx, { planId: id, kind: "withdraw", actor: actor.displayName, text: `withdrew ${what}.` });
+      const phrase = await takeBack(tx, actor, planId, own);
       const after = await announce(tx, context, planId, "withdrawn");
-      return audited(tx, context, { ...act, phrase: `withdrew ${what} on {subject} for {app}` }, after);
+      return audited(tx, context, { ...act, phrase }, after);
     }),
   );
 }

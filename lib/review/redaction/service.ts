@@ -1,5 +1,5 @@
 /** Removes what someone wrote, for good. It is allowed whatever the plan's status, and changes no standing. */
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, or, sql } from "drizzle-orm";
 import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { type Act, perform } from "@/lib/access/acts/authorize";
 import { deliveries } from "@/lib/access/notifications/tables";
@@ -15,7 +15,7 @@ import { comments, reviews } from "@/lib/review/plans/review-tables";
 import { getPlan, lockPlan, type PlanDetail } from "@/lib/review/plans/service";
 import { isAuthor } from "@/lib/review/plans/standing";
 import { type PlanRow, planEvents } from "@/lib/review/plans/tables";
-import { mayRedact, timelineOf } from "@/lib/review/plans/timeline";
+import { requireRightToRedact, timelineOf } from "@/lib/review/plans/timeline";
 import { earlierTitleIn, withoutEarlierTitle } from "@/lib/review/plans/titles";
 
 interface Found {
@@ -45,8 +45,7 @@ function redact(context: Context, detail: PlanDetail, { action, what, details, f
   return perform(context, act, () =>
     runtime.db.transaction(async (tx) => {
       const found = await find(tx, (await lockPlan(tx, runtime, detail.plan.id)).plan);
-      if (!mayRedact(actor, found.written))
-        throw new ServiceError("forbidden", "Only its author or an admin can redact this. Ask one of them.");
+      requireRightToRedact(actor, found.written);
       if (found.redaction) return nothingDone();
       await found.remove({ by: actor.displayName, at: new Date().toISOString() });
       return audited(tx, context, { ...act, phrase: `redacted ${what} {subject} for {app}`, details });
@@ -86,10 +85,17 @@ function verdictNote({ actor }: Context, entry: string): Target {
       const rows = await tx.select().from(reviews).where(eq(reviews.planId, plan.id));
       const row = rows.find(({ id }) => `verdict-${id}` === entry);
       if (!row || !(row.body || row.redaction)) throw nothingToRedact();
+      // A verdict on a change set leaves its note on each plan.
+      const inSet = sql`${reviews.planId} in (select id from plans where change_set_id = ${plan.changeSetId})`;
+      const copies = and(inSet, eq(reviews.userId, row.userId), eq(reviews.body, row.body));
       return {
         written: row.userId === actor.id,
         redaction: row.redaction,
-        remove: (redaction) => tx.update(reviews).set({ body: NO_TEXT, redaction }).where(eq(reviews.id, row.id)),
+        remove: (redaction) =>
+          tx
+            .update(reviews)
+            .set({ body: NO_TEXT, redaction })
+            .where(or(eq(reviews.id, row.id), copies)),
       };
     },
   };

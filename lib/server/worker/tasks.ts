@@ -1,5 +1,6 @@
 import { controlTasks } from "@/lib/admin/masking/tasks";
 import { blameTasks } from "@/lib/insight/blame/tasks";
+import { foldingTasks } from "@/lib/insight/change-sets/tasks";
 import { environmentTasks } from "@/lib/insight/environments/tasks";
 import { estateTasks } from "@/lib/insight/estate/tasks";
 import { graphTasks } from "@/lib/insight/graph/tasks";
@@ -23,6 +24,7 @@ export const tasks: Task<never, unknown>[] = [
   controlTasks,
   environmentTasks,
   estateTasks,
+  foldingTasks,
   gateTasks,
   graphTasks,
   maskingTasks,

@@ -59,4 +59,21 @@ function maskTypedTextOfApps(inputs: { texts: unknown; knowledge: Knowledge }[],
   return inputs.map((input) => maskTypedText(input, tools).texts);
 }
 
-export const maskingTasks = defineTasks({ maskTypedText, maskTypedTextOfApps, scrubIndexed, probeSketches });
+/** For one text that is about several apps. Each result is masked for the apps before it too. */
+function maskTypedTextInTurn(
+  input: { texts: unknown; knowledge: Knowledge[] },
+  tools: TaskTools,
+): MaskedTexts<unknown>[] {
+  const results: MaskedTexts<unknown>[] = [];
+  for (const knowledge of input.knowledge)
+    results.push(maskTypedText({ texts: results.at(-1)?.texts ?? input.texts, knowledge }, tools));
+  return results;
+}
+
+export const maskingTasks = defineTasks({
+  maskTypedText,
+  maskTypedTextInTurn,
+  maskTypedTextOfApps,
+  scrubIndexed,
+  probeSketches,
+});

@@ -64,6 +64,22 @@ export async function storeTyped<T, Stored>(
   return runtime.db.transaction(async (tx) => store(tx, await admitTexts(tx)));
 }
 
+/** The same for a text about several indexed apps, which any of their secrets may be in. There must be at least one. */
+export async function storeTypedForAll<T, Stored>(
+  runtime: Runtime,
+  appIds: string[],
+  texts: T,
+  store: (tx: Transaction, texts: Typed<T>) => Promise<Stored>,
+): Promise<Stored> {
+  const drafts = await draftAll(runtime, appIds, (knowledge) =>
+    runtime.workers.run(maskingTasks.maskTypedTextInTurn, { texts, knowledge }),
+  );
+  return runtime.db.transaction(async (tx) => {
+    await admit(tx, runtime, Part.typedText, drafts, "scrub");
+    return store(tx, drafts.at(-1)?.result.texts as Typed<T>);
+  });
+}
+
 /** Like `auditedAlone`, with text that is kept beside the entry. */
 export function auditedWithTexts(
   context: Context,

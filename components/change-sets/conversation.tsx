@@ -1,0 +1,108 @@
+"use client";
+
+import { type ReactNode, useMemo } from "react";
+import { Composer } from "@/components/reviews/composer";
+import { RedactButton, Redacted } from "@/components/reviews/redaction";
+import { ThreadFrame } from "@/components/reviews/thread-frame";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { Markdown } from "@/components/ui/markdown";
+import { Time } from "@/components/ui/time";
+import { setUrlParams } from "@/components/ui/use-url-state";
+import type { FoldedChange } from "@/lib/insight/change-sets/model";
+import type { Note } from "@/lib/insight/change-sets/state";
+import type { SetThread } from "@/lib/review/set-threads/threads";
+import { placeThreads } from "./placement";
+import { useSet } from "./set-context";
+
+function VerdictNote({ note }: { note: Note }): ReactNode {
+  const { reader, named } = useSet();
+  const { id, planIds, author, verdict, withdrawn, body, redacted, at } = note;
+  return (
+    <Card className="space-y-1 px-3 py-2.5">
+      <div className="flex items-start gap-2">
+        <p className="wrap-anywhere min-w-0 flex-1 text-fg-muted">
+          <strong className="font-semibold text-fg">{author.name}</strong>{" "}
+          {verdict === "approve" ? "approved" : "requested changes to"} {named(planIds, 3)}{" "}
+          {withdrawn && <Badge>Withdrawn</Badge>}{" "}
+          <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />
+        </p>
+        {!redacted && (author.id === reader.id || reader.isAdmin) && (
+          <RedactButton kind="note" path={`/api/v1/plans/${planIds[0]}/timeline/${id}`} />
+        )}
+      </div>
+      {redacted ? <Redacted what="Note" redaction={redacted} /> : <Markdown>{body}</Markdown>}
+    </Card>
+  );
+}
+
+/** A thread whose change is on the page is read there. */
+function ThreadEntry({ thread, place }: { thread: SetThread; place?: FoldedChange }): ReactNode {
+  const { plans, named } = useSet();
+  const { spots, comments, resolvedBy } = thread;
+  if (place) {
+    return (
+      <p className="wrap-anywhere text-fg-muted">
+        <strong className="font-semibold text-fg">{comments[0]?.author.name}</strong> commented on{" "}
+        <button type="button" className="link text-left" onClick={() => goToChange(place.id)}>
+          {place.sentence}
+        </button>{" "}
+        <Badge tone={resolvedBy === null ? "accent" : "neutral"}>
+          {resolvedBy === null ? "Unresolved" : "Resolved"}
+        </Badge>
+      </p>
+    );
+  }
+  const address = spots?.[0]?.address;
+  const apps = named(
+    plans.flatMap(({ id, app }) => (spots?.some(({ appId }) => appId === app.id) ? id : [])),
+    3,
+  );
+  return (
+    <ThreadFrame thread={thread} subject={address ?? "the change set"}>
+      {address && (
+        <p className="wrap-anywhere bg-subtle px-3 py-1.5 text-fg-muted text-xs">
+          On <code>{address}</code>
+          {apps && ` in ${apps}`}, which is not among the changes shown
+        </p>
+      )}
+    </ThreadFrame>
+  );
+}
+
+/** The address brings out a change that is not drawn yet. One that it already names needs the scroll. */
+function goToChange(id: string): void {
+  setUrlParams({ change: id, plan: null });
+  document.getElementById(`change-${id}`)?.scrollIntoView();
+}
+
+export function SetConversation(): ReactNode {
+  const { screen, threads, notes, reader, send } = useSet();
+  const places = useMemo(() => placeThreads(threads, screen), [threads, screen]);
+  const entries = [
+    ...notes.map((note) => ({ at: note.at, node: <VerdictNote key={note.id} note={note} /> })),
+    ...threads.map((thread) => ({
+      at: thread.comments[0]?.createdAt ?? "",
+      node: <ThreadEntry key={thread.id} thread={thread} place={places.get(thread.id)} />,
+    })),
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  if (entries.length === 0 && !reader.canComment) return null;
+  return (
+    <section id="conversation" aria-label="Conversation" className="scroll-mt-4 border-t pt-5">
+      <h2 className="mb-4 font-semibold text-base">Conversation</h2>
+      <div className="max-w-3xl space-y-3">
+        {entries.map(({ node }) => node)}
+        {reader.canComment && (
+          <>
+            <Composer
+              slot="set"
+              label="Write a comment on all the plans"
+              onSend={(body, draftId) => send("/comments", { body: { body, draftId } })}
+            />
+            <p className="text-fg-subtle text-xs">Anyone who may see one of a thread’s apps can read it.</p>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

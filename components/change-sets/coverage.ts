@@ -1,0 +1,31 @@
+import { groupBy } from "@/lib/core/lists/group-by";
+import type { PlanOnScreen } from "@/lib/insight/change-sets/screen";
+import type { PlanState } from "@/lib/insight/change-sets/state";
+import type { Verdict } from "@/lib/review/plans/review-model";
+
+export interface Coverage {
+  /** Each is at the revision that is on screen. */
+  covered: PlanState[];
+  leftOut: { reason: string; planIds: string[] }[];
+}
+
+const UNSEEN = "Its latest plan came after you opened this page.";
+
+/** The plans that a verdict would be recorded on, and why it would pass the others over. */
+export function coverageOf(
+  plans: readonly PlanState[],
+  shown: ReadonlyMap<string, PlanOnScreen>,
+  verdict: Verdict,
+): Coverage {
+  const reasonOf = ({ id, revision, leftOut }: PlanState): string | undefined =>
+    shown.get(id)?.revision === revision ? (leftOut[verdict] ?? undefined) : UNSEEN;
+  // An objection to a plan without changes stands until its author lifts it.
+  const wanting = plans.filter(({ noChanges, ownVerdict }) => !noChanges || ownVerdict);
+  return {
+    covered: wanting.filter((plan) => !reasonOf(plan)),
+    leftOut: Array.from(groupBy(wanting, reasonOf), ([reason, same]) => ({
+      reason,
+      planIds: same.map(({ id }) => id),
+    })),
+  };
+}

@@ -1,0 +1,49 @@
+"use client";
+
+import { GitBranch, GitCommitHorizontal, GitPullRequest, Workflow } from "lucide-react";
+import type { ReactNode } from "react";
+import { PlanStatusBadge } from "@/components/plans/plan-status";
+import { AuthorNames } from "@/components/reviews/authors";
+import { Fact } from "@/components/reviews/plan-header";
+import { PageHeader } from "@/components/ui/page-header";
+import { shortCommit } from "@/lib/review/change-sets/standing";
+import { useSet } from "./set-context";
+
+export function SetHeader(): ReactNode {
+  const { set, plans, authors } = useSet();
+  const { repository, pullRequest, commit, ciUrl } = set;
+  const doubts = ["differs", "no-state", "unverified"] as const;
+  const result = doubts.find((doubt) => plans.some((plan) => plan.result === doubt)) ?? null;
+  const noChanges = set.coversEverything && plans.every((plan) => plan.noChanges);
+  return (
+    <PageHeader
+      breadcrumbs={[{ label: "Plans", href: "/plans" }, ...(repository ? [{ label: repository.name }] : [])]}
+      title={set.title}
+      badges={<PlanStatusBadge status={set.status} result={result} noChanges={noChanges} />}
+      description={
+        <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
+          {pullRequest ? (
+            <Fact Icon={GitPullRequest} href={pullRequest.url ?? undefined}>
+              #{pullRequest.number}
+            </Fact>
+          ) : (
+            <Fact Icon={GitBranch}>
+              <code className="text-xs">{set.ref}</code>
+            </Fact>
+          )}
+          {set.author && <span>By {authors.length > 0 ? <AuthorNames authors={authors} /> : set.author}</span>}
+          {commit && (
+            <Fact Icon={GitCommitHorizontal} href={commit.url ?? undefined}>
+              <code className="text-xs">{shortCommit(commit.id)}</code>
+            </Fact>
+          )}
+          {ciUrl && (
+            <Fact Icon={Workflow} href={ciUrl}>
+              CI run
+            </Fact>
+          )}
+        </div>
+      }
+    />
+  );
+}

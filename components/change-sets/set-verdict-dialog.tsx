@@ -1,0 +1,52 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { VerdictForm } from "@/components/reviews/verdict-form";
+import { Callout } from "@/components/ui/callout";
+import { plural } from "@/lib/core/text/words";
+import type { PlanState } from "@/lib/insight/change-sets/state";
+import type { Verdict } from "@/lib/review/plans/review-model";
+import { coverageOf } from "./coverage";
+import { useSet } from "./set-context";
+import { AuthorWarnings, StaleWarning } from "./warnings";
+
+export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
+  const { set, plans, shown, threads, named, screen } = useSet();
+  const { covered, leftOut } = coverageOf(plans, shown, verdict);
+  const approving = verdict === "approve";
+  const total = (of: (plan: PlanState) => number): number => covered.reduce((sum, plan) => sum + of(plan), 0);
+  const [add, change, destroy] = (["add", "change", "destroy"] as const).map((kind) =>
+    total(({ counts }) => counts[kind]),
+  );
+  const high = total(({ findingCounts }) => findingCounts.high);
+  const unresolved = threads.filter(({ resolvedBy }) => resolvedBy === null).length;
+  const { count: unlisted } = screen.folded.unlisted;
+  const size = plural(covered.length, "plan");
+  return (
+    <VerdictForm
+      verdict={verdict}
+      title={approving ? `Approve ${size}` : `Request changes to ${size}`}
+      description={`${named(covered.map(({ id }) => id))}: ${add} to add, ${change} to change, ${destroy} to destroy.`}
+      approval={`Approve ${size}`}
+      refusal={covered.length === 0 ? "Your verdict would cover no plan." : null}
+      cautions={[
+        high > 0 && plural(high, "high finding"),
+        unresolved > 0 && plural(unresolved, "unresolved thread"),
+        unlisted > 0 && `${plural(unlisted, "change")} that this page does not list`,
+      ]}
+      read={{ plans: covered.map(({ id, revision }) => ({ id, revision })) }}
+    >
+      {(leftOut.length > 0 || !set.coversEverything) && (
+        <Callout title={`Your ${approving ? "approval" : "request"} does not cover everything`}>
+          {leftOut.map(({ reason, planIds }) => (
+            <p key={reason}>
+              <span className="font-medium">{named(planIds)}:</span> {reason}
+            </p>
+          ))}
+        </Callout>
+      )}
+      {approving && <StaleWarning />}
+      {approving && <AuthorWarnings plain />}
+    </VerdictForm>
+  );
+}

@@ -1,0 +1,39 @@
+import type { AssessedDiff } from "@/lib/core/findings/model";
+import { defineTasks } from "@/lib/platform/workers/task";
+import { unpackWholeDiff } from "@/lib/review/plans/packed-diff";
+import { foldPlans, highFindingsIn, type ShownPlan } from "./fold";
+import type { Folding, SharedFinding } from "./model";
+
+export interface StoredPlan extends Pick<ShownPlan, "planId" | "app"> {
+  packedDiff: Uint8Array;
+  /** Its changes are left out, since the reader has reviewed them. Its high findings never are. */
+  reviewed: boolean;
+  /** As JSON. It is shown in place of the diff. */
+  comparison?: string;
+}
+
+export interface FoldedSet extends Folding {
+  highFindings: SharedFinding[];
+  /** Before `highFindings` was cut short. */
+  highFindingCount: number;
+}
+
+const MOST_FINDINGS = 50;
+
+/** A `FoldedSet` as JSON, which crosses to the main thread far quicker than the objects would. */
+function foldStoredPlans(stored: StoredPlan[]): string {
+  const plans = stored.map(({ packedDiff, ...plan }) => ({ ...plan, diff: unpackWholeDiff(packedDiff) }));
+  const shown = plans
+    .filter(({ reviewed }) => !reviewed)
+    .map(({ comparison, ...plan }) =>
+      comparison ? { ...plan, diff: JSON.parse(comparison) as AssessedDiff, revised: true } : plan,
+    );
+  const findings = highFindingsIn(plans);
+  return JSON.stringify({
+    ...foldPlans(shown),
+    highFindings: findings.slice(0, MOST_FINDINGS),
+    highFindingCount: findings.length,
+  } satisfies FoldedSet);
+}
+
+export const foldingTasks = defineTasks({ foldStoredPlans });
