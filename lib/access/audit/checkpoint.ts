@@ -1,5 +1,6 @@
 /** A signed note, kept outside the database, of how far the log had come. */
 import * as z from "zod";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { sign } from "./signature";
 import type { AuditEntry } from "./tables";
 
@@ -15,6 +16,8 @@ export const checkpointSchema = z.object({
   /** The entry's time. */
   at: z.iso.datetime(),
   signature: z.string().max(64),
+  /** Made with STATEHOUSE_SECRET, so it still says whose log this was once the database and its key are replaced. */
+  owner: z.string().max(64),
 });
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
@@ -24,13 +27,25 @@ export function logId(hashKey: Buffer, restore?: Pick<AuditEntry, "hash">): stri
   return sign(hashKey, "log", restore?.hash ?? "").slice(0, 20);
 }
 
-export function checkpointOf(hashKey: Buffer, log: string, entry: Pick<AuditEntry, "seq" | "hash" | "at">): Checkpoint {
-  const content = { log, seq: entry.seq, hash: entry.hash, at: entry.at.toISOString() };
-  return { ...content, signature: sign(hashKey, "checkpoint", JSON.stringify(Object.values(content))) };
+function signatureOf(hashKey: Buffer, { log, seq, hash, at }: Omit<Checkpoint, "signature" | "owner">): string {
+  return sign(hashKey, "checkpoint", JSON.stringify([log, seq, hash, at]));
 }
 
-export function isGenuine(hashKey: Buffer, { log, seq, hash, at, signature }: Checkpoint): boolean {
-  return checkpointOf(hashKey, log, { seq, hash, at: new Date(at) }).signature === signature;
+export function ownerOf(secret: string, log: string): string {
+  return sign(Buffer.from(secret), "owner", log);
+}
+
+export function checkpointOf(
+  { hashKey, secret }: Pick<Runtime, "hashKey" | "secret">,
+  log: string,
+  entry: Pick<AuditEntry, "seq" | "hash" | "at">,
+): Checkpoint {
+  const content = { log, seq: entry.seq, hash: entry.hash, at: entry.at.toISOString() };
+  return { ...content, signature: signatureOf(hashKey, content), owner: ownerOf(secret, log) };
+}
+
+export function isGenuine(hashKey: Buffer, checkpoint: Checkpoint): boolean {
+  return signatureOf(hashKey, checkpoint) === checkpoint.signature;
 }
 
 function jsonOf(text: string): unknown {

@@ -179,10 +179,10 @@ describe("checkpoints", () => {
   test("one that is damaged, altered or another installation's breaks nothing, and is named", async () => {
     const { env } = await createBucket();
     const [house, other] = [await start(env), await start(env)];
-    await act(other, 9);
-    await keep(other);
     await act(house);
     await keep(house);
+    await act(other, 9);
+    await keep(other);
     const [name] = readdirSync(folderOf(house));
     writeFileSync(
       join(folderOf(house), name!),
@@ -192,6 +192,25 @@ describe("checkpoints", () => {
     const { ok, limits } = await verify(house);
     expect(ok).toBe(true);
     for (const words of ["was altered", "is damaged", "belongs to another log"]) expect(limits.join()).toContain(words);
+  });
+
+  test("a new database under the same secret fails until that is accepted, and under another secret does not", async () => {
+    const env = { ...(await createBucket()).env, STATEHOUSE_SECRET: randomBytes(20).toString("hex") };
+    const earlier = await start(env);
+    await act(earlier, 5);
+    await keep(earlier);
+    await stop(earlier);
+    const stranger = await start({ ...env, STATEHOUSE_SECRET: randomBytes(20).toString("hex") });
+    expect((await verify(stranger)).ok).toBe(true);
+
+    const emptied = await start(env);
+    for (let time = 0; time < 2; time++) {
+      expect((await verify(emptied)).problem?.message).toMatch(/whole log was replaced.*entry 5/);
+      await act(emptied, 9);
+      await keep(emptied);
+    }
+    await act(emptied, 1, ACCEPT);
+    expect(await verify(emptied)).toMatchObject({ ok: true, lossAccepted: true });
   });
 
   test.runIf(testDatabase === "postgres")("replicas share them without seeing a loss", async () => {

@@ -45,7 +45,7 @@ async function currentCheckpoint(runtime: Runtime): Promise<Checkpoint | undefin
   if (!head || head.signature !== sign(hashKey, "entry", head.hash)) return undefined;
   const kept = keptBy(runtime);
   kept.log ??= logId(hashKey, await newestEntry(db, eq(auditEntries.action, RESTORE)));
-  return checkpointOf(hashKey, kept.log, head);
+  return checkpointOf(runtime, kept.log, head);
 }
 
 /** Whether the log still holds `earlier`, and leads from it to `head`. */

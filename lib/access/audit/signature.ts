@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 
-type Purpose = "entry" | "checkpoint" | "log";
+type Purpose = "entry" | "checkpoint" | "log" | "owner";
 
 /** Made with the hash key, which the database holds only wrapped. Stored logs depend on this exact form. */
 export function sign(hashKey: Buffer, purpose: Purpose, text: string): string {

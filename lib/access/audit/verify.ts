@@ -2,11 +2,13 @@
 import { plural } from "@/lib/core/text/words";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Keys } from "@/lib/platform/runtime/keys";
-import { ACCEPT, isGenuine, LOSS, logId, RESTORE } from "./checkpoint";
+import { ACCEPT, type Checkpoint, isGenuine, LOSS, logId, ownerOf, RESTORE } from "./checkpoint";
 import type { Evidence, Found } from "./evidence";
 import { type Chain, readChain } from "./read-chain";
 import type { AuditEntry } from "./tables";
 import type { Problem, Verdict } from "./verdict";
+
+type SecretKeys = Keys & { secret: string };
 
 /** A point that the log once reached, and no longer leads through. */
 interface Loss {
@@ -18,6 +20,8 @@ interface Loss {
 interface Weighed {
   held: Found[];
   losses: Loss[];
+  /** The end of an earlier log of this Statehouse, whose place this one has taken. */
+  replaced?: Found;
   limits: string[];
 }
 
@@ -34,7 +38,12 @@ function recordedLoss({ details }: AuditEntry): Loss {
   return { seq: reachedEntry, at: reachedAt, place: checkpoint };
 }
 
-function weigh(chain: Chain, hashKey: Buffer, found: Found[]): Weighed {
+/** Whoever has only the database cannot change the secret. A log that went on after this one began is a second server's. */
+function wasReplaced({ log, owner, at }: Checkpoint, { firstSignedAt }: Chain, secret: string): boolean {
+  return owner === ownerOf(secret, log) && !(firstSignedAt && firstSignedAt < new Date(at));
+}
+
+function weigh(chain: Chain, { hashKey, secret }: SecretKeys, found: Found[]): Weighed {
   const restores = eventsOf(chain, RESTORE);
   const logs = [undefined, ...restores].map((restore) => logId(hashKey, restore));
   const weighed: Weighed = { held: [], losses: eventsOf(chain, LOSS).map(recordedLoss), limits: [] };
@@ -43,7 +52,9 @@ function weigh(chain: Chain, hashKey: Buffer, found: Found[]): Weighed {
     const { log, seq, hash, at } = checkpoint;
     const leftAt = restores[logs.indexOf(log)];
     if (!logs.includes(log)) {
-      const what = isGenuine(hashKey, checkpoint)
+      const isCopy = isGenuine(hashKey, checkpoint);
+      if (!isCopy && wasReplaced(checkpoint, chain, secret)) weighed.replaced = { place, checkpoint };
+      const what = isCopy
         ? "a restored copy of this log. Unless that is another server, this database was put back to before the restore"
         : "another log. Unless that is another or an earlier Statehouse, this whole database was replaced";
       others.set(what, `A checkpoint in ${place}, of ${moment(at)}, belongs to ${what}.`);
@@ -66,6 +77,11 @@ function cutAt({ seq, at, place }: Loss, { end }: Chain): Problem {
   return { kind: "cut", seq: Math.min(seq, end.seq + 1), message };
 }
 
+function replacement({ place, checkpoint: { seq, at } }: Found): Problem {
+  const message = `The whole log was replaced, as happens when the database is emptied. By the checkpoint in ${place}, an earlier log with this STATEHOUSE_SECRET had reached entry ${seq} at ${moment(at)}, and none of it is here.`;
+  return { kind: "cut", seq: 1, message };
+}
+
 function openEnd(held: Found[]): string {
   const newest = held.at(-1)?.checkpoint;
   return newest
@@ -86,7 +102,7 @@ export interface Checked extends Partial<Evidence> {
   signal?: AbortSignal;
 }
 
-export async function verifyChain(db: Queryable, keys: Keys, checked: Checked = {}): Promise<Verdict> {
+export async function verifyChain(db: Queryable, keys: SecretKeys, checked: Checked = {}): Promise<Verdict> {
   const { notedHead, found = [], unread = [], signal } = checked;
   const wanted = new Set([notedHead, ...found.map(({ checkpoint }) => checkpoint.hash)]);
   const chain = await readChain(db, keys, wanted, signal);
@@ -110,10 +126,11 @@ export async function verifyChain(db: Queryable, keys: Keys, checked: Checked = 
     const message = `The noted head is not in the log, which ends at entry ${entries}. Its tail was cut or rewritten, or the hash is from another log.`;
     return broken({ kind: "cut", seq: entries + 1, message });
   }
-  const { held, losses, limits } = weigh(chain, keys.hashKey, found);
+  const { held, losses, replaced, limits } = weigh(chain, keys, found);
   const accepted = eventsOf(chain, ACCEPT);
   const open = losses.findLast((loss) => !accepted.some(({ at }) => at > new Date(loss.at)));
   if (open) return broken(cutAt(open, chain));
+  if (replaced && accepted.length === 0) return broken(replacement(replaced));
 
   const newestOfPlace = new Map(held.map(({ place, checkpoint: { seq, at } }) => [place, { place, seq, at }]));
   const checkpoints = [...newestOfPlace.values()];

@@ -70,7 +70,7 @@ async function verifyOnDatabase(options: Options, logged: Checkpoint[]): Promise
   });
   const sources = settings.sources.map(openSource);
   try {
-    const keys = await loadKeys(db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET);
+    const keys = { ...(await loadKeys(db, secret, settings.env.STATEHOUSE_PREVIOUS_SECRET)), secret };
     const evidence = await gatherEvidence({ settings, sources, memory: {} }, logged);
     const verdict = await verifyChain(db, keys, { ...evidence, notedHead: options.head });
     if (!options.acceptLoss || verdict.problem?.kind !== "cut") return verdict;
@@ -89,7 +89,7 @@ function describe(verdict: Verdict): string {
     ...(limits.length > 0 ? ["Not ruled out:", ...limits.map((limit) => `- ${limit}`)] : []),
     ...(head ? [`Head: ${head}`] : []),
     ...(problem?.kind === "cut"
-      ? ["If you put the database back to an earlier time, record that with --accept-loss."]
+      ? ["If you emptied the database or put it back to an earlier time, record that with --accept-loss."]
       : []),
   ]
     .map(visible)
