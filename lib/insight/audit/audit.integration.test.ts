@@ -69,6 +69,7 @@ describe("the log", () => {
     expect(await actions({ kind: "plan", from: at, to: at })).toEqual(both);
     expect(await actions({ kind: "plan", from: at.slice(0, 10), to: at.slice(0, 10) })).toEqual(both);
     expect(await actions({ to: "2001-01-01" })).toEqual([]);
+    await expect(actions({ from: at, to: "2001-01-01" })).rejects.toThrow("ends before it begins");
     expect(await actions({ from: "9999-12-31", to: "9999-12-31" })).toEqual([]);
     for (const from of ["soon", "0000-01-01", "2026-02-30"])
       expect(auditFilter.safeParse({ from }).success).toBe(false);
@@ -88,6 +89,14 @@ describe("the log", () => {
     for (const ask of asked) await expect(ask(), String(ask)).rejects.toMatchObject({ status: 404 });
     await world.person("viewer", "idle");
     expect(await list(auditor, { actor: "idle@example.com" })).toEqual([]);
+  });
+
+  test("a mistyped kind or action is a 404 that offers the right ones, and one that has not happened is not", async () => {
+    await expect(list(auditor, { kind: "plans" })).rejects.toMatchObject({ status: 404 });
+    await expect(list(auditor, { action: "plan.approved" })).rejects.toThrow("plan.approve,");
+    await expect(exportAudit(auditor, { action: "reveal" }, "csv")).rejects.toThrow("no such action as reveal");
+    expect(await list(auditor, { kind: "rollback" })).toEqual([]);
+    expect(await list(auditor, { action: "rollback.confirm" })).toEqual([]);
   });
 
   test.each([

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { outcomes } from "@/lib/access/audit/tables";
+import { ServiceError } from "@/lib/platform/process/errors";
 
 const DAY_MS = 86_400_000;
 const LATEST = Date.parse("9999-12-31T23:59:59.999Z");
@@ -31,6 +32,12 @@ export type AuditFilter = z.infer<typeof auditFilter>;
 
 export function endOf(to: string): Date {
   return new Date(Date.parse(to) + (to.includes("T") ? 0 : DAY_MS - 1));
+}
+
+/** A period the wrong way round would hold nothing, which would pass for "nothing happened". */
+export function requireInOrder({ from, to }: PeriodFilter): void {
+  if (from && to && new Date(from) > endOf(to))
+    throw new ServiceError("invalid", "The period ends before it begins. Swap the two dates.");
 }
 
 /** The last 30 days, unless the filter says otherwise. */

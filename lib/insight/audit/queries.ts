@@ -10,7 +10,8 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { appsNamed, UNKNOWN_FILTER, unknownApp } from "@/lib/state/apps/named";
 import { qualifiedLabels } from "@/lib/state/apps/namesakes";
-import { type AuditFilter, endOf } from "./filter";
+import { ACTIONS, KINDS, kindOfAction } from "./actions";
+import { type AuditFilter, endOf, requireInOrder } from "./filter";
 import { loggedAppLabel, personPath } from "./sentence";
 
 export type LoggedApp = { appId: string; appKey: string; appName: string; qualifiedLabel?: string };
@@ -130,14 +131,37 @@ async function aboutKnownActor(context: Context, id: string): Promise<SQL> {
   return aboutActor(id);
 }
 
-/** The entries that match and that this actor may see. An unknown app, person or token is a 404. */
+/** The log may also hold what only an earlier release recorded. */
+async function requireLogged(db: Queryable, condition: SQL, problem: string): Promise<void> {
+  if ((await entriesBefore(db, condition, undefined, 1)).length === 0)
+    throw new ServiceError("not-found", problem, UNKNOWN_FILTER);
+}
+
+async function ofKnownKind(db: Queryable, kind: string): Promise<SQL> {
+  const condition = sql`${kindOf} = ${kind}`;
+  if (!KINDS.includes(kind))
+    await requireLogged(db, condition, `There is no such kind as ${kind}. The kinds are ${KINDS.join(", ")}.`);
+  return condition;
+}
+
+async function ofKnownAction(db: Queryable, action: string): Promise<SQL> {
+  const condition = eq(entries.action, action);
+  if (ACTIONS.includes(action)) return condition;
+  const kin = ACTIONS.filter((known) => kindOfAction(known) === kindOfAction(action));
+  const choices = kin.length > 0 ? `Those of its kind are ${kin.join(", ")}` : "Give one such as plan.approve";
+  await requireLogged(db, condition, `There is no such action as ${action}. ${choices}.`);
+  return condition;
+}
+
+/** The entries that match and that this actor may see. An unknown app, person, token, kind or action is a 404. */
 export async function matching(context: Context, filter: AuditFilter): Promise<SQL | undefined> {
   const { actor, about, kind, action, outcome, from, to } = filter;
+  requireInOrder(filter);
   const conditions = [await visibleInApps(context, filter.app)];
   if (actor) conditions.push(await ofKnownActor(context, actor));
   if (about) conditions.push(await aboutKnownActor(context, about));
-  if (kind) conditions.push(sql`${kindOf} = ${kind}`);
-  if (action) conditions.push(eq(entries.action, action));
+  if (kind) conditions.push(await ofKnownKind(context.runtime.db, kind));
+  if (action) conditions.push(await ofKnownAction(context.runtime.db, action));
   if (outcome) conditions.push(eq(entries.outcome, outcome));
   if (from) conditions.push(gte(entries.at, new Date(from)));
   if (to) conditions.push(lte(entries.at, endOf(to)));

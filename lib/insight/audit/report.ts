@@ -5,11 +5,10 @@ import { auditedAlone, withResult } from "@/lib/access/acts/audited";
 import { authorizeList, perform } from "@/lib/access/acts/authorize";
 import { auditEntries } from "@/lib/access/audit/tables";
 import { decodeCursor, type PageQuery, toPage } from "@/lib/platform/http/paging";
-import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { getAppNamed } from "@/lib/state/apps/named";
-import { endOf, type PeriodFilter, periodOf } from "./filter";
+import { type PeriodFilter, periodOf, requireInOrder } from "./filter";
 import { matching } from "./queries";
 import { type Change, changeSchema, countChanges, countUnreadApps, type Scope, selectChanges } from "./report-query";
 
@@ -34,8 +33,7 @@ export type ChangeReport = z.infer<typeof reportSchema>;
 
 async function scopeOf(context: Context, filter: PeriodFilter): Promise<Scope> {
   const period = periodOf(filter);
-  if (new Date(period.from) > endOf(period.to))
-    throw new ServiceError("invalid", "The period ends before it begins. Swap the two dates.");
+  requireInOrder(period);
   return { app: filter.app && (await getAppNamed(context, filter.app)).id, ...period };
 }
 

@@ -1,0 +1,34 @@
+/** What Statehouse records, so that a filter can tell a mistyped action from one that has not happened yet. */
+
+const VERBS = {
+  anomaly: "dismiss restore",
+  audit: "accept export loss verify",
+  backend: "delete delete-start dismiss lock unlock write",
+  forge: "change connect remove test view",
+  grant: "create delete list",
+  lock: "force-unlock force-unlock-start release release-start",
+  masking: "add-rule add-schema declare list remove-rule remove-schema",
+  plan: `applied apply apply-failed apply-not-run approve close close-set comment comment-edit comment-redact
+    complete-set edit note-redact pass reopen request-changes revise submit submit-set thread-reopen thread-resolve
+    title-redact withdraw`,
+  rollback: "cancel complete confirm fail request start",
+  rule: "add-dependency create delete dependency list remove-dependency update",
+  session: "cross-origin sign-in sign-out",
+  state: "delete download import remove reveal verify write",
+  system: "backup metrics rebuild restore sync view",
+  token: "create list revoke use",
+  user: `aliases create disable email enable groups link list password permission recover redeem-link rename reset role
+    update`,
+  webhook: "change create delete test view",
+};
+
+export function kindOfAction(action: string): string {
+  return action.replace(/\..*/s, "");
+}
+
+/** `view`, which has no verb, is a refusal to show something. */
+export const ACTIONS = Object.entries(VERBS)
+  .flatMap(([kind, verbs]) => verbs.split(/\s+/).map((verb) => `${kind}.${verb}`))
+  .concat("view");
+
+export const KINDS = [...new Set(ACTIONS.map(kindOfAction))];
