@@ -88,8 +88,9 @@ export function labelItems(
     // A name that is a secret on one side must not be read off the other.
     const names = isBlock ? [] : item.forms.map((form) => identity?.(form));
     const name = names.includes(undefined) ? undefined : names.at(-1);
-    if (name && name.length - name.indexOf("=") <= MAX_NAME_LENGTH + 1) return name;
     const ports = agreed(item, portsOf);
+    // A rule's name or description need not say what it opens, nor be true.
+    if (name && name.length - name.indexOf("=") <= MAX_NAME_LENGTH + 1) return ports ? `${ports}, ${name}` : name;
     if (isBlock || !item.forms.every(isMap) || items.length > MOST_DESCRIBED) return ports;
     const rivals = items.filter(
       (other) => other !== item && (ports === undefined || other.forms.some((form) => portsOf(form) === ports)),

@@ -16,6 +16,17 @@ describe("an item is named by what identifies it", () => {
     ]);
   });
 
+  test("a rule that has a description or a name by its ports too", () => {
+    const described = (port, description, cidr?) => ({ ...rule(port, cidr), description });
+    const web = described(443, "web");
+    expect(brief([web, described(22, "admin")], [described(22, "admin", "0.0.0.0/0"), web])).toEqual([
+      "change [tcp 22, description=admin].cidr_blocks[0]",
+    ]);
+    const azure = (name, port, access) => ({ name, protocol: "Tcp", destination_port_range: port, access });
+    const rules = (access) => [azure("web", "443", "Allow"), azure("desk", "3389", access)];
+    expect(brief(rules("Deny"), rules("Allow"))).toEqual(["change [Tcp 3389, name=desk].access"]);
+  });
+
   test("the only rule of a list too", () => {
     expect(brief([rule(443)], [rule(443, "0.0.0.0/0")])).toEqual(["change [tcp 443].cidr_blocks[0]"]);
   });
