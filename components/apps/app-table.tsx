@@ -93,11 +93,6 @@ function Heading({ icon, children }: { icon: ReactNode; children: ReactNode }): 
   );
 }
 
-/** A folder or a series, and not the workspaces of one app. */
-function holdsApps(path: string): boolean {
-  return /[/*]$/.test(path);
-}
-
 export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTableProps): ReactNode {
   const rowsOf = (apps: AppRow[]): ReactNode =>
     apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} />);
@@ -121,7 +116,7 @@ export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTabl
           {rowsOf(pinned)}
         </TBody>
       )}
-      {groups.map(({ path, total, apps }) => (
+      {groups.map(({ path, ofWorkspaces, total, apps }) => (
         <TBody key={path}>
           {path === "" && pinned.length > 0 && (
             <Heading icon={<Layers aria-hidden />}>
@@ -129,9 +124,9 @@ export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTabl
             </Heading>
           )}
           {path !== "" && (
-            <Heading icon={holdsApps(path) ? <Folder aria-hidden /> : <Layers aria-hidden />}>
+            <Heading icon={ofWorkspaces ? <Layers aria-hidden /> : <Folder aria-hidden />}>
               <span className="wrap-anywhere font-semibold">{path}</span>
-              {plural(total, holdsApps(path) ? "app" : "workspace")}
+              {plural(total, ofWorkspaces ? "workspace" : "app")}
               {apps.length < total && (
                 <Link href={hrefOfPath(path)} className="link ml-auto">
                   Show all {total.toLocaleString("en")}

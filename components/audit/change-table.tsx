@@ -23,6 +23,8 @@ function Writer({ change: { writer, writerKind, reportedWriter, reason } }: { ch
 
 function ChangeRow({ change }: { change: Change }): ReactNode {
   const { storedAt, appId, planId, revision, approvers } = change;
+  // What was written before Statehouse watched may well have been approved elsewhere.
+  const none = <span className="text-fg-subtle">{change.outcome === "before-statehouse" ? "Unknown" : "None"}</span>;
   return (
     <Tr className="break-inside-avoid align-top">
       <Td className="whitespace-nowrap tabular-nums">
@@ -52,10 +54,10 @@ function ChangeRow({ change }: { change: Change }): ReactNode {
             </div>
           </>
         ) : (
-          <span className="text-fg-subtle">None</span>
+          none
         )}
       </Td>
-      <Td>{approvers.join(", ") || <span className="text-fg-subtle">None</span>}</Td>
+      <Td>{approvers.join(", ") || none}</Td>
       <Td>
         <Writer change={change} />
       </Td>

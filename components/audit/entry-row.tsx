@@ -23,7 +23,7 @@ function DetailValue({ name, details }: { name: string; details: Record<string, 
   const value = details[name];
   if (typeof value === "boolean") return value ? "yes" : "no";
   const text = revealInvisible(String(value));
-  if (name.endsWith("At") && ISO_TIME.test(text)) return <Time value={text} absolute />;
+  if (/At$|^expires$/.test(name) && ISO_TIME.test(text)) return <Time value={text} absolute />;
   return name === "writer" && !details.writerVerified ? `${text}, as reported by the client` : text;
 }
 

@@ -18,7 +18,7 @@ interface AppPickersProps {
 export function AppPickers({ apps, a, b }: AppPickersProps): ReactNode {
   const labels = new Map(apps.map((app) => [app.id, appLabel(app)]));
   const picker = (name: string, label: string, chosen: string): ReactNode => (
-    <Field label={label} className="flex-1 basis-56 sm:max-w-sm">
+    <Field label={label} className="grow basis-full sm:max-w-md sm:basis-56">
       <Input
         key={chosen}
         name={name}

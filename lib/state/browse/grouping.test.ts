@@ -13,6 +13,11 @@ test("thousands of sandboxes take three rows, after the apps that stand alone", 
   ]);
 });
 
+test("apps of one name in two sources are not called workspaces", () => {
+  const groups = groupApps([app("billing"), app("billing"), app("shop"), app("shop", "dev"), ...sandboxes], "");
+  expect(groups.filter(({ ofWorkspaces }) => ofWorkspaces).map(({ path }) => path)).toEqual(["shop"]);
+});
+
 test("opening a group reaches every member, page by page", () => {
   const workspaces = Array.from({ length: 250 }, (_, n) => app("shop", `w${n}`));
   for (const [members, path] of [

@@ -9,10 +9,12 @@ export interface Groupable {
 
 export interface AppGroup<T> {
   /**
-   * A folder ending in `/`, a numbered series ending in `*`, an app's name when it has several workspaces, or empty for
-   * the apps that stand alone.
+   * A folder ending in `/`, a numbered series ending in `*`, a name that several apps or workspaces share, or
+   * empty for the apps that stand alone.
    */
   path: string;
+  /** They are the workspaces of one app, and not merely apps of one name. */
+  ofWorkspaces?: boolean;
   total: number;
   apps: T[];
 }
@@ -70,7 +72,10 @@ export function groupApps<T extends Groupable>(apps: readonly T[], path: string)
     }
     const shown =
       members.length > SHOWN_WHOLE ? members.toSorted(newestFirst).slice(0, SHOWN_OF_MANY) : members.toSorted(byName);
-    groups.push({ path: groupPath, total: members.length, apps: shown });
+    const ofWorkspaces =
+      members.every(({ name }) => name === groupPath) &&
+      new Set(members.map(({ workspace }) => workspace)).size === members.length;
+    groups.push({ path: groupPath, ofWorkspaces, total: members.length, apps: shown });
   }
   groups.sort((a, b) => collator.compare(a.path, b.path));
   return [...ungrouped(alone), ...groups];
