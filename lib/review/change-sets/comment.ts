@@ -1,11 +1,13 @@
 /** A set's status line and comment on its pull request. Pure. */
+import { groupBy } from "@/lib/core/lists/group-by";
 import { commentCode, commentText } from "@/lib/core/report/comment-text";
 import { countsInWords } from "@/lib/core/report/counts";
 import { appLabel } from "@/lib/core/terraform/workspace";
-import { plural } from "@/lib/core/text/words";
+import { listed, plural } from "@/lib/core/text/words";
 import type { WantedState } from "@/lib/review/forges/clients/model";
 import { planPath } from "@/lib/review/plans/links";
 import { outputsNamed } from "@/lib/review/plans/outdated";
+import type { PlanDetail } from "@/lib/review/plans/store";
 import type { HighFinding } from "./high-findings";
 import type { Member } from "./members";
 import type { ObstacleKind } from "./model";
@@ -37,17 +39,18 @@ function changing(members: Member[]): Member[] {
 function totalsLine(members: Member[]): string {
   const some = changing(members);
   if (some.length === 0) return members.length === 0 ? "No plans." : `No changes in ${plural(members.length, "app")}.`;
-  return `${plural(some.length, "app")}: ${countsInWords(totalsOf(some).counts)}.`;
+  return `${plural(new Set(some.map(({ app }) => app.id)).size, "app")}: ${countsInWords(totalsOf(some).counts)}.`;
 }
 
-function readyWord({ members }: ChangeSet, { status }: SetStanding): string {
-  if (changing(members).length === 0) return "Nothing to apply";
-  if (status === "applied") return "Applied";
+function readyWord({ members }: ChangeSet): string {
+  const some = changing(members);
+  if (some.length === 0) return "Nothing to apply";
+  if (some.every(({ standing }) => standing.status === "applied")) return "Applied";
   return members.some(({ standing }) => standing.approvers.length > 0) ? "Approved" : "No approval needed";
 }
 
 export function descriptionOf(found: ChangeSet, standing: SetStanding): string {
-  return standing.obstacles[0]?.message ?? `${readyWord(found, standing)}. ${totalsLine(found.members)}`;
+  return standing.obstacles[0]?.message ?? `${readyWord(found)}. ${totalsLine(found.members)}`;
 }
 
 function statusWords({ standing, revision, current }: Member): string {
@@ -56,7 +59,9 @@ function statusWords({ standing, revision, current }: Member): string {
   if (!current) return "Earlier commit";
   if (status === "approved") return approvers.length > 0 ? "Approved" : "No approval needed";
   if (status === "open" && revision.errored) return "Planning failed";
-  if (status === "open") return `${approvers.length} of ${plural(approvalsNeeded, "approval")}`;
+  if (status === "open" && approvers.length >= approvalsNeeded) return "Threads to resolve";
+  if (status === "open")
+    return approvalsNeeded > 1 ? `${approvers.length} of ${approvalsNeeded} approvals` : "Needs approval";
   return {
     "changes-requested": "Changes requested",
     stale: "Stale",
@@ -66,8 +71,12 @@ function statusWords({ standing, revision, current }: Member): string {
   }[status];
 }
 
+function isWorthARow({ revision, standing }: Member): boolean {
+  return !revision.noChanges || !["approved", "applied"].includes(standing.status);
+}
+
 function tableOf(members: Member[], publicUrl: string): string[] {
-  const shown = members.filter((member) => !member.revision.noChanges || member.standing.status === "stale");
+  const shown = members.filter(isWorthARow);
   if (shown.length === 0) return [];
   const rows = shown.slice(0, LISTED_APPS).map((member) => {
     const { add, change, destroy } = member.revision.counts;
@@ -88,14 +97,36 @@ function bullets(lines: string[], total = lines.length): string {
 }
 
 function warningsOf(members: Member[]): string {
-  const lines = members.flatMap(({ app, threats }) =>
-    threats.map(({ upstream, outputs }) =>
-      commentText(
-        `Applying ${appLabel(upstream.app)} changes ${outputsNamed(outputs)}, so ${appLabel(app)} must then be planned again.`,
-      ),
-    ),
-  );
-  return bullets(lines.slice(0, LISTED_WARNINGS), lines.length);
+  const threats = members.flatMap(({ app, threats }) => threats.map((threat) => ({ ...threat, reader: app })));
+  const lines = Array.from(groupBy(threats, ({ upstream }) => upstream.app.id).values(), (group) => {
+    const upstream = group[0] ? appLabel(group[0].upstream.app) : "";
+    const outputs = outputsNamed([...new Set(group.flatMap((threat) => threat.outputs))].sort());
+    const readers = listed(group.map(({ reader }) => appLabel(reader)));
+    return commentText(`Applying ${upstream} changes ${outputs}, so ${readers} must then be planned again.`);
+  });
+  return lines.length === 0
+    ? ""
+    : `**One apply will not finish this**\n\n${bullets(lines.slice(0, LISTED_WARNINGS), lines.length)}`;
+}
+
+function headline(found: ChangeSet, standing: SetStanding): string {
+  if (found.set.closedAt) return "Closed";
+  if (standing.green) return readyWord(found);
+  if (standing.status === "applied" && found.set.merged) return "Applied";
+  return found.set.merged ? "Merged, but not all applied" : "Not ready to merge";
+}
+
+/**
+ * An app that is planned again after its apply has a new plan in the set, most often an empty one. What the pull request
+ * did to it must still be told.
+ */
+export function withEarlierApplies({ set, members }: ChangeSet, applied: readonly PlanDetail[]): ChangeSet {
+  const byApp = groupBy(applied, ({ app }) => app.id);
+  const told = members.flatMap((member) => {
+    const earlier = (byApp.get(member.app.id) ?? []).map((detail) => ({ ...member, ...detail, threats: [] }));
+    return earlier.length > 0 && !isWorthARow(member) ? earlier : [...earlier, member];
+  });
+  return { set, members: told };
 }
 
 /** Everyone who can read the pull request reads this, so it names apps, addresses and rules, and never a value. */
@@ -110,7 +141,7 @@ export function commentOf(
     ({ app, rule, address }) => `${commentCode(rule)} at ${commentCode(address)} in ${commentCode(appLabel(app))}`,
   );
   return [
-    `### Statehouse: ${standing.green ? readyWord(found, standing) : "Not ready"}`,
+    `### Statehouse: ${headline(found, standing)}`,
     `${totalsLine(members)}${set.commit ? ` For commit ${commentCode(shortCommit(set.commit))}.` : ""} [Review it in Statehouse](${url})`,
     bullets(standing.obstacles.map(({ message }) => commentText(message))),
     high > 0 && `**${plural(high, "high finding")}**\n\n${bullets(named, high)}`,

@@ -7,10 +7,10 @@ import { isCommitHash } from "@/lib/review/forges/pull-requests";
 import { changeSetPath, subjectOf } from "@/lib/review/membership/links";
 import { sameCommit } from "@/lib/review/membership/origin";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
-import { commentOf, descriptionOf, stateOf } from "./comment";
+import { commentOf, descriptionOf, stateOf, withEarlierApplies } from "./comment";
 import { highFindingsOf } from "./high-findings";
 import { judgeSet } from "./standing";
-import { type ChangeSet, withMembers } from "./store";
+import { type ChangeSet, earlierApplies, withMembers } from "./store";
 
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
@@ -61,7 +61,8 @@ async function publishSet(runtime: Runtime, found: ChangeSet, stamp: string): Pr
   const standing = judgeSet(set, members);
   const publicUrl = runtime.settings.url;
   const url = publicUrl + changeSetPath(set.id);
-  const findings = await highFindingsOf(runtime, members, LISTED_FINDINGS);
+  const told = withEarlierApplies(found, await earlierApplies(runtime.db, runtime, set.id));
+  const findings = await highFindingsOf(runtime, told.members, LISTED_FINDINGS);
   await runtime.db.transaction(async (tx) => {
     await tx.update(changeSets).set({ publishedStamp: stamp }).where(eq(changeSets.id, set.id));
     if (!repository || !commit) return;
@@ -74,8 +75,8 @@ async function publishSet(runtime: Runtime, found: ChangeSet, stamp: string): Pr
       commit,
       url,
       state: stateOf(standing),
-      description: descriptionOf(found, standing),
-      comment: silent ? null : commentOf(found, standing, { findings, publicUrl, url }),
+      description: descriptionOf(told, standing),
+      comment: silent ? null : commentOf(told, standing, { findings, publicUrl, url }),
     });
   });
 }

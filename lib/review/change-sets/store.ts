@@ -1,5 +1,5 @@
 /** Reads of change sets that check nobody's rights. */
-import { and, eq } from "drizzle-orm";
+import { and, eq, not } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
@@ -8,7 +8,7 @@ import { dependenciesFrom } from "@/lib/review/dependencies/graph";
 import { planReads } from "@/lib/review/dependencies/tables";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { withStandings } from "@/lib/review/plans/standing";
-import { selectSubjects } from "@/lib/review/plans/store";
+import { type PlanDetail, selectSubjects } from "@/lib/review/plans/store";
 import { plans } from "@/lib/review/plans/tables";
 import { inOrderOfApply, type Member } from "./members";
 
@@ -46,4 +46,18 @@ export async function withMembers(db: Queryable, runtime: Runtime, sets: ChangeS
 export async function loadChangeSet(db: Queryable, runtime: Runtime, id: string): Promise<ChangeSet | undefined> {
   const [found] = await withMembers(db, runtime, await db.select().from(changeSets).where(eq(changeSets.id, id)));
   return found;
+}
+
+/** The plans that changed something and have since given way to a newer plan for their app, oldest first. */
+export async function earlierApplies(db: Queryable, runtime: Runtime, id: string): Promise<PlanDetail[]> {
+  const found = await selectSubjects(
+    db,
+    and(eq(plans.changeSetId, id), not(plans.member), eq(plans.applyState, "applied")),
+  );
+  const changed = found.filter(({ revision }) => !revision.noChanges);
+  return withStandings(
+    db,
+    runtime,
+    changed.sort((a, b) => a.plan.createdAt.getTime() - b.plan.createdAt.getTime()),
+  );
 }
