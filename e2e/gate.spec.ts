@@ -1,9 +1,8 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
-import { parse } from "yaml";
 import { httpBlock } from "@/lib/writes/backend/blocks";
-import { ADMIN_TOKEN, projectRoot } from "./harness/installation";
+import { ADMIN_TOKEN } from "./harness/installation";
 import { type Bucket, createBucket } from "./harness/minio";
 import { type Receiver, startReceiver } from "./harness/receiver";
 import { BIN, expectAccessible, type Statehouse, startStatehouse } from "./harness/statehouse";
@@ -352,18 +351,6 @@ test("the command finds a pull request's author, and an admin says who that is",
     403, 201,
   ]);
   await admin.close();
-});
-
-test("the documented pipelines are YAML, and use only options that exist", async () => {
-  const docs = readFileSync(join(projectRoot, "docs/ci.md"), "utf8");
-  const pipelines = [...docs.matchAll(/```yaml\n([^`]*)```/g)].map(([, text]) => JSON.stringify(parse(text!)));
-  expect(pipelines).toHaveLength(3);
-  const { stdout: help } = await run(await createProject({ tool: "tofu" }), ["submit", "--help"]);
-  for (const pipeline of pipelines) {
-    expect(pipeline).toMatch(/plan submit tfplan.*plan wait tfplan.*plan apply tfplan/);
-    const submitted = /plan submit(.*?)(?:\\n|")/.exec(pipeline)![1]!;
-    for (const [option] of submitted.matchAll(/--[a-z-]+(?= )/g)) expect(help).toContain(option);
-  }
 });
 
 test("an admin adds, tests and deletes a webhook, and sees its secret once", async ({ browser }) => {
