@@ -17,10 +17,11 @@ import {
   routes,
   type Subjects,
   signInByFetch,
+  spareTrust,
 } from "./harness/routes";
 import { type Statehouse, startStatehouse } from "./harness/statehouse";
 
-const viewer: Need[] = ["nothing", "sign-in", "person", "view", "view-all", "metrics"];
+const viewer: Need[] = ["nothing", "sign-in", "person", "own-token", "view", "view-all", "metrics"];
 const reviewer: Need[] = [...viewer, "comment", "review", "submit"];
 const operator: Need[] = [...reviewer, "operate", "confirm"];
 const everything = [...new Set(routes.map(({ need }) => need))];
@@ -37,7 +38,7 @@ const allowed: Record<string, Need[]> = {
   granted: [...operator.filter((need) => need !== "view-all" && need !== "metrics"), "reveal", "raw-file"],
   // Its role is admin, and its only scope is view.
   "view token": ["nothing", "sign-in", "view", "view-all"],
-  "admin token": everything.filter((need) => !["person", "review", "confirm"].includes(need)),
+  "admin token": everything.filter((need) => !["person", "own-token", "review", "confirm"].includes(need)),
 };
 
 let statehouse: Statehouse;
@@ -78,6 +79,7 @@ test.beforeAll(async () => {
     receiver: receiver.url,
     userId: (await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" })).id,
     tokenId: (await create("/tokens", { name: "spare", scopes: ["view"] })).id,
+    trustId: (await create("/trusted-repositories", spareTrust(1))).id,
     grantId: (await create("/grants", { group: "spare", pattern: "none", role: "viewer" })).id,
     forgeId: (await create("/forges", { kind: "gitea", url: receiver.url, token: "unused" })).id,
     webhookId: (await create("/webhooks", { url: receiver.url })).id,

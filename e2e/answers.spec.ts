@@ -15,6 +15,7 @@ import {
   routes,
   type Subjects,
   signInByFetch,
+  spareTrust,
 } from "./harness/routes";
 import { type Statehouse, startStatehouse } from "./harness/statehouse";
 
@@ -38,7 +39,7 @@ function closed(key: string, node: { type?: unknown } | null) {
 
 async function check(route: Route, subjects: Subjects) {
   const name = `${route.method} ${documentedPath(route)}`;
-  const byPerson = ["review", "confirm"].includes(route.need);
+  const byPerson = ["review", "confirm", "person", "own-token"].includes(route.need);
   const response = await fetch(statehouse.url + addressOf(route, subjects), {
     method: route.method,
     headers: byPerson ? person : { authorization: `Bearer ${ADMIN_TOKEN}` },
@@ -126,6 +127,11 @@ async function checkReviewAndApply() {
   await check(row("POST /pass"), { ...subjects, planId: empty.id });
 }
 
+async function checkPersonalToken() {
+  const { id: ownTokenId } = await check(row("POST /me/tokens"), {});
+  await check(row("DELETE [ownTokenId]"), { ownTokenId });
+}
+
 async function checkTable() {
   const create = async (path: string, body: object): Promise<string> => (await statehouse.api(path, { body })).id;
   const subjects = {
@@ -135,6 +141,7 @@ async function checkTable() {
     receiver: receiver.url,
     userId: await create("/users", { email: "spare@example.com", name: "Spare", role: "viewer" }),
     tokenId: await create("/tokens", { name: "spare", scopes: ["view"] }),
+    trustId: await create("/trusted-repositories", spareTrust(1)),
     grantId: await create("/grants", { group: "spare", pattern: "none", role: "viewer" }),
     forgeId: await create("/forges", { kind: "gitea", url: receiver.url, token: "unused" }),
     webhookId: await create("/webhooks", { url: receiver.url }),
@@ -146,6 +153,7 @@ test("every documented route answers in its declared shape, with no other field"
   await checkSamples();
   await checkRollback();
   await checkReviewAndApply();
+  await checkPersonalToken();
   await checkTable();
   const documented = Object.entries(paths).flatMap(([path, operations]) =>
     Object.entries(operations).flatMap(([method, { responses }]) =>

@@ -1,4 +1,4 @@
-// Builds dist/: the command, its worker threads and, unless given --cli, the web app.
+// Builds dist/: the command, its worker threads, the one-file client and, unless given --cli, the web app.
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensureDependencies, root, runOrExit } from "./dependencies.mjs";
@@ -6,7 +6,7 @@ import { digestFile, sourceDigest } from "./source-digest.mjs";
 
 ensureDependencies();
 const { build } = await import("esbuild");
-const { bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
+const { bundleClient, bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
 
 const dist = join(root, "dist");
 const web = join(dist, "web");
@@ -37,6 +37,7 @@ mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name !== "web") rmSync(join(dist, name), { recursive: true });
 await build(bundleOptions(dist));
 chmodSync(join(dist, "statehouse.js"), 0o755);
+await bundleClient(dist);
 copyRuntimeFiles(dist);
 copyDemoEstate(dist);
 

@@ -1,4 +1,5 @@
-import { cpSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./dependencies.mjs";
@@ -28,6 +29,22 @@ export function bundleOptions(outdir, entryPoints = { statehouse: "lib/cli/main.
     },
     logLevel: "warning",
   };
+}
+
+const CLIENT = "statehouse.mjs";
+const CLIENT_LIMIT = 2_000_000;
+
+/** The one file that runners download, with its checksum as `sha256sum -c` reads it. */
+export async function bundleClient(dist) {
+  const outfile = join(dist, "client", CLIENT);
+  const options = bundleOptions(undefined, ["lib/cli/client-main.ts"]);
+  await build({ ...options, outfile, splitting: false, external: [], minify: true, keepNames: true });
+  const bytes = readFileSync(outfile);
+  if (bytes.length >= CLIENT_LIMIT)
+    throw new Error(
+      `The client is ${bytes.length} bytes, over its limit of 2 MB. See what server code it now imports.`,
+    );
+  writeFileSync(`${outfile}.sha256`, `${createHash("sha256").update(bytes).digest("hex")}  ${CLIENT}\n`);
 }
 
 /** What a runtime reads beside its code. */

@@ -6,7 +6,7 @@ import { ensureDependencies, root } from "./dependencies.mjs";
 
 ensureDependencies();
 const { context } = await import("esbuild");
-const { bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
+const { bundleClient, bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
 
 const outdir = join(root, ".tools/dev");
 const args = process.argv.length > 2 ? process.argv.slice(2) : ["serve"];
@@ -21,6 +21,7 @@ async function stopServer() {
 async function restart({ errors }) {
   if (errors.length > 0) return;
   await stopServer();
+  await bundleClient(outdir);
   copyRuntimeFiles(outdir);
   server = spawn(process.execPath, [join(outdir, "statehouse.js"), ...args], {
     stdio: "inherit",

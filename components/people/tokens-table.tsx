@@ -5,16 +5,16 @@ import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import type { TokenJson } from "@/lib/access/auth/tokens";
 import { explicitPermissions } from "@/lib/core/permissions/access";
+import { DeleteButton } from "./delete-button";
 import { GrantList } from "./grant-list";
-import { RevokeTokenButton } from "./token-actions";
 import { roleWords } from "./words";
 
 const SOON_MS = 14 * 86_400_000;
 
-function Status({ token: { status, expiresAt } }: { token: TokenJson }): ReactNode {
+function Status({ token: { status, expiresAt, personalTo } }: { token: TokenJson }): ReactNode {
   if (status === "revoked") return <Badge>Revoked</Badge>;
   if (status === "expired") return <Badge tone="danger">Expired</Badge>;
-  if (status === "suspended") return <Badge tone="danger">Creator disabled</Badge>;
+  if (status === "suspended") return <Badge tone="danger">{personalTo ? "Owner" : "Creator"} disabled</Badge>;
   return Date.parse(expiresAt) - Date.now() < SOON_MS && <Badge tone="warning">Expires soon</Badge>;
 }
 
@@ -34,7 +34,9 @@ function Access({ token }: { token: TokenJson }): ReactNode {
   );
 }
 
-export function TokensTable({ tokens }: { tokens: TokenJson[] }): ReactNode {
+/** With `own`, they are the reader's personal tokens. */
+export function TokensTable({ tokens, own }: { tokens: TokenJson[]; own?: boolean }): ReactNode {
+  const revokedLast = tokens.toSorted((a, b) => Number(a.status === "revoked") - Number(b.status === "revoked"));
   return (
     <Table>
       <THead>
@@ -49,20 +51,22 @@ export function TokensTable({ tokens }: { tokens: TokenJson[] }): ReactNode {
         </Tr>
       </THead>
       <TBody>
-        {tokens.map((token) => {
+        {revokedLast.map((token) => {
           const lastUse = token.lastUsedAt ? <Time value={token.lastUsedAt} /> : "Never";
           const revoked = token.status === "revoked";
           return (
             <Tr key={token.id}>
               <Td className="wrap-anywhere">
                 <p className="flex flex-wrap items-center gap-x-1.5 font-medium">
-                  <Link href={`/audit/people/${token.id}`} className="hover:underline">
+                  <Link href={`/audit/people/${token.personalTo ?? token.id}`} className="hover:underline">
                     {token.name}
                   </Link>
+                  {token.personalTo && !own && <Badge>Personal</Badge>}
                   <Status token={token} />
                 </p>
                 <p className="text-fg-subtle text-xs">
-                  <code>…{token.hint}</code> · created by {token.createdBy}
+                  <code>…{token.hint}</code>
+                  {!own && ` · ${token.personalTo ? "acts as" : "created by"} ${token.createdBy}`}
                 </p>
                 <div className="mt-1.5 md:hidden">
                   <Access token={token} />
@@ -82,7 +86,17 @@ export function TokensTable({ tokens }: { tokens: TokenJson[] }): ReactNode {
               </Td>
               <Td className="text-fg-muted max-md:hidden">{lastUse}</Td>
               <Td className="text-fg-muted max-md:hidden">{!revoked && <Time value={token.expiresAt} />}</Td>
-              <Td className="w-0">{!revoked && <RevokeTokenButton id={token.id} name={token.name} />}</Td>
+              <Td className="w-0">
+                {!revoked && (
+                  <DeleteButton
+                    path={`${own ? "/me" : ""}/tokens/${token.id}`}
+                    verb="Revoke"
+                    of={token.name}
+                    title={`Revoke ${token.name}?`}
+                    description="Whatever uses it is refused from now on. This cannot be undone."
+                  />
+                )}
+              </Td>
             </Tr>
           );
         })}

@@ -3,7 +3,9 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Fragment, type ReactNode } from "react";
 import { IdentifyAuthor } from "@/components/people/identify-author";
+import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
+import { groupBy } from "@/lib/core/lists/group-by";
 import { listed } from "@/lib/core/text/words";
 import type { Author } from "@/lib/review/authors/json";
 import { useReview } from "./review-context";
@@ -14,13 +16,26 @@ function AuthorName({ author: { name, accounts } }: { author: Author }): ReactNo
   return <span title={name}>{listed(accounts.map((account) => account.name))}</span>;
 }
 
+function Vouched({ author }: { author: Author | undefined }): ReactNode {
+  if (!author) return null;
+  return (
+    <>
+      {" "}
+      <Badge tone="success" title="The forge says that they opened the pull request that this job ran for.">
+        Vouched for by {author.name?.split("/")[0]}
+      </Badge>
+    </>
+  );
+}
+
 /** Follows "by". A person who was named by both an address and a login is shown once. */
 export function AuthorNames({ authors }: { authors: Author[] }): ReactNode {
-  const people = [...new Map(authors.map((author) => [author.accounts[0]?.id ?? author.name, author]))];
-  return people.map(([key, author], index) => (
+  const people = [...groupBy(authors, ({ accounts, name }) => accounts[0]?.id ?? name ?? "")];
+  return people.map(([key, same], index) => (
     <Fragment key={key}>
       {index > 0 && (index === people.length - 1 ? " and " : ", ")}
-      <AuthorName author={author} />
+      {same[0] && <AuthorName author={same[0]} />}
+      <Vouched author={same.find(({ vouched }) => vouched)} />
     </Fragment>
   ));
 }

@@ -5,6 +5,7 @@ export type Need =
   | "nothing"
   | "sign-in"
   | "person"
+  | "own-token"
   | "view"
   | "view-all"
   | "comment"
@@ -48,6 +49,16 @@ const everyMethod = (path: string, need: Need): Row[] =>
 const reads = (need: Need, ...paths: string[]): Row[] => paths.map((path) => [`GET ${path}`, need]);
 const under = (start: string, ...ends: string[]): string[] => ends.map((end) => start + end);
 
+/** No job ever signs in with it, so its issuer is never asked. */
+export const spareTrust = (repositoryId: number): object => ({
+  service: "gitlab",
+  issuer: "http://127.0.0.1:1",
+  repositoryId,
+  name: "spare",
+  pattern: "none",
+  scopes: ["view"],
+});
+
 const pages: Row[] = [
   ...reads("nothing", "/sign-in", "/invitation", "/reset", "/set-up"),
   ...reads("sign-in", "/account", "/not-allowed"),
@@ -63,13 +74,16 @@ const pages: Row[] = [
     "admin",
     ...under("/settings", "", "/access", "/approvals", "/masking", "/people", "/system", "/tokens", "/webhooks"),
   ),
-  ...reads("admin", "/settings/forges"),
+  ...reads("admin", "/settings/forges", "/settings/ci"),
 ];
 
 /** Writes come after reads, in an order in which each can succeed. */
 const api: Row[] = [
   ...reads("nothing", "/api/health", "/api/ready", "/api/openapi.json"),
+  ...reads("nothing", ...under("/api/client/statehouse.mjs", "", ".sha256")),
   ...reads("sign-in", "/api/v1/me"),
+  ...reads("person", "/api/v1/me/tokens"),
+  ...reads("admin", "/api/v1/trusted-repositories"),
   ...reads("metrics", "/api/metrics"),
   ...reads("view", ...under("/api/v1", "/apps", "/sync", "/locks", "/plans", "/plans/activity", "/rollbacks")),
   ...reads("view", "/api/v1/dependencies"),
@@ -101,9 +115,12 @@ const api: Row[] = [
   ["POST /api/auth/sign-in/sso", "nothing", { gives: 404 }],
   ["POST /api/auth/sign-in/demo", "nothing", { gives: 404 }],
   ["POST /api/auth/sign-in/link", "nothing", { gives: 400 }],
+  ["POST /api/auth/sign-in/ci", "nothing", { gives: 400 }],
   ["POST /api/auth/sign-in/email", "nothing", { body: { email: "viewer@example.com", password: PASSWORD } }],
   ["POST /api/v1/me/password", "person", { body: { currentPassword: PASSWORD, newPassword: PASSWORD } }],
   ["DELETE /api/v1/me/sessions", "person"],
+  ["POST /api/v1/me/tokens", "own-token", { body: { name: "laptop", scopes: ["view"] } }],
+  ["DELETE /api/v1/me/tokens/[ownTokenId]", "person", { gives: 404 }],
   ["POST /api/v1/sync", "view"],
   ["POST /api/v1/audit/verify", "view-all"],
   [`PUT ${APP}/pin`, "view"],
@@ -170,6 +187,9 @@ const api: Row[] = [
   ["DELETE /api/v1/grants/[grantId]", "admin"],
   ["POST /api/v1/tokens", "admin", { body: { name: "another", scopes: ["view"] } }],
   ["DELETE /api/v1/tokens/[tokenId]", "admin"],
+  ["POST /api/v1/trusted-repositories", "admin", { body: spareTrust(2) }],
+  ["PATCH /api/v1/trusted-repositories/[trustId]", "admin", { body: { applyRef: "main" } }],
+  ["DELETE /api/v1/trusted-repositories/[trustId]", "admin"],
   ["POST /api/v1/users", "admin", { body: { email: "new@example.com", name: "New", role: "viewer" } }],
   ["PATCH /api/v1/users/[userId]", "admin", { body: { role: "reviewer" } }],
   ["POST /api/v1/users/[userId]/aliases", "admin", { body: { alias: "github.com/spare" } }],

@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 import { ChangePassword, SignOutElsewhere } from "@/components/people/account-forms";
 import { Facts } from "@/components/people/facts";
 import { GrantList } from "@/components/people/grant-list";
+import { NewTokenButton } from "@/components/people/token-actions";
+import { TokensTable } from "@/components/people/tokens-table";
 import { methodWords, roleWords } from "@/components/people/words";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -11,6 +13,8 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
 import { sessionOf } from "@/lib/access/auth/sessions";
 import { getOwnAccount } from "@/lib/admin/people/account";
+import { listOwnTokens } from "@/lib/admin/people/personal-tokens";
+import { personalScopes } from "@/lib/core/permissions/access";
 import { pageContext } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Account" };
@@ -19,6 +23,8 @@ export default async function AccountPage(): Promise<ReactNode> {
   const context = await pageContext();
   const { actor } = context;
   const { hasPassword, aliases, sessions } = await getOwnAccount(context);
+  const tokens = await listOwnTokens(context);
+  const ownScopes = personalScopes(actor);
   const current = await sessionOf(context.runtime, await headers());
   return (
     <div className="mx-auto max-w-3xl space-y-5">
@@ -47,6 +53,18 @@ export default async function AccountPage(): Promise<ReactNode> {
           </CardBody>
         </Card>
       )}
+      <Card>
+        <CardHeader
+          title="Personal tokens"
+          description="Run the command under your own name. A token can do no more than you may at the time, and cannot approve."
+          actions={ownScopes.length > 0 && <NewTokenButton ownScopes={ownScopes} />}
+        />
+        {tokens.length > 0 ? (
+          <TokensTable tokens={tokens} own />
+        ) : (
+          <CardBody className="text-fg-muted">You have none.</CardBody>
+        )}
+      </Card>
       <Card>
         <CardHeader title="Where you are signed in" actions={sessions.length > 1 && <SignOutElsewhere />} />
         <ul className="divide-y">

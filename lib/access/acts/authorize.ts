@@ -19,6 +19,12 @@ export interface Act {
 
 function whyNot(actor: Actor, permission: Permission): string {
   if (permission === "review" && actor.kind !== "user") return "Only a person can give a verdict; a token cannot.";
+  if (actor.job?.appliesOnlyFrom && permission === "plan:apply")
+    return `This repository's jobs may apply only from ${actor.job.appliesOnlyFrom}, in a run for a push, a schedule or a manual start.`;
+  if (actor.job)
+    return `This repository is not trusted with ${permission} here. An admin sets that under Settings → CI.`;
+  if (actor.personalToken && !actor.scopes.includes(permission))
+    return `This personal token lacks the ${permission} scope, or its owner lacks that right. See your account page.`;
   if (!actor.scopes.includes(permission)) {
     if (actor.kind === "token") return `This token lacks the ${permission} scope. Ask an admin for one that has it.`;
     if (explicitPermissions.includes(permission))

@@ -1,4 +1,5 @@
 import { desc, sql } from "drizzle-orm";
+import { recordedKind } from "@/lib/core/permissions/access";
 import type { Typed } from "@/lib/core/secrets/typed";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { inBatches, storable } from "@/lib/platform/db/columns";
@@ -70,7 +71,7 @@ export async function recordAudit(
     const entry = {
       seq: previous.seq + 1,
       at,
-      actorKind: actor.kind,
+      actorKind: recordedKind(actor),
       actorId: storable(actor.id),
       actorName: storable(actor.name),
       ip: text(origin.ip),
@@ -83,7 +84,11 @@ export async function recordAudit(
       appName: text(event.app?.name),
       subjectLabel: text(event.subject?.label),
       subjectHref: text(event.subject?.href),
-      details: JSON.stringify(event.details ?? {}),
+      details: JSON.stringify({
+        ...event.details,
+        "personal token": actor.personalToken?.name,
+        "CI job": actor.job?.id,
+      }),
     };
     previous = { seq: entry.seq, hash: hashEntry(previous.hash, entry) };
     return { ...entry, hash: previous.hash, signature: sign(runtime.hashKey, "entry", previous.hash) };

@@ -1,5 +1,6 @@
 import { boolean, pgTable, text } from "drizzle-orm/pg-core";
 import type { Permission, Role } from "@/lib/core/permissions/access";
+import type { CiService, JobScope } from "@/lib/core/permissions/ci-services";
 import { instant, jsonText } from "@/lib/platform/db/columns";
 
 const timestamps = {
@@ -89,6 +90,10 @@ export const tokens = pgTable("tokens", {
   scopes: jsonText<Permission[]>("scopes").notNull(),
   /** The person who made it, directly or through another token. */
   ownerId: text("owner_id"),
+  /** It acts as its owner, so it has no role or grants of its own. */
+  personal: boolean("personal").notNull().default(false),
+  /** A personal token that was made after a single sign-on carries what the owner's groups bring. */
+  withGroups: boolean("with_groups").notNull().default(false),
   createdBy: text("created_by").notNull(),
   createdAt: instant("created_at").notNull().defaultNow(),
   expiresAt: instant("expires_at").notNull(),
@@ -97,3 +102,21 @@ export const tokens = pgTable("tokens", {
 });
 
 export type Token = typeof tokens.$inferSelect;
+
+/** A repository whose CI jobs may sign in with their service's own OIDC token. */
+export const trustedRepositories = pgTable("trusted_repositories", {
+  id: text("id").primaryKey(),
+  service: text("service").$type<CiService>().notNull(),
+  issuer: text("issuer").notNull(),
+  repositoryId: text("repository_id").notNull(),
+  /** Only a label: names change hands. */
+  name: text("name").notNull(),
+  pattern: text("pattern").notNull(),
+  scopes: jsonText<JobScope[]>("scopes").notNull(),
+  applyRef: text("apply_ref"),
+  createdBy: text("created_by").notNull(),
+  createdAt: instant("created_at").notNull().defaultNow(),
+  lastUsedAt: instant("last_used_at"),
+});
+
+export type TrustedRepository = typeof trustedRepositories.$inferSelect;

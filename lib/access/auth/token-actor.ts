@@ -1,11 +1,12 @@
 import { timingSafeEqual } from "node:crypto";
 import { eq } from "drizzle-orm";
 import type { AuditEvent } from "@/lib/access/audit/record";
-import { type Actor, adminTokenActor } from "@/lib/core/permissions/access";
+import { type Actor, adminTokenActor, personalScopes } from "@/lib/core/permissions/access";
 import { asToken } from "@/lib/core/permissions/token-name";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { grantsOf } from "./actors";
+import { actorOfUser, grantsOf } from "./actors";
+import { actorOfJobToken, isJobToken } from "./job-tokens";
 import { recordRefusedCredential } from "./refused-credentials";
 import { hashSecret } from "./secrets";
 import { roleOf } from "./settings";
@@ -24,8 +25,30 @@ export function statusOf(token: Token, owner: User | null): TokenStatus {
   return owner?.disabledAt ? "suspended" : "active";
 }
 
-export function tokenSubject(token: Pick<Token, "id" | "name">): AuditEvent["subject"] {
-  return { label: token.name, href: `/audit/people/${token.id}` };
+export function tokenSubject(token: Token): AuditEvent["subject"] {
+  return { label: token.name, href: `/audit/people/${token.personal ? token.ownerId : token.id}` };
+}
+
+/** With the rights that the token has now. The caller has seen that it is active. */
+export async function actorOfStored(runtime: Runtime, token: Token, owner: User | null): Promise<Actor | undefined> {
+  const { id, name } = token;
+  if (token.personal) {
+    const person = owner && (await actorOfUser(runtime, owner.id, token.withGroups));
+    if (!person) return undefined;
+    const scopes = personalScopes(person).filter((scope) => token.scopes.includes(scope));
+    return { ...person, kind: "token", scopes, personalToken: { id, name } };
+  }
+  // Otherwise a former admin could use an old token to become one again.
+  const demoted = owner !== null && roleOf(runtime.settings, owner) !== "admin";
+  return {
+    kind: "token",
+    id,
+    name: (await readsAsAnother(runtime.db, name)) ? asToken(name) : name,
+    displayName: asToken(name),
+    role: token.role,
+    grants: await grantsOf(runtime, { token: [id] }),
+    scopes: token.scopes.filter((scope) => !(demoted && scope === "admin")),
+  };
 }
 
 /** Undefined for a token that is refused, which is audited as coming from `origin`. */
@@ -37,6 +60,8 @@ export async function actorOfToken(
   const hash = hashSecret(secret);
   const { adminToken } = runtime.settings;
   if (adminToken && timingSafeEqual(Buffer.from(hash), Buffer.from(hashSecret(adminToken)))) return adminTokenActor;
+  const job = isJobToken(secret) && (await actorOfJobToken(runtime, secret));
+  if (job) return job;
 
   const [found] = await runtime.db
     .select({ token: tokens, owner: users })
@@ -60,15 +85,5 @@ export async function actorOfToken(
       .where(eq(tokens.id, token.id))
       .catch(() => runtime.log.warn("could not note the last use of a token"));
   }
-  // Otherwise a former admin could use an old token to become one again.
-  const demoted = owner !== null && roleOf(runtime.settings, owner) !== "admin";
-  return {
-    kind: "token",
-    id: token.id,
-    name: (await readsAsAnother(runtime.db, token.name)) ? asToken(token.name) : token.name,
-    displayName: asToken(token.name),
-    role: token.role,
-    grants: await grantsOf(runtime, { token: [token.id] }),
-    scopes: token.scopes.filter((scope) => !(demoted && scope === "admin")),
-  };
+  return actorOfStored(runtime, token, owner);
 }

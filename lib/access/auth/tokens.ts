@@ -1,6 +1,6 @@
-import { desc, eq } from "drizzle-orm";
+import { desc, eq, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { audited, nothingDone } from "@/lib/access/acts/audited";
+import { type Audited, audited, nothingDone } from "@/lib/access/acts/audited";
 import { authorize, perform } from "@/lib/access/acts/authorize";
 import {
   type Actor,
@@ -10,7 +10,7 @@ import {
   permissions,
   roles,
 } from "@/lib/core/permissions/access";
-import type { Transaction } from "@/lib/platform/db/database";
+import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
@@ -48,11 +48,14 @@ export const tokenJson = z.object({
   role: z.enum(roles).nullable(),
   scopes: z.array(permissionName),
   grants: z.array(grantJson),
+  personalTo: z.string().nullable().describe("For a personal token, the id of the person whom it acts as."),
   createdBy: z.string(),
   createdAt: z.string(),
   expiresAt: z.string(),
   lastUsedAt: z.string().nullable(),
 });
+
+export const issuedToken = tokenJson.extend({ token: z.string() });
 
 export type TokenJson = z.infer<typeof tokenJson>;
 
@@ -65,15 +68,20 @@ function toJson(token: Token, owner: User | null, held: TokenJson["grants"]): To
     role: token.role,
     scopes: token.scopes,
     grants: held.map(({ pattern, role }) => ({ pattern, role })),
-    createdBy: token.createdBy,
+    personalTo: token.personal ? token.ownerId : null,
+    createdBy: token.personal && owner ? owner.email : token.createdBy,
     createdAt: token.createdAt.toISOString(),
     expiresAt: token.expiresAt.toISOString(),
     lastUsedAt: token.lastUsedAt?.toISOString() ?? null,
   };
 }
 
+function nounOf({ personal }: Token): string {
+  return personal ? "personal token" : "token";
+}
+
 /** Acting on an app means seeing it. No token can review. */
-function completeScopes(asked: Permission[]): Permission[] {
+export function completeScopes(asked: Permission[]): Permission[] {
   const implied = asked.some((scope) => scope !== "metrics") ? ["view"] : [];
   return permissionName.options.filter((scope) => scope !== "review" && [...asked, ...implied].includes(scope));
 }
@@ -84,10 +92,50 @@ async function ownerIdOf(tx: Transaction, actor: Actor): Promise<string | null> 
   return parent?.ownerId ?? null;
 }
 
+export type IssuedToken = z.infer<typeof issuedToken>;
+
+type Terms = Pick<Token, "name" | "role" | "scopes" | "personal" | "withGroups"> &
+  Pick<NewToken, "expiresInDays"> & { held: TokenJson["grants"] };
+
 /** The answer is the only place where the token itself ever appears. */
-export function createToken(context: Context, input: NewToken): Promise<TokenJson & { token: string }> {
+export async function issueToken(tx: Transaction, context: Context, terms: Terms): Promise<Audited<IssuedToken>> {
+  const { held, expiresInDays = DEFAULT_DAYS, ...rights } = terms;
+  const secret = PREFIX + randomSecret();
+  const token: Token = {
+    ...rights,
+    id: randomId(),
+    hash: hashSecret(secret),
+    hint: secret.slice(-4),
+    ownerId: await ownerIdOf(tx, context.actor),
+    createdBy: context.actor.name,
+    createdAt: new Date(),
+    expiresAt: new Date(Date.now() + expiresInDays * 86_400_000),
+    revokedAt: null,
+    lastUsedAt: null,
+  };
+  await tx.insert(tokens).values(token);
+  for (const grant of held)
+    await tx.insert(grants).values({ ...grant, id: randomId(), holderKind: "token", holder: token.id });
+  return audited(
+    tx,
+    context,
+    {
+      action: "token.create",
+      phrase: `created the ${nounOf(token)} {subject}`,
+      subject: tokenSubject(token),
+      details: {
+        scopes: token.scopes.join(", "),
+        role: token.personal ? undefined : token.role,
+        grants: held.map((grant) => `${grant.role} on ${grant.pattern}`).join(", ") || undefined,
+        expires: token.expiresAt.toISOString(),
+      },
+    },
+    { ...toJson(token, null, held), token: secret },
+  );
+}
+
+export function createToken(context: Context, input: NewToken): Promise<IssuedToken> {
   return perform(context, { permission: "admin", action: "token.create", attempt: "create a token" }, async () => {
-    const secret = PREFIX + randomSecret();
     const scopes = completeScopes(input.scopes);
     const needed = highestRole(scopes.map((scope) => permissions[scope])) ?? "viewer";
     const held = [...new Map(input.grants?.map(({ pattern, role }) => [pattern, role]))].map(([pattern, role]) => ({
@@ -98,54 +146,20 @@ export function createToken(context: Context, input: NewToken): Promise<TokenJso
     const role = input.role === undefined ? roleByDefault : input.role;
     if (role === null && scopes.includes("admin"))
       throw new ServiceError("invalid", "The admin scope covers every app. Leave out the scope or the app patterns.");
-
-    return peopleTransaction(context.runtime, async (tx) => {
-      const token: Token = {
-        id: randomId(),
-        name: input.name,
-        hash: hashSecret(secret),
-        hint: secret.slice(-4),
-        role,
-        scopes,
-        ownerId: await ownerIdOf(tx, context.actor),
-        createdBy: context.actor.name,
-        createdAt: new Date(),
-        expiresAt: new Date(Date.now() + (input.expiresInDays ?? DEFAULT_DAYS) * 86_400_000),
-        revokedAt: null,
-        lastUsedAt: null,
-      };
-      await tx.insert(tokens).values(token);
-      for (const grant of held)
-        await tx.insert(grants).values({ ...grant, id: randomId(), holderKind: "token", holder: token.id });
-      return audited(
-        tx,
-        context,
-        {
-          action: "token.create",
-          phrase: "created the token {subject}",
-          subject: tokenSubject(token),
-          details: {
-            scopes: scopes.join(", "),
-            role,
-            grants: held.map((grant) => `${grant.role} on ${grant.pattern}`).join(", ") || undefined,
-            expires: token.expiresAt.toISOString(),
-          },
-        },
-        { ...toJson(token, null, held), token: secret },
-      );
-    });
+    const { name, expiresInDays } = input;
+    const terms = { name, expiresInDays, role, scopes, held, personal: false, withGroups: false };
+    return peopleTransaction(context.runtime, (tx) => issueToken(tx, context, terms));
   });
 }
 
 /** Newest first. */
-export async function listTokens(context: Context): Promise<TokenJson[]> {
-  await authorize(context, { permission: "admin", action: "token.list", attempt: "see the tokens" });
-  const { db } = context.runtime;
+export async function loadTokens(db: Queryable, where?: SQL): Promise<TokenJson[]> {
   const held = await db.select().from(grants).where(eq(grants.holderKind, "token")).orderBy(grants.pattern);
   const rows = await db
     .select({ token: tokens, owner: users })
     .from(tokens)
     .leftJoin(users, eq(users.id, tokens.ownerId))
+    .where(where)
     .orderBy(desc(tokens.createdAt), tokens.id);
   return rows.map(({ token, owner }) =>
     toJson(
@@ -156,18 +170,25 @@ export async function listTokens(context: Context): Promise<TokenJson[]> {
   );
 }
 
+export async function listTokens(context: Context): Promise<TokenJson[]> {
+  await authorize(context, { permission: "admin", action: "token.list", attempt: "see the tokens" });
+  return loadTokens(context.runtime.db);
+}
+
+export async function revokeOne(tx: Transaction, context: Context, which: SQL | undefined): Promise<Audited<void>> {
+  const [token] = await tx.select().from(tokens).where(which);
+  if (!token) throw new ServiceError("not-found", "There is no such token.");
+  if (token.revokedAt) return nothingDone();
+  await tx.update(tokens).set({ revokedAt: new Date() }).where(eq(tokens.id, token.id));
+  return audited(tx, context, {
+    action: "token.revoke",
+    phrase: `revoked the ${nounOf(token)} {subject}`,
+    subject: tokenSubject(token),
+  });
+}
+
 export function revokeToken(context: Context, id: string): Promise<void> {
   return perform(context, { permission: "admin", action: "token.revoke", attempt: "revoke a token" }, () =>
-    peopleTransaction(context.runtime, async (tx) => {
-      const [token] = await tx.select().from(tokens).where(eq(tokens.id, id));
-      if (!token) throw new ServiceError("not-found", "There is no such token.");
-      if (token.revokedAt) return nothingDone();
-      await tx.update(tokens).set({ revokedAt: new Date() }).where(eq(tokens.id, id));
-      return audited(tx, context, {
-        action: "token.revoke",
-        phrase: "revoked the token {subject}",
-        subject: tokenSubject(token),
-      });
-    }),
+    peopleTransaction(context.runtime, (tx) => revokeOne(tx, context, eq(tokens.id, id))),
   );
 }

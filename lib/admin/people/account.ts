@@ -46,9 +46,9 @@ export async function getOwnAccount({ runtime, actor }: Context): Promise<OwnAcc
   };
 }
 
-async function requirePerson(context: Context, action: string, attempt: string): Promise<void> {
+export async function requirePerson(context: Context, action: string, attempt: string): Promise<void> {
   if (context.actor.kind === "user") return;
-  const reason = "Only a person has an account; a token does not.";
+  const reason = "Only a person who has signed in can manage an account; a token cannot.";
   await recordRefusal(context, { action, attempt }, reason);
   throw new ServiceError("forbidden", reason);
 }

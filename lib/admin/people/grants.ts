@@ -68,6 +68,8 @@ export function createGrant(context: Context, input: NewGrant): Promise<HeldGran
   return perform(context, { permission: "admin", action: "grant.create", attempt: "grant access" }, () =>
     peopleTransaction(context.runtime, async (tx) => {
       const subject = await subjectOf(tx, holderKind, holder);
+      if (holderKind === "token" && (await tx.$count(tokens, and(eq(tokens.id, holder), tokens.personal))) > 0)
+        throw new ServiceError("invalid", "A personal token has its owner's access. Grant it to the person instead.");
       const id = randomId();
       const [replaced] = await tx
         .delete(grants)

@@ -9,6 +9,7 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { type IssuedLink, issueLink } from "./links";
+import { revokePersonalTokens } from "./personal-tokens";
 import { endAccess, requireUser } from "./users";
 
 /** A session that begins with a password does not carry what groups bring, so a link could lead to a dead end. */
@@ -20,7 +21,7 @@ export function resetsByLink(settings: Settings, user: User, has: { grants: bool
   return ownAccess && (has.password || roleOf(settings, user) === user.role);
 }
 
-/** Ends the person's sessions and password. It gives a link for choosing a new one, unless they need the provider. */
+/** Ends the person's sessions, password and personal tokens. It gives a link for choosing a new one, unless they need the provider. */
 export function resetUser(context: Context, id: string): Promise<{ link?: IssuedLink }> {
   const { settings } = context.runtime;
   return perform(context, { permission: "admin", action: "user.reset", attempt: "reset a sign-in" }, () =>
@@ -30,6 +31,7 @@ export function resetUser(context: Context, id: string): Promise<{ link?: Issued
         throw new ServiceError("conflict", "This would sign you out. Change your own password on your account page.");
       if (user.disabledAt) throw new ServiceError("conflict", "This account is disabled. Enable it first.");
       await endAccess(tx, id);
+      const revoked = await revokePersonalTokens(tx, id);
       // The tie to the provider goes too, where a verified address can make it again.
       const onlyPassword = user.emailVerified ? undefined : eq(accounts.providerId, PASSWORD_PROVIDER);
       const removed = await tx
@@ -49,6 +51,7 @@ export function resetUser(context: Context, id: string): Promise<{ link?: Issued
           action: "user.reset",
           phrase: purpose === "reset" ? "reset the sign-in of {subject}" : "invited {subject} again",
           subject: personSubject(user),
+          details: { "personal tokens revoked": revoked || undefined },
         },
         { link },
       );

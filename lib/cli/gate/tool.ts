@@ -79,8 +79,9 @@ export async function withRunner<T>(use: (runner: Runner) => Promise<T>): Promis
   function run(invocation: Invocation, stdio: StdioOptions, listen?: (child: ChildProcess) => void): Promise<number> {
     if (firstSignal) return Promise.resolve(statusOf(firstSignal));
     const { command, args, directory } = invocation;
-    // Providers and provisioners have no business with the token.
-    const env = { ...process.env, PWD: directory, ...invocation.env, STATEHOUSE_TOKEN: undefined };
+    // Providers and provisioners have no business with the tokens.
+    const withheld = { STATEHOUSE_TOKEN: undefined, STATEHOUSE_ID_TOKEN: undefined };
+    const env = { ...process.env, PWD: directory, ...invocation.env, ...withheld };
     const child = spawn(command, args, { stdio, env, cwd: directory, detached: !ON_WINDOWS });
     if (child.pid && !ON_WINDOWS) {
       const supervised = supervise(child, invocation.toolPidFile);

@@ -35,7 +35,9 @@ function onPlanFiles(parent: Command, name: string, description: string): Comman
 }
 
 export function addPlanCommands(program: Command): void {
-  const plan = program.command("plan").description("the CI gate; needs STATEHOUSE_URL and STATEHOUSE_TOKEN");
+  const plan = program
+    .command("plan")
+    .description("the CI gate; needs STATEHOUSE_URL, and STATEHOUSE_TOKEN or a trusted CI job");
 
   onPlanFiles(plan, "submit", "send plans for review and print the link; the files themselves are not uploaded")
     .argument("[paths...]", PATHS)

@@ -1,5 +1,8 @@
 /** How commands talk to a running Statehouse. */
 import { visible } from "@/lib/core/report/lines";
+import { findIdentity, identityAdvice } from "../ci/identity";
+import type { Environment } from "../ci/model";
+import { type JobToken, keepSignedIn } from "./job-sign-in";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 
@@ -65,10 +68,6 @@ function refusal(url: string, status: number, answer: unknown): ClientError {
     const message = `${url} answered with a redirect, which is never followed. Set STATEHOUSE_URL to the final address, and let /api past any sign-in proxy.`;
     return new ClientError(status, "redirect", message);
   }
-  if (status === 401) {
-    const message = `${url} did not accept STATEHOUSE_TOKEN. It may have expired or been revoked; ask an admin for a new one.`;
-    return new ClientError(status, "unauthenticated", message);
-  }
   const { code, message } = (answer as { error?: { code?: unknown; message?: unknown } } | undefined)?.error ?? {};
   if (typeof code === "string" && typeof message === "string") return new ClientError(status, code, visible(message));
   const excess = TOO_LARGE[status];
@@ -87,43 +86,78 @@ function unreachable(url: string, error: Error): ClientError {
   return new ClientError(0, "unreachable", `${url} cannot be reached (${why}). Check STATEHOUSE_URL and the network.`);
 }
 
-export function createClient(environment: Record<string, string | undefined> = process.env): Client {
-  const url = addressFrom(environment.STATEHOUSE_URL?.trim());
-  const token = environment.STATEHOUSE_TOKEN?.trim();
-  if (!token) throw new Error("STATEHOUSE_TOKEN is not set. An admin can make a token under Settings.");
+async function send(url: string, path: string, options: RequestOptions): Promise<{ status: number; answer: unknown }> {
+  const { body, headers, query = {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const target = new URL(url + path);
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) target.searchParams.set(name, String(value));
+  }
+  try {
+    const response = await fetch(target, {
+      method: options.method ?? (body === undefined ? "GET" : "POST"),
+      headers: {
+        "user-agent": "statehouse-cli",
+        ...(body !== undefined && !(body instanceof FormData) && { "content-type": "application/json" }),
+        ...headers,
+      },
+      body: body instanceof Uint8Array || body instanceof FormData ? (body as BodyInit) : JSON.stringify(body),
+      redirect: "manual",
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+    return { status: response.status, answer: parsed(await response.text()) };
+  } catch (error) {
+    throw unreachable(url, error as Error);
+  }
+}
+
+/** `unauthenticated` is said in place of the server's own words for a 401. */
+async function call<T>(url: string, path: string, options: RequestOptions, unauthenticated?: string): Promise<T> {
+  const { status, answer } = await send(url, path, options);
+  if (status === 401 && unauthenticated) throw new ClientError(status, "unauthenticated", unauthenticated);
+  if (status >= 300 || (answer === undefined && status !== 204)) throw refusal(url, status, answer);
+  return answer as T;
+}
+
+interface Credential {
+  token(): Promise<string>;
+  /** What a 401 means. */
+  refused: string;
+}
+
+function givenToken(url: string, token: string): Credential {
   // Otherwise `fetch` would quote the token in its error.
   if (!/^[\x21-\x7e]+$/.test(token))
     throw new Error("STATEHOUSE_TOKEN holds spaces or other stray characters. Copy it again.");
+  const refused = `${url} did not accept STATEHOUSE_TOKEN. It may have expired or been revoked; ask an admin for a new one.`;
+  return { token: async () => token, refused };
+}
+
+function jobSignIn(url: string, environment: Environment): Credential {
+  const identity = findIdentity(environment);
+  if (!identity) {
+    const advice = identityAdvice(environment);
+    const otherwise = advice ? ` To sign in without one, ${advice}.` : "";
+    throw new Error(
+      `STATEHOUSE_TOKEN is not set. Make a personal token on your account page, or ask an admin for one.${otherwise}`,
+    );
+  }
+  const prove = (): Promise<string> =>
+    identity.token(url).catch((error: Error) => {
+      throw new ClientError(0, "no-identity", error.message);
+    });
+  const exchange = (token: string): Promise<JobToken> => call(url, "/api/auth/sign-in/ci", { body: { token } });
+  const refused = `${url} no longer accepts this job's sign-in. Ask an admin whether its repository is still trusted.`;
+  return { token: keepSignedIn(identity, prove, exchange), refused };
+}
+
+export function createClient(environment: Environment = process.env): Client {
+  const url = addressFrom(environment.STATEHOUSE_URL?.trim());
+  const given = environment.STATEHOUSE_TOKEN?.trim();
+  const credential = given ? givenToken(url, given) : jobSignIn(url, environment);
 
   async function request<T>(path: string, options: RequestOptions = {}): Promise<T> {
-    const { body, headers, query = {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-    const target = new URL(`${url}/api/v1${path}`);
-    for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined) target.searchParams.set(name, String(value));
-    }
-    let status: number;
-    let text: string;
-    try {
-      const response = await fetch(target, {
-        method: options.method ?? (body === undefined ? "GET" : "POST"),
-        headers: {
-          authorization: `Bearer ${token}`,
-          "user-agent": "statehouse-cli",
-          ...(body !== undefined && !(body instanceof FormData) && { "content-type": "application/json" }),
-          ...headers,
-        },
-        body: body instanceof Uint8Array || body instanceof FormData ? (body as BodyInit) : JSON.stringify(body),
-        redirect: "manual",
-        signal: AbortSignal.timeout(timeoutMs),
-      });
-      status = response.status;
-      text = await response.text();
-    } catch (error) {
-      throw unreachable(url, error as Error);
-    }
-    const answer = parsed(text);
-    if (status >= 300 || (answer === undefined && status !== 204)) throw refusal(url, status, answer);
-    return answer as T;
+    const headers = { authorization: `Bearer ${await credential.token()}`, ...options.headers };
+    return call(url, `/api/v1${path}`, { ...options, headers }, credential.refused);
   }
 
   return { url, request };

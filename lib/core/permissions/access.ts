@@ -35,6 +35,19 @@ export interface Grant {
   role: Role;
 }
 
+/** What a CI service has signed about one of its jobs. */
+export interface CiJob {
+  /** The same for every token that the job is given. */
+  id: string;
+  /** Its web address. */
+  repository: string;
+  /** In full, such as `refs/heads/main`. */
+  ref: string;
+  commit: string;
+  /** `proposal` runs a pull request's code, and `ref` the ref's own. Anything else may have been set off from outside. */
+  cause: "proposal" | "ref" | "other";
+}
+
 export interface Actor {
   kind: "user" | "token" | "system" | "anonymous";
   id: string;
@@ -46,6 +59,10 @@ export interface Actor {
   grants: Grant[];
   /** A token may do only what is listed. A person gets the listed explicit permissions on top of their role. */
   scopes: Permission[];
+  /** It has its owner's id and names, so what it does is theirs. Its `kind` is `token`, with all that that forbids. */
+  personalToken?: { id: string; name: string };
+  /** Where a job of a trusted repository has signed in. `appliesOnlyFrom` is why it lacks `plan:apply`. */
+  job?: CiJob & { appliesOnlyFrom?: string };
 }
 
 export interface AppName {
@@ -72,7 +89,17 @@ export function can(actor: Actor, permission: Permission, app?: AppName | "any")
   return actor.grants.some((grant) => atLeast(grant.role, least) && (app === "any" || matchesApp(grant.pattern, app)));
 }
 
+/** What a personal token of this person's could do today. Settings are changed only by someone who has signed in. */
+export function personalScopes(person: Actor): Permission[] {
+  return everything.filter((scope) => scope !== "admin" && scope !== "review" && can(person, scope, "any"));
+}
+
 const everything = Object.keys(permissions) as Permission[];
+
+/** What a personal token does is recorded as its owner's doing. */
+export function recordedKind(actor: Pick<Actor, "kind" | "personalToken">): Actor["kind"] {
+  return actor.personalToken ? "user" : actor.kind;
+}
 
 export function systemActor(name: string): Actor {
   return { kind: "system", id: name, name, displayName: name, role: "admin", grants: [], scopes: everything };

@@ -1,7 +1,7 @@
 import { and, asc, count, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { tokens, users } from "@/lib/access/auth/tables";
-import { type Actor, adminTokenActor } from "@/lib/core/permissions/access";
+import { type Actor, adminTokenActor, recordedKind } from "@/lib/core/permissions/access";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { versionReviews } from "@/lib/review/attribution/tables";
@@ -76,13 +76,13 @@ const rollbackConfirmer = sql`(
 
 /** Statehouse saw who stored it, or whose apply through the gate it came from. Failing both, the lock's word is all there is. */
 function writerOf(
-  known: Pick<Actor, "kind" | "name"> | null,
+  known: Pick<Actor, "kind" | "name" | "personalToken"> | null,
   reportedWriter: string | null,
 ): Pick<Change, "writer" | "writerVerified" | "writerKind" | "reportedWriter"> {
   return {
     writer: known?.name ?? reportedWriter,
     writerVerified: known !== null,
-    writerKind: known?.kind ?? null,
+    writerKind: known && recordedKind(known),
     reportedWriter,
   };
 }
@@ -183,7 +183,10 @@ export async function selectChanges(
       planAuthor: review?.planAuthor ?? null,
       approvers: confirmer ? [confirmer.actor.name] : (review?.approvers ?? []),
       aroundGate: review?.aroundGate ?? false,
-      ...writerOf(own ? { name: own.actorName, kind: ownWriterKind } : applier, version?.writer?.who ?? null),
+      ...writerOf(
+        own && own.actorName !== applier?.name ? { name: own.actorName, kind: ownWriterKind } : applier,
+        version?.writer?.who ?? null,
+      ),
       reason: own?.reason ?? null,
     }),
   );

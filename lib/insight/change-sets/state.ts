@@ -127,7 +127,10 @@ async function authorsIn(
   const latest = latestPlan(members);
   const distinct = (some: Author[]): Author[] => [
     ...new Map(
-      some.map(({ name, accounts, tokenOwner }) => [`${name} ${tokenOwner?.id}`, { name, accounts, tokenOwner }]),
+      some.map(({ name, vouched, accounts, tokenOwner }) => [
+        `${name} ${tokenOwner?.id}`,
+        { name, vouched, accounts, tokenOwner },
+      ]),
     ).values(),
   ];
   return {

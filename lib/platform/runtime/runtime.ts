@@ -21,6 +21,8 @@ export interface Runtime extends Keys {
   hasher: Hasher;
   /** A digest of the code that reads and masks files, which the build takes. */
   maskingCode: string;
+  /** Where the build put the command. */
+  distDirectory: string;
   startedAt: number;
   workers: Workers;
   sources: Source[];

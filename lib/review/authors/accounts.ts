@@ -20,7 +20,12 @@ export function presumedAuthorIds(planId: AnyColumn): SQL<string[]> {
   return sql`array(select token_owner_id from revision_authors as named where named.plan_id = ${planId} and ${ownerCounts})`;
 }
 
-/** Whether this person is among either. */
+export function hasVouchedAuthor(plan: { id: AnyColumn; revision: AnyColumn }): SQL<boolean> {
+  return sql`exists (select from revision_authors as named
+    where named.plan_id = ${plan.id} and named.revision = ${plan.revision} and named.vouched)`;
+}
+
+/** Whether this person is a named or a presumed author. */
 export function authoredBy(planId: AnyColumn, userId: string): SQL {
   return sql`${planId} in (select named.plan_id from revision_authors as named
     where named.spellings && (select aliases || email from users where id = ${userId})
@@ -33,7 +38,7 @@ export type NamedAuthor = Author & { planId: string; revision: number };
 export async function authorsOfPlans(db: Queryable, planIds: string[]): Promise<NamedAuthor[]> {
   const person = sql`json_build_object('id', id, 'name', name, 'email', email)`;
   const { rows } = await db.execute<NamedAuthor>(sql`
-    select plan_id as "planId", revision, name,
+    select plan_id as "planId", revision, name, vouched,
       (select coalesce(json_agg(${person} order by email), '[]') from ${matchingAccounts}) as accounts,
       (select ${person} from users where id = named.token_owner_id and ${ownerCounts}) as "tokenOwner"
     from revision_authors as named where ${among(sql`plan_id`, planIds)} order by position`);

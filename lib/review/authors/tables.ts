@@ -1,4 +1,4 @@
-import { integer, pgTable, text } from "drizzle-orm/pg-core";
+import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
 
 /** Who a revision was said to be by. Accounts are looked up at each read, so an alias that is added later counts. */
 export const revisionAuthors = pgTable("revision_authors", {
@@ -11,6 +11,8 @@ export const revisionAuthors = pgTable("revision_authors", {
   spellings: text("spellings").array().notNull(),
   /** Beside the main author only. They count as an author for as long as that matches no account. */
   tokenOwnerId: text("token_owner_id"),
+  /** The forge says that they opened the pull request which the submitting job ran for. */
+  vouched: boolean("vouched").notNull().default(false),
 });
 
 export type AuthorRow = typeof revisionAuthors.$inferSelect;

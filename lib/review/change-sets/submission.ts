@@ -11,6 +11,7 @@ import { lockSet, noteSubmit, setFor, updateSet } from "@/lib/review/membership/
 import { findMergedSet } from "@/lib/review/membership/merged";
 import { tellIn } from "@/lib/review/membership/news";
 import { originOf, type SetOrigin } from "@/lib/review/membership/origin";
+import { asOwnRepository } from "@/lib/review/membership/own-repository";
 import { planMeta } from "@/lib/review/plans/meta";
 import { maskedNow } from "@/lib/state/masking/typed-text";
 import { closeMembers } from "./leave";
@@ -86,7 +87,7 @@ export async function endSubmission(context: Context, given: Submission): Promis
     attempt: "complete a change set",
   } as const;
   const found = await perform(context, act, async () => {
-    const { repository, ref, commit, pullRequest } = given;
+    const { repository, ref, commit, pullRequest } = asOwnRepository(context.actor, given);
     const origin = originOf(await maskedNow(runtime, "", { repository, ref, commit, pullRequest }));
     const mergedSetId = await findMergedSet(runtime, origin);
     return runtime.db.transaction((tx) => record(tx, context, given, { origin, mergedSetId }));

@@ -35,6 +35,14 @@ export function openPullRequestOf(runtime: Runtime, repository: string, branch: 
   });
 }
 
+/** Whether an open one is from the repository's own branch. */
+export async function isOfOwnBranch(runtime: Runtime, repository: string, pull: PullRequest): Promise<boolean> {
+  const own = await ask(runtime, repository, async (client) =>
+    (await client.openPullRequests(pull.branch)).find(({ number }) => number === pull.number),
+  );
+  return own !== null;
+}
+
 /** The one whose merge made the commit, or else the first that brought it in. */
 export function mergedPullRequestOf(runtime: Runtime, repository: string, commit: string): Promise<PullRequest | null> {
   const hash = commit.toLowerCase();

@@ -4,6 +4,7 @@ import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { requireOwnPlan } from "@/lib/review/membership/own-repository";
 import { about } from "@/lib/review/plans/acts";
 import { getPlan, lockPlan, type PlanDetail } from "@/lib/review/plans/service";
 import { loadPlanDetail } from "@/lib/review/plans/store";
@@ -20,6 +21,7 @@ export async function passEmptyPlan(context: Context, planId: string, sha256: st
     await readHead(runtime, found, "Nothing was applied");
     return runtime.db.transaction(async (tx) => {
       const detail = await lockPlan(tx, runtime, planId);
+      await requireOwnPlan(tx, actor, detail.plan);
       if (!(await isCurrentFile(tx, detail, sha256))) throw new ServiceError("conflict", SUPERSEDED, "other-file");
       if (!detail.revision.noChanges)
         throw new ServiceError("conflict", "This plan has changes, so it must be applied.", "has-changes");

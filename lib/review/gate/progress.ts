@@ -59,7 +59,7 @@ export const applyProgress = z.object({ state: z.enum(["running", "succeeded", "
 /** Only whoever started an apply speaks for it, and still does if their rights have changed since. */
 async function ownApply({ runtime, actor }: Context, applyId: string): Promise<Apply> {
   const [apply] = await runtime.db.select().from(applies).where(eq(applies.id, applyId));
-  if (apply?.actor.id === actor.id) return apply;
+  if (apply?.actor.id === actor.id && apply.actor.job?.id === actor.job?.id) return apply;
   throw new ServiceError("not-found", "You have started no such apply.");
 }
 

@@ -12,6 +12,7 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { backendTarget } from "@/lib/platform/storage/port/target";
+import { requireOwnPlan } from "@/lib/review/membership/own-repository";
 import { about } from "@/lib/review/plans/acts";
 import { providerChanges } from "@/lib/review/plans/meaning";
 import { providerVersions } from "@/lib/review/plans/meta";
@@ -66,6 +67,7 @@ function fileFitsHead({ request, head }: Evidence): boolean {
 
 async function check(tx: Transaction, context: Context, detail: PlanDetail, evidence: Evidence): Promise<void> {
   const { revision } = detail;
+  await requireOwnPlan(tx, context.actor, detail.plan);
   requireApproved(context.actor, detail);
   if (!(await isCurrentFile(tx, detail, evidence.request.sha256))) {
     const unbound =

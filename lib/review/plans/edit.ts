@@ -5,6 +5,7 @@ import { perform } from "@/lib/access/acts/authorize";
 import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import { requireOwnPlan } from "@/lib/review/membership/own-repository";
 import { storeTyped } from "@/lib/state/masking/typed-text";
 import { about } from "./acts";
 import { planDescription, planTitle } from "./meta";
@@ -19,6 +20,7 @@ export async function setPlanClosed(context: Context, planId: string, closed: bo
   return perform(context, { ...act, permission: "plan:submit", attempt: `${verb} {subject} for {app}` }, () =>
     context.runtime.db.transaction(async (tx) => {
       const before = await lockPlan(tx, context.runtime, planId);
+      await requireOwnPlan(tx, context.actor, before.plan);
       const { applyState, closedAt } = before.plan;
       if (applyState === "applying" || applyState === "applied")
         throw new ServiceError("conflict", `The apply has begun, so the plan cannot be ${done}.`, applyState);
@@ -45,6 +47,7 @@ export async function editPlan(context: Context, planId: string, edit: z.infer<t
     storeTyped(context.runtime, act.app.id, texts, async (tx, typed) => {
       const before = await lockPlan(tx, context.runtime, planId);
       const { plan } = before;
+      await requireOwnPlan(tx, context.actor, plan);
       requireUnchanged("This plan", plan, { ...typed, expected });
       const { title = plan.title, description = plan.description } = typed;
       const edits = [

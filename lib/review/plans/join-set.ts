@@ -16,6 +16,8 @@ export interface Arrival {
   batch?: boolean;
   /** The set of the pull request whose merge made the commit. */
   mergedSetId?: string;
+  /** A plan whose repository is not known may be another's, so it is not taken over. */
+  ownRepositoryOnly: boolean;
 }
 
 const takesRevisions = and(
@@ -61,10 +63,11 @@ async function planInSet(tx: Transaction, setId: string, appId: string): Promise
 
 export async function placeUpload(
   tx: Transaction,
-  { appId, planId, origin, commit, batch, mergedSetId }: Arrival,
+  { appId, planId, origin, commit, batch, mergedSetId, ownRepositoryOnly }: Arrival,
 ): Promise<{ set?: ChangeSetRow; planId?: string }> {
   const [named] = planId ? await tx.select().from(plans).where(eq(plans.id, planId)) : [];
-  const alike = !named && origin && !mergedSetId ? await unfinishedPlanOfRef(tx, appId, origin) : undefined;
+  const alike =
+    !named && origin && !mergedSetId && !ownRepositoryOnly ? await unfinishedPlanOfRef(tx, appId, origin) : undefined;
   const staysPut = named ? !origin || origin.ref === named.ref : origin?.repositoryKey === "";
   const knownId = mergedSetId ?? (staysPut ? (named ?? alike)?.changeSetId : undefined);
   const found = knownId ? await lockSet(tx, knownId) : origin && (await setFor(tx, origin));

@@ -9,7 +9,7 @@ import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { randomId } from "@/lib/platform/runtime/ids";
-import { handlesOf, mainAuthor, recordAuthors } from "@/lib/review/authors/record";
+import { handlesOf, mainAuthor, type NamedAuthors, recordAuthors, vouchedAmong } from "@/lib/review/authors/record";
 import { type Needs, storeNeeds } from "@/lib/review/dependencies/needs";
 import { holdNews, secondsToAwaitMorePlans } from "@/lib/review/membership/news";
 import { commitOf, originOf } from "@/lib/review/membership/origin";
@@ -38,7 +38,7 @@ export interface Upload {
   planId?: string;
   mergedSetId?: string;
   needs: Needs;
-  meta: Pick<PlanMeta, "batch" | "author" | "detectedAuthors" | "sha256" | "backend" | "lockStore">;
+  meta: NamedAuthors & Pick<PlanMeta, "batch" | "sha256" | "backend" | "lockStore">;
   texts: Typed<UploadTexts>;
   fields: PreparedPlan["fields"] & Base & Pick<Revision, "providers">;
 }
@@ -81,10 +81,18 @@ function revisionSentence(before: PlanDetail | undefined, after: PlanDetail, dif
 }
 
 /** A plan that is made after the merge is still the pull request's, and whoever wrote that cannot approve it. */
-async function asOfPullRequest(tx: Transaction, set: ChangeSetRow, upload: Upload): Promise<Upload> {
+async function asOfPullRequest(
+  tx: Transaction,
+  { actor }: Context,
+  set: ChangeSetRow,
+  upload: Upload,
+): Promise<Upload> {
   const earlier = await selectSubjects(tx, eq(plans.changeSetId, set.id));
   const { title, pullRequest } = earlier.at(-1)?.plan ?? {};
   const { commit, ciUrl, defaultTitle } = upload.texts;
+  const planIds = earlier.map(({ plan }) => plan.id);
+  // Any job can name the merge's commit, but only one that ran on it planned what the pull request's author wrote.
+  const ranOnMerge = actor.job?.commit === set.mergeCommit;
   return {
     ...upload,
     texts: { ref: set.ref, commit, ciUrl, pullRequest: pullRequest ?? undefined, defaultTitle: title ?? defaultTitle },
@@ -92,10 +100,8 @@ async function asOfPullRequest(tx: Transaction, set: ChangeSetRow, upload: Uploa
     meta: {
       ...upload.meta,
       author: undefined,
-      detectedAuthors: await handlesOf(
-        tx,
-        earlier.map(({ plan }) => plan.id),
-      ),
+      detectedAuthors: await handlesOf(tx, planIds),
+      vouchedAuthor: ranOnMerge ? (upload.meta.vouchedAuthor ?? (await vouchedAmong(tx, planIds))) : undefined,
     },
   };
 }
@@ -158,8 +164,9 @@ export async function recordUpload(tx: Transaction, context: Context, given: Upl
     origin: ref && originOf({ ...given.texts, ref }),
     commit: commitOf(givenCommit),
     batch: given.meta.batch,
+    ownRepositoryOnly: context.actor.job !== undefined,
   });
-  const upload = set && given.mergedSetId ? await asOfPullRequest(tx, set, given) : given;
+  const upload = set && given.mergedSetId ? await asOfPullRequest(tx, context, set, given) : given;
   const { meta, fields } = upload;
   const before = revisedId ? await lockPlan(tx, context.runtime, revisedId) : undefined;
   if (before) requireRevisable(before.plan);
@@ -216,7 +223,7 @@ export async function recordUpload(tx: Transaction, context: Context, given: Upl
       phrase: before ? `added revision ${revision} to {subject} for {app}` : "submitted {subject} for {app}",
       details: {
         revision,
-        author: meta.author ?? meta.detectedAuthors,
+        author: meta.vouchedAuthor ?? meta.author ?? meta.detectedAuthors,
         sha256: meta.sha256,
         baseSerial: fields.baseSerial,
       },

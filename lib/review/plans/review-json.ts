@@ -64,4 +64,5 @@ export const ruleSchema = z.object({
   resolveThreads: z.boolean(),
   requireGate: z.boolean().describe("The HTTP backend refuses an apply that does not come through `plan apply`."),
   secondOperator: z.boolean().describe("A rollback needs a second operator's confirmation."),
+  vouchedAuthor: z.boolean().describe("A plan cannot be approved unless a forge vouches for its author."),
 });

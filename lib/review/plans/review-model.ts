@@ -24,6 +24,7 @@ export const defaultRule: Rule = {
   resolveThreads: false,
   requireGate: false,
   secondOperator: false,
+  vouchedAuthor: false,
 };
 
 export type Reviewer = z.infer<typeof reviewerSchema>;

@@ -78,6 +78,7 @@ export const approvalRules = pgTable("approval_rules", {
   resolveThreads: boolean("resolve_threads").notNull(),
   requireGate: boolean("require_gate").notNull(),
   secondOperator: boolean("second_operator").notNull(),
+  vouchedAuthor: boolean("vouched_author").notNull(),
 });
 
 export type ApprovalRule = typeof approvalRules.$inferSelect;

@@ -22,6 +22,7 @@ export const ruleInput = z.object({
   resolveThreads: z.boolean().default(false),
   requireGate: z.boolean().default(false),
   secondOperator: z.boolean().default(false),
+  vouchedAuthor: z.boolean().default(false),
 });
 
 export type RuleInput = z.input<typeof ruleInput>;
@@ -53,6 +54,7 @@ export function strictestRule(rules: readonly ApprovalRule[], app: AppName): Rul
     resolveThreads: matching.some((rule) => rule.resolveThreads),
     requireGate: matching.some((rule) => rule.requireGate),
     secondOperator: matching.some((rule) => rule.secondOperator),
+    vouchedAuthor: matching.some((rule) => rule.vouchedAuthor),
   };
 }
 

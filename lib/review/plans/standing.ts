@@ -24,6 +24,8 @@ export interface Subject {
   revision: Revision;
   /** Those of the plan's authors who count as one only because their token submitted it. */
   presumedAuthors: string[];
+  /** The forge vouches for the latest revision's author. */
+  authorVouched: boolean;
 }
 
 interface Given extends ReviewRow {
@@ -99,6 +101,9 @@ const ELSEWHERE = " to another plan that does exactly the same";
 
 export const ERRORED = "Planning failed, so this revision cannot be approved. Fix the error and plan again.";
 
+export const UNVOUCHED =
+  "No forge vouches for who wrote this revision, which this app's rule requires, so it cannot be approved. Submit it from a pull request's CI job that signs in with OIDC, on a connected forge.";
+
 function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], threads: OpenThreads): Standing {
   const { plan, revision } = subject;
   const unresolvedThreads = threads.own + threads.onSet;
@@ -129,6 +134,7 @@ function judge(subject: Subject, rule: Rule, verdicts: StandingVerdict[], thread
     reasons.push(`${listed(group.map(({ name }) => name))} requested changes${where}.`);
   }
   if (revision.errored) reasons.push(ERRORED);
+  else if (rule.vouchedAuthor && !subject.authorVouched && !revision.noChanges) reasons.push(UNVOUCHED);
   else if (missing > 0) {
     const because = approvalsNeeded > rule.approvals ? ", because it has a high finding" : "";
     reasons.push(`It needs ${plural(missing, approvers.length > 0 ? "more approval" : "approval")}${because}.`);

@@ -6,7 +6,7 @@ import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { namedAuthorIds, presumedAuthorIds } from "@/lib/review/authors/accounts";
+import { hasVouchedAuthor, namedAuthorIds, presumedAuthorIds } from "@/lib/review/authors/accounts";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { unpackDiff } from "./packed-diff";
 import type { Standing } from "./review-model";
@@ -43,6 +43,7 @@ export async function selectSubjects(
       revision: revisionColumns,
       named: namedAuthorIds(plans.id),
       presumed: presumedAuthorIds(plans.id),
+      authorVouched: hasVouchedAuthor(plans),
     })
     .from(plans)
     .innerJoin(apps, eq(apps.id, plans.appId))

@@ -8,9 +8,11 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { bucketAddress } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
+import { vouchedAuthorOf } from "@/lib/review/authors/vouch";
 import { refreshNeeded, remoteStateReads, unitOf } from "@/lib/review/dependencies/needs";
 import { findMergedSet } from "@/lib/review/membership/merged";
 import { originOf } from "@/lib/review/membership/origin";
+import { asOwnRepository, requireOwnPlan } from "@/lib/review/membership/own-repository";
 import { ambiguousApp, appsNamed } from "@/lib/state/apps/named";
 import { appAt } from "@/lib/state/apps/naming";
 import { getApp, listApps } from "@/lib/state/apps/service";
@@ -24,6 +26,7 @@ import { type PlanMeta, planMeta } from "./meta";
 import { recordUpload, requireRevisable, type UploadTexts } from "./record";
 import { getPlan, type PlanDetail } from "./service";
 import { loadPlanDetail } from "./store";
+import type { PlanRow } from "./tables";
 import { planTasks } from "./tasks";
 import { markOutdated } from "./upstreams";
 
@@ -33,7 +36,8 @@ export type PlanBytes = Uint8Array | (() => Promise<Uint8Array>);
 interface Destination {
   source: Source;
   key: string;
-  planId?: string;
+  /** The one that is to be revised. */
+  plan?: PlanRow;
 }
 
 export function submitting(app: AuditedApp | "any"): Act {
@@ -51,8 +55,8 @@ async function upload(
   given: PlanBytes,
   givenMeta: PlanMeta,
 ): Promise<Audited<PlanDetail>> {
-  const { runtime } = context;
-  const meta = parseInput(planMeta, givenMeta);
+  const { runtime, actor } = context;
+  const meta = asOwnRepository(actor, parseInput(planMeta, givenMeta), to.plan?.ref);
   const bytes = await read(given);
   const { app, head } = await refreshApp(runtime, to.source, to.key);
   const base = await baseOf(context, app, head, meta);
@@ -60,7 +64,8 @@ async function upload(
   const defaultTitle = meta.detectedTitle ?? ref ?? `Plan for ${appLabel(app)}`;
   const texts: UploadTexts = { title, description, repository, ref, commit, pullRequest, ciUrl, defaultTitle };
   const origin = originOf({ repository, ref: ref ?? "", commit, pullRequest });
-  const mergedSetId = ref && !to.planId ? await findMergedSet(runtime, origin) : undefined;
+  const mergedSetId = ref && !to.plan ? await findMergedSet(runtime, origin) : undefined;
+  const vouchedAuthor = actor.job && (await vouchedAuthorOf(runtime, actor.job, origin.pullRequest));
   const recorded = await maskAndStore(
     runtime,
     Part.plans,
@@ -80,9 +85,9 @@ async function upload(
     async (tx, { fields, needs, admitTexts }) =>
       recordUpload(tx, context, {
         app,
-        planId: to.planId,
+        planId: to.plan?.id,
         mergedSetId,
-        meta,
+        meta: vouchedAuthor ? { ...meta, author: undefined, detectedAuthors: undefined, vouchedAuthor } : meta,
         needs,
         texts: await admitTexts(tx),
         fields: { ...fields, ...base, providers: meta.providers ?? null },
@@ -115,9 +120,10 @@ export async function addRevision(
   const detail = await getPlan(context, planId);
   const { app, plan } = detail;
   const act = { ...about(detail), action: "plan.revise", attempt: "add a revision to {subject} for {app}" };
-  return perform(context, { ...act, permission: "plan:submit" }, () => {
+  return perform(context, { ...act, permission: "plan:submit" }, async () => {
+    await requireOwnPlan(context.runtime.db, context.actor, plan);
     requireRevisable(plan);
-    return upload(context, { source: sourceOf(context.runtime, app), key: app.key, planId }, bytes, meta);
+    return upload(context, { source: sourceOf(context.runtime, app), key: app.key, plan }, bytes, meta);
   });
 }
 

@@ -226,6 +226,7 @@ describe("rules", () => {
       resolveThreads: true,
       requireGate: true,
       secondOperator: false,
+      vouchedAuthor: false,
     });
     await submitReview(first, id, { revision: 1, verdict: "approve", body: "Again" });
     expect((await standingOf(id)).reasons).toEqual(["It needs 1 more approval, because it has a high finding."]);

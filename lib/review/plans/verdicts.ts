@@ -13,7 +13,7 @@ import { VERDICT_VERBS, verdictGiven } from "./notices";
 import { type StandingVerdict, type Verdict, verdicts } from "./review-model";
 import { reviews } from "./review-tables";
 import { getPlan, lockPlan, type PlanDetail } from "./service";
-import { ERRORED, finishedState, isAuthor, staleness } from "./standing";
+import { ERRORED, finishedState, isAuthor, staleness, UNVOUCHED } from "./standing";
 import { loadPlanDetail } from "./store";
 import { addPlanEvent, touchPlan } from "./tables";
 
@@ -60,6 +60,7 @@ export function verdictRefusal(
   if (verdict !== "approve") return undefined;
   const stale = staleness(detail);
   if (stale) return conflict(stale, "stale");
+  if (detail.standing.reasons.includes(UNVOUCHED)) return conflict(UNVOUCHED, "unvouched");
   return detail.revision.errored ? conflict(ERRORED, "errored") : undefined;
 }
 

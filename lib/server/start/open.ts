@@ -41,6 +41,7 @@ export async function openRuntime(settings: Settings, distDirectory: string = im
       unsignedHead,
       hasher: createHasher(hashKey),
       maskingCode: readFileSync(join(distDirectory, "masking-digest"), "utf8"),
+      distDirectory,
       startedAt: Date.now(),
       workers,
       sources,

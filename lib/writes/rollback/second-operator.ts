@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
-import { actorOfUser, grantsOf } from "@/lib/access/auth/actors";
+import { actorOfUser } from "@/lib/access/auth/actors";
 import { tokens, users } from "@/lib/access/auth/tables";
-import { statusOf } from "@/lib/access/auth/token-actor";
+import { actorOfStored, statusOf } from "@/lib/access/auth/token-actor";
 import { adminTokenActor, can } from "@/lib/core/permissions/access";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -18,9 +18,10 @@ async function requesterStillMay(runtime: Runtime, { requester: { actor }, app }
     .select({ token: tokens, owner: users })
     .from(tokens)
     .leftJoin(users, eq(users.id, tokens.ownerId))
-    .where(eq(tokens.id, actor.id));
+    .where(eq(tokens.id, actor.personalToken?.id ?? actor.id));
   if (!found || statusOf(found.token, found.owner) !== "active") return false;
-  return can({ ...actor, grants: await grantsOf(runtime, { token: [actor.id] }) }, "rollback", app);
+  const now = await actorOfStored(runtime, found.token, found.owner);
+  return now !== undefined && can(now, "rollback", app);
 }
 
 /** Undefined if this actor can be the second operator. Asking through one's own token does not make one two people. */

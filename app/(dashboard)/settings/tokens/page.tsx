@@ -14,17 +14,16 @@ export const metadata = { title: "Tokens" };
 export default async function TokensPage(): Promise<ReactNode> {
   const context = await pageContext();
   const tokens = await orRefusalPage(listTokens(context));
-  const revokedLast = tokens.toSorted((a, b) => Number(a.status === "revoked") - Number(b.status === "revoked"));
   return (
     <div className="space-y-5">
       <Card>
         <CardHeader
           title="Tokens"
-          description="For pipelines, scripts and the state backend. No token can approve a plan."
+          description="For pipelines, scripts and the state backend. People make personal ones on their account page. No token can approve a plan."
           actions={<NewTokenButton apps={await listAppNames(context)} />}
         />
         {tokens.length > 0 ? (
-          <TokensTable tokens={revokedLast} />
+          <TokensTable tokens={tokens} />
         ) : (
           <EmptyState icon={<KeyRound />} title="No tokens yet">
             Create one with the CI preset to submit and apply plans from a pipeline.

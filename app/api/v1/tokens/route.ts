@@ -1,5 +1,4 @@
-import * as z from "zod";
-import { createToken, listTokens, newToken, tokenJson } from "@/lib/access/auth/tokens";
+import { createToken, issuedToken, listTokens, newToken, tokenJson } from "@/lib/access/auth/tokens";
 import { pageOf, pageQuery, slicePage } from "@/lib/platform/http/paging";
 import { route } from "@/lib/server/routes/route";
 
@@ -13,7 +12,7 @@ export const POST = route(
     summary: "Create a token, which is shown only in this answer",
     body: newToken,
     status: 201,
-    response: tokenJson.extend({ token: z.string() }),
+    response: issuedToken,
   },
   ({ context, body }) => createToken(context, body),
 );

@@ -1,0 +1,5 @@
+import { clientFile } from "@/lib/server/routes/client-file";
+
+export const dynamic = "force-dynamic";
+
+export const GET = clientFile("statehouse.mjs.sha256", "text/plain");

@@ -1,0 +1,29 @@
+/** What the full command and the one-file client share. */
+import { Command, CommanderError } from "commander";
+import manifest from "@/package.json" with { type: "json" };
+
+const BAD_INPUT = 2;
+
+export function newProgram(description: string): Command {
+  return new Command("statehouse").description(description).version(manifest.version).exitOverride();
+}
+
+export async function runProgram(program: Command): Promise<void> {
+  // The reader went away, as `| head` does.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit(process.exitCode);
+  });
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
+    } else {
+      const message = error instanceof Error ? error.message : String(error);
+      process.stderr.write(`statehouse: ${message.replace(/\s*\n\s*/g, " ")}\n`);
+      process.exitCode = BAD_INPUT;
+    }
+  }
+}
