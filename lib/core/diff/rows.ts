@@ -2,7 +2,7 @@
 import { toShown } from "@/lib/core/terraform/shown";
 import { holdsUnknown, isList, isMap, isPartial, isSecret, isUnknown, type Value } from "@/lib/core/terraform/value";
 import type { DiffCursor } from "./cursor";
-import type { Opened } from "./embedded";
+import { type Opened, openBoth } from "./embedded";
 import { isEmpty, startsWith } from "./equality";
 import type { AttributeChange } from "./model";
 
@@ -46,6 +46,16 @@ export function cosmeticDifference(before: string, after: string, opened: Opened
   if (!opened) return withoutSpacing(before) === withoutSpacing(after) ? "whitespace" : undefined;
   if (JSON.stringify(opened.before) !== JSON.stringify(opened.after)) return "key-order";
   return before.replace(/\s/g, "") === after.replace(/\s/g, "") ? "whitespace" : "formatting";
+}
+
+/** A plan's diff is stored as it was first judged. This takes "only whitespace" back where today's rule would not say it. */
+export function recheckWhitespace(rows: readonly AttributeChange[]): void {
+  for (const row of rows) {
+    if (row.only !== "whitespace") continue;
+    const [before, after] = [row.before, row.after].map((side) => (isPartial(side) ? side.text : side));
+    if (typeof before !== "string" || typeof after !== "string") continue;
+    if (withoutSpacing(before) !== withoutSpacing(after) && !openBoth(before, after)) delete row.only;
+  }
 }
 
 function withoutEndings(text: string): string {

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { secretToken } from "@/lib/core/terraform/value";
+import { recheckWhitespace } from "./rows";
 import { compareValues, diffValues } from "./values";
 
 const brief = (before, after) =>
@@ -67,7 +68,17 @@ describe("text", () => {
     ["quoted text", 'cut -d "  " x', 'cut -d " " x'],
     ["a heredoc", "cat <<E\na\nE\nrun\n", "cat <<E\na\nE \nrun\n"],
   ])("whitespace that alters %s is an ordinary change", (_, before, after) => {
-    expect(diffValues(before, after).map(({ op, only }) => only ?? op)).toEqual(["change"]);
+    const rows = diffValues(before, after);
+    expect(rows.map(({ op, only }) => only ?? op)).toEqual(["change"]);
+    const stored = rows.map((row) => ({ ...row, only: "whitespace" as const }));
+    recheckWhitespace(stored);
+    expect(stored).toEqual(rows);
+  });
+
+  test("a stored row that is only whitespace stays so", () => {
+    const rows = diffValues(["a  b", '{"a":1}', "a:\n  b: 1\n"], ["a b", '{ "a": 1 }', "a:\n    b: 1\n"]);
+    recheckWhitespace(rows);
+    expect(rows.map(({ only }) => only)).toEqual(["whitespace", "whitespace", "whitespace"]);
   });
 
   test("spaces between words and at the ends of lines are only whitespace", () => {

@@ -5,6 +5,7 @@
 
 import { type Fold, foldPositions, rememberFolds } from "@/lib/core/diff/fold";
 import type { Change } from "@/lib/core/diff/model";
+import { recheckWhitespace } from "@/lib/core/diff/rows";
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import { inBatches } from "@/lib/platform/db/columns";
 import { CHANGES_PER_PART, inflatePart, packParts, partsOf, readPart } from "./packed";
@@ -53,15 +54,20 @@ function withLazySides(changes: Omit<Change, keyof Sides>[], packedSides: Uint8A
   });
 }
 
+function assemble({ rest, folds }: Head, changes: Change[]): AssessedDiff {
+  for (const { attributes } of [...changes, ...rest.drift, ...rest.deferred, ...rest.outputs])
+    recheckWhitespace(attributes);
+  rememberFolds(changes, folds);
+  return { ...rest, changes };
+}
+
 /** For a worker. */
 export function unpackWholeDiff(packed: Uint8Array): AssessedDiff {
   const [first = new Uint8Array(), ...parts] = partsOf(packed);
   const changes = [...inBatches(parts, 2)].flatMap(([run = new Uint8Array(), sides = new Uint8Array()]) =>
     withLazySides(readPart(run), sides),
   );
-  const { rest, folds } = readPart<Head>(first);
-  rememberFolds(changes, folds);
-  return { ...rest, changes };
+  return assemble(readPart(first), changes);
 }
 
 /** For the thread that answers requests: others get a turn after each part. */
@@ -73,11 +79,10 @@ export async function unpackDiff(packed: Uint8Array): Promise<{ value: AssessedD
     return JSON.parse(text.toString()) as T;
   }
   const [first, ...parts] = partsOf(packed);
-  const { rest, folds } = await read<Head>(first);
+  const head = await read<Head>(first);
   const changes: Change[] = [];
   for (const [run, sides = new Uint8Array()] of inBatches(parts, 2))
     changes.push(...withLazySides(await read(run), sides));
-  rememberFolds(changes, folds);
   // Doubled for the sides that may yet be read.
-  return { value: { ...rest, changes }, size: 2 * size };
+  return { value: assemble(head, changes), size: 2 * size };
 }

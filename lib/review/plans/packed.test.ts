@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { fixture } from "@/e2e/harness/installation";
 import { foldChanges } from "@/lib/core/diff/fold";
+import { diffValues } from "@/lib/core/diff/values";
 import { assessPlan } from "@/lib/core/findings/findings";
 import { createHasher } from "@/lib/core/secrets/hasher";
 import { maskPlan } from "@/lib/core/secrets/mask-plan";
@@ -32,3 +33,11 @@ test.each([0, 1, 250, 251, 600])(
     expect(foldChanges(value.changes)).toEqual(foldChanges(diff.changes));
   },
 );
+
+test("a change of indentation that was stored as only whitespace is unpacked as a change", async () => {
+  const diff = assessPlan(sample);
+  const rows = diffValues({ code: "if a:\n  b()\n  c()\n" }, { code: "if a:\n  b()\nc()\n" });
+  const attributes = rows.map((row) => ({ ...row, only: "whitespace" as const }));
+  const { value } = await unpackDiff(packDiff({ ...diff, changes: [{ ...diff.changes[0]!, attributes }] }));
+  expect(value.changes[0]!.attributes).toEqual(rows);
+});
