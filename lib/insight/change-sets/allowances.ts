@@ -1,8 +1,8 @@
 /** What must differ between apps that make the same change. Doubt means that it counts as a difference. */
 import type { Diff } from "@/lib/core/diff/model";
-import { childOf, isMap } from "@/lib/core/terraform/value";
 import type { NamedApp } from "@/lib/core/terraform/workspace";
-import { ACCOUNTS, AWS_ID } from "@/lib/insight/environments/expected";
+import { ownAccountReplacer } from "@/lib/insight/environments/accounts";
+import { AWS_ID } from "@/lib/insight/environments/expected";
 import type { Role } from "@/lib/insight/environments/roles";
 import { valueReplacer, wordsOf } from "@/lib/insight/environments/vocabulary";
 
@@ -15,21 +15,14 @@ interface Planned {
 
 const COMPOUND_NAME = /^[a-z][a-z\d]*([-_][a-z\d]+)+$/;
 
-/** Those that its objects live in. Any other account is one that someone chose, as in a trust policy. */
-function ownAccounts({ changes }: Planned["diff"]): Set<string> {
-  const names = changes.flatMap(({ mode, before }) =>
-    mode === "managed" && isMap(before) ? [childOf(before, "arn"), childOf(before, "id")] : [],
-  );
-  return new Set(names.flatMap((name) => (typeof name === "string" && name.match(ACCOUNTS)) || []));
-}
-
 function ownNames({ app, diff }: Planned): { environment: string; rewrite: Rewrite } {
   const words = wordsOf({ ...app, instances: [] });
   // A short number is no word by itself, but `shop-01` is the app's name.
   const compounds = app.name.split("/").filter((part) => COMPOUND_NAME.test(part));
   const replace = valueReplacer({ ...words, names: [...compounds, ...words.names] });
-  const accounts = ownAccounts(diff);
-  const withoutAccounts = (text: string): string => text.replace(ACCOUNTS, (id) => (accounts.has(id) ? "\u0000" : id));
+  const withoutAccounts = ownAccountReplacer(
+    diff.changes.map(({ mode, type, before }) => ({ mode, type, attributes: before })),
+  );
   return {
     environment: words.environment.join() || JSON.stringify(app),
     rewrite: (text, role) => replace(withoutAccounts(text), role),

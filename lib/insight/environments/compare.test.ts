@@ -52,7 +52,6 @@ test("where two counterparts would fit, neither is taken", () => {
 
 test.each<[string, Value, Value]>([
   ["name", "ShopDevRole", "ShopProductionRole"],
-  ["role", "arn:aws:iam::111111111111:role/shop-dev", "arn:aws:iam::222222222222:role/shop-prod"],
   [
     "subnets",
     ["subnet-0123456789abcdef0", "subnet-0123456789abcdef1"],
@@ -88,6 +87,16 @@ test("a reference is folded only when it leads to the counterpart", () => {
   });
   expect(shown(estate(1, 2, 2), estate(3, 4, 4))).toEqual([]);
   expect(shown(estate(1, 2, 2), estate(3, 4, 3))).toEqual(["group"]);
+});
+
+test.each(["aws_iam_role.own", "data.aws_caller_identity.own"])("only the account of %s is set aside", (own) => {
+  const trusting = (account: number, trusted: number) => ({
+    [own]: { arn: `arn:aws:iam::${String(account).repeat(12)}:role/own` },
+    "x.y": { principal: `arn:aws:iam::${String(trusted).repeat(12)}:root` },
+  });
+  expect(shown(trusting(1, 1), trusting(2, 2))).toEqual([]);
+  expect(shown(trusting(1, 1), trusting(2, 9))).toEqual(["principal"]);
+  expect(shown(trusting(1, 1), trusting(1, 9))).toEqual(["principal"]);
 });
 
 test("an ARN that the configuration chose is shown", () => {

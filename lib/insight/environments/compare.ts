@@ -7,10 +7,11 @@ import type { ProviderSchema } from "@/lib/core/providers/model";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { Instance, Output } from "@/lib/core/terraform/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { ownAccountReplacer } from "./accounts";
 import { foldExpected, type Rewrites, sharedForms } from "./expected";
 import type { ComparisonJson } from "./json";
 import { pairInstances } from "./pairing";
-import { type Environment, ownWords, valueReplacer, wordReplacer } from "./vocabulary";
+import { type Environment, type OwnWords, ownWords, valueReplacer, wordReplacer } from "./vocabulary";
 
 export interface EnvironmentSide extends Environment {
   outputs: Output[];
@@ -37,6 +38,11 @@ function between(left: Instance, right: Instance, a: Environment, forms: Rewrite
   return changeOf(right, "update", comparison, renamed ? [`In ${appLabel(a)} it is ${left.address}.`] : []);
 }
 
+function ownNamesReplacer({ instances }: Environment, words: OwnWords): Rewrites[number] {
+  const [withoutAccounts, withoutWords] = [ownAccountReplacer(instances), valueReplacer(words)];
+  return (text, role) => withoutWords(withoutAccounts(text), role);
+}
+
 export function compareEnvironments(
   a: EnvironmentSide,
   b: EnvironmentSide,
@@ -45,7 +51,7 @@ export function compareEnvironments(
   const catalogue = new Catalogue(schemas);
   const words = ownWords(a, b);
   const pairs = pairInstances(a.instances, b.instances, [wordReplacer(words[0].all), wordReplacer(words[1].all)]);
-  const forms = sharedForms(pairs, [valueReplacer(words[0]), valueReplacer(words[1])]);
+  const forms = sharedForms(pairs, [ownNamesReplacer(a, words[0]), ownNamesReplacer(b, words[1])]);
   const paired = new Set(pairs.values());
   const unpaired = new Set(a.instances.filter((instance) => !paired.has(instance)));
 

@@ -37,8 +37,6 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const TOKENS = /[\w-]{6,}/g;
 export const AWS_ID =
   /\b((?!ami-|snap-)[a-z]+(?=-[\da-f]{17})|i|vpc|subnet|sg|igw|rtb|acl|eni|vol)-([\da-f]{17}|[\da-f]{8})\b/g;
-export const ACCOUNTS =
-  /(?<=arn:[\w-]+:[\w-]*:[\w-]*:|amazonaws\.com\/)\d{12}|\d{12}(?=\.dkr\.)|(?<=\/subscriptions\/)[\da-f-]{36}/g;
 
 function generatedId({ attributes }: Instance): string | undefined {
   const id = valueAt(attributes, ["id"]);
@@ -82,7 +80,7 @@ export function sharedForms(pairs: ReadonlyMap<Instance, Instance>, words: Rewri
       const named = text.replace(TOKENS, (token) => ids[side].get(token) ?? token);
       const plain = (random[side] ?? []).reduce((rest, [part, mark]) => rest.replaceAll(part, mark), named);
       const anywhere = role === "setting" ? plain : plain.replace(AWS_ID, "$1-\u0000");
-      return words[side](anywhere.replace(ACCOUNTS, "\u0000"), role);
+      return words[side](anywhere, role);
     };
   return [rewrite(0), rewrite(1)];
 }
