@@ -40,24 +40,25 @@ function VerdictNote({ note }: { note: Note }): ReactNode {
 function ThreadEntry({ thread, place }: { thread: SetThread; place?: FoldedChange }): ReactNode {
   const { plans, named } = useSet();
   const { spots, comments, resolvedBy } = thread;
+  const address = spots?.[0]?.address;
+  const apps = named(
+    plans.flatMap(({ id, app }) => (spots?.some(({ appId }) => appId === app.id) ? id : [])),
+    3,
+  );
   if (place) {
     return (
       <p className="wrap-anywhere text-fg-muted">
         <strong className="font-semibold text-fg">{comments[0]?.author.name}</strong> commented on{" "}
-        <button type="button" className="link text-left" onClick={() => goToChange(place.id)}>
-          {place.sentence}
-        </button>{" "}
+        <button type="button" className="link text-left font-mono text-xs" onClick={() => goToChange(place.id)}>
+          {address}
+        </button>
+        {apps && ` in ${apps}`}{" "}
         <Badge tone={resolvedBy === null ? "accent" : "neutral"}>
           {resolvedBy === null ? "Unresolved" : "Resolved"}
         </Badge>
       </p>
     );
   }
-  const address = spots?.[0]?.address;
-  const apps = named(
-    plans.flatMap(({ id, app }) => (spots?.some(({ appId }) => appId === app.id) ? id : [])),
-    3,
-  );
   return (
     <ThreadFrame thread={thread} subject={address ?? "the change set"}>
       {address && (
