@@ -29,7 +29,7 @@ function TrustDialog({ trust, apps, onClose }: TrustProps & { onClose(): void })
   return (
     <FormDialog
       title={trust ? `Edit ${trust.name}` : "Trust a repository"}
-      description={trust ? "It applies at once, to running jobs too." : "Anyone who can push to it can run such a job."}
+      description={trust ? "It applies at once, to running jobs too." : "Anyone who can push to it gets these rights."}
       submit="Save"
       act={(fields) => send(fields).then(onClose)}
       onClose={onClose}

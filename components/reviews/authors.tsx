@@ -16,13 +16,12 @@ function AuthorName({ author: { name, accounts } }: { author: Author }): ReactNo
   return <span title={name}>{listed(accounts.map((account) => account.name))}</span>;
 }
 
-function Vouched({ author }: { author: Author | undefined }): ReactNode {
-  if (!author) return null;
+function Vouched(): ReactNode {
   return (
     <>
       {" "}
       <Badge tone="success" title="The forge says that they opened the pull request that this job ran for.">
-        Vouched for by {author.name?.split("/")[0]}
+        Vouched for by the forge
       </Badge>
     </>
   );
@@ -35,7 +34,7 @@ export function AuthorNames({ authors }: { authors: Author[] }): ReactNode {
     <Fragment key={key}>
       {index > 0 && (index === people.length - 1 ? " and " : ", ")}
       {same[0] && <AuthorName author={same[0]} />}
-      <Vouched author={same.find(({ vouched }) => vouched)} />
+      {same.some(({ vouched }) => vouched) && <Vouched />}
     </Fragment>
   ));
 }

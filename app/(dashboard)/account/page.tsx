@@ -56,7 +56,7 @@ export default async function AccountPage(): Promise<ReactNode> {
       <Card>
         <CardHeader
           title="Personal tokens"
-          description="Run the command under your own name. A token can do no more than you may at the time, and cannot approve."
+          description="Run the command under your own name and rights. No token can approve."
           actions={ownScopes.length > 0 && <NewTokenButton ownScopes={ownScopes} />}
         />
         {tokens.length > 0 ? (

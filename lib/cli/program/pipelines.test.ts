@@ -11,14 +11,14 @@ const pipelines = Array.from(docs.matchAll(/```yaml\n([^`]*)```/g), ([, text]) =
 test("the documented pipelines are YAML, and no runner in them waits for a person", () => {
   expect(pipelines.length).toBeGreaterThanOrEqual(4);
   for (const pipeline of pipelines) {
-    expect(JSON.stringify(parse(pipeline))).toContain("statehouse plan submit");
+    expect(JSON.stringify(parse(pipeline))).toMatch(/sha256sum -c.*node statehouse\.mjs plan submit/);
     expect(pipeline).not.toContain("plan wait");
   }
 });
 
 test("the documented commands use only options that exist", () => {
   const { commands } = createProgram().commands.find((command) => command.name() === "plan")!;
-  const used = [...docs.matchAll(/statehouse plan (\w+)([^`#\n]*)/g)];
+  const used = [...docs.matchAll(/statehouse(?:\.mjs)? plan (\w+)([^`#\n]*)/g)];
   expect(used).not.toEqual([]);
   for (const [, name, rest] of used) {
     const known = commands.find((command) => command.name() === name)!.options.map(({ long }) => long);

@@ -19,7 +19,7 @@ export default async function TokensPage(): Promise<ReactNode> {
       <Card>
         <CardHeader
           title="Tokens"
-          description="For pipelines, scripts and the state backend. People make personal ones on their account page. No token can approve a plan."
+          description="For pipelines, scripts and the state backend. No token can approve a plan."
           actions={<NewTokenButton apps={await listAppNames(context)} />}
         />
         {tokens.length > 0 ? (
