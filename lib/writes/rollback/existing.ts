@@ -6,6 +6,7 @@ import { type App, ownWrites, type Version } from "@/lib/state/apps/tables";
 import { diffVersions } from "@/lib/state/browse/compare";
 import { versionOf } from "@/lib/state/browse/versions";
 import { acrossLineages, arrivalsIn, type Impact, impactOf, lossesIn, type Strays } from "./impact";
+import { pushedBackFrom } from "./pushed-back";
 
 export interface Past {
   app: App;
@@ -37,14 +38,15 @@ async function stepsOf(runtime: Runtime, { app, history, target }: Past): Promis
   for (const { contentDigest, restoredVersionId } of rollbacks) origins.set(contentDigest, restoredVersionId ?? "");
   const steps: Step[] = [];
   const [toReach, awaitingApply] = [new Set([target.id]), new Set([target.lineage])];
-  for (const listed of history) {
+  for (const [at, listed] of history.entries()) {
     if (toReach.size + awaitingApply.size === 0) break;
     toReach.delete(listed.id);
     // With no rollback to look for, versions that sync has yet to read need not hold the preview up.
     if (listed.status === "pending" && awaitingApply.size + rollbacks.length === 0) continue;
     const version = listed.status === "pending" ? await versionOf(runtime, app, listed.id) : listed;
     if (version.status !== "indexed") continue;
-    const origin = origins.get(version.contentDigest) ?? version.id;
+    let origin = origins.get(version.contentDigest) ?? version.id;
+    if (origin === version.id) origin = (await pushedBackFrom(runtime.db, version, history.slice(at + 1))) ?? origin;
     const restores = origin !== version.id;
     steps.push({ version, restores });
     if (restores) {

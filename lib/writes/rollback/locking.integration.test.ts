@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   bucket,
@@ -14,10 +16,12 @@ import {
   store,
   useInstallation,
 } from "@/e2e/harness/rollbacks";
-import { uniqueName } from "@/e2e/harness/tools";
+import { tempDir, uniqueName } from "@/e2e/harness/tools";
 import { locksOf } from "@/lib/platform/storage/s3/testing";
 import { submitPlan } from "@/lib/review/plans/upload";
 import { listLocks, releaseLock } from "@/lib/state/locks/service";
+import { importDirectory } from "@/lib/writes/import/directory";
+import { importApp } from "@/lib/writes/import/service";
 
 useInstallation({ lockTable: true });
 
@@ -90,6 +94,18 @@ describe("an app's lock table", () => {
     expect((await doubt(app)).message).toContain("their-locks");
     await app.rollBack();
     expect(await app.text()).toBe(restored);
+  });
+
+  test("refuses an import over the state too", async () => {
+    const app = await store([first], sources.plain);
+    await submit(app, { backend: "s3", lockStore: "their-locks" });
+    const file = join(tempDir("import"), app.key);
+    writeFileSync(file, second);
+    const { apps } = await importDirectory(file, {}, (options, local) =>
+      importApp(house.admin, { ...options, source: sources.plain.id }, async () => local, "local"),
+    );
+    expect(apps).toMatchObject([{ status: "failed", error: expect.stringContaining("their-locks") }]);
+    expect(await app.text()).toBe(first);
   });
 
   test("may be the source's own, by name or ARN", async () => {

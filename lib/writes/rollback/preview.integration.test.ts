@@ -111,6 +111,23 @@ describe("after an earlier rollback", () => {
     expect(await app.preview(app.ids[1])).toMatchObject({ orphaned: [c], resurrected: [] });
   });
 
+  test.each([
+    ["forced and with no lock", 2, undefined],
+    ["with its serial raised by hand", 4, "state-push"],
+  ])("by a state push, %s, the objects that it dropped are not called destroyed", async (_, serial, operation) => {
+    const app = await store([first, second, stateText(3, { a: "id-a", b: "id-b", c: "id-c" })]);
+    const taken = operation && (await sources.main.locks.take(app.key, { ...lockBy("operator@laptop"), operation }));
+    await apply(app, stateText(serial, { a: "id-a" }));
+    if (taken) await taken.lock.release();
+    expect(await app.preview(app.ids[2])).toMatchObject(nothing);
+    expect(await app.preview(app.ids[1])).toMatchObject({ orphaned: [c], resurrected: [] });
+  });
+
+  test("an apply that ends where an old version did is no rollback", async () => {
+    const app = await store([first, second, stateText(3, { a: "id-a" })]);
+    expect(await app.preview(app.ids[1])).toMatchObject({ orphaned: [], resurrected: [b] });
+  });
+
   test("what it left out still exists after the next apply", async () => {
     let app = await store([first, second]);
     await app.rollBack();
