@@ -1,12 +1,13 @@
 /** Who wrote a version, and which plan accounts for it: what blame and the timeline say of each. */
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { withAppliers } from "@/lib/review/attribution/appliers";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { reviewsOf } from "@/lib/review/attribution/tables";
 import { ownWrites, versions } from "@/lib/state/apps/tables";
 import { versionJson, versionSchema } from "@/lib/state/browse/version-json";
+import { ownWriteOfVersion } from "@/lib/state/browse/versions";
 
 export const writeSchema = versionSchema.extend({
   review: z
@@ -29,11 +30,11 @@ export async function loadWrites(db: Queryable, versionIds: readonly string[]): 
   const entries = await db
     .select({ version: versions, ownWrite: ownWrites })
     .from(versions)
-    .leftJoin(ownWrites, and(eq(ownWrites.appId, versions.appId), eq(ownWrites.contentDigest, versions.contentDigest)))
+    .leftJoin(ownWrites, ownWriteOfVersion)
     .where(among(versions.id, versionIds));
   const reviews = await reviewsOf(db, versionIds);
   return new Map(
-    entries.map((entry) => {
+    (await withAppliers(db, entries)).map((entry) => {
       const review = writeSchema.shape.review.parse(reviews.get(entry.version.id) ?? null);
       return [entry.version.id, { ...versionJson(entry), review }];
     }),

@@ -131,11 +131,15 @@ async function byContinuation(runtime: Runtime, suspects: Suspects, write: Write
   const mayGoOn =
     earlier?.aroundGate || suspects.applies.some(({ id, state }) => id === earlier?.applyId && state === "lost");
   const lockId = write.version.writer?.lockId;
-  const sameRun = Boolean(lockId && lockId === previous?.writer?.lockId && earlier?.planId);
+  const earlierLockId = previous?.writer?.lockId;
+  const sameRun = Boolean(lockId && lockId === earlierLockId && earlier?.planId);
   const unfinished = mayGoOn && earlier?.planId && earlier.revision && (sameRun || earlier.differenceCount > 0);
   const claim = lost ? claimOfApply(lost) : unfinished ? (earlier as Claim) : undefined;
   const comparison = claim && comparisonOf(claim, write, "unseen");
   if (!claim || !comparison) return undefined;
+  // The gate let one run through. Whoever finishes its work under another lock has no approval, and is not that job.
+  const otherRun = lockId && earlierLockId && !sameRun;
+  if (otherRun && claim.applyId && claim.applyId === earlier?.applyId) return undefined;
   const summary = await compare(runtime, comparison);
   if (sameRun) return attribution(claim, summary, "unseen");
   const sofar =

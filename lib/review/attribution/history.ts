@@ -3,6 +3,7 @@ import type { Page } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type Version, versions } from "@/lib/state/apps/tables";
 import { type HistoryEntry, listVersions } from "@/lib/state/browse/versions";
+import { withAppliers } from "./appliers";
 import { reviewsOf, type VersionReview } from "./tables";
 
 export interface HistoryLine extends HistoryEntry {
@@ -36,7 +37,7 @@ export async function getHistory(
         items.flatMap(({ ownWrite }) => [ownWrite?.restoredVersionId ?? [], ownWrite?.replacedVersionId ?? []].flat()),
       ),
     );
-  const lines = items.map((entry) => ({
+  const lines = (await withAppliers(db, items)).map((entry) => ({
     ...entry,
     review: reviews.get(entry.version.id),
     restored: targets.find(({ id }) => id === entry.ownWrite?.restoredVersionId),

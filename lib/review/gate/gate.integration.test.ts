@@ -1,13 +1,16 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { afterAll, describe, expect, test } from "vitest";
 import { createBucket } from "@/e2e/harness/minio";
 import { startReceiver } from "@/e2e/harness/receiver";
 import { startRuntime } from "@/e2e/harness/runtime";
 import { waitFor } from "@/e2e/harness/tools";
 import { createWebhook } from "@/lib/access/notifications/webhooks";
+import { newLock } from "@/lib/platform/storage/port/lock-info";
+import { getHistory } from "@/lib/review/attribution/history";
 import { BASE, digest, planJson, setUpApplies, WANTED } from "@/lib/review/attribution/testing";
 import { getPlan } from "@/lib/review/plans/service";
 import { submitReview } from "@/lib/review/plans/verdicts";
+import { writerOf } from "@/lib/state/browse/version-json";
 import { clearanceOfFile } from "./clearance";
 import { applyOfCredential } from "./credential";
 import { failSilentApplies, finishApply, hearFrom } from "./progress";
@@ -140,6 +143,31 @@ describe("the gate", () => {
     await finishApply(app.admin, id, { exitCode: 0 });
     await said(plan.id, "(serial 3) matches the plan");
     expect([await outcomes(key), await statusOf(plan.id)]).toEqual([["partly", "as-approved"], "applied"]);
+  });
+
+  test("a silent job is credited with what it wrote, and not with what another run finishes", async () => {
+    const key = "finished-by-hand.tfstate";
+    const { id } = await (await approved(key)).start();
+    const { db, sources } = app.runtime;
+    const storeAs = async (who: string, serial: number, inputs) => {
+      const { lock } = await sources[0].locks.take(key, newLock({ operation: "OperationTypeApply", info: "", who }));
+      await store(key, serial, inputs);
+      await lock.release();
+    };
+    await storeAs("root@runner", 2, { a: "2" });
+    await db.update(applies).set({ heardAt: sql`now() - interval '1 hour'` }).where(eq(applies.id, id));
+    await failSilentApplies(app.runtime);
+    app.runtime.jobs.wake("applies");
+    await waitFor("the bucket to be read", () =>
+      db.$count(applies, and(eq(applies.id, id), eq(applies.bounded, true))),
+    );
+    await storeAs("operator@laptop", 3, WANTED);
+    expect(await outcomes(key)).toEqual(["partly", "unreviewed"]);
+    const { items } = await getHistory(app.admin, (await app.app(key)).id, undefined);
+    expect(items.slice(0, 2).map(writerOf)).toMatchObject([
+      { who: "operator@laptop", verified: false },
+      { who: app.admin.actor.displayName, verified: true },
+    ]);
   });
 
   test("a snapshot that held the whole plan is not as approved once its apply has failed", async () => {

@@ -14,6 +14,8 @@ export interface HistoryEntry {
   version: Version;
   /** Set if Statehouse itself stored it. */
   ownWrite: OwnWrite | null;
+  /** Who ran the apply through the gate that stored it, where a higher layer has looked that up. */
+  applier?: string;
 }
 
 export const ownWriteOfVersion = and(

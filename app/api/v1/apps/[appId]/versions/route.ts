@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { pageOf, pageQuery } from "@/lib/platform/http/paging";
+import { withAppliers } from "@/lib/review/attribution/appliers";
 import { route } from "@/lib/server/routes/route";
 import { versionJson, versionSchema } from "@/lib/state/browse/version-json";
 import { listVersions } from "@/lib/state/browse/versions";
@@ -10,6 +11,6 @@ export const GET = route(
   { summary: "List an app's versions, newest first", query, response: pageOf(versionSchema) },
   async ({ context, param, query }) => {
     const { items, next } = await listVersions(context, param("appId"), query);
-    return { items: items.map(versionJson), next };
+    return { items: (await withAppliers(context.runtime.db, items)).map(versionJson), next };
   },
 );
