@@ -15,6 +15,7 @@ import type { Difference, ExplainedDifference } from "@/lib/review/attribution/o
 const kinds: Record<Difference["kind"], { tone: Tone; label: string }> = {
   unplanned: { tone: "danger", label: "Not in the plan" },
   "other-value": { tone: "warning", label: "Other value" },
+  "filled-in": { tone: "info", label: "Unset in the plan" },
   rewritten: { tone: "info", label: "Set by the provider" },
   "not-applied": { tone: "neutral", label: "Not applied" },
 };
@@ -76,7 +77,7 @@ export function DifferenceDialog({ versionId, count }: { versionId: string; coun
       description="Values known only after apply, and empty values that a provider rewrites, are left out."
       trigger={
         <button type="button" className="relative min-h-6 text-fg-muted text-xs underline hover:text-fg">
-          {count > 0 ? plural(count, "difference") : "See what the provider adjusted"}
+          {count > 0 ? plural(count, "difference") : "See what was filled in"}
         </button>
       }
     >

@@ -115,6 +115,23 @@ describe("a write around the gate", () => {
     expect(JSON.stringify(explained.differences)).not.toMatch(/another|digest|skeleton/);
   });
 
+  test("is not verified if a new object has a value that the plan left unset", async () => {
+    const key = "unset.tfstate";
+    const identity = { mode: "managed", type: "x_bucket", name: "a" };
+    await store(key, 1, {});
+    const json = planOf([{ ...identity, change: { actions: ["create"], after: { acl: null } } }]);
+    const { id } = (await submitPlanByHint(app.admin, { key }, json)).plan;
+    await approve(id);
+    const resources = [{ ...identity, instances: [{ attributes: { acl: "public" } }] }];
+    await app.store.put(key, bytesOf({ version: 4, serial: 2, lineage: key, resources }));
+    const [, review] = await reviewsFor(key);
+    expect(await explainReview(reviewer, review.versionId)).toMatchObject({
+      outcome: "unverified",
+      differences: [{ kind: "filled-in", rows: [{ label: "acl", after: "public" }] }],
+    });
+    expect((await getPlan(app.admin, id)).plan).toMatchObject({ applyState: "applied", result: "unverified" });
+  });
+
   test("is unreviewed if its plan was not approved, or is not the approved one", async () => {
     await store("open.tfstate", 1, BASE);
     await submit("open.tfstate");

@@ -102,6 +102,8 @@ export function differenceCount({ counts }: MatchSummary): number {
 /** Once an apply has succeeded, nothing of the plan may be missing. */
 export function outcomeOf(summary: MatchSummary, run: Comparison["run"]): ReviewOutcome {
   const count = differenceCount(summary);
-  if (count === 0) return summary.unchecked.length > 0 ? "unverified" : "as-approved";
+  // Only the gate shows that the approved file ran, and so that it was the provider that filled a value in.
+  const inDoubt = summary.unchecked.length > 0 || (run === "unseen" && summary.counts["filled-in"] > 0);
+  if (count === 0) return inDoubt ? "unverified" : "as-approved";
   return count === summary.counts["not-applied"] && run !== "succeeded" ? "partly" : "differs";
 }

@@ -131,9 +131,11 @@ describe("a state and its plan", () => {
       "a default on a new object",
       null,
       { tier: null, boot: [] },
-      { tier: "standard", boot: [{ size: 8 }] },
+      { tier: "standard", boot: [{ mode: "DEFAULT", fast: false }] },
       ["rewritten"],
     ],
+    ["a value that was planned as unset", null, { acl: null }, { acl: "public" }, ["filled-in"]],
+    ["a block that was planned as absent", null, { boot: [] }, { boot: [{ size: 8 }] }, ["filled-in"]],
     [
       "a default beside a real difference",
       null,

@@ -11,7 +11,7 @@ import type { Instance, Plan, PlannedChange, State } from "@/lib/core/terraform/
 import { isMap, type Value } from "@/lib/core/terraform/value";
 import { conforms, type Lens } from "./conform";
 import type { Difference } from "./outcomes";
-import { withProviderRewrites } from "./provider-rewrites";
+import { type Excuse, isFilledIn, isRewrite, withExcused } from "./provider-rewrites";
 
 export interface MatchInput {
   plan: Pick<Plan, "changes" | "drift" | "outputs" | "unchanged">;
@@ -86,8 +86,16 @@ function judgeChange(change: PlannedChange, { before, after, run, lensOn, hasher
   const values = { expected: change.after, actual: stored.attributes, layout, lens };
   if (untouched || conforms(change.before, stored.attributes, hasher, layout))
     return { kind: "not-applied", sentence: "It is as it was.", ...values };
-  if (conforms(withProviderRewrites(change, stored.attributes), stored.attributes, lens, layout))
+  const allowing = (isExcused: Excuse): boolean =>
+    conforms(withExcused(change, stored.attributes, isExcused), stored.attributes, lens, layout);
+  if (allowing(isRewrite))
     return { kind: "rewritten", sentence: "These look like the provider's own defaults or stamps.", ...values };
+  if (allowing((attribute) => isRewrite(attribute) || isFilledIn(attribute)))
+    return {
+      kind: "filled-in",
+      sentence: "The plan left these unset. They may be the provider's defaults.",
+      ...values,
+    };
   return { kind: "other-value", sentence: "It has other values than planned.", ...values };
 }
 
@@ -187,7 +195,7 @@ function judgeOutputs({ plan, base, result, lensOn, hasher }: Judging): [string,
   return [...names].sort().map((name) => [`output.${name}`, judge(name)]);
 }
 
-const GRAVEST_FIRST: Difference["kind"][] = ["unplanned", "other-value", "not-applied", "rewritten"];
+const GRAVEST_FIRST: Difference["kind"][] = ["unplanned", "other-value", "not-applied", "filled-in", "rewritten"];
 
 /** Data sources play no part: they are read again by every plan. */
 export function matchPlan(input: MatchInput, hasher: Hasher, schemas?: readonly ProviderSchema[]): Match {
@@ -215,7 +223,8 @@ export function matchPlan(input: MatchInput, hasher: Hasher, schemas?: readonly 
   return {
     unchecked: [...unchecked],
     progress: verdicts.filter(
-      ([, verdict]) => verdict === "done" || (verdict !== "no-trace" && verdict.kind === "rewritten"),
+      ([, verdict]) =>
+        verdict === "done" || (verdict !== "no-trace" && ["filled-in", "rewritten"].includes(verdict.kind)),
     ).length,
     mismatches: verdicts
       .flatMap(([address, verdict]) => (typeof verdict === "string" ? [] : [{ address, ...verdict }]))

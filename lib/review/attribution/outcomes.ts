@@ -46,8 +46,9 @@ export interface Difference {
   /**
    * `not-applied` is still as it was, `unplanned` changed though the plan leaves it alone, and `other-value` ended
    * otherwise than planned. `rewritten` did so only in ways that providers do, and does not count as a difference.
+   * Nor does `filled-in`, a new object's value that the plan left unset. Another configuration could have set it too.
    */
-  kind: "not-applied" | "unplanned" | "other-value" | "rewritten";
+  kind: "not-applied" | "unplanned" | "other-value" | "filled-in" | "rewritten";
 }
 
 export interface ExplainedDifference extends Difference {

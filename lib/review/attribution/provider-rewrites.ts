@@ -9,6 +9,8 @@ import { isList, isMap, isPartial, isSecret, type Value } from "@/lib/core/terra
 /** Stamps that a service renews with each update. */
 const STAMP = /^(etag|version_id|generation|last_(modified|updated)(_\w+)?|(updated?|modified)_(at|on|date|time))$/;
 const COUNTER = /^(version|revision|latest_version)$/;
+/** What services call a setting that nobody has made. */
+const NO_CHOICE = /^(default|standard|none)$/i;
 
 /** A password that the plan left unset is nobody's default. */
 function holdsSecret(value: Value | undefined): boolean {
@@ -16,15 +18,32 @@ function holdsSecret(value: Value | undefined): boolean {
   return isPartial(value) || (isSecret(value) && value.reason !== "generated");
 }
 
-function isRewrite(change: PlannedChange, name: string, planned: Value, stored: Value | undefined): boolean {
+interface Attribute {
+  change: PlannedChange;
+  name: string;
+  planned: Value;
+  stored: Value | undefined;
+}
+
+export type Excuse = (attribute: Attribute) => boolean;
+
+/** Unset on a new object, and stored with a value. The provider may have chosen it, and so may another configuration. */
+export function isFilledIn({ change, planned, stored }: Attribute): boolean {
+  if (!change.actions.includes("create") || holdsSecret(stored)) return false;
+  if (planned === null) return !isList(stored) && !isMap(stored);
+  return isList(planned) && planned.length === 0 && isList(stored) && stored.length === 1 && isMap(stored[0]);
+}
+
+function choosesNothing(value: Value | undefined): boolean {
+  if (isList(value) || isMap(value)) return Object.values(value).every(choosesNothing);
+  return !value || (typeof value === "string" && NO_CHOICE.test(value));
+}
+
+export function isRewrite(attribute: Attribute): boolean {
+  const { change, name, planned, stored } = attribute;
   // It mirrors `tags`, which is checked, and some services drop it on creation.
   if (name === "tags_all") return isEmpty(stored);
-  if (change.actions.includes("create")) {
-    if (holdsSecret(stored)) return false;
-    const defaultBlock =
-      isList(planned) && planned.length === 0 && isList(stored) && stored.length === 1 && isMap(stored[0]);
-    return defaultBlock || (planned === null && !isList(stored) && !isMap(stored));
-  }
+  if (change.actions.includes("create")) return isFilledIn(attribute) && choosesNothing(stored);
   if (!isMap(change.before) || !identical(change.before[name], planned)) return false;
   return (
     STAMP.test(name) ||
@@ -32,14 +51,14 @@ function isRewrite(change: PlannedChange, name: string, planned: Value, stored: 
   );
 }
 
-/** What is planned, with the stored value of each attribute that the provider may have rewritten. */
-export function withProviderRewrites(change: PlannedChange, stored: Value): Value {
-  const planned = change.after;
-  if (change.type === "terraform_data" || !isMap(planned) || !isMap(stored)) return planned;
+/** What is planned, with the stored value of each attribute that is excused. */
+export function withExcused(change: PlannedChange, stored: Value, isExcused: Excuse): Value {
+  const { after } = change;
+  if (change.type === "terraform_data" || !isMap(after) || !isMap(stored)) return after;
   return Object.fromEntries(
-    Object.entries(planned).map(([name, value]) => [
+    Object.entries(after).map(([name, planned]) => [
       name,
-      isRewrite(change, name, value, stored[name]) ? (stored[name] ?? null) : value,
+      isExcused({ change, name, planned, stored: stored[name] }) ? (stored[name] ?? null) : planned,
     ]),
   );
 }

@@ -19,7 +19,7 @@ export const versionReviews = pgTable("version_reviews", {
   aroundGate: boolean("around_gate").notNull().default(false),
   /** The version that the plan started from. */
   baseVersionId: text("base_version_id"),
-  /** The gravest few. `differenceCount` counts them all, except those that are only `rewritten`. */
+  /** The gravest few. `differenceCount` counts them all, except those that are only `filled-in` or `rewritten`. */
   differences: jsonText<Difference[]>("differences").notNull().default([]),
   differenceCount: integer("difference_count").notNull().default(0),
 });

@@ -48,7 +48,7 @@ function match({ plan, base, result, ...rest }: StoredMatchInput, { hasher, rule
 
 function matchStored(input: StoredMatchInput, tools: TaskTools): MatchSummary {
   const { progress, mismatches, unchecked } = match(input, tools);
-  const counts = { unplanned: 0, "other-value": 0, "not-applied": 0, rewritten: 0 };
+  const counts = { unplanned: 0, "other-value": 0, "not-applied": 0, "filled-in": 0, rewritten: 0 };
   for (const { kind } of mismatches) counts[kind]++;
   const differences = mismatches.slice(0, MOST_DIFFERENCES).map(({ address, kind }) => ({ address, kind }));
   return { progress, counts, differences, unchecked };
