@@ -147,6 +147,13 @@ test("two people take a plan from upload, through a re-plan, to approval", async
 });
 
 test("the API follows the fixed interface, and an admin's rule applies to open plans", async ({ browser }) => {
+  // An app of its own, since the other test's request for changes follows the same changes within one.
+  await house.store.put(
+    "api-prod.tfstate",
+    Buffer.from(JSON.stringify({ version: 4, serial: 1, lineage: "api", resources: [] })),
+  );
+  await house.sync();
+  const appId = await house.appId("api-prod.tfstate");
   const submitted = await house.api(
     `/apps/${appId}/plans?title=Through+the+API&commit=0123456789abcdef&ref=main&pullRequest=https://git.example.com/pull/7`,
     {
