@@ -8,10 +8,11 @@ import { diffPath } from "@/lib/state/apps/links";
 import { OutcomeBadge } from "./outcome-badge";
 
 const LINK = "font-medium text-accent hover:underline print:text-fg";
+const ABSENT = "whitespace-nowrap text-fg-subtle";
 const NOTE = "text-fg-subtle text-xs";
 
 function Writer({ change: { writer, writerKind, reportedWriter, reason } }: { change: Change }): ReactNode {
-  if (writer === null) return <span className="text-fg-subtle">Unknown</span>;
+  if (writer === null) return <span className={ABSENT}>Unknown</span>;
   const locked = reportedWriter && reportedWriter !== writer ? `its lock said ${reportedWriter}` : null;
   return (
     <>
@@ -24,7 +25,7 @@ function Writer({ change: { writer, writerKind, reportedWriter, reason } }: { ch
 function ChangeRow({ change }: { change: Change }): ReactNode {
   const { storedAt, appId, planId, revision, approvers } = change;
   // What was written before Statehouse watched may well have been approved elsewhere.
-  const none = <span className="text-fg-subtle">{change.outcome === "before-statehouse" ? "Unknown" : "None"}</span>;
+  const none = <span className={ABSENT}>{change.outcome === "before-statehouse" ? "Unknown" : "None"}</span>;
   return (
     <Tr className="break-inside-avoid align-top">
       <Td className="whitespace-nowrap tabular-nums">

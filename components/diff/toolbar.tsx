@@ -132,7 +132,7 @@ export function Toolbar({ facets, filter, isPlan, environments }: ToolbarProps):
             type="button"
             aria-pressed={chosen.includes(value)}
             onClick={() => setFilter({ action: toggled(value).join(",") })}
-            className="flex h-7 items-center gap-1.5 rounded-md border bg-surface pr-2 pl-0.75 text-xs hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-soft"
+            className="flex min-h-7 items-center gap-1.5 rounded-md border bg-surface pr-2 pl-0.75 text-left text-xs hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-soft"
           >
             <MarkSymbol mark={value} />
             <span className="font-medium first-letter:uppercase">

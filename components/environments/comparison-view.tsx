@@ -39,8 +39,9 @@ export function ComparisonView({ comparison, params }: { comparison: Comparison;
         </div>
         <p className="wrap-anywhere text-fg-muted">
           <strong className="text-fg">
-            Of {plural(different + alike, "resource")} in both, {different.toLocaleString("en")}{" "}
-            {different === 1 ? "differs" : "differ"}.
+            {different + alike === 0
+              ? "No resource is in both."
+              : `Of ${plural(different + alike, "resource")} in both, ${different.toLocaleString("en")} ${different === 1 ? "differs" : "differ"}.`}
           </strong>{" "}
           {foldedValues > 0 &&
             `Folded as noise: ${plural(foldedValues, "value")} that differ only in ids, ARNs, secrets${words.length > 0 ? ` or the words ${listed(words)}` : " and the like"}.`}

@@ -16,7 +16,7 @@ const VERBS = {
   session: "cross-origin sign-in sign-out",
   state: "delete download import remove reveal verify write",
   system: "backup metrics rebuild restore sync view",
-  token: "create list revoke use",
+  token: "change-trust create distrust list revoke sign-in trust use",
   user: `aliases create disable email enable groups link list password permission recover redeem-link rename reset role
     update`,
   webhook: "change create delete test view",
