@@ -215,6 +215,7 @@ resource "terraform_data" "web" { input = [data.terraform_remote_state.network.o
   expect(appsThatAre(partial, "open")).toEqual(["network", "front"]);
   await approve(partial);
   await expectStatus(repository, request.head, "pending", "More plans may come");
+  await expectOneComment(request, "More plans may come");
   expect(await request.merge()).toBeNull();
   expect(await submit(checkout, "--complete")).toMatchObject({ id: partial.id, canMerge: true });
   await expectStatus(repository, request.head, "success", "Approved");
@@ -247,6 +248,8 @@ test("a closed pull request closes its set, and its approved plan is refused", a
   for (const line of ["init", "plan -out=tfplan"]) await checkout.tool("tofu", line, "spare");
   const set = await submit(checkout, ".");
   await approve(set);
+  // A closed pull request gets no first comment.
+  await expectOneComment(request, "Statehouse: Approved");
   await request.close();
   await expect.poll(async () => (await statehouse.api(`/change-sets/${set.id}`)).status).toBe("closed");
   expect(await checkout.plan("apply .")).toMatchObject({ code: 1, stderr: expect.stringContaining("closed") });
