@@ -120,7 +120,13 @@ export function ApplyCommand({ path, where }: { path: string; where: string }): 
   return (
     <div className="space-y-1 pt-1">
       <CodeBlock className="max-w-md" code={`statehouse plan apply ${path}`} />
-      <p className="text-fg-muted text-xs">Run it {where}, from the pipeline or with a token from an admin.</p>
+      <p className="text-fg-muted text-xs">
+        Run it {where}, from the pipeline or with{" "}
+        <Link href="/account" className="link">
+          a token of your own
+        </Link>
+        .
+      </p>
     </div>
   );
 }
