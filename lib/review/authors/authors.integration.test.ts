@@ -7,6 +7,7 @@ import { createToken } from "@/lib/access/auth/tokens";
 import { getUser } from "@/lib/admin/people/directory";
 import { addAlias, updateUser } from "@/lib/admin/people/users";
 import type { Context } from "@/lib/platform/runtime/context";
+import { setPlanClosed } from "@/lib/review/plans/edit";
 import { listPlans } from "@/lib/review/plans/list";
 import type { PlanMeta } from "@/lib/review/plans/meta";
 import { refused, resize, setUpReviews } from "@/lib/review/plans/testing";
@@ -47,6 +48,19 @@ const viewsWith = async (who: Context, id: string) => {
     (await listPlans(who, { view })).items.some(({ plan }) => plan.id === id);
   return { mine: await has("mine"), waiting: await has("waiting") };
 };
+
+test.each([
+  ["under its ref", { ref: "again" }],
+  ["as the same file", { sha256: "a".repeat(64) }],
+])("an author is not shed by closing the plan and submitting it %s", async (name, meta) => {
+  const key = `${name}.tfstate`;
+  await store(key, 1);
+  const { plan } = await submitPlanByHint(ci, { key }, resize(2), { ...meta, author: "first@example.com" });
+  await setPlanClosed(ci, plan.id, true);
+  const again = await submitPlanByHint(house.admin, { key }, resize(2), meta);
+  await expectBarred(first, again.plan.id);
+  await approve(second, again.plan.id);
+});
 
 describe("a token's owner", () => {
   test.each([

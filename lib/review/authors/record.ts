@@ -12,6 +12,8 @@ export interface NamedAuthors {
   detectedAuthors?: string;
   /** From the forge, never from a request. It comes first. */
   vouchedAuthor?: string;
+  /** Likewise with commas: those of the plans that it takes over from. */
+  earlierAuthors?: string;
 }
 
 interface NewRevision {
@@ -21,8 +23,9 @@ interface NewRevision {
   identical: boolean;
 }
 
-function handlesIn(actor: Actor, { author, detectedAuthors = "", vouchedAuthor }: NamedAuthors): string[] {
-  const detected = author ? [] : detectedAuthors.split(",").map(readHandle);
+function handlesIn(actor: Actor, named: NamedAuthors): string[] {
+  const { author, detectedAuthors, vouchedAuthor, earlierAuthors } = named;
+  const detected = [author ? "" : detectedAuthors, earlierAuthors].join(",").split(",").map(readHandle);
   const all = [vouchedAuthor, author, actor.personalToken && actor.name, ...detected].flatMap((handle) => handle ?? []);
   return all.filter((handle, index) => all.findIndex((other) => plainHandle(other) === plainHandle(handle)) === index);
 }

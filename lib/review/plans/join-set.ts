@@ -97,3 +97,21 @@ export async function becomeMember(tx: Transaction, set: ChangeSetRow, plan: Pla
   }
   await tx.update(plans).set({ changeSetId: set.id, member: true }).where(eq(plans.id, plan.id));
 }
+
+/** The app's unapplied plans that a new one takes over from: those of its set, and those of the very same file. */
+export async function forerunners(tx: Transaction, plan: PlanRow, sha256: string | undefined): Promise<string[]> {
+  const sameFile = sql`${plans.id} in (select plan_id from plan_revisions where file_sha256 = ${sha256 ?? null})`;
+  const sameSet = sql`${plans.changeSetId} = (select change_set_id from plans as own where own.id = ${plan.id})`;
+  const found = await tx
+    .select({ id: plans.id })
+    .from(plans)
+    .where(
+      and(
+        eq(plans.appId, plan.appId),
+        ne(plans.id, plan.id),
+        sql`${plans.applyState} is distinct from 'applied'`,
+        or(sameFile, sameSet),
+      ),
+    );
+  return found.map(({ id }) => id);
+}

@@ -17,7 +17,7 @@ import type { ChangeSetRow } from "@/lib/review/membership/tables";
 import type { App } from "@/lib/state/apps/tables";
 import { about } from "./acts";
 import type { Base } from "./base";
-import { becomeMember, placeUpload } from "./join-set";
+import { becomeMember, forerunners, placeUpload } from "./join-set";
 import { planPath } from "./links";
 import { differences } from "./meaning";
 import type { PlanMeta } from "./meta";
@@ -196,7 +196,14 @@ export async function recordUpload(tx: Transaction, context: Context, given: Upl
   });
   if (set) await becomeMember(tx, set, plan);
   await replaceNeeds(tx, upload, planId, before);
-  const author = await recordAuthors(tx, context.actor, { planId, revision, identical: Boolean(identical) }, meta);
+  // Or closing a plan and submitting it again would let its author approve it.
+  const earlierAuthors = before ? undefined : await handlesOf(tx, await forerunners(tx, plan, meta.sha256));
+  const author = await recordAuthors(
+    tx,
+    context.actor,
+    { planId, revision, identical: Boolean(identical) },
+    { ...meta, earlierAuthors },
+  );
   if (author && author !== plan.author) await tx.update(plans).set({ author }).where(eq(plans.id, planId));
   const after = await loadPlanDetail(tx, context.runtime, planId);
   // The timeline is where an earlier title can be redacted, with the copies that notifications hold.
