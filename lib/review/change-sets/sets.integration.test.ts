@@ -118,6 +118,27 @@ describe("membership", () => {
     expect(await ci.read()).toMatchObject({ complete: false, commit: { id: commitHash("second") } });
   });
 
+  test("a matrix is not complete without a plan that a job of another commit displaced", async () => {
+    const ci = pipeline("displaced");
+    const late = { commit: commitHash("earlier") };
+    await ci.submit("empty");
+    await ci.submit("prod", { size: 2 });
+    await ci.submit("prod", { size: 3 }, late);
+    await expect(ci.end()).rejects.toMatchObject({ code: "overtaken" });
+    expect((await ci.read()).canMerge).toBe(false);
+
+    await ci.submit("prod", { size: 2 });
+    await expect(ci.end(late)).rejects.toMatchObject({ code: "overtaken" });
+    await ci.end({ commit: commitHash("only docs") });
+    await expect(ci.end()).rejects.toMatchObject({ code: "overtaken" });
+
+    const empty = await ci.submit("empty");
+    await ci.submit("prod", { size: 2 });
+    expect(await ci.end()).toMatchObject({ complete: true, canMerge: false, plans: { length: 2 } });
+    await ci.end({ only: true, plans: [empty.plan.id] });
+    expect(await ci.end()).toMatchObject({ complete: true, plans: { length: 1 } });
+  });
+
   test("neither closing a plan nor a token of other apps turns a set green", async () => {
     const ci = pipeline("shed");
     const dev = await ci.submit("dev");

@@ -64,11 +64,11 @@ function obstaclesOfMembers(members: readonly Member[]): Obstacle[] {
 function obstacleOfSet(set: ChangeSetRow): Omit<Obstacle, "plans"> | undefined {
   const { commit, headCommit, failedFiles } = set;
   if (failedFiles > 0) {
-    const message = `${plural(failedFiles, "plan file")} could not be submitted. The job's log says why.`;
+    const message = `${plural(failedFiles, "plan file")} could not be submitted. The job's log says why. Fix that and run it again.`;
     return { kind: "failed-files", message };
   }
   if (headCommit && !set.merged && !sameCommit(commit, headCommit)) {
-    const message = `The pull request is at commit ${shortCommit(headCommit)}, but these plans ${commit ? `are for ${shortCommit(commit)}` : "name no commit"}.`;
+    const message = `The pull request is at commit ${shortCommit(headCommit)}, but these plans ${commit ? `are for ${shortCommit(commit)}` : "name no commit"}. Run its pipeline for that commit.`;
     return { kind: "other-commit", message };
   }
   if (set.complete) return undefined;
@@ -81,7 +81,8 @@ const WORST_FIRST: PlanStatus[] = ["applying", "failed", "changes-requested", "s
 /** Of the members that the reader may not see, it says only whether they are ready. */
 export function judgeSet(set: ChangeSetRow, members: readonly Member[], hidden: readonly Member[] = []): SetStanding {
   if (set.closedAt) {
-    const closed: Obstacle = { kind: "set-closed", message: "The pull request was closed.", plans: [] };
+    const message = "The pull request was closed. If it is reopened, run its pipeline again.";
+    const closed: Obstacle = { kind: "set-closed", message, plans: [] };
     return { status: "closed", green: false, obstacles: [closed] };
   }
   const own = obstacleOfSet(set);

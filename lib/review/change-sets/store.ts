@@ -1,15 +1,16 @@
 /** Reads of change sets that check nobody's rights. */
-import { and, eq, not } from "drizzle-orm";
+import { and, eq, lt, max, not } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { dependenciesFrom } from "@/lib/review/dependencies/graph";
 import { planReads } from "@/lib/review/dependencies/tables";
+import { commitOf, sameCommit } from "@/lib/review/membership/origin";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { withStandings } from "@/lib/review/plans/standing";
 import { type PlanDetail, selectSubjects } from "@/lib/review/plans/store";
-import { plans } from "@/lib/review/plans/tables";
+import { planRevisions, plans } from "@/lib/review/plans/tables";
 import { inOrderOfApply, type Member } from "./members";
 
 export interface ChangeSet {
@@ -60,4 +61,17 @@ export async function earlierApplies(db: Queryable, runtime: Runtime, id: string
     runtime,
     changed.sort((a, b) => a.plan.createdAt.getTime() - b.plan.createdAt.getTime()),
   );
+}
+
+/** The ids of the apps whose last plan for the set's commit is from before a submit for another commit. */
+export async function appsPlannedEarlier(db: Queryable, set: ChangeSetRow): Promise<string[]> {
+  if (set.commit === null) return [];
+  const rows = await db
+    .select({ appId: plans.appId, commit: planRevisions.commit })
+    .from(planRevisions)
+    .innerJoin(plans, eq(plans.id, planRevisions.planId))
+    .where(eq(plans.changeSetId, set.id))
+    .groupBy(plans.appId, planRevisions.commit)
+    .having(lt(max(planRevisions.createdAt), set.begunAt));
+  return rows.flatMap(({ appId, commit }) => (sameCommit(set.commit, commitOf(commit)) ? appId : []));
 }

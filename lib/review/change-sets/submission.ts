@@ -17,7 +17,7 @@ import { maskedNow } from "@/lib/state/masking/typed-text";
 import { closeMembers } from "./leave";
 import type { Member } from "./members";
 import { type SeenSet, seenBy } from "./service";
-import { type ChangeSet, loadChangeSet } from "./store";
+import { appsPlannedEarlier, type ChangeSet, loadChangeSet } from "./store";
 import { aboutSet } from "./titles";
 
 export const submission = planMeta.pick({ repository: true, commit: true, pullRequest: true }).extend({
@@ -45,6 +45,15 @@ function requireOwnPlans({ members }: ChangeSet, given: Submission): void {
   throw new ServiceError("conflict", message, "overtaken");
 }
 
+/** A matrix's last job names no plans, so one that another commit's job has displaced would silently leave. */
+async function requireNoneDisplaced(tx: Transaction, { set, members }: ChangeSet): Promise<void> {
+  const current = new Set(members.flatMap(({ app, current }) => (current ? app.id : [])));
+  if ((await appsPlannedEarlier(tx, set)).every((appId) => current.has(appId))) return;
+  const message =
+    "The change set no longer holds all the plans of this commit, since a job for another commit has submitted meanwhile. Run all the latest commit's jobs again.";
+  throw new ServiceError("conflict", message, "overtaken");
+}
+
 async function record(
   tx: Transaction,
   context: Context,
@@ -57,6 +66,7 @@ async function record(
   requireOwnPlans(before, given);
   const { failedFiles } = given;
   const complete = given.complete && failedFiles === 0;
+  if (complete && !given.only) await requireNoneDisplaced(tx, before);
   const isMissing = ({ plan, current }: Member): boolean => !current || (given.only && !given.plans.includes(plan.id));
   const missing = complete ? before.members.filter(isMissing) : [];
   if (missing.some(({ app, plan }) => plan.applyState !== "applied" && !can(context.actor, "plan:submit", app))) {
