@@ -62,7 +62,7 @@ export async function perform<T>(context: Context, act: Act, work: () => Promise
     return (await work()).result;
   } catch (error) {
     const refused = isServiceError(error, "forbidden") || isServiceError(error, "conflict");
-    if (refused && !act.auditsOwnRefusals) await recordRefusal(context, act, error.message);
+    if (refused && !act.auditsOwnRefusals) await recordRefusal(context, act, error.forAnyReader);
     throw error;
   }
 }

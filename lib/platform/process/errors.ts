@@ -17,12 +17,15 @@ export class ServiceError extends Error {
   readonly kind: ErrorKind;
   readonly status: number;
   readonly code: string;
+  /** The message for the audit log, whose readers may not see every app that the caller may. */
+  readonly forAnyReader: string;
 
-  constructor(kind: ErrorKind, message: string, code: string = kind) {
+  constructor(kind: ErrorKind, message: string, code: string = kind, forAnyReader = message) {
     super(message);
     this.kind = kind;
     this.status = statuses[kind];
     this.code = code;
+    this.forAnyReader = forAnyReader;
   }
 }
 

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { createBucket } from "@/e2e/harness/minio";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { entry } from "@/lib/core/diff/testing";
+import { listAudit } from "@/lib/insight/audit/service";
 import type { Context } from "@/lib/platform/runtime/context";
 import { planSummary } from "@/lib/review/plans/json";
 import { listPlans } from "@/lib/review/plans/list";
@@ -80,6 +81,21 @@ test("a changed output is warned of, makes its readers stale, and an identical r
   expect((await reader.submitAgain()).standing.status).toBe("stale");
   await (await ci.submit("reader", { size: 2, reads: ["network"] })).apply();
   expect((await ci.submit("quiet", { size: 2, reads: ["network"] })).standing.status).toBe("open");
+});
+
+test("the audit log does not name a hidden app as the reason for a refusal", async () => {
+  const ci = await withNetwork("refusals");
+  const network = await ci.submit("network", { outputs: { host: "new" } });
+  const reader = await ci.submit("reader", { size: 2, reads: ["network"] });
+  await ci.approve(reviewer);
+  await expect(reader.apply()).rejects.toThrow("It comes after refusals/network");
+  await network.apply();
+  await expect(reader.apply()).rejects.toThrow("refusals/network has changed the output host");
+
+  const actor = { ...reviewer.actor, role: null, grants: [{ pattern: "refusals/reader", role: "viewer" }] };
+  const { items } = await listAudit({ ...reviewer, actor }, { limit: 100 });
+  expect(items.filter(({ outcome }) => outcome === "refused")).toHaveLength(2);
+  expect(JSON.stringify(items)).not.toMatch(/network|host/);
 });
 
 test("a new output troubles only Terragrunt, whose mocks may have stood in for it", async () => {

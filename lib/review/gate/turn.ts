@@ -11,12 +11,13 @@ import { reasonsFor } from "@/lib/review/plans/outdated";
 import type { PlanDetail } from "@/lib/review/plans/store";
 
 export function requireApproved(actor: Actor, detail: PlanDetail): void {
-  const { status } = detail.standing;
-  if (status !== "approved") throw new ServiceError("conflict", reasonsFor(actor, detail).join(" "), status);
+  const { status, reasons } = detail.standing;
+  if (status !== "approved")
+    throw new ServiceError("conflict", reasonsFor(actor, detail).join(" "), status, reasons.join(" "));
 }
 
-function refuse(message: string): never {
-  throw new ServiceError("conflict", message, "out-of-order");
+function refuse(message: string, forAnyReader?: string): never {
+  throw new ServiceError("conflict", message, "out-of-order", forAnyReader);
 }
 
 export async function requireItsTurn(
@@ -33,7 +34,10 @@ export async function requireItsTurn(
     const names = awaited.map(({ app }) => (can(actor, "view", app) ? appLabel(app) : "an app that you may not see"));
     const failed = awaited.some(({ standing }) => standing.status === "failed");
     const next = failed ? "An apply there has failed: plan it again." : "Apply that first, or close its plan.";
-    refuse(`It comes after ${listed([...new Set(names)])} in its change set. ${next}`);
+    refuse(
+      `It comes after ${listed([...new Set(names)])} in its change set. ${next}`,
+      "It comes after an app that has not been applied yet.",
+    );
   }
   if (found.set.failedFiles > 0 && member.needsOthers)
     refuse("It needs an app whose plan may be among those that could not be submitted. Submit them all again.");
