@@ -68,7 +68,8 @@ export async function recordAuthors(
   named: NamedAuthors,
 ): Promise<string | undefined> {
   const kept = await inherited(tx, actor, at, named);
-  await tx.insert(revisionAuthors).values(kept.length > 0 ? kept : await given(tx, actor, at, named));
+  const fresh = at.identical && named.vouchedAuthor ? { vouchedAuthor: named.vouchedAuthor } : named;
+  await tx.insert(revisionAuthors).values(kept.length > 0 ? kept : await given(tx, actor, at, fresh));
   return kept.length > 0 ? undefined : mainAuthor(actor, named);
 }
 

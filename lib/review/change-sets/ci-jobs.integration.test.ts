@@ -110,10 +110,11 @@ describe.each(services)("a job of $kind", ({ kind, forge, issuer }) => {
     const pull = forge.open();
     const detail = await submit(await jobFor(pull), await newApp("strict"), {
       ...about(pull),
-      author: "first@example.com",
+      author: "pusher@example.com",
     });
-    expect(await authorsOf(detail)).toEqual(vouched);
-    await expect(approve(author, detail.plan.id)).rejects.toMatchObject(refused(403, "author"));
+    expect(await authorsOf(detail)).toEqual([...vouched, ["pusher@example.com", false]]);
+    for (const barred of [author, await house.person("reviewer", "pusher")])
+      await expect(approve(barred, detail.plan.id)).rejects.toMatchObject(refused(403, "author"));
     expect((await approve(first, detail.plan.id)).standing.status).toBe("approved");
     const revised = await submit(admin, detail.app.name, about(pull), 3);
     expect(revised.standing.reasons).toEqual([UNVOUCHED]);

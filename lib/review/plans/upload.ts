@@ -87,7 +87,7 @@ async function upload(
         app,
         planId: to.plan?.id,
         mergedSetId,
-        meta: vouchedAuthor ? { ...meta, author: undefined, detectedAuthors: undefined, vouchedAuthor } : meta,
+        meta: { ...meta, vouchedAuthor },
         needs,
         texts: await admitTexts(tx),
         fields: { ...fields, ...base, providers: meta.providers ?? null },
