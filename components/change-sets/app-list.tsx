@@ -36,7 +36,7 @@ function needsAttention({ status, result, current, errored }: PlanState): boolea
 function groupOf(plan: PlanState, position: number, { shown }: LiveSet): Group | "listed" {
   const reading = shown.get(plan.id);
   if (needsAttention(plan)) return "listed";
-  if (plan.noChanges && !reading?.since) return "empty";
+  if (plan.noChanges && !reading?.since && plan.appliedEarlier.length === 0) return "empty";
   if (reading?.reviewed && reading.revision === plan.revision) return "reviewed";
   return position < APPS_AT_FIRST || plan.findingCounts.high > 0 ? "listed" : "more";
 }
@@ -91,6 +91,11 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
                 </Badge>
               ),
           )}
+          {plan.appliedEarlier.map((earlier) => (
+            <Link key={earlier.id} href={planPath(earlier.id)} className="flex items-center gap-1.5 text-xs">
+              <span className="link">Applied earlier</span> <CountsBadge planned counts={earlier.counts} />
+            </Link>
+          ))}
           {!noChanges && <CountsBadge planned counts={counts} />}
           <span className="flex sm:min-w-24 sm:justify-end">
             <PlanStatusBadge status={status} result={result} noChanges={noChanges} />
@@ -121,7 +126,11 @@ export function AppList(): ReactNode {
       <Card>
         <CardHeader
           title={`${plural(plans.length, "app")}, in order of apply`}
-          actions={<CountsBadge planned counts={set.counts} />}
+          actions={
+            plans.every(({ appliedEarlier }) => appliedEarlier.length === 0) && (
+              <CountsBadge planned counts={set.counts} />
+            )
+          }
         />
         <ol className="divide-y border-b last:border-b-0 empty:hidden">
           {placed.map(

@@ -8,13 +8,14 @@ import { type Tone, toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { forgeNames } from "@/lib/core/repository/kinds";
 import { listed } from "@/lib/core/text/words";
+import { outcomesOf } from "./earlier-applies";
 import { type LiveSet, useSet } from "./set-context";
 
 function headlineOf({ set, plans }: LiveSet): { text: string; tone: Tone; Icon: LucideIcon } {
   const { status, canMerge, pullRequest } = set;
   const mayMerge = pullRequest !== null && !pullRequest.merged;
   if (status === "closed") return { text: "Closed", tone: "neutral", Icon: Archive };
-  if (status === "applied" && plans.some(({ result }) => result === "differs" || result === "no-state"))
+  if (status === "applied" && outcomesOf(plans).some(({ result }) => result === "differs" || result === "no-state"))
     return { text: "Applied, but not as approved", tone: "danger", Icon: TriangleAlert };
   if (status === "applied")
     return { text: mayMerge && canMerge ? "Applied, and ready to merge" : "Applied", tone: "move", Icon: Rocket };
@@ -36,12 +37,13 @@ function headlineOf({ set, plans }: LiveSet): { text: string; tone: Tone; Icon: 
 /** What stands in the way, what went wrong, or else why nothing does. */
 function linesOf({ set, plans, named }: LiveSet): string[] {
   const lines = set.obstacles.map(({ message }) => message);
-  const having = (result: string): string => named(plans.flatMap((plan) => (plan.result === result ? plan.id : [])));
+  const having = (result: string): string =>
+    named([...new Set(outcomesOf(plans).flatMap((plan) => (plan.result === result ? plan.id : [])))]);
   if (having("differs")) lines.push(`The result differs from the plan for ${having("differs")}.`);
   if (having("no-state")) lines.push(`The job reported success, but no state was stored for ${having("no-state")}.`);
   const approvers = [...new Set(plans.flatMap(({ standing }) => standing.approvers.map(({ name }) => name)))];
   if (set.canMerge && approvers.length > 0) lines.push(`Approved by ${listed(approvers)}.`);
-  else if (set.canMerge && set.coversEverything) lines.push("No plan needs an approval.");
+  else if (set.canMerge && set.coversEverything && set.status !== "applied") lines.push("No plan needs an approval.");
   if (!set.coversEverything && !set.obstacles.some(({ kind }) => kind === "hidden"))
     lines.push("Your approval does not cover everything in it.");
   return lines;

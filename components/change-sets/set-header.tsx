@@ -6,20 +6,20 @@ import { PlanStatusBadge } from "@/components/plans/plan-status";
 import { AuthorNames } from "@/components/reviews/authors";
 import { Fact } from "@/components/reviews/plan-header";
 import { PageHeader } from "@/components/ui/page-header";
+import { outcomeOfAll } from "@/lib/review/change-sets/model";
 import { shortCommit } from "@/lib/review/change-sets/standing";
+import { outcomesOf } from "./earlier-applies";
 import { useSet } from "./set-context";
 
 export function SetHeader(): ReactNode {
   const { set, plans, authors } = useSet();
   const { repository, pullRequest, commit, ciUrl } = set;
-  const doubts = ["differs", "no-state", "unverified"] as const;
-  const result = doubts.find((doubt) => plans.some((plan) => plan.result === doubt)) ?? null;
-  const noChanges = set.coversEverything && plans.every((plan) => plan.noChanges);
+  const { result, noChanges } = outcomeOfAll(outcomesOf(plans));
   return (
     <PageHeader
       breadcrumbs={[{ label: "Plans", href: "/plans" }, ...(repository ? [{ label: repository.name }] : [])]}
       title={set.title}
-      badges={<PlanStatusBadge status={set.status} result={result} noChanges={noChanges} />}
+      badges={<PlanStatusBadge status={set.status} result={result} noChanges={noChanges && set.coversEverything} />}
       description={
         <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
           {pullRequest ? (

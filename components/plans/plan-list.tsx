@@ -7,6 +7,7 @@ import { Time } from "@/components/ui/time";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { InboxItem } from "@/lib/review/change-sets/inbox";
+import { outcomeOfAll } from "@/lib/review/change-sets/model";
 import type { SeenSet } from "@/lib/review/change-sets/service";
 import { appsInWords, latestPlan, shortName, titleOf } from "@/lib/review/change-sets/titles";
 import { totalsOf } from "@/lib/review/change-sets/totals";
@@ -88,7 +89,10 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
 }
 
 function SetLine({ seen: { set, members, standing }, activeAt }: { seen: SeenSet; activeAt: Date }): ReactNode {
-  const doubted = members.map(({ plan }) => plan.result).filter((result) => result && result !== "as-approved");
+  const all = members.flatMap((member) => [...member.appliedEarlier, member]);
+  const outcome = outcomeOfAll(
+    all.map(({ plan, revision }) => ({ result: plan.result, noChanges: revision.noChanges })),
+  );
   const awaitsOnlyMore = standing.status === "open" && standing.obstacles.every(({ plans }) => plans.length === 0);
   return (
     <Line
@@ -97,10 +101,9 @@ function SetLine({ seen: { set, members, standing }, activeAt }: { seen: SeenSet
       apps={appsInWords(members)}
       facts={[latestPlan(members)?.author, shortName(set), awaitsOnlyMore && !set.complete && "more plans may come"]}
       activeAt={activeAt}
-      plans={members}
+      plans={all}
       status={standing.status}
-      result={doubted.find((result) => result === "differs") ?? doubted[0] ?? null}
-      noChanges={members.every(({ revision }) => revision.noChanges)}
+      {...outcome}
     />
   );
 }

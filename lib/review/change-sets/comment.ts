@@ -7,7 +7,6 @@ import { listed, plural } from "@/lib/core/text/words";
 import type { WantedState } from "@/lib/review/forges/clients/model";
 import { planPath } from "@/lib/review/plans/links";
 import { outputsNamed } from "@/lib/review/plans/outdated";
-import type { PlanDetail } from "@/lib/review/plans/store";
 import type { HighFinding } from "./high-findings";
 import type { Member } from "./members";
 import type { ObstacleKind } from "./model";
@@ -120,10 +119,9 @@ function headline(found: ChangeSet, standing: SetStanding): string {
  * An app that is planned again after its apply has a new plan in the set, most often an empty one. What the pull request
  * did to it must still be told.
  */
-export function withEarlierApplies({ set, members }: ChangeSet, applied: readonly PlanDetail[]): ChangeSet {
-  const byApp = groupBy(applied, ({ app }) => app.id);
+export function withEarlierApplies({ set, members }: ChangeSet): ChangeSet {
   const told = members.flatMap((member) => {
-    const earlier = (byApp.get(member.app.id) ?? []).map((detail) => ({ ...member, ...detail, threats: [] }));
+    const earlier = member.appliedEarlier.map((detail) => ({ ...member, ...detail, threats: [] }));
     return earlier.length > 0 && !isWorthARow(member) ? earlier : [...earlier, member];
   });
   return { set, members: told };

@@ -22,6 +22,9 @@ export const memberSchema = planSchema
     current: z.boolean().describe("It was submitted for the set's commit."),
     step: z.int().describe("Plans of one step can be applied side by side. The first is 0."),
     after: z.array(z.string()).describe("The ids of the plans that are applied before it."),
+    appliedEarlier: z
+      .array(planSchema.pick({ id: true, counts: true, result: true }))
+      .describe("This set's earlier plans for the app, which were applied before this one was made."),
     goesStale: z
       .array(z.object({ plan: z.string(), outputs: z.array(z.string()) }))
       .describe("The plans whose apply changes outputs that this one may have read."),
@@ -60,6 +63,11 @@ function memberJson(context: Context, member: Member): MemberJson {
     current: member.current,
     step: member.step,
     after: member.after.map(({ plan }) => plan.id),
+    appliedEarlier: member.appliedEarlier.map(({ plan, revision }) => ({
+      id: plan.id,
+      counts: revision.counts,
+      result: plan.result,
+    })),
     goesStale: member.threats.map(({ upstream, outputs }) => ({ plan: upstream.plan.id, outputs })),
   };
 }

@@ -1,4 +1,5 @@
 /** How the plans of one set stand to each other. Pure. */
+import { groupBy } from "@/lib/core/lists/group-by";
 import { compareText } from "@/lib/core/terraform/address";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Dependency } from "@/lib/review/dependencies/graph";
@@ -18,6 +19,8 @@ export interface Member extends PlanDetail {
   after: PlanDetail[];
   /** The members whose apply would make it stale. */
   threats: { upstream: PlanDetail; outputs: string[] }[];
+  /** The plans for its app that were applied before it took their place, oldest first. */
+  appliedEarlier: PlanDetail[];
   /** It needs an app that has no plan in the set. */
   needsOthers: boolean;
 }
@@ -68,7 +71,10 @@ function threatsTo(own: readonly PlanRead[], byApp: ReadonlyMap<string, PlanDeta
   return Array.from(threats, ([upstream, outputs]) => ({ upstream, outputs: [...outputs].sort() }));
 }
 
-export function inOrderOfApply(set: ChangeSetRow, details: readonly PlanDetail[], graph: Graph): Member[] {
+/** `all` are its members, and the applied plans that they took over from. */
+export function inOrderOfApply(set: ChangeSetRow, all: readonly PlanDetail[], graph: Graph): Member[] {
+  const details = all.filter(({ plan }) => plan.member);
+  const earlier = groupBy(all, ({ plan, app }) => (plan.member ? undefined : app.id));
   const byApp = new Map(details.map((detail) => [detail.app.id, detail]));
   const before = predecessors([...byApp.keys()], needsOf(byApp, graph));
   const steps = stepsOf(before);
@@ -84,6 +90,7 @@ export function inOrderOfApply(set: ChangeSetRow, details: readonly PlanDetail[]
         step: steps.get(app.id) ?? 0,
         after: (before.get(app.id) ?? []).flatMap((id) => byApp.get(id) ?? []),
         threats: mayYetGoStale ? threatsTo(own, byApp) : [],
+        appliedEarlier: earlier.get(app.id) ?? [],
         needsOthers: knownUnits < plan.unitNeeds.length || own.some(({ upstreamId }) => !byApp.has(upstreamId)),
       };
     })

@@ -10,7 +10,7 @@ import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { commentOf, descriptionOf, stateOf, withEarlierApplies } from "./comment";
 import { highFindingsOf } from "./high-findings";
 import { judgeSet } from "./standing";
-import { type ChangeSet, earlierApplies, withMembers } from "./store";
+import { type ChangeSet, withMembers } from "./store";
 
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
@@ -61,7 +61,7 @@ async function publishSet(runtime: Runtime, found: ChangeSet, stamp: string): Pr
   const standing = judgeSet(set, members);
   const publicUrl = runtime.settings.url;
   const url = publicUrl + changeSetPath(set.id);
-  const told = withEarlierApplies(found, await earlierApplies(runtime.db, runtime, set.id));
+  const told = withEarlierApplies(found);
   const findings = await highFindingsOf(runtime, told.members, LISTED_FINDINGS);
   await runtime.db.transaction(async (tx) => {
     await tx.update(changeSets).set({ publishedStamp: stamp }).where(eq(changeSets.id, set.id));

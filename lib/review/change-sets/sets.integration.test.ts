@@ -153,6 +153,18 @@ describe("membership", () => {
     await expect(ci.statuses()).resolves.toHaveLength(2);
   });
 
+  test("an app that is planned again after its apply still shows what was applied", async () => {
+    const ci = pipeline("again");
+    const first = await ci.submit("a", { size: 2 });
+    await ci.approve(reviewer);
+    await first.apply();
+    await ci.submit("a");
+    expect(await ci.end()).toMatchObject({
+      status: "applied",
+      plans: [{ noChanges: true, appliedEarlier: [{ id: first.plan.id, counts: { change: 1 } }] }],
+    });
+  });
+
   test("a branch's next change is another set once the last has been applied", async () => {
     const ci = pipeline("trunk");
     ci.origin.ref = "main";

@@ -95,7 +95,7 @@ export function judgeSet(set: ChangeSetRow, members: readonly Member[], hidden: 
   const all = [...members, ...hidden];
   const isApplied = ({ standing }: Member): boolean => standing.status === "applied";
   const done =
-    all.some(isApplied) &&
+    all.some((member) => isApplied(member) || member.appliedEarlier.length > 0) &&
     all.every((member) => isApplied(member) || (member.revision.noChanges && !obstacleOf(member))) &&
     (!own || own.kind === "incomplete");
   return { status: worst ?? (done ? "applied" : green ? "approved" : "open"), green, obstacles };

@@ -1,5 +1,5 @@
 /** Reads of change sets that check nobody's rights. */
-import { and, eq, lt, max, not } from "drizzle-orm";
+import { and, eq, lt, max, not, or } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
@@ -9,7 +9,7 @@ import { planReads } from "@/lib/review/dependencies/tables";
 import { commitOf, sameCommit } from "@/lib/review/membership/origin";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { withStandings } from "@/lib/review/plans/standing";
-import { type PlanDetail, selectSubjects } from "@/lib/review/plans/store";
+import { selectSubjects } from "@/lib/review/plans/store";
 import { planRevisions, plans } from "@/lib/review/plans/tables";
 import { inOrderOfApply, type Member } from "./members";
 
@@ -25,7 +25,12 @@ export async function withMembers(db: Queryable, runtime: Runtime, sets: ChangeS
     plans.changeSetId,
     sets.map(({ id }) => id),
   );
-  const details = await withStandings(db, runtime, await selectSubjects(db, and(ofSets, plans.member)));
+  const changedSomething = and(eq(plans.applyState, "applied"), not(planRevisions.noChanges));
+  const details = await withStandings(
+    db,
+    runtime,
+    await selectSubjects(db, and(ofSets, or(plans.member, changedSomething))),
+  );
   const reads = await db
     .select()
     .from(planReads)
@@ -47,20 +52,6 @@ export async function withMembers(db: Queryable, runtime: Runtime, sets: ChangeS
 export async function loadChangeSet(db: Queryable, runtime: Runtime, id: string): Promise<ChangeSet | undefined> {
   const [found] = await withMembers(db, runtime, await db.select().from(changeSets).where(eq(changeSets.id, id)));
   return found;
-}
-
-/** The plans that changed something and have since given way to a newer plan for their app, oldest first. */
-export async function earlierApplies(db: Queryable, runtime: Runtime, id: string): Promise<PlanDetail[]> {
-  const found = await selectSubjects(
-    db,
-    and(eq(plans.changeSetId, id), not(plans.member), eq(plans.applyState, "applied")),
-  );
-  const changed = found.filter(({ revision }) => !revision.noChanges);
-  return withStandings(
-    db,
-    runtime,
-    changed.sort((a, b) => a.plan.createdAt.getTime() - b.plan.createdAt.getTime()),
-  );
 }
 
 /** The ids of the apps whose last plan for the set's commit is from before a submit for another commit. */

@@ -27,8 +27,8 @@ export function aboutSet({ id }: Pick<ChangeSetRow, "id">): { subject: { label: 
 }
 
 /** "3 apps: a, b and c", of those that have changes if any do. */
-export function appsInWords(members: readonly Pick<Member, "app" | "revision">[]): string {
-  const changing = members.filter(({ revision }) => !revision.noChanges);
+export function appsInWords(members: readonly Pick<Member, "app" | "revision" | "appliedEarlier">[]): string {
+  const changing = members.filter(({ revision, appliedEarlier }) => !revision.noChanges || appliedEarlier.length > 0);
   const named = changing.length > 0 ? changing : members;
   const count =
     named.length < members.length ? `${named.length} of ${members.length} apps` : plural(named.length, "app");
