@@ -24,7 +24,8 @@ import { statusOf, tokenStatuses, tokenSubject } from "./token-actor";
 const PREFIX = "sth_";
 const DEFAULT_DAYS = 90;
 
-export const newToken = z.object({
+/** Strict, since a misnamed limit would otherwise give a token for every app. */
+export const newToken = z.strictObject({
   name: label(100),
   scopes: z.array(permissionName).min(1, "choose at least one"),
   role: z
@@ -32,7 +33,7 @@ export const newToken = z.object({
     .nullish()
     .describe("Over every app. By default the least that the scopes need, or none if there are grants."),
   grants: z
-    .array(z.object({ pattern: appPattern, role: z.enum(grantableRoles).optional() }))
+    .array(z.strictObject({ pattern: appPattern, role: z.enum(grantableRoles).optional() }))
     .max(100)
     .optional(),
   expiresInDays: z.number().positive().max(3650).optional().describe(`${DEFAULT_DAYS} by default.`),
