@@ -29,3 +29,20 @@ export function coverageOf(
     })),
   };
 }
+
+const MOST_REASONS = 2;
+
+/** Why the reader can approve nothing. What is applied needs no excuse, and a reason of only some plans names them. */
+export function whyNoApproval(
+  plans: readonly PlanState[],
+  shown: ReadonlyMap<string, PlanOnScreen>,
+  named: (planIds: readonly string[], limit?: number) => string,
+): string {
+  const unapplied = plans.filter(({ status }) => status !== "applied");
+  const { covered, leftOut } = coverageOf(unapplied, shown, "approve");
+  if (covered.length > 0) return "";
+  return leftOut
+    .slice(0, MOST_REASONS)
+    .map(({ reason, planIds }) => (planIds.length === plans.length ? reason : `${named(planIds, 2)}: ${reason}`))
+    .join(" ");
+}

@@ -7,28 +7,21 @@ import { Button } from "@/components/ui/button";
 import { useAction } from "@/components/ui/use-action";
 import { plural } from "@/lib/core/text/words";
 import type { Verdict } from "@/lib/review/plans/review-model";
-import { coverageOf } from "./coverage";
+import { coverageOf, whyNoApproval } from "./coverage";
 import { type LiveSet, useSet } from "./set-context";
 import { SetVerdictDialog } from "./set-verdict-dialog";
 import { ShowLatest } from "./warnings";
 
 const WIDE_ON_PHONES = "max-sm:h-10 max-sm:flex-1";
 
-function wordsOf({ plans, shown, behind }: LiveSet): string {
+function wordsOf({ plans, shown, behind, named }: LiveSet): string {
   if (behind) return "There are newer plans.";
   const given = (verdict: Verdict): number => plans.filter(({ ownVerdict }) => ownVerdict === verdict).length;
   const own = [
     given("approve") > 0 && `approved ${plural(given("approve"), "plan")}`,
     given("request-changes") > 0 && `requested changes to ${plural(given("request-changes"), "plan")}`,
   ].filter(Boolean);
-  if (own.length > 0) return `You ${own.join(" and ")}.`;
-  const { covered, leftOut } = coverageOf(plans, shown, "approve");
-  return covered.length > 0
-    ? ""
-    : leftOut
-        .map(({ reason }) => reason)
-        .slice(0, 2)
-        .join(" ");
+  return own.length > 0 ? `You ${own.join(" and ")}.` : whyNoApproval(plans, shown, named);
 }
 
 export function SetReviewBar(): ReactNode {
