@@ -67,6 +67,9 @@ test("with no ref: a bad file loses no other, a failure holds back only what nee
   const second = await checkout.plan("apply .");
   expect(second).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(/apart +Already applied/) });
   expect(await bucket.storage.get("top.tfstate")).toBeNull();
+
+  const smaller = await checkout.plan(`submit base --ref ${set.ref}`);
+  expect(smaller.stderr).toMatch(/statehouse: top left the change set.*--no-complete/);
 });
 
 test("Terragrunt on the http backend: a failed hook spends no approval, and Ctrl-C reaches the tool itself", async () => {

@@ -1,12 +1,14 @@
 /** How a submit begins and ends. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { listed } from "@/lib/core/text/words";
 import type { ChangeSetJson } from "@/lib/review/change-sets/json";
-import type { Submission } from "@/lib/review/change-sets/submission";
+import type { Submission, SubmittedSet } from "@/lib/review/change-sets/submission";
 import { type OriginOptions, withDetected } from "../ci/defaults";
 import { detectOrigin } from "../ci/detect";
 import type { Client } from "../support/client";
 import { gitRootOf } from "./checkout";
+import { say } from "./output";
 import type { GateOptions } from "./saved-plan";
 
 export interface SubmitOptions extends GateOptions, OriginOptions {
@@ -28,10 +30,18 @@ export function requireRef({ ref }: SubmitOrigin): void {
   if (!ref) throw new Error("--complete needs a branch or pull request, and none was found. Name it with --ref.");
 }
 
-export function endSubmit(
+export async function endSubmit(
   client: Client,
   { repository, ref, commit, pullRequest }: SubmitOrigin,
   ending: Partial<Pick<Submission, "complete" | "plans" | "only" | "failedFiles">>,
 ): Promise<ChangeSetJson> {
-  return client.request("/change-sets", { body: { repository, ref, commit, pullRequest, ...ending } });
+  const body = { repository, ref, commit, pullRequest, ...ending };
+  const { left, ...set } = await client.request<SubmittedSet>("/change-sets", { body });
+  if (left.length > 0) {
+    const next = ending.only
+      ? "If other jobs submit plans too, give each --no-complete, and run them all again."
+      : "If a job has yet to submit, run --complete only after it.";
+    say(`${listed(left)} left the change set, for lack of a plan here. ${next}`);
+  }
+  return set;
 }

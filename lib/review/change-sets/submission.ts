@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type Audited, audited } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { can } from "@/lib/core/permissions/access";
+import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -14,9 +15,10 @@ import { originOf, type SetOrigin } from "@/lib/review/membership/origin";
 import { asOwnRepository } from "@/lib/review/membership/own-repository";
 import { planMeta } from "@/lib/review/plans/meta";
 import { maskedNow } from "@/lib/state/masking/typed-text";
+import { changeSetJson, changeSetSchema } from "./json";
 import { closeMembers } from "./leave";
 import type { Member } from "./members";
-import { type SeenSet, seenBy } from "./service";
+import { seenBy } from "./service";
 import { appsPlannedEarlier, type ChangeSet, loadChangeSet } from "./store";
 import { aboutSet } from "./titles";
 
@@ -29,6 +31,17 @@ export const submission = planMeta.pick({ repository: true, commit: true, pullRe
 });
 
 export type Submission = z.output<typeof submission>;
+
+export const submittedSet = changeSetSchema.extend({
+  left: z.array(z.string()).describe("The apps whose plans have left the set, since this submit had none for them."),
+});
+
+export type SubmittedSet = z.infer<typeof submittedSet>;
+
+interface Ended {
+  found: ChangeSet;
+  left: string[];
+}
 
 async function load(tx: Transaction, { runtime }: Context, id: string): Promise<ChangeSet> {
   const found = await loadChangeSet(tx, runtime, id);
@@ -59,7 +72,7 @@ async function record(
   context: Context,
   given: Submission,
   to: { origin: SetOrigin; mergedSetId: string | undefined },
-): Promise<Audited<ChangeSet>> {
+): Promise<Audited<Ended>> {
   const found = await (to.mergedSetId ? lockSet(tx, to.mergedSetId) : setFor(tx, to.origin));
   const { id } = await noteSubmit(tx, found, to.origin, "no plan");
   const before = await load(tx, context, id);
@@ -85,10 +98,12 @@ async function record(
     phrase: complete ? "said that {subject} has all its plans" : "submitted some of the plans of {subject}",
     details: { plans: after.members.length, failedFiles },
   };
-  return audited(tx, context, [...closed, event], after);
+  const stayed = new Set(after.members.map(({ plan }) => plan.id));
+  const left = missing.flatMap(({ app, plan }) => (stayed.has(plan.id) ? [] : appLabel(app)));
+  return audited(tx, context, [...closed, event], { found: after, left });
 }
 
-export async function endSubmission(context: Context, given: Submission): Promise<SeenSet> {
+export async function endSubmission(context: Context, given: Submission): Promise<SubmittedSet> {
   const { runtime } = context;
   const act = {
     permission: "plan:submit",
@@ -96,12 +111,12 @@ export async function endSubmission(context: Context, given: Submission): Promis
     action: "plan.complete-set",
     attempt: "complete a change set",
   } as const;
-  const found = await perform(context, act, async () => {
+  const { found, left } = await perform(context, act, async () => {
     const { repository, ref, commit, pullRequest } = asOwnRepository(context.actor, given);
     const origin = originOf(await maskedNow(runtime, "", { repository, ref, commit, pullRequest }));
     const mergedSetId = await findMergedSet(runtime, origin);
     return runtime.db.transaction((tx) => record(tx, context, given, { origin, mergedSetId }));
   });
   runtime.jobs.wake("change sets");
-  return seenBy(context, found);
+  return { ...(await changeSetJson(context, seenBy(context, found))), left };
 }

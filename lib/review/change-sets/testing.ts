@@ -12,7 +12,7 @@ import { bytesOf } from "@/lib/review/plans/testing";
 import { submitPlanByHint } from "@/lib/review/plans/upload";
 import { type ChangeSetJson, changeSetJson } from "./json";
 import { getChangeSet } from "./service";
-import { endSubmission, type Submission, submission } from "./submission";
+import { endSubmission, type Submission, type SubmittedSet, submission } from "./submission";
 import { reviewChangeSet } from "./verdicts";
 
 type Outputs = Record<string, string>;
@@ -40,7 +40,7 @@ export interface Planned extends PlanDetail {
 export interface Pipeline {
   store(name: string, stack: Stack): Promise<void>;
   submit(name: string, intent?: Intent, meta?: PlanMeta): Promise<Planned>;
-  end(given?: Partial<Submission>, who?: Context): Promise<ChangeSetJson>;
+  end(given?: Partial<Submission>, who?: Context): Promise<SubmittedSet>;
   read(who?: Context): Promise<ChangeSetJson>;
   /** All that they are shown. */
   approve(who: Context): Promise<ChangeSetJson>;
@@ -121,9 +121,9 @@ export function pipelineIn(folder: string, house: { admin: Context; store: Stora
       return { ...detail, apply, submitAgain };
     },
     async end(given = {}, who = admin) {
-      const seen = await endSubmission(who, submission.parse({ ...pipeline.origin, complete: true, ...given }));
-      setId = seen.set.id;
-      return changeSetJson(who, seen);
+      const set = await endSubmission(who, submission.parse({ ...pipeline.origin, complete: true, ...given }));
+      setId = set.id;
+      return set;
     },
     read: async (who = admin) => changeSetJson(who, await getChangeSet(who, setId)),
     async approve(who) {
