@@ -83,8 +83,8 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
 /** Has the app wait for another, which has one version and no more. */
 export async function furnishDependency(statehouse: Statehouse, name: string): Promise<Subjects> {
   const key = `${name}-base.tfstate`;
-  await statehouse.store.put(key, Buffer.from(JSON.stringify({ version: 4, serial: 1, lineage: key, resources: [] })));
+  await statehouse.store.put(key, Buffer.from(stateOf(`${name}-base`, 1)));
   await statehouse.sync();
   const { id, after } = await statehouse.api("/dependencies", { body: { app: name, after: key } });
-  return { dependencyId: id, upstreamId: after.id };
+  return { dependencyId: id, otherAppId: after.id };
 }

@@ -182,7 +182,7 @@ const api: Row[] = [
   ["POST /api/v1/masking/schemas", "admin", { upload: "schema" }],
   ["DELETE /api/v1/masking/schemas/[schemaId]", "admin"],
   ["DELETE /api/v1/dependencies/[dependencyId]", "admin"],
-  ["POST /api/v1/dependencies", "admin", { body: { app: "{appId}", after: "{upstreamId}" } }],
+  ["POST /api/v1/dependencies", "admin", { body: { app: "{appId}", after: "{otherAppId}" } }],
   ["POST /api/v1/grants", "admin", { body: { group: "team", pattern: "none", role: "viewer" } }],
   ["DELETE /api/v1/grants/[grantId]", "admin"],
   ["POST /api/v1/tokens", "admin", { body: { name: "another", scopes: ["view"] } }],

@@ -23,8 +23,8 @@ export default async function AccountPage(): Promise<ReactNode> {
   const context = await pageContext();
   const { actor } = context;
   const { hasPassword, aliases, sessions } = await getOwnAccount(context);
-  const tokens = await listOwnTokens(context);
-  const ownScopes = personalScopes(actor);
+  const tokens = actor.kind === "user" ? await listOwnTokens(context) : [];
+  const ownScopes = actor.kind === "user" ? personalScopes(actor) : [];
   const current = await sessionOf(context.runtime, await headers());
   return (
     <div className="mx-auto max-w-3xl space-y-5">
