@@ -6,10 +6,11 @@ import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed, plural } from "@/lib/core/text/words";
 import type { WantedState } from "@/lib/review/forges/clients/model";
 import { planPath } from "@/lib/review/plans/links";
+import type { PlanResult } from "@/lib/review/plans/model";
 import { outputsNamed } from "@/lib/review/plans/outdated";
 import type { HighFinding } from "./high-findings";
 import type { Member } from "./members";
-import type { ObstacleKind } from "./model";
+import { type Obstacle, type ObstacleKind, outcomeOfAll } from "./model";
 import { type SetStanding, shortCommit } from "./standing";
 import type { ChangeSet } from "./store";
 import { totalsOf } from "./totals";
@@ -26,9 +27,20 @@ const FAILURES: ObstacleKind[] = [
   "closed",
 ];
 
-export function stateOf({ green, obstacles }: SetStanding): WantedState {
-  if (green) return "success";
-  return obstacles.some(({ kind }) => FAILURES.includes(kind)) ? "failure" : "pending";
+const APPLIED_WORDS: Record<PlanResult, string> = {
+  "as-approved": "Applied",
+  differs: "Applied, but the result differs",
+  unverified: "Applied, not verified",
+  "no-state": "Applied, but no state was stored",
+};
+
+function failureOf({ obstacles }: SetStanding): Obstacle | undefined {
+  return obstacles.find(({ kind }) => FAILURES.includes(kind));
+}
+
+export function stateOf(standing: SetStanding): WantedState {
+  if (standing.green) return "success";
+  return failureOf(standing) ? "failure" : "pending";
 }
 
 function changing(members: Member[]): Member[] {
@@ -41,20 +53,29 @@ function totalsLine(members: Member[]): string {
   return `${plural(new Set(some.map(({ app }) => app.id)).size, "app")}: ${countsInWords(totalsOf(some).counts)}.`;
 }
 
+/** A result that is in doubt is never told as plainly applied. */
+function appliedWords(members: Member[]): string {
+  const { result } = outcomeOfAll(
+    members.map(({ plan, revision }) => ({ noChanges: revision.noChanges, result: plan.result })),
+  );
+  return APPLIED_WORDS[result ?? "as-approved"];
+}
+
 function readyWord({ members }: ChangeSet): string {
   const some = changing(members);
   if (some.length === 0) return "Nothing to apply";
-  if (some.every(({ standing }) => standing.status === "applied")) return "Applied";
+  if (some.every(({ standing }) => standing.status === "applied")) return appliedWords(members);
   return members.some(({ standing }) => standing.approvers.length > 0) ? "Approved" : "No approval needed";
 }
 
 export function descriptionOf(found: ChangeSet, standing: SetStanding): string {
-  return standing.obstacles[0]?.message ?? `${readyWord(found)}. ${totalsLine(found.members)}`;
+  return (failureOf(standing) ?? standing.obstacles[0])?.message ?? `${readyWord(found)}. ${totalsLine(found.members)}`;
 }
 
-function statusWords({ standing, revision, current }: Member): string {
+function statusWords(member: Member): string {
+  const { standing, revision, current } = member;
   const { status, approvers, approvalsNeeded } = standing;
-  if (status === "applied") return "Applied";
+  if (status === "applied") return appliedWords([member]);
   if (!current) return "Earlier commit";
   if (status === "approved") return approvers.length > 0 ? "Approved" : "No approval needed";
   if (status === "open" && revision.errored) return "Planning failed";
@@ -111,7 +132,7 @@ function warningsOf(members: Member[]): string {
 function headline(found: ChangeSet, standing: SetStanding): string {
   if (found.set.closedAt) return "Closed";
   if (standing.green) return readyWord(found);
-  if (standing.status === "applied" && found.set.merged) return "Applied";
+  if (standing.status === "applied" && found.set.merged) return appliedWords(found.members);
   return found.set.merged ? "Merged, but not all applied" : "Not ready to merge";
 }
 

@@ -42,9 +42,9 @@ async function lastChangeOfRights(runtime: Runtime): Promise<number> {
 function stampOf(rights: number): SQL<string> {
   return sql<string>`(
     select md5(concat_ws(' ', change_sets.updated_at, string_agg(
-      concat_ws(' ', plans.id, plans.updated_at, case when plans.apply_state is null and plans.closed_at is null
+      concat_ws(' ', plans.id, plans.updated_at, plans.result, case when plans.apply_state is null and plans.closed_at is null
         then concat_ws(' ', apps.head_id, apps.scrubs_done, ${rights}::text) end), ',' order by plans.id)))
-    from plans join apps on apps.id = plans.app_id where plans.change_set_id = change_sets.id and plans.member
+    from plans join apps on apps.id = plans.app_id where plans.change_set_id = change_sets.id
   )`;
 }
 
