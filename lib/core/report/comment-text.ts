@@ -6,10 +6,14 @@ const ORDINARY_WORD = /^[("']?[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['’/-][\p{L}\p{
 const REFERENCE = /[0-9a-f]{7}|-\d/i;
 const LIST_NUMBER = /^\d+[.)]/;
 
+/** Longer than any run of backticks in the text. */
+export function fenceFor(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+}
+
 function span(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const fence = "`".repeat(longest + 1);
-  const pad = longest > 0 ? " " : "";
+  const fence = fenceFor(text, 1);
+  const pad = fence.length > 1 ? " " : "";
   // Azure DevOps spells a mention @<id>, and does not say that code is exempt.
   return text && fence + pad + text.replaceAll("@<", "@\u200b<") + pad + fence;
 }

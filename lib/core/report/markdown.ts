@@ -1,9 +1,10 @@
-/** Reports as Markdown. Users' text goes inside code or is escaped, so it can never become markup or a mention. */
+/** Reports as Markdown. Users' text goes inside code, so it can never become markup or a mention. */
 import type { Diff, Notice, PlanComparison } from "@/lib/core/diff/model";
 import { failingCheck, isFailing } from "@/lib/core/diff/state-notices";
 import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
 import type { State } from "@/lib/core/terraform/model";
 import { plural } from "@/lib/core/text/words";
+import { commentCode, commentText, fenceFor } from "./comment-text";
 import { type Line, visible } from "./lines";
 import {
   diffSections,
@@ -72,22 +73,12 @@ function shortened(text: string, length: number): string {
     : text;
 }
 
-/** Forges link mentions and bare URLs after escapes are resolved, so those go into code. */
 function escaped(text: string): string {
-  return shortened(visible(text), MAX_SENTENCE)
-    .split(/( +)/)
-    .map((word) => (/@|:\/\/|www\.|#\d|`/.test(word) ? code(word) : word.replace(/[\\*_[\]<>&|~#$!]/g, "\\$&")))
-    .join("");
-}
-
-function fenceFor(text: string, least: number): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+  return commentText(shortened(visible(text), MAX_SENTENCE));
 }
 
 function code(text: string): string {
-  const fence = fenceFor(text, 1);
-  const pad = fence.length > 1 ? " " : "";
-  return fence + pad + shortened(visible(text), MAX_SENTENCE) + pad + fence;
+  return commentCode(shortened(visible(text), MAX_SENTENCE));
 }
 
 function fenced(text: string, language: string): string {

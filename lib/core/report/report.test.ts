@@ -41,7 +41,8 @@ test("every fixture plan's reports name each address that changes", () => {
   }
 });
 
-const AWKWARD = "\x1b[2J\x9b\u202e\n```\n# title <img src=x> [link](https://example.com) @team `x` **bold**";
+const AWKWARD =
+  "\x1b[2J\x9b\u202e\n```\n# title <img src=x> [link](https://example.com) @team `x` **bold** GH-5 :tada: %v1";
 const awkward = assessPlan(
   planWith([entry(`aws_s3_bucket.a["\`<b>"]`, { [AWKWARD]: AWKWARD }, null, { actions: ["delete", AWKWARD] })], {
     variables: { [AWKWARD]: { value: AWKWARD } },
@@ -55,7 +56,7 @@ test("users' text cannot become markup or a mention", () => {
   const markdown = planMarkdown(awkward, { title: AWKWARD, url: "javascript:void(0)" });
   const html = renderToStaticMarkup(createElement(Markdown, { remarkPlugins: [remarkGfm] }, markdown));
   expect(html).not.toMatch(/<(img|a|h1|b)\b|<strong>bold/);
-  expect(html.replace(/<code.*?<\/code>/gs, "")).not.toContain("@team");
+  expect(html.replace(/<code.*?<\/code>/gs, "")).not.toMatch(/@team|GH-5|:tada:|%v1/);
 });
 
 test("a huge plan fits a comment and says what was cut", () => {
