@@ -108,6 +108,9 @@ test("a resource's page follows it through a move and blames each attribute", as
 
 test("the timeline takes local times, and zooms by dragging or by keys", async () => {
   await open("/timeline");
+  // What leaves a state may live on.
+  await expect(page.getByText("removed", { exact: true }).first()).toBeAttached();
+  await expect(page.getByText("destroy", { exact: true })).toHaveCount(0);
   const writes = page.locator("main time");
   await expect(writes).toHaveCount(20);
   await expectAccessible(page);

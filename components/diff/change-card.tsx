@@ -15,7 +15,7 @@ import { Run } from "./row-run";
 import { UnchangedAttributes } from "./unchanged-attributes";
 import { useOpen } from "./use-open";
 import { useView } from "./view-context";
-import { environmentWords } from "./wording";
+import { markWords } from "./wording";
 
 function Address({ change: { key, address, module } }: { change: ChangeDetail }): ReactNode {
   const prefix = module && address.startsWith(`${module}.`) ? `${module}.` : "";
@@ -82,7 +82,6 @@ export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeD
   const arrival = anyArrival?.section === section && anyArrival.key === key ? anyArrival : undefined;
   const [open, toggle] = useOpen(!isCollapsed?.(key), arrival?.visit);
   const footer = changeFooter?.(change);
-  const look = marks[mark];
   const isFuture = isPlan && section !== "drift" && section !== "other-drift";
 
   return (
@@ -114,9 +113,7 @@ export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeD
             </span>
             <div className="flex min-h-6 min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-0.5 pl-0.5">
               <Address change={change} />
-              <Badge tone={look.tone}>
-                {environmentWords(mark, environments) ?? (isFuture ? look.planned : look.done)}
-              </Badge>
+              <Badge tone={marks[mark].tone}>{markWords(mark, { isPlan: isFuture, environments })}</Badge>
               {change.severity && <SeverityBadge severity={change.severity} />}
               <span className="@2xl:block hidden w-0 flex-1 truncate text-fg-subtle text-xs">{change.caption}</span>
             </div>

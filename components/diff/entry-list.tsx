@@ -12,11 +12,12 @@ import { MarkSymbol, SeverityBadge } from "./marks";
 import { useOpen } from "./use-open";
 import { useView } from "./view-context";
 import { Windowed } from "./windowed";
+import { markWords } from "./wording";
 
 const TYPICAL_HEIGHT = 150;
 
 function Group({ group }: { group: GroupSummary }): ReactNode {
-  const { arrival, pins } = useView();
+  const { arrival, pins, isPlan, environments } = useView();
   const { key, title, preview, mark, severity, size, matching } = group;
   const [open, toggle] = useOpen(false, arrival?.group?.key === key ? arrival.visit : undefined);
   const pinned = new Map(pins.flatMap((pin) => (pin.group?.key === key && pin.detail ? [[pin.key, pin.detail]] : [])));
@@ -37,7 +38,7 @@ function Group({ group }: { group: GroupSummary }): ReactNode {
             className="flex w-full items-center gap-2 py-2 pr-3 pl-2.5 text-left -outline-offset-2 hover:bg-subtle"
           >
             <ChevronRight aria-hidden className={clsx("mx-px size-3.5 shrink-0 text-fg-muted", open && "rotate-90")} />
-            <MarkSymbol mark={mark} labelled />
+            <MarkSymbol mark={mark} label={mark && markWords(mark, { isPlan, environments })} />
             <span className="wrap-anywhere min-w-0 font-medium text-[13px]">{title}</span>
             {severity && <SeverityBadge severity={severity} />}
             <span className="ml-auto shrink-0 text-fg-subtle text-xs tabular-nums">

@@ -27,7 +27,7 @@ export const marks: Record<Mark, MarkLook> = {
 };
 
 /** Terraform's symbol for an action. Without a mark it stands for a mixture. */
-export function MarkSymbol({ mark, labelled }: { mark?: Mark; labelled?: boolean }): ReactNode {
+export function MarkSymbol({ mark, label }: { mark?: Mark; label?: string }): ReactNode {
   const look = mark && marks[mark];
   return (
     <span
@@ -37,7 +37,7 @@ export function MarkSymbol({ mark, labelled }: { mark?: Mark; labelled?: boolean
       )}
     >
       <span aria-hidden>{look ? look.symbol : "≡"}</span>
-      {labelled && look && <span className="sr-only">{look.planned}</span>}
+      {label && <span className="sr-only">{label}</span>}
     </span>
   );
 }

@@ -12,6 +12,7 @@ import { MarkSymbol, SeverityFlag } from "./marks";
 import { TargetLink } from "./target-link";
 import { useView } from "./view-context";
 import { Windowed } from "./windowed";
+import { markWords } from "./wording";
 
 const LINE_HEIGHT = 28;
 const lineClass = "flex min-h-7 w-full items-center gap-2 rounded-md px-1.5 text-xs -outline-offset-2 hover:bg-muted";
@@ -26,7 +27,7 @@ function reveal(line: HTMLElement | null): void {
 }
 
 const OutlinePage = memo(function OutlinePage({ page, height }: { page: number; height: number }): ReactNode {
-  const { listing, arrival, annotations } = useView();
+  const { listing, arrival, annotations, isPlan, environments } = useView();
   const sent = page === 0 ? listing.outline : undefined;
   const { value: items, ...waiting } = useAnswer<OutlineItem[]>(ask("outline", { page }, listing.filter), sent);
   if (!items) {
@@ -52,7 +53,7 @@ const OutlinePage = memo(function OutlinePage({ page, height }: { page: number; 
         aria-current={key === current ? "location" : undefined}
         className={clsx(lineClass, "aria-[current]:bg-muted")}
       >
-        <MarkSymbol mark={mark} labelled />
+        <MarkSymbol mark={mark} label={mark && markWords(mark, { isPlan, environments })} />
         {size === undefined ? (
           <Name label={label} />
         ) : (

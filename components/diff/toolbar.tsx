@@ -11,8 +11,8 @@ import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { setUrlParams, useUrlState } from "@/components/ui/use-url-state";
 import type { DiffOpening, Facet } from "@/lib/core/diff-view/model";
 import { type Filter, ROOT_MODULE, targetParams } from "@/lib/core/diff-view/query";
-import { MarkSymbol, marks } from "./marks";
-import { type Environments, environmentWords } from "./wording";
+import { MarkSymbol } from "./marks";
+import { type Environments, markWords } from "./wording";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -135,9 +135,7 @@ export function Toolbar({ facets, filter, isPlan, environments }: ToolbarProps):
             className="flex min-h-7 items-center gap-1.5 rounded-md border bg-surface pr-2 pl-0.75 text-left text-xs hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-soft"
           >
             <MarkSymbol mark={value} />
-            <span className="font-medium first-letter:uppercase">
-              {environmentWords(value, environments) ?? marks[value][isPlan ? "planned" : "done"]}
-            </span>{" "}
+            <span className="font-medium first-letter:uppercase">{markWords(value, { isPlan, environments })}</span>{" "}
             <span className="text-fg-subtle tabular-nums">{count.toLocaleString("en")}</span>
           </button>
         ))}

@@ -1,7 +1,7 @@
 import { Network } from "lucide-react";
 import Form from "next/form";
 import type { ReactNode } from "react";
-import { MarkSymbol } from "@/components/diff/marks";
+import { MarkSymbol, marks } from "@/components/diff/marks";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
@@ -29,6 +29,11 @@ interface GraphScreenProps {
   detail: { label: string; hrefOf(address: string): string };
 }
 
+function PlannedMark({ node }: { node: GraphNode }): ReactNode {
+  const action = gravestAction(node);
+  return action && <MarkSymbol mark={action} label={marks[action].planned} />;
+}
+
 function NodeLinks({
   title,
   list,
@@ -51,7 +56,7 @@ function NodeLinks({
               scroll={false}
               className="wrap-anywhere flex items-start gap-2 rounded px-2 py-1 font-mono text-xs leading-5 hover:bg-subtle"
             >
-              {gravestAction(node) && <MarkSymbol mark={gravestAction(node)} labelled />}
+              <PlannedMark node={node} />
               {node.id}
             </Link>
           </li>

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { MarkSymbol } from "@/components/diff/marks";
+import { MarkSymbol, marks } from "@/components/diff/marks";
 import { AppLink } from "@/components/estate/app-link";
 import { WriteCredit } from "@/components/estate/write-credit";
 import { Badge } from "@/components/ui/badge";
@@ -51,7 +51,7 @@ function WriteRow({
         <ul className="min-w-0 space-y-1 empty:hidden">
           {changes.map(({ address, action, key }) => (
             <li key={key} className="flex items-center gap-2">
-              <MarkSymbol mark={action} labelled />
+              <MarkSymbol mark={action} label={marks[action].done} />
               <Link
                 href={diffLink(diff, key)}
                 title={address}
