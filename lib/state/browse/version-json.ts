@@ -28,8 +28,8 @@ export const versionSchema = z.object({
 export type VersionJson = z.infer<typeof versionSchema>;
 
 export function writerOf({ version: { writer }, ownWrite, applier }: HistoryEntry): VersionJson["writer"] {
-  if (applier) return { who: applier, operation: "apply", verified: true };
-  if (ownWrite) return { who: ownWrite.actorName, operation: ownWrite.kind, verified: true };
+  if (ownWrite) return { who: applier ?? ownWrite.actorName, operation: ownWrite.kind, verified: true };
+  if (applier) return { who: applier, operation: "OperationTypeApply", verified: true };
   return writer && { who: writer.who, operation: writer.operation, verified: false };
 }
 
