@@ -143,10 +143,15 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
   for (const { key, states } of samples) for (const file of states) await statehouse.store.put(key, fixture(file));
   await statehouse.sync();
   const apps = [];
+  const setIds = new Set<string>();
   for (const { key, states, plans } of samples) {
     const appId = await statehouse.appId(key);
     const planIds: string[] = [];
-    for (const file of plans) planIds.push((await api(`/apps/${appId}/plans`, { body: fixture(file) })).id);
+    for (const [index, file] of plans.entries()) {
+      const { id, changeSet } = await api(`/apps/${appId}/plans?ref=pull/${index + 1}`, { body: fixture(file) });
+      planIds.push(id);
+      setIds.add(changeSet.id);
+    }
     apps.push({ appId, planIds, holdsSecrets: [...states, ...plans].some((file) => secretsByFile[file]?.length) });
   }
   await statehouse.sync();
@@ -218,8 +223,9 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
       if (last) await unfold(`/plans/${planId}/view?revision=1`, (await api(`/plans/${planId}`)).changes);
     }
   }
+  for (const changeSetId of setIds) await visit({ changeSetId });
   expect.soft(faults).toEqual([]);
-  const needingOtherSubjects = /rollbackId|userId|webhookId|clearance|\.rest/;
+  const needingOtherSubjects = /rollbackId|userId|webhookId|clearance|me\/tokens|\.rest/;
   expect
     .soft(views.map(({ path }) => path).filter((path) => !answered.has(path) && !needingOtherSubjects.test(path)))
     .toEqual([]);

@@ -200,13 +200,22 @@ test("options win over what is detected, and an author that names nobody is refu
   const origin = await detect(directory, actions(opened));
   expect(withDetected({}, origin)).toEqual({
     detectedTitle: "Index",
+    repository: "https://github.com/acme/infra",
     ref: "pull/101",
     commit: head,
     pullRequest: "https://github.com/acme/infra/pull/101",
     ciUrl: "https://github.com/acme/infra/actions/runs/9000",
     detectedAuthors: "github.com/dev,developer@example.com",
   });
-  const given = { title: "T", ref: "r", commit: "c", pullRequest: "p", ciUrl: "u", author: "a@example.com" };
+  const given = {
+    title: "T",
+    repository: "o/r",
+    ref: "r",
+    commit: "c",
+    pullRequest: "p",
+    ciUrl: "u",
+    author: "a@example.com",
+  };
   expect(withDetected(given, origin)).toEqual({ ...given, detectedTitle: "Index" });
   expect(() => withDetected({ author: " " }, origin)).toThrow("--author is empty");
   expect(() => withDetected({ author: "$(Build.RequestedForEmail)" }, origin)).toThrow("--author must be");

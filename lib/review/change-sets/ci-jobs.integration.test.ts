@@ -26,6 +26,7 @@ import { endSubmission, submission } from "./submission";
 const house = await startRuntime({}, { jobs: false });
 const { admin } = house;
 const { author, first, store, approve } = await setUpReviews(house);
+const pusher = await house.person("reviewer", "pusher");
 await addAlias(admin, author.actor.id, "@dev");
 await saveRule(admin, { pattern: "strict-*", vouchedAuthor: true });
 const standIns = await Promise.all([github, gitlab].map(startStandIn));
@@ -113,7 +114,7 @@ describe.each(services)("a job of $kind", ({ kind, forge, issuer }) => {
       author: "pusher@example.com",
     });
     expect(await authorsOf(detail)).toEqual([...vouched, ["pusher@example.com", false]]);
-    for (const barred of [author, await house.person("reviewer", "pusher")])
+    for (const barred of [author, pusher])
       await expect(approve(barred, detail.plan.id)).rejects.toMatchObject(refused(403, "author"));
     expect((await approve(first, detail.plan.id)).standing.status).toBe("approved");
     const revised = await submit(admin, detail.app.name, about(pull), 3);
