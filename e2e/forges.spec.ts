@@ -21,6 +21,11 @@ test("an admin connects a forge, mends its token and removes it", async ({ brows
     await page.getByLabel("Token", { exact: true }).fill(forge.token);
     await press("Replace");
     await expect(card).toContainText("accepts the token of bot");
+    await expect(card.getByRole("button", { name: "Replace token" })).toBeFocused();
+    const testButton = card.getByRole("button", { name: "Test" });
+    await Promise.all([page.waitForResponse(/\/test$/), testButton.press("Enter")]);
+    await expect(testButton).toBeEnabled();
+    await expect(testButton).toBeFocused();
     await page.reload();
     expect((await page.content()) + statehouse.process.output()).not.toContain(forge.token);
     await expectAccessible(page);

@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { useOpener } from "@/components/people/use-opener";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -35,6 +36,8 @@ export function ForgeCard({ forge, tested, onTest }: ForgeCardProps): ReactNode 
   const { id, kind, url, lastFailure, lastPublishedAt, pausedUntil, waiting } = forge;
   const [dialog, setDialog] = useState<"token" | "remove">();
   const close = (): void => setDialog(undefined);
+  const tokenOpener = useOpener(dialog === "token");
+  const removeOpener = useOpener(dialog === "remove");
   const test = useAction(() => onTest(id));
   return (
     <Card role="region" aria-label={url}>
@@ -50,10 +53,10 @@ export function ForgeCard({ forge, tested, onTest }: ForgeCardProps): ReactNode 
             <Button size="sm" pending={test.pending} onClick={() => test.run()}>
               Test
             </Button>
-            <Button size="sm" onClick={() => setDialog("token")}>
+            <Button ref={tokenOpener} size="sm" onClick={() => setDialog("token")}>
               Replace token
             </Button>
-            <Button size="sm" onClick={() => setDialog("remove")}>
+            <Button ref={removeOpener} size="sm" onClick={() => setDialog("remove")}>
               Remove
             </Button>
           </>

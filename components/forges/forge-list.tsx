@@ -2,6 +2,7 @@
 
 import { GitPullRequest, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useOpener } from "@/components/people/use-opener";
 import { api, messageOf } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -12,6 +13,7 @@ import { ConnectDialog } from "./forge-dialogs";
 
 export function ForgeList({ forges }: { forges: ForgeJson[] }): ReactNode {
   const [connecting, setConnecting] = useState(false);
+  const opener = useOpener(connecting);
   const [tests, setTests] = useState<Record<string, ForgeTestJson>>({});
 
   async function test(id: string): Promise<void> {
@@ -29,7 +31,7 @@ export function ForgeList({ forges }: { forges: ForgeJson[] }): ReactNode {
         <p className="min-w-0 flex-1 basis-64 text-fg-muted">
           Show on each pull request whether its plans are approved, with one status and one comment.
         </p>
-        <Button variant="primary" onClick={() => setConnecting(true)}>
+        <Button ref={opener} variant="primary" onClick={() => setConnecting(true)}>
           <Plus /> Connect a forge
         </Button>
       </div>

@@ -49,7 +49,15 @@ export function IdentityFields(): ReactNode {
         <Input name="issuer" type="url" placeholder={hostedIssuers[service]} autoComplete="off" />
       </Field>
       <Field label="Repository id" hint={words.idHint}>
-        <Input name="repositoryId" inputMode="numeric" placeholder="123456789" required autoComplete="off" />
+        <Input
+          name="repositoryId"
+          inputMode="numeric"
+          pattern="\s*[1-9][0-9]*\s*"
+          title="The repository's number, not its name."
+          placeholder="123456789"
+          required
+          autoComplete="off"
+        />
       </Field>
     </>
   );

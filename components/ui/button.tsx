@@ -27,7 +27,7 @@ export interface ButtonLook {
 /** For elements that only look like a button, such as a download link. */
 export function buttonClass({ variant = "secondary", size = "md", className }: ButtonLook = {}): string {
   return clsx(
-    "inline-flex shrink-0 select-none items-center justify-center whitespace-nowrap rounded-md border font-medium font-sans transition disabled:cursor-not-allowed disabled:opacity-55 print:hidden [&_svg]:shrink-0",
+    "inline-flex shrink-0 select-none items-center justify-center whitespace-nowrap rounded-md border font-medium font-sans transition disabled:cursor-not-allowed disabled:opacity-55 aria-disabled:cursor-not-allowed aria-disabled:opacity-55 print:hidden [&_svg]:shrink-0",
     variants[variant],
     sizes[size],
     className,
@@ -36,12 +36,14 @@ export function buttonClass({ variant = "secondary", size = "md", className }: B
 
 type ButtonProps = ComponentProps<"button"> & ButtonLook & { pending?: boolean };
 
-export function Button({ variant, size, className, pending, disabled, children, ...rest }: ButtonProps): ReactNode {
+/** While pending it ignores presses, but is not `disabled`, which would drop the keyboard's focus. */
+export function Button({ variant, size, className, pending, onClick, children, ...rest }: ButtonProps): ReactNode {
   return (
     <button
       type="button"
       className={buttonClass({ variant, size, className })}
-      disabled={disabled || pending}
+      onClick={pending ? (event) => event.preventDefault() : onClick}
+      aria-disabled={pending || undefined}
       aria-busy={pending || undefined}
       {...rest}
     >
