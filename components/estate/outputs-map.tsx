@@ -89,11 +89,13 @@ function Dependent({ dependency, canRemove }: { dependency: ListedDependency; ca
   const { id, app, after, origin } = dependency;
   return (
     <Branch>
-      <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
-        <AppLink app={app} />
-        <span className="flex-1 text-fg-muted text-xs">
-          {origin === "terragrunt" ? "Terragrunt dependency" : "Dependency added by an admin"}
-        </span>
+      <div className="flex items-center gap-2.5">
+        <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-2.5">
+          <AppLink app={app} />
+          <span className="text-fg-muted text-xs">
+            {origin === "terragrunt" ? "Terragrunt dependency" : "Dependency added by an admin"}
+          </span>
+        </div>
         {origin === "admin" && canRemove && (
           <DeleteButton
             path={`/dependencies/${id}`}

@@ -66,10 +66,10 @@ export default async function OutputsPage(props: PageProps): Promise<ReactNode> 
           <Card>
             <EmptyState
               icon={<Workflow />}
-              title={app ? "This app neither reads nor is read" : "No app reads another's outputs"}
+              title={app ? "This app has no dependency to show" : "No dependencies to show"}
             >
-              An app appears here once its state holds a terraform_remote_state data source, or a plan is submitted for
-              a Terragrunt unit that has dependencies.
+              An app appears here once its state holds a terraform_remote_state data source, a plan is submitted for a
+              Terragrunt unit that has dependencies, or an admin adds one.
             </EmptyState>
           </Card>
         )}
