@@ -46,7 +46,10 @@ test("a reviewer reads, discusses and approves a pull request, and then only wha
   const shared = changes.getByRole("region", { name: /^3 apps add the tags/ });
 
   await test.step("it leads with what stands in the way, and shows each change once", async () => {
-    await page.goto(path);
+    await page.goto("/plans");
+    await expect(page.getByRole("list", { name: "Plans" })).toContainText("team/estate #101");
+    await page.getByRole("link", { name: "Tag the queues" }).click();
+    await expect(page).toHaveURL(path);
     await expect(standing).toContainText("Cannot merge yet");
     await expect(page.getByText("outsider (no account)")).toBeVisible();
     await expect(page.getByRole("region", { name: "High findings" })).toContainText(`${TABLE} in prod/data`);

@@ -11,52 +11,29 @@ import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { useUrlState } from "@/components/ui/use-url-state";
 import { groupBy } from "@/lib/core/lists/group-by";
-import { listed, plural } from "@/lib/core/text/words";
+import { plural } from "@/lib/core/text/words";
 import type { PlanState } from "@/lib/insight/change-sets/state";
 import { planPath } from "@/lib/review/plans/links";
-import { type LiveSet, useSet } from "./set-context";
+import { type Group, groupOf, remarksOn } from "./app-rows";
+import { useSet } from "./set-context";
 
-/** More than this would push the changes out of reach. */
-const APPS_AT_FIRST = 12;
-
-const GROUP_WORDS = {
-  more: (count: number) => plural(count, "more app"),
-  reviewed: (count: number) => `${plural(count, "app")} as you reviewed ${count === 1 ? "it" : "them"}`,
-  empty: (count: number) => `${plural(count, "app")} without changes`,
+const GROUP_WORDS: Record<Group, (count: number) => string> = {
+  more: (count) => plural(count, "more app"),
+  reviewed: (count) => `${plural(count, "app")} as you reviewed ${count === 1 ? "it" : "them"}`,
+  empty: (count) => `${plural(count, "app")} without changes`,
 };
 
-type Group = keyof typeof GROUP_WORDS;
-
-/** Such a plan is never folded away. */
-function needsAttention({ status, result, current, errored }: PlanState): boolean {
-  if (status === "applied") return result === "differs" || result === "no-state";
-  return !current || errored || ["failed", "stale", "closed", "applying"].includes(status);
-}
-
-function groupOf(plan: PlanState, position: number, { shown }: LiveSet): Group | "listed" {
-  const reading = shown.get(plan.id);
-  if (needsAttention(plan)) return "listed";
-  if (plan.noChanges && !reading?.since && plan.appliedEarlier.length === 0) return "empty";
-  if (reading?.reviewed && reading.revision === plan.revision) return "reviewed";
-  return position < APPS_AT_FIRST || plan.findingCounts.high > 0 ? "listed" : "more";
-}
-
-function remarksOn(plan: PlanState, { named }: LiveSet): string {
-  const { status, standing, after, goesStale, current, errored } = plan;
-  const { approvers, approvalsNeeded, reasons } = standing;
-  const isPlain =
-    status === "open" && !errored && approvalsNeeded === 1 && approvers.length === 0 && reasons.length === 1;
-  const saysWhy = !isPlain && !["applied", "applying", "closed"].includes(status);
-  return [
-    !current && status !== "applied" && "It is for an earlier commit.",
-    ...(saysWhy ? reasons : []),
-    status === "open" && approvers.length > 0 && `Approved by ${listed(approvers.map(({ name }) => name))}.`,
-    goesStale.length > 0
-      ? `After ${named(after.length > 0 ? after : goesStale.map((threat) => threat.plan), 3)}, and must then be planned again.`
-      : after.length > 0 && `After ${named(after, 3)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+function AppliedEarlier({ earlier }: { earlier: PlanState["appliedEarlier"][number] }): ReactNode {
+  const { id, counts, result } = earlier;
+  return (
+    <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs">
+      <Link href={planPath(id)} className="link">
+        Applied earlier
+      </Link>
+      <CountsBadge planned counts={counts} />
+      {result && result !== "as-approved" && <PlanStatusBadge status="applied" result={result} />}
+    </p>
+  );
 }
 
 function AppRow({ plan }: { plan: PlanState }): ReactNode {
@@ -74,12 +51,17 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
         {step + 1}
       </span>
       <div className="flex min-w-0 flex-1 flex-wrap items-start gap-x-3 gap-y-1">
-        <p className="wrap-anywhere min-w-0 flex-1 basis-48">
-          <Link href={planPath(id)} className="mr-2 font-semibold hover:text-accent hover:underline">
-            {label}
-          </Link>{" "}
-          <span className="text-fg-muted text-xs">{remarksOn(plan, live)}</span>
-        </p>
+        <div className="wrap-anywhere min-w-0 flex-1 basis-64 space-y-1">
+          <p className="flex flex-wrap items-baseline gap-x-3">
+            <Link href={planPath(id)} className="font-semibold hover:text-accent hover:underline">
+              {label}
+            </Link>{" "}
+            <span className="text-fg-muted text-xs empty:hidden">{remarksOn(plan, live)}</span>
+          </p>
+          {plan.appliedEarlier.map((earlier) => (
+            <AppliedEarlier key={earlier.id} earlier={earlier} />
+          ))}
+        </div>
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           {isNews && <Badge tone="info">{reading.since ? "Differs" : "Not reviewed"}</Badge>}
           {errored && <Badge tone="danger">Planning failed</Badge>}
@@ -91,13 +73,8 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
                 </Badge>
               ),
           )}
-          {plan.appliedEarlier.map((earlier) => (
-            <Link key={earlier.id} href={planPath(earlier.id)} className="flex items-center gap-1.5 text-xs">
-              <span className="link">Applied earlier</span> <CountsBadge planned counts={earlier.counts} />
-            </Link>
-          ))}
           {!noChanges && <CountsBadge planned counts={counts} />}
-          <span className="flex sm:min-w-24 sm:justify-end">
+          <span className="flex sm:min-w-28 sm:justify-end">
             <PlanStatusBadge status={status} result={result} noChanges={noChanges} />
           </span>
         </div>

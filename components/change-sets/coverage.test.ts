@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { whyNoApproval } from "./coverage";
+import { ownVerdictsInWords, whyNoApproval } from "./coverage";
 
 /** Each is an app, its status, and why it cannot be approved. */
 function wordsFor(...given: [string, string, string | null][]) {
@@ -16,4 +16,12 @@ test("a reason that holds for only some plans names them, and applied ones give 
   expect(wordsFor(["net", "open", "You wrote it."], ["web", "open", "You wrote it."])).toBe("You wrote it.");
   expect(wordsFor(applied)).toBe("");
   expect(wordsFor(["net", "failed", "It failed."], ["web", "open", null])).toBe("");
+});
+
+test("once an apply has begun, the reader's verdicts are counted as of what is left", () => {
+  const approved = { status: "approved", ownVerdict: "approve", appliedEarlier: [] };
+  const applied = { status: "applied", ownVerdict: null, appliedEarlier: [] };
+  expect(ownVerdictsInWords([approved, approved] as never)).toBe("You approved 2 plans.");
+  expect(ownVerdictsInWords([applied, approved] as never)).toBe("Of what is left to apply, you approved 1 plan.");
+  expect(ownVerdictsInWords([applied] as never)).toBe("");
 });

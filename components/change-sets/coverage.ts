@@ -1,4 +1,5 @@
 import { groupBy } from "@/lib/core/lists/group-by";
+import { plural } from "@/lib/core/text/words";
 import type { PlanOnScreen } from "@/lib/insight/change-sets/screen";
 import type { PlanState } from "@/lib/insight/change-sets/state";
 import type { Verdict } from "@/lib/review/plans/review-model";
@@ -45,4 +46,18 @@ export function whyNoApproval(
     .slice(0, MOST_REASONS)
     .map(({ reason, planIds }) => (planIds.length === plans.length ? reason : `${named(planIds, 2)}: ${reason}`))
     .join(" ");
+}
+
+/** Empty if the reader has none. A verdict is spent once its plan's apply begins, so those are not counted. */
+export function ownVerdictsInWords(plans: readonly PlanState[]): string {
+  const given = (verdict: Verdict): number => plans.filter(({ ownVerdict }) => ownVerdict === verdict).length;
+  const own = [
+    given("approve") > 0 && `approved ${plural(given("approve"), "plan")}`,
+    given("request-changes") > 0 && `requested changes to ${plural(given("request-changes"), "plan")}`,
+  ].filter(Boolean);
+  if (own.length === 0) return "";
+  const hasBegun = plans.some(
+    ({ status, appliedEarlier }) => appliedEarlier.length > 0 || ["applying", "applied", "failed"].includes(status),
+  );
+  return `${hasBegun ? "Of what is left to apply, you" : "You"} ${own.join(" and ")}.`;
 }

@@ -2,7 +2,7 @@
 
 import { GitBranch, GitCommitHorizontal, GitPullRequest, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
-import { PlanStatusBadge } from "@/components/plans/plan-status";
+import { SetStatusBadges } from "@/components/plans/plan-status";
 import { AuthorNames } from "@/components/reviews/authors";
 import { Fact } from "@/components/reviews/plan-header";
 import { PageHeader } from "@/components/ui/page-header";
@@ -19,12 +19,13 @@ export function SetHeader(): ReactNode {
     <PageHeader
       breadcrumbs={[{ label: "Plans", href: "/plans" }, ...(repository ? [{ label: repository.name }] : [])]}
       title={set.title}
-      badges={<PlanStatusBadge status={set.status} result={result} noChanges={noChanges && set.coversEverything} />}
+      badges={<SetStatusBadges status={set.status} result={result} noChanges={noChanges && set.coversEverything} />}
       description={
         <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-[13px]">
           {pullRequest ? (
             <Fact Icon={GitPullRequest} href={pullRequest.url ?? undefined}>
               #{pullRequest.number}
+              {pullRequest.merged && " (merged)"}
             </Fact>
           ) : (
             <Fact Icon={GitBranch}>

@@ -5,9 +5,8 @@ import type { ReactNode } from "react";
 import { ConversationLink, FootBar } from "@/components/reviews/foot-bar";
 import { Button } from "@/components/ui/button";
 import { useAction } from "@/components/ui/use-action";
-import { plural } from "@/lib/core/text/words";
 import type { Verdict } from "@/lib/review/plans/review-model";
-import { coverageOf, whyNoApproval } from "./coverage";
+import { coverageOf, ownVerdictsInWords, whyNoApproval } from "./coverage";
 import { type LiveSet, useSet } from "./set-context";
 import { SetVerdictDialog } from "./set-verdict-dialog";
 import { ShowLatest } from "./warnings";
@@ -16,12 +15,7 @@ const WIDE_ON_PHONES = "max-sm:h-10 max-sm:flex-1";
 
 function wordsOf({ plans, shown, behind, named }: LiveSet): string {
   if (behind) return "There are newer plans.";
-  const given = (verdict: Verdict): number => plans.filter(({ ownVerdict }) => ownVerdict === verdict).length;
-  const own = [
-    given("approve") > 0 && `approved ${plural(given("approve"), "plan")}`,
-    given("request-changes") > 0 && `requested changes to ${plural(given("request-changes"), "plan")}`,
-  ].filter(Boolean);
-  return own.length > 0 ? `You ${own.join(" and ")}.` : whyNoApproval(plans, shown, named);
+  return ownVerdictsInWords(plans) || whyNoApproval(plans, shown, named);
 }
 
 export function SetReviewBar(): ReactNode {
@@ -30,14 +24,17 @@ export function SetReviewBar(): ReactNode {
   const withdraw = useAction(() => send("/reviews", { method: "DELETE" }), { refresh: false });
   const wouldCount = (verdict: Verdict): boolean =>
     coverageOf(plans, shown, verdict).covered.some(({ ownVerdict }) => ownVerdict !== verdict);
+  const words = withdraw.error ?? wordsOf(live);
+  // On a phone the link gives way to anything else, and keeps the bar from being blank.
+  const isBare = !words && !wouldCount("approve") && !wouldCount("request-changes");
   return (
     <FootBar>
-      <div className="max-sm:hidden">
+      <div className={isBare ? undefined : "max-sm:hidden"}>
         <ConversationLink unresolved={threads.filter(({ resolvedBy }) => resolvedBy === null).length} />
       </div>
       <div className="flex min-w-0 flex-1 basis-72 flex-wrap items-center justify-end gap-x-2 gap-y-1.5">
         <p role="status" className="wrap-anywhere min-w-0 text-fg-muted text-xs max-sm:w-full max-sm:empty:hidden">
-          {withdraw.error ?? wordsOf(live)}
+          {words}
         </p>
         {behind && <ShowLatest className={WIDE_ON_PHONES} />}
         {plans.some(({ ownVerdict }) => ownVerdict) && (

@@ -30,7 +30,8 @@ export function ViewNotice(): ReactNode {
   const { view, shown, left } = screen;
   const path = changeSetPath(set.id);
   const gone =
-    left.length > 0 && `${listed(left)}, which you reviewed, ${left.length > 1 ? "are" : "is"} no longer in it.`;
+    left.length > 0 &&
+    `${listed(left)}, which you reviewed, no longer ${left.length > 1 ? "have plans" : "has a plan"} here.`;
   if (behind) {
     return (
       <Callout tone="warning" title="The plans have changed since you opened this page" actions={<ShowLatest />}>

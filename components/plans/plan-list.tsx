@@ -1,9 +1,10 @@
 import { MessageSquare, TriangleAlert } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import { repositoryName } from "@/lib/core/repository/address";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
 import type { InboxItem } from "@/lib/review/change-sets/inbox";
@@ -12,12 +13,12 @@ import type { SeenSet } from "@/lib/review/change-sets/service";
 import { appsInWords, latestPlan, shortName, titleOf } from "@/lib/review/change-sets/titles";
 import { totalsOf } from "@/lib/review/change-sets/totals";
 import { changeSetPath } from "@/lib/review/membership/links";
-import { originOf } from "@/lib/review/membership/origin";
+import { originOf, type SetOrigin } from "@/lib/review/membership/origin";
 import { planPath } from "@/lib/review/plans/links";
 import type { PlanDetail } from "@/lib/review/plans/service";
-import { PlanStatusBadge } from "./plan-status";
+import { PlanStatusBadge, SetStatusBadges } from "./plan-status";
 
-interface LineProps extends ComponentProps<typeof PlanStatusBadge> {
+interface LineProps {
   href: string;
   title: string;
   apps: string;
@@ -25,9 +26,15 @@ interface LineProps extends ComponentProps<typeof PlanStatusBadge> {
   activeAt: Date;
   /** Whose totals it shows. */
   plans: readonly PlanDetail[];
+  badge: ReactNode;
 }
 
-function Line({ href, title, apps, facts, activeAt, plans, ...outcome }: LineProps): ReactNode {
+/** Every repository has a #1 and a main. */
+function placeOf(origin: Pick<SetOrigin, "repository" | "ref" | "pullRequest">): string {
+  return origin.repository ? `${repositoryName(origin.repository)} ${shortName(origin)}` : shortName(origin);
+}
+
+function Line({ href, title, apps, facts, activeAt, plans, badge }: LineProps): ReactNode {
   const { counts, findingCounts } = totalsOf(plans);
   const unresolvedThreads = plans.reduce((sum, { standing }) => sum + standing.unresolvedThreads, 0);
   return (
@@ -58,9 +65,7 @@ function Line({ href, title, apps, facts, activeAt, plans, ...outcome }: LinePro
           </Badge>
         )}
         <CountsBadge planned counts={counts} className="sm:min-w-20 sm:text-right" />
-        <span className="flex sm:w-36 sm:justify-end">
-          <PlanStatusBadge {...outcome} />
-        </span>
+        <span className="flex sm:w-36 sm:justify-end">{badge}</span>
       </div>
     </li>
   );
@@ -71,19 +76,18 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
   const { status, approvers, approvalsNeeded } = standing;
   const facts = [
     plan.author,
-    plan.ref && shortName(originOf({ ...plan, ref: plan.ref })),
+    plan.ref && placeOf(originOf({ ...plan, ref: plan.ref })),
     plan.revision > 1 && `revision ${plan.revision}`,
     status === "open" && approvalsNeeded > 1 && `${approvers.length} of ${approvalsNeeded} approvals`,
   ];
   return (
     <Line
-      {...{ href, facts, status }}
+      {...{ href, facts }}
       title={plan.title}
       apps={appLabel(app)}
       activeAt={plan.updatedAt}
       plans={[detail]}
-      result={plan.result}
-      noChanges={revision.noChanges}
+      badge={<PlanStatusBadge status={status} result={plan.result} noChanges={revision.noChanges} />}
     />
   );
 }
@@ -99,11 +103,10 @@ function SetLine({ seen: { set, members, standing }, activeAt }: { seen: SeenSet
       href={changeSetPath(set.id)}
       title={titleOf(set, members)}
       apps={appsInWords(members)}
-      facts={[latestPlan(members)?.author, shortName(set), awaitsOnlyMore && !set.complete && "more plans may come"]}
+      facts={[latestPlan(members)?.author, placeOf(set), awaitsOnlyMore && !set.complete && "more plans may come"]}
       activeAt={activeAt}
       plans={all}
-      status={standing.status}
-      {...outcome}
+      badge={<SetStatusBadges status={standing.status} {...outcome} />}
     />
   );
 }

@@ -62,3 +62,14 @@ export function PlanStatusBadge(outcome: Outcome): ReactNode {
     </Badge>
   );
 }
+
+/** One app's result must not hide that the rest of its set still waits, or has failed. */
+export function SetStatusBadges({ status, result, noChanges }: Outcome): ReactNode {
+  if (status === "applied" || result !== "differs") return <PlanStatusBadge {...{ status, result, noChanges }} />;
+  return (
+    <span className="inline-flex flex-wrap gap-1.5 sm:justify-end">
+      <PlanStatusBadge status={status} result={null} />
+      <PlanStatusBadge status="applied" result={result} />
+    </span>
+  );
+}

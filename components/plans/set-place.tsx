@@ -10,13 +10,13 @@ import { changeSetPath } from "@/lib/review/membership/links";
 import { planPath } from "@/lib/review/plans/links";
 import { outputsNamed } from "@/lib/review/plans/outdated";
 
-function placeInWords({ position, size }: PlanPlace): string {
-  if (position === null) return "This plan is no longer part of";
+function placeInWords({ position, size }: PlanPlace, applied: boolean): string {
+  if (position === null) return applied ? "This plan was applied earlier in" : "This plan is no longer part of";
   return size === 1 ? "The only plan of" : `Plan ${position} of ${size} in`;
 }
 
 /** Leads from a plan to its change set, and to the set's next plan. */
-export function SetPlace({ place }: { place: PlanPlace }): ReactNode {
+export function SetPlace({ place, applied }: { place: PlanPlace; applied: boolean }): ReactNode {
   const { setId, name, next, awaited, threats } = place;
   return (
     <>
@@ -24,11 +24,11 @@ export function SetPlace({ place }: { place: PlanPlace }): ReactNode {
         <p className="wrap-anywhere flex min-w-0 flex-1 basis-64 gap-2">
           <Layers3 aria-hidden className="mt-0.5 size-4 shrink-0 text-fg-subtle" />
           <span>
-            {placeInWords(place)}{" "}
+            {placeInWords(place, applied)}{" "}
             <Link href={changeSetPath(setId)} className="link font-medium">
               {name.startsWith("#") ? `pull request ${name}` : `the change set of ${name}`}
             </Link>
-            .{awaited.length > 0 && ` It is applied after ${listed(awaited.map(({ app }) => app))}.`}
+            .{awaited.length > 0 && ` It cannot be applied before ${listed(awaited.map(({ app }) => app))}.`}
           </span>
         </p>
         {next && (

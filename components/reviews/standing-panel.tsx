@@ -119,14 +119,14 @@ function Provenance({ plan: { base, app, sha256, providers } }: { plan: PlanSumm
 export function ApplyCommand({ path, where }: { path: string; where: string }): ReactNode {
   return (
     <div className="space-y-1 pt-1">
-      <CodeBlock className="max-w-md" code={`statehouse plan apply ${path}`} />
       <p className="text-fg-muted text-xs">
-        Run it {where}, from the pipeline or with{" "}
+        To apply, run this {where}. The pipeline can, and so can an operator with a{" "}
         <Link href="/account" className="link">
-          a token of your own
+          personal token
         </Link>
         .
       </p>
+      <CodeBlock className="max-w-md" code={`statehouse plan apply ${path}`} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ import { MainNav, type Section } from "./main-nav";
 
 const sections: Section[] = [
   { label: "Apps", href: "/", also: ["/apps"] },
-  { label: "Plans", href: "/plans" },
+  { label: "Plans", href: "/plans", also: ["/change-sets"] },
   { label: "Timeline", href: "/timeline" },
   { label: "Estate", href: "/estate", also: ["/search"] },
   { label: "Locks", href: "/locks" },

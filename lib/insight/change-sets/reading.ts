@@ -38,5 +38,7 @@ export function sinceReview(members: readonly Member[], readerId: string): PlanR
     if (own) return own.lapsed !== null && own.revision < revision.sameSince && !revision.noChanges;
     return !revision.noChanges && revision.createdAt.getTime() > last;
   });
-  return hasNews ? judged.map(({ member, own }) => readingSince(member, own)) : undefined;
+  const readings = judged.map(({ member, own }) => readingSince(member, own));
+  // Where every plan would be shown whole, the page must not say that it leaves something out.
+  return hasNews && readings.some(({ reviewed, since }) => reviewed || since) ? readings : undefined;
 }

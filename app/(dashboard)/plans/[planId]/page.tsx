@@ -30,7 +30,7 @@ export default async function PlanPage(props: PageProps<"planId">): Promise<Reac
   return (
     <MaskingScope appId={appId} isAdmin={can(context.actor, "admin")}>
       <PlanReview request={`${planId} ${choice.revision} ${choice.since}`} screen={screen}>
-        {place && <SetPlace place={place} />}
+        {place && <SetPlace place={place} applied={detail.plan.applyState === "applied"} />}
         <PlanOutputReaders context={context} planId={planId} revision={screen.reading.revision} />
       </PlanReview>
     </MaskingScope>
