@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
-import { createCheckout, INCLUDE_ROOT, rootModule, terragruntRoot } from "./harness/checkout";
+import { createCheckout, INCLUDE_ROOT, rootModule, s3Settings, terragruntRoot } from "./harness/checkout";
 import { ADMIN_TOKEN } from "./harness/installation";
 import { type Bucket, createBucket } from "./harness/minio";
 import { type Statehouse, startStatehouse } from "./harness/statehouse";
@@ -59,6 +59,10 @@ test("with no ref: a bad file loses no other, a failure holds back only what nee
   await statehouse.fetch("/dependencies", { body: { app, after } }).then((answer) => expect(answer.ok).toBe(true));
   const { plans } = await statehouse.api(`/change-sets/${set.id}`);
   await approve({ id: set.id, plans: plans.filter(({ noChanges }) => !noChanges) });
+  const { token } = await statehouse.api("/tokens", { body: { name: "looks", scopes: ["view"] } });
+  checkout.env.STATEHOUSE_TOKEN = token;
+  expect(await checkout.plan("apply .")).toMatchObject({ code: 2, stderr: expect.stringContaining("plan:apply") });
+  checkout.env.STATEHOUSE_TOKEN = ADMIN_TOKEN;
   const first = await checkout.plan("apply .");
   expect(first.code, first.stderr).toBe(1);
   expect(first.stderr).toMatch(
@@ -70,6 +74,25 @@ test("with no ref: a bad file loses no other, a failure holds back only what nee
 
   const smaller = await checkout.plan(`submit base --ref ${set.ref}`);
   expect(smaller.stderr).toMatch(/statehouse: top left the change set.*--no-complete/);
+});
+
+test("Terragrunt applies a plan in the workspace that it was made in", async () => {
+  const checkout = newCheckout();
+  checkout.write({
+    "root.hcl": terragruntRoot("s3", s3Settings(bucket, "spaces.tfstate")),
+    "unit/terragrunt.hcl": INCLUDE_ROOT,
+    "unit/main.tf": 'resource "terraform_data" "a" {}',
+  });
+  checkout.env.TF_WORKSPACE = "prod";
+  await checkout.tool("terragrunt", `run --all --out-dir ${checkout.root}/plans -- plan`);
+  delete checkout.env.TF_WORKSPACE;
+  await approve(JSON.parse((await checkout.plan("submit plans --json")).stdout));
+  const { code, stderr } = await checkout.plan("apply plans");
+  expect(code, stderr).toBe(0);
+  expect(await bucket.storage.get("spaces.tfstate")).toBeNull();
+  expect(Buffer.from((await bucket.storage.get("env:/prod/spaces.tfstate"))!.bytes).toString()).toContain(
+    "terraform_data",
+  );
 });
 
 test("Terragrunt on the http backend: a failed hook spends no approval, and Ctrl-C reaches the tool itself", async () => {
@@ -105,7 +128,7 @@ terraform {
   expect(existsSync(started), applying.output()).toBe(true);
   process.kill(-applying.child.pid!, "SIGINT");
   const { code, output } = await applying.finished;
-  expect([code, output]).toEqual([1, expect.stringMatching(/slow \| Interrupt received.*slow +Failed/s)]);
+  expect([code, output]).toEqual([1, expect.stringMatching(/slow \| Interrupt received.*slow +Interrupted/s)]);
   expect(output).not.toMatch(/Two interrupts|signal received/);
   expect(Buffer.from((await bucket.storage.get("slow.tfstate"))!.bytes).toString()).toContain("tainted");
 });

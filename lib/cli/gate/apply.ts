@@ -21,6 +21,8 @@ const NEXT_STEPS: Record<NotRunCause, string> = {
   locked: "The state's lock could not be taken. The approval was not used: run this again once the lock is free.",
   stale: "The state has changed since this was planned. Plan again.",
   "other-providers": "The providers here are not the plan's. The approval was not used: run `init` with its lock file.",
+  "other-variables":
+    "A variable here differs from the plan's. The approval was not used: run this with the environment that planned it, TF_WORKSPACE included.",
   "not-started": "The tool was not started. The approval was not used: run this again.",
 };
 
@@ -38,7 +40,7 @@ export interface ApplyJob {
 export type Outcome =
   | { kind: "refused"; status: string; reasons: string[] }
   | { kind: "empty" }
-  | { kind: "ran"; exitCode: number; revision: number; approvers: string[]; reported: boolean };
+  | { kind: "ran"; exitCode: number; revision: number; approvers: string[]; reported: boolean; interrupted: boolean };
 
 async function report(client: Client, applyId: string, body: ApplyReport): Promise<boolean> {
   for (let attempt = 0; ; attempt++) {
@@ -95,9 +97,10 @@ async function applyCopy(job: ApplyJob, copy: string): Promise<Outcome> {
     client.request(`/applies/${apply.id}/heartbeat`, { method: "POST", timeoutMs: 10_000 }).catch(() => {});
   const heartbeat = setInterval(beat, apply.heartbeatSeconds * 1000);
   const { exitCode, notRun } = await runTool(job, copy, apply).finally(() => clearInterval(heartbeat));
-  const reported = await report(client, apply.id, { exitCode, notRun, signal: runner.signal });
+  const { signal } = runner;
+  const reported = await report(client, apply.id, { exitCode, notRun, signal });
   if (notRun && reported) return { kind: "refused", status: notRun, reasons: [NEXT_STEPS[notRun]] };
-  return { kind: "ran", exitCode, revision, approvers, reported };
+  return { kind: "ran", exitCode, revision, approvers, reported, interrupted: signal !== undefined };
 }
 
 /** A plan that is not approved goes to the gate all the same, so that the refusal is audited. */

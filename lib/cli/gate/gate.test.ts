@@ -46,6 +46,8 @@ test.each([
   ["\u001b[31m│\u001b[0m \u001b[1mError: \u001b[0mError acquiring the state lock\u001b[0m\n", "locked"],
   ['{"@level":"error","@message":"Error: Saved plan is stale"}', "stale"],
   ["\nError: local-exec provisioner error\n\nOutput:\nError: Error acquiring the state lock\n", undefined],
+  ["\nError: Mismatch between input and plan variable value\n", "other-variables"],
+  ["\nError: Can't change variable when applying a saved plan\n", "other-variables"],
   ["\nError: Error releasing the state lock\n", undefined],
   ["", undefined],
 ])("an apply that says %j never began: %s", (transcript, cause) => {

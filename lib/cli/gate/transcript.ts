@@ -13,6 +13,8 @@ const EARLY_ERRORS = new Map<string, NotRunCause>([
   ["Saved plan is stale", "stale"],
   ["Saved plan does not match the given state", "stale"],
   ["Inconsistent dependency lock file", "other-providers"],
+  ["Can't change variable when applying a saved plan", "other-variables"],
+  ["Mismatch between input and plan variable value", "other-variables"],
 ]);
 
 /** As people read it, or from `-json`. Only the first counts: a provisioner's failure may quote any other. */

@@ -47,10 +47,18 @@ function binaryOf(plan: PlacedPlan): string {
   return namedTool(plan) ?? ((plan.unit && process.env.TG_TF_PATH) || chooseTool(undefined, plan.madeBy));
 }
 
+/** One directory may have a plan for each of its workspaces. These two backends name theirs another way. */
+function workspaceOf({ target: { backend, workspace } }: PlacedPlan): string | undefined {
+  return backend === "cloud" || backend === "remote" ? undefined : workspace;
+}
+
+function inWorkspace(plan: PlacedPlan): Invocation["env"] {
+  const workspace = workspaceOf(plan);
+  return workspace === undefined ? {} : { TF_WORKSPACE: workspace };
+}
+
 function directly(plan: PlacedPlan, args: string[]): Invocation {
-  const { backend, workspace } = plan.target;
-  // One directory may have a plan for each of its workspaces. These two backends name theirs another way.
-  const env = backend === "cloud" || backend === "remote" ? {} : { TF_WORKSPACE: workspace };
+  const env = inWorkspace(plan);
   const named = namedTool(plan);
   return { command: named ? chooseTool(named, plan.madeBy) : binaryOf(plan), args, directory: plan.directory, env };
 }
@@ -107,11 +115,13 @@ export async function render(runner: Runner, plan: PlacedPlan, copy: string): Pr
 /**
  * Terragrunt runs this in place of the tool. It holds a signal back for 15 seconds and kills the tool after 30, so the
  * tool says who it is and is signalled directly. And the apply's credential is for one app, so only the apply gets it:
- * the dependencies' states are read with the job's own.
+ * the dependencies' states are read with the job's own. The same goes for the workspace, which a hook could not select
+ * if it were forced on all of Terragrunt.
  */
 const STAND_IN = `#!/bin/sh
 if [ "$1" = apply ]; then
   echo $$ > "$0.pid" || exit
+  [ -z "$STATEHOUSE_APPLY_WORKSPACE" ] || export TF_WORKSPACE="$STATEHOUSE_APPLY_WORKSPACE"
   [ -z "$STATEHOUSE_APPLY_PASSWORD" ] || export TF_HTTP_USERNAME=statehouse TF_HTTP_PASSWORD="$STATEHOUSE_APPLY_PASSWORD"
 fi
 exec "$STATEHOUSE_APPLY_TOOL" "$@"
@@ -139,12 +149,19 @@ export async function applyInvocation(
     ? throughTerragrunt(plan, unit, ["apply", "-input=false", ...options, copy])
     : directly(plan, ["apply", ...options, "--", copy]);
   const withEnv = (env: Invocation["env"]): Invocation => ({ ...invocation, env: { ...invocation.env, ...env } });
-  if (!unit || process.platform === "win32")
-    return credential ? withEnv({ TF_HTTP_USERNAME: "statehouse", TF_HTTP_PASSWORD: credential }) : invocation;
+  if (!unit || process.platform === "win32") {
+    const signIn = credential ? { TF_HTTP_USERNAME: "statehouse", TF_HTTP_PASSWORD: credential } : {};
+    return withEnv({ ...inWorkspace(plan), ...signIn });
+  }
   const standIn = join(dirname(copy), plan.madeBy);
   await writeFile(standIn, STAND_IN, { mode: 0o700 });
   const tool = await binaryOfUnit(runner, plan, unit);
-  const env = { TG_TF_PATH: standIn, STATEHOUSE_APPLY_TOOL: tool, STATEHOUSE_APPLY_PASSWORD: credential };
+  const env = {
+    TG_TF_PATH: standIn,
+    STATEHOUSE_APPLY_TOOL: tool,
+    STATEHOUSE_APPLY_PASSWORD: credential,
+    STATEHOUSE_APPLY_WORKSPACE: workspaceOf(plan),
+  };
   return { ...withEnv(env), toolPidFile: `${standIn}.pid` };
 }
 

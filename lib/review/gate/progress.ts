@@ -30,6 +30,7 @@ const NOT_RUN_WORDS = {
   locked: "the state's lock could not be taken",
   stale: "the state had changed",
   "other-providers": "the job's providers are not the plan's",
+  "other-variables": "the job's variables are not the plan's",
   "not-started": "the tool was not started",
 };
 

@@ -9,7 +9,7 @@ import type { GateOptions } from "../saved-plan";
 import { withRunner } from "../tool";
 import type { PlacedPlan } from "../workplace";
 import { locateSet, readSet, type SetFile } from "./locate";
-import { isDone, type Result, resultOf, summarise } from "./results";
+import { couldNotRun, isDone, type Result, resultOf, summarise } from "./results";
 
 type File = SetFile<PlacedPlan>;
 type Common = Pick<ApplyJob, "client" | "runner" | "toolArguments" | "json">;
@@ -63,5 +63,6 @@ export async function applySet(paths: string[], toolArguments: string[], options
   const latest = set && (await readSet(client, set.id).catch((error: Error) => void say(error.message)));
   summarise(results, { badFiles: faults.length, url: set?.url });
   if (json && latest) printJson(latest);
+  if (couldNotRun(results)) return BAD_FILE;
   return faults.length === 0 && results.every(isDone) ? 0 : NOT_APPROVED;
 }

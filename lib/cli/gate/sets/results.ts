@@ -8,10 +8,13 @@ const WORDS = {
   "applied-before": "Already applied.",
   empty: "No changes.",
   failed: "Failed.",
+  interrupted: "Interrupted, so it may be partly applied.",
   stale: "Stale.",
   unapproved: "Not approved.",
   unsubmitted: "Not applied.",
   held: "Not applied.",
+  busy: "Not applied.",
+  refused: "Not applied.",
   error: "Not applied.",
   stopped: "Not started, since this command was told to stop.",
 };
@@ -35,15 +38,22 @@ const REFUSALS: Record<string, Kind> = {
   "other-meaning": "unsubmitted",
   closed: "unsubmitted",
   "out-of-order": "held",
+  applying: "busy",
+  busy: "busy",
 };
 
 /** The first that fits is given. */
 const NEXT_STEPS: [Kind[], string][] = [
   [["failed"], "Fix what failed. Then plan and submit again, have the new plans approved, and apply."],
+  [["interrupted"], "Plan and submit again, have the new plans approved, and apply."],
   [["stale"], "Plan and submit again, and apply. Plans that come out the same keep their approval."],
   [["unsubmitted"], "Submit these files, have them approved, and run this again."],
   [["unapproved"], "Have the rest approved, and run this again."],
-  [["error", "held"], "Deal with what is named above, and run this again."],
+  [
+    ["busy"],
+    "Wait for the other apply to end, then plan and submit again. One whose job has died soon counts as failed.",
+  ],
+  [["error", "refused", "held"], "Deal with what is named above, and run this again."],
   [["stopped"], "Run this again to apply the rest."],
 ];
 
@@ -51,11 +61,18 @@ export function isDone({ kind }: Result): boolean {
   return kind === "applied" || kind === "applied-before" || kind === "empty";
 }
 
+/** Something other than the gate's verdict kept it from starting anything, as a token without the right does. */
+export function couldNotRun(results: Result[]): boolean {
+  const has = (...kinds: Kind[]): boolean => results.some(({ kind }) => kinds.includes(kind));
+  return has("error") && !has("applied", "failed", "interrupted");
+}
+
 export function resultOf(label: string, outcome: Outcome): Result {
   if (outcome.kind === "empty") return { label, kind: "empty" };
   if (outcome.kind === "refused")
-    return { label, kind: REFUSALS[outcome.status] ?? "error", detail: outcome.reasons.join(" ") };
-  const { exitCode, reported } = outcome;
+    return { label, kind: REFUSALS[outcome.status] ?? "refused", detail: outcome.reasons.join(" ") };
+  const { exitCode, reported, interrupted } = outcome;
+  if (exitCode !== 0 && interrupted) return { label, kind: "interrupted" };
   if (exitCode !== 0) return { label, kind: "failed", detail: `Its apply ended with status ${exitCode}.` };
   return { label, kind: "applied", detail: reported ? undefined : "Statehouse could not be told so." };
 }
