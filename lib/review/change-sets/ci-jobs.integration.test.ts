@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { afterAll, describe, expect, test } from "vitest";
 import { issueCiTokens } from "@/e2e/harness/forges/ci-issuer";
 import { github } from "@/e2e/harness/forges/github";
@@ -13,6 +14,7 @@ import { connectForge } from "@/lib/review/forges/connections";
 import { passEmptyPlan } from "@/lib/review/gate/pass";
 import { finishApply, hearFrom } from "@/lib/review/gate/progress";
 import { startApply } from "@/lib/review/gate/start";
+import { changeSets } from "@/lib/review/membership/tables";
 import { editPlan, setPlanClosed } from "@/lib/review/plans/edit";
 import type { PlanMeta } from "@/lib/review/plans/meta";
 import { saveRule } from "@/lib/review/plans/rules";
@@ -20,6 +22,7 @@ import { UNVOUCHED } from "@/lib/review/plans/standing";
 import type { PlanDetail } from "@/lib/review/plans/store";
 import { refused, resize, setUpReviews } from "@/lib/review/plans/testing";
 import { addRevision, submitPlanByHint } from "@/lib/review/plans/upload";
+import { followPullRequests } from "./follow";
 import { getChangeSet } from "./service";
 import { endSubmission, submission } from "./submission";
 
@@ -125,6 +128,36 @@ describe.each(services)("a job of $kind", ({ kind, forge, issuer }) => {
   test("cannot borrow the author of a pull request that it did not run for", async () => {
     const detail = await submit(await jobOn("elsewhere"), await newApp("strict"), about(forge.open()));
     expect(detail.standing.reasons).toEqual([UNVOUCHED]);
+  });
+
+  test("that its pull request has left behind displaces no approved plan", async () => {
+    const [pull, app, merge] = [forge.open(), await newApp(), hash()];
+    const [old, outrun] = [about(pull), refused(409, "outrun")];
+    await submit(admin, app, old);
+    pull.pushes.push(hash());
+    const head = about(pull);
+    const { plan } = await submit(admin, app, head, 3);
+    await approve(first, plan.id, 2);
+    await expect(submit(admin, app, old)).rejects.toMatchObject(outrun);
+    await expect(endSubmission(admin, submission.parse({ ...old, complete: true }))).rejects.toMatchObject(outrun);
+    // A force-push back to it.
+    pull.pushes.push(old.commit);
+    expect((await submit(admin, app, old, 3)).standing.status).toBe("approved");
+
+    Object.assign(pull, { state: "merged", mergeCommit: merge });
+    await submit(admin, app, { ...old, ref: "main", commit: merge }, 3);
+    for (const late of [old, head]) await expect(submit(admin, app, late)).rejects.toMatchObject(outrun);
+    expect((await submit(admin, app, { ...old, commit: hash() }, 3)).standing.status).toBe("approved");
+  });
+
+  test("does not open the set of a pull request that is still closed", async () => {
+    const [pull, app] = [forge.open(), await newApp()];
+    await submit(admin, app, about(pull));
+    pull.state = "closed";
+    await followPullRequests(house.runtime, sql`${changeSets.commit} = ${headOf(pull)}`);
+    await expect(submit(admin, app, about(pull))).rejects.toMatchObject(refused(409, "outrun"));
+    pull.state = "open";
+    expect((await submit(admin, app, about(pull))).standing.status).toBe("open");
   });
 
   test("is refused for a fork's pull request", async () => {

@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createBucket } from "@/e2e/harness/minio";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
+import { entry } from "@/lib/core/diff/testing";
 import { plans } from "@/lib/review/plans/tables";
 import { commentOf, descriptionOf, stateOf, withEarlierApplies } from "./comment";
 import { getChangeSet } from "./service";
@@ -36,6 +37,15 @@ test("a result that differs is not told as plainly applied, even once its app is
   expect(description).toMatch(/^Applied, but the result differs\. 2 apps/);
   expect(comment).toMatch(
     /^### Statehouse: Applied, but.*\/a`.*\[Applied\].*\/b`.*\[Applied, but the result differs\]/s,
+  );
+});
+
+test("it warns of an app that is destroyed while another still reads it", async () => {
+  const ci = pipelineIn("gone", house, bucket);
+  await ci.submit("a", { rest: { resource_changes: [entry("box.a", { size: 1 }, null)] } });
+  const { plan } = await ci.submit("b", { reads: ["a"] });
+  expect((await toldOf(plan.changeSetId!)).comment).toContain(
+    "gone/a is destroyed whole, but gone/b still depends on it",
   );
 });
 

@@ -12,6 +12,7 @@ import type { HighFinding } from "./high-findings";
 import type { Member } from "./members";
 import { type Obstacle, type ObstacleKind, outcomeOfAll } from "./model";
 import { type SetStanding, shortCommit } from "./standing";
+import { stillNeeded } from "./still-needed";
 import type { ChangeSet } from "./store";
 import { totalsOf } from "./totals";
 
@@ -129,6 +130,23 @@ function warningsOf(members: Member[]): string {
     : `**One apply will not finish this**\n\n${bullets(lines.slice(0, LISTED_WARNINGS), lines.length)}`;
 }
 
+function strandedOf(members: Member[]): string {
+  const needs = members.flatMap(({ app, needsDestroyed }) => needsDestroyed.map((upstream) => ({ upstream, app })));
+  const lines = Array.from(
+    groupBy(needs, ({ upstream }) => appLabel(upstream.app)),
+    ([upstream, group]) =>
+      commentText(
+        stillNeeded(
+          upstream,
+          group.map(({ app }) => appLabel(app)),
+        ),
+      ),
+  );
+  return lines.length === 0
+    ? ""
+    : `**Destroyed while still needed**\n\n${bullets(lines.slice(0, LISTED_WARNINGS), lines.length)}`;
+}
+
 function headline(found: ChangeSet, standing: SetStanding): string {
   if (found.set.closedAt) return "Closed";
   if (standing.green) return readyWord(found);
@@ -142,7 +160,7 @@ function headline(found: ChangeSet, standing: SetStanding): string {
  */
 export function withEarlierApplies({ set, members }: ChangeSet): ChangeSet {
   const told = members.flatMap((member) => {
-    const earlier = member.appliedEarlier.map((detail) => ({ ...member, ...detail, threats: [] }));
+    const earlier = member.appliedEarlier.map((detail) => ({ ...member, ...detail, threats: [], needsDestroyed: [] }));
     return earlier.length > 0 && !isWorthARow(member) ? earlier : [...earlier, member];
   });
   return { set, members: told };
@@ -166,6 +184,7 @@ export function commentOf(
     high > 0 && `**${plural(high, "high finding")}**\n\n${bullets(named, high)}`,
     ...tableOf(members, publicUrl),
     warningsOf(members),
+    strandedOf(members),
   ]
     .filter(Boolean)
     .join("\n\n");

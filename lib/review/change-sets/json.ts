@@ -28,6 +28,7 @@ export const memberSchema = planSchema
     goesStale: z
       .array(z.object({ plan: z.string(), outputs: z.array(z.string()) }))
       .describe("The plans whose apply changes outputs that this one may have read."),
+    needsDestroyed: z.array(z.string()).describe("The plans that destroy an app which this one goes on depending on."),
   });
 
 export const changeSetSchema = z.object({
@@ -69,6 +70,7 @@ function memberJson(context: Context, member: Member): MemberJson {
       result: plan.result,
     })),
     goesStale: member.threats.map(({ upstream, outputs }) => ({ plan: upstream.plan.id, outputs })),
+    needsDestroyed: member.needsDestroyed.map(({ plan }) => plan.id),
   };
 }
 

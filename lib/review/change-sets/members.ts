@@ -19,6 +19,8 @@ export interface Member extends PlanDetail {
   after: PlanDetail[];
   /** The members whose apply would make it stale. */
   threats: { upstream: PlanDetail; outputs: string[] }[];
+  /** The members that destroy an app which it goes on depending on. */
+  needsDestroyed: PlanDetail[];
   /** The plans for its app that were applied before it took their place, oldest first. */
   appliedEarlier: PlanDetail[];
   /** It needs an app that has no plan in the set. */
@@ -49,10 +51,10 @@ function needsOf(byApp: ReadonlyMap<string, PlanDetail>, { reads, dependencies }
   const met = new Set(byApp.keys());
   for (const appId of met) {
     const plan = byApp.get(appId)?.plan;
-    for (const { upstreamId } of (plan ? reads.get(plan.id) : dependencies.get(appId)) ?? []) {
+    for (const { upstreamId, origin } of (plan ? reads.get(plan.id) : dependencies.get(appId)) ?? []) {
       met.add(upstreamId);
       if (byApp.get(upstreamId)?.revision.teardown) add(upstreamId, appId);
-      else add(appId, upstreamId);
+      else if (origin !== "former") add(appId, upstreamId);
     }
   }
   return needs;
@@ -81,7 +83,8 @@ export function inOrderOfApply(set: ChangeSetRow, all: readonly PlanDetail[], gr
   return details
     .map((detail): Member => {
       const { app, plan } = detail;
-      const own = graph.reads.get(plan.id) ?? [];
+      const own = (graph.reads.get(plan.id) ?? []).filter(({ origin }) => origin !== "former");
+      const needed = [...new Set(own.flatMap(({ upstreamId }) => byApp.get(upstreamId) ?? []))];
       const knownUnits = own.filter(({ origin }) => origin === "terragrunt").length;
       const mayYetGoStale = plan.applyState === null && plan.closedAt === null && plan.outdatedBy === null;
       return {
@@ -90,6 +93,9 @@ export function inOrderOfApply(set: ChangeSetRow, all: readonly PlanDetail[], gr
         step: steps.get(app.id) ?? 0,
         after: (before.get(app.id) ?? []).flatMap((id) => byApp.get(id) ?? []),
         threats: mayYetGoStale ? threatsTo(own, byApp) : [],
+        needsDestroyed: detail.revision.teardown
+          ? []
+          : needed.filter((one) => one.revision.teardown && !isSettled(one)),
         appliedEarlier: earlier.get(app.id) ?? [],
         needsOthers: knownUnits < plan.unitNeeds.length || own.some(({ upstreamId }) => !byApp.has(upstreamId)),
       };

@@ -172,6 +172,27 @@ test("apps that read each other wait for neither, and one that is destroyed goes
   for (const plan of [b, a, network]) await plan.apply();
 });
 
+test("an app that is destroyed goes after those whose state reads it, and those that go on reading it are named", async () => {
+  const ci = await withNetwork("emptied");
+  await ci.store("web", { size: 1, reads: ["network"] });
+  await house.sync();
+  const rest = { resource_changes: [entry("box.a", { size: 1 }, null)] };
+  const web = await ci.submit("web", { rest });
+  await ci.submit("network", { outputs: { host: "new" } });
+  expect((await ci.read()).plans.flatMap(({ after, goesStale }) => [...after, ...goesStale])).toEqual([]);
+
+  const network = await ci.submit("network", { outputs: {}, rest });
+  await ci.submit("stays", { reads: ["network"] });
+  const { plans } = await ci.approve(reviewer);
+  expect(plans.map(({ app, needsDestroyed }) => [app.name, needsDestroyed])).toEqual([
+    ["emptied/stays", [network.plan.id]],
+    ["emptied/web", []],
+    ["emptied/network", []],
+  ]);
+  await expect(network.apply()).rejects.toMatchObject(outOfOrder);
+  for (const plan of [web, network]) await plan.apply();
+});
+
 test("an admin's dependency orders plans that are already open, until it is removed", async () => {
   const ci = await withNetwork("admin");
   const app = await ci.submit("app", { size: 2 });

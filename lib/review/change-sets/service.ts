@@ -25,6 +25,7 @@ export function seenBy({ actor, runtime }: Context, { set, members: all }: Chang
     step: steps.indexOf(member.step),
     after: member.after.filter(sees),
     threats: member.threats.filter(({ upstream }) => sees(upstream)),
+    needsDestroyed: member.needsDestroyed.filter(sees),
   }));
   return { set, members, whole: hidden.length === 0, standing: judgeSet(set, members, hidden) };
 }

@@ -165,6 +165,20 @@ describe("membership", () => {
     });
   });
 
+  test.each([commitHash("first"), undefined])(
+    "a file that was applied can be submitted again, for commit %s",
+    async (commit) => {
+      const ci = pipeline(commit ? "kept" : "kept-unnamed");
+      ci.origin.commit = commit;
+      const a = await ci.submit("a", { size: 2 });
+      await ci.end();
+      await ci.approve(reviewer);
+      await a.apply();
+      expect((await a.submitAgain()).plan).toMatchObject({ id: a.plan.id, revision: 1 });
+      expect(await ci.end({ plans: [a.plan.id], only: true })).toMatchObject({ status: "applied", canMerge: true });
+    },
+  );
+
   test("a branch's next change is another set once the last has been applied", async () => {
     const ci = pipeline("trunk");
     ci.origin.ref = "main";

@@ -12,7 +12,9 @@ import { lockSet, noteSubmit, setFor, updateSet } from "@/lib/review/membership/
 import { findMergedSet } from "@/lib/review/membership/merged";
 import { tellIn } from "@/lib/review/membership/news";
 import { originOf, type SetOrigin } from "@/lib/review/membership/origin";
+import { requireNotOutrun } from "@/lib/review/membership/outrun";
 import { asOwnRepository } from "@/lib/review/membership/own-repository";
+import { hasGoneThrough } from "@/lib/review/plans/join-set";
 import { planMeta } from "@/lib/review/plans/meta";
 import { maskedNow } from "@/lib/state/masking/typed-text";
 import { changeSetJson, changeSetSchema } from "./json";
@@ -51,7 +53,7 @@ async function load(tx: Transaction, { runtime }: Context, id: string): Promise<
 
 /** Or a slow job could call a set complete with another job's plans. */
 function requireOwnPlans({ members }: ChangeSet, given: Submission): void {
-  const current = new Set(members.flatMap(({ plan, current }) => (current ? plan.id : [])));
+  const current = new Set(members.flatMap(({ plan, current }) => (current || hasGoneThrough(plan) ? plan.id : [])));
   const lost = given.plans.filter((id) => !current.has(id));
   if (lost.length === 0) return;
   const message = `The change set no longer holds ${plural(lost.length, "plan")} of this submit, since another job has submitted for the same ref. Submit the latest commit's plans again.`;
@@ -114,6 +116,7 @@ export async function endSubmission(context: Context, given: Submission): Promis
   const { found, left } = await perform(context, act, async () => {
     const { repository, ref, commit, pullRequest } = asOwnRepository(context.actor, given);
     const origin = originOf(await maskedNow(runtime, "", { repository, ref, commit, pullRequest }));
+    await requireNotOutrun(runtime, origin);
     const mergedSetId = await findMergedSet(runtime, origin);
     return runtime.db.transaction((tx) => record(tx, context, given, { origin, mergedSetId }));
   });

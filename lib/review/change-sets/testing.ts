@@ -21,11 +21,11 @@ export interface Stack {
   /** Of its one resource. */
   size: number;
   outputs?: Outputs;
+  /** The apps that it reads through `terraform_remote_state`. */
+  reads?: string[];
 }
 
 export interface Intent extends Partial<Stack> {
-  /** The apps that it reads through `terraform_remote_state`. */
-  reads?: string[];
   /** More of the plan's JSON. */
   rest?: object;
 }
@@ -89,7 +89,11 @@ export function pipelineIn(folder: string, house: { admin: Context; store: Stora
       const outputs = Object.fromEntries(
         Object.entries(stack.outputs ?? {}).map(([key, value]) => [key, { value, type: "string" }]),
       );
-      const state = stateWith([["box.a", { size: stack.size }]], { serial, lineage: keyOf(name), outputs });
+      const read = (stack.reads ?? []).map((other): [string, Record<string, unknown>] => [
+        `data.terraform_remote_state.${other}`,
+        { backend: "s3", config: { bucket, key: keyOf(other) } },
+      ]);
+      const state = stateWith([["box.a", { size: stack.size }], ...read], { serial, lineage: keyOf(name), outputs });
       await house.store.put(keyOf(name), bytesOf(state));
     },
     async submit(name, intent = {}, meta = {}) {

@@ -1,15 +1,19 @@
 /** What an uploaded plan needs, worked out before its transaction and stored in it. */
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
+import { remoteDigests } from "@/lib/core/secrets/remote-outputs";
 import type { RemoteRead } from "@/lib/core/secrets/remote-reads";
 import { among } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
-import { type App, apps } from "@/lib/state/apps/tables";
+import { parseInstance } from "@/lib/state/apps/instance-rows";
+import { type App, apps, instances } from "@/lib/state/apps/tables";
+import { loadContents } from "@/lib/state/apps/version-store";
+import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { recordUnit, unitId } from "./graph";
 import { producersOf } from "./producers";
 import { addedDependencies, type PlanRead, planReads, terragruntUnits } from "./tables";
-import type { Target } from "./target";
+import { type Target, targetOf } from "./target";
 
 export interface Needs {
   reads: Omit<PlanRead, "planId">[];
@@ -42,6 +46,33 @@ export async function remoteStateReads(
     reads.set(upstreamId, { upstreamId, origin: "remote-state", versionId: null, outputs });
   }
   return [...reads.values()];
+}
+
+/**
+ * The apps that its state reads and its plan does not. A stack is most often destroyed by emptying its configuration,
+ * and the plan then says nothing of what its resources were built on.
+ */
+export async function formerReads(
+  runtime: Runtime,
+  app: App,
+  headId: string | undefined,
+  kept: Needs["reads"],
+): Promise<Needs["reads"]> {
+  const { db } = runtime;
+  const everHeld = await db
+    .select({ id: instances.id, body: instances.body })
+    .from(instances)
+    .where(and(eq(instances.appId, app.id), eq(instances.type, REMOTE_STATE)));
+  if (!headId || everHeld.length === 0) return [];
+  const inHead = new Set((await loadContents(db, [headId])).get(headId)?.ids);
+  const held = everHeld
+    .filter(({ id }) => inHead.has(id))
+    .map(({ body }) => parseInstance(body).attributes)
+    .map((attributes) => ({ target: targetOf(attributes), digests: remoteDigests(attributes) }));
+  const read = new Set((await producersOf(runtime, held)).flatMap((producer) => producer?.app.id ?? []));
+  return [...read]
+    .filter((id) => id !== app.id && !kept.some(({ upstreamId }) => upstreamId === id))
+    .map((upstreamId) => ({ upstreamId, origin: "former", versionId: null, outputs: [] }));
 }
 
 /** Reads from the bucket every app that the plan needs, since sync may be a pass behind what the plan read. */

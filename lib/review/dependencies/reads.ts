@@ -33,7 +33,7 @@ export async function appAsOf(
 
 /** `terraform_remote_state` cannot have read an output that was not there. Terragrunt can: it has mocks. */
 export function seesNewOutputs({ origin }: Pick<PlanRead, "origin">): boolean {
-  return origin !== "remote-state";
+  return origin === "terragrunt" || origin === "admin";
 }
 
 function differing(read: PlanRead, then: readonly ReadOutput[], now: readonly ReadOutput[]): string[] {

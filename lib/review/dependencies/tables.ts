@@ -24,7 +24,8 @@ export const addedDependencies = pgTable("added_dependencies", {
 export const planReads = pgTable("plan_reads", {
   planId: text("plan_id").notNull(),
   upstreamId: text("upstream_id").notNull(),
-  origin: text("origin").$type<DependencyOrigin>().notNull(),
+  /** `former`: only the app's state reads it, and the plan no longer does. */
+  origin: text("origin").$type<DependencyOrigin | "former">().notNull(),
   /** A version of that app for which the read is known to hold. */
   versionId: text("version_id"),
   /** Keyed hashes: never show them. Null if that version is unreadable. */

@@ -2,7 +2,7 @@
 import { and, desc, eq, isNull, ne, or, sql } from "drizzle-orm";
 import type { Transaction } from "@/lib/platform/db/database";
 import { lockSet, noteSubmit, setFor, updateSet } from "@/lib/review/membership/enter";
-import type { SetOrigin } from "@/lib/review/membership/origin";
+import { commitOf, type SetOrigin, sameCommit } from "@/lib/review/membership/origin";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { addPlanEvent, type PlanRow, plans } from "./tables";
 
@@ -79,6 +79,28 @@ export async function placeUpload(
     batch ? "one of a batch" : "a plan",
   );
   return { set, planId: planId ?? (await planInSet(tx, set.id, appId)) ?? alike?.id };
+}
+
+export function hasGoneThrough({ applyState }: Pick<PlanRow, "applyState">): boolean {
+  return applyState === "applying" || applyState === "applied";
+}
+
+/**
+ * The set's plan that has already taken this very file through the gate, for this commit. A job that is run again with
+ * the files it kept would otherwise put a stale twin in its place.
+ */
+export async function appliedFrom(
+  tx: Transaction,
+  set: ChangeSetRow,
+  appId: string,
+  sha256: string,
+): Promise<string | undefined> {
+  const ofFile = sql`exists (select from applies where plan_id = plans.id and file_sha256 = ${sha256})`;
+  const [plan] = await tx
+    .select()
+    .from(plans)
+    .where(and(eq(plans.changeSetId, set.id), eq(plans.appId, appId), plans.member, ofFile));
+  return plan && hasGoneThrough(plan) && sameCommit(set.commit, commitOf(plan.commit)) ? plan.id : undefined;
 }
 
 /** Makes it the set's plan for its app. */

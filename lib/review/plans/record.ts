@@ -1,7 +1,7 @@
 /** Writes a prepared upload down as a plan's first or next revision. It runs with the app's row locked. */
 
 import { eq, sql } from "drizzle-orm";
-import { type Audited, audited } from "@/lib/access/acts/audited";
+import { type Audited, audited, nothingDone } from "@/lib/access/acts/audited";
 import { notify } from "@/lib/access/notifications/queue";
 import { NO_TEXT, type Typed } from "@/lib/core/secrets/typed";
 import { listed } from "@/lib/core/text/words";
@@ -17,7 +17,7 @@ import type { ChangeSetRow } from "@/lib/review/membership/tables";
 import type { App } from "@/lib/state/apps/tables";
 import { about } from "./acts";
 import type { Base } from "./base";
-import { becomeMember, forerunners, placeUpload } from "./join-set";
+import { appliedFrom, becomeMember, forerunners, hasGoneThrough, placeUpload } from "./join-set";
 import { planPath } from "./links";
 import { differences } from "./meaning";
 import type { PlanMeta } from "./meta";
@@ -44,12 +44,12 @@ export interface Upload {
 }
 
 export function requireRevisable(plan: PlanRow): void {
-  if (plan.applyState === "applying" || plan.applyState === "applied") {
+  if (hasGoneThrough(plan)) {
     const state = plan.applyState === "applied" ? "has been applied" : "is being applied";
     throw new ServiceError(
       "conflict",
       `This plan ${state}, so it takes no revision. Submit a new plan.`,
-      plan.applyState,
+      plan.applyState ?? undefined,
     );
   }
   if (plan.closedAt && !plan.closedBySet)
@@ -166,6 +166,9 @@ export async function recordUpload(tx: Transaction, context: Context, given: Upl
     batch: given.meta.batch,
     ownRepositoryOnly: context.actor.job !== undefined,
   });
+  const { sha256 } = given.meta;
+  const repeated = set && sha256 && !revisedId ? await appliedFrom(tx, set, given.app.id, sha256) : undefined;
+  if (repeated) return nothingDone(await loadPlanDetail(tx, context.runtime, repeated));
   const upload = set && given.mergedSetId ? await asOfPullRequest(tx, context, set, given) : given;
   const { meta, fields } = upload;
   const before = revisedId ? await lockPlan(tx, context.runtime, revisedId) : undefined;

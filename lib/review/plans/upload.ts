@@ -9,9 +9,10 @@ import { sourceOf } from "@/lib/platform/runtime/runtime";
 import { bucketAddress } from "@/lib/platform/storage/backends";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { vouchedAuthorOf } from "@/lib/review/authors/vouch";
-import { refreshNeeded, remoteStateReads, unitOf } from "@/lib/review/dependencies/needs";
+import { formerReads, refreshNeeded, remoteStateReads, unitOf } from "@/lib/review/dependencies/needs";
 import { findMergedSet } from "@/lib/review/membership/merged";
 import { originOf } from "@/lib/review/membership/origin";
+import { requireNotOutrun } from "@/lib/review/membership/outrun";
 import { asOwnRepository, requireOwnPlan } from "@/lib/review/membership/own-repository";
 import { ambiguousApp, appsNamed } from "@/lib/state/apps/named";
 import { appAt } from "@/lib/state/apps/naming";
@@ -64,6 +65,7 @@ async function upload(
   const defaultTitle = meta.detectedTitle ?? ref ?? `Plan for ${appLabel(app)}`;
   const texts: UploadTexts = { title, description, repository, ref, commit, pullRequest, ciUrl, defaultTitle };
   const origin = originOf({ repository, ref: ref ?? "", commit, pullRequest });
+  if (ref) await requireNotOutrun(runtime, origin);
   const mergedSetId = ref && !to.plan ? await findMergedSet(runtime, origin) : undefined;
   const vouchedAuthor = actor.job && (await vouchedAuthorOf(runtime, actor.job, origin.pullRequest));
   const recorded = await maskAndStore(
@@ -78,7 +80,8 @@ async function upload(
         sourceOutline,
       });
       const reads = await remoteStateReads(runtime, app, prepared.remoteReads);
-      const needs = { reads, unit: unitOf(origin.repositoryKey, meta) };
+      const former = ref && !prepared.fields.noChanges ? await formerReads(runtime, app, head?.id, reads) : [];
+      const needs = { reads: [...reads, ...former], unit: unitOf(origin.repositoryKey, meta) };
       await refreshNeeded(runtime, app, needs);
       return { ...prepared, needs, admitTexts: await draftTyped(runtime, app.id, texts, prepared.lessons) };
     },

@@ -4,6 +4,7 @@ import { countsInWords } from "@/lib/core/report/counts";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed, plural } from "@/lib/core/text/words";
 import type { ChangeSetJson, MemberJson } from "@/lib/review/change-sets/json";
+import { stillNeeded } from "@/lib/review/change-sets/still-needed";
 
 const LISTED_APPS = 100;
 
@@ -28,6 +29,15 @@ export function setSentences({ plans, counts, findingCounts, obstacles }: Change
     ...(goingStale.length > 0
       ? [`This changes outputs that others read, so ${listed(goingStale)} must be planned again once it is applied.`]
       : []),
+    ...plans.flatMap(({ id, app }) => {
+      const dependants = plans.filter(({ needsDestroyed }) => needsDestroyed.includes(id));
+      return dependants.length > 0
+        ? stillNeeded(
+            appLabel(app),
+            dependants.map((plan) => appLabel(plan.app)),
+          )
+        : [];
+    }),
   ];
 }
 

@@ -32,19 +32,23 @@ async function uploadAll(
   parallel: number,
 ): Promise<{ ids: string[]; failed: number }> {
   const sent: { plan: PlacedPlan; submitted: PlanSummary }[] = [];
-  let refusedToken: ClientError | undefined;
+  // What holds for every file is said once.
+  let refusal: ClientError | undefined;
   await pLimit(parallel).map(plans, async (plan) => {
-    if (job.runner.signal || refusedToken) return;
+    if (job.runner.signal || refusal) return;
     try {
       const submitted = await uploadPlan(job, plan);
       sent.push({ plan, submitted });
-      say(`Submitted ${appLabel(submitted.app)}, revision ${submitted.revision}: ${changesOf(submitted)}.`);
+      const { app, revision, status } = submitted;
+      if (status === "applied" || status === "applying")
+        say(`${appLabel(app)} ${status === "applied" ? "was" : "is being"} applied from this file already.`);
+      else say(`Submitted ${appLabel(app)}, revision ${revision}: ${changesOf(submitted)}.`);
     } catch (error) {
-      if (error instanceof ClientError && error.status === 401) refusedToken = error;
+      if (error instanceof ClientError && (error.status === 401 || error.code === "outrun")) refusal = error;
       else say(faultOfFile(plan.path, error));
     }
   });
-  if (refusedToken) throw refusedToken;
+  if (refusal) throw refusal;
   // Where a backend does not name its app, only the server can tell that two plans are for one.
   const ids: string[] = [];
   for (const group of groupBy(sent, ({ submitted }) => submitted.app.id).values()) {
