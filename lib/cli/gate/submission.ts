@@ -36,12 +36,17 @@ export async function endSubmit(
   ending: Partial<Pick<Submission, "complete" | "plans" | "only" | "failedFiles">>,
 ): Promise<ChangeSetJson> {
   const body = { repository, ref, commit, pullRequest, ...ending };
-  const { left, ...set } = await client.request<SubmittedSet>("/change-sets", { body });
+  const { left, forgeUnanswered, ...set } = await client.request<SubmittedSet>("/change-sets", { body });
   if (left.length > 0) {
     const next = ending.only
       ? "If other jobs submit plans too, give each --no-complete, and run them all again."
       : "If a job has yet to submit, run --complete only after it.";
     say(`${listed(left)} left the change set, for lack of a plan here. ${next}`);
+  }
+  if (forgeUnanswered) {
+    say(
+      "Statehouse could not ask the forge whether this commit merged a pull request, so no approval was carried over. If it did, see Settings → Forges and run this again.",
+    );
   }
   return set;
 }

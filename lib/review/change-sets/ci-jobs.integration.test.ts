@@ -150,6 +150,19 @@ describe.each(services)("a job of $kind", ({ kind, forge, issuer }) => {
     expect((await submit(admin, app, { ...old, commit: hash() }, 3)).standing.status).toBe("approved");
   });
 
+  test("is told when the forge cannot say what was merged, and finds the set once it can", async () => {
+    const [pull, commit] = [forge.open(), hash()];
+    const { plan } = await submit(admin, await newApp(), about(pull));
+    Object.assign(pull, { state: "merged", mergeCommit: commit });
+    const ending = submission.parse({ repository: forge.repository, ref: "main", commit });
+    forge.intercept = () => [500, {}];
+    const blind = await endSubmission(admin, ending).finally(() => {
+      forge.intercept = undefined;
+    });
+    expect(blind).toMatchObject({ ref: "main", forgeUnanswered: true });
+    expect(await endSubmission(admin, ending)).toMatchObject({ id: plan.changeSetId, forgeUnanswered: false });
+  });
+
   test("does not open the set of a pull request that is still closed", async () => {
     const [pull, app] = [forge.open(), await newApp()];
     await submit(admin, app, about(pull));

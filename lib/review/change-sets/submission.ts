@@ -1,6 +1,6 @@
 /** The end of a submit: the command says whether a commit's plans are all there. */
 import * as z from "zod";
-import { type Audited, audited } from "@/lib/access/acts/audited";
+import { type Audited, audited, withResult } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -36,6 +36,7 @@ export type Submission = z.output<typeof submission>;
 
 export const submittedSet = changeSetSchema.extend({
   left: z.array(z.string()).describe("The apps whose plans have left the set, since this submit had none for them."),
+  forgeUnanswered: z.boolean().describe("The forge could not say whether a pull request's merge made the commit."),
 });
 
 export type SubmittedSet = z.infer<typeof submittedSet>;
@@ -113,13 +114,14 @@ export async function endSubmission(context: Context, given: Submission): Promis
     action: "plan.complete-set",
     attempt: "complete a change set",
   } as const;
-  const { found, left } = await perform(context, act, async () => {
+  const { found, left, forgeUnanswered } = await perform(context, act, async () => {
     const { repository, ref, commit, pullRequest } = asOwnRepository(context.actor, given);
     const origin = originOf(await maskedNow(runtime, "", { repository, ref, commit, pullRequest }));
     await requireNotOutrun(runtime, origin);
-    const mergedSetId = await findMergedSet(runtime, origin);
-    return runtime.db.transaction((tx) => record(tx, context, given, { origin, mergedSetId }));
+    const { id: mergedSetId, unanswered } = await findMergedSet(runtime, origin);
+    const ended = await runtime.db.transaction((tx) => record(tx, context, given, { origin, mergedSetId }));
+    return withResult(ended, { ...ended.result, forgeUnanswered: unanswered ?? false });
   });
   runtime.jobs.wake("change sets");
-  return { ...(await changeSetJson(context, seenBy(context, found))), left };
+  return { ...(await changeSetJson(context, seenBy(context, found))), left, forgeUnanswered };
 }

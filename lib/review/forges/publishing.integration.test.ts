@@ -276,3 +276,11 @@ describe("connections", () => {
     expect(JSON.stringify([answers, rows, entries])).not.toContain(forge.token);
   });
 });
+
+test("a merge commit shows its pull request's result, and not that of a set made while the forge was down", async () => {
+  const merge = hash();
+  const { number } = forge.open({ state: "merged", mergeCommit: merge });
+  await publish({ subject: "stray", commit: merge, pullRequest: null, comment: null, state: "failure" });
+  await publish({ commit: merge, pullRequest: number, state: "success" });
+  expect(states(merge)).toEqual(["failure", "success"]);
+});

@@ -42,16 +42,20 @@ async function othersAt(
   });
 }
 
-/** Two pull requests can have one head, and the approval of one must not open the other. */
+/**
+ * Two pull requests can have one head, and the approval of one must not open the other. A merge commit is its pull
+ * request's, although its plans may first have formed a set of their own while the forge could not be asked.
+ */
 async function spokesman({ client }: OpenRepository, candidates: Publication[]): Promise<Publication | undefined> {
   if (candidates.length < 2) return candidates[0];
-  const mergeable: Publication[] = [];
+  const [mergeable, merged]: [Publication[], Publication[]] = [[], []];
   for (const candidate of candidates) {
     const request = candidate.pullRequest === null ? null : await client.pullRequest(candidate.pullRequest);
     if (request?.state === "open" && request.headCommit === candidate.commit) mergeable.push(candidate);
+    if (request?.state === "merged" && request.mergeCommit === candidate.commit) merged.push(candidate);
   }
   const rank = ({ state }: Publication): number => WORST_FIRST.indexOf(state);
-  return (mergeable.length > 0 ? mergeable : candidates).sort(
+  return ([mergeable, merged].find((some) => some.length > 0) ?? candidates).sort(
     (a, b) => rank(a) - rank(b) || a.subject.localeCompare(b.subject),
   )[0];
 }

@@ -66,7 +66,7 @@ async function upload(
   const texts: UploadTexts = { title, description, repository, ref, commit, pullRequest, ciUrl, defaultTitle };
   const origin = originOf({ repository, ref: ref ?? "", commit, pullRequest });
   if (ref) await requireNotOutrun(runtime, origin);
-  const mergedSetId = ref && !to.plan ? await findMergedSet(runtime, origin) : undefined;
+  const mergedSetId = ref && !to.plan ? (await findMergedSet(runtime, origin)).id : undefined;
   const vouchedAuthor = actor.job && (await vouchedAuthorOf(runtime, actor.job, origin.pullRequest));
   const recorded = await maskAndStore(
     runtime,
