@@ -27,19 +27,21 @@ const editable = {
     .describe("The only branch, or full ref, whose jobs may apply. With null, any may."),
 };
 
+const NOT_AN_ID = "must be the repository's number, not its name";
+
 export const newTrust = z.strictObject({
   service: z.enum(ciServices),
   issuer: issuer.optional().describe("By default that of github.com or gitlab.com."),
   repositoryId: z
     .union(
       [
-        z.int().positive(),
+        z.int().positive(NOT_AN_ID),
         z
           .string()
           .trim()
-          .regex(/^[1-9]\d{0,19}$/),
+          .regex(/^[1-9]\d{0,19}$/, NOT_AN_ID),
       ],
-      "must be the repository's number, not its name",
+      NOT_AN_ID,
     )
     .describe("GitHub's `repository_id`, or GitLab's `project_id`."),
   ...editable,

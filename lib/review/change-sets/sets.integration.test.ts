@@ -273,6 +273,8 @@ test("the inbox lists a set once, on whichever page, and a lone plan as itself",
   expect(first.items).toMatchObject([{ set: { set: { id: plan.changeSetId }, members: { length: 2 } } }]);
   expect(rest).toMatchObject({ items: [{ set: undefined, plans: [{ plan: { id: lone.plan.id } }] }], next: null });
   expect((await listInbox(reviewer, { q: "#8" })).items).toMatchObject([{ id: lone.plan.changeSetId }]);
+  const ofRepository = await listInbox(reviewer, { q: ci.origin.repository!.split("/").slice(-2).join("/") });
+  expect(ofRepository.items.map(({ id }) => id)).toContain(plan.changeSetId);
   await ci.approve(reviewer);
   expect(await listInbox(reviewer, filter)).toMatchObject({ items: [{ id: lone.plan.changeSetId }], next: null });
 });

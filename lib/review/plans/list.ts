@@ -24,7 +24,10 @@ export const planFilter = pageQuery.extend({
   status: z.enum(planStatuses).optional(),
   sha256: z.string().toLowerCase().optional().describe("Plans with a revision made from this plan file."),
   ref: z.string().optional(),
-  q: z.string().optional().describe("Text in the title, author, ref or app's key, or a pull request's number."),
+  q: z
+    .string()
+    .optional()
+    .describe("Text in the title, author, repository, ref or app's key, or a pull request's number."),
 });
 
 export type PlanFilter = Partial<z.infer<typeof planFilter>> & { appId?: string; fileSha256?: string };
@@ -72,6 +75,7 @@ function mentions(text: string): SQL | undefined {
   const number = pullRequestNumber(text);
   return or(
     ...[plans.title, plans.author, plans.ref, apps.key, labelOfApp].map((column) => ilike(column, pattern)),
+    sql`${plans.changeSetId} in (select id from change_sets where repository ilike ${pattern})`,
     number === null
       ? undefined
       : sql`${plans.changeSetId} in (select id from change_sets where pull_request = ${number})`,
