@@ -18,14 +18,14 @@ function tagging(app: string, team = "core") {
 }
 
 /** Gives the path of the set's page. */
-async function push(commit: string, plans: Record<string, object[]>): Promise<string> {
+async function push(commit: string, plans: Record<string, object[]>, origin = ORIGIN): Promise<string> {
   for (const [app, changes] of Object.entries(plans)) {
-    const about = { ...ORIGIN, commit, key: `${app}.tfstate`, title: "Tag the queues", author: "outsider" };
+    const about = { ...origin, commit, key: `${app}.tfstate`, title: "Tag the queues", author: "outsider" };
     await house.api(`/plans?${new URLSearchParams(about)}`, {
       body: { format_version: "1.2", resource_changes: changes },
     });
   }
-  return `/change-sets/${(await house.api("/change-sets", { body: { ...ORIGIN, commit, complete: true } })).id}`;
+  return `/change-sets/${(await house.api("/change-sets", { body: { ...origin, commit, complete: true } })).id}`;
 }
 
 test("a reviewer reads, discusses and approves a pull request, and then only what a push changed", async ({
@@ -87,4 +87,17 @@ test("a reviewer reads, discusses and approves a pull request, and then only wha
     await expect(changes.getByRole("article")).toHaveCount(3);
     await expect(changes).toContainText("Which team?");
   });
+});
+
+test("the page and the approval warn of an app that is destroyed while another still needs it", async ({ browser }) => {
+  const plans = { "old/network": [entry("aws_vpc.main", { id: "vpc-1" }, null)], "old/web": tagging("old/web") };
+  const path = await push("c".repeat(40), plans, { ...ORIGIN, ref: "pull/102" });
+  await house.api("/dependencies", { body: { app: "old/web", after: "old/network" } });
+  const page = await house.signIn(browser, "reviewer", "second");
+  const warning = "old/network is destroyed whole, but old/web still depends on it";
+  await page.goto(path);
+  await expect(page.getByRole("main")).toContainText(warning);
+  await expectAccessible(page);
+  await page.getByRole("region", { name: "Your review" }).getByRole("button", { name: "Approve" }).click();
+  await expect(page.getByRole("dialog")).toContainText(warning);
 });

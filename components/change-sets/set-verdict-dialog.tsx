@@ -8,7 +8,7 @@ import type { PlanState } from "@/lib/insight/change-sets/state";
 import type { Verdict } from "@/lib/review/plans/review-model";
 import { coverageOf } from "./coverage";
 import { useSet } from "./set-context";
-import { AuthorWarnings, StaleWarning } from "./warnings";
+import { AuthorWarnings, KnockOnWarnings } from "./warnings";
 
 export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
   const { set, plans, shown, threads, named, screen } = useSet();
@@ -45,7 +45,7 @@ export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
           ))}
         </Callout>
       )}
-      {approving && <StaleWarning />}
+      {approving && <KnockOnWarnings />}
       {approving && <AuthorWarnings plain />}
     </VerdictForm>
   );

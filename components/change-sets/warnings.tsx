@@ -6,6 +6,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { listed, plural } from "@/lib/core/text/words";
+import { stillNeeded } from "@/lib/review/change-sets/still-needed";
 import { changeSetPath } from "@/lib/review/membership/links";
 import { outputsNamed } from "@/lib/review/plans/outdated";
 import { useSet } from "./set-context";
@@ -69,7 +70,7 @@ export function ViewNotice(): ReactNode {
   );
 }
 
-export function StaleWarning(): ReactNode {
+function StaleWarning(): ReactNode {
   const { plans, named } = useSet();
   const threats = plans.flatMap(({ id, goesStale }) => goesStale.map((threat) => ({ ...threat, reader: id })));
   if (threats.length === 0) return null;
@@ -89,6 +90,23 @@ export function StaleWarning(): ReactNode {
   );
 }
 
+/** What applying one app does to the others in the set. */
+export function KnockOnWarnings(): ReactNode {
+  const sentences = stillNeeded(useSet().plans);
+  return (
+    <>
+      {sentences.length > 0 && (
+        <Callout tone="warning" title="Destroyed while still needed">
+          {sentences.map((sentence) => (
+            <p key={sentence}>{sentence}</p>
+          ))}
+        </Callout>
+      )}
+      <StaleWarning />
+    </>
+  );
+}
+
 export function AuthorWarnings({ plain }: { plain?: boolean }): ReactNode {
   const { set, plans, unknownAuthors, reader } = useSet();
   if (set.status === "closed" || set.status === "applied" || plans.every(({ noChanges }) => noChanges)) return null;
@@ -98,7 +116,7 @@ export function AuthorWarnings({ plain }: { plain?: boolean }): ReactNode {
 export function Warnings(): ReactNode {
   return (
     <>
-      <StaleWarning />
+      <KnockOnWarnings />
       <AuthorWarnings />
     </>
   );

@@ -40,6 +40,17 @@ test("a result that differs is not told as plainly applied, even once its app is
   );
 });
 
+test("a result that differs is told while the rest is still to be applied", async () => {
+  const ci = pipelineIn("partly", house, bucket);
+  const first = await ci.submit("a", { size: 2 });
+  await ci.submit("b", { size: 2 });
+  await ci.approve(await house.person("reviewer", "second"));
+  await first.apply();
+  const { id } = await ci.end();
+  await house.admin.runtime.db.update(plans).set({ result: "differs" }).where(eq(plans.id, first.plan.id));
+  expect((await toldOf(id)).description).toMatch(/^Partly applied, but the result differs\. 2 apps/);
+});
+
 test("it warns of an app that is destroyed while another still reads it", async () => {
   const ci = pipelineIn("gone", house, bucket);
   await ci.submit("a", { rest: { resource_changes: [entry("box.a", { size: 1 }, null)] } });

@@ -65,7 +65,9 @@ function appliedWords(members: Member[]): string {
 function readyWord({ members }: ChangeSet): string {
   const some = changing(members);
   if (some.length === 0) return "Nothing to apply";
-  if (some.every(({ standing }) => standing.status === "applied")) return appliedWords(members);
+  const applied = appliedWords(members);
+  if (some.every(({ standing }) => standing.status === "applied")) return applied;
+  if (applied !== APPLIED_WORDS["as-approved"]) return `Partly ${applied.toLowerCase()}`;
   return members.some(({ standing }) => standing.approvers.length > 0) ? "Approved" : "No approval needed";
 }
 
@@ -131,17 +133,13 @@ function warningsOf(members: Member[]): string {
 }
 
 function strandedOf(members: Member[]): string {
-  const needs = members.flatMap(({ app, needsDestroyed }) => needsDestroyed.map((upstream) => ({ upstream, app })));
-  const lines = Array.from(
-    groupBy(needs, ({ upstream }) => appLabel(upstream.app)),
-    ([upstream, group]) =>
-      commentText(
-        stillNeeded(
-          upstream,
-          group.map(({ app }) => appLabel(app)),
-        ),
-      ),
-  );
+  const lines = stillNeeded(
+    members.map(({ plan, app, needsDestroyed }) => ({
+      id: plan.id,
+      label: appLabel(app),
+      needsDestroyed: needsDestroyed.map((upstream) => upstream.plan.id),
+    })),
+  ).map(commentText);
   return lines.length === 0
     ? ""
     : `**Destroyed while still needed**\n\n${bullets(lines.slice(0, LISTED_WARNINGS), lines.length)}`;

@@ -29,15 +29,7 @@ export function setSentences({ plans, counts, findingCounts, obstacles }: Change
     ...(goingStale.length > 0
       ? [`This changes outputs that others read, so ${listed(goingStale)} must be planned again once it is applied.`]
       : []),
-    ...plans.flatMap(({ id, app }) => {
-      const dependants = plans.filter(({ needsDestroyed }) => needsDestroyed.includes(id));
-      return dependants.length > 0
-        ? stillNeeded(
-            appLabel(app),
-            dependants.map((plan) => appLabel(plan.app)),
-          )
-        : [];
-    }),
+    ...stillNeeded(plans.map((plan) => ({ ...plan, label: appLabel(plan.app) }))),
   ];
 }
 
