@@ -4,8 +4,7 @@ import { toolPath } from "./e2e/harness/tools";
 export default defineConfig({
   testDir: "e2e",
   testMatch: "*.spec.ts",
-  // One more than the two cores that CI has, since much of a test is waiting.
-  workers: 3,
+  workers: 2,
   timeout: 180_000,
   expect: { timeout: 20_000 },
   forbidOnly: process.env.CI === "true",
