@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { ensureDependencies, root } from "./dependencies.mjs";
 import { ensureTools, howToGet } from "./tools.mjs";
 
@@ -35,14 +36,40 @@ function readReport(path) {
   return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
 }
 
-function filesWithSkips() {
-  const skips = (suite) =>
-    suite.specs.some((spec) => spec.tests.some((test) => test.status === "skipped")) || suite.suites?.some(skips);
-  const inVitest = (readReport(vitestReport).testResults ?? [])
-    .filter((file) => file.assertionResults.some((test) => test.status === "skipped"))
-    .map((file) => relative(root, file.name));
-  const inPlaywright = (readReport(playwrightReport).suites ?? []).filter(skips).map((suite) => `e2e/${suite.file}`);
-  return [...new Set([...inVitest, ...inPlaywright])].sort();
+/** Every test of both runners. A file that fails outside its tests counts as one. */
+function testResults() {
+  const inVitest = (readReport(vitestReport).testResults ?? []).flatMap(({ name, message, assertionResults }) => {
+    const file = relative(root, name);
+    return [
+      ...(message ? [{ file, title: "set-up", status: "failed", error: message }] : []),
+      ...assertionResults.map(({ title, status, failureMessages }) => ({
+        file,
+        title,
+        status,
+        error: failureMessages?.[0],
+      })),
+    ];
+  });
+  const ofSuite = ({ specs = [], suites = [] }) => [
+    ...specs.flatMap(({ file, title, tests }) =>
+      tests.map(({ status, results }) => ({
+        file: `e2e/${file}`,
+        title,
+        status: status === "unexpected" ? "failed" : status,
+        error: results[0]?.error?.message,
+      })),
+    ),
+    ...suites.flatMap(ofSuite),
+  ];
+  return [...inVitest, ...ofSuite(readReport(playwrightReport))];
+}
+
+/** Last, because the end of a long log is all that some CI systems keep. */
+function printFailures(results) {
+  for (const { file, title, error = "" } of results.filter(({ status }) => status === "failed")) {
+    const cause = stripVTControlCharacters(error).replaceAll(root, ".").replace(/\s+/g, " ").slice(0, 400);
+    console.log(`FAILED  ${file}: ${title}\n        ${cause}`);
+  }
 }
 
 function printMissing(names) {
@@ -75,10 +102,13 @@ if (step("Build", "npm", ["run", "--silent", "build"])) {
 console.log("\n── Summary");
 for (const { title, passed, seconds } of outcomes)
   console.log(`${passed ? "passed" : "FAILED"}  ${title} (${seconds} s)`);
+const results = testResults();
 if (missing.length > 0) {
   if (!hasPostgres) console.log("skipped The integration tests on PostgreSQL");
   if (!hasChromium) console.log("skipped Browser tests");
-  for (const file of filesWithSkips()) console.log(`skipped Tests in ${file}`);
+  const skipped = results.filter(({ status }) => status === "skipped").map(({ file }) => file);
+  for (const file of new Set(skipped.sort())) console.log(`skipped Tests in ${file}`);
   printMissing(missing);
 }
+printFailures(results);
 process.exit(outcomes.every((outcome) => outcome.passed) ? 0 : 1);
