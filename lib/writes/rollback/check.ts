@@ -9,6 +9,7 @@ import type { App } from "@/lib/state/apps/tables";
 import { type Version, versions } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { versionOf } from "@/lib/state/browse/versions";
+import { indexAll } from "@/lib/state/sync/index-versions";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { lackingTableMessage, type PlannedLocks, plannedLocks } from "@/lib/writes/backend/planned-locks";
 import { type Risk, riskWords } from "./model";
@@ -90,12 +91,20 @@ function findRisks(head: Version | undefined, target: Version): Risk[] {
   return risks;
 }
 
-/** Newest first. */
-export function historyOf({ db }: Runtime, app: App): Promise<Version[]> {
-  return db.select().from(versions).where(eq(versions.appId, app.id)).orderBy(desc(versions.position));
+/** Newest first. What sync has not reached is read now, since the meaning of a version can rest on any older one. */
+export async function historyOf(runtime: Runtime, app: App): Promise<Version[]> {
+  const listed = await runtime.db
+    .select()
+    .from(versions)
+    .where(eq(versions.appId, app.id))
+    .orderBy(desc(versions.position));
+  const unread = listed.filter(({ status }) => status === "pending").map((version) => ({ app, version }));
+  if (unread.length === 0) return listed;
+  await indexAll(runtime, unread, runtime.workers.run);
+  return historyOf(runtime, app);
 }
 
-/** With `locked`, it reads every version that sync has not, and takes the versioning that the lock showed. */
+/** With `locked`, it also reads what is due to be read again, and takes the versioning that the lock showed. */
 export async function checkRollback(
   runtime: Runtime,
   known: Pick<App, "sourceId" | "key">,

@@ -4,7 +4,6 @@ import type { Diff } from "@/lib/core/diff/model";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type App, ownWrites, type Version } from "@/lib/state/apps/tables";
 import { diffVersions } from "@/lib/state/browse/compare";
-import { versionOf } from "@/lib/state/browse/versions";
 import { acrossLineages, arrivalsIn, type Impact, impactOf, lossesIn, type Strays } from "./impact";
 import { pushedBackFrom } from "./pushed-back";
 
@@ -38,12 +37,9 @@ async function stepsOf(runtime: Runtime, { app, history, target }: Past): Promis
   for (const { contentDigest, restoredVersionId } of rollbacks) origins.set(contentDigest, restoredVersionId ?? "");
   const steps: Step[] = [];
   const [toReach, awaitingApply] = [new Set([target.id]), new Set([target.lineage])];
-  for (const [at, listed] of history.entries()) {
+  for (const [at, version] of history.entries()) {
     if (toReach.size + awaitingApply.size === 0) break;
-    toReach.delete(listed.id);
-    // With no rollback to look for, versions that sync has yet to read need not hold the preview up.
-    if (listed.status === "pending" && awaitingApply.size + rollbacks.length === 0) continue;
-    const version = listed.status === "pending" ? await versionOf(runtime, app, listed.id) : listed;
+    toReach.delete(version.id);
     if (version.status !== "indexed") continue;
     let origin = origins.get(version.contentDigest) ?? version.id;
     if (origin === version.id) origin = (await pushedBackFrom(runtime.db, version, history.slice(at + 1))) ?? origin;

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import {
   bucket,
   first,
@@ -11,8 +11,12 @@ import {
   store,
   useInstallation,
 } from "@/e2e/harness/rollbacks";
+import { startRuntime } from "@/e2e/harness/runtime";
 import { locksOf } from "@/lib/platform/storage/s3/testing";
 import { submitPlan } from "@/lib/review/plans/upload";
+import { listVersions } from "@/lib/state/browse/versions";
+import { refreshApp } from "@/lib/state/sync/refresh";
+import { previewJson } from "./json";
 import { whyCannotLock } from "./locking";
 import { impactOfDone, previewRollback } from "./preview";
 import { stateText } from "./testing";
@@ -121,6 +125,18 @@ describe("after an earlier rollback", () => {
     if (taken) await taken.lock.release();
     expect(await app.preview(app.ids[2])).toMatchObject(nothing);
     expect(await app.preview(app.ids[1])).toMatchObject({ orphaned: [c], resurrected: [] });
+  });
+
+  test("the answer is the same before sync has read the history", async () => {
+    const idle = await startRuntime({}, { jobs: false });
+    onTestFinished(() => idle.close());
+    const third = stateText(3, { a: "id-a", b: "id-b", c: "id-c" });
+    for (const [key, head] of Object.entries({ copied: first, pushed: stateText(2, { a: "id-a" }) })) {
+      for (const text of [first, second, third, head]) await idle.store.put(`${key}.tfstate`, Buffer.from(text));
+      const { app } = await refreshApp(idle.runtime, idle.runtime.sources[0]!, `${key}.tfstate`);
+      const [, target] = (await listVersions(idle.admin, app.id, { limit: 2 })).items;
+      expect(previewJson(await previewRollback(idle.admin, app.id, target!.version.id)), key).toMatchObject(nothing);
+    }
   });
 
   test("an apply that ends where an old version did is no rollback", async () => {
