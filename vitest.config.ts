@@ -5,8 +5,15 @@ const INTEGRATION = "{lib,components,e2e}/**/*.integration.test.{ts,tsx}";
 function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
   return {
     resolve: { alias: { "@": import.meta.dirname } },
-    // Files share no state, and loading the code afresh for each takes longer than most of their tests.
-    test: { isolate: false, maxWorkers: 2, testTimeout: 120_000, hookTimeout: 180_000, ...test },
+    test: {
+      // Files share no state, and loading the code afresh for each takes longer than most of their tests.
+      isolate: false,
+      maxWorkers: 2,
+      testTimeout: 120_000,
+      hookTimeout: 180_000,
+      expect: { poll: { timeout: 60_000 } },
+      ...test,
+    },
   };
 }
 

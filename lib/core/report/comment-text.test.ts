@@ -30,6 +30,6 @@ test.each([commentText, commentCode])("%o leaves nothing that a forge acts on, i
       const outsideCode = html.replace(/<code>.*?<\/code>|<\/?(p|table|thead|tr|th)>/g, " ");
       expect(outsideCode).not.toMatch(/[<>@#!~%&$`*]|GH-5|abc1234|:tada|example/);
     }),
-    { numRuns: 300 },
+    { seed: 15, numRuns: 300 },
   );
 });

@@ -246,5 +246,5 @@ test("an app whose source is no longer configured is scrubbed too", async () => 
   await house.runtime.db.update(apps).set({ sourceId: "s3://former" });
   await house.store.delete("former.tfstate");
   await take({ plan: 0 }, house);
-  await expect.poll(() => everythingStored(house.runtime), { timeout: 60_000 }).not.toContain(secrets.inPlan);
+  await expect.poll(() => everythingStored(house.runtime)).not.toContain(secrets.inPlan);
 });
