@@ -98,13 +98,15 @@ export async function historyOf(runtime: Runtime, app: App): Promise<Version[]> 
     .from(versions)
     .where(eq(versions.appId, app.id))
     .orderBy(desc(versions.position));
-  const unread = listed.filter(({ status }) => status === "pending").map((version) => ({ app, version }));
+  const unread = listed
+    .filter(({ status, reread }) => status === "pending" || (reread && status !== "indexed"))
+    .map((version) => ({ app, version }));
   if (unread.length === 0) return listed;
   await indexAll(runtime, unread, runtime.workers.run);
   return historyOf(runtime, app);
 }
 
-/** With `locked`, it also reads what is due to be read again, and takes the versioning that the lock showed. */
+/** With `locked`, it takes the versioning that the lock showed. */
 export async function checkRollback(
   runtime: Runtime,
   known: Pick<App, "sourceId" | "key">,
@@ -112,7 +114,7 @@ export async function checkRollback(
   locked?: { versioning: Versioning },
 ): Promise<RollbackCheck> {
   const source = sourceOf(runtime, known);
-  const { app, head } = await refreshApp(runtime, source, known.key, locked ? "history" : "head");
+  const { app, head } = await refreshApp(runtime, source, known.key);
   const target = await versionOf(runtime, app, to);
   const history = await historyOf(runtime, app);
   const latest = history.find(({ status }) => status === "indexed" || status === "encrypted");
