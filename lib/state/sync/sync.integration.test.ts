@@ -79,7 +79,8 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
 
     get.mockClear();
     await house.sync();
-    expect(get).not.toHaveBeenCalled();
+    // The audit checkpoint is kept on a schedule of its own.
+    expect(get.mock.calls.filter(([key]) => !key.startsWith(".statehouse/audit/"))).toEqual([]);
     get.mockRestore();
   });
 

@@ -61,6 +61,17 @@ const auditOf = async (name: string) =>
 const mainSource = () => app.runtime.sources[1]!;
 const outage = () => new StorageError("unavailable", "The store is not answering.");
 
+/** Only for this state, since background jobs use the same store. */
+function failOnce(call: "get" | "put", name: string) {
+  const { storage } = mainSource();
+  const real = storage[call].bind(storage);
+  const spy = vi.spyOn(storage, call).mockImplementation((key, ...rest) => {
+    if (key !== `team/${name}.tfstate`) return real(key, ...rest);
+    spy.mockRestore();
+    return Promise.reject(outage());
+  });
+}
+
 beforeAll(async () => {
   [readOnly, main, unversioned, dynamo] = await Promise.all([
     createBucket(),
@@ -135,14 +146,13 @@ describe("writes", () => {
   });
 
   test("a storage fault is never 'no state' or 'saved', and an indexing fault fails nothing", async () => {
-    const { storage } = mainSource();
-    vi.spyOn(storage, "get").mockRejectedValueOnce(outage());
+    failOnce("get", "faults");
     expect(await status("GET", "faults")).toBe(503);
-    vi.spyOn(storage, "put").mockRejectedValueOnce(outage());
+    failOnce("put", "faults");
     expect(await status("POST", "faults", stateOf(1))).toBe(503);
     expect(await refusedFor("faults")).toHaveLength(1);
 
-    const listing = vi.spyOn(storage, "listVersions").mockImplementation(() => {
+    const listing = vi.spyOn(mainSource().storage, "listVersions").mockImplementation(() => {
       throw new Error("Indexing broke.");
     });
     expect(await status("POST", "faults", stateOf(1))).toBe(200);
@@ -153,7 +163,7 @@ describe("writes", () => {
 
   test("the retry of a write that failed is stored, whatever has been written meanwhile", async () => {
     await send("LOCK", "retry", lockOf("one"));
-    vi.spyOn(mainSource().storage, "put").mockRejectedValueOnce(outage());
+    failOnce("put", "retry");
     expect(await status("POST", "retry?ID=one", stateOf(1))).toBe(503);
     await main.storage.put("team/retry.tfstate", Buffer.from(stateOf(50)));
     expect(await status("POST", "retry?ID=one", stateOf(1))).toBe(200);
