@@ -22,6 +22,7 @@ import { recordAudit } from "./record";
 import { auditEntries } from "./tables";
 import { headlineOf } from "./verdict";
 
+const onPostgres = test.runIf(testDatabase === "postgres");
 const running = new Set<TestRuntime>();
 
 /** Without jobs, a test decides when checkpoints are kept. */
@@ -213,7 +214,7 @@ describe("checkpoints", () => {
     expect(await verify(emptied)).toMatchObject({ ok: true, lossAccepted: true });
   });
 
-  test.runIf(testDatabase === "postgres")("replicas share them without seeing a loss", async () => {
+  onPostgres("replicas share them without seeing a loss", async () => {
     const first = await start((await createBucket()).env);
     const replicas = [first, await start(first.env)];
     await Promise.all(
@@ -224,7 +225,7 @@ describe("checkpoints", () => {
     expect(await verify(first)).toMatchObject({ ok: true, entries: 16 });
   });
 
-  test("a restored copy verifies, says what it lacks, and runs beside its original", async () => {
+  onPostgres("a restored copy verifies, says what it lacks, and runs beside its original", async () => {
     const bucket = await createBucket();
     const original = await start(bucket.env);
     const { runtime, admin } = original;

@@ -270,7 +270,7 @@ describe("connections", () => {
     ];
     const rows = [await runtime.db.select().from(forges), await runtime.db.select().from(publications)];
     await removeForge(admin, forgeId);
-    const entries = await runtime.db.select().from(auditEntries);
+    const entries = await runtime.db.select().from(auditEntries).orderBy(auditEntries.seq);
     const own = entries.filter(({ subjectLabel }) => subjectLabel === forge.url).map(({ action }) => action);
     expect(own.slice(-4)).toEqual(["forge.connect", "forge.test", "forge.change", "forge.remove"]);
     expect(JSON.stringify([answers, rows, entries])).not.toContain(forge.token);

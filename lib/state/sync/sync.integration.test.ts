@@ -179,7 +179,8 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
     await bucket.storage.put("backlog", sized(1));
     await pool.query("update sources set full_requested = true");
     await house.sync();
-    const problem = async () => (await pool.query("select problem from sources")).rows[0].problem;
+    const problem = async () =>
+      (await pool.query("select problem from sources where id = $1", [house.runtime.sources[0]!.id])).rows[0].problem;
     expect(await problem()).toBe("It is down.");
 
     const seen: unknown[] = [];
