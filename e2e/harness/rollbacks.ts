@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { and, eq, like } from "drizzle-orm";
-import { afterAll, beforeAll, test } from "vitest";
+import { afterAll, beforeAll } from "vitest";
 import { auditEntries } from "@/lib/access/audit/tables";
 import type { Context } from "@/lib/platform/runtime/context";
 import { newLock } from "@/lib/platform/storage/port/lock-info";
@@ -15,7 +15,6 @@ import { previewRollback } from "@/lib/writes/rollback/preview";
 import { type RollbackRequest, rollBack } from "@/lib/writes/rollback/service";
 import { intercepted, stateText } from "@/lib/writes/rollback/testing";
 import { type Dynamo, startDynamo } from "./dynamo";
-import { testDatabase } from "./installation";
 import { type Bucket, createBucket, createUser, READ_ONLY, sharedMinio } from "./minio";
 import { startRuntime, type TestRuntime } from "./runtime";
 import { tempDir, uniqueName } from "./tools";
@@ -23,9 +22,6 @@ import { tempDir, uniqueName } from "./tools";
 export const PASSPHRASE = "a passphrase for tests only";
 export const [first, second] = [stateText(1, { a: "id-a" }), stateText(2, { a: "id-a", b: "id-b" })];
 export const restored = stateText(3, { a: "id-a" });
-
-/** Slow, and no different on the other database. */
-export const onPostgres = test.runIf(testDatabase === "postgres");
 
 export let house: TestRuntime;
 export let dynamo: Dynamo | undefined;

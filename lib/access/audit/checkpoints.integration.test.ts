@@ -3,8 +3,9 @@ import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { installationEnv, projectRoot, testDatabase } from "@/e2e/harness/installation";
+import { installationEnv, projectRoot } from "@/e2e/harness/installation";
 import { createBucket, createUser, READ_ONLY, sharedMinio } from "@/e2e/harness/minio";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { type Env, waitFor } from "@/e2e/harness/tools";
 import { startBackup } from "@/lib/admin/backup/backup";
@@ -22,7 +23,6 @@ import { recordAudit } from "./record";
 import { auditEntries } from "./tables";
 import { headlineOf } from "./verdict";
 
-const onPostgres = test.runIf(testDatabase === "postgres");
 const running = new Set<TestRuntime>();
 
 /** Without jobs, a test decides when checkpoints are kept. */

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { installationEnv, projectRoot, storeEstate, testDatabase } from "@/e2e/harness/installation";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime } from "@/e2e/harness/runtime";
 import { tempDir } from "@/e2e/harness/tools";
 import { type Migration, migrate, readMigrations } from "@/lib/platform/db/migrate";
@@ -108,7 +109,7 @@ test("a restore never overwrites, and an older release refuses the newer databas
   await expect(migrate(target.pool, migrations)).rejects.toThrow("written by a newer Statehouse");
 });
 
-test.runIf(testDatabase === "postgres")("a backup is one snapshot, whatever is written while it is read", async () => {
+onPostgres("a backup is one snapshot, whatever is written while it is read", async () => {
   const reading = (await startBackup(runtime, admin)).result;
   const start = (await reading.next()).value;
   await runtime.pool.query(`delete from "added things"`);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { projectRoot, testDatabase } from "@/e2e/harness/installation";
+import { expect } from "vitest";
+import { projectRoot } from "@/e2e/harness/installation";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime } from "@/e2e/harness/runtime";
 import { blameOf, openBiography } from "@/lib/insight/blame/service";
 import { listAnomalies } from "@/lib/insight/estate/anomalies";
@@ -11,44 +12,41 @@ import { seedDemo } from "./seed";
 import { networkPlan, steps } from "./story";
 
 // The package's test seeds the demo on the embedded database.
-test.runIf(testDatabase === "postgres")(
-  "the demo gives each view of the estate something to show",
-  async ({ onTestFinished }) => {
-    const { runtime, admin, app, close } = await startRuntime();
-    onTestFinished(close);
-    await seedDemo(runtime, join(projectRoot, "fixtures/estate"));
+onPostgres("the demo gives each view of the estate something to show", async ({ onTestFinished }) => {
+  const { runtime, admin, app, close } = await startRuntime();
+  onTestFinished(close);
+  await seedDemo(runtime, join(projectRoot, "fixtures/estate"));
 
-    const { items } = await listTimeline(admin, { limit: steps.length });
-    expect(
-      items
-        .toReversed()
-        .map(({ version: { review } }) => [review?.planTitle, review?.approvers, review?.differenceCount]),
-    ).toEqual(steps.map(({ title }) => [title ?? null, title ? ["reviewer@example.com"] : [], 0]));
+  const { items } = await listTimeline(admin, { limit: steps.length });
+  expect(
+    items
+      .toReversed()
+      .map(({ version: { review } }) => [review?.planTitle, review?.approvers, review?.differenceCount]),
+  ).toEqual(steps.map(({ title }) => [title ?? null, title ? ["reviewer@example.com"] : [], 0]));
 
-    const { id } = await app("network.tfstate");
-    const blame = await blameOf(runtime, await openBiography(admin, id, "aws_ssm_parameter.vpn_shared_key"));
-    const reviewOf = (name: string) => blame.find(({ label }) => label === name)?.version?.review;
-    expect(reviewOf("value")).toMatchObject({ planTitle: "Rotate the VPN key", approvers: ["reviewer@example.com"] });
-    expect(reviewOf("name")).toMatchObject({ planTitle: "Connect the office by VPN" });
+  const { id } = await app("network.tfstate");
+  const blame = await blameOf(runtime, await openBiography(admin, id, "aws_ssm_parameter.vpn_shared_key"));
+  const reviewOf = (name: string) => blame.find(({ label }) => label === name)?.version?.review;
+  expect(reviewOf("value")).toMatchObject({ planTitle: "Rotate the VPN key", approvers: ["reviewer@example.com"] });
+  expect(reviewOf("name")).toMatchObject({ planTitle: "Connect the office by VPN" });
 
-    expect((await listOutputLinks(admin)).map(({ consumer, outdated }) => [consumer.name, outdated])).toEqual([
-      ["shop-dev", []],
-      ["shop-prod", ["vpn_shared_key"]],
-    ]);
+  expect((await listOutputLinks(admin)).map(({ consumer, outdated }) => [consumer.name, outdated])).toEqual([
+    ["shop-dev", []],
+    ["shop-prod", ["vpn_shared_key"]],
+  ]);
 
-    const [pending] = (await listPlans(admin, { q: networkPlan.title, view: "active", limit: 1 })).items;
-    expect(pending?.standing.status).toBe("open");
-    const { outputs } = await loadPlanDiff(runtime, await getPlan(admin, pending!.plan.id), 1);
-    const readers = await readersOfOutputs(
-      admin,
-      id,
-      outputs.map(({ name }) => name),
-    );
-    expect(readers.map((reader) => `${reader.app.name} ${reader.outputs}`)).toEqual([
-      "shop-dev edge_security_group_id",
-      "shop-prod edge_security_group_id",
-    ]);
+  const [pending] = (await listPlans(admin, { q: networkPlan.title, view: "active", limit: 1 })).items;
+  expect(pending?.standing.status).toBe("open");
+  const { outputs } = await loadPlanDiff(runtime, await getPlan(admin, pending!.plan.id), 1);
+  const readers = await readersOfOutputs(
+    admin,
+    id,
+    outputs.map(({ name }) => name),
+  );
+  expect(readers.map((reader) => `${reader.app.name} ${reader.outputs}`)).toEqual([
+    "shop-dev edge_security_group_id",
+    "shop-prod edge_security_group_id",
+  ]);
 
-    expect((await listAnomalies(admin)).map(({ kind }) => kind)).toContain("tainted");
-  },
-);
+  expect((await listAnomalies(admin)).map(({ kind }) => kind)).toContain("tainted");
+});

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { installationEnv, projectRoot, testDatabase } from "@/e2e/harness/installation";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallPlan, smallSchema, smallState } from "@/e2e/harness/states";
 import { tempDir } from "@/e2e/harness/tools";
@@ -210,7 +211,7 @@ test("a file that is being masked while the rules change is masked again, even i
   expect(kept).not.toContain("racing-wire-value");
 });
 
-test.runIf(testDatabase === "postgres")("another replica masks under a rule at once", async () => {
+onPostgres("another replica masks under a rule at once", async () => {
   const app = await put("replicated", { id: "a" });
   const replica = await startRuntime(house.env, { jobs: false });
   await submitPlan(replica.admin, app, smallPlan({ dial: 1 }));

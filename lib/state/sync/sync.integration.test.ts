@@ -1,7 +1,6 @@
 import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import pLimit from "p-limit";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { testDatabase } from "@/e2e/harness/installation";
 import {
   type Bucket,
   createBucket,
@@ -11,6 +10,7 @@ import {
   sharedMinio,
   withClient,
 } from "@/e2e/harness/minio";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { hasTools } from "@/e2e/harness/tools";
@@ -195,7 +195,7 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO, given as ho
   });
 
   // Slow, and about the bucket rather than the database.
-  test.runIf(testDatabase === "postgres")(
+  onPostgres(
     "past a thousand keys and a thousand versions nothing is cut, and a quiet pass lists only heads",
     async () => {
       await pLimit(8).map(Array.from({ length: 1001 }).keys(), (n) =>

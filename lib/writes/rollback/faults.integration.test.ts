@@ -1,11 +1,11 @@
 import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import {
   bucket,
   first,
   house,
   lockBy,
-  onPostgres,
   type open,
   operator,
   refused,

@@ -1,9 +1,9 @@
 import { describe, expect } from "vitest";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import {
   beforePut,
   bucket,
   dynamo,
-  onPostgres,
   open,
   operator,
   PASSPHRASE,
