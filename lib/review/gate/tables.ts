@@ -18,6 +18,8 @@ export const applies = pgTable("applies", {
   state: text("state").$type<"running" | "succeeded" | "failed" | "lost" | "not-run">().notNull(),
   exitCode: integer("exit_code"),
   problem: text("problem"),
+  /** The tool's first error, masked, in one line of plain text. Null if the job sent none: `problem` then says most. */
+  firstError: text("first_error"),
   startedAt: instant("started_at").notNull().defaultNow(),
   heardAt: instant("heard_at").notNull().defaultNow(),
   endedAt: instant("ended_at"),

@@ -1,0 +1,1 @@
+alter table applies add column first_error text;
