@@ -1,0 +1,3 @@
+export function driftPath(appId: string): string {
+  return `/apps/${appId}/drift`;
+}
