@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
+import { realObject } from "@/lib/core/diff/real-object";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
 import { searchText } from "./readable";
-import { realObject } from "./real-object";
 import { wholeValueHashes } from "./whole-values";
 
 export interface Derived {

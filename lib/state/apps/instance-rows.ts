@@ -1,3 +1,4 @@
+import { recognitionOf } from "@/lib/core/diff/recognition";
 import type { Instance } from "@/lib/core/terraform/model";
 import { inBatchesOf } from "@/lib/platform/db/bulk";
 import { storable } from "@/lib/platform/db/columns";
@@ -6,7 +7,19 @@ import type { instances } from "./tables";
 
 export type InstanceRow = Omit<typeof instances.$inferSelect, "appId" | "rules">;
 
-const FIELDS = ["id", "address", "deposed", "module", "mode", "type", "name", "provider", "tainted", "body"] as const;
+const FIELDS = [
+  "id",
+  "address",
+  "deposed",
+  "module",
+  "mode",
+  "type",
+  "name",
+  "provider",
+  "tainted",
+  "body",
+  "recognition",
+] as const;
 
 /** Keeps each statement short, since the embedded database runs one at a time. */
 export const BYTES_PER_STATEMENT = 500_000;
@@ -31,6 +44,7 @@ export function toInstanceRow(instance: Instance): InstanceRow {
     provider: storable(instance.provider),
     tainted: instance.tainted ?? false,
     body: JSON.stringify(instance),
+    recognition: recognitionOf(instance),
   };
 }
 

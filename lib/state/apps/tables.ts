@@ -151,6 +151,8 @@ export const instances = pgTable("instances", {
   rules: text("rules").notNull(),
   /** The masked `Instance` as JSON, left as text so that workers do the parsing. */
   body: text("body").notNull(),
+  /** `recognitionOf` the body, so that a first version is summarised without reading it. */
+  recognition: text("recognition"),
 });
 
 /** What each version changed from the readable one before: the source of a resource's own history. */
@@ -164,6 +166,9 @@ export const versionChanges = pgTable("version_changes", {
   action: text("action").$type<Action>().notNull(),
   beforeId: text("before_id"),
   afterId: text("after_id"),
+  /** For what came or went: a keyed hash that is equal for that object in any app, and how far that can be trusted. */
+  object: text("object"),
+  proof: text("proof"),
 });
 
 /**

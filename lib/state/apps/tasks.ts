@@ -1,4 +1,5 @@
 import { type Diff, objectKey } from "@/lib/core/diff/model";
+import { Proof, recognitionOf } from "@/lib/core/diff/recognition";
 import { diffStates } from "@/lib/core/diff/states";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
 import { inBatches, storable } from "@/lib/platform/db/columns";
@@ -37,6 +38,8 @@ const CHANGE_FIELDS = [
   "action",
   "beforeId",
   "afterId",
+  "object",
+  "proof",
 ] as const;
 const CHANGES_PER_STATEMENT = 1000;
 
@@ -49,14 +52,24 @@ function diffStored(pair: Pair, { rules: { schemas } }: TaskTools): string {
   return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after), { schemas }) satisfies Diff);
 }
 
+/** An instance that was read without its attributes brings its recognition with it. */
+function traceable(
+  instance: (Instance & { recognition?: string }) | undefined,
+  { hasher }: TaskTools,
+): Pick<ChangeRow, "object" | "proof"> {
+  const [key, proof] = instance ? (instance.recognition ?? recognitionOf(instance)).split(" ") : [];
+  if (!key || !proof) return { object: null, proof: null };
+  return { object: hasher.structure(key), proof: proof in Proof ? proof : hasher.structure(proof) };
+}
+
 function summarise(
   { appId, versionId, ...pair }: Pair & Owner,
-  { rules }: TaskTools,
+  tools: TaskTools,
 ): { summary: Summary; changes: ChangeRow[] } {
   const [before, after] = [parseSide(pair.before), parseSide(pair.after)];
-  const { counts, changes, outputs } = diffStates(before, after, { brief: true, schemas: rules.schemas });
-  const [beforeIds, afterIds] = [before, after].map(
-    (side) => new Map(side.instances.map((instance) => [objectKey(instance), instance.id])),
+  const { counts, changes, outputs } = diffStates(before, after, { brief: true, schemas: tools.rules.schemas });
+  const [earlier, later] = [before, after].map(
+    (side) => new Map(side.instances.map((instance) => [objectKey(instance), instance])),
   );
   return {
     summary: {
@@ -75,8 +88,9 @@ function summarise(
       beforeId:
         action === "create"
           ? null
-          : (beforeIds?.get(objectKey({ address: previousAddress ?? address, deposed })) ?? null),
-      afterId: action === "delete" ? null : (afterIds?.get(key) ?? null),
+          : (earlier?.get(objectKey({ address: previousAddress ?? address, deposed }))?.id ?? null),
+      afterId: action === "delete" ? null : (later?.get(key)?.id ?? null),
+      ...traceable(action === "create" ? later?.get(key) : action === "delete" ? earlier?.get(key) : undefined, tools),
     })),
   };
 }

@@ -43,9 +43,9 @@ export async function loadContents(db: Queryable, versionIds: readonly string[])
   );
 }
 
-const WITHOUT_ATTRIBUTES = sql`json_strip_nulls(json_build_object(
+const WITHOUT_ATTRIBUTES = sql`case when recognition is null then body else json_strip_nulls(json_build_object(
   'id', id, 'address', address, 'deposed', deposed, 'module', module, 'mode', mode, 'type', type, 'name', name,
-  'attributes', json_build_object()))::text`;
+  'recognition', recognition, 'attributes', json_build_object()))::text end`;
 
 /** The JSON of instances of several apps, by `appId + id`. `names` leaves out all that does not identify them. */
 export async function loadBodiesAcross(
@@ -117,11 +117,13 @@ export async function storeInstances(
   const columns = parts[0]?.columns.map((_, column) => parts.flatMap((part) => part.columns[column] ?? []));
   if (!columns) return;
   await db.execute(sql`
-    insert into instances (rules, app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
-    select ${rules}, app_id, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body
-    from ${tableOf([appIds, ...columns])} as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body)
+    insert into instances (rules, app_id, id, address, deposed, module, mode, type, name, provider, tainted, body, recognition)
+    select ${rules}, app_id, id, address, deposed, module, mode, type, name, provider, tainted::boolean, body, recognition
+    from ${tableOf([appIds, ...columns])}
+      as given (app_id, id, address, deposed, module, mode, type, name, provider, tainted, body, recognition)
     on conflict (app_id, id) do update
-      set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body
+      set rules = excluded.rules, address = excluded.address, module = excluded.module, body = excluded.body,
+        recognition = excluded.recognition
       where (instances.rules <> excluded.rules or instances.body <> excluded.body)
         and not uncovers_copy(instances.rules, instances.body, excluded.body)`);
 }
@@ -129,8 +131,8 @@ export async function storeInstances(
 export async function replaceInstances(db: Queryable, appId: string, rows: readonly InstanceRow[]): Promise<void> {
   for (const batch of inBatches(rows, ROWS_PER_STATEMENT)) {
     await db.execute(sql`
-      update instances set address = given.address, module = given.module, body = given.body
-      from ${columnsOf(batch, ["id", "address", "module", "body"])} as given (id, address, module, body)
+      update instances set address = given.address, module = given.module, body = given.body, recognition = given.recognition
+      from ${columnsOf(batch, ["id", "address", "module", "body", "recognition"])} as given (id, address, module, body, recognition)
       where instances.app_id = ${appId} and instances.id = given.id`);
   }
 }

@@ -68,7 +68,7 @@ async function compareAll({ db, workers }: Runtime, steps: Step[]): Promise<Summ
 
 async function storeChanges(db: Queryable, columns: Elements[]): Promise<void> {
   await db.execute(sql`
-    insert into version_changes (version_id, app_id, address, deposed, previous_address, action, before_id, after_id)
+    insert into version_changes (version_id, app_id, address, deposed, previous_address, action, before_id, after_id, object, proof)
     select * from ${tableOf(columns.map((column) => [column]))}`);
 }
 
