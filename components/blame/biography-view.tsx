@@ -1,6 +1,7 @@
 import Form from "next/form";
 import type { ReactNode } from "react";
 import { Pager } from "@/components/estate/pager";
+import { MovePlace } from "@/components/moves/moved-notice";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -29,7 +30,7 @@ function Heading({ biography: { app, key, present, version, steps } }: { biograp
   return (
     <div className="flex flex-wrap items-center gap-2">
       <h2 className="wrap-anywhere min-w-0 font-mono font-semibold text-base">{key}</h2>
-      {!present && <Badge tone="remove">Deleted</Badge>}
+      {!present && (steps[0]?.move ? <Badge tone="move">Moved</Badge> : <Badge tone="remove">Deleted</Badge>)}
       {past && <Badge tone="info">Up to {versionLabel(version)}</Badge>}
       <div className="flex flex-wrap gap-2 sm:ml-auto">
         {past && (
@@ -53,6 +54,7 @@ function Heading({ biography: { app, key, present, version, steps } }: { biograp
 
 export function BiographyView({ biography, history, blame, params }: BiographyViewProps): ReactNode {
   const { app, key, steps, complete } = biography;
+  const movedTo = biography.present ? undefined : steps[0]?.move?.to;
   const path = `/apps/${app.id}/resource`;
   const filter = params.get("attribute") ?? "";
   const attributes = blame.filter(({ label }) => label.toLowerCase().includes(filter.toLowerCase()));
@@ -76,6 +78,11 @@ export function BiographyView({ biography, history, blame, params }: BiographyVi
       {params.get("resource") !== key && (
         <Callout>
           <code className="text-xs">{params.get("resource")}</code> has moved to this address.
+        </Callout>
+      )}
+      {movedTo && (
+        <Callout>
+          It left this app, and its history goes on as <MovePlace end={movedTo} />.
         </Callout>
       )}
       {!complete && <Callout>Sync is still reading this app's history, so some changes may be missing.</Callout>}

@@ -19,14 +19,17 @@ function Rows({ appId, attributes }: { appId: string; attributes: BlamedAttribut
   return (
     <>
       <dl className="font-mono text-xs leading-6">
-        {attributes.slice(0, ROWS_PER_VERSION).map(({ label, path, value, version, key }) => (
+        {attributes.slice(0, ROWS_PER_VERSION).map(({ label, path, value, version, app, key }) => (
           <div
             key={label}
             className="wrap-anywhere grid gap-x-4 px-4 hover:bg-subtle/60 max-sm:pb-1 sm:grid-cols-[2fr_3fr]"
           >
             <dt className="text-fg-muted">
               {version ? (
-                <Link href={diffLink(diffPath(appId, version.id), key, path)} className="block hover:underline">
+                <Link
+                  href={diffLink(diffPath(app?.id ?? appId, version.id), key, path)}
+                  className="block hover:underline"
+                >
                   {label}
                 </Link>
               ) : (
@@ -80,7 +83,7 @@ export function BlameList({ appId, attributes, order }: BlameListProps): ReactNo
           >
             <div className="mb-2 border-b bg-subtle px-4 py-2">
               {first.version ? (
-                <VersionLine appId={appId} resource={first.key} write={first.version} />
+                <VersionLine appId={appId} resource={first.key} write={first.version} former={first.app} />
               ) : (
                 "Not known yet"
               )}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { MarkSymbol, marks } from "@/components/diff/marks";
+import { BY_NAME, MovePlace } from "@/components/moves/moved-notice";
 import { leafText, oneLine } from "@/lib/core/diff-view/text";
 import type { Shown } from "@/lib/core/terraform/value";
 import { plural } from "@/lib/core/text/words";
@@ -11,10 +12,10 @@ function brief(value: Shown): string {
 }
 
 function Entry({ appId, item }: { appId: string; item: HistoryItem }): ReactNode {
-  const { key, action, previousAddress, version, notes, attributes, attributeCount } = item;
+  const { key, action, previousAddress, version, app, move, notes, attributes, attributeCount } = item;
   return (
     <li className="wrap-anywhere space-y-1.5 px-4 py-3">
-      <VersionLine appId={appId} resource={key} write={version}>
+      <VersionLine appId={appId} resource={key} write={version} former={app}>
         <MarkSymbol mark={action} />
         <span className="font-semibold first-letter:uppercase">{marks[action].done}</span>
       </VersionLine>
@@ -22,6 +23,11 @@ function Entry({ appId, item }: { appId: string; item: HistoryItem }): ReactNode
         <p className="text-[13px] text-fg-muted">
           From <code className="text-fg text-xs">{previousAddress}</code> to{" "}
           <code className="text-fg text-xs">{key}</code>
+        </p>
+      )}
+      {move && (
+        <p className="text-[13px] text-fg-muted">
+          From <MovePlace end={move.from} /> to <MovePlace end={move.to} />. {move.certain || BY_NAME}
         </p>
       )}
       {notes.length > 0 && <p className="text-[13px] text-fg-muted">{notes.join(" ")}</p>}

@@ -2,10 +2,12 @@ import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { VersionReview } from "@/components/applies/version-review";
 import { StatusBadge } from "@/components/apps/status-badge";
+import { AppLink } from "@/components/estate/app-link";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import type { Exchange } from "@/lib/insight/moves/exchanges";
 import type { HistoryLine } from "@/lib/review/attribution/history";
 import { appPath, diffPath, rollbackPath } from "@/lib/state/apps/links";
 import type { App } from "@/lib/state/apps/tables";
@@ -53,7 +55,12 @@ function Origin({ app, line: { ownWrite, restored, review }, rollback }: OriginP
   );
 }
 
-export function HistoryRow({ app, line, rollback, mayRollBack }: OriginProps & { mayRollBack: boolean }): ReactNode {
+interface HistoryRowProps extends OriginProps {
+  mayRollBack: boolean;
+  exchanges: Exchange[];
+}
+
+export function HistoryRow({ app, line, rollback, mayRollBack, exchanges }: HistoryRowProps): ReactNode {
   const { version, ownWrite, replaced } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
@@ -94,11 +101,20 @@ export function HistoryRow({ app, line, rollback, mayRollBack }: OriginProps & {
       <div className={cell}>
         {version.status === "indexed" ? (
           <Link href={diffPath(app.id, version.id)} className="hover:underline" title={`See what ${label} changed`}>
-            {version.summary ? <ChangeSummary summary={version.summary} /> : <span className="link">See changes</span>}
+            {version.summary ? (
+              <ChangeSummary summary={version.summary} exchanges={exchanges} />
+            ) : (
+              <span className="link">See changes</span>
+            )}
           </Link>
         ) : (
           <StatusBadge status={version.status} />
         )}
+        {exchanges.map(({ direction, app, versionId, resources }) => (
+          <p key={direction + versionId} className="text-fg-muted text-xs">
+            {resources.length.toLocaleString("en")} moved {direction} <AppLink app={app} />
+          </p>
+        ))}
         {version.problem && version.problemCode !== "archived" && (
           <p className="wrap-anywhere mt-1 text-fg-muted text-xs">{version.problem}</p>
         )}

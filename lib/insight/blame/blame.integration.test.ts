@@ -75,8 +75,12 @@ test("objects that shift down a list keep their own histories", async () => {
 });
 
 test.each(["deleted", "emptied"])("nothing is carried across a state that was %s", async (name) => {
-  const kept = resource("thing.kept", { id: "same", size: 1 });
-  await writeStates(t, name, stateOf({ lineage: "old", serial: 7 }, [kept, resource("thing.lost", { id: "lost" })]));
+  const kept = resource("thing.kept", { id: `${name}-same`, size: 1 });
+  await writeStates(
+    t,
+    name,
+    stateOf({ lineage: "old", serial: 7 }, [kept, resource("thing.lost", { id: `${name}-lost` })]),
+  );
   await (name === "deleted" ? t.store.delete(`${name}.tfstate`) : writeStates(t, name, Buffer.alloc(0)));
   await writeStates(t, name, stateOf({ lineage: "new", serial: 1 }, [kept]));
   await t.sync();

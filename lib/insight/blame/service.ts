@@ -5,18 +5,21 @@ import { type Action, objectKey } from "@/lib/core/diff/model";
 import { toShown } from "@/lib/core/terraform/shown";
 import { type Path, type Shown, valueAt } from "@/lib/core/terraform/value";
 import { loadWrites, type Write } from "@/lib/insight/estate/writes";
+import type { AppMove } from "@/lib/insight/moves/service";
 import { inBatches } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import type { AppRef } from "@/lib/state/apps/app-ref";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, Work } from "@/lib/state/apps/tables";
-import { loadBodies, pick } from "@/lib/state/apps/version-store";
+import { loadBodiesAcross, pick } from "@/lib/state/apps/version-store";
 import { labelsOf, loadInstances, openVersion, readyToShow } from "@/lib/state/browse/resources";
 import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
-import { parseObjectKey, type Step, stepsOf } from "./steps";
+import { type FollowedStep as Step, stepsAcrossApps } from "./across-apps";
+import { parseObjectKey } from "./steps";
 import type { BodyPair, ChangeSummary } from "./tasks";
 import { blameTasks } from "./tasks";
 import { leafPaths, type Traced } from "./trace";
@@ -40,6 +43,9 @@ export interface HistoryItem extends ChangeSummary {
   previousAddress: string | null;
   action: Action;
   version: Write;
+  /** Of the version, if that is another app than the one asked about. */
+  app: AppRef | null;
+  move?: AppMove;
 }
 
 export interface BlamedAttribute {
@@ -48,6 +54,7 @@ export interface BlamedAttribute {
   value: Shown;
   /** Null if the history that would tell is not read yet. */
   version: Write | null;
+  app: HistoryItem["app"];
   /** The object's key in that version. */
   key: string;
 }
@@ -57,7 +64,7 @@ const STEPS_PER_READ = 50;
 export async function openBiography(context: Context, appId: string, key: string, at?: string): Promise<Biography> {
   const { runtime } = context;
   const { app, version } = await openVersion(context, appId, at || "head");
-  const steps = await stepsOf(runtime.db, app.id, parseObjectKey(key), version.position);
+  const steps = await stepsAcrossApps(context, app.id, parseObjectKey(key), version.position);
   const complete = app.work === Work.none;
   const [last] = steps;
   const emptied = version.status === "deleted" || version.status === "empty";
@@ -72,29 +79,36 @@ export async function openBiography(context: Context, appId: string, key: string
   );
 }
 
-async function bodyPairs(db: Queryable, appId: string, steps: Step[]): Promise<BodyPair[]> {
-  const bodies = await loadBodies(db, appId, [
-    ...new Set(steps.flatMap((step) => [step.beforeId ?? [], step.afterId ?? []].flat())),
+async function bodyPairs(db: Queryable, steps: Step[]): Promise<BodyPair[]> {
+  const sides = steps.map(({ appId, beforeId, afterId, move }) => [
+    beforeId ? { appId: move?.from.appId ?? appId, id: beforeId } : undefined,
+    afterId ? { appId, id: afterId } : undefined,
   ]);
+  const wanted = new Map(sides.flat().flatMap((side) => (side ? [[side.appId + side.id, side]] : [])));
+  const bodies = await loadBodiesAcross(db, [...wanted.values()]);
   for (const [id, body] of bodies)
     if (body.includes(REMOTE_STATE)) bodies.set(id, JSON.stringify(await readyToShow(db, body)));
-  const bodyOf = (id: string | null): string | undefined => (id ? pick(bodies, [id])[0] : undefined);
-  return steps.map((step) => ({ before: bodyOf(step.beforeId), after: bodyOf(step.afterId) }));
+  return sides.map((pair) => {
+    const [before, after] = pair.map((side) => side && pick(bodies, [side.appId + side.id])[0]);
+    return { before, after };
+  });
 }
 
-export async function historyOf(
-  runtime: Runtime,
-  { app, steps }: Biography,
-  query: PageQuery,
-): Promise<Page<HistoryItem>> {
-  const { items, next } = slicePage(steps, query);
-  const summaries = await runtime.workers.run(blameTasks.summariseChanges, await bodyPairs(runtime.db, app.id, items));
+function formerApp({ app, steps }: Biography, step: Step | undefined): AppRef | null {
+  if (!step || step.appId === app.id) return null;
+  return steps.find(({ move }) => move?.from.appId === step.appId)?.move?.from.app ?? null;
+}
+
+export async function historyOf(runtime: Runtime, biography: Biography, query: PageQuery): Promise<Page<HistoryItem>> {
+  const { items, next } = slicePage(biography.steps, query);
+  const summaries = await runtime.workers.run(blameTasks.summariseChanges, await bodyPairs(runtime.db, items));
   const versionIds = items.map(({ versionId }) => versionId);
   const writes = pick(await loadWrites(runtime.db, versionIds), versionIds);
   return {
     items: items.map((step, index) => ({
       ...(summaries[index] as ChangeSummary),
-      ...{ key: objectKey(step), previousAddress: step.previousAddress, action: step.action },
+      ...{ key: objectKey(step), previousAddress: step.previousAddress, action: step.move ? "move" : step.action },
+      ...{ app: formerApp(biography, step), move: step.move },
       version: writes[index] as Write,
     })),
     next,
@@ -114,7 +128,7 @@ export async function blameOf(runtime: Runtime, biography: Biography): Promise<B
   let reached: string | undefined;
   for (const batch of inBatches(living, STEPS_PER_READ)) {
     if (traced.length === 0) break;
-    const pairs = await bodyPairs(db, app.id, batch);
+    const pairs = await bodyPairs(db, batch);
     const result = await runtime.workers.run(blameTasks.blameChanges, { pairs, traced, reached });
     reached = pairs.at(-1)?.before;
     for (const [attribute, pair] of result.blamed) setBy.set(attribute, batch[pair]);
@@ -125,6 +139,13 @@ export async function blameOf(runtime: Runtime, biography: Biography): Promise<B
     const step = setBy.get(index);
     const value = toShown(valueAt(instance.attributes, path) ?? null);
     const version = writes.get(step?.versionId ?? "") ?? null;
-    return { path, label: pathLabel(path), value, version, key: step ? objectKey(step) : biography.key };
+    return {
+      path,
+      label: pathLabel(path),
+      value,
+      version,
+      app: formerApp(biography, step),
+      key: step ? objectKey(step) : biography.key,
+    };
   });
 }

@@ -5,10 +5,13 @@ import { DiffView } from "@/components/diff/diff-view";
 import { VersionNotice } from "@/components/history/version-notice";
 import { VersionPicker } from "@/components/history/version-picker";
 import { MaskingScope } from "@/components/masking/scope";
+import { MovedNotice } from "@/components/moves/moved-notice";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { openDiff } from "@/lib/core/diff-view";
 import { can } from "@/lib/core/permissions/access";
+import { exchangesOf } from "@/lib/insight/moves/exchanges";
+import { movesIn } from "@/lib/insight/moves/service";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { diffPath } from "@/lib/state/apps/links";
@@ -32,6 +35,8 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
   const pair = { ...(from && { from: from.id }), to: to.id };
   const source = `/api/v1/apps/${appId}/diff/view?${new URLSearchParams(pair)}`;
   const readable = isReadable(to) && (!from || isReadable(from));
+  const isOneStep = (from?.id ?? null) === to.comparedTo;
+  const exchanges = isOneStep ? exchangesOf(await movesIn(context, [to.id]), to.id) : [];
   return (
     <>
       <AppHeader detail={detail} tab="history" />
@@ -60,7 +65,10 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
       <div className="mb-4 space-y-2 empty:hidden">
         {from && !isReadable(from) && <VersionNotice app={detail.app} version={from} />}
         <VersionNotice app={detail.app} version={to} />
-        {to.summary?.afterArchived && (from?.id ?? null) === to.comparedTo && (
+        {exchanges.map((exchange) => (
+          <MovedNotice key={exchange.direction + exchange.versionId} exchange={exchange} />
+        ))}
+        {to.summary?.afterArchived && isOneStep && (
           <Callout tone="warning" title="Archived versions come before this one">
             They have not been read, so any of these changes may have been made in one of them.
           </Callout>

@@ -10,6 +10,8 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { can } from "@/lib/core/permissions/access";
 import { isExternal } from "@/lib/core/terraform/external-state";
+import { exchangesOf } from "@/lib/insight/moves/exchanges";
+import { movesIn } from "@/lib/insight/moves/service";
 import { getHistory } from "@/lib/review/attribution/history";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
@@ -26,6 +28,10 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
   if (isExternal(detail.app)) redirect(`/apps/${appId}`);
   const { items, next } = await orRefusalPage(getHistory(context, appId, cursor));
   const rollbacks = await writtenRollbacks(context, detail.app.id);
+  const moves = await movesIn(
+    context,
+    items.map(({ version }) => version.id),
+  );
   return (
     <>
       <AppHeader
@@ -59,6 +65,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
                     key={line.version.id}
                     app={detail.app}
                     line={line}
+                    exchanges={exchangesOf(moves, line.version.id)}
                     rollback={rollbacks.get(line.version.contentDigest)}
                     mayRollBack={can(context.actor, "rollback", detail.app)}
                   />
