@@ -1,13 +1,14 @@
 import { type Actor, type AppName, matchesApp } from "@/lib/core/permissions/access";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { type Ownership, ownerships } from "./tables";
 
 /** People, by their ids, and groups, by their names. */
 export type Circle = Pick<Ownership, "people" | "groups">;
 
-export function loadOwnerships(db: Queryable): Promise<Ownership[]> {
-  return db.select().from(ownerships).orderBy(ownerships.pattern);
-}
+export const loadOwnerships: (db: Queryable) => Promise<Ownership[]> = prepareRead([], () =>
+  query.select().from(ownerships).orderBy(ownerships.pattern),
+);
 
 /** Every pattern that matches adds its owners. */
 export function ownersOf(all: readonly Ownership[], app: AppName): Circle {

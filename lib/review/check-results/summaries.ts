@@ -1,8 +1,10 @@
 /** As much of a revision's checks as its standing rests on. */
+
 import { sql } from "drizzle-orm";
 import type { CheckStatus, Cost } from "@/lib/core/checks/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { type CheckRow, planChecks } from "./tables";
 
 export interface CheckSummary {
@@ -24,20 +26,22 @@ export function costOf(rows: readonly Pick<CheckRow, "monthlyCost" | "currency">
   return highest && rows.every(({ currency }) => !currency || currency === highest.currency) ? highest : null;
 }
 
-/** One query, however many plans. Give one revision of each. */
+const readChecks = prepareRead(["ids", "numbers"], ({ ids, numbers }) => {
+  const { planId, revision, name, failed, warned, waiverId, monthlyCost, currency } = planChecks;
+  return query
+    .select({ planId, name, failed, warned, waiverId, monthlyCost, currency })
+    .from(planChecks)
+    .where(sql`(${planId}, ${revision}) in (select * from unnest(${ids}::text[], ${numbers}::int[]))`)
+    .orderBy(sql`${name} collate "C"`);
+});
+
+/** One joined read, however many plans. Give one revision of each. */
 export async function loadCheckSummaries(
   db: Queryable,
   revisions: readonly { planId: string; revision: number }[],
 ): Promise<(planId: string) => CheckSummary> {
-  const { planId, revision, name, failed, warned, waiverId, monthlyCost, currency } = planChecks;
   const [ids, numbers] = [revisions.map((one) => one.planId), revisions.map((one) => one.revision)];
-  const rows = await db
-    .select({ planId, name, failed, warned, waiverId, monthlyCost, currency })
-    .from(planChecks)
-    .where(
-      sql`(${planId}, ${revision}) in (select * from unnest(${sql.param(ids)}::text[], ${sql.param(numbers)}::int[]))`,
-    )
-    .orderBy(sql`${name} collate "C"`);
+  const rows = await readChecks(db, { ids, numbers });
   const byPlan = groupBy(rows, (row) => row.planId);
   return (id) => {
     const own = byPlan.get(id) ?? [];

@@ -45,18 +45,23 @@ function findingsMet({ findings }: RequiredApprover, { findingRules, findingCoun
 export interface Electorate {
   app: AppName;
   owners: Circle;
-  /** Everyone who may be asked, so without the plan's authors. */
-  people: readonly Person[];
+  /** Those who may be asked, so without the plan's authors. */
+  peopleIn(circle: Circle): Person[];
   nameOf(person: Person): string;
   /** Those whose approvals count, each with the groups that they gave it with. */
   approvers: readonly Pick<Person, "id" | "groups">[];
+}
+
+/** A rule names a group, or with null the app's owners. */
+export function circleOf(group: string | null, owners: Circle): Circle {
+  return group === null ? owners : { people: [], groups: [group] };
 }
 
 /** One for the owners and one for each group, however many rules ask for it. One person can meet several. */
 export function needsOf(
   rule: Rule,
   revision: Revision,
-  { app, owners, people, nameOf, approvers }: Electorate,
+  { app, owners, peopleIn, nameOf, approvers }: Electorate,
 ): Need[] {
   if (revision.noChanges) return [];
   const asked = rule.approvers.filter((one) => one.findings.length === 0 || findingsMet(one, revision).length > 0);
@@ -64,9 +69,9 @@ export function needsOf(
     groupBy(asked, ({ group }) => group ?? ""),
     ([name, all]) => {
       const group = name || null;
-      const circle = group === null ? owners : { people: [], groups: [group] };
+      const circle = circleOf(group, owners);
       const approvedBy = approvers.filter((person) => isIn(circle, person)).map(({ id }) => id);
-      const able = approvedBy.length > 0 ? [] : people.filter((one) => isIn(circle, one) && can(one, "review", app));
+      const able = approvedBy.length > 0 ? [] : peopleIn(circle).filter((one) => can(one, "review", app));
       const always = all.some(({ findings }) => findings.length === 0);
       return {
         label: group ?? "Owners",

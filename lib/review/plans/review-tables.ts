@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { getTableColumns, sql } from "drizzle-orm";
 import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
 import type { TypedText } from "@/lib/core/secrets/typed";
 import { instant, jsonText } from "@/lib/platform/db/columns";
@@ -25,6 +25,13 @@ export const reviews = pgTable("reviews", {
 });
 
 export type ReviewRow = typeof reviews.$inferSelect;
+
+const { body: _body, redaction: _redaction, ...withoutNote } = getTableColumns(reviews);
+
+/** All that a standing rests on. */
+export const verdictColumns = withoutNote;
+
+export type VerdictRow = Omit<ReviewRow, "body" | "redaction">;
 
 const commentColumns = {
   id: text("id").primaryKey(),

@@ -9,6 +9,7 @@ import { CHECK_NAME, CHECK_NAME_RULE } from "@/lib/core/checks/model";
 import { findingRules } from "@/lib/core/findings/rule-names";
 import { type AppName, matchesApp } from "@/lib/core/permissions/access";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -68,9 +69,9 @@ export const ruleEdit: z.ZodType<RuleEdit> = z.strictObject({
   ...expectedField(ruleInput.shape),
 });
 
-export function loadRules(db: Queryable): Promise<ApprovalRule[]> {
-  return db.select().from(approvalRules).orderBy(asc(approvalRules.pattern));
-}
+export const loadRules: (db: Queryable) => Promise<ApprovalRule[]> = prepareRead([], () =>
+  query.select().from(approvalRules).orderBy(asc(approvalRules.pattern)),
+);
 
 /** Where several rules match, the strictest of each setting wins. */
 export function strictestRule(rules: readonly ApprovalRule[], app: AppName): Rule {

@@ -1,25 +1,27 @@
 /** Works out a plan's status from its verdicts, its checks, its app's rule and its app's head. Nothing of it is stored. */
 
-import { asc } from "drizzle-orm";
-import { loadPeople, type Person } from "@/lib/access/auth/people";
+import { asc, sql } from "drizzle-orm";
+import { loadPeopleWhere, type Person } from "@/lib/access/auth/people";
+import { users } from "@/lib/access/auth/tables";
 import { loadOwnerships, ownersOf } from "@/lib/access/owners/ownership";
 import { groupBy } from "@/lib/core/lists/group-by";
-import { namerAmong } from "@/lib/core/people/namesakes";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { loadCheckSummaries } from "@/lib/review/check-results/summaries";
-import { type Electorate, needsOf } from "./demands";
+import { loadCandidates } from "./candidates";
+import { circleOf, type Electorate, needsOf } from "./demands";
 import { judge } from "./judge";
-import { isObjection, loadLastWords } from "./objections";
+import { isObjection, loadLastWords, objectorsIn } from "./objections";
 import { loadOpenThreads } from "./open-threads";
 import type { Standing, StandingVerdict } from "./review-model";
-import { type ReviewRow, reviews } from "./review-tables";
+import { reviews, type VerdictRow, verdictColumns } from "./review-tables";
 import { whyBarred } from "./reviewers";
 import { loadRules, strictestRule } from "./rules";
 import { finishedState, isAuthor, type Subject } from "./subject";
 
-interface Given extends ReviewRow {
+interface Given extends VerdictRow {
   /** Why this person's verdicts no longer count, if that is so. */
   barred: string | null;
 }
@@ -66,7 +68,7 @@ function newestVerdicts(subject: Subject, given: Given[], lastWords: Given[]): S
 /** An approval that was given with a password does not speak for the identity provider's groups. */
 function approversIn(
   verdicts: StandingVerdict[],
-  rows: ReviewRow[],
+  rows: VerdictRow[],
   people: Map<string, Person>,
 ): Electorate["approvers"] {
   return verdicts.flatMap(({ id, verdict, lapsed }) => {
@@ -77,7 +79,11 @@ function approversIn(
   });
 }
 
-/** A fixed number of queries, however many plans. */
+const readVerdicts = prepareRead(["ids"], ({ ids }) =>
+  query.select(verdictColumns).from(reviews).where(among(reviews.planId, ids)).orderBy(asc(reviews.id)),
+);
+
+/** One joined read however many plans, and another if a rule names approvers for one of them. */
 export async function withStandings<T extends Subject>(
   db: Queryable,
   { settings }: Runtime,
@@ -85,44 +91,50 @@ export async function withStandings<T extends Subject>(
 ): Promise<(T & { standing: Standing })[]> {
   if (subjects.length === 0) return [];
   const plans = subjects.map(({ plan }) => plan);
-  const rules = await loadRules(db);
-  const ofPlans = among(
-    reviews.planId,
-    plans.map(({ id }) => id),
-  );
-  const rows = await db.select().from(reviews).where(ofPlans).orderBy(asc(reviews.id));
-  const openThreadsOf = await loadOpenThreads(db, plans);
-  const checksOf = await loadCheckSummaries(
-    db,
-    subjects.map(({ revision }) => revision),
-  );
+  const ids = plans.map(({ id }) => id);
   const unfinished = subjects.filter(({ plan }) => !finishedState(plan));
-  const lastWordsOn = await loadLastWords(db, unfinished);
-  const lastWords = new Map(unfinished.map((subject) => [subject.plan.id, lastWordsOn(subject)]));
-  const reviewers = new Set([rows, ...lastWords.values()].flat().map(({ userId }) => userId));
-  const namesApprovers = unfinished.length > 0 && rules.some(({ approvers }) => approvers.length > 0);
-  const everyone = await loadPeople(db, settings, namesApprovers ? undefined : [...reviewers]);
-  const people = new Map(everyone.map((person) => [person.id, person]));
-  const ownerships = namesApprovers ? await loadOwnerships(db) : [];
-  const nameOf = namerAmong(everyone);
+  const gaveVerdicts = sql`${users.id} in (select user_id from reviews where ${among(sql`plan_id`, ids)}
+    union all ${objectorsIn(unfinished.map(({ app }) => app.id))})`;
+  const [rules, ownerships, rows, reviewers, lastWordsOn, openThreadsOf, checksOf] = await Promise.all([
+    loadRules(db),
+    loadOwnerships(db),
+    readVerdicts(db, { ids }),
+    loadPeopleWhere(db, settings, gaveVerdicts),
+    loadLastWords(db, unfinished),
+    loadOpenThreads(db, plans),
+    loadCheckSummaries(
+      db,
+      subjects.map(({ revision }) => revision),
+    ),
+  ]);
+  const people = new Map(reviewers.map((person) => [person.id, person]));
   const byPlan = groupBy(rows, ({ planId }) => planId);
-  return subjects.map((subject) => {
-    const { plan, app, revision } = subject;
-    const [rule, own = []] = [strictestRule(rules, app), byPlan.get(plan.id)];
-    const given = (found: ReviewRow[] = []): Given[] =>
-      found.map((review) => ({ ...review, barred: whyBarred(people.get(review.userId), app) }));
-    const verdicts = newestVerdicts(subject, given(own), given(lastWords.get(plan.id)));
+  const cases = subjects.map((subject) => {
+    const rule = strictestRule(rules, subject.app);
     // Today's rule says nothing of what a finished plan needed.
-    const needed =
-      finishedState(plan) || rule.approvers.length === 0
-        ? []
-        : needsOf(rule, revision, {
-            app,
-            owners: ownersOf(ownerships, app),
-            people: everyone.filter(({ id, name }) => !isAuthor(plan, { id, email: name })),
-            nameOf,
-            approvers: approversIn(verdicts, own, people),
-          });
+    const namesApprovers = rule.approvers.length > 0 && !finishedState(subject.plan);
+    return { subject, rule, owners: namesApprovers ? ownersOf(ownerships, subject.app) : undefined };
+  });
+  const candidates = await loadCandidates(
+    db,
+    settings,
+    cases.flatMap(({ rule, owners }) => (owners ? rule.approvers.map(({ group }) => circleOf(group, owners)) : [])),
+  );
+  return cases.map(({ subject, rule, owners }) => {
+    const { plan, app, revision } = subject;
+    const own = byPlan.get(plan.id) ?? [];
+    const given = (found: VerdictRow[]): Given[] =>
+      found.map((review) => ({ ...review, barred: whyBarred(people.get(review.userId), app) }));
+    const verdicts = newestVerdicts(subject, given(own), given(finishedState(plan) ? [] : lastWordsOn(subject)));
+    const needed = owners
+      ? needsOf(rule, revision, {
+          app,
+          owners,
+          peopleIn: (circle) => candidates.in(circle).filter(({ id, name }) => !isAuthor(plan, { id, email: name })),
+          nameOf: candidates.nameOf,
+          approvers: approversIn(verdicts, own, people),
+        })
+      : [];
     const facts = { rule, verdicts, needed, checks: checksOf(plan.id), threads: openThreadsOf(plan) };
     return { ...subject, standing: judge(subject, facts) };
   });
