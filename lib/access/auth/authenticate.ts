@@ -15,9 +15,7 @@ export function originOf(headers: Headers): Context["origin"] {
 async function actorOf(runtime: Runtime, headers: Headers): Promise<Actor | undefined> {
   const token = /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
   if (token) return actorOfToken(runtime, token, originOf(headers));
-  const session = await sessionOf(runtime, headers);
-  // Otherwise someone taken out of a group could keep its access by using their password from then on.
-  return session && actorOfUser(runtime, session.user.id, session.method === "sso");
+  return (await sessionOf(runtime, headers))?.actor;
 }
 
 export async function authenticate(runtime: Runtime, headers: Headers): Promise<Context | undefined> {

@@ -1,15 +1,17 @@
-import { getCookies } from "better-auth/cookies";
-import { makeSignature } from "better-auth/crypto";
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { getCookies, parseCookies } from "better-auth/cookies";
 import { eq, lt } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
+import type { Actor } from "@/lib/core/permissions/access";
 import { storable } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { isSecure } from "@/lib/platform/http/client-headers";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { randomId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { namedActor } from "./actors";
-import { authOf, commonOptions } from "./better-auth";
+import { actorFrom, holderColumns, namedActor, readGroupGrants } from "./actors";
+import { commonOptions } from "./better-auth";
 import { peopleTransaction } from "./people-transaction";
 import type { Visit } from "./refused-credentials";
 import { randomSecret } from "./secrets";
@@ -28,6 +30,8 @@ export interface Session {
   id: string;
   user: Person;
   method: SignInMethod;
+  /** Undefined once the account is disabled. */
+  actor: Actor | undefined;
 }
 
 const phrases: Record<SignInMethod, string> = {
@@ -67,17 +71,43 @@ export async function startSession(
   return { ...session, user };
 }
 
+function cookieName(runtime: Runtime): string {
+  return getCookies(commonOptions(runtime)).sessionToken.name;
+}
+
+function signed({ secret }: Runtime, token: string): string {
+  return `${token}.${createHmac("sha256", secret).update(token).digest("base64")}`;
+}
+
+function tokenIn(runtime: Runtime, headers: Headers): string | undefined {
+  const value = parseCookies(headers.get("cookie") ?? "").get(cookieName(runtime)) ?? "";
+  const token = value.slice(0, Math.max(0, value.lastIndexOf(".")));
+  const [given, expected] = [Buffer.from(value), Buffer.from(signed(runtime, token))];
+  return given.length === expected.length && timingSafeEqual(given, expected) ? token : undefined;
+}
+
+const readSession = prepareRead(["token"], ({ token }) => {
+  const { id, method, expiresAt } = sessions;
+  return query
+    .select({ id, method, expiresAt, user: holderColumns, disabledAt: users.disabledAt })
+    .from(sessions)
+    .innerJoin(users, eq(users.id, sessions.userId))
+    .where(eq(sessions.token, token));
+});
+
+/** With the rights that its person has now, in one query. */
 export async function sessionOf(runtime: Runtime, headers: Headers): Promise<Session | undefined> {
-  if (!headers.has("cookie")) return undefined;
-  const found = await authOf(runtime)
-    .api.getSession({ headers })
-    .catch(() => {
-      // A bad cookie gives null. better-auth hides the cause of a failed query.
-      const message = "The database is not answering. Try again in a moment.";
-      throw new ServiceError("unavailable", message, "database-unavailable");
-    });
-  if (!found) return undefined;
-  const method = found.session.method as SignInMethod;
+  const token = tokenIn(runtime, headers);
+  if (!token) return undefined;
+  const [[found], ofGroups] = await Promise.all([
+    readSession(runtime.db, { token }),
+    readGroupGrants(runtime.db),
+  ]).catch(() => {
+    const message = "The database is not answering. Try again in a moment.";
+    throw new ServiceError("unavailable", message, "database-unavailable");
+  });
+  if (!found || found.expiresAt.getTime() <= Date.now()) return undefined;
+  const { id, method, user, disabledAt } = found;
   const { passwords, oidc } = authSettings(runtime.settings);
   const stillOffered = {
     password: passwords,
@@ -86,7 +116,10 @@ export async function sessionOf(runtime: Runtime, headers: Headers): Promise<Ses
     recovery: true,
     demo: runtime.settings.demo,
   };
-  return stillOffered[method] ? { id: found.session.id, user: found.user, method } : undefined;
+  if (!stillOffered[method]) return undefined;
+  // Otherwise someone taken out of a group could keep its access by using their password from then on.
+  const actor = disabledAt ? undefined : actorFrom(runtime.settings, user, ofGroups, method === "sso");
+  return { id, user: { id: user.id, email: user.email, name: user.name }, method, actor };
 }
 
 export async function signOut({ runtime, origin }: Visit, session: Session): Promise<void> {
@@ -97,10 +130,10 @@ export async function signOut({ runtime, origin }: Visit, session: Session): Pro
   });
 }
 
-/** The Set-Cookie value that better-auth reads back. Without a session, it clears the cookie. */
+/** The Set-Cookie value. Without a session, it clears the cookie. */
 export async function sessionCookie(runtime: Runtime, headers: Headers, session?: SignedIn): Promise<string> {
-  const { name } = getCookies(commonOptions(runtime)).sessionToken;
-  const value = session ? `${session.token}.${await makeSignature(session.token, runtime.secret)}` : "";
+  const name = cookieName(runtime);
+  const value = session ? signed(runtime, session.token) : "";
   const seconds = session ? Math.ceil((session.expiresAt.getTime() - Date.now()) / 1000) : 0;
   const secure = isSecure(runtime.settings, headers) ? "; Secure" : "";
   return `${name}=${encodeURIComponent(value)}; Max-Age=${seconds}; Path=/; HttpOnly; SameSite=Lax${secure}`;

@@ -1,4 +1,4 @@
-import { type AnyColumn, type SQL, sql } from "drizzle-orm";
+import { type AnyColumn, type Placeholder, type SQL, sql } from "drizzle-orm";
 import { customType, timestamp } from "drizzle-orm/pg-core";
 
 /** JSON kept as text: `jsonb` rejects \u0000 and lone surrogates, which users' values may hold. */
@@ -27,7 +27,7 @@ export function storable(text: string): string {
 }
 
 /** Like `inArray`, but with one parameter, so that the list may be of any length. */
-export function among(column: AnyColumn | SQL, values: readonly string[]): SQL {
+export function among(column: AnyColumn | SQL, values: readonly string[] | Placeholder): SQL {
   return sql`${column} = any(${sql.param(values)}::text[])`;
 }
 

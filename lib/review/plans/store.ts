@@ -1,8 +1,9 @@
 /** Reads of plans that check nobody's rights: the caller has authorised the app. */
 
-import { and, asc, eq, isNull, type SQL } from "drizzle-orm";
+import { and, asc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -23,7 +24,7 @@ export function noSuchPlan(): ServiceError {
   return new ServiceError("not-found", "There is no such plan. GET /api/v1/plans lists them.");
 }
 
-function noSuchRevision(): ServiceError {
+export function noSuchRevision(): ServiceError {
   return new ServiceError("not-found", "This plan has no such revision. Its timeline lists them.");
 }
 
@@ -31,13 +32,8 @@ export function isRevision(planId: string, revision: number): SQL | undefined {
   return and(eq(planRevisions.planId, planId), eq(planRevisions.revision, revision));
 }
 
-/** Plans with their apps and latest revisions. */
-export async function selectSubjects(
-  db: Queryable,
-  where: SQL | undefined,
-  page?: { order: SQL[]; limit: number },
-): Promise<Subject[]> {
-  const query = db
+const readSubjects = prepareRead([], () =>
+  query
     .select({
       plan: plans,
       app: apps,
@@ -48,9 +44,17 @@ export async function selectSubjects(
     })
     .from(plans)
     .innerJoin(apps, eq(apps.id, plans.appId))
-    .innerJoin(planRevisions, and(eq(planRevisions.planId, plans.id), eq(planRevisions.revision, plans.revision)))
-    .where(where);
-  const rows = await (page ? query.orderBy(...page.order).limit(page.limit) : query.orderBy(asc(plans.createdAt)));
+    .innerJoin(planRevisions, and(eq(planRevisions.planId, plans.id), eq(planRevisions.revision, plans.revision))),
+);
+
+/** Plans with their apps and latest revisions. */
+export async function selectSubjects(
+  db: Queryable,
+  where: SQL | undefined,
+  page?: { order: SQL[]; limit: number },
+): Promise<Subject[]> {
+  const order = page ? sql`${sql.join(page.order, sql`, `)} limit ${page.limit}` : asc(plans.createdAt);
+  const rows = await readSubjects(db, {}, sql`where ${where ?? sql`true`} order by ${order}`);
   return rows.map(({ plan, named, presumed, ...rest }) => {
     const known = [...plan.authors, ...named];
     const presumedAuthors = presumed.filter((id) => !known.includes(id));
@@ -90,12 +94,16 @@ export async function restoreApprovals(tx: Transaction, { plan }: PlanDetail): P
     .where(and(eq(reviews.planId, plan.id), eq(reviews.spentOn, plan.revision)));
 }
 
-export function listRevisions(db: Queryable, planId: string): Promise<Revision[]> {
-  return db
+const readRevisions = prepareRead(["planId"], ({ planId }) =>
+  query
     .select(revisionColumns)
     .from(planRevisions)
     .where(eq(planRevisions.planId, planId))
-    .orderBy(asc(planRevisions.revision));
+    .orderBy(asc(planRevisions.revision)),
+);
+
+export function listRevisions(db: Queryable, planId: string): Promise<Revision[]> {
+  return readRevisions(db, { planId });
 }
 
 export async function loadRevision(db: Queryable, planId: string, revision: number): Promise<Revision> {

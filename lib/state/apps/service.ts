@@ -4,17 +4,27 @@ import { authorize, authorizeList, recordRefusal } from "@/lib/access/acts/autho
 import { permitted } from "@/lib/access/acts/visible";
 import { can } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { currentSourceIds } from "@/lib/platform/runtime/runtime";
 import { type App, apps, type HeldLockRow, locks, type Version, versions } from "./tables";
-import { findVersion } from "./version-store";
 
 /** The apps this actor may see, in the sources now configured. Every query that joins `apps` filters by it. */
 export function visibleApps({ actor, runtime }: Context): SQL {
   return sql`(${among(apps.sourceId, currentSourceIds(runtime))} and ${permitted(actor, apps)})`;
 }
+
+/** For an app that was asked for by its id. It audits a refusal. */
+export async function maySeeApp(context: Context, app: App): Promise<boolean> {
+  if (!currentSourceIds(context.runtime).includes(app.sourceId)) return false;
+  if (can(context.actor, "view", app)) return true;
+  await recordRefusal(context, { action: "view", attempt: "see {app}", app }, "No access to this app.");
+  return false;
+}
+
+const readApp = prepareRead(["appId"], ({ appId }) => query.select().from(apps).where(eq(apps.id, appId)));
 
 /** An app that the actor may not see is answered exactly as one that does not exist. */
 export async function getApp(
@@ -22,12 +32,8 @@ export async function getApp(
   appId: string,
   ifMissing = "There is no such app. GET /api/v1/apps lists them.",
 ): Promise<App> {
-  const { runtime, actor } = context;
-  const [app] = await runtime.db.select().from(apps).where(eq(apps.id, appId));
-  if (app && currentSourceIds(runtime).includes(app.sourceId)) {
-    if (can(actor, "view", app)) return app;
-    await recordRefusal(context, { action: "view", attempt: "see {app}", app }, "No access to this app.");
-  }
+  const [app] = await readApp(context.runtime.db, { appId });
+  if (app && (await maySeeApp(context, app))) return app;
   await authorize(context, { permission: "view", action: "view", attempt: "see an app", app: "any" });
   throw new ServiceError("not-found", ifMissing);
 }
@@ -38,17 +44,30 @@ export interface AppDetail {
   locks: HeldLockRow[];
 }
 
+const readHead = prepareRead(["appId"], ({ appId }) =>
+  query
+    .select({ head: versions })
+    .from(apps)
+    .innerJoin(versions, and(eq(versions.appId, apps.id), eq(versions.id, apps.headId)))
+    .where(eq(apps.id, appId)),
+);
+
+const readLocks = prepareRead(["appId"], ({ appId }) =>
+  query
+    .select({ lock: locks })
+    .from(apps)
+    .innerJoin(locks, and(eq(locks.sourceId, apps.sourceId), eq(locks.key, apps.key)))
+    .where(eq(apps.id, appId)),
+);
+
 export async function getAppDetail(context: Context, appId: string): Promise<AppDetail> {
-  const app = await getApp(context, appId);
   const { db } = context.runtime;
-  return {
-    app,
-    head: await findVersion(db, app.id, app.headId),
-    locks: await db
-      .select()
-      .from(locks)
-      .where(and(eq(locks.sourceId, app.sourceId), eq(locks.key, app.key))),
-  };
+  const [app, [found], held] = await Promise.all([
+    getApp(context, appId),
+    readHead(db, { appId }),
+    readLocks(db, { appId }),
+  ]);
+  return { app, head: found?.head, locks: held.map(({ lock }) => lock) };
 }
 
 export async function listApps(
