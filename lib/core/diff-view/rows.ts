@@ -1,10 +1,12 @@
 /** Orders a change's rows, decides which start folded, and cuts them to size. */
 
 import type { AttributeChange, Change } from "@/lib/core/diff/model";
+import { PathSet } from "@/lib/core/diff/path-set";
+import { groupBy } from "@/lib/core/lists/group-by";
 import { childOf, entriesOf, isMap, isUnknown, mapOf, type Path, type Shown } from "@/lib/core/terraform/value";
 import { type Budget, clipText, clipValue } from "./clip";
 import { codeOf } from "./code";
-import { type Item, memoise } from "./items";
+import { type Item, memoise, severities } from "./items";
 import { textParts } from "./lines";
 import type { ChangeDetail, Row, RowRun, Severity, Unchanged } from "./model";
 import { kindOf } from "./row-layout";
@@ -34,8 +36,18 @@ function touches(row: AttributeChange, path: Path): boolean {
   return path.length > 0 && (startsWithPath(row.path, path) || startsWithPath(path, row.path));
 }
 
+/** Where the findings of each severity point, the gravest first. */
+const flaggedPaths = memoise((item: Item) =>
+  severities.flatMap((severity) => {
+    const paths = item.findings.flatMap((found) =>
+      found.severity === severity && found.path?.length ? [found.path] : [],
+    );
+    return paths.length > 0 ? { severity, paths: new PathSet(paths) } : [];
+  }),
+);
+
 function severityOf(item: Item, row: AttributeChange): Severity | undefined {
-  return item.findings.find((finding) => finding.path && touches(row, finding.path))?.severity;
+  return flaggedPaths(item).find(({ paths }) => paths.overlaps(row.path))?.severity;
 }
 
 function runOf(item: Item, row: AttributeChange): RowRun["kind"] {
@@ -71,13 +83,13 @@ export const arrange = memoise((item: Item): Arranged => {
   const isLong = attributes.length > firstRowCount(item.change);
   const leads = (row: AttributeChange): number =>
     row.forcesReplacement ? 2 : Number(isLong && !!severityOf(item, row));
+  const placed = groupBy(attributes, (row) => `${runOf(item, row)} ${leads(row)}`);
   const rows: AttributeChange[] = [];
   const runs: Arranged["runs"] = [];
   for (const kind of ["main", "computed", "noise"] as const) {
     const from = rows.length;
-    const own = attributes.filter((row) => runOf(item, row) === kind).sort((a, b) => leads(b) - leads(a));
-    for (const row of own) rows.push(row);
-    if (own.length > 0) runs.push({ kind, from, to: rows.length });
+    for (const lead of [2, 1, 0]) for (const row of placed.get(`${kind} ${lead}`) ?? []) rows.push(row);
+    if (rows.length > from) runs.push({ kind, from, to: rows.length });
   }
   return { rows, runs };
 });

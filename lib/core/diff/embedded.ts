@@ -1,6 +1,6 @@
 /** Opens the documents and encodings inside strings. */
 import { type DataUrl, decodeDataUrl, decodeText } from "@/lib/core/terraform/encoded";
-import { parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
+import { isCrowded, parseEmbeddedJson } from "@/lib/core/terraform/exact-json";
 import {
   isList,
   isMap,
@@ -108,6 +108,7 @@ export function parseMaskedJson(maskedText: string): Value | undefined {
 }
 
 function parseJsonPair(oldText: string, newText: string): Opened | undefined {
+  if (isCrowded(oldText) || isCrowded(newText)) return undefined;
   const before = parseMaskedJson(oldText);
   const after = before && parseMaskedJson(newText);
   return before && after ? { layers: ["json"], before, after } : undefined;

@@ -1,9 +1,9 @@
 /** Changes that no edit of the configuration asks for. */
 
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "@/lib/core/lists/group-by";
 import { blockOf, type Trace } from "@/lib/core/terraform/trace";
 import { childOf, isMap, isUnknown, type Shown } from "@/lib/core/terraform/value";
-import { startsWith } from "./equality";
 import type { AttributeChange, Cause, Change } from "./model";
 
 const MOST_DRIFTED_ROWS = 500;
@@ -13,15 +13,25 @@ function attributeOf(object: Shown, { path: [name] }: AttributeChange): Shown | 
 }
 
 /** Masked values look alike whatever they hold, so they are no evidence. */
-function goesBack(row: AttributeChange, change: Change, drift: Change): boolean {
-  if (row.sensitive || row.unknown) return false;
-  const drifted = drift.attributes.slice(0, MOST_DRIFTED_ROWS).filter(({ path }) => path[0] === row.path[0]);
-  const isReverse = ({ path, before, after }: AttributeChange): boolean =>
-    path.length === row.path.length &&
-    startsWith(path, row.path) &&
-    isDeepStrictEqual([before, after], [row.after, row.before]);
-  if (drifted.some(isReverse)) return true;
-  return drifted.length > 0 && isDeepStrictEqual(attributeOf(drift.before, row), attributeOf(change.after, row));
+function allGoBack(rows: AttributeChange[], change: Change, drift: Change): boolean {
+  const drifted = drift.attributes.slice(0, MOST_DRIFTED_ROWS);
+  const names = new Set(drifted.map(({ path }) => path[0]));
+  const placeOf = ({ path }: AttributeChange): string => JSON.stringify(path.map(String));
+  const byPlace = groupBy(drifted, placeOf);
+  const isReversed = (row: AttributeChange): boolean =>
+    (byPlace.get(placeOf(row)) ?? []).some(({ before, after }) =>
+      isDeepStrictEqual([before, after], [row.after, row.before]),
+    );
+  const restored = new Map<unknown, boolean>();
+  const isRestored = (row: AttributeChange): boolean => {
+    const [name] = row.path;
+    if (!restored.has(name))
+      restored.set(name, isDeepStrictEqual(attributeOf(drift.before, row), attributeOf(change.after, row)));
+    return restored.get(name) === true;
+  };
+  return rows.every(
+    (row) => !row.sensitive && !row.unknown && names.has(row.path[0]) && (isReversed(row) || isRestored(row)),
+  );
 }
 
 /** `drift` is what happened to the same object outside Terraform. */
@@ -39,7 +49,7 @@ export function causeOutside(
     (row) => !row.noise && (row.forcesReplacement || !isUnknown(row.after) || !isUnset(row)),
   );
   if (rows.length === 0 || (action === "replace" && !rows.some((row) => row.forcesReplacement))) return undefined;
-  if (drift && rows.every((row) => goesBack(row, change, drift))) return { kind: "drift" };
+  if (drift && allGoBack(rows, change, drift)) return { kind: "drift" };
   // A plan's JSON leaves out dynamic blocks, so there only a plain attribute is known to be unset.
   const isPlain = (row: AttributeChange): boolean =>
     row.path.length === 1 && typeof (row.after ?? row.before) !== "object";

@@ -2,12 +2,13 @@
 import type { Layout } from "@/lib/core/providers/layout";
 import type { PlannedChange } from "@/lib/core/terraform/model";
 import { toShown } from "@/lib/core/terraform/shown";
-import { isList, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
+import { isList, isMap, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
 import { listed } from "@/lib/core/text/words";
 import { pathLabel } from "./cursor";
-import { identical, overlaps, startsWith } from "./equality";
+import { identical } from "./equality";
 import type { Action, AttributeChange, Change } from "./model";
 import { changeOf, compareObjects, MARKED } from "./objects";
+import { PathSet } from "./path-set";
 
 const ACTIONS = new Map<string, Action>([
   ["create", "create"],
@@ -59,7 +60,8 @@ export function plannedChange(planned: PlannedChange, layout: Layout | undefined
   const action = actionOf(planned);
   const comparison = compareObjects(before, action === "forget" ? before : after, { replacePaths, layout });
   if (action === "forget") comparison.after = null;
-  if (before !== null && after !== null) comparison.rows.push(...markRows(planned, comparison.rows, layout));
+  if (before !== null && after !== null)
+    comparison.rows = comparison.rows.concat(markRows(planned, comparison.rows, layout));
   const change = changeOf(planned, action, comparison, notesOf(planned, action, comparison.rows));
   change.actions = actions;
   if (planned.tainted) change.tainted = true;
@@ -75,12 +77,24 @@ function markRows(
   rows: AttributeChange[],
   layout: Layout | undefined,
 ): AttributeChange[] {
-  const lacking = (marks: Path[], others: Path[], only: AttributeChange["only"]): AttributeChange[] =>
+  const unmatched = (marks: Path[], others: Path[]): Path[] => {
+    const kept = new PathSet(others);
+    return marks.filter(
+      (path) => !kept.covers(path) && (valueAt(before, path) ?? valueAt(after, path) ?? null) !== null,
+    );
+  };
+  const [come, gone] = [unmatched(marksAfter, marksBefore), unmatched(marksBefore, marksAfter)];
+  if (come.length + gone.length === 0) return [];
+  const changed = new PathSet(rows.map(({ path }) => path));
+  // Marks follow positions, so an item that comes or goes moves the marks of its neighbours.
+  const shifted = new PathSet(
+    rows.flatMap(({ op, path }) => (op !== "change" && typeof path.at(-1) === "number" ? [path.slice(0, -1)] : [])),
+  );
+  const sameness = new Map<Value | undefined, boolean>();
+  const rowsFor = (marks: Path[], only: AttributeChange["only"]): AttributeChange[] =>
     marks
-      .filter((path) => !others.some((other) => startsWith(path, other)))
-      .filter((path) => (valueAt(before, path) ?? valueAt(after, path) ?? null) !== null)
-      .filter((path) => !rows.some((row) => overlaps(row.path, path) || shifts(row, path)))
-      .filter((path) => !inChangedSet(path, before, after, layout))
+      .filter((path) => !changed.overlaps(path) && !shifted.covers(path))
+      .filter((path) => !inChangedSet(path, before, after, layout, sameness))
       .map((path) => ({
         path,
         label: pathLabel(path),
@@ -90,28 +104,24 @@ function markRows(
         sensitive: true,
         only,
       }));
-  return [
-    ...lacking(marksAfter, marksBefore, "now-sensitive"),
-    ...lacking(marksBefore, marksAfter, "no-longer-sensitive"),
-  ];
+  return [...rowsFor(come, "now-sensitive"), ...rowsFor(gone, "no-longer-sensitive")];
 }
 
-/** Marks follow positions, so an item that comes or goes moves the marks of its neighbours. */
-function shifts({ op, path }: AttributeChange, mark: Path): boolean {
-  return op !== "change" && typeof path.at(-1) === "number" && startsWith(mark, path.slice(0, -1));
-}
-
-/** So does a set's new order, which has no row. */
+/** A set's new order moves marks too, and has no row. `sameness` remembers the lists and maps that were compared. */
 function inChangedSet(
   [step, ...rest]: Path,
   before: Value | undefined,
   after: Value | undefined,
   layout: Layout | undefined,
+  sameness: Map<Value | undefined, boolean>,
 ): boolean {
-  if (step === undefined || !layout || identical(before, after)) return false;
+  if (step === undefined || !layout) return false;
+  const isSame = sameness.get(after) ?? identical(before, after);
+  if (isList(after) || isMap(after)) sameness.set(after, isSame);
+  if (isSame) return false;
   if (isList(after) && layout.order === "set") return true;
   const [old, next] = [valueAt(before, [step]), valueAt(after, [step])];
-  return inChangedSet(rest, old, next, isList(after) ? layout.item(next) : layout.at(String(step)));
+  return inChangedSet(rest, old, next, isList(after) ? layout.item(next) : layout.at(String(step)), sameness);
 }
 
 function notesOf(planned: PlannedChange, action: Action, rows: AttributeChange[]): string[] {

@@ -7,9 +7,9 @@ import { toShown } from "@/lib/core/terraform/shown";
 import { provisionersOf } from "@/lib/core/terraform/trace";
 import { listed, plural } from "@/lib/core/text/words";
 import { addCauses } from "./causes";
-import { overlaps } from "./equality";
 import type { Change, Counts, Notice, OutputChange, PlanDiff } from "./model";
 import { namedChange, noCounts } from "./objects";
+import { PathSet } from "./path-set";
 import { doesSomething, plannedChange } from "./planned-change";
 import { shownTrace } from "./shown-trace";
 import { failingCheck, isFailing } from "./state-notices";
@@ -80,7 +80,8 @@ function driftOf(plan: Plan, diff: PlanDiff, catalogue: Catalogue): PlanDiff["dr
       const paths = [change.address, change.address.replace(/\[(\d+|".*")\]$/, ""), ""].flatMap(
         (key) => read.get(key) ?? [],
       );
-      const feeds = paths.some(({ path }) => gone || rows.some((row) => overlaps(row.path, path)));
+      const changed = new PathSet(rows.map(({ path }) => path));
+      const feeds = paths.some(({ path }) => gone || changed.overlaps(path));
       const relevant = (gone || rows.length > 0) && (diff.changes.length === 0 || acted.has(change.address) || feeds);
       return { ...change, notes: gone ? ["It was deleted outside Terraform."] : [], relevant };
     });

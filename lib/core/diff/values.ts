@@ -19,10 +19,11 @@ import {
 import type { Match } from "./align";
 import { cursorAtItem, cursorAtKey, type DiffCursor, ROOT } from "./cursor";
 import { type Opened, openBoth, type Text, textOf, withTokens } from "./embedded";
-import { canonical, identical, overlaps } from "./equality";
+import { canonical, identical } from "./equality";
 import { labelItems } from "./item-labels";
 import { type ListMatch, matchItems } from "./lists";
 import type { AttributeChange } from "./model";
+import { PathSet } from "./path-set";
 import { cosmeticDifference, rowOf } from "./rows";
 import { diffText } from "./text";
 
@@ -59,8 +60,10 @@ export function compareValues(before: Value, after: Value, options: ValueOptions
 }
 
 function flagReplacements(rows: AttributeChange[], { replacePaths = [] }: ValueOptions): AttributeChange[] {
+  if (replacePaths.length === 0) return rows;
+  const forcing = new PathSet(replacePaths);
   for (const row of rows) {
-    if (!replacePaths.some((path) => overlaps(path, row.path))) continue;
+    if (!forcing.overlaps(row.path)) continue;
     row.forcesReplacement = true;
     delete row.noise;
   }

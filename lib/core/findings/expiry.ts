@@ -70,12 +70,25 @@ function covers(old: Expiry, next: Expiry): boolean {
   );
 }
 
+/** Finds the old rules whose prefix could hold a new rule's, without a pass over all of them. */
+function couldCover(before: Expiry[]): (next: Expiry) => Expiry[][] {
+  const byPrefix = new Map<string, Expiry[]>();
+  for (const old of before)
+    for (const prefix of old.prefixes.length > 0 ? old.prefixes : [""])
+      if (!byPrefix.get(prefix)?.push(old)) byPrefix.set(prefix, [old]);
+  const lengths = [...new Set(Array.from(byPrefix.keys(), ({ length }) => length))];
+  return ({ prefixes: [prefix = ""] }) => lengths.map((length) => byPrefix.get(prefix.slice(0, length)) ?? []);
+}
+
 export function newExpiry(change: Change, parents: Parents): Detail[] {
   return rulesFor(change.type).flatMap((rule): Detail[] => {
     const hasData = rule.parent ? !parents.isNew(change, rule.parent) : change.action === "update";
     if (!hasData || (rule.at && hiddenAt(change.before, rule.at))) return [];
     const before = expiriesOf(change.before, rule);
-    const fresh = expiriesOf(change.after, rule).filter((next) => !before.some((old) => covers(old, next)));
+    const near = couldCover(before);
+    const fresh = expiriesOf(change.after, rule).filter(
+      (next) => !near(next).some((some) => some.some((old) => covers(old, next))),
+    );
     return fresh.map(({ path, prefixes, terms }) => {
       const what = rule.what + (prefixes.length > 0 ? ` under ${listed(prefixes, 3)}` : "");
       const verb = before.length > 0 ? `Makes ${what} expire sooner, or more of them` : `Makes ${what} expire`;

@@ -20,29 +20,51 @@ const PROTOCOLS = new Map([
   ["17", "udp"],
 ]);
 
-interface Opening {
-  path: Path;
-  source: string;
+interface Service {
   /** Empty for any. */
   protocol: string;
   ports: string;
+}
+
+/** What one firewall rule opens to everyone: each of its services to each of its sources. */
+interface Exposure {
+  sources: { path: Path; source: string }[];
+  services: Service[];
+}
+
+interface Opening extends Service {
+  /** Of the source: `4`, `6`, or empty for a word. Sources of one family are all equally wide. */
+  family: string;
 }
 
 export function openedIngress(change: Change): Detail[] {
   return rulesFor(change.type).flatMap((rule) => {
     if (rule.openByDefault === "once-set" && change.before === null && sourcesOf(change.after, rule).length === 0)
       return [];
-    const wasOpen = coverOf(openings(change.before, rule).flat());
-    return openings(change.after, rule).flatMap((opened): Detail[] => {
-      const fresh = opened.filter((opening) => !wasOpen(opening));
-      if (fresh[0] === undefined) return [];
+    const exposures = exposuresOf(change.after, rule);
+    if (exposures.length === 0) return [];
+    const wasOpen = coverOf(exposuresOf(change.before, rule).flatMap(openingsOf));
+    return exposures.flatMap((exposure): Detail[] => {
+      const fresh = openingsOf(exposure).filter((opening) => !wasOpen(opening));
+      const families = new Set(fresh.map(({ family }) => family));
+      const sources = exposure.sources.filter(({ source }) => families.has(familyOf(source)));
+      if (sources[0] === undefined) return [];
       const ports = distinct(fresh.map((opening) => (opening.protocol.startsWith("icmp") ? "" : opening.ports)));
       const what = rule.guards ?? portsInWords(ports);
-      const message = `Opens ${what} to the whole internet (${listed(distinct(fresh.map(({ source }) => source)))}).`;
+      const message = `Opens ${what} to the whole internet (${listed(distinct(sources.map(({ source }) => source)))}).`;
       const severity = ports.every((port) => WEB_PORTS.has(port)) ? "low" : (rule.severity ?? "high");
-      return [{ rule: "open-ingress", severity, message, path: fresh[0].path }];
+      return [{ rule: "open-ingress", severity, message, path: sources[0].path }];
     });
   });
+}
+
+function familyOf(source: string): string {
+  return source.includes(":") ? "6" : source.includes(".") ? "4" : "";
+}
+
+function openingsOf({ sources, services }: Exposure): Opening[] {
+  const families = new Set(sources.map(({ source }) => familyOf(source)));
+  return [...families].flatMap((family) => services.map(({ protocol, ports }) => ({ protocol, ports, family })));
 }
 
 function portsInWords(ports: string[]): string {
@@ -69,23 +91,23 @@ function counts(rule: IngressRule, value: Shown): boolean {
   return applies(rule, value) || (despite !== undefined && applies({ onlyIf: { ...onlyIf, ...despite } }, value));
 }
 
-/** For each firewall rule of the object, what it opens to everyone. */
-function openings(object: Shown, rule: IngressRule): Opening[][] {
-  return select(object, rule.at).map(({ path, value }) => {
+function exposuresOf(object: Shown, rule: IngressRule): Exposure[] {
+  return select(object, rule.at).flatMap(({ path, value }) => {
     if (value === null || isHidden(value) || !counts(rule, value)) return [];
     const given = sourcesOf(value, rule, path);
     const sources = given.filter(
       (source) => WORLD.has(asText(source.value).toLowerCase()) || isVast(asText(source.value)),
     );
     if (rule.openByDefault && given.length === 0) sources.push({ path, value: ANY_ADDRESS });
-    const services = sources.length > 0 ? servicesOf(value, rule) : [];
-    return sources.flatMap((source) =>
-      services.map((service) => ({ ...service, path: source.path, source: asText(source.value) })),
-    );
+    if (sources.length === 0) return [];
+    return {
+      sources: sources.map((source) => ({ path: source.path, source: asText(source.value) })),
+      services: servicesOf(value, rule),
+    };
   });
 }
 
-function servicesOf(value: Shown, rule: IngressRule): Pick<Opening, "protocol" | "ports">[] {
+function servicesOf(value: Shown, rule: IngressRule): Service[] {
   const blocks = rule.services ? select(value, rule.services).map((block) => block.value) : [];
   return (blocks.length > 0 ? blocks : [value]).flatMap((block) => {
     const given = texts(block, rule.protocol)[0]?.toLowerCase() ?? "";
@@ -134,14 +156,13 @@ function within(runs: [number, number][], [from, to]: [number, number]): boolean
 
 /** Says whether something was open already, without a pass over every old rule. */
 function coverOf(old: Opening[]): (opening: Opening) => boolean {
-  const family = (source: string): string => (source.includes(":") ? "6" : source.includes(".") ? "4" : "");
-  const keyOf = ({ source, protocol }: Opening): string => `${family(source)} ${protocol}`;
+  const keyOf = ({ family, protocol }: Opening): string => `${family} ${protocol}`;
   const exact = new Set(old.map((opening) => `${keyOf(opening)} ${opening.ports}`));
   const runs = new Map(Array.from(groupBy(old, keyOf), ([key, some]) => [key, joined(some.map(spanOf))]));
   return (next) =>
     exact.has(`${keyOf(next)} ${next.ports}`) ||
     // A word for everyone covers both kinds of address, and is no wider than all of IPv4.
-    [family(next.source) || "4", ""].some((kind) =>
+    [next.family || "4", ""].some((kind) =>
       [next.protocol, ""].some((protocol) => within(runs.get(`${kind} ${protocol}`) ?? [], spanOf(next))),
     );
 }

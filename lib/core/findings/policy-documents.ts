@@ -1,4 +1,5 @@
 /** Data sources that render a policy, and the policy that each would render from its arguments. */
+import { groupBy } from "@/lib/core/lists/group-by";
 import { isMap, mapOf, type Shown, UNKNOWN_TEXT } from "@/lib/core/terraform/value";
 import { termsAt } from "./policy-conditions";
 import { isHidden, select, texts } from "./select";
@@ -14,9 +15,8 @@ function valuesAt(root: Shown, paths: string): Shown[] {
 
 /** Entries of one name are joined, as the provider does. */
 function gathered(entries: [string, Shown[]][]): Shown {
-  const joined = new Map<string, Shown[]>();
-  for (const [name, values] of entries) joined.set(name, [...(joined.get(name) ?? []), ...values]);
-  return mapOf(joined);
+  const byName = groupBy(entries, ([name]) => name);
+  return mapOf(Array.from(byName, ([name, alike]) => [name, alike.flatMap(([, values]) => values)]));
 }
 
 function awsStatement(block: Shown): Shown {

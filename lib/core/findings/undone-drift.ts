@@ -1,11 +1,11 @@
-import { overlaps } from "@/lib/core/diff/equality";
 import type { AttributeChange, Change } from "@/lib/core/diff/model";
+import { PathSet } from "@/lib/core/diff/path-set";
 import { entriesOf, isMap, isUnknown, type Shown, type Value, valueAt } from "@/lib/core/terraform/value";
 import { listed } from "@/lib/core/text/words";
 import { rewordedPolicies } from "./policies";
 import { type Detail, isHidden, matchesAny } from "./select";
 
-/** Each is compared with each planned row. */
+/** Enough to tell that drift is undone. */
 const MAX_DRIFTED_ROWS = 500;
 
 /** What the configuration sets, and what the object really has once the provider's defaults are added. */
@@ -49,22 +49,25 @@ export function undoneDrift(change: Change, drift: Change | undefined): Detail[]
   const drifted = drift.attributes
     .filter((row) => !row.noise && !row.only && !reworded.includes(String(row.path[0])) && !onlyReshelved(row, drift))
     .slice(0, MAX_DRIFTED_ROWS);
-  const undone = change.attributes.filter(
-    (row) => !row.noise && !isUnknown(row.after) && drifted.some((outside) => undoes(row, outside)),
-  );
+  const undoes = undoing(drifted);
+  const undone = change.attributes.filter((row) => !row.noise && !isUnknown(row.after) && undoes(row));
   if (undone[0] === undefined) return [];
   const message = `Undoes a change made outside Terraform: ${listed(undone.map(describe), 3)}. If it was meant to stay, put it in the configuration.`;
   return [{ rule: "undoes-drift", severity: "medium", message, path: undone[0].path }];
 }
 
 /** Items come and go at other positions than they drifted at, so they are recognised by their content. */
-function undoes(planned: AttributeChange, outside: AttributeChange): boolean {
-  const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
-  if (planned.path[0] !== outside.path[0]) return false;
-  if (planned.op === "add" && typeof planned.path.at(-1) === "number")
-    return outside.op === "remove" && same(planned.after, outside.before);
-  if (outside.op === "remove" && typeof outside.path.at(-1) === "number") return false;
-  return overlaps(planned.beforePath ?? planned.path, outside.path);
+function undoing(drifted: AttributeChange[]): (planned: AttributeChange) => boolean {
+  const isItem = ({ path }: AttributeChange): boolean => typeof path.at(-1) === "number";
+  const contentOf = ({ path }: AttributeChange, value: Shown | undefined): string =>
+    `${JSON.stringify(path[0])} ${JSON.stringify(value)}`;
+  const removed = new Set(drifted.flatMap((row) => (row.op === "remove" ? contentOf(row, row.before) : [])));
+  const names = new Set(drifted.map(({ path }) => path[0]));
+  const places = new PathSet(drifted.flatMap((row) => (row.op === "remove" && isItem(row) ? [] : [row.path])));
+  return (planned) =>
+    planned.op === "add" && isItem(planned)
+      ? removed.has(contentOf(planned, planned.after))
+      : names.has(planned.path[0]) && places.overlaps(planned.beforePath ?? planned.path);
 }
 
 function describe({ label, op, before, after }: AttributeChange): string {

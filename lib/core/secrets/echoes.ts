@@ -75,8 +75,9 @@ export function helmSettingGuides(value: Unmasked, marks: readonly Path[]): Guid
   const tree = new PathTree();
   for (const block of ["set_sensitive", "set", "set_list", "set_string"]) {
     const settings = value[block];
+    const marked = new Set(marks.flatMap(([name, item]) => (name === block ? [item] : [])));
     for (const [step, setting] of isList(settings) ? childrenOf(settings) : []) {
-      const secret = block === "set_sensitive" || marks.some(([name, item = step]) => name === block && item === step);
+      const secret = block === "set_sensitive" || marked.has(undefined) || marked.has(step);
       if (!secret || !isMap(setting) || typeof setting.name !== "string") continue;
       for (const metadata of [["metadata"], ["metadata", 0]])
         tree.add([...metadata, "values", ...helmPath(setting.name)], "copy");

@@ -50,6 +50,8 @@ export class Learner extends Walker {
   private readonly isInherited: ((text: string) => boolean) | undefined;
   private readonly seen = new Set<string>();
   private walking: Unmasked = null;
+  /** The nearest key of each string in `walking`, where it first stands. */
+  private keys: Map<string, string | undefined> | undefined;
   private exported = false;
   private layers = 0;
 
@@ -61,6 +63,7 @@ export class Learner extends Walker {
   override walk(subject: Subject): Unmasked {
     if (subject.name === undefined) for (const id of idsOf(subject.value)) this.found.id.add(id);
     this.walking = subject.value;
+    this.keys = undefined;
     this.exported = subject.exported === true;
     return super.walk(subject);
   }
@@ -68,7 +71,8 @@ export class Learner extends Walker {
   /** Providers declare some ids and user names sensitive. A subscription's id stands in every one of Azure's. */
   private isDeclaredName(node: Unmasked): boolean {
     if (typeof node !== "string" || !(isUuid(node) || looksLikeName(node))) return false;
-    const key = leavesOf(this.walking).find(([text]) => text === node)?.[1] ?? "";
+    this.keys ??= new Map(leavesOf(this.walking).reverse());
+    const key = this.keys.get(node) ?? "";
     return /(?:_id|user_?name|login)$/.test(key) && !/secret|token|pass|key|role|external/.test(key);
   }
 

@@ -1,6 +1,6 @@
 /** JSON parsing that keeps every digit. Results use the encoding of values: `BigNumber` nodes and escaped keys. */
 import type { Proof, Refuses } from "@/lib/core/types/proof";
-import { MAX_DEPTH, MAX_EMBEDDED_DEPTH } from "./limits";
+import { CHARACTERS_PER_VALUE, FREE_VALUES, MAX_DEPTH, MAX_EMBEDDED_DEPTH } from "./limits";
 import { isUnreadable, UnreadableError } from "./unreadable";
 import { needsEscape, type Shown, type Unmasked, type Value } from "./value";
 
@@ -60,12 +60,44 @@ function keyEdit(text: string, start: number, end: number): Edit | undefined {
   return needsEscape(key) ? [start + 1, start + 1, "$"] : undefined;
 }
 
-/** One pass outside strings: checks depth and completeness, and lists what `JSON.parse` would get wrong. */
-function scan(text: string, maxDepth: number): Edit[] {
+/** Real files take about 20 characters for each value. */
+export function mostValuesIn(text: string, free: number = FREE_VALUES): number {
+  return free + text.length / CHARACTERS_PER_VALUE;
+}
+
+export function tooManyValues(): UnreadableError {
+  const limit = `${FREE_VALUES.toLocaleString("en")}, and one more for every ${CHARACTERS_PER_VALUE} characters`;
+  return new UnreadableError(
+    "too-large",
+    `The file holds too many values for its length. The limit is ${limit}. Look for a very long list of tiny items, such as {} or 0.`,
+  );
+}
+
+/** Whether JSON text, sound or not, has more values than its length allows. */
+export function isCrowded(text: string): boolean {
+  let left = mostValuesIn(text);
+  // Each value takes a character, and a comma or bracket.
+  if (text.length <= 2 * left) return false;
+  for (let at = 0; at >= 0 && at < text.length && left >= 0; ) {
+    const code = text.charCodeAt(at);
+    if (startsValue(text, at, code)) left--;
+    at = code === QUOTE ? closingQuote(text, at) + 1 || -1 : at + 1;
+  }
+  return left < 0;
+}
+
+/** A comma, or a bracket that is not closed at once. */
+function startsValue(text: string, at: number, code: number): boolean {
+  return code === 44 || ((code === 123 || code === 91) && text.charCodeAt(at + 1) !== code + 2);
+}
+
+/** One pass outside strings: checks depth, completeness and the number of values, and lists what `JSON.parse` would get wrong. */
+function scan(text: string, maxDepth: number, mostValues: number): Edit[] {
   const edits: Edit[] = [];
   const length = text.length;
   let depth = 0;
   let needed = 2 * length;
+  let left = mostValues;
   for (let at = 0; at < length; at++) {
     const code = text.charCodeAt(at);
     if (code <= 32) continue;
@@ -81,8 +113,10 @@ function scan(text: string, maxDepth: number): Edit[] {
       at = end;
     } else if (code === 44) {
       needed += ITEM_BYTES;
+      if (--left < 0) throw tooManyValues();
     } else if (code === 123 || code === 91) {
       needed += CONTAINER_BYTES;
+      if (startsValue(text, at, code) && --left < 0) throw tooManyValues();
       if (++depth > maxDepth) {
         throw new UnreadableError(
           "too-deep",
@@ -135,35 +169,40 @@ function splice(text: string, edits: Edit[]): string {
   return parts.join("");
 }
 
-/** Within the depth, and without a key that needs escaping. */
-function isOrdinary(node: unknown, depth: number): boolean {
-  if (typeof node !== "object" || node === null) return true;
-  if (depth === 0) return false;
-  if (Array.isArray(node)) {
-    for (let at = 0; at < node.length; at++) if (!isOrdinary(node[at], depth - 1)) return false;
-    return true;
+/** How many values lie inside. Infinite if they are too deep, or a key needs escaping. */
+function countOrdinary(node: unknown, depth: number): number {
+  if (typeof node !== "object" || node === null) return 0;
+  if (depth === 0) return Number.POSITIVE_INFINITY;
+  let count = 0;
+  if (Array.isArray(node)) for (let at = 0; at < node.length; at++) count += 1 + countOrdinary(node[at], depth - 1);
+  else {
+    for (const key in node) {
+      if (needsEscape(key)) return Number.POSITIVE_INFINITY;
+      count += 1 + countOrdinary((node as Record<string, unknown>)[key], depth - 1);
+    }
   }
-  for (const key in node) {
-    if (needsEscape(key) || !isOrdinary((node as Record<string, unknown>)[key], depth - 1)) return false;
-  }
-  return true;
+  return count;
 }
 
 /** Undefined unless `JSON.parse` alone gets the text right, as it nearly always does. */
-function parseOrdinary(text: string, maxDepth: number): Unmasked | undefined {
+function parseOrdinary(text: string, maxDepth: number, mostValues: number): Unmasked | undefined {
   if (text.length > MAX_UNSCANNED || LONG_NUMBER.test(text) || EXPONENT.test(text)) return undefined;
   try {
     const value: Unmasked = JSON.parse(text);
-    return isOrdinary(value, maxDepth) ? value : undefined;
+    return countOrdinary(value, maxDepth) < mostValues ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
 /** Throws `UnreadableError`. */
-export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Unmasked {
+export function parseExactJson(
+  text: string,
+  maxDepth: number = MAX_DEPTH,
+  mostValues: number = mostValuesIn(text),
+): Unmasked {
   try {
-    return parseOrdinary(text, maxDepth) ?? JSON.parse(splice(text, scan(text, maxDepth)));
+    return parseOrdinary(text, maxDepth, mostValues) ?? JSON.parse(splice(text, scan(text, maxDepth, mostValues)));
   } catch (error) {
     if (isUnreadable(error)) throw error;
     // The parser's own message quotes the input.
@@ -175,7 +214,8 @@ export function parseExactJson(text: string, maxDepth: number = MAX_DEPTH): Unma
 export function parseEmbeddedJson(text: string): Unmasked | undefined {
   if (!/^\s*(?:\{\s*["}]|\[\s*[[\]{"\dtfn-])/.test(text)) return undefined;
   try {
-    return parseExactJson(text, MAX_EMBEDDED_DEPTH);
+    // However many values it has, masking must see the name beside each.
+    return parseExactJson(text, MAX_EMBEDDED_DEPTH, Number.POSITIVE_INFINITY);
   } catch {
     return undefined;
   }

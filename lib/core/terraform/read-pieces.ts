@@ -1,6 +1,6 @@
 /** Reads a state resource by resource, so that a second version costs only the resources that differ. */
 import { randomUUID } from "node:crypto";
-import { parseExactJson } from "./exact-json";
+import { mostValuesIn, parseExactJson } from "./exact-json";
 import { listOr, mapOr, requireMap } from "./fields";
 import { MAX_DEPTH } from "./limits";
 import type { RawInstance, RawState } from "./raw";
@@ -28,7 +28,8 @@ function instancesOf(resource: Unmasked | undefined): RawInstance[] {
 }
 
 export function readPiece(text: string): RawInstance[] {
-  return instancesOf(parseExactJson(text, MAX_DEPTH - 2));
+  // A crowded piece is judged with the rest of its file.
+  return instancesOf(parseExactJson(text, MAX_DEPTH - 2, mostValuesIn(text, 0)));
 }
 
 /** Names a piece well enough to find its like in another version. Comparing the rest is far faster than hashing it. */

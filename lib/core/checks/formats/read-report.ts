@@ -1,5 +1,6 @@
 /** Recognises a report by what it holds, and reduces it. The command and the server both read with this. */
 import { fileText, withoutWrapperLines } from "@/lib/core/terraform/bytes";
+import { isCrowded, tooManyValues } from "@/lib/core/terraform/exact-json";
 import { UnreadableError } from "@/lib/core/terraform/unreadable";
 import { CHECK_NAME, CHECK_NAME_RULE, POLICY_CHECK } from "../model";
 import { MAX_CLAIMS, MAX_REPORT_BYTES, type Report, reportSchema, shaped } from "../report";
@@ -18,6 +19,7 @@ function parse(bytes: Uint8Array): unknown {
     throw new UnreadableError("too-large", message);
   }
   if (text === "") throw new UnreadableError("empty", "The report is empty. See why its tool wrote nothing.");
+  if (isCrowded(text)) throw tooManyValues();
   try {
     return JSON.parse(text);
   } catch {
