@@ -2,6 +2,7 @@
 
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { useReadOnly } from "./read-only";
 import { useOpener } from "./use-opener";
 
 type DialogButtonProps = Omit<ComponentProps<typeof Button>, "onClick" | "ref"> & {
@@ -13,6 +14,7 @@ type DialogButtonProps = Omit<ComponentProps<typeof Button>, "onClick" | "ref"> 
 export function DialogButton({ dialog, ...button }: DialogButtonProps): ReactNode {
   const [open, setOpen] = useState(false);
   const opener = useOpener(open);
+  if (useReadOnly()) return null;
   return (
     <>
       <Button {...button} ref={opener} onClick={() => setOpen(true)} />

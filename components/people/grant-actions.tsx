@@ -3,6 +3,7 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
+import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Select } from "@/components/ui/select";
@@ -61,6 +62,14 @@ function GrantFields({ people, tokens, groups, apps }: Choices): ReactNode {
         <RoleSelect name="role" choices={grantableRoles} />
       </Field>
       <PatternField apps={apps} />
+      {kind === "group" && (
+        <div>
+          <Checkbox name="auditor" label="Its members are auditors" />
+          <p className="pl-6 text-fg-subtle text-xs">
+            They also read people, grants, tokens and rules. It needs the pattern <code>*</code>.
+          </p>
+        </div>
+      )}
     </>
   );
 }
@@ -70,7 +79,9 @@ function grant(fields: FormData, shown: HeldGrant[]): Promise<unknown> {
   const holder = String(fields.get("userId") ?? fields.get("tokenId") ?? fields.get("group")).trim();
   const pattern = String(fields.get("pattern")).trim();
   const same = shown.find((held) => held.holder.id === holder && held.pattern === pattern);
-  return api("/grants", { body: { ...Object.fromEntries(fields), expected: { role: same?.role ?? null } } });
+  return api("/grants", {
+    body: { ...Object.fromEntries(fields), auditor: fields.has("auditor"), expected: { role: same?.role ?? null } },
+  });
 }
 
 export function GrantButton({ grants, ...choices }: Choices & { grants: HeldGrant[] }): ReactNode {

@@ -25,6 +25,7 @@ export function GrantsTable({ grants, apps }: { grants: HeldGrant[]; apps: AppNa
             <>
               <p className="wrap-anywhere">
                 {roleWords[grant.role].label} on <code className="text-[13px]">{grant.pattern}</code>
+                {grant.auditor && ", and auditor"}
               </p>
               <p className="text-fg-subtle text-xs">
                 <PatternMatches patterns={[grant.pattern]} apps={apps} />

@@ -10,6 +10,7 @@ import type { CreatedUser } from "@/lib/admin/people/users";
 import { FormDialog } from "./form-dialog";
 import { MailLinkField, readMailField } from "./mail-link-field";
 import { PersonFields, readPersonFields } from "./person-fields";
+import { useReadOnly } from "./read-only";
 import { LinkDialog } from "./secret-dialog";
 import { useOpener } from "./use-opener";
 
@@ -27,6 +28,7 @@ export function InviteButton({ passwords }: { passwords: boolean }): ReactNode {
     setOpen(false);
   }
 
+  if (useReadOnly()) return null;
   return (
     <>
       <Button variant="primary" ref={opener} onClick={() => setOpen(true)}>

@@ -11,16 +11,19 @@ import { methodWords, roleWords } from "./words";
 
 function Access({ person }: { person: PersonJson }): ReactNode {
   const role = highestRole([person.role, person.groupRole]);
+  const unrolled =
+    person.auditorByGroup || person.scopes.includes("audit") ? "Viewer, as an auditor" : "Granted apps only";
   return (
     <>
       <p className="flex flex-wrap items-center gap-x-1.5">
-        {role ? roleWords[role].label : <span className="text-fg-subtle">Granted apps only</span>}
+        {role ? roleWords[role].label : <span className="text-fg-subtle">{unrolled}</span>}
         {role !== person.role && <span className="text-fg-subtle text-xs">by group</span>}
         {person.scopes.map((scope) => (
           <Badge key={scope} tone="warning">
             {scope}
           </Badge>
         ))}
+        {person.auditorByGroup && <Badge tone="warning">audit, by group</Badge>}
       </p>
       <GrantList grants={person.grants} />
     </>

@@ -4,6 +4,7 @@ import { Ban, CircleCheck, Ellipsis, KeyRound, Pencil, ScrollText } from "lucide
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import type { PersonJson } from "@/lib/admin/people/directory";
 import type { IssuedLink } from "@/lib/admin/people/links";
@@ -11,6 +12,7 @@ import { highestRole } from "@/lib/core/permissions/access";
 import { EditPerson } from "./edit-person";
 import { FormDialog } from "./form-dialog";
 import { MailLinkField, readMailField } from "./mail-link-field";
+import { useReadOnly } from "./read-only";
 import { LinkDialog } from "./secret-dialog";
 import { useOpener } from "./use-opener";
 
@@ -40,6 +42,12 @@ export function PersonActions({ person, isSelf }: PersonActionsProps): ReactNode
     close();
   }
 
+  if (useReadOnly())
+    return (
+      <Link href={`/audit/people/${person.id}`} className="link" aria-label={`Activity of ${person.email}`}>
+        Activity
+      </Link>
+    );
   return (
     <>
       <Menu

@@ -17,7 +17,10 @@ export function readPersonFields(
   return {
     name: String(fields.get("name")),
     role: (fields.get("role") as Role | "") || null,
-    scopes: [...scopes.filter((scope) => scope !== "reveal"), ...(fields.getAll("scopes") as Permission[])],
+    scopes: [
+      ...scopes.filter((scope) => scope !== "reveal" && scope !== "audit"),
+      ...(fields.getAll("scopes") as Permission[]),
+    ],
   };
 }
 
@@ -50,6 +53,12 @@ export function PersonFields({ person }: { person?: PersonJson }): ReactNode {
         />
         <p className="pl-6 text-fg-subtle text-xs">
           Show a masked value or download a raw state, in the apps they can see. Each use needs a reason and is audited.
+        </p>
+      </div>
+      <div>
+        <Checkbox name="scopes" value="audit" label="Auditor" defaultChecked={person?.scopes.includes("audit")} />
+        <p className="pl-6 text-fg-subtle text-xs">
+          See every app, the whole audit log, and who has access under which rules. It lets them change nothing.
         </p>
       </div>
     </>

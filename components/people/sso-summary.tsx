@@ -7,9 +7,9 @@ import { Facts } from "./facts";
 
 export function SsoSummary({ settings }: { settings: Settings }): ReactNode {
   const { oidc, passwords } = authSettings(settings);
-  const mapping = oidc?.roles.map(({ group, role }) => (
-    <p key={`${group} ${role}`}>
-      <code className="text-[13px]">{group}</code> → {role}
+  const mapping = oidc?.roles.map(({ group, role, auditor }) => (
+    <p key={`${group} ${role} ${auditor}`}>
+      <code className="text-[13px]">{group}</code> → {auditor ? "auditor" : role}
     </p>
   ));
   return (

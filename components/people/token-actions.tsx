@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "./form-dialog";
+import { useReadOnly } from "./read-only";
 import { SecretDialog } from "./secret-dialog";
 import { readTokenFields, TokenFields, type TokenFieldsProps } from "./token-fields";
 import { useOpener } from "./use-opener";
@@ -22,6 +23,7 @@ export function NewTokenButton(props: TokenFieldsProps): ReactNode {
     setOpen(false);
   }
 
+  if (useReadOnly()) return null;
   return (
     <>
       <Button variant={personal ? undefined : "primary"} ref={opener} onClick={() => setOpen(true)}>

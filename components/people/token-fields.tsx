@@ -12,7 +12,7 @@ import { PatternMatches } from "./pattern-matches";
 
 export const scopeWords: Record<Exclude<Permission, "review">, string> = {
   view: "Read apps, diffs and plans, masked",
-  comment: "Comment on plans",
+  comment: "Comment on plans, explain unreviewed changes",
   "plan:submit": "Submit plans",
   "plan:apply": "Apply approved plans",
   rollback: "Roll back",
@@ -23,6 +23,7 @@ export const scopeWords: Record<Exclude<Permission, "review">, string> = {
   "state:write": "Write state through the backend",
   "state:force-unlock": "Force-unlock through the backend",
   metrics: "Read metrics",
+  audit: "Read people, grants, tokens and rules",
   admin: "Manage people, tokens and settings",
 };
 
@@ -31,6 +32,7 @@ const presets: Record<string, Permission[]> = {
   "Pull requests": ["view", "plan:submit"],
   "State backend": ["view", "state:read", "state:write"],
   "Read only": ["view"],
+  Auditor: ["view", "audit"],
   Metrics: ["metrics"],
 };
 

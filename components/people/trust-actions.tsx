@@ -8,6 +8,7 @@ import { useEdit } from "@/components/ui/use-edit";
 import type { TrustJson } from "@/lib/access/ci/json";
 import type { AppName } from "@/lib/core/permissions/access";
 import { FormDialog } from "./form-dialog";
+import { useReadOnly } from "./read-only";
 import { IdentityFields, readIdentity, readTerms, type Terms, TermsFields } from "./trust-fields";
 import { useOpener } from "./use-opener";
 
@@ -44,6 +45,7 @@ function TrustDialog({ trust, apps, onClose }: TrustProps & { onClose(): void })
 export function TrustButton({ trust, apps }: TrustProps): ReactNode {
   const [open, setOpen] = useState(false);
   const opens = { ref: useOpener(open), onClick: () => setOpen(true) };
+  if (useReadOnly()) return null;
   return (
     <>
       {trust ? (

@@ -1,31 +1,23 @@
 import type { ReactNode } from "react";
+import { SettingsScope } from "@/components/people/read-only";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
+import { can } from "@/lib/core/permissions/access";
+import { pageContext } from "@/lib/server/routes/page";
 
-const tabs = [
-  "People",
-  "Groups",
-  "Access",
-  "Owners",
-  "Tokens",
-  "CI",
-  "Approvals",
-  "Masking",
-  "Forges",
-  "Webhooks",
-  "Mail",
-  "System",
-].map((label) => ({
-  label,
-  href: `/settings/${label.toLowerCase()}`,
-}));
+/** Who has access, and under which rules. An auditor may read these. */
+const ACCESS = ["People", "Groups", "Access", "Owners", "Tokens", "CI", "Approvals"];
+const OTHERS = ["Masking", "Forges", "Webhooks", "Mail", "System"];
 
-export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
+export default async function SettingsLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const readOnly = !can((await pageContext()).actor, "admin");
+  const labels = readOnly ? ACCESS : [...ACCESS, ...OTHERS];
+  const tabs = labels.map((label) => ({ label, href: `/settings/${label.toLowerCase()}` }));
   return (
     <div className="mx-auto max-w-6xl">
-      <PageHeader title="Settings" />
+      <PageHeader title="Settings" description={readOnly ? "Only an admin can change these." : undefined} />
       <Tabs tabs={tabs} label="Settings" className="-mt-3 mb-5" />
-      {children}
+      <SettingsScope readOnly={readOnly}>{children}</SettingsScope>
     </div>
   );
 }

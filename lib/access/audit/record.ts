@@ -87,6 +87,7 @@ export async function recordAudit(
       details: JSON.stringify({
         ...event.details,
         "personal token": actor.personalToken?.name,
+        personalTokenId: actor.personalToken?.id,
         "CI job": actor.job?.id,
       }),
     };

@@ -47,7 +47,7 @@ function noSuchTrust(): ServiceError {
 }
 
 export async function listTrusted(context: Context): Promise<TrustJson[]> {
-  await authorize(context, act("list", "see the trusted repositories"));
+  await authorize(context, { ...act("list", "see the trusted repositories"), permission: "audit" });
   return (await context.runtime.db.select().from(trusted).orderBy(trusted.name, trusted.id)).map(toJson);
 }
 

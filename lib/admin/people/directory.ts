@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { authorize } from "@/lib/access/acts/authorize";
 import { grantJson, permissionName } from "@/lib/access/auth/schemas";
-import { EVERYONE, roleOf } from "@/lib/access/auth/settings";
+import { auditsByProvider, EVERYONE, grantedGroups, providedGroups, roleOf } from "@/lib/access/auth/settings";
 import { accounts, grants, PASSWORD_PROVIDER, users } from "@/lib/access/auth/tables";
 import { roles } from "@/lib/core/permissions/access";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -19,6 +19,7 @@ export const personJson = z.object({
   groups: z.array(z.string()).describe("Those that the identity provider names."),
   localGroups: z.array(z.string()).describe("Those that an admin has put them in."),
   scopes: z.array(permissionName),
+  auditorByGroup: z.boolean().describe("Whether one of their groups brings the audit permission."),
   grants: z.array(grantJson),
   status: z.enum(["active", "invited", "disabled"]).describe("Invited means with no way to sign in yet."),
   methods: z.array(z.enum(["password", "sso"])),
@@ -29,12 +30,14 @@ export const personJson = z.object({
 export type PersonJson = z.infer<typeof personJson>;
 
 export async function listUsers(context: Context): Promise<PersonJson[]> {
-  await authorize(context, { permission: "admin", action: "user.list", attempt: "see the list of people" });
+  await authorize(context, { permission: "audit", action: "user.list", attempt: "see the list of people" });
   const { db, settings } = context.runtime;
   const people = await db.select().from(users).orderBy(users.email);
   const ways = await db.select({ userId: accounts.userId, providerId: accounts.providerId }).from(accounts);
   const held = await db.select().from(grants).where(eq(grants.holderKind, "user")).orderBy(grants.pattern);
+  const auditing = (await db.select().from(grants).where(eq(grants.auditor, true))).map(({ holder }) => holder);
   return people.map((user) => {
+    const groups = grantedGroups(settings, [...user.localGroups, ...providedGroups(settings, user)]);
     const methods = ways
       .filter(({ userId }) => userId === user.id)
       .map(({ providerId }) => (providerId === PASSWORD_PROVIDER ? "password" : "sso"));
@@ -56,6 +59,7 @@ export async function listUsers(context: Context): Promise<PersonJson[]> {
       groups: user.groups.filter((group) => group !== EVERYONE),
       localGroups: user.localGroups,
       scopes: user.scopes,
+      auditorByGroup: auditsByProvider(settings, user.groups) || groups.some((group) => auditing.includes(group)),
       grants: own,
       status: user.disabledAt ? "disabled" : enabledStatus,
       methods: [...new Set(methods)].sort(),

@@ -10,7 +10,7 @@ import { appPattern, label } from "@/lib/access/auth/schemas";
 import { authSettings, EVERYONE } from "@/lib/access/auth/settings";
 import { grants, type HolderKind, tokens, users } from "@/lib/access/auth/tables";
 import { tokenSubject } from "@/lib/access/auth/token-actor";
-import { type AppName, grantableRoles, roles } from "@/lib/core/permissions/access";
+import { type AppName, grantableRoles, grantOf, roles } from "@/lib/core/permissions/access";
 import type { Transaction } from "@/lib/platform/db/database";
 import { expectedField, requireUnchanged } from "@/lib/platform/http/edit";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -27,11 +27,19 @@ export const newGrant = z
     tokenId: z.string().optional(),
     pattern: appPattern,
     role: z.enum(grantableRoles),
+    auditor: z
+      .boolean()
+      .optional()
+      .describe("Also gives a group's members the audit permission. The pattern must be `*`."),
     ...expectedField({ role: null }),
   })
   .refine(
     ({ userId, group, tokenId }) => [userId, group, tokenId].filter((given) => given !== undefined).length === 1,
     "Give exactly one of userId, group and tokenId",
+  )
+  .refine(
+    ({ auditor, group, pattern }) => !auditor || (group !== undefined && pattern === "*"),
+    "An auditor sees every app, so give a group and the pattern *. For a person or token, give the audit scope",
   );
 
 export const heldGrant = z.object({
@@ -39,6 +47,7 @@ export const heldGrant = z.object({
   holder: z.object({ kind: z.enum(["user", "group", "token"]), id: z.string(), name: z.string() }),
   pattern: z.string(),
   role: z.enum(roles),
+  auditor: z.literal(true).optional(),
 });
 
 export type NewGrant = z.infer<typeof newGrant>;
@@ -65,7 +74,7 @@ async function subjectOf(tx: Transaction, kind: HolderKind, holder: string): Pro
 
 /** A second grant of one pattern to one holder replaces the first. An expected role of null means that there is none. */
 export function createGrant(context: Context, input: NewGrant): Promise<HeldGrant> {
-  const { pattern, role } = input;
+  const { pattern, role, auditor = false } = input;
   const { holderKind, holder } = holderOf(input);
   return perform(context, { permission: "admin", action: "grant.create", attempt: "grant access" }, () =>
     peopleTransaction(context.runtime, async (tx) => {
@@ -81,7 +90,7 @@ export function createGrant(context: Context, input: NewGrant): Promise<HeldGran
         .where(and(eq(grants.holderKind, holderKind), eq(grants.holder, holder), eq(grants.pattern, pattern)))
         .returning();
       requireUnchanged("This grant", { role: replaced?.role ?? null }, { role, expected: input.expected });
-      await tx.insert(grants).values({ id, holderKind, holder, pattern, role });
+      await tx.insert(grants).values({ id, holderKind, holder, pattern, role, auditor });
       return audited(
         tx,
         context,
@@ -89,9 +98,13 @@ export function createGrant(context: Context, input: NewGrant): Promise<HeldGran
           action: "grant.create",
           phrase: `gave ${holderPhrases[holderKind]} the ${role} role on an app pattern`,
           subject,
-          details: { pattern, role, "previous role": replaced?.role },
+          details: { pattern, role, auditor: auditor || undefined, "previous role": replaced?.role },
         },
-        { id, holder: { kind: holderKind, id: holder, name: subject?.label ?? holder }, pattern, role },
+        {
+          id,
+          holder: { kind: holderKind, id: holder, name: subject?.label ?? holder },
+          ...grantOf({ pattern, role, auditor }),
+        },
       );
     }),
   );
@@ -106,7 +119,7 @@ export function deleteGrant(context: Context, id: string): Promise<void> {
         action: "grant.delete",
         phrase: `took the ${grant.role} role on an app pattern from ${holderPhrases[grant.holderKind]}`,
         subject: await subjectOf(tx, grant.holderKind, grant.holder),
-        details: { pattern: grant.pattern, role: grant.role },
+        details: { pattern: grant.pattern, role: grant.role, auditor: grant.auditor || undefined },
       });
     }),
   );
@@ -114,7 +127,7 @@ export function deleteGrant(context: Context, id: string): Promise<void> {
 
 /** Those of revoked tokens are left out. */
 export async function listGrants(context: Context): Promise<HeldGrant[]> {
-  await authorize(context, { permission: "admin", action: "grant.list", attempt: "see the grants" });
+  await authorize(context, { permission: "audit", action: "grant.list", attempt: "see the grants" });
   const rows = await context.runtime.db
     .select({ grant: grants, email: users.email, tokenName: tokens.name, revokedAt: tokens.revokedAt })
     .from(grants)
@@ -123,17 +136,16 @@ export async function listGrants(context: Context): Promise<HeldGrant[]> {
     .orderBy(grants.pattern, grants.holderKind, users.email, grants.holder);
   return rows
     .filter(({ revokedAt }) => !revokedAt)
-    .map(({ grant: { id, holderKind, holder, pattern, role }, email, tokenName }) => ({
+    .map(({ grant: { id, holderKind, holder, ...grant }, email, tokenName }) => ({
       id,
       holder: { kind: holderKind, id: holder, name: email ?? tokenName ?? holder },
-      pattern,
-      role,
+      ...grantOf(grant),
     }));
 }
 
 /** Every app, for showing what a pattern covers. */
 export async function listAppNames(context: Context): Promise<AppName[]> {
-  await authorize(context, { permission: "admin", action: "grant.list", attempt: "see the grants" });
+  await authorize(context, { permission: "audit", action: "grant.list", attempt: "see the grants" });
   return context.runtime.db
     .select({ key: apps.key, name: apps.name })
     .from(apps)

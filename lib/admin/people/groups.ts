@@ -51,7 +51,7 @@ async function loadGroups(db: Queryable, settings: Settings): Promise<GroupJson[
 }
 
 export async function listGroups(context: Context): Promise<GroupJson[]> {
-  await authorize(context, { permission: "admin", action: "group.list", attempt: "see the groups" });
+  await authorize(context, { permission: "audit", action: "group.list", attempt: "see the groups" });
   return loadGroups(context.runtime.db, context.runtime.settings);
 }
 

@@ -117,6 +117,7 @@ export async function redeemLink(visit: Visit, answers: LinkAnswers): Promise<Si
       action: link.user ? "user.redeem-link" : "user.create",
       phrase: purposes[link.purpose].phrase,
       subject: personSubject(user),
+      details: link.user ? undefined : { role: user.role },
     };
     return startSession(tx, visit, user, hash ? "link" : "recovery", [event]);
   });

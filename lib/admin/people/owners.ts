@@ -32,7 +32,7 @@ export const ownershipJson = z.object({
 });
 
 export async function listOwnerships(context: Context): Promise<Ownership[]> {
-  await authorize(context, { permission: "admin", action: "owners.list", attempt: "see the list of owners" });
+  await authorize(context, { permission: "audit", action: "owners.list", attempt: "see the list of owners" });
   return loadOwnerships(context.runtime.db);
 }
 
@@ -49,6 +49,7 @@ async function ownersEvent(tx: Transaction, verb: string, done: string, ownershi
     phrase: `${done} the owners of {subject}`,
     subject: { label: ownership.pattern, href: "/settings/owners" },
     details: {
+      ownershipId: ownership.id,
       people: people.map(({ email }) => email).join(", ") || undefined,
       groups: ownership.groups.join(", ") || undefined,
     },

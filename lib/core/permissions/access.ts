@@ -21,18 +21,27 @@ export const permissions = {
   "state:write": "operator",
   "state:force-unlock": "operator",
   metrics: "viewer",
+  audit: "viewer",
   admin: "admin",
 } as const satisfies Record<string, Role>;
 
 export type Permission = keyof typeof permissions;
 
-/** No role brings these by itself: they hand out raw state, so each is given by name. */
-export const explicitPermissions: readonly Permission[] = ["reveal", "state:read", "state:write", "state:force-unlock"];
+/** Each is given by name. No role brings those that hand out raw state, and only `admin` brings `audit`. */
+export const explicitPermissions: readonly Permission[] = [
+  "reveal",
+  "state:read",
+  "state:write",
+  "state:force-unlock",
+  "audit",
+];
 
 /** `*` matches any text. A pattern is tried against an app's name and its key. */
 export interface Grant {
   pattern: string;
   role: Role;
+  /** A group's grant on every app may also make its members auditors. */
+  auditor?: true;
 }
 
 /** What a CI service has signed about one of its jobs. */
@@ -83,11 +92,12 @@ export function atLeast(role: Role | null, least: Role): boolean {
 /** Without an app, the role must cover every app. With "any", one app is enough, as for a list that is then filtered. */
 export function can(actor: Actor, permission: Permission, app?: AppName | "any"): boolean {
   if (permission === "review" && actor.kind !== "user") return false;
+  if (permission === "audit" && can(actor, "admin")) return true;
   const mustBeListed = actor.kind === "token" || explicitPermissions.includes(permission);
   if (mustBeListed && !actor.scopes.includes(permission)) return false;
   const least = permissions[permission];
   if (atLeast(actor.role, least)) return true;
-  if (app === undefined || permission === "admin") return false;
+  if (app === undefined || permission === "admin" || permission === "audit") return false;
   return actor.grants.some((grant) => atLeast(grant.role, least) && (app === "any" || matchesApp(grant.pattern, app)));
 }
 
@@ -121,6 +131,17 @@ export const anonymousActor: Actor = {
 
 export function highestRole(candidates: (Role | null | undefined)[]): Role | null {
   return roles.findLast((role) => candidates.includes(role)) ?? null;
+}
+
+/** Adds the audit permission where a group brings it. An auditor reads the whole log, and so sees every app. */
+export function withAuditing<Person extends Actor>(person: Person, byProvider: boolean): Person {
+  if (!byProvider && !person.scopes.includes("audit") && !person.grants.some(({ auditor }) => auditor)) return person;
+  return { ...person, role: highestRole([person.role, "viewer"]), scopes: [...new Set([...person.scopes, "audit"])] };
+}
+
+/** As it is stored, and as an actor holds it. */
+export function grantOf({ pattern, role, auditor }: Omit<Grant, "auditor"> & { auditor: boolean }): Grant {
+  return { pattern, role, ...(auditor && { auditor }) };
 }
 
 /** `admin` is over the installation, so it cannot be granted for some apps. */
