@@ -140,7 +140,7 @@ export function withAuditing<Person extends Actor>(person: Person, byProvider: b
 }
 
 /** As it is stored, and as an actor holds it. */
-export function grantOf({ pattern, role, auditor }: Omit<Grant, "auditor"> & { auditor: boolean }): Grant {
+export function grantOf({ pattern, role, auditor }: Omit<Grant, "auditor"> & { auditor?: boolean }): Grant {
   return { pattern, role, ...(auditor && { auditor }) };
 }
 
