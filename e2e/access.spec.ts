@@ -33,7 +33,9 @@ const allowed: Record<string, Need[]> = {
   viewer,
   reviewer,
   operator,
-  admin: [...operator, "redact", "admin"],
+  admin: [...operator, "redact", "audit", "admin"],
+  // No role, and the audit permission.
+  auditor: [...viewer, "audit"],
   // An operator of one app, with the reveal permission.
   granted: [...operator.filter((need) => need !== "view-all" && need !== "metrics"), "reveal", "raw-file"],
   // Its role is admin, and its only scope is view.
@@ -69,6 +71,7 @@ test.beforeAll(async () => {
   const create = (path: string, body: object) => statehouse.api(path, { body });
   await Promise.all(["viewer", "reviewer", "operator", "admin"].map((role) => addPerson(role, role)));
   await addPerson("no role", null);
+  await addPerson("auditor", null, ["audit"]);
   await create("/grants", { userId: await addPerson("granted", null, ["reveal"]), pattern: "shop*", role: "operator" });
   const { token } = await create("/tokens", { name: "reader", role: "admin", scopes: ["view"] });
   callers["view token"] = { authorization: `Bearer ${token}` };
@@ -130,7 +133,17 @@ test("an app outside someone's grants changes no list or count, and is answered 
   hidden = await furnishApp(statehouse, "zebra", "shop");
   expect.soft(await seen()).toEqual(before);
 
-  const ids = ["appId", "versionId", "oldVersionId", "planId", "commentId", "rollbackId", "writeId", "anomalyId"];
+  const ids = [
+    "appId",
+    "changeId",
+    "versionId",
+    "oldVersionId",
+    "planId",
+    "commentId",
+    "rollbackId",
+    "writeId",
+    "anomalyId",
+  ];
   const traces = new RegExp(["zebra", ...ids.map((name) => hidden[name])].join("|"), "i");
   const extras = [
     "/api/v1/audit/export?format=jsonl",

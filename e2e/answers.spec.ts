@@ -149,6 +149,11 @@ async function checkWaiver() {
     await check(row(step), { ...subjects, name: "scan" });
 }
 
+async function checkSignOff() {
+  const subjects = await furnishApp(statehouse, "explained");
+  for (const step of ["PUT /explanation", "POST /sign-off", "GET /explanation"]) await check(row(step), subjects);
+}
+
 async function checkPersonalToken() {
   const { id: ownTokenId } = await check(row("POST /me/tokens"), {});
   await check(row("DELETE [ownTokenId]"), { ownTokenId });
@@ -179,6 +184,7 @@ test("every documented route answers in its declared shape, with no other field"
   await checkRollback();
   await checkReviewAndApply();
   await checkWaiver();
+  await checkSignOff();
   await checkPersonalToken();
   await checkTable();
   const documented = Object.entries(paths).flatMap(([path, operations]) =>

@@ -3,12 +3,14 @@ import type { ReactNode } from "react";
 import { VersionReview } from "@/components/applies/version-review";
 import { StatusBadge } from "@/components/apps/status-badge";
 import { AppLink } from "@/components/estate/app-link";
+import { ExplanationOf } from "@/components/explanations/explanation";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { Exchange } from "@/lib/insight/moves/exchanges";
 import type { HistoryLine } from "@/lib/review/attribution/history";
+import type { Explainable } from "@/lib/review/explanations/list";
 import { appPath, diffPath, rollbackPath } from "@/lib/state/apps/links";
 import type { App } from "@/lib/state/apps/tables";
 import { canRestore, versionLabel } from "@/lib/state/apps/version-words";
@@ -58,9 +60,10 @@ function Origin({ app, line: { ownWrite, restored, review }, rollback }: OriginP
 interface HistoryRowProps extends OriginProps {
   mayRollBack: boolean;
   exchanges: Exchange[];
+  unreviewed: Explainable | undefined;
 }
 
-export function HistoryRow({ app, line, rollback, mayRollBack, exchanges }: HistoryRowProps): ReactNode {
+export function HistoryRow({ app, line, rollback, mayRollBack, exchanges, unreviewed }: HistoryRowProps): ReactNode {
   const { version, ownWrite, replaced } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
@@ -121,6 +124,7 @@ export function HistoryRow({ app, line, rollback, mayRollBack, exchanges }: Hist
       </div>
       <div className={cell}>
         <Origin app={app} line={line} rollback={rollback} />
+        <ExplanationOf change={unreviewed} of={label} />
       </div>
       <div className={`${cell} lg:text-right`}>
         {mayRollBack && restoreTo && (

@@ -25,7 +25,7 @@ export function TopBar({ actor, demo }: { actor: Actor; demo: boolean }): ReactN
           <Logo />
           {demo && <Badge tone="accent">Demo</Badge>}
         </Link>
-        <MainNav sections={can(actor, "admin") ? [...sections, { label: "Settings", href: "/settings" }] : sections} />
+        <MainNav sections={can(actor, "audit") ? [...sections, { label: "Settings", href: "/settings" }] : sections} />
         <div className="ml-auto flex items-center gap-2">
           <CommandPalette />
           <NotificationBell />

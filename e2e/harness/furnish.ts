@@ -57,6 +57,7 @@ export async function furnishApp(statehouse: Statehouse, name: string, reads?: s
     appId,
     otherAppId: appId,
     versionId: head.id,
+    changeId: head.id,
     oldVersionId: old.id,
     address: `thing.main[${JSON.stringify(name)}]`,
     planId,

@@ -20,6 +20,7 @@ export type Need =
   | "raw-file"
   | "write-state"
   | "backend"
+  | "audit"
   | "admin";
 
 export interface Route {
@@ -39,6 +40,7 @@ type Row = [route: string, need: Need, rest?: Pick<Route, "body" | "upload" | "g
 
 const APP = "/api/v1/apps/[appId]";
 const VERSION = `${APP}/versions/[versionId]`;
+const EXPLANATION = `${APP}/changes/[changeId]/explanation`;
 const PLAN = "/api/v1/plans/[planId]";
 const SET = "/api/v1/change-sets/[changeSetId]";
 /** A fixed period, so that a chart does not move with the clock. */
@@ -71,10 +73,10 @@ const pages: Row[] = [
   ...reads("view", "/change-sets/[changeSetId]"),
   ...reads("operate", "/refused-writes"),
   ...reads(
-    "admin",
-    ...under("/settings", "", "/access", "/approvals", "/masking", "/people", "/system", "/tokens", "/webhooks"),
+    "audit",
+    ...under("/settings", "", "/access", "/approvals", "/people", "/tokens", "/ci", "/groups", "/owners"),
   ),
-  ...reads("admin", ...under("/settings", "/forges", "/ci", "/groups", "/owners", "/mail")),
+  ...reads("admin", ...under("/settings", "/forges", "/mail", "/masking", "/system", "/webhooks")),
 ];
 
 /** Writes come after reads, in an order in which each can succeed. */
@@ -87,10 +89,10 @@ const api: Row[] = [
   ...reads("view", `${PLAN}/review-requests`, `${SET}/review-requests`),
   ...reads("review", `${PLAN}/people?for=mention`, `${SET}/people?for=review`),
   ...reads("admin", "/api/v1/mail"),
-  ...reads("admin", "/api/v1/trusted-repositories"),
+  ...reads("audit", "/api/v1/trusted-repositories", "/api/v1/users/[userId]"),
   ...reads("metrics", "/api/metrics"),
   ...reads("view", ...under("/api/v1", "/apps", "/sync", "/locks", "/plans", "/plans/activity", "/rollbacks")),
-  ...reads("view", "/api/v1/dependencies"),
+  ...reads("view", "/api/v1/dependencies", EXPLANATION),
   ...reads(
     "view",
     ...under("/api/v1", "/timeline", `/timeline/activity?${always}`, "/search?q=thing", "/search/jump?q=a"),
@@ -110,9 +112,10 @@ const api: Row[] = [
   ...reads("operate", "/api/v1/refused-writes"),
   ...reads("raw-file", "/api/v1/refused-writes/[writeId]/download"),
   ...reads("backend", "/api/backend/[[...name]]"),
-  ...reads("admin", ...under("/api/v1", "/approval-rules", "/grants", "/system", "/tokens", "/users", "/webhooks")),
-  ...reads("admin", "/api/v1/forges", "/api/v1/users/[userId]", "/api/v1/webhooks/[webhookId]/deliveries"),
-  ...reads("admin", "/api/v1/masking", "/api/v1/masking/progress", "/api/v1/groups", "/api/v1/owners"),
+  ...reads("audit", ...under("/api/v1", "/approval-rules", "/grants", "/groups", "/owners", "/tokens", "/users")),
+  ...reads("admin", ...under("/api/v1", "/system", "/webhooks")),
+  ...reads("admin", "/api/v1/forges", "/api/v1/webhooks/[webhookId]/deliveries"),
+  ...reads("admin", "/api/v1/masking", "/api/v1/masking/progress"),
   ...everyMethod("/api/v1/[...rest]", "sign-in"),
   ...everyMethod("/api/auth/[...all]", "nothing"),
   ["GET /api/auth/callback/oidc", "nothing", { gives: 404 }],
@@ -134,6 +137,8 @@ const api: Row[] = [
   ["DELETE /api/v1/me/tokens/[ownTokenId]", "person", { gives: 404 }],
   ["POST /api/v1/sync", "view"],
   ["POST /api/v1/audit/verify", "view-all"],
+  [`POST ${EXPLANATION}/sign-off`, "review", { body: { revision: 1 }, gives: 409 }],
+  [`PUT ${EXPLANATION}`, "comment", { body: { reason, ticket: "OPS-1" } }],
   [`PUT ${APP}/pin`, "view"],
   [`DELETE ${APP}/pin`, "view"],
   [`POST ${VERSION}/reveal`, "reveal", { body: { address: "{address}", path: ["password"], reason } }],

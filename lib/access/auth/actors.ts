@@ -1,12 +1,12 @@
 import { and, eq, isNull, or, sql } from "drizzle-orm";
 import type { AuditEvent } from "@/lib/access/audit/record";
-import type { Actor, Grant } from "@/lib/core/permissions/access";
+import { type Actor, type Grant, grantOf, withAuditing } from "@/lib/core/permissions/access";
 import { compareText } from "@/lib/core/terraform/address";
 import { among } from "@/lib/platform/db/columns";
 import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Settings } from "@/lib/platform/settings/settings";
-import { grantedGroups, providedGroups, roleOf } from "./settings";
+import { auditsByProvider, grantedGroups, providedGroups, roleOf } from "./settings";
 import { grants, type HolderKind, type User, users } from "./tables";
 
 export function grantsOf(runtime: Runtime, holders: Partial<Record<HolderKind, string[]>>): Promise<Grant[]> {
@@ -39,11 +39,11 @@ export const holderColumns = {
 };
 
 type Holder = Pick<User, Exclude<keyof typeof holderColumns, "grants">> & { grants: Grant[] };
-type GroupGrant = Grant & { group: string };
+type GroupGrant = Omit<Grant, "auditor"> & { group: string; auditor: boolean };
 
 export const readGroupGrants = prepareRead([], () =>
   query
-    .select({ group: grants.holder, pattern: grants.pattern, role: grants.role })
+    .select({ group: grants.holder, pattern: grants.pattern, role: grants.role, auditor: grants.auditor })
     .from(grants)
     .where(eq(grants.holderKind, "group")),
 );
@@ -54,10 +54,9 @@ export function actorFrom(settings: Settings, user: Holder, ofGroups: GroupGrant
   const groups = [...user.localGroups, ...provided];
   const granted = new Set(grantedGroups(settings, groups));
   const held = role === "admin" ? [] : [...user.grants, ...ofGroups.filter(({ group }) => granted.has(group))];
-  const sorted = held
-    .map(({ pattern, role }) => ({ pattern, role }))
-    .sort((a, b) => compareText(a.pattern, b.pattern) || compareText(a.role, b.role));
-  return { ...namedActor(user), role, grants: sorted, groups, scopes: user.scopes };
+  const sorted = held.map(grantOf).sort((a, b) => compareText(a.pattern, b.pattern) || compareText(a.role, b.role));
+  const person = { ...namedActor(user), role, grants: sorted, groups, scopes: user.scopes };
+  return withAuditing(person, auditsByProvider(settings, provided));
 }
 
 const readHolder = prepareRead(["userId"], ({ userId }) =>

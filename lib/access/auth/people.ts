@@ -1,12 +1,12 @@
 import { and, isNull, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
-import type { Actor } from "@/lib/core/permissions/access";
+import { type Actor, grantOf, withAuditing } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { holderColumns, namedActor, readGroupGrants } from "./actors";
-import { grantedGroups, providedGroups, roleOf } from "./settings";
+import { auditsByProvider, grantedGroups, providedGroups, roleOf } from "./settings";
 import { users } from "./tables";
 
 /** Someone as they would be after a single sign-on. */
@@ -29,8 +29,9 @@ export async function loadPeopleWhere(db: Queryable, settings: Settings, conditi
     const { localGroups, scopes } = user;
     const groups = [...new Set([...localGroups, ...providedGroups(settings, user)])];
     const shared = grantedGroups(settings, groups).flatMap((group) => byGroup.get(group) ?? []);
-    const held = [...user.grants, ...shared].map(({ pattern, role }) => ({ pattern, role }));
-    return { ...namedActor(user), role: roleOf(settings, user), grants: held, scopes, groups, localGroups };
+    const held = [...user.grants, ...shared].map(grantOf);
+    const person = { ...namedActor(user), role: roleOf(settings, user), grants: held, scopes, groups, localGroups };
+    return withAuditing(person, auditsByProvider(settings, user.groups));
   });
 }
 

@@ -27,4 +27,4 @@ export const appPattern = label(1024)
   .refine((text) => patternsIn(text).length > 0, "must hold a pattern, such as shop-*")
   .describe("Patterns separated by commas, each tried against an app's name and its key. `*` matches any text.");
 export const permissionName = z.enum(Object.keys(permissions) as Permission[]);
-export const grantJson = z.object({ pattern: z.string(), role: z.enum(roles) });
+export const grantJson = z.object({ pattern: z.string(), role: z.enum(roles), auditor: z.literal(true).optional() });

@@ -14,7 +14,7 @@ export interface OidcSettings {
   name: string;
   scopes: string[];
   groupsClaim: string;
-  roles: { group: string; role: Role }[];
+  roles: { group: string; role: Role; auditor?: true }[];
 }
 
 export interface AuthSettings {
@@ -45,15 +45,17 @@ const variables = z.object({
 
 /** A group's name may itself hold `=` and `,`, as an LDAP name does, so a pair ends only at `=<role>`. */
 function parseRoles(text: string): OidcSettings["roles"] {
-  const pair = new RegExp(`\\s*(.+?)\\s*=\\s*(${roles.join("|")})\\s*(?:,|$)`, "gy");
+  const pair = new RegExp(`\\s*(.+?)\\s*=\\s*(${roles.join("|")}|auditor)\\s*(?:,|$)`, "gy");
   const pairs = [...text.matchAll(pair)];
   const mistyped = pairs.some(([, group = ""]) => /[=,]/.test(group) && !/^(cn|ou)=/i.test(group));
   if (mistyped || text.replace(pair, "").trim()) {
     throw new Error(
-      `STATEHOUSE_OIDC_ROLES: must look like platform=admin,developers=reviewer. The roles are ${roles.join(", ")}.`,
+      `STATEHOUSE_OIDC_ROLES: must look like platform=admin,developers=reviewer. The roles are ${roles.join(", ")}, and auditor gives the audit permission.`,
     );
   }
-  return pairs.map(([, group = "", role]) => ({ group, role: role as Role }));
+  return pairs.map(([, group = "", role]) =>
+    role === "auditor" ? { group, role: "viewer", auditor: true } : { group, role: role as Role },
+  );
 }
 
 function readOidc(settings: Settings, set: z.infer<typeof variables>): OidcSettings | undefined {
@@ -117,4 +119,8 @@ export function grantedGroups(settings: Settings, groups: string[]): string[] {
 export function roleOf(settings: Settings, { role, groups }: Pick<User, "role" | "groups">): Role | null {
   const mapped = authSettings(settings).oidc?.roles.filter(({ group }) => groups.includes(group)) ?? [];
   return highestRole([role, ...mapped.map((mapping) => mapping.role)]);
+}
+
+export function auditsByProvider(settings: Settings, groups: string[]): boolean {
+  return authSettings(settings).oidc?.roles.some(({ group, auditor }) => auditor && groups.includes(group)) ?? false;
 }

@@ -18,7 +18,7 @@ import type { SsoFault } from "./sso-faults";
 import { accountLinks, accounts, grants, type User, users } from "./tables";
 
 type Groups = Pick<User, "groups" | "withheldGroups">;
-type Person = Pick<User, "id" | "name" | "role" | "localGroups" | "disabledAt"> & Addresses & Groups;
+type Person = Pick<User, "id" | "name" | "role" | "scopes" | "localGroups" | "disabledAt"> & Addresses & Groups;
 
 interface Refusal {
   fault: SsoFault;
@@ -48,7 +48,7 @@ async function matchAccount(tx: Transaction, identity: Identity): Promise<Match 
     const addresses = { email, emailVerified: false, aliases: [] };
     const groups = { groups: [], withheldGroups: null, localGroups: [] };
     return {
-      user: { id: randomId(), ...addresses, ...groups, name, role: null, disabledAt: null },
+      user: { id: randomId(), ...addresses, ...groups, name, role: null, scopes: [], disabledAt: null },
       by: "nothing",
     };
   }
@@ -59,7 +59,7 @@ async function matchAccount(tx: Transaction, identity: Identity): Promise<Match 
 }
 
 async function hasAccess(tx: Transaction, settings: Settings, user: Person): Promise<boolean> {
-  if (roleOf(settings, user)) return true;
+  if (roleOf(settings, user) || user.scopes.includes("audit")) return true;
   const own = and(eq(grants.holderKind, "user"), eq(grants.holder, user.id));
   const byGroup = and(
     eq(grants.holderKind, "group"),
@@ -77,12 +77,16 @@ function followedGroups({ groups, withheldGroups }: Groups, given: Identity["gro
 function groupChange(settings: Settings, before: Person, after: Person, given: Identity["groups"]): AuditEvent[] {
   const missing = (from: string[], within: string[]): string | undefined =>
     from.filter((group) => group !== EVERYONE && !within.includes(group)).join(", ") || undefined;
+  // Names that hold commas, as LDAP's do, cannot be read back from a list in words.
+  const groupsJson = [...before.groups, ...after.groups].some((group) => group.includes(","))
+    ? JSON.stringify(after.groups)
+    : undefined;
   const event = (phrase: string, details: Record<string, string | undefined>): AuditEvent[] => [
     {
       action: "user.groups",
       phrase,
       subject: personSubject(after),
-      details: { ...details, role: roleOf(settings, after) },
+      details: { ...details, role: roleOf(settings, after), groupsJson },
     },
   ];
   const known = before.withheldGroups ?? before.groups;

@@ -88,6 +88,8 @@ export const grants = pgTable("grants", {
   holder: text("holder").notNull(),
   pattern: text("pattern").notNull(),
   role: text("role").$type<Role>().notNull(),
+  /** See `Grant`. */
+  auditor: boolean("auditor").notNull().default(false),
 });
 
 export const tokens = pgTable("tokens", {

@@ -47,7 +47,7 @@ export async function actorOfStored(runtime: Runtime, token: Token, owner: User 
     displayName: asToken(name),
     role: token.role,
     grants: await grantsOf(runtime, { token: [id] }),
-    scopes: token.scopes.filter((scope) => !(demoted && scope === "admin")),
+    scopes: token.scopes.filter((scope) => !(demoted && (scope === "admin" || scope === "audit"))),
   };
 }
 

@@ -5,6 +5,7 @@ import { authorize, perform } from "@/lib/access/acts/authorize";
 import {
   type Actor,
   grantableRoles,
+  grantOf,
   highestRole,
   type Permission,
   permissions,
@@ -129,6 +130,9 @@ export async function issueToken(tx: Transaction, context: Context, terms: Terms
         role: token.personal ? undefined : token.role,
         grants: held.map((grant) => `${grant.role} on ${grant.pattern}`).join(", ") || undefined,
         expires: token.expiresAt.toISOString(),
+        tokenId: token.id,
+        ownerId: token.ownerId ?? undefined,
+        grantsJson: held.length > 0 ? JSON.stringify(held) : undefined,
       },
     },
     { ...toJson(token, null, held), token: secret },
@@ -147,6 +151,8 @@ export function createToken(context: Context, input: NewToken): Promise<IssuedTo
     const role = input.role === undefined ? roleByDefault : input.role;
     if (role === null && scopes.includes("admin"))
       throw new ServiceError("invalid", "The admin scope covers every app. Leave out the scope or the app patterns.");
+    if (role === null && scopes.includes("audit"))
+      throw new ServiceError("invalid", "The audit scope covers every app. Leave out the scope or the app patterns.");
     const { name, expiresInDays } = input;
     const terms = { name, expiresInDays, role, scopes, held, personal: false, withGroups: false };
     return peopleTransaction(context.runtime, (tx) => issueToken(tx, context, terms));
@@ -163,16 +169,12 @@ export async function loadTokens(db: Queryable, where?: SQL): Promise<TokenJson[
     .where(where)
     .orderBy(desc(tokens.createdAt), tokens.id);
   return rows.map(({ token, owner }) =>
-    toJson(
-      token,
-      owner,
-      held.filter(({ holder }) => holder === token.id),
-    ),
+    toJson(token, owner, held.filter(({ holder }) => holder === token.id).map(grantOf)),
   );
 }
 
 export async function listTokens(context: Context): Promise<TokenJson[]> {
-  await authorize(context, { permission: "admin", action: "token.list", attempt: "see the tokens" });
+  await authorize(context, { permission: "audit", action: "token.list", attempt: "see the tokens" });
   return loadTokens(context.runtime.db);
 }
 
@@ -185,6 +187,7 @@ export async function revokeOne(tx: Transaction, context: Context, which: SQL | 
     action: "token.revoke",
     phrase: `revoked the ${nounOf(token)} {subject}`,
     subject: tokenSubject(token),
+    details: { tokenId: token.id },
   });
 }
 

@@ -8,6 +8,7 @@ import { inBatchesOf } from "@/lib/platform/db/bulk";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { checkWaivers, planChecks } from "@/lib/review/check-results/tables";
+import { explanations } from "@/lib/review/explanations/tables";
 import { publications } from "@/lib/review/forges/tables";
 import { changeSets } from "@/lib/review/membership/tables";
 import { comments, reviews, setComments } from "@/lib/review/plans/review-tables";
@@ -42,6 +43,7 @@ function homesOf(appId: string): Home[] {
     [[setComments.earlier], sql`change_set_id in ${ownSets}`],
     [[reviews.body], ofPlans],
     [[versionReviews.planTitle, versionReviews.differences], eq(versionReviews.appId, appId)],
+    [[explanations.reason, explanations.ticket], eq(explanations.appId, appId)],
     [[appProfiles.description, appProfiles.links], eq(appProfiles.appId, appId)],
     [[rollbacks.reason, rollbacks.problem], eq(rollbacks.appId, appId)],
     [[ownWrites.reason], eq(ownWrites.appId, appId)],

@@ -3,7 +3,7 @@
 const VERBS = {
   anomaly: "dismiss restore",
   app: "describe",
-  audit: "accept export loss verify",
+  audit: "accept download export loss verify",
   backend: "delete delete-start dismiss lock unlock write",
   forge: "change connect remove test view",
   grant: "create delete list",
@@ -18,8 +18,8 @@ const VERBS = {
   rollback: "cancel complete confirm fail request start",
   rule: "add-dependency create delete dependency list remove-dependency update",
   session: "cross-origin sign-in sign-out",
-  state: "delete download import remove reveal verify write",
-  system: "backup metrics rebuild restore sync view",
+  state: "delete download explain import remove reveal sign-off verify write",
+  system: "access backup metrics rebuild restore sync view",
   token: "change-trust create distrust list revoke sign-in trust use",
   user: `aliases create disable email enable groups link list mail password permission recover redeem-link rename reset role
     update`,

@@ -99,12 +99,13 @@ function act(action: string, attempt: string): Act {
 }
 
 function ruleEvent(action: string, verb: string, rule: ApprovalRule): AuditEvent {
-  const { id: _id, pattern, approvers, requiredChecks, costApprovals, ...settings } = rule;
+  const { id: ruleId, pattern, approvers, requiredChecks, costApprovals, ...settings } = rule;
   return {
     action: `rule.${action}`,
     phrase: `${verb} the approval rule for {subject}`,
     subject: { label: pattern, href: "/settings/approvals" },
     details: {
+      ruleId,
       ...settings,
       approvers: approvers.map(approverInWords).join("; ") || undefined,
       requiredChecks: requiredChecks.join(", ") || undefined,
@@ -118,7 +119,7 @@ function noSuchRule(): ServiceError {
 }
 
 export async function listRules(context: Context): Promise<ApprovalRule[]> {
-  await authorize(context, act("list", "see the approval rules"));
+  await authorize(context, { ...act("list", "see the approval rules"), permission: "audit" });
   return loadRules(context.runtime.db);
 }
 

@@ -2,6 +2,7 @@ import { ArrowLeftRight, ArrowRight, ChevronLeft, ChevronRight } from "lucide-re
 import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { DiffView } from "@/components/diff/diff-view";
+import { UnreviewedNotice } from "@/components/explanations/unreviewed-notice";
 import { VersionNotice } from "@/components/history/version-notice";
 import { VersionPicker } from "@/components/history/version-picker";
 import { MaskingScope } from "@/components/masking/scope";
@@ -65,6 +66,7 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
       <div className="mb-4 space-y-2 empty:hidden">
         {from && !isReadable(from) && <VersionNotice app={detail.app} version={from} />}
         <VersionNotice app={detail.app} version={to} />
+        <UnreviewedNotice context={context} app={detail.app} version={to} />
         {exchanges.map((exchange) => (
           <MovedNotice key={exchange.direction + exchange.versionId} exchange={exchange} />
         ))}

@@ -3,6 +3,7 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { SourceNotices } from "@/components/apps/source-notices";
+import { RemovedHeads } from "@/components/explanations/removed-heads";
 import { CompareButton, HistoryPageButton } from "@/components/history/compare-picks";
 import { HISTORY_COLUMNS, HistoryRow } from "@/components/history/history-row";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
@@ -13,6 +14,7 @@ import { isExternal } from "@/lib/core/terraform/external-state";
 import { exchangesOf } from "@/lib/insight/moves/exchanges";
 import { movesIn } from "@/lib/insight/moves/service";
 import { getHistory } from "@/lib/review/attribution/history";
+import { unreviewedAmong } from "@/lib/review/explanations/list";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { getCurrentAppDetail } from "@/lib/state/locks/current";
@@ -28,10 +30,9 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
   if (isExternal(detail.app)) redirect(`/apps/${appId}`);
   const { items, next } = await orRefusalPage(getHistory(context, appId, cursor));
   const rollbacks = await writtenRollbacks(context, detail.app.id);
-  const moves = await movesIn(
-    context,
-    items.map(({ version }) => version.id),
-  );
+  const versionIds = items.map(({ version }) => version.id);
+  const moves = await movesIn(context, versionIds);
+  const unreviewed = await unreviewedAmong(context, detail.app, versionIds);
   return (
     <>
       <AppHeader
@@ -42,6 +43,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
       <div className="space-y-4">
         <SourceNotices context={context} sourceId={detail.app.sourceId} />
         <PendingRollbacks context={context} appId={appId} />
+        {!cursor && <RemovedHeads context={context} app={detail.app} />}
         <Card>
           {items.length === 0 ? (
             <EmptyState icon={<History />} title="No versions yet">
@@ -65,6 +67,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
                     key={line.version.id}
                     app={detail.app}
                     line={line}
+                    unreviewed={unreviewed.get(line.version.id)}
                     exchanges={exchangesOf(moves, line.version.id)}
                     rollback={rollbacks.get(line.version.contentDigest)}
                     mayRollBack={can(context.actor, "rollback", detail.app)}
