@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { DiffView } from "@/components/diff/diff-view";
 import { AppLink } from "@/components/estate/app-link";
-import { openDiff } from "@/lib/core/diff-view";
+import type { DiffOpening } from "@/lib/core/diff-view/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed, plural } from "@/lib/core/text/words";
 import type { Comparison } from "@/lib/insight/environments/service";
@@ -20,7 +20,7 @@ function SideKey({ side, symbol, only }: { side: Comparison["a"]; symbol: "-" | 
   );
 }
 
-export function ComparisonView({ comparison, params }: { comparison: Comparison; params: URLSearchParams }): ReactNode {
+export function ComparisonView({ comparison, opening }: { comparison: Comparison; opening: DiffOpening }): ReactNode {
   const { a, b, diff } = comparison;
   const { onlyInA, onlyInB, different, alike, foldedValues } = diff.summary;
   const words = diff.words.flat();
@@ -49,7 +49,7 @@ export function ComparisonView({ comparison, params }: { comparison: Comparison;
       </div>
       <DiffView
         key={`${a.app.scrubsDone} ${b.app.scrubsDone}`}
-        opening={openDiff(diff, params)}
+        opening={opening}
         source={source}
         environments={[appLabel(a.app), appLabel(b.app)]}
       />

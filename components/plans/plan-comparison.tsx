@@ -4,9 +4,9 @@ import { DiffView } from "@/components/diff/diff-view";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { openDiff } from "@/lib/core/diff-view";
+import type { DiffOpening } from "@/lib/core/diff-view/model";
 import { appLabel } from "@/lib/core/terraform/workspace";
-import type { ShownComparison, Side } from "@/lib/review/plans/compare";
+import type { Side } from "@/lib/review/plans/compare";
 import { planPath } from "@/lib/review/plans/links";
 
 function SideCard({ label, side: { detail, revision } }: { label: string; side: Side }): ReactNode {
@@ -29,11 +29,10 @@ function queryOf(from: Side, to: Side): string {
 interface PlanComparisonProps {
   from: Side;
   to: Side;
-  comparison: ShownComparison;
-  params: URLSearchParams;
+  opening: DiffOpening;
 }
 
-export function PlanComparison({ from, to, comparison, params }: PlanComparisonProps): ReactNode {
+export function PlanComparison({ from, to, opening }: PlanComparisonProps): ReactNode {
   const masking = `${from.detail.app.scrubsDone}-${to.detail.app.scrubsDone}`;
   return (
     <div className="space-y-4">
@@ -48,7 +47,7 @@ export function PlanComparison({ from, to, comparison, params }: PlanComparisonP
         Rows go from what the first plan would leave to what the second would. The totals are the second plan’s.
       </p>
       <DiffView
-        opening={openDiff(comparison, params)}
+        opening={opening}
         source={`/api/v1/plans/${to.detail.plan.id}/view?${queryOf(from, to)}&masking=${masking}`}
       />
     </div>

@@ -2,6 +2,7 @@ import { and, isNotNull } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { receiveDiff } from "@/lib/platform/diffs/large";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -66,8 +67,7 @@ export async function compareApps(context: Context, query: z.infer<typeof compar
   const key = `environments ${[a, b].map(({ app, version }) => [version.id, app.scrubsDone, appLabel(app)])}`;
   const diff = await cached(runtime, key, async () => {
     const sides = { a: await loadEnvironment(runtime, a), b: await loadEnvironment(runtime, b) };
-    const text = await runtime.workers.run(environmentTasks.compareStoredEnvironments, sides);
-    return { value: JSON.parse(text) as EnvironmentDiff, size: text.length };
+    return receiveDiff<EnvironmentDiff>(await runtime.workers.run(environmentTasks.compareStoredEnvironments, sides));
   });
   return { a, b, diff };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Diff } from "@/lib/core/diff/model";
+import { receiveDiff } from "@/lib/platform/diffs/large";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -23,8 +24,7 @@ export function diffVersions(runtime: Runtime, app: App, pair: VersionPair): Pro
         if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
       }
     }
-    const text = await runtime.workers.run(versionTasks.diffStored, sides);
-    return { value: JSON.parse(text) as Diff, size: text.length };
+    return receiveDiff(await runtime.workers.run(versionTasks.diffStored, sides));
   });
 }
 

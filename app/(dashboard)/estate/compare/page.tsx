@@ -8,6 +8,7 @@ import { EstateHeader } from "@/components/estate/estate-header";
 import { Callout } from "@/components/ui/callout";
 import { comparableApps, compareApps } from "@/lib/insight/environments/service";
 import { likelyPairs } from "@/lib/insight/environments/suggestions";
+import { openingOf } from "@/lib/platform/diffs/reading";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata: Metadata = { title: "Compare environments" };
@@ -30,7 +31,7 @@ export default async function ComparePage(props: PageProps): Promise<ReactNode> 
         </Callout>
       )}
       {comparison ? (
-        <ComparisonView comparison={comparison} params={params} />
+        <ComparisonView comparison={comparison} opening={await openingOf(context.runtime, comparison.diff, params)} />
       ) : (
         <LikelyPairs pairs={likelyPairs(apps, apps.find(({ id }) => id === a)?.id)} />
       )}

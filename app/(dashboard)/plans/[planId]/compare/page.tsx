@@ -4,6 +4,7 @@ import { PlanBrowser } from "@/components/plans/plan-browser";
 import { PlanComparison } from "@/components/plans/plan-comparison";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
+import { openingOf } from "@/lib/platform/diffs/reading";
 import { compareSides, comparisonQuery } from "@/lib/review/plans/compare";
 import { getPlan, planPath } from "@/lib/review/plans/service";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
@@ -33,8 +34,10 @@ export default async function ComparePlansPage(props: PageProps<"planId">): Prom
       />
       {from ? (
         <PlanComparison
-          {...{ from, to, params }}
-          comparison={await orRefusalPage(compareSides(context.runtime, from, to))}
+          {...{ from, to }}
+          opening={
+            await openingOf(context.runtime, await orRefusalPage(compareSides(context.runtime, from, to)), params)
+          }
         />
       ) : (
         <PlanBrowser

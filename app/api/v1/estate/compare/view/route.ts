@@ -1,6 +1,6 @@
-import { answerDiffQuery } from "@/lib/core/diff-view";
 import type { DiffAnswer } from "@/lib/core/diff-view/model";
 import { compareApps, comparisonQuery } from "@/lib/insight/environments/service";
+import { answerAbout } from "@/lib/platform/diffs/reading";
 import { viewModel } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 
@@ -12,5 +12,5 @@ export const GET = route(
     view: viewModel<DiffAnswer>(),
   },
   async ({ context, query, request }) =>
-    answerDiffQuery((await compareApps(context, query)).diff, new URL(request.url).searchParams),
+    answerAbout(context.runtime, (await compareApps(context, query)).diff, request.url),
 );

@@ -1,5 +1,5 @@
-import { diffJson } from "@/lib/core/report/json";
 import { diffSchema } from "@/lib/core/report/schemas";
+import { diffAnswer } from "@/lib/platform/diffs/reading";
 import { comparePlanRevisions, comparisonQuery } from "@/lib/review/plans/compare";
 import { route } from "@/lib/server/routes/route";
 
@@ -9,5 +9,6 @@ export const GET = route(
     query: comparisonQuery,
     response: diffSchema,
   },
-  async ({ context, param, query }) => diffJson(await comparePlanRevisions(context, param("planId"), query)),
+  async ({ context, param, query }) =>
+    diffAnswer(context.runtime, await comparePlanRevisions(context, param("planId"), query)),
 );

@@ -1,5 +1,5 @@
-import { answerDiffQuery } from "@/lib/core/diff-view";
 import type { DiffAnswer } from "@/lib/core/diff-view/model";
+import { answerAbout } from "@/lib/platform/diffs/reading";
 import { comparisonQuery, shownDiff } from "@/lib/review/plans/compare";
 import { viewModel } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
@@ -12,5 +12,5 @@ export const GET = route(
     view: viewModel<DiffAnswer>(),
   },
   async ({ context, param, query, request }) =>
-    answerDiffQuery(await shownDiff(context, param("planId"), query), new URL(request.url).searchParams),
+    answerAbout(context.runtime, await shownDiff(context, param("planId"), query), request.url),
 );

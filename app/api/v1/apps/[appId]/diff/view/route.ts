@@ -1,5 +1,5 @@
-import { answerDiffQuery } from "@/lib/core/diff-view";
 import type { DiffAnswer } from "@/lib/core/diff-view/model";
+import { answerAbout } from "@/lib/platform/diffs/reading";
 import { viewModel } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 import { compareVersions, pairQuery } from "@/lib/state/browse/compare";
@@ -12,5 +12,5 @@ export const GET = route(
     view: viewModel<DiffAnswer>(),
   },
   async ({ context, param, query, request }) =>
-    answerDiffQuery(await compareVersions(context, param("appId"), query), new URL(request.url).searchParams),
+    answerAbout(context.runtime, await compareVersions(context, param("appId"), query), request.url),
 );
