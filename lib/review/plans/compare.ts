@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { objectKey, type PlanComparison } from "@/lib/core/diff/model";
-import type { AssessedDiff, Finding } from "@/lib/core/findings/model";
+import type { PlanComparison } from "@/lib/core/diff/model";
+import type { AssessedDiff } from "@/lib/core/findings/model";
+import { receiveDiff, withFields } from "@/lib/platform/diffs/large";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { anchorIn, place } from "./anchors";
 import { lapseNotices, likenessNotice } from "./lapse-notices";
 import { getPlan } from "./service";
-import { listRevisions, loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
+import { listRevisions, loadPackedDiff, loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
 import type { Revision } from "./tables";
 import { planTasks } from "./tasks";
 
@@ -34,19 +34,6 @@ function nameOf({ detail, revision }: Side): string {
   return `${detail.plan.id} ${revision} ${detail.app.scrubsDone}`;
 }
 
-/** A position in a list means another row in the comparison, so each finding is placed afresh. */
-function findingsOn(comparison: PlanComparison, later: AssessedDiff): Finding[] {
-  const differing = new Map(comparison.changes.map((change) => [change.key, change]));
-  const planned = new Map(later.changes.map((change) => [change.key, change]));
-  return later.findings.flatMap((finding) => {
-    const key = objectKey(finding);
-    const [compared, own] = [differing.get(key), planned.get(key)];
-    if (!compared || !own) return [];
-    const anchor = anchorIn({ changes: [own] }, key, finding.path);
-    return [{ ...finding, path: place({ changes: [compared] }, anchor).path }];
-  });
-}
-
 /** An upload that left out the source or the providers stands for the identical ones after it that gave them. */
 async function boundRevision({ db }: Runtime, { detail, revision }: Side): Promise<Revision> {
   const own = await loadRevision(db, detail.plan.id, revision);
@@ -57,28 +44,27 @@ async function boundRevision({ db }: Runtime, { detail, revision }: Side): Promi
 /** The caller has authorised both. */
 export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<ShownComparison> {
   return cached(runtime, `plans ${nameOf(from)} ${nameOf(to)}`, async () => {
-    const text = await runtime.workers.run(planTasks.compareStoredPlans, {
+    const sent = await runtime.workers.run(planTasks.compareStoredPlans, {
       from: await loadPackedPlan(runtime.db, from.detail.plan.id, from.revision),
       to: await loadPackedPlan(runtime.db, to.detail.plan.id, to.revision),
+      laterDiff: await loadPackedDiff(runtime.db, to.detail.plan.id, to.revision),
     });
-    const comparison = JSON.parse(text) as PlanComparison;
+    const { value: comparison, size } = await receiveDiff<PlanComparison & Pick<AssessedDiff, "findings">>(sent);
     const later = await loadPlanDiff(runtime, to.detail, to.revision);
     const [earlier, revision] = [await boundRevision(runtime, from), await boundRevision(runtime, to)];
     const { changes, outputs } = comparison;
     const notices = [...comparison.notices, ...lapseNotices(earlier, revision, comparison)];
-    const value = {
-      ...comparison,
+    const value = withFields(comparison, {
       counts: later.counts,
       notices: changes.length + outputs.length + notices.length === 0 ? [likenessNotice(earlier, revision)] : notices,
-      findings: findingsOn(comparison, later),
       drift: [],
       deferred: [],
       invocations: [],
       checks: [],
       variables: [],
       trace: later.trace,
-    };
-    return { value, size: text.length };
+    });
+    return { value, size };
   });
 }
 

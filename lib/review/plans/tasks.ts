@@ -12,11 +12,13 @@ import type { Plan } from "@/lib/core/terraform/model";
 import { type ConfigurationPart, partKey } from "@/lib/core/terraform/outline";
 import { readPlan } from "@/lib/core/terraform/read";
 import { storable } from "@/lib/platform/db/columns";
+import { type SentDiff, sendDiff } from "@/lib/platform/diffs/large";
 import { discard } from "@/lib/platform/workers/memory";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks, maskingContext } from "@/lib/platform/workers/task";
 import { type Target, targetOf } from "@/lib/review/dependencies/target";
 import type { Masked } from "@/lib/state/masking/mask-and-store";
+import { findingsOn } from "./compared-findings";
 import { type Effect, effectOf } from "./effect";
 import { packPlan, unpackPlan } from "./packed";
 import { packDiff, unpackWholeDiff } from "./packed-diff";
@@ -130,9 +132,10 @@ function scrubStoredPlan(
   return { lessons, resourceTypes, bodies: bodiesOf(scrubbed, diff, tools) };
 }
 
-/** A `PlanComparison` as JSON, which crosses to the main thread far quicker than the objects would. */
-function compareStoredPlans({ from, to }: { from: Uint8Array; to: Uint8Array }, { rules }: TaskTools): string {
-  return JSON.stringify(comparePlans(unpackPlan(from), unpackPlan(to), rules.schemas));
+/** A `PlanComparison`, with the later plan's findings on what differs. */
+function compareStoredPlans(stored: Record<"from" | "to" | "laterDiff", Uint8Array>, { rules }: TaskTools): SentDiff {
+  const comparison = comparePlans(unpackPlan(stored.from), unpackPlan(stored.to), rules.schemas);
+  return sendDiff(Object.assign(comparison, { findings: findingsOn(comparison, unpackWholeDiff(stored.laterDiff)) }));
 }
 
 export const planTasks = defineTasks({ checkPlanUpload, preparePlan, scrubStoredPlan, compareStoredPlans });

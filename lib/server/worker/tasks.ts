@@ -5,6 +5,7 @@ import { environmentTasks } from "@/lib/insight/environments/tasks";
 import { estateTasks } from "@/lib/insight/estate/tasks";
 import { graphTasks } from "@/lib/insight/graph/tasks";
 import { searchTasks } from "@/lib/insight/search/tasks";
+import { diffTasks } from "@/lib/platform/diffs/tasks";
 import type { Task } from "@/lib/platform/workers/task";
 import { attributionTasks } from "@/lib/review/attribution/tasks";
 import { gateTasks } from "@/lib/review/gate/tasks";
@@ -24,6 +25,7 @@ export const tasks: Task<never, unknown>[] = [
   blameTasks,
   checkTasks,
   controlTasks,
+  diffTasks,
   environmentTasks,
   estateTasks,
   foldingTasks,

@@ -1,9 +1,10 @@
-import { type Diff, objectKey } from "@/lib/core/diff/model";
+import { objectKey } from "@/lib/core/diff/model";
 import { Proof, recognitionOf } from "@/lib/core/diff/recognition";
 import { diffStates } from "@/lib/core/diff/states";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
 import { inBatches, storable } from "@/lib/platform/db/columns";
 import { type Elements, encodeElements } from "@/lib/platform/db/text-array";
+import { type SentDiff, sendDiff } from "@/lib/platform/diffs/large";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "./instance-rows";
@@ -47,9 +48,8 @@ function parseSide({ bodies, ...side }: StoredSide): Omit<StoredSide, "bodies"> 
   return { ...side, instances: bodies.map(parseInstance) };
 }
 
-/** As JSON, which crosses to the main thread far quicker than the objects would. */
-function diffStored(pair: Pair, { rules: { schemas } }: TaskTools): string {
-  return JSON.stringify(diffStates(parseSide(pair.before), parseSide(pair.after), { schemas }) satisfies Diff);
+function diffStored(pair: Pair, { rules: { schemas } }: TaskTools): SentDiff {
+  return sendDiff(diffStates(parseSide(pair.before), parseSide(pair.after), { schemas }));
 }
 
 /** An instance that was read without its attributes brings its recognition with it. */

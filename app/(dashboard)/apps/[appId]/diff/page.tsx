@@ -9,10 +9,10 @@ import { MaskingScope } from "@/components/masking/scope";
 import { MovedNotice } from "@/components/moves/moved-notice";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { openDiff } from "@/lib/core/diff-view";
 import { can } from "@/lib/core/permissions/access";
 import { exchangesOf } from "@/lib/insight/moves/exchanges";
 import { movesIn } from "@/lib/insight/moves/service";
+import { openingOf } from "@/lib/platform/diffs/reading";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { diffPath } from "@/lib/state/apps/links";
@@ -80,7 +80,7 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
         <MaskingScope appId={appId} isAdmin={can(context.actor, "admin")}>
           <DiffView
             key={`${source} ${detail.app.scrubsDone}`}
-            opening={openDiff(await compareVersions(context, appId, pair), query)}
+            opening={await openingOf(context.runtime, await compareVersions(context, appId, pair), query)}
             source={source}
           />
         </MaskingScope>

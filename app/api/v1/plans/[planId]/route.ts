@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { planJson } from "@/lib/core/report/json";
 import { planContentSchema } from "@/lib/core/report/schemas";
+import { planAnswer } from "@/lib/platform/diffs/reading";
 import { loadAuthors } from "@/lib/review/authors/accounts";
 import { authorsField } from "@/lib/review/authors/json";
 import { checkJsonSchema } from "@/lib/review/check-results/json";
@@ -29,9 +29,8 @@ export const GET = route(
     const revision = query.revision ? await loadRevision(runtime.db, detail.plan.id, query.revision) : detail.revision;
     const diff = await loadPlanDiff(runtime, detail, revision.revision);
     const authors = (await loadAuthors(runtime.db, detail.plan.id))(revision.revision);
-    const content = planJson(diff);
     const checks = await loadChecks(runtime.db, revision);
-    return { ...planSummary(context, detail, revision), authors, ...content, checks, terraformChecks: content.checks };
+    return planAnswer(runtime, diff, { ...planSummary(context, detail, revision), authors, checks });
   },
 );
 
