@@ -1,7 +1,6 @@
 /** One bounded step of the work that a group of apps is owed. */
-import { and, asc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
-import type { Database } from "@/lib/platform/db/database";
 import { describeError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
@@ -13,22 +12,13 @@ import { newestReadable } from "./store-versions";
 
 const RETRY_SECONDS = 15;
 
-/** Locks the rows in order of id, as every writer of several apps must. */
-function these(db: Database, group: App[]): SQL {
-  return inArray(
-    apps.id,
-    db
-      .select({ id: apps.id })
-      .from(apps)
-      .where(
-        among(
-          apps.id,
-          group.map(({ id }) => id),
-        ),
-      )
-      .orderBy(asc(apps.id))
-      .for("update"),
-  );
+/**
+ * Locks the rows in order of id, as every writer of several apps must. As an array, the ids are worked out once,
+ * whatever the planner believes about the table.
+ */
+function these(group: App[]): SQL {
+  const ids = group.map(({ id }) => id);
+  return sql`${apps.id} = any(array(select id from apps where ${among(sql`id`, ids)} order by id for update))`;
 }
 
 async function putOff(runtime: Runtime, failures: Map<string, unknown>): Promise<void> {
@@ -47,7 +37,7 @@ async function putOff(runtime: Runtime, failures: Map<string, unknown>): Promise
 async function readHeads(runtime: Runtime, group: App[]): Promise<void> {
   const { db, workers } = runtime;
   // Lowered first, so that a version listed from now on raises it again. A head that fails is tried again with the history.
-  const lowered = await db.update(apps).set({ work: Work.history }).where(these(db, group)).returning();
+  const lowered = await db.update(apps).set({ work: Work.history }).where(these(group)).returning();
   for (const batch of batchesOf(await unreadVersions(db, lowered, "head")))
     await indexBatch(runtime, batch, workers.background);
 }
@@ -57,14 +47,15 @@ async function finish(runtime: Runtime, group: App[]): Promise<void> {
   await runtime.db
     .update(apps)
     .set({ work: Work.none, problem: null, retryAt: null, stateId: newestReadable, updatedAt: sql`now()` })
-    .where(and(these(runtime.db, group), eq(apps.work, Work.history), eq(apps.scrubsWanted, apps.scrubsDone)));
+    .where(and(these(group), eq(apps.work, Work.history), eq(apps.scrubsWanted, apps.scrubsDone)));
 }
 
 async function readHistories(runtime: Runtime, group: App[]): Promise<void> {
   const { db, workers } = runtime;
   const [batch = []] = batchesOf(await unreadVersions(db, group, "history", VERSIONS_PER_BATCH));
   const failures = await indexBatch(runtime, batch, workers.background);
-  const unread = sql<boolean>`exists (select from versions where app_id = apps.id and (status = 'pending' or reread))`;
+  // Without `offset`, the planner may gather the unread versions of every app.
+  const unread = sql<boolean>`exists (select from versions where app_id = apps.id and (status = 'pending' or reread) offset 0)`;
   const now = await db
     .select({ app: apps, unread })
     .from(apps)

@@ -6,8 +6,10 @@ import { type Runtime, shared, sourceOf } from "@/lib/platform/runtime/runtime";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { type App, apps, type Version, versions, Work } from "@/lib/state/apps/tables";
+import { findVersion } from "@/lib/state/apps/version-store";
 import { downloadVersion } from "./download";
 import type { Histories } from "./listing";
+import { recordWhole } from "./record-key";
 
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
@@ -27,7 +29,12 @@ const LOOKS_AT_ONCE = 8;
 export async function lookAgain(runtime: Runtime, app: App, version: Version): Promise<Version> {
   let problem: string | null = null;
   try {
-    await downloadVersion(sourceOf(runtime, app), app, version, 1);
+    const source = sourceOf(runtime, app);
+    if (!(await downloadVersion(source, app, version, 1))) {
+      // Only a listing may say that it has expired.
+      await recordWhole(runtime, source, [app.key]);
+      return (await findVersion(runtime.db, app.id, version.id)) ?? version;
+    }
   } catch (error) {
     if (!isStorageError(error)) throw error;
     if (error.fault !== "archived") return version;

@@ -39,20 +39,18 @@ export async function unreadVersions(
   depth: "head" | "history",
   limit?: number,
 ): Promise<AppVersion[]> {
-  const chosen =
-    depth === "head"
-      ? among(
-          versions.id,
-          apps.flatMap(({ headId }) => headId ?? []),
-        )
-      : among(
-          versions.appId,
-          apps.map(({ id }) => id),
-        );
+  const ofApps = among(
+    versions.appId,
+    apps.map(({ id }) => id),
+  );
+  const heads = among(
+    versions.id,
+    apps.flatMap(({ headId }) => headId ?? []),
+  );
   const query = db
     .select()
     .from(versions)
-    .where(and(chosen, needsReading))
+    .where(and(ofApps, depth === "head" ? heads : undefined, needsReading))
     .orderBy(asc(versions.appId), desc(versions.position));
   const appOf = new Map(apps.map((app) => [app.id, app]));
   return (await (limit ? query.limit(limit) : query)).flatMap((version) =>
@@ -70,10 +68,14 @@ export function batchesOf(unread: AppVersion[]): Generator<AppVersion[]> {
 
 /** By app. A neighbour shares most of its instances. */
 async function nearestManifests(db: Queryable, near: Version[]): Promise<Map<string, Uint8Array>> {
+  const usable = sql`select id, abs(position - given.position::int) as distance from versions
+    where app_id = given.app_id and status = 'indexed' and not reread and not gone`;
   const { rows } = await db.execute<{ app_id: string; manifest: Buffer }>(sql`
     select given.app_id, (select manifest from version_contents where version_id = (
-        select id from versions where app_id = given.app_id and status = 'indexed' and not reread and not gone
-        order by abs(position - given.position::int) limit 1)) as manifest
+        select id from (
+          (${usable} and position < given.position::int order by position desc limit 1) union all
+          (${usable} and position >= given.position::int order by position limit 1)) as neighbours
+        order by distance limit 1)) as manifest
     from ${columnsOf(near, ["appId", "position"])} as given (app_id, position)`);
   return new Map(rows.map((row) => [row.app_id, new Uint8Array(row.manifest ?? [])]));
 }

@@ -12,6 +12,7 @@ import { adoptRules } from "@/lib/state/masking/rules";
 import { discover, UNRECORDED } from "./discover";
 import { drainIndexQueue } from "./indexer";
 import { type SourceRow, sources } from "./tables";
+import { watchApps } from "./watch";
 
 async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
   const { db, settings } = runtime;
@@ -48,7 +49,7 @@ async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
       .update(sources)
       .set({ ...outcome, passesDone: row.passesRequested, triedAt: sql`now()` })
       .where(thisSource);
-    runtime.jobs.wake("index");
+    if (row.passesRequested > row.passesDone) runtime.jobs.wake("index");
   });
 }
 
@@ -114,6 +115,11 @@ export function syncJobs(runtime: Runtime): Job[] {
       name: `discover ${source.id}`,
       everyMs,
       run: () => passIfDue(runtime, source),
+    })),
+    ...runtime.sources.map((source) => ({
+      name: `watch ${source.id}`,
+      everyMs: runtime.settings.pollSeconds * 1000,
+      run: () => watchApps(runtime, source),
     })),
     { name: "index", everyMs: 1000, run: drainIndexQueue },
   ];

@@ -1,19 +1,18 @@
-import { and, eq } from "drizzle-orm";
+/** Which objects without the usual ending hold state. Only their first bytes can tell. */
 import pLimit from "p-limit";
 import { looksLikeState } from "@/lib/core/terraform/sniff";
-import { among, inBatches } from "@/lib/platform/db/columns";
-import type { Database } from "@/lib/platform/db/database";
+import { inBatches } from "@/lib/platform/db/columns";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { isStorageError, type StoredVersion, stampOf, UNVERSIONED } from "@/lib/platform/storage/port/storage";
-import { type Histories, patiently } from "./listing";
-import { ignoredObjects } from "./tables";
+import { type Ignored, UNSEEN } from "./ignored";
+import { type Histories, listNewestOf, patiently } from "./listing";
 
 const SNIFF_BYTES = 4096;
 /** The head may be the corrupt one. */
 const VERSIONS_TO_TRY = 3;
-
-/** Starts the stamp of an object that was passed over unseen. */
-const UNSEEN = "archived ";
+const ENTRIES_TO_LIST = 16;
+const LOOKS_AT_ONCE = 16;
+const LOOKS_PER_BATCH = 200;
 
 /** Undefined if an archived version might. */
 async function holdsState(source: Source, history: StoredVersion[]): Promise<boolean | undefined> {
@@ -32,47 +31,44 @@ async function holdsState(source: Source, history: StoredVersion[]): Promise<boo
   return holds;
 }
 
-/** With `looksAgain`, the stamp of an archived object matches none. */
-export async function loadIgnored(db: Database, source: Source, looksAgain = false): Promise<Map<string, string>> {
-  const rows = await db.select().from(ignoredObjects).where(eq(ignoredObjects.sourceId, source.id));
-  return new Map(rows.map(({ key, stamp }) => [key, looksAgain ? stamp : stamp.replace(UNSEEN, "")]));
+export interface Search {
+  source: Source;
+  ignored: Ignored;
+  /** Absent if the pass listed only heads. */
+  histories?: Histories;
+  /** When to leave the rest for another pass, so that writes to known apps are not kept waiting. */
+  deadline: number;
+  onStates(keys: string[]): Promise<unknown>;
 }
 
-export function forgetIgnored(db: Database, source: Source, keys: string[]): Promise<unknown> {
-  return db.delete(ignoredObjects).where(and(eq(ignoredObjects.sourceId, source.id), among(ignoredObjects.key, keys)));
-}
-
-/** Which of these new keys hold state. One that cannot be looked at now stops no other, and is tried again next pass. */
+/** One that cannot be looked at now stops no other, and is tried again next pass. */
 export async function recogniseStates(
-  db: Database,
-  source: Source,
+  { source, ignored, histories, deadline, onStates }: Search,
   keys: readonly string[],
-  histories: Histories,
-): Promise<{ states: string[]; warning?: string }> {
-  const states: string[] = [];
+): Promise<{ reached: number; states: number; warning?: string }> {
+  let [reached, looked, found] = [0, 0, 0];
   let warning: string | undefined;
-  for (const batch of inBatches(keys, 500)) {
-    const others: (typeof ignoredObjects.$inferInsert)[] = [];
-    await pLimit(16).map(batch, async (key) => {
-      const history = histories.get(key);
+  for (const batch of inBatches(keys, LOOKS_PER_BATCH)) {
+    if (looked > 0 && Date.now() > deadline) break;
+    const states: string[] = [];
+    const others: { key: string; stamp: string }[] = [];
+    await pLimit(LOOKS_AT_ONCE).map(batch, async (key) => {
       try {
+        const history = (histories ?? (await listNewestOf(source, key, ENTRIES_TO_LIST)).histories).get(key);
         if (!history) return;
-        const holds = source.keys.isState(key) === "yes" || (await holdsState(source, history));
-        const stamp = (holds === undefined ? UNSEEN : "") + (stampOf(history[0]) ?? "");
+        const holds = await holdsState(source, history);
         if (holds) states.push(key);
-        else others.push({ sourceId: source.id, key, stamp });
+        else others.push({ key, stamp: (holds === undefined ? UNSEEN : "") + (stampOf(history[0]) ?? "") });
+        if (holds !== undefined) looked++;
       } catch (error) {
         if (!isStorageError(error)) throw error;
         warning = `Some objects could not be checked for state. ${error.message}`;
       }
     });
-    if (others.length === 0) continue;
-    await forgetIgnored(
-      db,
-      source,
-      others.map(({ key }) => key),
-    );
-    await db.insert(ignoredObjects).values(others).onConflictDoNothing();
+    await ignored.add(others);
+    if (states.length > 0) await onStates(states);
+    reached += batch.length;
+    found += states.length;
   }
-  return { states, warning };
+  return { reached, states: found, warning };
 }

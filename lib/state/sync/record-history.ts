@@ -13,13 +13,12 @@ import type { RemovedHead } from "@/lib/state/apps/hooks";
 import { hooksOf } from "@/lib/state/apps/hooks";
 import { qualifyNamesakes } from "@/lib/state/apps/namesakes";
 import { appIdOf } from "@/lib/state/apps/naming";
-import { type App, apps, type Version, versions, Work } from "@/lib/state/apps/tables";
+import { type App, apps, Work } from "@/lib/state/apps/tables";
 import { withoutFalseMarkers } from "./false-markers";
+import { type Known, loadKnown, type Reach } from "./known-versions";
 import type { Listing } from "./listing";
 import { mergeOrder } from "./merge-order";
 import { matchKnown } from "./renamed-versions";
-
-type Known = Pick<Version, "id" | "position" | "gone" | "etag" | "storedAt" | "storageVersionId">;
 
 export function versionIdOf(appId: string, entry: Pick<StoredVersion, "versionId" | "etag" | "storedAt">): string {
   if (entry.versionId !== UNVERSIONED) return derivedId(appId, entry.versionId);
@@ -47,15 +46,14 @@ async function ensureApps(tx: Transaction, runtime: Runtime, source: Source, key
 }
 
 interface Update {
-  added: Record<
-    "id" | "appId" | "position" | "versionId" | "etag" | "size" | "storedAt" | "status" | "lock",
-    unknown
-  >[];
+  added: (Omit<StoredVersion, "storedAt"> &
+    Record<"id" | "appId" | "position" | "status" | "lock", unknown> & { storedAt: string })[];
   moved: Pick<Known, "id" | "position" | "gone" | "storageVersionId">[];
   app: { id: string; headId: string | null; stamp: string | null; changed: boolean };
   removedHead?: RemovedHead;
 }
 
+/** `known` is the end of the history, and has every version that is listed. */
 function compare(source: Source, app: App, known: Known[], { histories, withoutHistory }: Listing): Update {
   const entries = withoutFalseMarkers(histories.get(app.key) ?? [], known);
   // A listing of heads alone gives no version id, but may well show a version that is known under its real one.
@@ -72,7 +70,8 @@ function compare(source: Source, app: App, known: Known[], { histories, withoutH
     moved: [],
     app: { id: app.id, headId: [...listed.keys()].at(-1) ?? null, stamp: stampOf(entries[0]), changed: false },
   };
-  for (const [position, id] of mergeOrder([...before.keys()], [...listed.keys()]).entries()) {
+  for (const [place, id] of mergeOrder([...before.keys()], [...listed.keys()]).entries()) {
+    const position = (known[0]?.position ?? 0) + place;
     const [entry, old] = [listed.get(id), before.get(id)];
     const gone = entry === undefined;
     if (old) {
@@ -115,50 +114,99 @@ async function apply(db: Queryable, updates: Update[], listedAt: Date): Promise<
     2000,
   )) {
     await db.execute(sql`
-      update versions set position = given.position::int, gone = given.gone::boolean, storage_version_id = given.version_id
+      update versions set position = given.position::int, gone = given.gone::boolean, storage_version_id = given.version_id,
+        settled = settled and versions.position = given.position::int
       from ${columnsOf(moved, ["id", "position", "gone", "storageVersionId"])} as given (id, position, gone, version_id)
       where versions.id = given.id`);
   }
-  const heads = updates.map((update) => update.app);
+  const heads = updates.map(({ app, added }) => ({ ...app, added: added.filter(({ deleted }) => !deleted).length }));
   await db.execute(sql`
     update apps set head_id = given.head_id, head_stamp = given.stamp, listed_at = ${listedAt},
+      version_count = version_count + given.added::int,
       work = case when given.changed::boolean then ${Work.head} else work end,
       updated_at = case when given.changed::boolean then now() else updated_at end
-    from ${columnsOf(heads, ["id", "headId", "stamp", "changed"])} as given (id, head_id, stamp, changed)
+    from ${columnsOf(heads, ["id", "headId", "stamp", "changed", "added"])} as given (id, head_id, stamp, changed, added)
     where apps.id = given.id`);
 }
 
-/** `listedAt` is from before the listing began. An app that reflects a later listing is left alone. */
+function reachOf(source: Source, app: App, { histories, withoutHistory, cutAt }: Listing): Reach {
+  const entries = histories.get(app.key) ?? [];
+  // These are matched to known versions by more than their ids.
+  if (withoutHistory || source.storage.foldsRepeats || entries.some(({ inferred }) => inferred))
+    return { appId: app.id, backTo: "first", listedIds: [] };
+  const listedIds = entries.map((entry) => versionIdOf(app.id, entry));
+  return { appId: app.id, backTo: cutAt?.has(app.key) ? "listed" : "kept", listedIds };
+}
+
+/**
+ * A listing that is cut short may only add versions on top of known ones. It never moves one or marks it as gone. A
+ * write without a version id replaces an older one, which may lie anywhere.
+ */
+function onlyContinues({ added, moved, removedHead }: Update, known: Known[], locksSince: number): boolean {
+  if (known.length === 0 || moved.length > 0 || removedHead) return false;
+  return added.every(({ versionId, storedAt }) => versionId !== UNVERSIONED && Date.parse(storedAt) > locksSince);
+}
+
+/** The keys that were left alone. */
+export interface Unrecorded {
+  /** Their apps reflect a later listing. */
+  overtaken: string[];
+  /** Their newest entries are not enough to go by. */
+  tooShort: string[];
+}
+
+async function recordBatch(
+  tx: Transaction,
+  runtime: Runtime,
+  source: Source,
+  keys: readonly string[],
+  { listing, listedAt }: { listing: Listing; listedAt: Date },
+): Promise<Unrecorded & { changed: boolean }> {
+  const whole = keys.filter((key) => !listing.cutAt?.has(key));
+  if (whole.length > 0) await ensureApps(tx, runtime, source, whole);
+  const ids = keys.map((key) => appIdOf(source, key));
+  const locked = await tx.select().from(apps).where(among(apps.id, ids)).orderBy(asc(apps.id)).for("update");
+  const current = locked.filter((app) => app.listedAt === null || app.listedAt <= listedAt);
+  const knownOf = await loadKnown(
+    tx,
+    current.map((app) => reachOf(source, app, listing)),
+  );
+  const overtaken = locked.filter((app) => !current.includes(app)).map(({ key }) => key);
+  const tooShort = keys.filter((key) => !locked.some((app) => app.key === key));
+  const updates = current.flatMap((app) => {
+    const [known, locksSince] = [knownOf.get(app.id) ?? [], listing.cutAt?.get(app.key)];
+    const update = compare(source, app, known, listing);
+    if (locksSince === undefined || onlyContinues(update, known, locksSince)) return [update];
+    tooShort.push(app.key);
+    return [];
+  });
+  await apply(tx, updates, listedAt);
+  await hooksOf(runtime).onHeadsRemoved(
+    tx,
+    runtime,
+    updates.flatMap(({ removedHead }) => removedHead ?? []),
+  );
+  return { overtaken, tooShort, changed: updates.some(({ app }) => app.changed) };
+}
+
+/** `listedAt` is from before the listing began. */
 export async function recordHistories(
   runtime: Runtime,
   source: Source,
   keys: readonly string[],
   listing: Listing,
   listedAt: Date,
-): Promise<void> {
+): Promise<Unrecorded> {
+  const left: Unrecorded = { overtaken: [], tooShort: [] };
   for (const batch of inBatches(keys, 100)) {
-    const ids = batch.map((key) => appIdOf(source, key));
-    await runtime.db.transaction(async (tx) => {
-      await ensureApps(tx, runtime, source, batch);
-      const locked = await tx.select().from(apps).where(among(apps.id, ids)).orderBy(asc(apps.id)).for("update");
-      const { id, appId, position, gone, etag, storedAt, storageVersionId } = versions;
-      const rows = await tx
-        .select({ id, appId, position, gone, etag, storedAt, storageVersionId })
-        .from(versions)
-        .where(among(appId, ids))
-        .orderBy(asc(position));
-      const known = new Map(ids.map((id): [string, Known[]] => [id, []]));
-      for (const row of rows) known.get(row.appId)?.push(row);
-      const current = locked.filter((app) => app.listedAt === null || app.listedAt <= listedAt);
-      const updates = current.map((app) => compare(source, app, known.get(app.id) ?? [], listing));
-      await apply(tx, updates, listedAt);
-      await hooksOf(runtime).onHeadsRemoved(
-        tx,
-        runtime,
-        updates.flatMap(({ removedHead }) => removedHead ?? []),
-      );
-    });
+    const { overtaken, tooShort, changed } = await runtime.db.transaction((tx) =>
+      recordBatch(tx, runtime, source, batch, { listing, listedAt }),
+    );
+    if (changed) runtime.jobs.wake("index");
+    left.overtaken.push(...overtaken);
+    left.tooShort.push(...tooShort);
   }
+  return left;
 }
 
 export async function findApp(db: Queryable, appId: string): Promise<App | undefined> {

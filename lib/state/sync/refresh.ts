@@ -4,10 +4,10 @@ import { appIdOf } from "@/lib/state/apps/naming";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { lookAgain } from "./archived";
-import { liveHeads } from "./discover";
 import { indexAll, unreadVersions } from "./index-versions";
-import { listHistoryOf } from "./listing";
-import { databaseNow, findApp, recordHistories } from "./record-history";
+import { liveHeads } from "./listing";
+import { findApp } from "./record-history";
+import { recordNewest } from "./record-key";
 import { recordLocksOf } from "./record-locks";
 
 export interface Refreshed {
@@ -32,9 +32,7 @@ export async function refreshApp(
     if (!app) throw new Error("The app is no longer in the index.");
     return app;
   };
-  const listedAt = await databaseNow(db);
-  const listing = await listHistoryOf(source, key);
-  await recordHistories(runtime, source, [key], listing, listedAt);
+  const listing = await recordNewest(runtime, source, [key]);
   await recordLocksOf(runtime, source, key, liveHeads(listing.histories));
   const listed = await load();
   const top = await findVersion(db, listed.id, listed.headId);

@@ -1,4 +1,4 @@
-import { eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { authorizeList, perform } from "@/lib/access/acts/authorize";
 import type { Permission } from "@/lib/core/permissions/access";
@@ -53,17 +53,18 @@ export async function listSources(context: Context): Promise<SourceStatus[]> {
 
 type VersionCounts = Pick<SyncStatus, "versions" | "pending" | "pendingHeads">;
 
+/** It reads no version that has been read, since those only ever grow in number. */
 async function countVersions(context: Context): Promise<VersionCounts> {
-  const counted = (condition: SQL): SQL<number> => sql`(count(*) filter (where ${condition}))::int`;
+  const visible = visibleApps(context);
   const [counts] = await context.runtime.db
     .select({
-      versions: counted(sql`${versions.status} not in ('pending', 'deleted')`),
-      pending: counted(sql`${versions.status} = 'pending'`),
-      pendingHeads: counted(sql`${versions.status} = 'pending' and ${versions.id} = ${apps.headId}`),
+      versions: sql<number>`((select coalesce(sum(version_count), 0) from apps where ${visible}) - count(*))::int`,
+      pending: sql<number>`count(*)::int`,
+      pendingHeads: sql<number>`(count(*) filter (where ${versions.id} = ${apps.headId}))::int`,
     })
     .from(versions)
     .innerJoin(apps, eq(apps.id, versions.appId))
-    .where(visibleApps(context));
+    .where(and(eq(versions.status, "pending"), visible));
   return counts as VersionCounts;
 }
 

@@ -1,7 +1,6 @@
 /** The last step for a version: compare it with the readable one before, and report it as a write. */
 
-import { and, asc, isNotNull, sql } from "drizzle-orm";
-import { groupBy } from "@/lib/core/lists/group-by";
+import { and, isNotNull, sql } from "drizzle-orm";
 import { columnsOf, inBatchesOf, tableOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
@@ -14,6 +13,7 @@ import { type Version, versionChanges, versions } from "@/lib/state/apps/tables"
 import type { Summarised } from "@/lib/state/apps/tasks";
 import { versionTasks } from "@/lib/state/apps/tasks";
 import { READABLE } from "@/lib/state/apps/version-store";
+import { correctRoutine, loadUnsettled, markSettled, type Stretch } from "./unsettled";
 
 interface Step {
   appId: string;
@@ -32,9 +32,9 @@ const STATEMENTS_PER_TRANSACTION = 4;
  * Those whose summary is missing, or is against a version that is no longer the one before. A deleted or emptied state
  * has no summary, but its changes are stored, since they end the history of each resource.
  */
-function unsummarised(history: Version[]): Step[] {
+function unsummarised({ base, history }: Stretch): Step[] {
   const steps: Step[] = [];
-  let before: Version | undefined;
+  let before = base;
   let afterArchived: true | undefined;
   for (const version of history) {
     if (version.status === "archived") afterArchived = true;
@@ -106,42 +106,32 @@ async function summarise(runtime: Runtime, steps: Step[]): Promise<void> {
 
 export async function settleVersions(runtime: Runtime, settling: App[]): Promise<void> {
   const { db } = runtime;
-  const all = await db
-    .select()
-    .from(versions)
-    .where(
-      among(
-        versions.appId,
-        settling.map(({ id }) => id),
-      ),
-    )
-    .orderBy(asc(versions.position));
-  const histories = groupBy(all, ({ appId }) => appId);
-  const steps = [...histories.values()].flatMap(unsummarised);
+  if (settling.length === 0) return;
+  const stretches = await loadUnsettled(
+    db,
+    settling.map(({ id }) => id),
+  );
+  const steps = [...stretches.values()].flatMap(unsummarised);
   const weigh = ({ before, after }: Step): number =>
     Math.max(LEAST_WEIGHT, before?.resources ?? 0, after.resources ?? 0);
   for (const batch of inBatchesOf(steps, weigh, INSTANCES_PER_BATCH)) {
     runtime.stopping.throwIfAborted();
     await summarise(runtime, batch);
   }
+  await correctRoutine(db, [...stretches.values()]);
   const unreported = settling.flatMap((app) =>
     [
       ...inBatches(
-        histories.get(app.id)?.filter((version) => !version.settled && version.status !== "pending") ?? [],
+        stretches.get(app.id)?.history.filter((version) => !version.settled && version.status !== "pending") ?? [],
         WRITES_PER_BATCH,
       ),
     ].map((written) => ({ app, written })),
   );
   for (const batch of inBatchesOf(unreported, ({ written }) => written.length, WRITES_PER_BATCH)) {
     await hooksOf(runtime).onWritten(runtime, batch);
-    await db
-      .update(versions)
-      .set({ settled: true })
-      .where(
-        among(
-          versions.id,
-          batch.flatMap(({ written }) => written.map(({ id }) => id)),
-        ),
-      );
+    await markSettled(
+      db,
+      batch.flatMap(({ written }) => written),
+    );
   }
 }

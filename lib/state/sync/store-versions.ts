@@ -12,7 +12,10 @@ import type { IndexedFile } from "./tasks";
 
 export type ReadVersion = Download & IndexedFile;
 
-export const newestReadable = sql`(select id from versions where app_id = apps.id and status = 'indexed' order by gone, position desc limit 1)`;
+/** One that the bucket still has goes before any that is gone. */
+export const newestReadable = sql`coalesce(
+  (select id from versions where app_id = apps.id and status = 'indexed' and not gone order by position desc limit 1),
+  (select id from versions where app_id = apps.id and status = 'indexed' order by position desc limit 1))`;
 
 async function storeHeaders(tx: Transaction, read: ReadVersion[]): Promise<void> {
   const rows = read.map(({ version, writer, fields, contents }) => ({
@@ -27,7 +30,8 @@ async function storeHeaders(tx: Transaction, read: ReadVersion[]): Promise<void>
       serial = given.serial::numeric, lineage = given.lineage, terraform_version = given.tool,
       format = given.format, encrypted = given.encrypted::boolean,
       resources = given.resources::int, content_digest = given.digest, writer = coalesce(given.writer, versions.writer),
-      gone = versions.gone or given.gone::boolean, reread = false
+      gone = versions.gone or given.gone::boolean, reread = false,
+      settled = versions.settled and versions.status = given.status
     from ${columnsOf(rows, ["id", "status", "problem", "problemCode", "serial", "lineage", "terraformVersion", "format", "encrypted", "resources", "contentDigest", "writer", "gone"])}
       as given (id, status, problem, code, serial, lineage, tool, format, encrypted, resources, digest, writer, gone)
     where versions.id = given.id and (versions.status = 'pending' or versions.reread)`);

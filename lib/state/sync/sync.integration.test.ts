@@ -214,7 +214,9 @@ describe.skipIf(!hasTools("minio", "mc"))("a read-only key on MinIO", () => {
       await bucket.storage.put("many/0.tfstate", sized(2));
       await bucket.storage.delete("many/50.tfstate");
       await house.sync();
-      expect(listed.mock.calls.flat().sort()).toEqual(["many/0.tfstate", "many/50.tfstate"]);
+      expect(listed.mock.calls.map(([prefix]) => prefix).sort()).toEqual(
+        ["many/0.tfstate", "many/50.tfstate"].flatMap((key) => [key, `${key}.tflock`]),
+      );
       expect((await history("many/0.tfstate"))[0]?.serial).toBe(2);
       expect((await history("many/50.tfstate"))[0]?.status).toBe("deleted");
     },

@@ -24,12 +24,18 @@ const KEY_FILE = "key";
 
 type Written = Awaited<ReturnType<Storage["put"]>>;
 
+interface Numbered {
+  key: string;
+  sequence: number;
+}
+
 /**
  * `objects/<SHA-256 of the key>/` holds the key's text in `key`, and its versions in `1`, `2` and so on.
  * No file changes once it exists. A writer claims the next number, and looks again if another took it first.
  */
 export class FolderStorage implements Storage {
   readonly location: string;
+  readonly listsNewestFirst = true;
   readonly #now: () => Date;
   readonly #objects: string;
   readonly #staging: string;
@@ -47,19 +53,16 @@ export class FolderStorage implements Storage {
 
   async *listHeads(prefix: string): AsyncIterable<Head[]> {
     for (const keys of pages(await this.#explained(() => this.#keys(prefix)))) {
-      const newest = await this.#explained(() => Promise.all(keys.map((key) => this.#history(key, 1))));
+      const newest = await this.#describe(await this.#versionsOf(keys, 1));
       yield newest
-        .flat()
         .filter((version) => !version.deleted)
         .map(({ key, etag, size, storedAt }) => ({ key, etag, size, storedAt }));
     }
   }
 
-  async *listVersions(prefix: string): AsyncIterable<StoredVersion[]> {
-    for (const keys of pages(await this.#explained(() => this.#keys(prefix)))) {
-      const histories = await this.#explained(() => Promise.all(keys.map((key) => this.#history(key))));
-      yield* pages(histories.flat());
-    }
+  async *listVersions(prefix: string, pageSize?: number): AsyncIterable<StoredVersion[]> {
+    for (const keys of pages(await this.#explained(() => this.#keys(prefix))))
+      for (const page of pages(await this.#versionsOf(keys), pageSize)) yield await this.#describe(page);
   }
 
   get(key: string, { versionId, firstBytes }: GetOptions = {}): Promise<StoredObject | null> {
@@ -155,17 +158,22 @@ export class FolderStorage implements Storage {
       .sort(compareKeys);
   }
 
-  async #history(key: string, limit?: number): Promise<StoredVersion[]> {
-    const folder = this.#folderOf(key);
-    const sequences = await this.#fewAtOnce(() => sequencesIn(folder));
-    return Promise.all(
-      sequences.slice(0, limit).map(async (sequence) => {
-        const path = join(folder, String(sequence));
-        const facts = this.#listedFacts.get(path) ?? (await this.#fewAtOnce(() => readFacts(path, sequence)));
-        this.#listedFacts.set(path, facts);
-        return { key, ...facts };
-      }),
-    );
+  async #versionsOf(keys: string[], limit?: number): Promise<Numbered[]> {
+    const numbered = async (key: string): Promise<Numbered[]> =>
+      (await sequencesIn(this.#folderOf(key))).slice(0, limit).map((sequence) => ({ key, sequence }));
+    return (await this.#explained(() => this.#fewAtOnce.map(keys, numbered))).flat();
+  }
+
+  #describe(versions: Numbered[]): Promise<StoredVersion[]> {
+    const describe = async ({ key, sequence }: Numbered): Promise<StoredVersion> => {
+      const name = `${sequence} ${key}`;
+      const facts =
+        this.#listedFacts.get(name) ??
+        (await this.#fewAtOnce(() => readFacts(join(this.#folderOf(key), String(sequence)), sequence)));
+      this.#listedFacts.set(name, facts);
+      return { key, ...facts };
+    };
+    return this.#explained(() => Promise.all(versions.map(describe)));
   }
 
   async #explained<T>(work: () => Promise<T>): Promise<T> {
@@ -183,8 +191,8 @@ async function sequencesIn(folder: string): Promise<number[]> {
   return numbered.map(Number).sort((a, b) => b - a);
 }
 
-function* pages<T>(items: T[]): Iterable<T[]> {
-  for (let start = 0; start < items.length; start += PAGE_SIZE) yield items.slice(start, start + PAGE_SIZE);
+function* pages<T>(items: T[], size = PAGE_SIZE): Iterable<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
 function explainDiskError(cause: unknown, folder: string): StorageError {

@@ -76,10 +76,12 @@ export interface Storage {
   readonly location: string;
   /** Etags name content, and repeats of it in a row are one version, whose id and time may differ between listings. */
   readonly foldsRepeats?: true;
+  /** The store itself lists a key's versions newest first, so that a short page of them costs little. */
+  readonly listsNewestFirst?: true;
   /** Live keys, page by page. */
   listHeads(prefix: string): AsyncIterable<Head[]>;
   /** Page by page, grouped by key, newest first within a key, delete markers in their true places. */
-  listVersions(prefix: string): AsyncIterable<StoredVersion[]>;
+  listVersions(prefix: string, pageSize?: number): AsyncIterable<StoredVersion[]>;
   /** Null when the key or version does not exist. A short body is an error, never a result. */
   get(key: string, options?: GetOptions): Promise<StoredObject | null>;
   /** Durable once it resolves. */

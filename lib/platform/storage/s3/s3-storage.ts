@@ -27,6 +27,7 @@ import { Writer, type Written } from "./writer";
 
 export class S3Storage implements Storage {
   readonly location: string;
+  readonly listsNewestFirst = true;
   readonly writer: Writer;
   readonly #bucket: Bucket;
   readonly #name: string;
@@ -60,10 +61,10 @@ export class S3Storage implements Storage {
     } while (token !== undefined);
   }
 
-  async *listVersions(prefix: string): AsyncIterable<StoredVersion[]> {
+  async *listVersions(prefix: string, pageSize?: number): AsyncIterable<StoredVersion[]> {
     let markers: { KeyMarker?: string; VersionIdMarker?: string } = {};
     for (;;) {
-      const input = { Bucket: this.#name, Prefix: prefix, ...markers };
+      const input = { Bucket: this.#name, Prefix: prefix, MaxKeys: pageSize, ...markers };
       const page = await this.#bucket.call("s3:ListBucketVersions", {}, async () => {
         const output = await this.#bucket.client.send(new ListObjectVersionsCommand(input)).catch((error: unknown) => {
           if (readFailure(error).status !== 501) throw error;
