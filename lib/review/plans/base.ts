@@ -1,4 +1,4 @@
-import { and, desc, eq } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { isExternal } from "@/lib/core/terraform/external-state";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -50,7 +50,8 @@ export async function baseOf(context: Context, app: App, head: Version | undefin
     .select({ id: versions.id, serial: versions.serial })
     .from(versions)
     .where(and(eq(versions.appId, app.id), eq(versions.lineage, lineage)))
-    .orderBy(desc(versions.position));
+    .orderBy(sql`${versions.serial} is distinct from ${serial ?? null}`, desc(versions.position))
+    .limit(1);
   const [other] = own.length > 0 ? [] : (await listApps(context, { lineage, limit: 1 })).items;
   if (other) {
     const message = `This plan was made against the state of ${appLabel(other.app)}, not of ${appLabel(app)}. Submit it there, with --app ${other.app.qualifier ? other.app.id : other.app.key}.`;
