@@ -1,6 +1,6 @@
 /** Derives the estate's tables from the index. Each step can be repeated, and the stamps are written last. */
 
-import { and, asc, eq, or, sql } from "drizzle-orm";
+import { and, eq, or, sql } from "drizzle-orm";
 import { objectKey } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { resourceOf } from "@/lib/core/terraform/address";
@@ -9,8 +9,8 @@ import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { versions } from "@/lib/state/apps/tables";
 import { loadContents } from "@/lib/state/apps/version-store";
+import { loadNotableVersions } from "@/lib/state/sync/notable-versions";
 import { type AppAnomaly, anomaliesInHistory, leftoverAnomaly } from "./app-anomalies";
 import { estateApps, estateResources, type Holdings } from "./tables";
 import { estateTasks } from "./tasks";
@@ -113,18 +113,12 @@ async function holdingsOf(db: Database, appIds: string[]): Promise<(appId: strin
 }
 
 async function anomaliesOf(db: Database, appIds: string[]): Promise<(appId: string) => AppAnomaly[]> {
-  const { id, appId, status, serial, lineage, resources, storedAt, gone } = versions;
-  const history = await db
-    .select({ id, appId, status, serial, lineage, resources, storedAt, gone })
-    .from(versions)
-    .where(among(appId, appIds))
-    .orderBy(asc(versions.position));
+  const histories = await loadNotableVersions(db, appIds);
   const held = estateResources;
   const leftovers = await db
     .select({ appId: held.appId, address: held.address, deposed: held.deposed })
     .from(held)
     .where(and(among(held.appId, appIds), or(held.tainted, sql`${held.deposed} <> ''`)));
-  const histories = groupBy(history, (row) => row.appId);
   const left = groupBy(leftovers, (row) => `${row.deposed ? "deposed" : "tainted"} ${row.appId}`);
   return (app) =>
     [

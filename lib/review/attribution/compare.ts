@@ -1,12 +1,12 @@
 /** Loads what the matcher needs: the instances that differ between two versions, and those that the plan names. */
 
-import { and, eq } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { among, storable } from "@/lib/platform/db/columns";
 import { type Runtime, sourceOf } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { loadPackedPlan } from "@/lib/review/plans/store";
 import { loadSides } from "@/lib/state/apps/sides";
-import { instances, type Version } from "@/lib/state/apps/tables";
+import type { Version } from "@/lib/state/apps/tables";
 import { loadBodies, loadContents } from "@/lib/state/apps/version-store";
 import { downloadVersion } from "@/lib/state/sync/download";
 import { withinMemory } from "@/lib/state/sync/memory-budget";
@@ -32,12 +32,20 @@ async function sharedBodies({ db }: Runtime, { base, result }: Comparison, addre
   if (!base) return [];
   const contents = await loadContents(db, [base.id, result.id]);
   const [before, after] = [base, result].map(({ id }) => new Set(contents.get(id)?.ids));
-  const named = await db
-    .select({ id: instances.id })
-    .from(instances)
-    .where(and(eq(instances.appId, result.appId), among(instances.address, addresses.map(storable))));
-  const shared = named.map(({ id }) => id).filter((id) => before?.has(id) && after?.has(id));
-  return [...(await loadBodies(db, result.appId, shared)).values()];
+  const shared = [...(before ?? [])].filter((id) => after?.has(id));
+  // By key, since the app's other instances grow with its history.
+  const named = await db.execute<{ id: string }>(sql`
+    select id from unnest(${sql.param(shared)}::text[]) as given (id)
+    where ${among(sql`(select address from instances where app_id = ${result.appId} and id = given.id)`, addresses.map(storable))}`);
+  return [
+    ...(
+      await loadBodies(
+        db,
+        result.appId,
+        named.rows.map(({ id }) => id),
+      )
+    ).values(),
+  ];
 }
 
 async function loadComparison(runtime: Runtime, comparison: Comparison): Promise<StoredMatchInput> {
