@@ -1,4 +1,4 @@
-import { Folder, Layers, Lock, Star } from "lucide-react";
+import { Folder, Layers, Star } from "lucide-react";
 import type { ReactNode } from "react";
 import { ChangeSummary } from "@/components/history/change-summary";
 import { Writer } from "@/components/history/writer";
@@ -9,9 +9,11 @@ import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { appLabel, DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
+import { ACTIVITY_DAYS, type AppRow } from "@/lib/insight/health/overview";
 import { appPath, diffPath } from "@/lib/state/apps/links";
 import type { AppGroup } from "@/lib/state/browse/grouping";
-import { ACTIVITY_DAYS, type AppRow } from "@/lib/state/browse/overview";
+import { DriftNote } from "./drift-note";
+import { HealthBadges } from "./health-badge";
 import { PinButton } from "./pin-button";
 import { StatusBadge } from "./status-badge";
 
@@ -22,11 +24,14 @@ interface AppTableProps {
   severalSources: boolean;
 }
 
-function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNode {
+function Row({ app, showSource, showDrift }: { app: AppRow; showSource: boolean; showDrift: boolean }): ReactNode {
   const written = app.activity.reduce((sum, count) => sum + count, 0);
   return (
     <Tr>
-      <Td>
+      <Td className="w-px sm:w-44">
+        <HealthBadges health={app.health} status={app.status} />
+      </Td>
+      <Td className="pl-0">
         <div className="flex items-center gap-2">
           <PinButton appId={app.id} name={appLabel(app)} pinned={app.pinned} />
           <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-0.5">
@@ -42,13 +47,7 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
               )}
               {app.qualifier && <span className="font-normal text-fg-muted"> [{app.qualifier}]</span>}
             </Link>
-            <StatusBadge status={app.status} />
-            {app.status === "ok" && app.resources === 0 && <Badge>Emptied</Badge>}
-            {app.locked && (
-              <Badge tone="warning">
-                <Lock aria-hidden /> Locked
-              </Badge>
-            )}
+            {(app.status === "encrypted" || app.status === "archived") && <StatusBadge status={app.status} />}
             {showSource && !app.qualifier?.startsWith(app.sourceId) && (
               <span className="wrap-anywhere text-fg-subtle text-xs">{app.sourceId}</span>
             )}
@@ -58,7 +57,9 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
       <Td className="text-right text-fg-muted tabular-nums max-sm:hidden">
         {app.resources?.toLocaleString("en") ?? "–"}
       </Td>
-      <Td className="whitespace-nowrap text-fg-muted sm:pl-8">{app.changedAt && <Time value={app.changedAt} />}</Td>
+      <Td className="whitespace-nowrap text-fg-muted max-sm:hidden sm:pl-8">
+        {app.changedAt && <Time value={app.changedAt} />}
+      </Td>
       <Td className="max-md:hidden">
         {app.summary && app.headId && (
           <Link href={diffPath(app.id, app.headId)} className="hover:underline">
@@ -66,10 +67,15 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
           </Link>
         )}
       </Td>
+      {showDrift && (
+        <Td className="whitespace-nowrap py-1 text-fg-muted text-xs max-md:hidden">
+          {app.drift && <DriftNote stacked appId={app.id} drift={app.drift} />}
+        </Td>
+      )}
       <Td className="text-fg-muted max-lg:hidden">
         <Writer writer={app.writer} brief />
       </Td>
-      <Td className="w-36 max-sm:hidden">
+      <Td className="w-36 max-xl:hidden">
         <Sparkline
           className="h-5 w-28"
           values={app.activity}
@@ -83,7 +89,7 @@ function Row({ app, showSource }: { app: AppRow; showSource: boolean }): ReactNo
 function Heading({ icon, children }: { icon: ReactNode; children: ReactNode }): ReactNode {
   return (
     <tr className="border-t bg-subtle/60">
-      <th scope="rowgroup" colSpan={6} className="px-4 py-1.5 font-normal text-fg-muted text-xs">
+      <th scope="rowgroup" colSpan={8} className="px-4 py-1.5 font-normal text-fg-muted text-xs">
         <span className="flex flex-wrap items-center gap-x-2 [&_svg]:mx-[5px] [&_svg]:size-3.5">
           {icon}
           {children}
@@ -94,18 +100,21 @@ function Heading({ icon, children }: { icon: ReactNode; children: ReactNode }): 
 }
 
 export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTableProps): ReactNode {
+  const showDrift = [...pinned, ...groups.flatMap(({ apps }) => apps)].some(({ drift }) => drift);
   const rowsOf = (apps: AppRow[]): ReactNode =>
-    apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} />);
+    apps.map((app) => <Row key={app.id} app={app} showSource={severalSources} showDrift={showDrift} />);
   return (
     <Table>
       <THead>
         <Tr>
-          <Th>App</Th>
+          <Th>Health</Th>
+          <Th className="pl-2">App</Th>
           <Th className="text-right max-sm:hidden">Resources</Th>
-          <Th className="sm:pl-8">Last change</Th>
+          <Th className="max-sm:hidden sm:pl-8">Last change</Th>
           <Th className="max-md:hidden">What changed</Th>
+          {showDrift && <Th className="max-md:hidden">Drift</Th>}
           <Th className="max-lg:hidden">Reported writer</Th>
-          <Th className="max-sm:hidden">Last {ACTIVITY_DAYS} days</Th>
+          <Th className="max-xl:hidden">Last {ACTIVITY_DAYS} days</Th>
         </Tr>
       </THead>
       {pinned.length > 0 && (

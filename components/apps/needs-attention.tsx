@@ -1,130 +1,157 @@
-import { FileWarning, GitPullRequest, Lock } from "lucide-react";
+import { GitPullRequest } from "lucide-react";
 import type { ReactNode } from "react";
 import { RefusedWrites } from "@/components/backend/refused-writes";
 import { AnomalyList } from "@/components/estate/anomaly-list";
+import { ChangeSummary } from "@/components/history/change-summary";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Badge } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import type { Actor } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
+import { type AwaitedReview, listAwaiting } from "@/lib/insight/health/awaiting";
+import type { TroubleKind } from "@/lib/insight/health/model";
+import type { Alarms, Overview } from "@/lib/insight/health/overview";
 import type { Context } from "@/lib/platform/runtime/context";
-import { type InboxItem, listInbox } from "@/lib/review/change-sets/inbox";
-import { appsInWords, shortName, titleOf } from "@/lib/review/change-sets/titles";
-import { totalsOf } from "@/lib/review/change-sets/totals";
-import { changeSetPath } from "@/lib/review/membership/links";
-import { planPath } from "@/lib/review/plans/links";
-import { appPath } from "@/lib/state/apps/links";
-import { operationName } from "@/lib/state/apps/version-words";
-import type { Overview } from "@/lib/state/browse/overview";
+import { healthLooks } from "./health-badge";
+import { LeftState } from "./left-state";
+import { Remedies } from "./remedies";
 
-const SHOWN_OF_EACH = 4;
+/** Each follows an app's name. */
+const headlines: Record<TroubleKind, string> = {
+  deleted: "lost its state",
+  failed: "failed to apply",
+  unreadable: "is unreadable",
+  unreviewed: "changed without review",
+  drifted: "has drifted",
+  locked: "is locked",
+};
 
 interface LineProps {
   icon: ReactNode;
   href: string;
   title: string;
+  at: Date | null;
+  detail: string;
   aside?: ReactNode;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
-function Line({ icon, href, title, aside, children }: LineProps): ReactNode {
+function Line({ icon, href, title, at, detail, aside, children }: LineProps): ReactNode {
   return (
-    <li className="relative flex items-start gap-2.5 px-4 py-2.5 hover:bg-subtle/60 [&>svg]:mt-0.5 [&>svg]:size-4 [&>svg]:shrink-0">
+    <li className="relative flex items-start gap-2.5 px-4 py-2 hover:bg-subtle/60 [&>svg]:mt-0.5 [&>svg]:size-4 [&>svg]:shrink-0">
       {icon}
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
         <div className="wrap-anywhere min-w-0 flex-1 basis-64">
-          <Link href={href} className="font-semibold after:absolute after:inset-0">
+          <Link href={href} className="mr-2 font-semibold after:absolute after:inset-0">
             {title}
           </Link>
-          <p className="line-clamp-2 text-[13px] text-fg-muted">{children}</p>
+          {at && <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />}
+          <p className="line-clamp-2 text-[13px] text-fg-muted">{detail}</p>
+          {children}
         </div>
-        {aside}
+        <div className="flex flex-wrap items-center gap-2 empty:hidden [&>a]:relative [&>button]:relative">{aside}</div>
       </div>
     </li>
   );
 }
 
-function More({ total, href, noun }: { total: number; href: string; noun: string }): ReactNode {
-  if (total <= SHOWN_OF_EACH) return null;
+function More({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (
-    <li className="py-2 pr-4 pl-10.5 text-[13px]">
+    <li className="py-1.5 pr-4 pl-10.5 text-[13px]">
       <Link href={href} className="link">
-        {plural(total - SHOWN_OF_EACH, `more ${noun}`)}
+        {children}
       </Link>
     </li>
   );
 }
 
-function Awaiting({ item: { set: seen, plans, activeAt } }: { item: InboxItem }): ReactNode {
-  const [first] = plans;
-  if (!first) return null;
-  const { counts, findingCounts } = totalsOf(seen?.members ?? [first]);
+function Troubled({ actor, alarms: { kind, total, first } }: { actor: Actor; alarms: Alarms }): ReactNode {
+  const { Icon, colour } = healthLooks[kind];
+  return (
+    <>
+      {first.map(({ app, trouble }) => {
+        const summary = kind === "unreviewed" && app.signals.unreviewed?.summary;
+        return (
+          <Line
+            key={app.id}
+            icon={<Icon aria-hidden className={colour} />}
+            href={trouble.href}
+            title={`${appLabel(app)} ${headlines[kind]}`}
+            at={trouble.since}
+            detail={trouble.detail}
+            aside={
+              <>
+                {summary && <ChangeSummary summary={summary} />}
+                <Remedies actor={actor} app={app} kind={kind} signals={app.signals} />
+              </>
+            }
+          >
+            {kind === "unreviewed" && <LeftState left={app.left} limit={3} />}
+          </Line>
+        );
+      })}
+      {total > first.length && (
+        <More href={`/?health=${kind}`}>{plural(total - first.length, `more ${kind} app`)}</More>
+      )}
+    </>
+  );
+}
+
+function Review({ review }: { review: AwaitedReview }): ReactNode {
   return (
     <Line
       icon={<GitPullRequest aria-hidden className="text-accent" />}
-      href={seen ? changeSetPath(seen.set.id) : planPath(first.plan.id)}
-      title={seen ? titleOf(seen.set, seen.members) : first.plan.title}
+      href={review.href}
+      title={review.title}
+      at={review.activeAt}
+      detail={`Awaits your review · ${review.about}`}
       aside={
-        <span className="flex items-center gap-3">
-          {findingCounts.high > 0 && <Badge tone="danger">{findingCounts.high.toLocaleString("en")} high</Badge>}
-          <CountsBadge planned counts={counts} />
-        </span>
+        <>
+          {review.highFindings > 0 && <Badge tone="danger">{review.highFindings.toLocaleString("en")} high</Badge>}
+          <CountsBadge planned counts={review.counts} />
+        </>
       }
-    >
-      Awaits your review · {seen ? `${shortName(seen.set)} · ${appsInWords(seen.members)}` : appLabel(first.app)} ·{" "}
-      <Time value={activeAt} />
-    </Line>
+    />
   );
 }
 
 /** What the reader should look at before anything else. */
 export async function NeedsAttention({
   context,
-  overview: { unreadable, locked },
+  overview,
 }: {
   context: Context;
   overview: Overview;
 }): Promise<ReactNode> {
-  const awaiting = (await listInbox(context, { view: "waiting" })).items;
+  const { reviews, more } = await listAwaiting(context);
+  const { alarms } = overview;
+  const troubled = (tone: string): ReactNode =>
+    alarms
+      .filter(({ kind }) => healthLooks[kind].tone === tone)
+      .map((ofKind) => <Troubled key={ofKind.kind} actor={context.actor} alarms={ofKind} />);
   return (
     <>
-      <RefusedWrites context={context} />
-      <PendingRollbacks context={context} />
-      <div className="grid grid-cols-1 items-start gap-4 empty:hidden xl:auto-cols-fr xl:grid-flow-col xl:grid-cols-none">
-        {awaiting.length + unreadable.length + locked.length > 0 && (
+      {overview.anyRefusedWrite && <RefusedWrites context={context} />}
+      {overview.anyOpenRollback && <PendingRollbacks context={context} />}
+      <div className="grid grid-cols-1 items-start gap-4 empty:hidden xl:grid-flow-col xl:grid-cols-[3fr] xl:auto-cols-[2fr]">
+        {(alarms.length + reviews.length > 0 || more) && (
           <Card>
             <CardHeader title="Needs you" />
-            <ul className="divide-y">
-              {awaiting.slice(0, SHOWN_OF_EACH).map((item) => (
-                <Awaiting key={item.id} item={item} />
+            <ul aria-label="Needs you" className="divide-y">
+              {troubled("danger")}
+              {reviews.map((review) => (
+                <Review key={review.href} review={review} />
               ))}
-              <More total={awaiting.length} href="/plans?view=waiting" noun="review" />
-              {unreadable.slice(0, SHOWN_OF_EACH).map((app) => (
-                <Line
-                  key={app.id}
-                  icon={<FileWarning aria-hidden className="text-danger" />}
-                  href={appPath(app.id)}
-                  title={`${appLabel(app)} is unreadable`}
-                >
-                  {app.problem}
-                </Line>
-              ))}
-              <More total={unreadable.length} href="/?q=is:unreadable" noun="unreadable state" />
-              {locked.slice(0, SHOWN_OF_EACH).map(({ holder, since, ...app }) => (
-                <Line
-                  key={app.id}
-                  icon={<Lock aria-hidden className="text-warning" />}
-                  href="/locks"
-                  title={`${appLabel(app)} is locked`}
-                >
-                  By {holder.who || "an unknown client"}
-                  {holder.operation && ` for ${operationName(holder.operation)}`} · <Time value={since} />
-                </Line>
-              ))}
-              <More total={locked.length} href="/locks" noun="lock" />
+              {more && (
+                <More href="/plans?view=waiting">
+                  {reviews.length > 0 ? "All reviews that await you" : "See whether an older plan awaits your review"}
+                </More>
+              )}
+              {troubled("warning")}
             </ul>
           </Card>
         )}

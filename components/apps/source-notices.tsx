@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Fragment } from "react";
 import { Callout } from "@/components/ui/callout";
 import type { Context } from "@/lib/platform/runtime/context";
-import { listSources } from "@/lib/state/sync/service";
+import { pageSyncStatus } from "@/lib/server/routes/page";
 
 function TurnOn({ commands }: { commands: string[] }): ReactNode {
   return (
@@ -27,7 +27,9 @@ export async function SourceNotices({
   context: Context;
   sourceId?: string;
 }): Promise<ReactNode> {
-  const sources = (await listSources(context)).filter(({ id }) => sourceId === undefined || id === sourceId);
+  const sources = ((await pageSyncStatus())?.sources ?? []).filter(
+    ({ id }) => sourceId === undefined || id === sourceId,
+  );
   return sources.flatMap(({ id, versioning, warning }) => {
     // Someone who may not know the bucket's name is given another id.
     const commands = context.runtime.sources.find((source) => source.id === id)?.backend?.versioningCommands;

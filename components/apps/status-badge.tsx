@@ -10,7 +10,7 @@ const badges: Record<Exclude<AppStatus, "ok">, { tone: Tone; label: string }> = 
   unreadable: { tone: "danger", label: "Unreadable" },
   encrypted: { tone: "warning", label: "Encrypted" },
   archived: { tone: "warning", label: "Archived" },
-  deleted: { tone: "neutral", label: "Deleted" },
+  deleted: { tone: "danger", label: "Deleted" },
 };
 
 /** Nothing for an app or version in good order. */

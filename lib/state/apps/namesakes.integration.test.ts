@@ -9,13 +9,13 @@ import { sentenceOf } from "@/lib/insight/audit/sentence";
 import { appChoices, listAudit } from "@/lib/insight/audit/service";
 import { compareApps } from "@/lib/insight/environments/service";
 import { resource, stateOf } from "@/lib/insight/estate/testing";
+import { getOverview } from "@/lib/insight/health/overview";
 import { findDestinations } from "@/lib/insight/search/jump";
 import { listTimeline } from "@/lib/insight/timeline/service";
 import { clearanceOfFile } from "@/lib/review/gate/clearance";
 import { listPlans } from "@/lib/review/plans/list";
 import { resize } from "@/lib/review/plans/testing";
 import { type AppHint, submitPlanByHint } from "@/lib/review/plans/upload";
-import { getOverview } from "@/lib/state/browse/overview";
 import { getAppNamed } from "./named";
 import { listApps } from "./service";
 

@@ -52,8 +52,12 @@ export function isWithin(app: Groupable, path: string): boolean {
   return path === "" || path.endsWith("/") ? app.name.startsWith(path) : app.name === path;
 }
 
-/** Groups one level below `path`. A large group shows only its most recently changed apps. */
-export function groupApps<T extends Groupable>(apps: readonly T[], path: string): AppGroup<T>[] {
+/** Groups one level below `path`. A large group shows only its most urgent apps, and then its most recently changed. */
+export function groupApps<T extends Groupable>(
+  apps: readonly T[],
+  path: string,
+  urgency: (app: T) => number = () => 0,
+): AppGroup<T>[] {
   const folder = folderOf(path);
   const stepOf = ({ name }: T): string => name.slice(0, name.indexOf("/", folder.length) + 1) || name;
   const series = groupBy(new Set(apps.map(stepOf)), (step) => seriesOf(step, folder));
@@ -71,7 +75,9 @@ export function groupApps<T extends Groupable>(apps: readonly T[], path: string)
       continue;
     }
     const shown =
-      members.length > SHOWN_WHOLE ? members.toSorted(newestFirst).slice(0, SHOWN_OF_MANY) : members.toSorted(byName);
+      members.length > SHOWN_WHOLE
+        ? members.toSorted((a, b) => urgency(b) - urgency(a) || newestFirst(a, b)).slice(0, SHOWN_OF_MANY)
+        : members.toSorted(byName);
     const ofWorkspaces =
       members.every(({ name }) => name === groupPath) &&
       new Set(members.map(({ workspace }) => workspace)).size === members.length;

@@ -1,7 +1,6 @@
+import { appWithHealthSchema, getAppWithHealth } from "@/lib/insight/health/service";
 import { route } from "@/lib/server/routes/route";
-import { appJson, appSchema } from "@/lib/state/apps/json";
-import { getAppDetail } from "@/lib/state/apps/service";
 
-export const GET = route({ summary: "One app", response: appSchema }, async ({ context, param }) =>
-  appJson(await getAppDetail(context, param("appId"))),
+export const GET = route({ summary: "One app", response: appWithHealthSchema }, ({ context, param }) =>
+  getAppWithHealth(context, param("appId")),
 );
