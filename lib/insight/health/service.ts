@@ -8,7 +8,7 @@ import { type AppDetail, getAppDetail, listApps } from "@/lib/state/apps/service
 import { apps } from "@/lib/state/apps/tables";
 import { healthOf, judgedOf } from "./judge";
 import { doubtKinds, type HealthFilter, healthFilters, healthStatuses, meetsAny, troubleKinds } from "./model";
-import { failingSources, signals } from "./signals";
+import { eachApp, failingSources, signals } from "./signals";
 import { surveyApps } from "./survey";
 
 const concern = {
@@ -42,7 +42,7 @@ async function withHealth({ runtime }: Context, details: AppDetail[]): Promise<A
   const rows = await runtime.db
     .select({ id: apps.id, signals, failing: failingSources })
     .from(apps)
-    .where(among(apps.id, ids));
+    .where(eachApp(among(apps.id, ids)));
   const rowOf = new Map(rows.map((row) => [row.id, row]));
   return details.map((detail) => {
     const { signals: own = {}, failing = [] } = rowOf.get(detail.app.id) ?? {};

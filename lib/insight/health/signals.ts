@@ -84,12 +84,20 @@ function signalsWith(drift: SQL): SQL {
 
 export const signals = sql<Signals>`(select to_json(own) from (select ${signalsWith(lastDriftCheck)}) as own)`;
 
+/**
+ * The apps that meet a condition, in a form that the planner takes for a handful. Told of thousands, it would compile
+ * the signals to machine code first, which takes many times as long as working them out.
+ */
+export function eachApp(which: SQL): SQL {
+  return sql`apps.id = any(array(select apps.id from apps where ${which}))`;
+}
+
 /** Of those among the apps that have anything amiss. A clean drift check is left out. */
 export function signalsOfAll(which: SQL): SQL<(Signals & { id: string })[]> {
   const amiss = signalsWith(driftWhere(sql`(drifted or due_at < now() or problem is not null)`));
   // Without `offset 0`, each signal would be worked out once for the condition and again for the answer.
   return sql`(select coalesce(json_agg(found), '[]')
-    from (select apps.id, ${amiss} from apps where ${which} offset 0) as found
+    from (select apps.id, ${amiss} from apps where ${eachApp(which)} offset 0) as found
     where coalesce(deletion, failure, unreviewed, "removedAt", drift, lock, unread) is not null)`;
 }
 

@@ -6,7 +6,7 @@ import { can } from "@/lib/core/permissions/access";
 import type { Database } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Apply } from "@/lib/review/gate/tables";
-import { type Departures, departuresIn, everythingIn } from "@/lib/state/apps/departures";
+import { type Departures, departuresIn, missingFrom, readDepartures } from "@/lib/state/apps/departures";
 import type { AppDetail } from "@/lib/state/apps/service";
 import { apps } from "@/lib/state/apps/tables";
 import type { Profile } from "@/lib/state/profile/service";
@@ -66,11 +66,9 @@ const profileParts = {
 /** A second query, only for an app that has lost something. */
 async function leftBy(db: Database, appId: string, { deletion, unreviewed }: Signals): Promise<Departures | null> {
   const left = deletion
-    ? !deletion.meant && everythingIn(sql`${appId}`, sql`${deletion.stateId}`)
+    ? !deletion.meant && missingFrom(appId, deletion.stateId, null)
     : unreviewed && unreviewed.summary?.destroy !== 0 && departuresIn(sql`array[${unreviewed.versionId}]`);
-  if (!left) return null;
-  const { rows } = await db.execute<{ found: Departures }>(sql`select ${left} as found`);
-  return rows[0]?.found ?? null;
+  return left ? readDepartures(db, left) : null;
 }
 
 /** The caller has authorised the app. */

@@ -1,6 +1,7 @@
 /** Which managed resources a write took out of a state. Addresses only, and a bounded number of them. */
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { firstInWords } from "@/lib/core/text/words";
+import type { Queryable } from "@/lib/platform/db/database";
 
 export interface Departures {
   count: number;
@@ -37,9 +38,15 @@ export function managedIn(appId: SQLWrapper, versionId: SQLWrapper): SQL {
     where contents.version_id = ${versionId}`;
 }
 
-/** All that a version held, for when the whole state is gone. */
-export function everythingIn(appId: SQLWrapper, versionId: SQLWrapper): SQL<Departures> {
-  return firstOf(managedIn(appId, versionId));
+export async function readDepartures(db: Queryable, which: SQL<Departures>): Promise<Departures> {
+  const { rows } = await db.execute<{ found: Departures }>(sql`select ${which} as found`);
+  return rows[0]?.found ?? { count: 0, addresses: [] };
+}
+
+/** What one version held and another does not. With no other, that is all it held. */
+export function missingFrom(appId: string, heldId: string, lackingId: string | null): SQL<Departures> {
+  const of = (versionId: string | null): SQL => managedIn(sql`${appId}`, sql`${versionId}`);
+  return firstOf(sql`${of(heldId)} except ${of(lackingId)}`);
 }
 
 export function departuresInWords({ count, addresses }: Departures, limit = 5): string {
