@@ -5,7 +5,7 @@ import { planPath } from "@/lib/review/plans/links";
 import { appPath, diffPath } from "@/lib/state/apps/links";
 import type { AppDetail } from "@/lib/state/apps/service";
 import { type AppStatus, appStatus } from "@/lib/state/apps/status";
-import { operationName, versionLabel } from "@/lib/state/apps/version-words";
+import { operationName } from "@/lib/state/apps/version-words";
 import type { Concern, DoubtKind, Health, TroubleKind } from "./model";
 import type { Signals } from "./signals";
 import { MOST_UNREVIEWED, type Unreviewed } from "./unreviewed";
@@ -36,7 +36,7 @@ function unreviewedInWords(write: Unreviewed): string {
   const what =
     write.status === "deleted"
       ? "The state was deleted with no approved plan."
-      : `The write of ${versionLabel(write)}${by} ${outcome === "differs" ? "differs from its" : "had no"} approved plan.`;
+      : `${write.serial === null ? "A write" : `The write of serial ${write.serial}`}${by} ${outcome === "differs" ? "differs from its" : "had no"} approved plan.`;
   if (count === 1) return what;
   return `${what} It is one of ${count}${count === MOST_UNREVIEWED ? " or more" : ""} such writes.`;
 }
