@@ -154,6 +154,13 @@ async function checkSignOff() {
   for (const step of ["PUT /explanation", "POST /sign-off", "GET /explanation"]) await check(row(step), subjects);
 }
 
+async function checkDeletion() {
+  await statehouse.store.put("lost.tfstate", fixture("plans/basic-crud/after.tfstate"));
+  await statehouse.store.delete("lost.tfstate");
+  await statehouse.sync();
+  await check(row("POST /deletion"), { appId: await statehouse.appId("lost.tfstate"), name: "lost" });
+}
+
 async function checkPersonalToken() {
   const { id: ownTokenId } = await check(row("POST /me/tokens"), {});
   await check(row("DELETE [ownTokenId]"), { ownTokenId });
@@ -185,6 +192,7 @@ test("every documented route answers in its declared shape, with no other field"
   await checkReviewAndApply();
   await checkWaiver();
   await checkSignOff();
+  await checkDeletion();
   await checkPersonalToken();
   await checkTable();
   const documented = Object.entries(paths).flatMap(([path, operations]) =>

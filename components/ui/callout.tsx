@@ -13,16 +13,18 @@ interface CalloutProps {
   tone?: keyof typeof tones;
   title?: ReactNode;
   actions?: ReactNode;
+  /** It is part of the page and not news, so it is not announced. */
+  standing?: boolean;
   className?: string;
   children?: ReactNode;
 }
 
 /** A `danger` callout is announced to screen readers when it appears. */
-export function Callout({ tone = "info", title, actions, className, children }: CalloutProps): ReactNode {
+export function Callout({ tone = "info", title, actions, standing, className, children }: CalloutProps): ReactNode {
   const { Icon, box, icon } = tones[tone];
   return (
     <div
-      role={tone === "danger" ? "alert" : undefined}
+      role={tone === "danger" && !standing ? "alert" : undefined}
       className={clsx(
         "flex flex-wrap items-start gap-2.5 rounded-lg border px-3 py-2.5 font-sans text-sm",
         box,

@@ -141,6 +141,7 @@ const api: Row[] = [
   [`PUT ${EXPLANATION}`, "comment", { body: { reason, ticket: "OPS-1" } }],
   [`PUT ${APP}/pin`, "view"],
   [`DELETE ${APP}/pin`, "view"],
+  [`POST ${APP}/deletion`, "operate", { body: { reason }, gives: 409 }],
   [`POST ${VERSION}/reveal`, "reveal", { body: { address: "{address}", path: ["password"], reason } }],
   [`POST ${VERSION}/download`, "reveal", { body: { reason } }],
   ["POST /api/v1/estate/anomalies/dismissals", "comment", { body: { ids: ["{anomalyId}"] } }],

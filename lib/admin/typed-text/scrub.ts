@@ -4,6 +4,7 @@ import { eq, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { auditTexts } from "@/lib/access/audit/tables";
 import { deliveries } from "@/lib/access/notifications/tables";
+import { meantDeletions } from "@/lib/insight/health/tables";
 import { inBatchesOf } from "@/lib/platform/db/bulk";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versionReviews } from "@/lib/review/attribution/tables";
@@ -45,6 +46,7 @@ function homesOf(appId: string): Home[] {
     [[versionReviews.planTitle, versionReviews.differences], eq(versionReviews.appId, appId)],
     [[explanations.reason, explanations.ticket], eq(explanations.appId, appId)],
     [[appProfiles.description, appProfiles.links], eq(appProfiles.appId, appId)],
+    [[meantDeletions.reason], eq(meantDeletions.appId, appId)],
     [[rollbacks.reason, rollbacks.problem], eq(rollbacks.appId, appId)],
     [[ownWrites.reason], eq(ownWrites.appId, appId)],
     [[refusedWrites.reason, refusedWrites.summary], eq(refusedWrites.appId, appId)],

@@ -18,7 +18,7 @@ const VERBS = {
   rollback: "cancel complete confirm fail request start",
   rule: "add-dependency create delete dependency list remove-dependency update",
   session: "cross-origin sign-in sign-out",
-  state: "delete download explain import remove reveal sign-off verify write",
+  state: "delete delete-meant download explain import remove reveal sign-off verify write",
   system: "access backup metrics rebuild restore sync view",
   token: "change-trust create distrust list revoke sign-in trust use",
   user: `aliases create disable email enable groups link list mail password permission recover redeem-link rename reset role

@@ -5,6 +5,7 @@ import { audited } from "@/lib/access/acts/audited";
 import { authorize, authorizeList, perform } from "@/lib/access/acts/authorize";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { among, inBatches, storable } from "@/lib/platform/db/columns";
+import { query, read } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId } from "@/lib/platform/runtime/ids";
@@ -47,11 +48,14 @@ function fromAppAnomaly(
 }
 
 async function longLocks(context: Context): Promise<Found[]> {
-  const rows = await context.runtime.db
-    .select({ app: appRef, lock: locks })
-    .from(locks)
-    .innerJoin(apps, and(eq(apps.sourceId, locks.sourceId), eq(apps.key, locks.key)))
-    .where(and(visibleApps(context), lt(locks.since, new Date(Date.now() - LONG_LOCK_MS))));
+  const rows = await read(
+    context.runtime.db,
+    query
+      .select({ app: appRef, lock: locks })
+      .from(locks)
+      .innerJoin(apps, and(eq(apps.sourceId, locks.sourceId), eq(apps.key, locks.key)))
+      .where(and(visibleApps(context), lt(locks.since, new Date(Date.now() - LONG_LOCK_MS)))),
+  );
   return rows.map(({ app, lock }) => ({
     id: derivedId("long-lock", app.id, lock.kind, lock.holder.id),
     kind: "long-lock",
@@ -74,9 +78,12 @@ function byUrgency(a: Found, b: Found): number {
 
 /** Differs whenever the estate's tables have been built again for some app. */
 async function generationOf({ db }: Runtime): Promise<string> {
-  const [row] = await db
-    .select({ sum: sql<string | null>`sum(hashtextextended(${estateApps.appId} || ${estateApps.stamp}, 0))` })
-    .from(estateApps);
+  const [row] = await read(
+    db,
+    query
+      .select({ sum: sql<string | null>`sum(hashtextextended(${estateApps.appId} || ${estateApps.stamp}, 0))::text` })
+      .from(estateApps),
+  );
   return String(row?.sum);
 }
 
@@ -97,20 +104,21 @@ async function anomaliesInStates(context: Context, generation: string): Promise<
   ];
 }
 
-/** Dismissed ones included. A `glance` does not wait for sync, so that the Apps screen opens at once. */
+/** Dismissed ones included. A `glance` shows what has been built so far, so that the Apps screen opens at once. */
 export async function listAnomalies(context: Context, { glance = false } = {}): Promise<Anomaly[]> {
   await authorizeList(context, "anomalies");
   const { runtime } = context;
-  await (glance ? catchUp(runtime, "settled", 100) : catchUp(runtime));
-  const built = await generationOf(runtime);
-  const lasting = await whileUnchanged(
-    shared(runtime, "anomalies", nothingKept),
-    `${await fingerprintOfVisibleApps(context)} ${built}`,
-    () => anomaliesInStates(context, built),
+  if (!glance) await catchUp(runtime);
+  const [built, fingerprint, held, rows] = await Promise.all([
+    generationOf(runtime),
+    fingerprintOfVisibleApps(context),
+    longLocks(context),
+    read(runtime.db, query.select().from(anomalyDismissals)),
+  ]);
+  const lasting = await whileUnchanged(shared(runtime, "anomalies", nothingKept), `${fingerprint} ${built}`, () =>
+    anomaliesInStates(context, built),
   );
-  const found = [...lasting, ...(await longLocks(context))];
-  const ids = found.map(({ id }) => id);
-  const rows = await runtime.db.select().from(anomalyDismissals).where(among(anomalyDismissals.id, ids));
+  const found = [...lasting, ...held];
   const dismissals = new Map(rows.map(({ id, actorName, at }) => [id, { by: actorName, at }]));
   return found.sort(byUrgency).map((anomaly) => ({ ...anomaly, dismissed: dismissals.get(anomaly.id) ?? null }));
 }

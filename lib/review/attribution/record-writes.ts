@@ -1,19 +1,17 @@
 /** Writes reviews down, with what follows from them: the plan's state, notifications and the audit log. */
 import { sql } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
-import { notify } from "@/lib/access/notifications/queue";
-import { appLabel } from "@/lib/core/terraform/workspace";
-import { plural } from "@/lib/core/text/words";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import type { Transaction } from "@/lib/platform/db/database";
 import { systemContext } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { diffPath } from "@/lib/state/apps/links";
 import type { App } from "@/lib/state/apps/tables";
+import { raiseAlarm } from "./alarm";
 import { recordAroundGate } from "./around-gate";
 import type { ReviewOutcome } from "./outcomes";
 import { versionReviews } from "./tables";
-import { historyPath, type Observed, serialOf, writerOf } from "./words";
+import { type Observed, serialOf, writerOf } from "./words";
 
 const WRITE_PHRASES: Record<ReviewOutcome, string> = {
   "as-approved": ", as approved",
@@ -44,36 +42,6 @@ export function auditEventOf(app: App, observed: Observed): AuditEvent {
     return { app, details, action: "state.delete", phrase: `saw the state of {app} deleted${how}` };
   const subject = { label: serialOf(version), href: diffPath(app.id, version.id) };
   return { app, details, subject, action: "state.write", phrase: `saw {subject} written to {app}${how}` };
-}
-
-/** One notification for a batch, so that catching up after downtime floods nobody. */
-export async function raiseAlarm(tx: Transaction, app: App, batch: Observed[]): Promise<void> {
-  const alarming = batch.filter(({ attribution }) => ["unreviewed", "differs"].includes(attribution.outcome));
-  const last = alarming.at(-1);
-  if (!last) return;
-  const { version, attribution } = last;
-  const writer = writerOf(last);
-  const what =
-    version.status === "deleted"
-      ? `The state of ${appLabel(app)} was deleted`
-      : attribution.outcome === "differs"
-        ? `The state of ${appLabel(app)} (${serialOf(version)}) differs from its approved plan, ${attribution.planTitle}`
-        : `Unreviewed write to ${appLabel(app)} (${serialOf(version)})`;
-  const earlier = alarming.length > 1 ? `, after ${plural(alarming.length - 1, "other unreviewed write")}` : "";
-  await notify(tx, {
-    event: "unreviewed-write",
-    app,
-    text: `${what}${writer ? `, reported as by ${writer}` : ""}${earlier}`,
-    path: historyPath(app),
-    data: {
-      versionId: version.id,
-      serial: version.serial,
-      outcome: attribution.outcome,
-      planId: attribution.planId,
-      writer,
-      writes: alarming.length,
-    },
-  });
 }
 
 /** Gives the ids of those that were not there yet. A first sync has thousands with no plan, which go in as arrays. */

@@ -19,3 +19,13 @@ export function diffPath(appId: string, to: string, from?: string | null): strin
 export function rollbackPath(appId: string, to: string): string {
   return `/apps/${appId}/rollback?to=${to}`;
 }
+
+/** The preview of restoring one resource or module. */
+export function restorePath(appId: string, to: string, address: string): string {
+  return `${rollbackPath(appId, to)}&${new URLSearchParams({ address })}`;
+}
+
+/** The preview of restoring what one write changed. */
+export function undoPath(appId: string, versionId: string): string {
+  return `/apps/${appId}/rollback?undo=${versionId}`;
+}

@@ -72,7 +72,7 @@ export async function getAppDetail(context: Context, appId: string): Promise<App
 
 export async function listApps(
   context: Context,
-  query: PageQuery & { key?: string; lineage?: string },
+  query: PageQuery & { key?: string; lineage?: string; ids?: string[] },
 ): Promise<Page<AppDetail>> {
   await authorizeList(context, "the apps");
   const { db } = context.runtime;
@@ -85,6 +85,7 @@ export async function listApps(
       and(
         visibleApps(context),
         after && sql`(${apps.key} collate "C", ${apps.id}) > (${after[0]}, ${after[1]})`,
+        query.ids && among(apps.id, query.ids),
         query.key === undefined ? undefined : eq(apps.key, query.key),
         query.lineage === undefined ? undefined : eq(versions.lineage, query.lineage),
       ),
