@@ -48,7 +48,7 @@ export function MovedNotice({ exchange: { direction, app, versionId, resources }
             {here !== there && (
               <span className="text-fg-muted">
                 {" "}
-                <span className="font-sans">{direction === "to" ? "is there" : "was"}</span> {there}
+                <span className="font-sans">{direction === "to" ? "became" : "was"}</span> {there}
               </span>
             )}
           </li>
