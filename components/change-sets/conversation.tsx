@@ -2,8 +2,10 @@
 
 import { type ReactNode, useMemo } from "react";
 import { Composer } from "@/components/reviews/composer";
+import { leftOut, MoreThreads } from "@/components/reviews/more-comments";
 import { RedactButton, Redacted } from "@/components/reviews/redaction";
 import { ThreadFrame } from "@/components/reviews/thread-frame";
+import { holdsLinked } from "@/components/reviews/use-linked-comment";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Markdown } from "@/components/ui/markdown";
@@ -49,14 +51,14 @@ function RequestLine({ event: { actor, text, planIds, at } }: { event: RequestEv
 
 /** A thread whose change is on the page is read there. */
 function ThreadEntry({ thread, place }: { thread: SetThread; place?: FoldedChange }): ReactNode {
-  const { plans, named } = useSet();
+  const { plans, named, linked } = useSet();
   const { spots, comments, resolvedBy } = thread;
   const address = spots?.[0]?.address;
   const apps = named(
     plans.flatMap(({ id, app }) => (spots?.some(({ appId }) => appId === app.id) ? id : [])),
     3,
   );
-  if (place) {
+  if (place && !(linked?.astray && holdsLinked(thread, linked))) {
     return (
       <p className="wrap-anywhere text-fg-muted">
         <strong className="font-semibold text-fg">{comments[0]?.author.name}</strong> commented on{" "}
@@ -89,7 +91,7 @@ function goToChange(id: string): void {
 }
 
 export function SetConversation(): ReactNode {
-  const { screen, threads, notes, requestEvents, reader, send } = useSet();
+  const { screen, threads, threadCounts, notes, requestEvents, reader, send } = useSet();
   const places = useMemo(() => placeThreads(threads, screen), [threads, screen]);
   const entries = [
     ...notes.map((note) => ({ at: note.at, node: <VerdictNote key={note.id} note={note} /> })),
@@ -102,11 +104,12 @@ export function SetConversation(): ReactNode {
       node: <ThreadEntry key={thread.id} thread={thread} place={places.get(thread.id)} />,
     })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  if (entries.length === 0 && !reader.canComment) return null;
+  if (entries.length + threadCounts.length === 0 && !reader.canComment) return null;
   return (
     <section id="conversation" aria-label="Conversation" className="scroll-mt-4 border-t pt-5">
       <h2 className="mb-4 font-semibold text-base">Conversation</h2>
       <div className="max-w-3xl space-y-3">
+        <MoreThreads count={leftOut(threadCounts, threads)} />
         {entries.map(({ node }) => node)}
         {reader.canComment && (
           <>

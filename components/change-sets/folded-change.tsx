@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { LoneChange } from "@/components/diff/lone-change";
 import { Composer } from "@/components/reviews/composer";
 import { useDraft } from "@/components/reviews/drafts";
+import { leftOut, MoreThreads } from "@/components/reviews/more-comments";
 import { ThreadFrame } from "@/components/reviews/thread-frame";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -18,7 +19,7 @@ import { plural } from "@/lib/core/text/words";
 import type { FoldedChange } from "@/lib/insight/change-sets/model";
 import { changeSetPath } from "@/lib/review/membership/links";
 import { planPath } from "@/lib/review/plans/links";
-import type { SetThread } from "@/lib/review/set-threads/threads";
+import type { SetThread, SetThreadCount } from "@/lib/review/set-threads/threads";
 import { AllowedFor } from "./allowed-for";
 import { spotsOf } from "./placement";
 import { useSet } from "./set-context";
@@ -26,11 +27,13 @@ import { useSet } from "./set-context";
 interface FoldedChangeProps {
   change: FoldedChange;
   threads: SetThread[];
+  /** Of all its threads, shown or not. */
+  counts: SetThreadCount[];
   /** Set when the URL links to this change, with the plan whose rows it asks for. */
   linked?: { planId: string | null };
 }
 
-export function FoldedChangeCard({ change, threads, linked }: FoldedChangeProps): ReactNode {
+export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChangeProps): ReactNode {
   const { set, screen, shown, named, reader, send, draftName } = useSet();
   const { id, section, sentence, shares, odd } = change;
   const [chosen, setChosen] = useState(linked?.planId);
@@ -107,6 +110,7 @@ export function FoldedChangeCard({ change, threads, linked }: FoldedChangeProps)
         </Link>
       </p>
       <AllowedFor change={change} />
+      <MoreThreads count={leftOut(counts, threads)} at={counts.map((count) => count.id)} />
       {threads.map((thread) => (
         <ThreadFrame key={thread.id} thread={thread} subject={share.key} />
       ))}

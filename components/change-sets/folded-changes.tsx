@@ -39,14 +39,14 @@ function NothingToShow(): ReactNode {
 }
 
 export function FoldedChanges(): ReactNode {
-  const { screen, threads, named } = useSet();
+  const { screen, threads, threadCounts, named } = useSet();
   const { summary, changes, notices, unlisted } = screen.folded;
   const params = useSearchParams();
   const target = params.get("change");
   const linked = changes.findIndex(({ id }) => id === target);
   const [wanted, setWanted] = useState(CHANGES_AT_FIRST);
   if (linked >= wanted) setWanted(linked + 1);
-  const places = useMemo(() => placeThreads(threads, screen), [threads, screen]);
+  const places = useMemo(() => placeThreads([...threads, ...threadCounts], screen), [threads, threadCounts, screen]);
   const rest = changes.length - wanted;
   return (
     <section aria-label="Changes" className="space-y-5 pt-2">
@@ -70,6 +70,7 @@ export function FoldedChanges(): ReactNode {
           key={change.id}
           change={change}
           threads={threads.filter(({ id }) => places.get(id) === change)}
+          counts={threadCounts.filter(({ id }) => places.get(id) === change)}
           linked={change.id === target ? { planId: params.get("plan") } : undefined}
         />
       ))}

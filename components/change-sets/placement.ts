@@ -15,7 +15,10 @@ function nameOf({ appId, section, address }: AppSpot): string {
 }
 
 /** By thread, the change that has most of its resources. A push may alter the change, or split it, and the thread stays. */
-export function placeThreads(threads: readonly SetThread[], screen: OnScreen): Map<string, FoldedChange> {
+export function placeThreads(
+  threads: readonly Pick<SetThread, "id" | "spots">[],
+  screen: OnScreen,
+): Map<string, FoldedChange> {
   const places = new Map<string, FoldedChange>();
   if (threads.every(({ spots }) => !spots)) return places;
   const changeAt = new Map(

@@ -1,15 +1,14 @@
 "use client";
 
-import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { createContext, use, useMemo } from "react";
+import { createContext, use, useCallback, useMemo } from "react";
 import type { Discussion } from "@/components/reviews/discussion-context";
-import { POLL_MS } from "@/components/shell/use-polled";
-import { api } from "@/components/ui/api";
+import { useFollowed } from "@/components/reviews/use-followed";
+import { useLinkedComment } from "@/components/reviews/use-linked-comment";
 import { listed } from "@/lib/core/text/words";
 import type { PlanOnScreen, SetScreen } from "@/lib/insight/change-sets/screen";
 import type { SetState } from "@/lib/insight/change-sets/state";
 
-export interface LiveSet extends SetState, Pick<Discussion, "send" | "draftName"> {
+export interface LiveSet extends SetState, Pick<Discussion, "send" | "bring" | "linked" | "draftName"> {
   /** What is being read, which no poll changes. */
   screen: SetScreen;
   /** By plan. */
@@ -30,20 +29,10 @@ export function useSet(): LiveSet {
 
 /** Keeps the standing and the threads current without touching the changes that are being read. */
 export function useLiveSet(screen: SetScreen): LiveSet {
-  const client = useQueryClient();
-  const base = `/change-sets/${screen.state.set.id}`;
-  // The shell says when the server is not answering.
-  const { data: state } = useQuery({
-    // A new render drops what was heard before it.
-    queryKey: [base, screen.state.stamp],
-    initialData: screen.state,
-    refetchInterval: POLL_MS,
-    async queryFn({ queryKey, signal }): Promise<SetState> {
-      const known = client.getQueryData<SetState>(queryKey) ?? screen.state;
-      const path = `${base}/discussion?${new URLSearchParams({ known: known.stamp })}`;
-      return (await api<{ state: SetState | null }>(path, { signal })).state ?? known;
-    },
-  });
+  const { state, send, bring } = useFollowed(`/change-sets/${screen.state.set.id}`, screen.state);
+  const drafts = `${state.reader.id} ${state.set.id}`;
+  const draftName = useCallback((slot: string) => `${drafts} ${slot}`, [drafts]);
+  const linked = useLinkedComment(state.threads, { bring, draftName });
 
   return useMemo(() => {
     const shown = new Map(screen.shown.map((plan) => [plan.planId, plan]));
@@ -61,13 +50,10 @@ export function useLiveSet(screen: SetScreen): LiveSet {
           planIds.flatMap((id) => labels.get(id) ?? []),
           limit,
         ),
-      async send(path, { method = "POST", body } = {}) {
-        // After a refusal too, since a 409 means that the page is behind.
-        await api(path.startsWith("/api/") ? path : base + path, { method, body }).finally(() =>
-          client.invalidateQueries({ queryKey: [base] }),
-        );
-      },
-      draftName: (slot) => `${state.reader.id} ${state.set.id} ${slot}`,
+      send,
+      bring,
+      linked,
+      draftName,
     };
-  }, [state, screen, base, client]);
+  }, [state, screen, send, bring, linked, draftName]);
 }

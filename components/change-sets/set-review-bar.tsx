@@ -6,6 +6,7 @@ import { ConversationLink, FootBar } from "@/components/reviews/foot-bar";
 import { Button } from "@/components/ui/button";
 import { useAction } from "@/components/ui/use-action";
 import type { Verdict } from "@/lib/review/plans/review-model";
+import { totalOf } from "@/lib/review/plans/review-model";
 import { coverageOf, ownVerdictsInWords, whyNoApproval } from "./coverage";
 import { type LiveSet, useSet } from "./set-context";
 import { SetVerdictDialog } from "./set-verdict-dialog";
@@ -20,7 +21,7 @@ function wordsOf({ plans, shown, behind, named }: LiveSet): string {
 
 export function SetReviewBar(): ReactNode {
   const live = useSet();
-  const { plans, shown, behind, threads, send } = live;
+  const { plans, shown, behind, threadCounts, send } = live;
   const withdraw = useAction(() => send("/reviews", { method: "DELETE" }), { refresh: false });
   const wouldCount = (verdict: Verdict): boolean =>
     coverageOf(plans, shown, verdict).covered.some(({ ownVerdict }) => ownVerdict !== verdict);
@@ -30,7 +31,7 @@ export function SetReviewBar(): ReactNode {
   return (
     <FootBar>
       <div className={isBare ? undefined : "max-sm:hidden"}>
-        <ConversationLink unresolved={threads.filter(({ resolvedBy }) => resolvedBy === null).length} />
+        <ConversationLink unresolved={totalOf(threadCounts).open} />
       </div>
       <div className="flex min-w-0 flex-1 basis-72 flex-wrap items-center justify-end gap-x-2 gap-y-1.5">
         <p role="status" className="wrap-anywhere min-w-0 text-fg-muted text-xs max-sm:w-full max-sm:empty:hidden">

@@ -7,12 +7,13 @@ import { ticksFor } from "@/lib/core/findings/ticks";
 import { plural } from "@/lib/core/text/words";
 import type { PlanState } from "@/lib/insight/change-sets/state";
 import type { Verdict } from "@/lib/review/plans/review-model";
+import { totalOf } from "@/lib/review/plans/review-model";
 import { coverageOf } from "./coverage";
 import { useSet } from "./set-context";
 import { AuthorWarnings, KnockOnWarnings } from "./warnings";
 
 export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
-  const { set, plans, shown, threads, named, screen } = useSet();
+  const { set, plans, shown, threadCounts, named, screen } = useSet();
   const { covered, leftOut } = coverageOf(plans, shown, verdict);
   const approving = verdict === "approve";
   const total = (of: (plan: PlanState) => number): number => covered.reduce((sum, plan) => sum + of(plan), 0);
@@ -21,7 +22,7 @@ export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
   );
   const high = total(({ findingCounts }) => findingCounts.high);
   const unjudged = total(({ id }) => screen.folded.unjudged[id] ?? 0);
-  const unresolved = threads.filter(({ resolvedBy }) => resolvedBy === null).length;
+  const unresolved = totalOf(threadCounts).open;
   const { count: unlisted } = screen.folded.unlisted;
   const size = plural(covered.length, "plan");
   return (

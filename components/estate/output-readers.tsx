@@ -3,7 +3,6 @@ import { Callout } from "@/components/ui/callout";
 import { listed, plural } from "@/lib/core/text/words";
 import { readersOfOutputs } from "@/lib/insight/estate/output-links";
 import type { Context } from "@/lib/platform/runtime/context";
-import { getPlan, loadPlanDiff } from "@/lib/review/plans/service";
 import { AppLink } from "./app-link";
 
 const READERS_SHOWN = 8;
@@ -37,17 +36,4 @@ export async function OutputReaders({ context, appId, outputs }: OutputReadersPr
       </p>
     </Callout>
   );
-}
-
-interface PlanOutputReadersProps {
-  context: Context;
-  planId: string;
-  /** The latest by default. */
-  revision?: number;
-}
-
-export async function PlanOutputReaders({ context, planId, revision }: PlanOutputReadersProps): Promise<ReactNode> {
-  const detail = await getPlan(context, planId);
-  const { outputs } = await loadPlanDiff(context.runtime, detail, revision ?? detail.plan.revision);
-  return <OutputReaders context={context} appId={detail.app.id} outputs={outputs.map(({ name }) => name)} />;
 }

@@ -42,13 +42,13 @@ export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
   const status = planStatuses.find((known) => known === params.get("status"));
   const [q, cursor] = [params.get("q") || undefined, params.get("cursor") || undefined];
   const filter = { ...scope, status, q, limit: PLANS_PER_PAGE };
-  const activity = await plansActivity(context);
   const list = scope?.view ? listInbox : listEachPlan;
-  const page = await list(context, { ...filter, cursor }).catch((error: unknown) => {
+  const listing = list(context, { ...filter, cursor }).catch((error: unknown) => {
     // A cursor cut short in copying leads to the first page.
     if (isServiceError(error, "invalid")) return list(context, filter);
     throw error;
   });
+  const [activity, page] = await Promise.all([plansActivity(context), listing]);
   const [items, next] = [page.items.filter(({ id }) => id !== except), page.next];
   const keep = scope?.view && { view: scope.view };
   const linkWith = (changes: Record<string, string>): string => {

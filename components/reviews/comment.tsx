@@ -1,5 +1,6 @@
 "use client";
 
+import { clsx } from "clsx";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { isEditConflict } from "@/components/ui/api";
@@ -30,7 +31,7 @@ function EditHistory({ earlier }: { earlier: EarlierBody[] }): ReactNode {
 }
 
 export function Comment({ comment }: { comment: AnyComment }): ReactNode {
-  const { reader, reading, send, draftName } = useDiscussion();
+  const { reader, reading, send, draftName, linked } = useDiscussion();
   const { id, author, body, earlier, revision, redacted } = comment;
   const isOwn = author.id === reader.id;
   const slot = `edit ${id}`;
@@ -70,14 +71,19 @@ export function Comment({ comment }: { comment: AnyComment }): ReactNode {
   }
 
   return (
-    <div id={`comment-${id}`} className="flex scroll-mt-24 gap-2.5 px-3 py-2.5 target:bg-accent-soft">
+    <div
+      id={`comment-${id}`}
+      className={clsx("flex scroll-mt-24 gap-2.5 px-3 py-2.5", linked?.id === id && "bg-accent-soft")}
+    >
       <Avatar name={author.name} />
       <div className="min-w-0 flex-1">
         <div className="flex min-h-6 flex-wrap items-center gap-x-2 text-fg-subtle text-xs">
           <span title={author.email} className="wrap-anywhere font-semibold text-fg text-sm">
             {author.name}
           </span>
-          <Time value={comment.createdAt} />
+          <a href={`#comment-${id}`} className="flex min-h-6 items-center hover:underline">
+            <Time value={comment.createdAt} />
+          </a>
           {revision !== reading?.revision && <span>on revision {revision}</span>}
           {earlier.length > 0 && (
             <button

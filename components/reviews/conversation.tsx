@@ -28,10 +28,12 @@ import { planPath } from "@/lib/review/plans/links";
 import type { Thread, TimelineEntry } from "@/lib/review/plans/review-model";
 import { RevisionAuthors } from "./authors";
 import { Composer } from "./composer";
+import { leftOut, MoreThreads } from "./more-comments";
 import { NewThread } from "./new-thread";
 import { MaskedNotice, RedactButton, Redacted } from "./redaction";
 import { useReview } from "./review-context";
 import { anchorText, ThreadCard } from "./thread-card";
+import { holdsLinked } from "./use-linked-comment";
 import type { NewThreads, Spot } from "./use-new-threads";
 
 const looks: Record<TimelineEntry["kind"] | "thread", [LucideIcon, Tone]> = {
@@ -94,10 +96,10 @@ function Happening({ entry }: { entry: TimelineEntry }): ReactNode {
 
 /** A thread that sits in the diff gets a line that leads to it. Any other is shown here whole. */
 function ThreadEntry({ thread }: { thread: Thread }): ReactNode {
-  const { plan, reading } = useReview();
-  const { key, path, anchor, comments, resolvedBy, outdated } = thread;
+  const { plan, reading, linked } = useReview();
+  const { key, path, anchor, comments, total, resolvedBy, outdated } = thread;
   const [first] = comments;
-  if (!key || !anchor || !first) {
+  if (!key || !anchor || !first || (linked?.astray && holdsLinked(thread, linked))) {
     return (
       <Entry kind="thread">
         <div className="text-fg leading-normal">
@@ -113,7 +115,7 @@ function ThreadEntry({ thread }: { thread: Thread }): ReactNode {
         <a href={diffLink(planPath(plan.id, reading), key, path)} className="link font-mono text-xs">
           {anchorText({ ...anchor, address: key })}
         </a>
-        {comments.length > 1 && ` (${plural(comments.length, "comment")})`}{" "}
+        {total > 1 && ` (${plural(total, "comment")})`}{" "}
         <Badge tone={resolvedBy === null ? "accent" : "neutral"}>
           {resolvedBy === null ? "Unresolved" : "Resolved"}
         </Badge>{" "}
@@ -138,7 +140,7 @@ function Unsent({ spot, onClose }: { spot: Spot; onClose(spot: Spot): void }): R
 }
 
 export function Conversation({ newThreads }: { newThreads: NewThreads }): ReactNode {
-  const { timeline, threads, reader, reading, send } = useReview();
+  const { timeline, threads, threadCounts, reader, reading, send } = useReview();
   const entries = [
     ...timeline.map((entry) => ({ at: entry.at, node: <Happening key={entry.id} entry={entry} /> })),
     ...threads.map((thread) => ({
@@ -150,6 +152,9 @@ export function Conversation({ newThreads }: { newThreads: NewThreads }): ReactN
     <section id="conversation" aria-label="Conversation" className="scroll-mt-4 border-t pt-5">
       <h2 className="mb-4 font-semibold text-base">Conversation</h2>
       <div className="max-w-3xl space-y-2">
+        <div className="pb-2 empty:hidden">
+          <MoreThreads count={leftOut(threadCounts, threads)} />
+        </div>
         <ol aria-label="Timeline">{entries.map(({ node }) => node)}</ol>
         {[...newThreads.spots].map(([name, spot]) => (
           <Unsent key={name} spot={spot} onClose={newThreads.close} />

@@ -5,7 +5,7 @@ import type { Tick } from "@/lib/core/findings/ticks";
 import type { Reading, ReviewState } from "@/lib/review/plans/screen";
 import type { Discussion } from "./discussion-context";
 
-export interface Review extends ReviewState, Pick<Discussion, "send" | "draftName"> {
+export interface Review extends ReviewState, Pick<Discussion, "send" | "bring" | "linked" | "draftName"> {
   reading: Reading;
   ticks: Tick[];
 }

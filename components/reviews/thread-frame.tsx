@@ -2,20 +2,19 @@
 
 import { clsx } from "clsx";
 import { Check, ChevronRight, Reply, RotateCcw } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { useAction } from "@/components/ui/use-action";
 import { plural } from "@/lib/core/text/words";
-import type { AnyComment } from "@/lib/review/plans/review-model";
+import type { ShownThread } from "@/lib/review/plans/review-model";
 import { Comment } from "./comment";
 import { Composer } from "./composer";
 import { useDiscussion } from "./discussion-context";
 import { useDraft } from "./drafts";
+import { MoreReplies } from "./more-comments";
+import { holdsLinked } from "./use-linked-comment";
 
-interface FramedThread {
-  id: string;
-  resolvedBy: string | null;
-  comments: AnyComment[];
+interface FramedThread extends ShownThread {
   canReply: boolean;
   canResolve: boolean;
 }
@@ -72,9 +71,9 @@ function Actions({ thread }: { thread: FramedThread }): ReactNode {
 }
 
 export function ThreadFrame({ thread, subject, children }: ThreadFrameProps): ReactNode {
-  const { draftName } = useDiscussion();
-  const { comments, resolvedBy } = thread;
-  const [unfolded, setUnfolded] = useState(false);
+  const { draftName, linked } = useDiscussion();
+  const { id, comments, total, resolvedBy } = thread;
+  const [unfolded = holdsLinked(thread, linked), setUnfolded] = useState<boolean>();
   const hasDraft = useDraft(draftName(`reply ${thread.id}`)) !== "";
   const open = resolvedBy === null || unfolded || hasDraft;
   return (
@@ -92,11 +91,17 @@ export function ThreadFrame({ thread, subject, children }: ThreadFrameProps): Re
         >
           <ChevronRight aria-hidden className={clsx("size-3.5 shrink-0", open && "rotate-90")} />
           <span className="wrap-anywhere">
-            Resolved by {resolvedBy} · {plural(comments.length, "comment")}
+            Resolved by {resolvedBy} · {plural(total, "comment")}
           </span>
         </button>
       )}
-      {open && comments.map((comment) => <Comment key={comment.id} comment={comment} />)}
+      {open &&
+        comments.map((comment, index) => (
+          <Fragment key={comment.id}>
+            <Comment comment={comment} />
+            <MoreReplies threadId={id} after={comment.position} before={comments[index + 1]?.position ?? total + 1} />
+          </Fragment>
+        ))}
       {open && thread.canReply && <Actions thread={thread} />}
     </fieldset>
   );

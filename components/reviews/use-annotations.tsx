@@ -12,14 +12,14 @@ import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { plural } from "@/lib/core/text/words";
 import type { Thread } from "@/lib/review/plans/review-model";
+import { leftOut, MoreThreads } from "./more-comments";
 import { NewThread } from "./new-thread";
 import { useReview } from "./review-context";
 import { ThreadCard } from "./thread-card";
 import { type NewThreads, type Spot, spotName } from "./use-new-threads";
 import type { Viewed } from "./use-viewed";
 
-function OpenThreads({ threads = [] }: { threads?: Thread[] }): ReactNode {
-  const open = threads.filter(({ resolvedBy }) => resolvedBy === null).length;
+function OpenThreads({ open = 0 }: { open?: number }): ReactNode {
   if (open === 0) return null;
   return (
     <span role="img" aria-label={plural(open, "open thread")} className="flex items-center gap-0.5 text-accent text-xs">
@@ -39,13 +39,25 @@ export function useAnnotations(
   newThreads: NewThreads,
   { byAddress, pins }: Checks,
 ): DiffAnnotations {
-  const { threads, reader } = useReview();
+  const { threads, threadCounts, reader } = useReview();
   const { canComment } = reader;
   useShortcuts([{ key: "v", description: "Mark this resource as viewed", run: toggleViewedAtCursor }]);
 
   return useMemo((): DiffAnnotations => {
     const placed = threads.filter((thread): thread is Thread & Spot => thread.key !== undefined);
     const [bySpot, byKey] = [groupBy(placed, spotName), groupBy(placed, ({ key }) => key)];
+    const counts = new Map(threadCounts.map((count) => [count.key, count]));
+
+    function moreAt(key: string): ReactNode {
+      const all = counts.get(key);
+      const count = all && leftOut([all], byKey.get(key) ?? []);
+      if (!count?.threads) return null;
+      return (
+        <div className="bg-canvas @2xl:px-8 px-2 py-2.5">
+          <MoreThreads count={count} at={[key]} />
+        </div>
+      );
+    }
 
     function threadsAt(spot: Spot): ReactNode {
       const [here = [], writing] = [bySpot.get(spotName(spot)), newThreads.spots.get(spotName(spot))];
@@ -64,7 +76,7 @@ export function useAnnotations(
       changeAside: ({ key, actions }) => (
         <>
           <RowCost on={byAddress.get(key)} />
-          <OpenThreads threads={byKey.get(key)} />
+          <OpenThreads open={counts.get(key)?.open} />
           {canComment && (
             <Button
               variant="ghost"
@@ -92,6 +104,7 @@ export function useAnnotations(
       changeFooter: ({ key }) => (
         <>
           <RowResults on={byAddress.get(key)} />
+          {moreAt(key)}
           {threadsAt({ key })}
         </>
       ),
@@ -104,10 +117,10 @@ export function useAnnotations(
       outlineMark: (key) => (
         <span className="flex items-center gap-1">
           <CheckMark on={byAddress.get(key)} />
-          <OpenThreads threads={byKey.get(key)} />
+          <OpenThreads open={counts.get(key)?.open} />
           {viewed.has(key) && <Check role="img" aria-label="Viewed" className="size-3.5 text-success" />}
         </span>
       ),
     };
-  }, [threads, canComment, viewed, mark, newThreads, byAddress, pins]);
+  }, [threads, threadCounts, canComment, viewed, mark, newThreads, byAddress, pins]);
 }

@@ -1,32 +1,20 @@
 "use client";
 
-import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useMemo } from "react";
-import { POLL_MS } from "@/components/shell/use-polled";
-import { api } from "@/components/ui/api";
+import { useCallback, useMemo } from "react";
 import type { Tick } from "@/lib/core/findings/ticks";
 import type { Reading, ReviewState } from "@/lib/review/plans/screen";
 import type { Review } from "./review-context";
+import { useFollowed } from "./use-followed";
+import { useLinkedComment } from "./use-linked-comment";
 
 /** Keeps the standing and the discussion current without touching the diff that is being read. */
 export function useLiveReview(rendered: ReviewState, { revision, since }: Reading, ticks: Tick[]): Review {
-  const client = useQueryClient();
-  const base = `/plans/${rendered.plan.id}`;
-  const discussion = `${base}/discussion?revision=${revision}${since ? `&since=${since}` : ""}`;
-  // The shell says when the server is not answering.
-  const { data: state } = useQuery({ queryKey: [discussion], initialData: rendered, refetchInterval: POLL_MS });
-
+  const { state, send, bring } = useFollowed(`/plans/${rendered.plan.id}`, rendered, { revision, since });
+  const drafts = `${state.reader.id} ${state.plan.id}`;
+  const draftName = useCallback((slot: string) => `${drafts} ${slot}`, [drafts]);
+  const linked = useLinkedComment(state.threads, { bring, draftName });
   return useMemo(
-    () => ({
-      ...state,
-      reading: { revision, since },
-      ticks,
-      async send(path, { method = "POST", body } = {}) {
-        // After a refusal too, since a 409 means that the page is behind. A poll that is under way is dropped.
-        await api(base + path, { method, body }).finally(() => client.invalidateQueries({ queryKey: [discussion] }));
-      },
-      draftName: (slot) => `${state.reader.id} ${state.plan.id} ${slot}`,
-    }),
-    [state, revision, since, ticks, base, discussion, client],
+    () => ({ ...state, reading: { revision, since }, ticks, send, bring, linked, draftName }),
+    [state, revision, since, ticks, send, bring, linked, draftName],
   );
 }

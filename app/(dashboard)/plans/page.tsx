@@ -37,19 +37,21 @@ const views: Record<InboxView, { label: string; empty?: [title: string, advice: 
 export default async function PlansPage(props: PageProps): Promise<ReactNode> {
   const context = await pageContext();
   const params = await queryOf(props);
-  const waiting = await orRefusalPage(countAwaiting(context));
-  const view = inboxViews.find((known) => known === params.get("view")) ?? (waiting > 0 ? "waiting" : "all");
+  const [waiting, apps] = await Promise.all([
+    orRefusalPage(countAwaiting(context)),
+    can(context.actor, "plan:submit", "any") && appsTakingPlans(context),
+  ]);
+  const view = inboxViews.find((known) => known === params.get("view")) ?? (waiting ? "waiting" : "all");
   const tabs = inboxViews.map((name) => ({
     label: views[name].label,
     href: `/plans?view=${name}`,
     active: name === view,
-    count: name === "waiting" && waiting > 0 ? waiting : undefined,
+    count: name === "waiting" ? waiting : undefined,
   }));
   const [title, advice] = views[view].empty ?? [];
-  const canSubmit = can(context.actor, "plan:submit", "any");
   return (
     <div className="mx-auto max-w-6xl">
-      <PageHeader title="Plans" actions={canSubmit && <UploadButton to={{ apps: await appsTakingPlans(context) }} />} />
+      <PageHeader title="Plans" actions={apps && <UploadButton to={{ apps }} />} />
       <Tabs tabs={tabs} label="Views" className="-mt-3 mb-4" />
       <PlanBrowser
         context={context}

@@ -38,7 +38,7 @@ async function ofNotification(runtime: Runtime, user: User, id: string | null): 
       sentence,
       `In ${listed(labels, 10)}`,
       // The query names an attribute, and a map's key can be a value.
-      settings.url + shown.path.replace(/\?.*/s, "#conversation"),
+      settings.url + shown.path.replace(/\?[^#]*/, ""),
       `-- \nChoose what Statehouse mails you: ${settings.url}/account#mail`,
     ),
   };

@@ -16,7 +16,7 @@ import {
   resolveSetThread,
 } from "@/lib/review/set-threads/service";
 import { openChangeSet } from "./screen";
-import { pollSetState } from "./state";
+import { getSetState, setHasChanged } from "./state";
 
 let house: TestRuntime;
 let bucket: string;
@@ -67,11 +67,13 @@ test("a poll answers nothing until something happens, and a verdict is withdrawn
   const first = await ci.submit("a", { size: 2 });
   const { stamp } = (await openChangeSet(reviewer, id)).state;
   await ci.approve(reviewer);
-  const approved = await pollSetState(reviewer, id, stamp);
+  expect(await setHasChanged(reviewer, id, stamp)).toBe(true);
+  const approved = await getSetState(reviewer, id);
   expect(approved?.plans.map(({ ownVerdict }) => ownVerdict)).toEqual(["approve", "approve"]);
-  await expect.poll(async () => pollSetState(reviewer, id, (await pollSetState(reviewer, id))?.stamp)).toBeNull();
+  await expect.poll(async () => setHasChanged(reviewer, id, (await getSetState(reviewer, id)).stamp)).toBe(false);
   const stranger = limitedTo(reviewer, [{ pattern: "other/*", role: "reviewer" }]);
-  await expect(pollSetState(stranger, id, approved?.stamp)).rejects.toMatchObject({ status: 404 });
+  expect(await setHasChanged(stranger, id, approved.stamp)).toBe(true);
+  await expect(getSetState(stranger, id)).rejects.toMatchObject({ status: 404 });
 
   await first.apply();
   await withdrawSetReview(reviewer, id);

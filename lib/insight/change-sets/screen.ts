@@ -1,4 +1,5 @@
 /** What a change set's page is sent. */
+
 import { and, eq, not, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import { catalogueOf } from "@/lib/core/diff-view/items";
@@ -8,12 +9,13 @@ import { can } from "@/lib/core/permissions/access";
 import type { CodeLinks } from "@/lib/core/repository/links";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
+import { query, read } from "@/lib/platform/db/reads";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Member } from "@/lib/review/change-sets/members";
-import { getChangeSet, type SeenSet } from "@/lib/review/change-sets/service";
+import type { SeenSet } from "@/lib/review/change-sets/service";
 import { codeLinksIn } from "@/lib/review/plans/code-links";
 import { compareSides, type ShownComparison } from "@/lib/review/plans/compare";
 import { loadPlanDiff } from "@/lib/review/plans/store";
@@ -21,7 +23,7 @@ import { planRevisions, plans } from "@/lib/review/plans/tables";
 import { apps } from "@/lib/state/apps/tables";
 import { CHANGES_AT_FIRST } from "./model";
 import { type PlanReading, sinceReview, wholeReading } from "./reading";
-import { type SetState, stampOf, stateOf } from "./state";
+import { findSet, type SetState, stateOf } from "./state";
 import { type FoldedSet, foldingTasks, type StoredPlan } from "./tasks";
 
 export interface PlanOnScreen extends PlanReading {
@@ -105,33 +107,39 @@ function foldingOf(runtime: Runtime, all: Read[]): Promise<Pick<SetScreen, "fold
 
 function onScreen({ member: { app }, reading }: Read): PlanOnScreen {
   const { planId, revision, since } = reading;
-  const query = `revision=${revision}${since ? `&since=${since}` : ""}&masking=${app.scrubsDone}`;
-  return { ...reading, appId: app.id, label: appLabel(app), source: `/api/v1/plans/${planId}/view?${query}` };
+  const search = `revision=${revision}${since ? `&since=${since}` : ""}&masking=${app.scrubsDone}`;
+  return { ...reading, appId: app.id, label: appLabel(app), source: `/api/v1/plans/${planId}/view?${search}` };
 }
 
 async function reviewedAndGone({ runtime, actor }: Context, { set, members }: SeenSet): Promise<string[]> {
   const reviewed = sql`exists (select from reviews where plan_id = ${plans.id} and user_id = ${actor.id})`;
-  const rows = await runtime.db
-    .select({ app: apps })
-    .from(plans)
-    .innerJoin(apps, eq(apps.id, plans.appId))
-    .where(and(eq(plans.changeSetId, set.id), not(plans.member), reviewed));
+  const rows = await read(
+    runtime.db,
+    query
+      .select({ app: apps })
+      .from(plans)
+      .innerJoin(apps, eq(apps.id, plans.appId))
+      .where(and(eq(plans.changeSetId, set.id), not(plans.member), reviewed)),
+  );
   const gone = rows.filter(({ app }) => can(actor, "view", app) && !members.some((member) => member.app.id === app.id));
   return [...new Set(gone.map(({ app }) => appLabel(app)))].sort();
 }
 
 /** A returning reviewer is taken to what differs from what they reviewed, unless they ask for `everything`. */
 export async function openChangeSet(context: Context, id: string, everything = false): Promise<SetScreen> {
-  const stamp = await stampOf(context, id);
-  const seen = await getChangeSet(context, id);
+  const seen = await findSet(context, id);
   const news = sinceReview(seen.members, context.actor.id);
   const view = !news ? "only" : everything ? "all" : "since";
   const reads = seen.members.map((member, position) => ({
     member,
     reading: (view === "since" && news?.[position]) || wholeReading(member),
   }));
-  const [state, folding] = await Promise.all([stateOf(context, seen, stamp), foldingOf(context.runtime, reads)]);
-  const linksAt = await codeLinksIn(context.runtime.db, seen.set.repository);
+  const [state, folding, linksAt, left] = await Promise.all([
+    stateOf(context, seen),
+    foldingOf(context.runtime, reads),
+    codeLinksIn(context.runtime.db, seen.set.repository),
+    reviewedAndGone(context, seen),
+  ]);
   const shown = reads.map((read) => ({ ...onScreen(read), code: linksAt(read.member.revision.commit) }));
-  return { state, view, shown, left: await reviewedAndGone(context, seen), ...folding };
+  return { state, view, shown, left, ...folding };
 }

@@ -7,6 +7,7 @@ import { type Actor, can } from "@/lib/core/permissions/access";
 import { NO_TEXT } from "@/lib/core/secrets/typed";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
+import { prepareRead, query, read } from "@/lib/platform/db/reads";
 import type { Context } from "@/lib/platform/runtime/context";
 import { authorsOfPlans } from "@/lib/review/authors/accounts";
 import type { Author } from "@/lib/review/authors/json";
@@ -21,10 +22,12 @@ import { subjectOf } from "@/lib/review/membership/links";
 import type { PlanResult } from "@/lib/review/plans/model";
 import type { Redaction, Verdict } from "@/lib/review/plans/review-model";
 import { type ReviewRow, reviews } from "@/lib/review/plans/review-tables";
+import { stampOfPlans } from "@/lib/review/plans/stamp";
+import type { WantedThreads } from "@/lib/review/plans/thread-window";
 import { verdictRefusal } from "@/lib/review/plans/verdicts";
 import type { RequestEvent } from "@/lib/review/review-requests/json";
 import { requestEventsOf } from "@/lib/review/review-requests/list";
-import { type SetThread, threadsOfSet } from "@/lib/review/set-threads/threads";
+import { type SetThreads, threadsOfSet } from "@/lib/review/set-threads/threads";
 
 export interface PlanState extends MemberJson {
   label: string;
@@ -48,7 +51,7 @@ export interface Note {
   at: string;
 }
 
-export interface SetState {
+export interface SetState extends SetThreads {
   /** Differs whenever the rest may. */
   stamp: string;
   set: Omit<ChangeSetJson, "plans">;
@@ -59,21 +62,39 @@ export interface SetState {
   unknownAuthors: Author[];
   /** Without what was last published, which counts hidden apps too. */
   publication: Pick<PublicationState, "progress" | "forge" | "problem"> | null;
-  threads: SetThread[];
   notes: Note[];
   requestEvents: RequestEvent[];
   reader: { id: string; isAdmin: boolean; canComment: boolean };
 }
 
-/** Every act leaves an audit entry. What sync and the forge change without one is read from their rows. */
-export async function stampOf({ runtime, actor }: Context, id: string): Promise<string> {
-  const { rows } = await runtime.db.execute(sql`select
-    (select max(seq) from audit_entries) as acts,
-    (select md5(change_sets::text) from change_sets where id = ${id}) as set,
-    (select md5(wanted::text) from ${publications} as wanted where subject = ${subjectOf({ id })}) as publication,
-    (select md5(string_agg(concat_ws(' ', plans.updated_at, apply_state, result, outdated_by, head_id, scrubs_done), ',' order by plans.id))
-      from plans join apps on apps.id = app_id where change_set_id = ${id}) as plans`);
-  return runtime.hasher.structure(JSON.stringify([id, actor, rows]));
+/** What the forge changes leaves no audit entry. */
+const readDigests = prepareRead(["id", "subject"], ({ id, subject }) =>
+  query
+    .select({
+      set: sql`md5(change_sets::text)`,
+      publication: sql`(select md5(wanted::text) from ${publications} as wanted where subject = ${subject})`,
+    })
+    .from(sql`change_sets`)
+    .where(sql`id = ${id}`),
+);
+
+async function stampOf(context: Context, id: string): Promise<string> {
+  const { db, hasher } = context.runtime;
+  const parts = await Promise.all([
+    stampOfPlans(context, { setId: id }),
+    readDigests(db, { id, subject: subjectOf({ id }) }),
+  ]);
+  return hasher.structure(JSON.stringify(parts));
+}
+
+/** A set that the reader may see. */
+export interface FoundSet extends SeenSet {
+  stamp: string;
+}
+
+export async function findSet(context: Context, id: string): Promise<FoundSet> {
+  const [stamp, seen] = await Promise.all([stampOf(context, id), getChangeSet(context, id)]);
+  return { ...seen, stamp };
 }
 
 function whyLeftOut(member: Member, actor: Actor, verdict: Verdict): string | null {
@@ -97,11 +118,14 @@ function planState(json: MemberJson, member: Member, actor: Actor): PlanState {
 
 async function notesOn({ runtime }: Context, planIds: string[]): Promise<Note[]> {
   const hasNote = or(ne(reviews.body, NO_TEXT), isNotNull(reviews.redaction));
-  const rows = await runtime.db
-    .select()
-    .from(reviews)
-    .where(and(among(reviews.planId, planIds), hasNote))
-    .orderBy(asc(reviews.id));
+  const rows = await read(
+    runtime.db,
+    query
+      .select()
+      .from(reviews)
+      .where(and(among(reviews.planId, planIds), hasNote))
+      .orderBy(asc(reviews.id)),
+  );
   const copies = groupBy(rows, ({ userId, verdict, body, redaction }) =>
     JSON.stringify([userId, verdict, body, redaction]),
   );
@@ -143,27 +167,27 @@ async function authorsIn(
   };
 }
 
-/** `stamp` must have been read before the set. Read after, it could cover a change that the state does not hold. */
-export async function stateOf(context: Context, seen: SeenSet, stamp: string): Promise<SetState> {
+export async function stateOf(context: Context, found: FoundSet, wanted: WantedThreads = {}): Promise<SetState> {
   const { runtime, actor } = context;
-  const { members } = seen;
-  const { plans, ...set } = await changeSetJson(context, seen);
-  const published = await publicationState(runtime.db, subjectOf(set));
+  const { members, stamp } = found;
+  const planIds = members.map(({ plan }) => plan.id);
+  const [{ plans, ...set }, published, authors, threads, notes, requestEvents] = await Promise.all([
+    changeSetJson(context, found),
+    publicationState(runtime.db, subjectOf(found.set)),
+    authorsIn(context, members),
+    threadsOfSet(runtime.db, actor, found.set.id, wanted),
+    notesOn(context, planIds),
+    requestEventsOf(runtime.db, planIds),
+  ]);
   return {
     stamp,
     set,
     plans: plans.map((json, position) => planState(json, members[position] as Member, actor)),
-    ...(await authorsIn(context, members)),
+    ...authors,
     publication: published && { progress: published.progress, forge: published.forge, problem: published.problem },
-    threads: await threadsOfSet(runtime.db, actor, set.id),
-    notes: await notesOn(
-      context,
-      plans.map(({ id }) => id),
-    ),
-    requestEvents: await requestEventsOf(
-      runtime.db,
-      plans.map(({ id }) => id),
-    ),
+    ...threads,
+    notes,
+    requestEvents,
     reader: {
       id: actor.id,
       isAdmin: can(actor, "admin"),
@@ -172,9 +196,12 @@ export async function stateOf(context: Context, seen: SeenSet, stamp: string): P
   };
 }
 
-/** Null while `known` is still the stamp, which costs one query. A stamp is keyed, and holds the reader's rights. */
-export async function pollSetState(context: Context, id: string, known?: string): Promise<SetState | null> {
+export async function getSetState(context: Context, id: string, wanted?: WantedThreads): Promise<SetState> {
+  return stateOf(context, await findSet(context, id), wanted);
+}
+
+/** One query. It is always true of a set that the reader may not see, since they can have no stamp of it. */
+export async function setHasChanged(context: Context, id: string, known: string): Promise<boolean> {
   await authorizeList(context, "a change set");
-  const stamp = await stampOf(context, id);
-  return stamp === known ? null : stateOf(context, await getChangeSet(context, id), stamp);
+  return (await stampOf(context, id)) !== known;
 }

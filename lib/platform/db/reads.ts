@@ -1,5 +1,5 @@
 /**
- * Reads that start together travel together. Those begun in one synchronous run, as in a `Promise.all`, go to the
+ * Reads that start together travel together. Those begun before the thread next waits, as in a `Promise.all`, go to the
  * database as one statement, so they cost one round trip and see one moment. Rows come back as JSON, so a read cannot
  * select `bytea`, and a table that is left-joined gives nulls in its fields and not null in its place.
  */
@@ -90,7 +90,7 @@ async function inNextStatement<Row>(db: Queryable, select: Query, shape: Shape):
   const reads = waiting.get(db) ?? [];
   if (reads.length === 0) {
     waiting.set(db, reads);
-    queueMicrotask(() => {
+    process.nextTick(() => {
       waiting.delete(db);
       send(db, reads).catch((error: unknown) => {
         for (const { reject } of reads) reject(error);

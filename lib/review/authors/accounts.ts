@@ -1,7 +1,9 @@
 /** From the handles that revisions name to the accounts that have them now. */
+
 import { type AnyColumn, type SQL, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Author } from "./json";
 
 /** Over a row of `revision_authors` called `named`. */
@@ -34,15 +36,29 @@ export function authoredBy(planId: AnyColumn, userId: string): SQL {
 
 export type NamedAuthor = Author & { planId: string; revision: number };
 
-/** Of every revision, the main one of each first. The caller has authorised the plans. */
-export async function authorsOfPlans(db: Queryable, planIds: string[]): Promise<NamedAuthor[]> {
+const readAuthors = prepareRead(["planIds"], ({ planIds }) => {
   const person = sql`json_build_object('id', id, 'name', name, 'email', email)`;
-  const { rows } = await db.execute<NamedAuthor>(sql`
-    select plan_id as "planId", revision, name, vouched,
-      (select coalesce(json_agg(${person} order by email), '[]') from ${matchingAccounts}) as accounts,
-      (select ${person} from users where id = named.token_owner_id and ${ownerCounts}) as "tokenOwner"
-    from revision_authors as named where ${among(sql`plan_id`, planIds)} order by position`);
-  return rows;
+  return query
+    .select({
+      planId: sql<string>`plan_id`,
+      revision: sql<number>`revision`,
+      name: sql<Author["name"]>`name`,
+      vouched: sql<boolean>`vouched`,
+      accounts: sql<
+        Author["accounts"]
+      >`(select coalesce(json_agg(${person} order by email), '[]') from ${matchingAccounts})`,
+      tokenOwner: sql<
+        Author["tokenOwner"]
+      >`(select ${person} from users where id = named.token_owner_id and ${ownerCounts})`,
+    })
+    .from(sql`revision_authors as named`)
+    .where(among(sql`plan_id`, planIds))
+    .orderBy(sql`position, plan_id, revision`);
+});
+
+/** Of every revision, the main one of each first. The caller has authorised the plans. */
+export function authorsOfPlans(db: Queryable, planIds: string[]): Promise<NamedAuthor[]> {
+  return readAuthors(db, { planIds });
 }
 
 /** Gives each revision's authors. */

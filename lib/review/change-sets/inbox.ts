@@ -1,18 +1,26 @@
 /** The list of plans in which a change set is one item. */
+
 import { and, desc, eq, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { groupBy } from "@/lib/core/lists/group-by";
-import { among } from "@/lib/platform/db/columns";
+import { query, read } from "@/lib/platform/db/reads";
 import { type Page, toPage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
-import { changeSets } from "@/lib/review/membership/tables";
-import { conditionOf, type PlanFilter, type Position, passes, positionIn, rowsPerRead } from "@/lib/review/plans/list";
+import {
+  conditionOf,
+  GROWTH_PER_READ,
+  type PlanFilter,
+  type Position,
+  passes,
+  positionIn,
+  rowsPerRead,
+} from "@/lib/review/plans/list";
 import { withStandings } from "@/lib/review/plans/standing";
 import { type PlanDetail, selectSubjects } from "@/lib/review/plans/store";
 import { planRevisions, plans } from "@/lib/review/plans/tables";
 import { apps } from "@/lib/state/apps/tables";
 import { type SeenSet, seenBy } from "./service";
-import { withMembers } from "./store";
+import { loadChangeSets } from "./store";
 
 /** The plans that pass the filter, of one set or of none. */
 interface Group {
@@ -38,11 +46,12 @@ async function listGroups(context: Context, filter: PlanFilter): Promise<Page<Gr
   const { runtime, actor } = context;
   const { db } = runtime;
   const { limit = 100 } = filter;
-  const [condition, perRead] = [await conditionOf(context, filter), rowsPerRead(filter)];
+  const condition = await conditionOf(context, filter);
+  let perRead = rowsPerRead(filter);
   const found: Group[] = [];
   let after = positionIn(filter);
   do {
-    const groups = await db
+    const newest = query
       .select({ id: groupId, activeAt })
       .from(plans)
       .innerJoin(apps, eq(apps.id, plans.appId))
@@ -52,9 +61,9 @@ async function listGroups(context: Context, filter: PlanFilter): Promise<Page<Gr
       .having(after && sql`(${activeAt}, ${groupId}) < (${after[0]}::timestamptz, ${after[1]})`)
       .orderBy(desc(activeAt), desc(groupId))
       .limit(perRead);
-    const ids = groups.map(({ id }) => id);
-    const inGroups = sql`(${among(plans.changeSetId, ids)} or ${among(plans.id, ids)})`;
-    const details = await withStandings(db, runtime, await selectSubjects(db, and(condition, inGroups)));
+    const inGroups = sql`${groupId} in (select id from ${newest} as newest (id))`;
+    const [groups, subjects] = await Promise.all([read(db, newest), selectSubjects(db, and(condition, inGroups))]);
+    const details = await withStandings(db, runtime, subjects);
     const byGroup = groupBy(
       details.filter((detail) => passes(filter, actor, detail)).reverse(),
       ({ plan }) => plan.changeSetId ?? plan.id,
@@ -64,6 +73,7 @@ async function listGroups(context: Context, filter: PlanFilter): Promise<Page<Gr
     );
     const last = groups[perRead - 1];
     after = last && positionOf(last);
+    perRead *= GROWTH_PER_READ;
   } while (after && found.length <= limit);
   return toPage(found, limit, positionOf);
 }
@@ -73,13 +83,15 @@ export async function listInbox(context: Context, filter: PlanFilter): Promise<P
   const { runtime } = context;
   const { items, next } = await listGroups(context, filter);
   const ids = items.flatMap(({ plans: [first] }) => first?.plan.changeSetId ?? []);
-  const rows = ids.length > 0 ? await runtime.db.select().from(changeSets).where(among(changeSets.id, ids)) : [];
-  const seen = rows.length > 0 ? (await withMembers(runtime.db, runtime, rows)).map((set) => seenBy(context, set)) : [];
+  const seen = (await loadChangeSets(runtime.db, runtime, ids)).map((set) => seenBy(context, set));
   const sets = new Map(seen.filter(({ members }) => members.length > 1).map((set) => [set.set.id, set]));
   return { items: items.map((item) => ({ ...item, set: sets.get(item.id) })), next };
 }
 
-/** Up to a thousand. */
-export async function countAwaiting(context: Context): Promise<number> {
-  return (await listGroups(context, { view: "waiting", limit: 1000 })).items.length;
+const MOST_COUNTED = 99;
+
+/** "99+" for more than it counts, since each plan's standing must be worked out. Undefined for none. */
+export async function countAwaiting(context: Context): Promise<number | string | undefined> {
+  const { items, next } = await listGroups(context, { view: "waiting", limit: MOST_COUNTED });
+  return next ? `${MOST_COUNTED}+` : items.length || undefined;
 }

@@ -32,7 +32,10 @@ function linkTo({ plan, app }: PlanDetail): PlanLink {
 }
 
 /** The caller has authorised the plan. */
-export async function placeOfPlan(context: Context, { plan }: PlanDetail): Promise<PlanPlace | undefined> {
+export async function placeOfPlan(
+  context: Context,
+  { plan }: Pick<PlanDetail, "plan">,
+): Promise<PlanPlace | undefined> {
   const found = plan.changeSetId && (await loadChangeSet(context.runtime.db, context.runtime, plan.changeSetId));
   if (!found) return undefined;
   const { set, members } = seenBy(context, found);

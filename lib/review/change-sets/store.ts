@@ -1,8 +1,10 @@
 /** Reads of change sets that check nobody's rights. */
-import { and, eq, lt, max, not, or } from "drizzle-orm";
+
+import { and, eq, lt, max, not, or, type SQL } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { dependenciesFrom } from "@/lib/review/dependencies/graph";
 import { planReads } from "@/lib/review/dependencies/tables";
@@ -19,39 +21,45 @@ export interface ChangeSet {
   members: Member[];
 }
 
-/** The same number of queries, however many sets and plans. */
-export async function withMembers(db: Queryable, runtime: Runtime, sets: ChangeSetRow[]): Promise<ChangeSet[]> {
-  const ofSets = among(
-    plans.changeSetId,
-    sets.map(({ id }) => id),
-  );
+const readSets = prepareRead(["ids"], ({ ids }) => query.select().from(changeSets).where(among(changeSets.id, ids)));
+const readReads = prepareRead(["ids"], ({ ids }) => query.select().from(planReads).where(among(planReads.planId, ids)));
+
+/** Their members, and the applied plans that those took over from. */
+function belongsToSets(ids: readonly string[]): SQL | undefined {
   const changedSomething = and(eq(plans.applyState, "applied"), not(planRevisions.noChanges));
-  const details = await withStandings(
-    db,
-    runtime,
-    await selectSubjects(db, and(ofSets, or(plans.member, changedSomething))),
-  );
-  const reads = await db
-    .select()
-    .from(planReads)
-    .where(
-      among(
-        planReads.planId,
-        details.map(({ plan }) => plan.id),
-      ),
-    );
-  const needed = [...details.map(({ app }) => app.id), ...reads.map(({ upstreamId }) => upstreamId)];
+  return and(among(plans.changeSetId, ids), or(plans.member, changedSomething));
+}
+
+async function loadMembers(db: Queryable, runtime: Runtime, ids: string[]): Promise<(set: ChangeSetRow) => ChangeSet> {
+  const subjects = await selectSubjects(db, belongsToSets(ids));
+  const [planIds, appIds] = [subjects.map(({ plan }) => plan.id), subjects.map(({ app }) => app.id)];
+  const [details, reads, dependencies] = await Promise.all([
+    withStandings(db, runtime, subjects),
+    readReads(db, { ids: planIds }),
+    dependenciesFrom(db, appIds, planIds),
+  ]);
   const graph = {
     reads: groupBy(reads, ({ planId }) => planId),
-    dependencies: groupBy(await dependenciesFrom(db, needed), ({ appId }) => appId),
+    dependencies: groupBy(dependencies, ({ appId }) => appId),
   };
   const bySet = groupBy(details, ({ plan }) => plan.changeSetId ?? undefined);
-  return sets.map((set) => ({ set, members: inOrderOfApply(set, bySet.get(set.id) ?? [], graph) }));
+  return (set) => ({ set, members: inOrderOfApply(set, bySet.get(set.id) ?? [], graph) });
+}
+
+/** The same number of queries, however many sets and plans. */
+export async function withMembers(db: Queryable, runtime: Runtime, sets: ChangeSetRow[]): Promise<ChangeSet[]> {
+  const ids = sets.map(({ id }) => id);
+  return ids.length > 0 ? sets.map(await loadMembers(db, runtime, ids)) : [];
+}
+
+export async function loadChangeSets(db: Queryable, runtime: Runtime, ids: string[]): Promise<ChangeSet[]> {
+  if (ids.length === 0) return [];
+  const [sets, complete] = await Promise.all([readSets(db, { ids }), loadMembers(db, runtime, ids)]);
+  return sets.map(complete);
 }
 
 export async function loadChangeSet(db: Queryable, runtime: Runtime, id: string): Promise<ChangeSet | undefined> {
-  const [found] = await withMembers(db, runtime, await db.select().from(changeSets).where(eq(changeSets.id, id)));
-  return found;
+  return (await loadChangeSets(db, runtime, [id]))[0];
 }
 
 /** The ids of the apps whose last plan for the set's commit is from before a submit for another commit. */

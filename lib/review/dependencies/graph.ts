@@ -1,6 +1,8 @@
 /** Which apps need which, by Terragrunt's graph and by what admins added. Nobody's rights are checked here. */
+
 import { type SQL, sql } from "drizzle-orm";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { App } from "@/lib/state/apps/tables";
 import { type DependencyOrigin, terragruntUnits } from "./tables";
@@ -29,14 +31,24 @@ export const knownDependencies: SQL = sql`(
   select app_id, upstream_id, 'admin' from added_dependencies
 )`;
 
-/** Those of these apps, and onwards of all that they need. */
-export async function dependenciesFrom(db: Queryable, appIds: readonly string[]): Promise<Dependency[]> {
-  const { rows } = await db.execute<Dependency>(sql`
-    with recursive reached as (
-      select * from ${knownDependencies} as known where app_id = any(${sql.param(appIds)}::text[])
-      union
-      select known.* from ${knownDependencies} as known join reached on known.app_id = reached.upstream_id
-    )
-    select app_id as "appId", upstream_id as "upstreamId", origin from reached`);
-  return rows;
+const readDependencies = prepareRead(["appIds", "planIds"], ({ appIds, planIds }) =>
+  query
+    .select({ appId: sql<string>`app_id`, upstreamId: sql<string>`upstream_id`, origin: sql<DependencyOrigin>`origin` })
+    .from(sql`(
+      with recursive reached as (
+        select * from ${knownDependencies} as known
+        where app_id = any(${appIds}::text[] || array(select upstream_id from plan_reads where plan_id = any(${planIds}::text[])))
+        union
+        select known.* from ${knownDependencies} as known join reached on known.app_id = reached.upstream_id
+      )
+      select * from reached) as reached`),
+);
+
+/** Those of these apps and of the apps that these plans read, and onwards of all that they need. */
+export function dependenciesFrom(
+  db: Queryable,
+  appIds: readonly string[],
+  planIds: readonly string[] = [],
+): Promise<Dependency[]> {
+  return readDependencies(db, { appIds, planIds });
 }

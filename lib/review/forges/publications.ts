@@ -1,10 +1,12 @@
 /** What the rest of Statehouse says it wants on a pull request. `jobs.ts` makes it so. */
+
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { withoutCredentials } from "@/lib/core/repository/address";
 import type { ForgeKind } from "@/lib/core/repository/kinds";
 import { storable } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { WantedState } from "./clients/model";
 import { allForges, locatePublication } from "./locate";
 import { type Published, publications, statuses } from "./tables";
@@ -81,11 +83,15 @@ export async function publishAgain(tx: Queryable, subject: string): Promise<void
   await tx.update(statuses).set({ repeatAt: sql`now()` }).where(eq(statuses.commit, row.commit));
 }
 
+const readPublication = prepareRead(["subject"], ({ subject }) =>
+  query.select().from(publications).where(eq(publications.subject, subject)),
+);
+
 /** Null if nothing was ever wanted for the subject. */
 export async function publicationState(db: Queryable, subject: string): Promise<PublicationState | null> {
-  const [row] = await db.select().from(publications).where(eq(publications.subject, subject));
+  const [[row], connections] = await Promise.all([readPublication(db, { subject }), allForges(db)]);
   if (!row) return null;
-  const forge = locatePublication(await allForges(db), row)?.forge;
+  const forge = locatePublication(connections, row)?.forge;
   if (!forge) {
     const problem = `No connected forge covers ${row.repository}. An admin can connect one in Settings → Forges. With several, give the repository's web address.`;
     return { progress: "no-forge", forge: null, last: row.published, problem, nextAttemptAt: null };

@@ -4,7 +4,7 @@ import type { AttributeChange, Change, Diff } from "@/lib/core/diff/model";
 import type { Path } from "@/lib/core/terraform/value";
 import type { Anchor, Placement } from "./review-model";
 
-type Changes = Pick<Diff, "changes">;
+export type Changes = Pick<Diff, "changes">;
 
 function samePath(a: Path, b: Path): boolean {
   return a.length === b.length && overlaps(a, b);
@@ -28,16 +28,32 @@ export function anchorIn(diff: Changes, address: string, path: Path | undefined)
   };
 }
 
-function changeOf({ changes }: Changes, { address, previousAddress, isNew }: Anchor): Change | undefined {
-  const atAddress = changes.find(({ key }) => key === address);
-  if (isNew) return atAddress;
+type Lookup = Record<"key" | "address" | "previousAddress", Map<string | undefined, Change>>;
+
+const lookups = new WeakMap<Changes["changes"], Lookup>();
+
+/** Each holds the first change that fits. Without them, placing many threads in a large plan is quadratic. */
+function lookupOf({ changes }: Changes): Lookup {
+  const known = lookups.get(changes);
+  if (known) return known;
+  const all = changes.toReversed();
+  const current = all.filter(({ deposed }) => !deposed);
+  const lookup = {
+    key: new Map(all.map((change) => [change.key, change])),
+    address: new Map(current.map((change) => [change.address, change])),
+    previousAddress: new Map(current.map((change) => [change.previousAddress, change])),
+  };
+  lookups.set(changes, lookup);
+  return lookup;
+}
+
+function changeOf(diff: Changes, { address, previousAddress, isNew }: Anchor): Change | undefined {
+  const by = lookupOf(diff);
+  if (isNew) return by.key.get(address);
   // Where the object is in the state is the one thing that two revisions' moves agree on.
   const inState = previousAddress ?? address;
-  const current = changes.filter(({ deposed }) => !deposed);
   return (
-    current.find((change) => change.previousAddress === inState) ??
-    atAddress ??
-    current.find((change) => change.previousAddress === address || change.address === inState)
+    by.previousAddress.get(inState) ?? by.key.get(address) ?? by.previousAddress.get(address) ?? by.address.get(inState)
   );
 }
 

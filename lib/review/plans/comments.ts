@@ -20,11 +20,12 @@ import { shownDiff } from "./compare";
 import { planPath } from "./links";
 import type { ListedComment } from "./review-model";
 import { type AnyCommentRow, type CommentRow, comments } from "./review-tables";
-import { getPlan, type PlanDetail } from "./service";
-import { loadRevision } from "./store";
+import { getSubject } from "./service";
+import { noSuchRevision } from "./store";
+import type { Subject } from "./subject";
 import { touchPlan } from "./tables";
 import { tellOfComment } from "./tell-people";
-import { threadsOf } from "./threads";
+import { commentOf, commentsOf } from "./threads";
 
 export const commentBody = z
   .string()
@@ -50,20 +51,6 @@ export const commentEdit = z.object({ body: commentBody, ...expectedField({ body
 
 export type NewComment = z.infer<typeof newComment>;
 
-/** A comment with its thread's place in the latest revision. */
-async function commentsOf(context: Context, detail: PlanDetail): Promise<ListedComment[]> {
-  const threads = await threadsOf(context.runtime, detail, detail.plan.revision);
-  return threads.flatMap(({ key, path, anchor, outdated, resolvedBy, comments }) =>
-    comments.map((comment) => ({
-      ...comment,
-      address: key ?? anchor?.address,
-      path: anchor?.label === undefined ? anchor?.path : (path ?? anchor.path),
-      resolved: resolvedBy !== null,
-      outdated,
-    })),
-  );
-}
-
 function noSuchComment(): ServiceError {
   return new ServiceError("not-found", "This plan has no such comment. GET its /comments to list them.");
 }
@@ -77,15 +64,15 @@ export async function findComment(tx: Transaction, planId: string, id: string): 
   return row;
 }
 
-export async function listedComment(context: Context, detail: PlanDetail, id: string): Promise<ListedComment> {
-  const comment = (await commentsOf(context, detail)).find((listed) => listed.id === id);
+export async function listedComment(context: Context, subject: Subject, id: string): Promise<ListedComment> {
+  const comment = await commentOf(context.runtime, subject, id);
   if (!comment) throw noSuchComment();
   return comment;
 }
 
 /** Thread by thread, oldest first. */
 export async function listComments(context: Context, planId: string, query: PageQuery): Promise<Page<ListedComment>> {
-  return slicePage(await commentsOf(context, await getPlan(context, planId)), query);
+  return slicePage(await commentsOf(context.runtime, await getSubject(context, planId)), query);
 }
 
 /** The same draft gives the same id. It is keyed, or it would let a guess at a masked or redacted body be checked. */
@@ -104,12 +91,13 @@ export function commentFacts({ actor }: Context, commentId: string, threadId: st
 
 export async function addComment(context: Context, planId: string, input: NewComment): Promise<ListedComment> {
   const { runtime, actor } = context;
-  const detail = await getPlan(context, planId);
+  const detail = await getSubject(context, planId);
   const act = { ...about(detail), action: "plan.comment" };
   return perform(context, { ...act, permission: "comment", attempt: "comment on {subject} for {app}" }, async () => {
     const { address, path, replyTo, since } = input;
     if (path?.length && !address) throw new ServiceError("invalid", "path: give the resource's `address` with it.");
-    const { revision } = await loadRevision(runtime.db, planId, input.revision ?? detail.plan.revision);
+    const { revision = detail.plan.revision } = input;
+    if (revision > detail.plan.revision) throw noSuchRevision();
     const spot =
       address && !replyTo
         ? anchorIn(await shownDiff(context, planId, { revision, since }), address, path ?? undefined)
@@ -174,7 +162,7 @@ export async function editComment(
   text: string,
   expected?: object,
 ): Promise<ListedComment> {
-  const detail = await getPlan(context, planId);
+  const detail = await getSubject(context, planId);
   const act = { ...about(detail), action: "plan.comment-edit" };
   await perform(context, { ...act, permission: "comment", attempt: "edit a comment on {subject} for {app}" }, () =>
     storeTyped(context.runtime, detail.app.id, text, async (tx, body) => {
@@ -195,7 +183,7 @@ export async function resolveThread(
   id: string,
   resolved: boolean,
 ): Promise<ListedComment> {
-  const detail = await getPlan(context, planId);
+  const detail = await getSubject(context, planId);
   const [verb, done] = resolved ? ["resolve", "resolved"] : ["reopen", "reopened"];
   const act = { ...about(detail), action: `plan.thread-${verb}` };
   await perform(context, { ...act, permission: "comment", attempt: `${verb} a thread on {subject} for {app}` }, () =>

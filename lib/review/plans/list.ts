@@ -5,6 +5,7 @@ import { permitted } from "@/lib/access/acts/visible";
 import type { Actor } from "@/lib/core/permissions/access";
 import { pullRequestNumber } from "@/lib/core/repository/pull-request";
 import { among } from "@/lib/platform/db/columns";
+import { query, read } from "@/lib/platform/db/reads";
 import { decodeCursor, type Page, pageQuery, toPage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -89,11 +90,12 @@ function mentions(text: string): SQL | undefined {
 
 /** Over plans joined to their apps and latest revisions. What it lets through must still pass `passes`. */
 export async function conditionOf(context: Context, filter: PlanFilter): Promise<SQL | undefined> {
-  const { view, status, ref, q, app = filter.appId, sha256 = filter.fileSha256 } = filter;
+  const { view, status, ref, q, app, appId, sha256 = filter.fileSha256 } = filter;
   return and(
     visibleApps(context),
     view && inView(view, context.actor),
     status && couldHave(status),
+    appId === undefined ? undefined : eq(plans.appId, appId),
     app === undefined ? undefined : among(plans.appId, await idsOfAppsNamed(context, app)),
     ref === undefined ? undefined : sql`${plans.ref} = ${ref}`,
     sha256 === undefined
@@ -110,6 +112,8 @@ function positionOf({ plan }: PlanDetail): Position {
 }
 
 const LEAST_PER_READ = 250;
+/** Where few plans pass a filter, each further read is this much larger, so that there are few. */
+export const GROWTH_PER_READ = 5;
 
 export function passes({ status, view }: PlanFilter, actor: Actor, detail: PlanDetail): boolean {
   return (!status || detail.standing.status === status) && (view !== "waiting" || awaits(detail, actor));
@@ -134,14 +138,15 @@ export async function listPlans(context: Context, filter: PlanFilter = {}): Prom
   let after = positionIn(filter);
   do {
     const older = after && sql`(${plans.updatedAt}, ${plans.id}) < (${after[0]}::timestamptz, ${after[1]})`;
-    const read = await withStandings(
+    const details = await withStandings(
       runtime.db,
       runtime,
       await selectSubjects(runtime.db, and(condition, older), page),
     );
-    found.push(...read.filter((detail) => passes(filter, actor, detail)));
-    const last = read[page.limit - 1];
+    found.push(...details.filter((detail) => passes(filter, actor, detail)));
+    const last = details[page.limit - 1];
     after = last && positionOf(last);
+    page.limit *= GROWTH_PER_READ;
   } while (after && found.length <= limit);
   return toPage(found, limit, positionOf);
 }
@@ -149,13 +154,16 @@ export async function listPlans(context: Context, filter: PlanFilter = {}): Prom
 /** Differs whenever a plan that the actor can see has changed, so that a list knows to refresh. */
 export async function plansActivity(context: Context): Promise<{ stamp: string }> {
   await authorizeList(context, "the plans");
-  const [newest] = await context.runtime.db
-    .select({ id: plans.id, at: plans.updatedAt })
-    .from(plans)
-    .innerJoin(apps, eq(apps.id, plans.appId))
-    .where(visibleApps(context))
-    .orderBy(desc(plans.updatedAt))
-    .limit(1);
+  const [newest] = await read(
+    context.runtime.db,
+    query
+      .select({ id: plans.id, at: plans.updatedAt })
+      .from(plans)
+      .innerJoin(apps, eq(apps.id, plans.appId))
+      .where(visibleApps(context))
+      .orderBy(desc(plans.updatedAt))
+      .limit(1),
+  );
   return { stamp: newest ? `${newest.id} ${newest.at.getTime()}` : "" };
 }
 
@@ -171,9 +179,12 @@ export interface AppChoice {
 
 /** The apps that the actor may submit a plan for. */
 export async function appsTakingPlans(context: Context): Promise<AppChoice[]> {
-  return context.runtime.db
-    .select({ id: apps.id, label: labelOfApp })
-    .from(apps)
-    .where(and(visibleApps(context), permitted(context.actor, apps, "plan:submit")))
-    .orderBy(apps.name, apps.workspace, apps.qualifier);
+  return read(
+    context.runtime.db,
+    query
+      .select({ id: apps.id, label: labelOfApp })
+      .from(apps)
+      .where(and(visibleApps(context), permitted(context.actor, apps, "plan:submit")))
+      .orderBy(apps.name, apps.workspace, apps.qualifier),
+  );
 }

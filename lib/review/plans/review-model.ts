@@ -95,10 +95,28 @@ export type EarlierBody = ShownComment["earlier"][number];
 /** One on a change set has no revision. */
 export type AnyComment = Omit<ShownComment, "revision"> & { revision?: number };
 
-export interface Thread extends Placement {
+export interface ThreadCount {
+  threads: number;
+  /** Those of them that are unresolved. */
+  open: number;
+}
+
+export function totalOf(counts: readonly ThreadCount[]): ThreadCount {
+  const sum = (of: keyof ThreadCount): number => counts.reduce((total, count) => total + count[of], 0);
+  return { threads: sum("threads"), open: sum("open") };
+}
+
+/** A thread as far as a page has it. */
+export interface ShownThread<Comment = AnyComment> {
   id: string;
-  anchor: Anchor | null;
   /** A name. Null while the thread is open. */
   resolvedBy: string | null;
-  comments: ShownComment[];
+  /** How many comments it has. */
+  total: number;
+  /** The first, which has position 1, and some or all of the others. */
+  comments: (Comment & { position: number })[];
+}
+
+export interface Thread extends Placement, ShownThread<ShownComment> {
+  anchor: Anchor | null;
 }

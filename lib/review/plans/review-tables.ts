@@ -68,6 +68,8 @@ export const setComments = pgTable("comments", {
   spots: jsonText<AppSpot[]>("spots"),
 });
 
+export const anyCommentColumns = { ...getTableColumns(setComments), ...getTableColumns(comments) };
+
 export type CommentRow = typeof comments.$inferSelect;
 export type SetCommentRow = typeof setComments.$inferSelect;
 export type AnyCommentRow = CommentRow | SetCommentRow;

@@ -7,7 +7,7 @@ import type { Storage } from "@/lib/platform/storage/port/storage";
 import type { PlanMeta } from "./meta";
 import type { PlanStatus } from "./model";
 import type { Standing } from "./review-model";
-import { openReview, type ReviewScreen } from "./screen";
+import { findPlan, openReview, type ReviewScreen } from "./screen";
 import { getPlan, type PlanDetail } from "./service";
 import { submitPlanByHint } from "./upload";
 import { submitReview } from "./verdicts";
@@ -66,7 +66,7 @@ export async function setUpReviews(house: House): Promise<Reviews> {
       return (await submitPlanByHint(reviews.author, { key }, bytes, meta)).plan.id;
     },
     approve: (who, id, revision = 1) => submitReview(who, id, { revision, verdict: "approve" }),
-    open: (who, id) => openReview(who, id, {}, new URLSearchParams()),
+    open: async (who, id) => openReview(who, await findPlan(who, id), {}, new URLSearchParams()),
     standingOf: async (id) => (await getPlan(house.admin, id)).standing,
     statusOf: async (id) => (await reviews.standingOf(id)).status,
   };

@@ -5,7 +5,7 @@ import { entry } from "@/lib/core/diff/testing";
 import { addComment, editComment, listComments, resolveThread } from "./comments";
 import { comparePlanRevisions } from "./compare";
 import { editPlan } from "./edit";
-import { openReview } from "./screen";
+import { findPlan, openReview } from "./screen";
 import { pending, planOf, refused, setUpReviews } from "./testing";
 import { addRevision } from "./upload";
 import { submitReview } from "./verdicts";
@@ -76,7 +76,7 @@ describe("comparing", () => {
     const group = changes.find(({ type }) => type === "aws_security_group")!;
     const { path, label } = group.attributes[0]!;
     await addComment(first, id, { body: "Better", address: group.key, path, since: 1 });
-    const { state } = await openReview(first, id, { since: 1 }, new URLSearchParams());
+    const { state } = await openReview(first, await findPlan(first, id), { since: 1 }, new URLSearchParams());
     expect(state.threads).toMatchObject([{ key: group.key, path, anchor: { label } }]);
   });
 });

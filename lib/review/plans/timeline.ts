@@ -1,5 +1,6 @@
 import { asc, eq } from "drizzle-orm";
 import { type Actor, can } from "@/lib/core/permissions/access";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { TimelineEntry } from "./review-model";
@@ -20,11 +21,26 @@ export function requireRightToRedact(actor: Actor, isWriter: boolean): void {
     throw new ServiceError("forbidden", "Only its author or an admin can redact this. Ask one of them.");
 }
 
+const readEvents = prepareRead(["planId"], ({ planId }) =>
+  query.select().from(planEvents).where(eq(planEvents.planId, planId)).orderBy(asc(planEvents.id)),
+);
+
+const readVerdicts = prepareRead(["planId"], ({ planId }) => {
+  const { id, verdict, revision, createdAt, name, body, userId, redaction } = reviews;
+  return query
+    .select({ id, verdict, revision, createdAt, name, body, userId, redaction })
+    .from(reviews)
+    .where(eq(reviews.planId, planId))
+    .orderBy(asc(id));
+});
+
 /** Revisions, verdicts and the apply, oldest first. The caller has authorised the plan. */
 export async function timelineOf({ runtime: { db }, actor: reader }: Context, plan: PlanRow): Promise<TimelineEntry[]> {
   const wrotePlan = isAuthor(plan, { id: reader.id, email: reader.name });
-  const events = await db.select().from(planEvents).where(eq(planEvents.planId, plan.id)).orderBy(asc(planEvents.id));
-  const verdicts = await db.select().from(reviews).where(eq(reviews.planId, plan.id)).orderBy(asc(reviews.id));
+  const [events, verdicts] = await Promise.all([
+    readEvents(db, { planId: plan.id }),
+    readVerdicts(db, { planId: plan.id }),
+  ]);
   const entries: TimelineEntry[] = [
     ...events.map(({ id, kind, revision, at, actor, text, href, redaction }) => ({
       id: `event-${id}`,

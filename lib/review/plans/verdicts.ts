@@ -13,7 +13,7 @@ import { about } from "./acts";
 import { VERDICT_VERBS, verdictGiven } from "./notices";
 import { type Lack, type StandingVerdict, type Verdict, verdicts } from "./review-model";
 import { type ReviewRow, reviews } from "./review-tables";
-import { getPlan, lockPlan, type PlanDetail } from "./service";
+import { getSubject, lockPlan, type PlanDetail } from "./service";
 import { loadPlanDetail } from "./store";
 import { finishedState, isAuthor, staleness } from "./subject";
 import { addPlanEvent, touchPlan } from "./tables";
@@ -102,7 +102,7 @@ export async function submitReview(context: Context, planId: string, review: New
   const { runtime, actor } = context;
   const { revision, verdict } = review;
   const [attempt, done] = [VERDICT_ATTEMPTS[verdict], VERDICT_VERBS[verdict]];
-  const act = { ...about(await getPlan(context, planId)), action: `plan.${verdict}` };
+  const act = { ...about(await getSubject(context, planId)), action: `plan.${verdict}` };
   return perform(context, { ...act, permission: "review", attempt: `${attempt} {subject} for {app}` }, () =>
     storeTyped(runtime, act.app.id, review.body ?? "", async (tx, body) => {
       const before = await lockPlan(tx, runtime, planId);
@@ -132,7 +132,7 @@ export async function takeBack(tx: Transaction, actor: Actor, planId: string, ow
 /** Takes back the actor's own verdict. An earlier one does not come back in its place. */
 export async function withdrawReview(context: Context, planId: string): Promise<PlanDetail> {
   const { runtime, actor } = context;
-  const act = { ...about(await getPlan(context, planId)), action: "plan.withdraw" };
+  const act = { ...about(await getSubject(context, planId)), action: "plan.withdraw" };
   return perform(context, { ...act, permission: "review", attempt: "withdraw a verdict on {subject} for {app}" }, () =>
     runtime.db.transaction(async (tx) => {
       const before = await lockPlan(tx, runtime, planId);

@@ -6,6 +6,7 @@ import { groupBy } from "@/lib/core/lists/group-by";
 import { handlesOf } from "@/lib/core/people/mentions";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { query, read } from "@/lib/platform/db/reads";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { PlanDetail } from "@/lib/review/plans/store";
 import { planEvents } from "@/lib/review/plans/tables";
@@ -75,11 +76,14 @@ export async function listRequests(context: Context, home: Home): Promise<Reques
 
 /** The timelines' lines about requests, with each act once however many plans it was on. */
 export async function requestEventsOf(db: Queryable, planIds: string[]): Promise<RequestEvent[]> {
-  const rows = await db
-    .select()
-    .from(planEvents)
-    .where(and(among(planEvents.planId, planIds), eq(planEvents.kind, "request")))
-    .orderBy(asc(planEvents.id));
+  const rows = await read(
+    db,
+    query
+      .select()
+      .from(planEvents)
+      .where(and(among(planEvents.planId, planIds), eq(planEvents.kind, "request")))
+      .orderBy(asc(planEvents.id)),
+  );
   return Array.from(groupBy(rows, ({ actor, text, at }) => JSON.stringify([actor, text, at])).values(), (same) => {
     const { actor, text, at } = same[0] as (typeof rows)[number];
     return { actor, text, at: at.toISOString(), planIds: same.map(({ planId }) => planId) };

@@ -21,7 +21,7 @@ import { requireRightToRedact } from "@/lib/review/plans/timeline";
 import { storeTypedForAll } from "@/lib/state/masking/typed-text";
 import type { NewSetComment, SetCommentJson } from "./json";
 import { announceComment, topicsOf } from "./notices";
-import { appsOfSet, concernedBy, mayDoInAny, mayResolve, type SetApp, threadsOfSet } from "./threads";
+import { appsOfSet, commentOfSet, commentsOfSet, concernedBy, mayDoInAny, mayResolve, type SetApp } from "./threads";
 
 /** An act on a set's threads, once the actor is known to see the set. */
 interface Scene {
@@ -36,16 +36,10 @@ function noSuchComment(): ServiceError {
   return new ServiceError("not-found", "This change set has no such comment. GET its /comments to list them.");
 }
 
-async function commentsOf({ runtime, actor }: Context, setId: string): Promise<SetCommentJson[]> {
-  return (await threadsOfSet(runtime.db, actor, setId)).flatMap(({ spots, resolvedBy, comments }) =>
-    comments.map((comment) => ({ ...comment, on: spots, resolved: resolvedBy !== null })),
-  );
-}
-
 /** Thread by thread, oldest first. */
 export async function listSetComments(context: Context, id: string, query: PageQuery): Promise<Page<SetCommentJson>> {
   await getChangeSet(context, id);
-  return slicePage(await commentsOf(context, id), query);
+  return slicePage(await commentsOfSet(context.runtime.db, context.actor, id), query);
 }
 
 /** Gives the comment as it is afterwards. */
@@ -59,7 +53,7 @@ async function actOn(
   await perform(context, { ...aboutSet(set), ...act, app: "any" }, async () =>
     work({ context, setId, set, action: act.action, apps: await appsOfSet(context.runtime.db, setId) }),
   );
-  const comment = (await commentsOf(context, setId)).find(({ id }) => id === commentId);
+  const comment = await commentOfSet(context.runtime.db, context.actor, setId, commentId);
   if (!comment) throw noSuchComment();
   return comment;
 }

@@ -19,7 +19,7 @@ export default async function AppPlansPage(props: PageProps<"appId">): Promise<R
       <PlanBrowser
         context={context}
         params={await queryOf(props)}
-        scope={{ app: app.id }}
+        scope={{ appId: app.id }}
         actions={can(context.actor, "plan:submit", app) && <UploadButton to={{ appId: app.id }} />}
         empty={<NoPlans />}
       />
