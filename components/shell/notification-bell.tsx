@@ -11,11 +11,9 @@ export const COUNT_PATH = "/me/notifications/count";
 const COUNT_POLL_MS = 10_000;
 
 export function NotificationBell(): ReactNode {
-  // An interval rests while the tab is hidden, so the count is asked for on coming back.
   const { data } = useQuery<UnreadCount>({
     queryKey: [COUNT_PATH],
     refetchInterval: COUNT_POLL_MS,
-    refetchOnWindowFocus: "always",
   });
   const unread = data?.unread ?? 0;
   const count = unread > 99 ? "99+" : unread;

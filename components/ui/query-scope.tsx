@@ -1,8 +1,14 @@
 "use client";
 
-import { type DefaultOptions, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type DefaultOptions, type Query, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "./api";
+
+function isPolled(query: Query): boolean {
+  return query.observers.some(({ options: { refetchInterval } }) =>
+    typeof refetchInterval === "function" ? refetchInterval(query) : refetchInterval,
+  );
+}
 
 const defaultOptions: DefaultOptions = {
   queries: {
@@ -10,7 +16,8 @@ const defaultOptions: DefaultOptions = {
     // An answer is asked for once, and forgotten as soon as nothing shows it.
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
-    refetchOnWindowFocus: false,
+    // A poll rests while its tab is hidden, and catches up on coming back.
+    refetchOnWindowFocus: (query) => isPolled(query) && "always",
     // A failure shows at once, also in a browser that is offline.
     retry: false,
     networkMode: "always",

@@ -8,7 +8,7 @@ import { Link } from "./link";
 export interface Tab {
   label: ReactNode;
   href: string;
-  count?: number;
+  count?: number | string;
   /** Overrides the match by pathname, for tabs that differ only in their query. */
   active?: boolean;
 }

@@ -130,6 +130,7 @@ const api: Row[] = [
   ...[PLAN, SET].flatMap((home): Row[] => [
     [`POST ${home}/review-requests`, "comment", { body: { group: "nobody" }, gives: 400 }],
     [`DELETE ${home}/review-requests?group=nobody`, "comment"],
+    [`POST ${home}/discussion`, "view", { body: { known: [] } }],
   ]),
   ["POST /api/v1/mail/test", "admin", { body: { to: "spare@example.com" }, gives: 409 }],
   ["DELETE /api/v1/me/sessions", "person"],

@@ -45,13 +45,12 @@ function excerptOf(body: string | undefined): string | null {
   return characters.slice(0, EXCERPT_LENGTH).join("") + (characters.length > EXCERPT_LENGTH ? "…" : "") || null;
 }
 
-type Placed = Pick<CommentRow, "anchor" | "resolvedBy">;
+type Placed = Pick<CommentRow, "anchor">;
 
-/** A thread on a change is read in the diff, and a resolved one is folded. */
+/** A thread on a change is read in the diff. */
 function placeOn(page: string, { commentId, reviewIds, kind }: NotificationRow, thread?: Placed): string {
-  const { anchor, resolvedBy } = thread ?? {};
-  if (anchor) return diffLink(page, anchor.address, anchor.path);
-  if (commentId && resolvedBy === null) return `${page}#comment-${commentId}`;
+  const anchor = thread?.anchor;
+  if (thread) return `${anchor ? diffLink(page, anchor.address, anchor.path) : page}#comment-${commentId}`;
   return commentId || reviewIds.length > 0 || kind === "apply-failed" ? `${page}#conversation` : page;
 }
 
@@ -75,7 +74,7 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
       ),
     );
   const threads = await db
-    .select({ id: comments.id, anchor: comments.anchor, resolvedBy: comments.resolvedBy })
+    .select({ id: comments.id, anchor: comments.anchor })
     .from(comments)
     .where(
       among(

@@ -6,8 +6,9 @@ import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { lapseNotices, likenessNotice } from "./lapse-notices";
-import { getPlan } from "./service";
-import { listRevisions, loadPackedDiff, loadPackedPlan, loadPlanDiff, loadRevision, type PlanDetail } from "./store";
+import { getSubject } from "./service";
+import { listRevisions, loadPackedDiff, loadPackedPlan, loadPlanDiff, loadRevision } from "./store";
+import type { Subject } from "./subject";
 import type { Revision } from "./tables";
 import { planTasks } from "./tasks";
 
@@ -23,7 +24,7 @@ export const comparisonQuery = revisionQuery.extend({
 export type Choice = z.infer<typeof comparisonQuery>;
 
 export interface Side {
-  detail: PlanDetail;
+  detail: Subject;
   revision: number;
 }
 
@@ -70,9 +71,9 @@ export function compareSides(runtime: Runtime, from: Side, to: Side): Promise<Sh
 
 /** Any two revisions, of one plan or of two. */
 export async function comparePlanRevisions(context: Context, planId: string, choice: Choice): Promise<ShownComparison> {
-  const detail = await getPlan(context, planId);
+  const detail = await getSubject(context, planId);
   const to = { detail, revision: choice.revision ?? detail.plan.revision };
-  const other = choice.against ? await getPlan(context, choice.against) : undefined;
+  const other = choice.against ? await getSubject(context, choice.against) : undefined;
   const since = choice.since ?? other?.plan.revision ?? Math.max(1, to.revision - 1);
   return compareSides(context.runtime, { detail: other ?? detail, revision: since }, to);
 }
@@ -80,6 +81,6 @@ export async function comparePlanRevisions(context: Context, planId: string, cho
 /** What the screen shows: a revision whole, or a comparison if one is asked for. */
 export async function shownDiff(context: Context, planId: string, choice: Choice): Promise<AssessedDiff> {
   if (choice.since || choice.against) return comparePlanRevisions(context, planId, choice);
-  const detail = await getPlan(context, planId);
+  const detail = await getSubject(context, planId);
   return loadPlanDiff(context.runtime, detail, choice.revision ?? detail.plan.revision);
 }
