@@ -1,19 +1,16 @@
 /** The embedded database has one connection, so each of a page's queries would wait behind a statement of bulk work. */
-import pg from "pg";
+import type pg from "pg";
 import { hasPrecedence, LONGEST_WAIT_MS, letOthersPass } from "@/lib/platform/process/precedence";
+import { isUrgent } from "@/lib/platform/process/urgency";
+import { PoolInTurns } from "./pool-in-turns";
 
 /** Bulk work waits at most this many times as long as it last held the connection. */
 const PATIENCE = 8;
 
-type Connected = (
-  error: Error | undefined,
-  client: pg.PoolClient | undefined,
-  done: (release?: unknown) => void,
-) => void;
-
-export class YieldingPool extends pg.Pool {
+export class YieldingPool extends PoolInTurns {
   #bulkSince: number | undefined;
   #yieldUntil = 0;
+  #urgentWaiting = 0;
 
   constructor(config: pg.PoolConfig) {
     super(config);
@@ -28,23 +25,21 @@ export class YieldingPool extends pg.Pool {
     });
   }
 
-  async #connectInTurn(): Promise<pg.PoolClient> {
-    if (hasPrecedence()) return super.connect();
-    await letOthersPass(() => this.#yieldUntil);
-    const client = await super.connect();
-    this.#bulkSince = performance.now();
-    return client;
+  /** `pg` has no priorities, so this moves its entry in the queue to just behind other urgent ones. */
+  #connectFirst(): Promise<pg.PoolClient> {
+    const queue = (this as unknown as { _pendingQueue: unknown[] })._pendingQueue;
+    const waiting = queue.length;
+    const connecting = this.connectInOrder();
+    queue.splice(this.#urgentWaiting++, 0, ...queue.splice(waiting));
+    return connecting.finally(() => this.#urgentWaiting--);
   }
 
-  override connect(): Promise<pg.PoolClient>;
-  override connect(callback: Connected): void;
-  override connect(callback?: Connected): Promise<pg.PoolClient> | undefined {
-    const connecting = this.#connectInTurn();
-    if (!callback) return connecting;
-    connecting.then(
-      (client) => callback(undefined, client, (release) => client.release(release as Error)),
-      (error: Error) => callback(error, undefined, () => {}),
-    );
-    return undefined;
+  protected async connectInTurn(): Promise<pg.PoolClient> {
+    if (isUrgent()) return this.#connectFirst();
+    if (hasPrecedence()) return this.connectInOrder();
+    await letOthersPass(() => this.#yieldUntil);
+    const client = await this.connectInOrder();
+    this.#bulkSince = performance.now();
+    return client;
   }
 }

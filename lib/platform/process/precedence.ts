@@ -1,27 +1,29 @@
 /** Which requests someone is waiting for, so that bulk work can let them go first. */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isUrgent } from "./urgency";
 
 /** An older request is an upload, an export or the like, and counts as bulk work. */
 const YOUNG_MS = 600;
+const URGENT_MS = 5000;
 /** A step this long has kept others waiting. */
 const LONG_STEP_MS = 20;
 const POLL_MS = 4;
 export const LONGEST_WAIT_MS = 300;
 
 interface Visit {
-  started: number;
+  youngUntil: number;
 }
 
 const current = new AsyncLocalStorage<Visit>();
 const inFlight = new Set<Visit>();
 
 function isYoung(visit: Visit | undefined): boolean {
-  return visit !== undefined && inFlight.has(visit) && performance.now() - visit.started < YOUNG_MS;
+  return visit !== undefined && inFlight.has(visit) && performance.now() < visit.youngUntil;
 }
 
 export function withPrecedence(answer: () => Promise<void>): Promise<void> {
-  const visit = { started: performance.now() };
+  const visit = { youngUntil: performance.now() + (isUrgent() ? URGENT_MS : YOUNG_MS) };
   inFlight.add(visit);
   return current.run(visit, answer).finally(() => inFlight.delete(visit));
 }

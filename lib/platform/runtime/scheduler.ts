@@ -5,6 +5,8 @@ import type { Runtime } from "./runtime";
 export interface Job {
   name: string;
   everyMs: number;
+  /** It keeps its pace on a quiet server, since it is what notices a change outside. */
+  neverRests?: true;
   run(runtime: Runtime): Promise<void>;
   /** Once every job has ended, in the order of the jobs. */
   atStop?(runtime: Runtime): Promise<void>;
@@ -14,17 +16,37 @@ export interface Scheduler {
   start(runtime: Runtime, jobs: Job[]): void;
   /** Runs the job now, or again as soon as its current run ends. */
   wake(name: string): void;
+  /**
+   * Says that something has happened which may give jobs work. Some time after the last call they rest, and run only
+   * every few seconds. They never rest before the first call.
+   */
+  stir(): void;
   /** Failed runs of each job since the start. */
   failures: ReadonlyMap<string, number>;
   /** Waits for current runs. Abort `runtime.stopping` first. */
   stop(): Promise<void>;
 }
 
+const QUIET_AFTER_MS = 15_000;
+/** The longest that a retry, a time-out or the work of a dead replica is put off. */
+const REST_MS = 10_000;
+
 export function createScheduler(): Scheduler {
   const wakers = new Map<string, () => void>();
   const failures = new Map<string, number>();
   const loops: Promise<void>[] = [];
   const lastSteps: (() => Promise<void> | undefined)[] = [];
+  const resting = new Set<string>();
+  let quietAt: number | undefined;
+
+  function stir(): void {
+    quietAt = performance.now() + QUIET_AFTER_MS;
+    for (const name of resting) wakers.get(name)?.();
+  }
+
+  function mayRest({ everyMs, neverRests }: Job): boolean {
+    return !neverRests && everyMs < REST_MS && quietAt !== undefined && performance.now() > quietAt;
+  }
 
   async function repeat(runtime: Runtime, job: Job): Promise<void> {
     failures.set(job.name, 0);
@@ -49,8 +71,10 @@ export function createScheduler(): Scheduler {
         if (describeError(error) !== lastProblem) runtime.log.error({ job: job.name }, describeError(error));
         lastProblem = describeError(error);
       }
-      const timer = setTimeout(wake, job.everyMs);
+      if (mayRest(job)) resting.add(job.name);
+      const timer = setTimeout(wake, resting.has(job.name) ? REST_MS : job.everyMs);
       await woken;
+      resting.delete(job.name);
       clearTimeout(timer);
     }
   }
@@ -58,6 +82,7 @@ export function createScheduler(): Scheduler {
   return {
     start: (runtime, jobs) => void loops.push(...jobs.map((job) => repeat(runtime, job))),
     wake: (name) => wakers.get(name)?.(),
+    stir,
     failures,
     async stop() {
       for (const wake of wakers.values()) wake();

@@ -58,6 +58,7 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
 
   function start(shard: number): void {
     turns.set(shard, performance.now());
+    runtime.jobs.stir();
     const step = leases
       .ifFree(`index ${shard}`, () => stepShard(runtime, shard))
       .catch((error: unknown) => void runtime.log.error({ job: "index" }, describeError(error)))

@@ -114,11 +114,13 @@ export function syncJobs(runtime: Runtime): Job[] {
     ...runtime.sources.map((source) => ({
       name: `discover ${source.id}`,
       everyMs,
+      neverRests: true as const,
       run: () => passIfDue(runtime, source),
     })),
     ...runtime.sources.map((source) => ({
       name: `watch ${source.id}`,
       everyMs: runtime.settings.pollSeconds * 1000,
+      neverRests: true as const,
       run: () => watchApps(runtime, source),
     })),
     { name: "index", everyMs: 1000, run: drainIndexQueue },

@@ -1,37 +1,22 @@
-import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { inArray, isNotNull, sql } from "drizzle-orm";
 import { audited, nothingDone } from "@/lib/access/acts/audited";
 import { authorizeList, perform } from "@/lib/access/acts/authorize";
 import type { Permission } from "@/lib/core/permissions/access";
 import { can } from "@/lib/core/permissions/access";
-import { among } from "@/lib/platform/db/columns";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Context } from "@/lib/platform/runtime/context";
-import { currentSourceIds, shared } from "@/lib/platform/runtime/runtime";
-import { fingerprintOfApps, type Kept, nothingKept, whileUnchanged } from "@/lib/state/apps/fingerprint";
 import { hooksOf } from "@/lib/state/apps/hooks";
-import { visibleApps } from "@/lib/state/apps/service";
-import { apps, versions } from "@/lib/state/apps/tables";
-import { releaseIsDue } from "@/lib/state/masking/rules";
-import { hasWorkDue } from "./indexer";
+import { apps } from "@/lib/state/apps/tables";
 import type { SourceStatus, SyncStatus } from "./json";
 import { type SourceRow, sources } from "./tables";
+import { readTotals, type Totals } from "./totals";
 
-declare module "@/lib/platform/runtime/runtime" {
-  interface Memory {
-    versionCounts: Kept<VersionCounts>;
-  }
-}
+const readSources = prepareRead(["ids"], ({ ids }) =>
+  query.select().from(sources).where(sql`${sources.id} = any(${ids}::text[])`).orderBy(sources.id),
+);
 
 function loadSources({ runtime }: Context): Promise<SourceRow[]> {
-  return runtime.db
-    .select()
-    .from(sources)
-    .where(
-      among(
-        sources.id,
-        runtime.sources.map(({ id }) => id),
-      ),
-    )
-    .orderBy(sources.id);
+  return readSources(runtime.db, { ids: runtime.sources.map(({ id }) => id) });
 }
 
 /** Someone with access to only some apps learns neither the buckets' names nor keys from an error. */
@@ -51,64 +36,32 @@ export async function listSources(context: Context): Promise<SourceStatus[]> {
   return describeSources(context, await loadSources(context));
 }
 
-type VersionCounts = Pick<SyncStatus, "versions" | "pending" | "pendingHeads">;
-
-/** It reads no version that has been read, since those only ever grow in number. */
-async function countVersions(context: Context): Promise<VersionCounts> {
-  const visible = visibleApps(context);
-  const [counts] = await context.runtime.db
-    .select({
-      versions: sql<number>`((select coalesce(sum(version_count), 0) from apps where ${visible}) - count(*))::int`,
-      pending: sql<number>`count(*)::int`,
-      pendingHeads: sql<number>`(count(*) filter (where ${versions.id} = ${apps.headId}))::int`,
-    })
-    .from(versions)
-    .innerJoin(apps, eq(apps.id, versions.appId))
-    .where(and(eq(versions.status, "pending"), visible));
-  return counts as VersionCounts;
+/** One statement, and so one moment: no work can slip from a pass to the apps between two reads. */
+async function readStatus(context: Context): Promise<{ status: SyncStatus; totals: Totals }> {
+  await authorizeList(context, "the state of sync");
+  const [sourceRows, totals] = await Promise.all([loadSources(context), readTotals(context)]);
+  const { apps, listed, pending, pendingHeads, updates, locks, busy } = totals;
+  const statuses = describeSources(context, sourceRows);
+  const shown = statuses.map((source) => ({ ...source, listedAt: source.listedAt !== null }));
+  const status = {
+    idle: !busy && sourceRows.every((row) => row.passesDone >= row.passesRequested),
+    ...{ apps, versions: listed - pending, pending, pendingHeads },
+    sources: statuses,
+    stamp: context.runtime.hasher.text(JSON.stringify([updates, locks, shown])),
+  };
+  return { status, totals };
 }
 
 /** Every page shows this, so it must stay cheap. Its `idle` does not wait for the views across apps. */
 export async function glanceAtSync(context: Context): Promise<SyncStatus> {
-  await authorizeList(context, "the state of sync");
-  const { runtime, actor } = context;
-  const ids = currentSourceIds(runtime);
-  const visible = visibleApps(context);
-  // In the order that work flows, so that none slips between two of these reads.
-  const sourceRows = await loadSources(context);
-  const [totals] = await runtime.db
-    .select({
-      apps: sql<number>`(count(*) filter (where ${visible}))::int`,
-      updates: sql<string | null>`${fingerprintOfApps} filter (where ${visible})`,
-      busy: sql<boolean>`coalesce(bool_or(${hasWorkDue}), false) or exists (select from facts where not spread) or ${releaseIsDue(runtime)}`,
-      locks: sql<string | null>`(select string_agg(stamp, '' order by stamp) from locks
-        left join apps on apps.source_id = locks.source_id and apps.key = locks.key
-        where ${can(actor, "view")} or ${visible})`,
-    })
-    .from(apps)
-    .where(among(apps.sourceId, ids));
-  const counts = await whileUnchanged(shared(runtime, "versionCounts", nothingKept), String(totals?.updates), () =>
-    countVersions(context),
-  );
-  const statuses = describeSources(context, sourceRows);
-  return {
-    idle: !totals?.busy && sourceRows.every((row) => row.passesDone >= row.passesRequested),
-    apps: totals?.apps ?? 0,
-    ...counts,
-    sources: statuses,
-    stamp: runtime.hasher.text(
-      JSON.stringify([
-        totals?.updates,
-        totals?.locks,
-        statuses.map((source) => ({ ...source, listedAt: source.listedAt !== null })),
-      ]),
-    ),
-  };
+  return (await readStatus(context)).status;
 }
 
 export async function getSyncStatus(context: Context): Promise<SyncStatus> {
-  const status = await glanceAtSync(context);
-  return { ...status, idle: status.idle && (await hooksOf(context.runtime).viewsAreCurrent(context.runtime)) };
+  const { status, totals } = await readStatus(context);
+  if (!status.idle) return status;
+  totals.viewsAreCurrent ??= await hooksOf(context.runtime).viewsAreCurrent(context.runtime);
+  return { ...status, idle: totals.viewsAreCurrent };
 }
 
 const ANOTHER_PASS = { passesRequested: sql`${sources.passesRequested} + 1` };
