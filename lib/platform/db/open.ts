@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import pg from "pg";
+import type pg from "pg";
 import type { Settings } from "@/lib/platform/settings/settings";
 import type { Database } from "./database";
 import { openEmbedded } from "./embedded";
 import { lockFolder } from "./folder-lock";
 import { migrate, readMigrations } from "./migrate";
 import { connectionString, explainConnection } from "./postgres-url";
+import { PoolWithReserve } from "./reserve";
 import { queriesOver } from "./transactions";
 
 export interface OpenDatabase {
@@ -22,7 +23,7 @@ interface Connection {
 type OnError = (error: Error) => void;
 
 async function connectPostgres(url: string): Promise<Connection> {
-  const pool = new pg.Pool({
+  const pool = new PoolWithReserve({
     connectionString: connectionString(url),
     max: 12,
     connectionTimeoutMillis: 20_000,

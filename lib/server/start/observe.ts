@@ -6,6 +6,7 @@ import { countRequest } from "@/lib/admin/operations/request-counts";
 import { describeError } from "@/lib/platform/process/errors";
 import { requestFields } from "@/lib/platform/process/log";
 import { withPrecedence } from "@/lib/platform/process/precedence";
+import { isUrgentPath, urgently } from "@/lib/platform/process/urgency";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 
 const NEXT_META = Symbol.for("NextInternalRequestMeta");
@@ -31,8 +32,10 @@ export function observeRequest(
     countRequest(runtime, { method, route: routeOf(request), status }, ms / 1000);
     runtime.log[status >= 500 ? "warn" : "debug"]({ ...fields(), status, ms: Math.round(ms) }, "request");
   });
+  if (method !== "GET" && method !== "HEAD") response.once("close", runtime.jobs.stir);
+  const inTurn = (): Promise<void> => withPrecedence(answer);
   requestFields.run(fields, () =>
-    withPrecedence(answer).catch((error: unknown) => {
+    (isUrgentPath(request.url ?? "") ? urgently(inTurn) : inTurn()).catch((error: unknown) => {
       runtime.log.error(describeError(error));
       response.destroy();
     }),

@@ -53,6 +53,7 @@ export async function serve(runtime: Runtime): Promise<void> {
       });
     });
     await startJobs(runtime);
+    runtime.jobs.stir();
     await listen(server, runtime.settings);
   } catch (error) {
     await runtime.close();

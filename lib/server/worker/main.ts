@@ -20,10 +20,10 @@ function yieldToRequests(): void {
   }
 }
 
-yieldToRequests();
 limitParsing(resourceLimits.maxOldGenerationSizeMb ?? Number.POSITIVE_INFINITY);
 
 const settings: WorkerSettings = workerData;
+if (!settings.urgent) yieldToRequests();
 const hasher = createHasher(settings.hashKey);
 
 interface TaskRequest {
