@@ -73,15 +73,10 @@ export function clipAtSpace(text: string, longest: number): string {
 
 /**
  * A value that is too short or plain to follow through a file is still hidden here if the plan masks it, since a
- * policy against weak passwords quotes exactly those. `marked` are the digests of more such values.
+ * policy against weak passwords quotes exactly those.
  */
-export function createHider(
-  plan: Plan,
-  masker: Masker,
-  hasher: Hasher,
-  marked: Iterable<string>,
-): (text: string) => string {
-  const digests = new Set(marked);
+export function createHider(plan: Plan, masker: Masker, hasher: Hasher): (text: string) => string {
+  const digests = new Set(plan.markedDigests);
   collectDigests(plan, digests);
   const judged = new Map<string, boolean>();
   const isMasked = (value: string): boolean => {

@@ -1,11 +1,9 @@
 /** From reports to checks that can be stored: placed, bounded and masked. */
 
-import { markedDigests } from "@/lib/core/secrets/marked-digests";
 import { Masking } from "@/lib/core/secrets/masking";
 import type { Hasher, Lessons, MaskingContext } from "@/lib/core/secrets/model";
 import { maskTyped, type Typed } from "@/lib/core/secrets/typed";
 import type { Plan } from "@/lib/core/terraform/model";
-import type { RawPlan } from "@/lib/core/terraform/raw";
 import { clipAtSpace, createHider } from "./hide";
 import { type CheckContent, KEPT_RESULTS } from "./merge";
 import type { CheckResult, CheckTool, CostDetail } from "./model";
@@ -70,18 +68,12 @@ export function prepareChecks(
   outcomes: Outcome[],
   plan: Plan,
   context: MaskingContext,
-  raw?: RawPlan,
 ): { checks: CheckContent[]; lessons: Lessons } {
   const changed = new Set(
     [...plan.changes, ...plan.deferred.map(({ change }) => change)].map(({ address }) => address),
   );
   const place = createPlacer([...changed, ...plan.unchanged]);
-  const hide = createHider(
-    plan,
-    new Masking(context).masker,
-    context.hasher,
-    raw ? markedDigests(raw, context.hasher) : [],
-  );
+  const hide = createHider(plan, new Masking(context).masker, context.hasher);
   const drafts = outcomes.map(({ name, tool, parts }) => {
     const placed = parts.flatMap(({ claims }) => claims.map((claim) => ({ ...claim, address: place(claim) })));
     const [failures, warnings] = [placed.filter(({ failed }) => failed), placed.filter(({ failed }) => !failed)];

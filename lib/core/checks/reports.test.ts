@@ -3,7 +3,6 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { entry } from "@/lib/core/diff/testing";
 import { contextWith, planOf } from "@/lib/core/secrets/testing";
-import { readPlan } from "@/lib/core/terraform/read";
 import { readReport } from "./formats/read-report";
 import { mergeChecks } from "./merge";
 import { totalCost, totalInWords } from "./money";
@@ -194,11 +193,11 @@ test("a message loses short values with spaces or signs, and what a marked objec
       marked("box.same", { a: "owl" }, { a: "owl" }),
     ],
   };
-  const said = (message: string, raw?: ReturnType<typeof readPlan>) =>
-    prepareChecks([readReport(denying(message))], planOf(document), contextWith(), raw).checks[0]!.results[0]!.message;
+  const said = (message: string) =>
+    prepareChecks([readReport(denying(message))], planOf(document), contextWith()).checks[0]!.results[0]!.message;
   expect(said("box.a: my pw is not [a,b;c=d], nor my pwd")).toBe("box.a: (sensitive) is not [(sensitive)], nor my pwd");
   expect(said('got {"b": {"list": ["emu"], "pin": 902}, "c": [1]}')).toBe('got {"b": (sensitive), "c": [1]}');
-  expect(said("emu, 902 and x-owl", readPlan(bytes(document)))).toBe("(sensitive), (sensitive) and x-(sensitive)");
+  expect(said("emu, 902 and x-owl")).toBe("(sensitive), (sensitive) and x-(sensitive)");
 });
 
 test("SARIF of a module's source is not put on the root's resource of that name", () => {

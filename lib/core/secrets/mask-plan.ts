@@ -14,6 +14,7 @@ import { maskedPathsIn, valuesIn } from "./behind-masks";
 import { digestOf, inKeyOrder } from "./digest";
 import { locateMarks } from "./guides";
 import type { Marked } from "./history";
+import { markedDigests } from "./marked-digests";
 import { maskTrace, secrecyOf } from "./mask-trace";
 import { Masking } from "./masking";
 import { hasAction, meaningOf } from "./meaning";
@@ -191,6 +192,7 @@ export function maskPlan(
     given ??
     traceOf({ ...tracingOf(raw, context, masked, []), root: readRendered(openRaw(raw.configuration)), origin: "json" });
   plan.trace = maskTrace(withUntouched(trace, raw, masked), plan, masking);
+  plan.markedDigests = [...markedDigests(raw, context.hasher)].sort();
   return { plan, lessons: () => masking.lessons(paths, textsOfPlan(plan)) };
 }
 

@@ -100,6 +100,12 @@ export function maskPlanValues(unmasked: Plan<Unmasked>, masking: Masking, marks
 }
 
 /** All of a stored plan but its digests. */
-export function textsOfPlan({ meaning: _meaning, outline: _outline, timestamp: _timestamp, ...plan }: Plan): unknown[] {
+export function textsOfPlan({
+  meaning: _meaning,
+  outline: _outline,
+  markedDigests: _digests,
+  timestamp: _timestamp,
+  ...plan
+}: Plan): unknown[] {
   return [...Object.values(plan), commandTexts(plan.trace)];
 }

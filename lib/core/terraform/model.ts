@@ -129,6 +129,8 @@ export interface Plan<V = Value> {
   dependencies: { resource: string; on: string[] }[];
   /** Names and keyed hashes. Earlier releases stored none. */
   outline?: Outline;
+  /** Keyed hashes of each marked text and number, to hide them in reports that come later. Earlier releases stored none. */
+  markedDigests?: string[];
   /** The code behind the changes. Earlier releases stored none. */
   trace?: Trace<Value>;
   /** Keyed hashes of the raw meaning, part by part. Planning again with the same inputs gives the same ones. */

@@ -6,7 +6,6 @@ import { coversSeveralPlans } from "@/lib/core/checks/report";
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { Knowledge } from "@/lib/core/secrets/model";
 import { decodeBytes } from "@/lib/core/terraform/bytes";
-import { readPlan } from "@/lib/core/terraform/read";
 import { isUnreadable } from "@/lib/core/terraform/unreadable";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { defineTasks, maskingContext, type TaskTools } from "@/lib/platform/workers/task";
@@ -43,17 +42,14 @@ function prepareReports(
     reports: GivenReport[];
     policy?: PolicyAnswer;
     packed: Uint8Array;
-    rawPlan?: Uint8Array;
     knowledge: Knowledge;
   },
   tools: TaskTools,
 ): PreparedChecks {
   const outcomes = input.reports.map(outcomeOf);
   if (input.policy) outcomes.push({ name: POLICY_CHECK, tool: "opa", parts: [readVerdict(input.policy)] });
-  const saysAnything = outcomes.some(({ parts }) => parts.some(({ claims }) => claims.length > 0));
-  const raw = saysAnything && input.rawPlan ? readPlan(input.rawPlan) : undefined;
   const context = maskingContext(tools, input.knowledge);
-  const { checks, lessons } = prepareChecks(outcomes, unpackPlan(input.packed), context, raw);
+  const { checks, lessons } = prepareChecks(outcomes, unpackPlan(input.packed), context);
   const merged = Array.from(groupBy(checks, ({ name }) => name).values(), (same) => same.reduce(mergeChecks));
   return { checks: merged, lessons };
 }

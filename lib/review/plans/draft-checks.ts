@@ -47,9 +47,7 @@ export function checkDrafter(
     if (reports.length === 0 && !policy) return async () => [];
     const [draft] = await draftAll(runtime, [appId], (all) =>
       Promise.all(
-        all.map((knowledge) =>
-          runtime.workers.run(checkTasks.prepareReports, { reports, policy, packed, rawPlan, knowledge }),
-        ),
+        all.map((knowledge) => runtime.workers.run(checkTasks.prepareReports, { reports, policy, packed, knowledge })),
       ),
     );
     if (!draft) throw new Error("The reports were not masked.");
