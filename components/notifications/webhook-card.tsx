@@ -1,6 +1,5 @@
 "use client";
 
-import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { PatternMatches } from "@/components/people/pattern-matches";
 import { api } from "@/components/ui/api";
@@ -13,7 +12,8 @@ import { useAction } from "@/components/ui/use-action";
 import { eventLabels } from "@/lib/access/notifications/events";
 import type { DeliveryJson, WebhookJson } from "@/lib/access/notifications/webhooks";
 import type { AppName } from "@/lib/core/permissions/access";
-import { DeliveryBadge, DeliveryList } from "./delivery-list";
+import { DeliveryList } from "./delivery-list";
+import { RotateSecret } from "./signing-secret";
 import { WebhookDialog } from "./webhook-dialog";
 
 function DeleteButton({ webhook }: { webhook: WebhookJson }): ReactNode {
@@ -58,7 +58,6 @@ export function WebhookCard({ webhook, deliveries, apps }: Props): ReactNode {
   });
   const toggle = useAction(() => api(`/webhooks/${id}`, { method: "PATCH", body: { enabled: !enabled } }));
   const error = test.error ?? toggle.error;
-  const [latest] = deliveries;
   return (
     <Card role="region" aria-label={name}>
       <CardHeader
@@ -79,6 +78,7 @@ export function WebhookCard({ webhook, deliveries, apps }: Props): ReactNode {
               Send a test
             </Button>
             <WebhookDialog webhook={webhook} apps={apps} trigger={<Button size="sm">Edit</Button>} />
+            {format === "json" && <RotateSecret webhook={webhook} />}
             <Button size="sm" pending={toggle.pending} onClick={() => toggle.run()}>
               {enabled ? "Pause" : "Resume"}
             </Button>
@@ -108,22 +108,7 @@ export function WebhookCard({ webhook, deliveries, apps }: Props): ReactNode {
           </div>
         )}
       </CardBody>
-      {latest ? (
-        <details className="group border-t">
-          <summary className="flex cursor-pointer list-none items-center gap-2 px-4 py-2 text-fg-muted -outline-offset-2 hover:bg-subtle">
-            <ChevronRight aria-hidden className="size-3.5 transition group-open:rotate-90" />
-            Recent deliveries
-            <span className="group-open:hidden">
-              <DeliveryBadge delivery={latest} />
-            </span>
-          </summary>
-          <DeliveryList deliveries={deliveries} />
-        </details>
-      ) : (
-        <p className="border-t px-4 py-2 text-fg-subtle">
-          Nothing has been sent yet. Send a test to check the address.
-        </p>
-      )}
+      <DeliveryList webhook={webhook} rendered={deliveries} />
     </Card>
   );
 }

@@ -6,7 +6,6 @@ import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Checkbox } from "@/components/ui/checkbox";
-import { CodeBlock } from "@/components/ui/code-block";
 import { Dialog, DialogClose } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
@@ -16,6 +15,7 @@ import { useEdit } from "@/components/ui/use-edit";
 import { eventLabels, notificationEvents } from "@/lib/access/notifications/events";
 import type { WebhookJson } from "@/lib/access/notifications/webhooks";
 import type { AppName } from "@/lib/core/permissions/access";
+import { SECRET_TITLE, SigningSecret } from "./signing-secret";
 
 interface Props {
   webhook?: WebhookJson;
@@ -48,9 +48,6 @@ function Fields({ webhook, apps }: Props): ReactNode {
           <option value="slack">Slack</option>
         </Select>
       </Field>
-      {webhook?.format === "json" && format === "json" && (
-        <Checkbox name="newSecret" label="Make a new signing secret. The current one stops working." />
-      )}
       <Field label="Apps" hint={appsHint}>
         <Input
           name="appPattern"
@@ -132,11 +129,9 @@ function EditForm({ webhook, apps, onSaved }: FormProps & { webhook: WebhookJson
   const { loaded, save, notice } = useEdit(webhook, LABELS);
   function send(form: FormData): Promise<void> {
     const url = form.get("url") || undefined;
-    const newSecret = form.has("newSecret") || undefined;
-    // The address and the secret cannot be read back, so their stamps stand for them among what is expected.
-    const replaced = { urlStamp: url && "new", secretStamp: newSecret && "new" };
-    return save({ ...settingsIn(form), ...replaced }, async ({ urlStamp: _url, secretStamp: _secret, ...edit }) => {
-      onSaved(await api<Saved>(`/webhooks/${webhook.id}`, { method: "PATCH", body: { ...edit, url, newSecret } }));
+    // The address cannot be read back, so its stamp stands for it among what is expected.
+    return save({ ...settingsIn(form), urlStamp: url && "new" }, async ({ urlStamp: _url, ...edit }) => {
+      onSaved(await api<Saved>(`/webhooks/${webhook.id}`, { method: "PATCH", body: { ...edit, url } }));
     });
   }
   return <Form webhook={loaded} apps={apps} send={send} notice={notice} />;
@@ -162,24 +157,10 @@ export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: Rea
   ) : (
     <AddForm apps={apps} onSaved={onSaved} />
   );
-  const title = secret ? "Copy the signing secret" : webhook ? `Edit ${webhook.name}` : "Add a webhook";
+  const title = secret ? SECRET_TITLE : webhook ? `Edit ${webhook.name}` : "Add a webhook";
   return (
     <Dialog title={title} trigger={trigger} open={open} onOpenChange={show}>
-      {secret ? (
-        <div className="space-y-4">
-          <p className="text-fg-muted">
-            The receiver needs it to check the <code>X-Statehouse-Signature</code> header. It is not shown again.
-          </p>
-          <CodeBlock code={secret} label="Copy the secret" />
-          <div className="flex justify-end">
-            <DialogClose>
-              <Button variant="primary">Done</Button>
-            </DialogClose>
-          </div>
-        </div>
-      ) : (
-        form
-      )}
+      {secret ? <SigningSecret secret={secret} /> : form}
     </Dialog>
   );
 }

@@ -71,7 +71,7 @@ async function claimNext({ db }: Runtime, webhookId: string): Promise<Delivery |
     .for("update", { skipLocked: true });
   const [claimed] = await db
     .update(deliveries)
-    .set({ dueAt: inSeconds(CLAIM_SECONDS), attempts: sql`${deliveries.attempts} + 1` })
+    .set({ dueAt: inSeconds(CLAIM_SECONDS), claimed: true, attempts: sql`${deliveries.attempts} + 1` })
     .where(eq(deliveries.id, sql`${oldest}`))
     .returning();
   return claimed;
@@ -84,11 +84,11 @@ async function drain(runtime: Runtime, webhookId: string): Promise<void> {
     const delivery = webhook?.enabled ? await claimNext(runtime, webhookId) : undefined;
     if (!webhook || !delivery) return;
     const { delivered, result, retryAfterSeconds = 0 } = await send(runtime, webhook, delivery);
-    const wait = RETRY_SECONDS[delivery.attempts - 1];
+    const wait = RETRY_SECONDS[delivery.attempts - delivery.retries - 1];
     const state = delivered ? "delivered" : wait === undefined ? "failed" : "queued";
     await runtime.db
       .update(deliveries)
-      .set({ state, result, dueAt: inSeconds(Math.max(wait ?? 0, retryAfterSeconds)) })
+      .set({ state, result, claimed: false, dueAt: inSeconds(Math.max(wait ?? 0, retryAfterSeconds)) })
       .where(eq(deliveries.id, delivery.id));
   }
 }

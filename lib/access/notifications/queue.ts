@@ -18,7 +18,7 @@ export async function notifyOfEach<Item extends Pick<Notification, "app">>(
   tx: Transaction,
   event: NotificationEvent,
   items: readonly Item[],
-  compose: (covered: [Item, ...Item[]]) => Pick<Notice, "text" | "path" | "data">,
+  compose: (covered: [Item, ...Item[]]) => Pick<Notice, "text" | "path" | "links" | "data">,
 ): Promise<void> {
   // The lock keeps a webhook that is being deleted from failing the act.
   const enabled = await tx.select().from(webhooks).where(eq(webhooks.enabled, true)).for("key share");

@@ -25,6 +25,10 @@ export const deliveries = pgTable("webhook_deliveries", {
   notice: jsonText<Notice>("notice").notNull(),
   state: text("state").$type<"queued" | "delivered" | "failed">().notNull().default("queued"),
   attempts: integer("attempts").notNull().default(0),
+  /** How many an admin asked for. They use up none of the waits. */
+  retries: integer("retries").notNull().default(0),
+  /** An attempt has begun and not ended. */
+  claimed: boolean("claimed").notNull().default(false),
   /** Moved ahead by whoever claims it, so that a replica that dies mid-request only delays it. */
   dueAt: instant("due_at").notNull().defaultNow(),
   /** How the last attempt ended. */

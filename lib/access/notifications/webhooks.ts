@@ -63,6 +63,7 @@ export const deliveryJson = z.object({
   attempts: z.int(),
   result: z.string().nullable(),
   at: z.iso.datetime(),
+  sending: z.boolean().describe("An attempt is under way."),
   nextAttemptAt: z.iso.datetime().nullable(),
 });
 export type DeliveryJson = z.infer<typeof deliveryJson>;
@@ -72,8 +73,19 @@ function shown({ id, name, host, format, events, appPattern, enabled, sealedUrl,
   return { id, name, host, format, events, appPattern, enabled, ...stamps };
 }
 
-function shownDelivery({ id, notice, state, attempts, result, createdAt, dueAt }: Delivery): DeliveryJson {
-  const nextAttemptAt = state === "queued" ? dueAt.toISOString() : null;
+export function shownDelivery({
+  id,
+  notice,
+  state,
+  attempts,
+  result,
+  claimed,
+  createdAt,
+  dueAt,
+}: Delivery): DeliveryJson {
+  // The claim of a replica that died runs out.
+  const sending = claimed && dueAt.getTime() > Date.now();
+  const nextAttemptAt = state === "queued" && !sending ? dueAt.toISOString() : null;
   return {
     id,
     event: notice.event,
@@ -82,15 +94,16 @@ function shownDelivery({ id, notice, state, attempts, result, createdAt, dueAt }
     attempts,
     result,
     at: createdAt.toISOString(),
+    sending,
     nextAttemptAt,
   };
 }
 
-function act(verb: string): Act {
+export function act(verb: string): Act {
   return { permission: "admin", action: `webhook.${verb}`, attempt: `${verb} a webhook` };
 }
 
-function auditOf(verb: string, past: string, webhook: Webhook): AuditEvent {
+export function auditOf(verb: string, past: string, webhook: Webhook): AuditEvent {
   const { name, host, format, events, appPattern, enabled } = webhook;
   return {
     action: `webhook.${verb}`,
@@ -105,7 +118,7 @@ function found<T>([row]: T[]): T {
   throw new ServiceError("not-found", "There is no such webhook. GET /api/v1/webhooks lists them.");
 }
 
-async function findWebhook(db: Queryable, id: string): Promise<Webhook> {
+export async function findWebhook(db: Queryable, id: string): Promise<Webhook> {
   return found(await db.select().from(webhooks).where(eq(webhooks.id, id)));
 }
 
@@ -167,7 +180,8 @@ export function changeWebhook(
         ...(secret && { sealedSecret: sealed(context, secret) }),
       };
       const webhook = found(await tx.update(webhooks).set(changes).where(eq(webhooks.id, id)).returning());
-      const event = auditOf("change", "changed", webhook);
+      const onlySecret = secret && !url && !events && Object.keys(rest).length === 0;
+      const event = auditOf("change", onlySecret ? "rotated the secret of" : "changed", webhook);
       const details = { ...event.details, newAddress: url ? true : undefined, newSecret: secret ? true : undefined };
       return audited(tx, context, { ...event, details }, { ...shown(webhook), secret: generated });
     }),

@@ -21,7 +21,8 @@ export default async function WebhooksPage(): Promise<ReactNode> {
     <div className="space-y-4">
       <div className="flex flex-wrap items-center justify-between gap-3">
         <p className="min-w-0 flex-1 basis-64 text-fg-muted">
-          Tell Slack or your own service about reviews, applies and unreviewed writes. No attribute value is sent.
+          Tell Slack or your own service about reviews, applies and unreviewed writes. No attribute value is sent,
+          unless a failed apply’s masked error quotes one.
         </p>
         <WebhookDialog
           apps={apps}
