@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { SetApplies } from "@/components/applies/set-applies";
 import { DiscussionContext } from "@/components/reviews/discussion-context";
 import type { SetScreen } from "@/lib/insight/change-sets/screen";
 import { AppList } from "./app-list";
@@ -21,6 +22,7 @@ function Live({ screen }: { screen: SetScreen }): ReactNode {
         <SetHeader />
         <div className="-mt-1 -mb-16 space-y-4">
           <MergePanel />
+          <SetApplies />
           <ViewNotice />
           <HighFindings />
           <Warnings />

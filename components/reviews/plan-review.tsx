@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { ApplyPanel } from "@/components/applies/apply-panel";
 import { ChecksPanel } from "@/components/checks/checks-panel";
 import { useChecks } from "@/components/checks/use-checks";
 import { DiffView } from "@/components/diff/diff-view";
@@ -60,6 +61,7 @@ function Body({ screen, children }: ScreenProps): ReactNode {
           />
         )}
         <StandingPanel />
+        <ApplyPanel />
         <UnknownAuthors />
         <ReadingNotices />
         {children}

@@ -25,11 +25,22 @@ async function applyFile(file: string, toolArguments: string[], options: GateOpt
     if (json) printJson({ ...standing, status: "applied", reasons: [], applied: true });
     return 0;
   }
-  const { exitCode, revision, approvers, reported } = outcome;
+  const { exitCode, revision, approvers, reported, error } = outcome;
   const applied = exitCode === 0;
-  if (!applied) say("The apply failed, and the approval is spent. Plan again, and submit the new plan.");
+  if (error) say(`First error: ${error}`);
+  if (!applied) say(`The apply failed, and the approval is spent. Plan again, and submit the new plan. ${url}`);
   if (json)
-    printJson({ id, url, revision, status: applied ? "applied" : "failed", approvers, applied, exitCode, reported });
+    printJson({
+      id,
+      url,
+      revision,
+      status: applied ? "applied" : "failed",
+      approvers,
+      applied,
+      exitCode,
+      reported,
+      error,
+    });
   return exitCode;
 }
 

@@ -1,10 +1,15 @@
 /** Takes one plan through the gate. Anything but the server's yes, an outage included, means that nothing is applied. */
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Step } from "@/lib/core/applies/model";
+import { errorsInText, terragruntErrorIn } from "@/lib/core/applies/read-errors";
+import type { Tracker } from "@/lib/core/applies/tracker";
 import { listed } from "@/lib/core/text/words";
-import type { ApplyReport, NotRunCause } from "@/lib/review/gate/progress";
+import type { ApplyReport, FinishedApply, NotRunCause } from "@/lib/review/gate/progress";
 import type { StartedApply } from "@/lib/review/gate/start";
 import { type Client, ClientError } from "../support/client";
+import type { Failure } from "./explain-failure";
+import { follow } from "./follow";
 import { type FileStanding, say } from "./output";
 import { targetOf, withPrivateCopy } from "./saved-plan";
 import type { Runner } from "./tool";
@@ -12,6 +17,7 @@ import { keepTranscript, notRunCauseIn } from "./transcript";
 import { applyInvocation, type PlacedPlan, render } from "./workplace";
 
 const START_TIMEOUT_MS = 600_000;
+const PROGRESS_TIMEOUT_MS = 5000;
 const REPORT_RETRY_SECONDS = [1, 2, 4, 8, 15, 30];
 /** The shell's status for a command that could not be run. */
 const NOT_RUN = 127;
@@ -40,53 +46,103 @@ export interface ApplyJob {
 export type Outcome =
   | { kind: "refused"; status: string; reasons: string[] }
   | { kind: "empty" }
-  | { kind: "ran"; exitCode: number; revision: number; approvers: string[]; reported: boolean; interrupted: boolean };
+  | {
+      kind: "ran";
+      exitCode: number;
+      revision: number;
+      approvers: string[];
+      reported: boolean;
+      interrupted: boolean;
+      /** The first, masked, in one line. */
+      error?: string;
+    };
 
-async function report(client: Client, applyId: string, body: ApplyReport): Promise<boolean> {
+async function report(client: Client, applyId: string, body: ApplyReport): Promise<FinishedApply | undefined> {
   for (let attempt = 0; ; attempt++) {
     try {
-      await client.request(`/applies/${applyId}/finish`, { body, timeoutMs: 30_000 });
-      return true;
+      return await client.request(`/applies/${applyId}/finish`, { body, timeoutMs: 30_000 });
     } catch (error) {
-      const wait = error instanceof ClientError && error.passing ? REPORT_RETRY_SECONDS[attempt] : undefined;
+      const passing = error instanceof ClientError && error.passing;
+      // A firewall may refuse the errors' text, and the outcome matters more.
+      if (!passing && (body.errors || body.progress))
+        return report(client, applyId, { ...body, errors: undefined, progress: undefined });
+      const wait = passing ? REPORT_RETRY_SECONDS[attempt] : undefined;
       const next = wait ? `Trying again in ${wait} s.` : "Statehouse will show this apply as failed.";
       say(`The outcome was not reported: ${(error as Error).message} ${next}`);
-      if (!wait) return false;
+      if (!wait) return undefined;
       await sleep(wait * 1000);
     }
   }
 }
 
-async function runTool(job: ApplyJob, copy: string, apply: StartedApply): Promise<ApplyReport> {
+/** In the order in which the server keeps them. It is read once the tool is under way, so that it delays nothing. */
+async function changesIn(rendered: Uint8Array): Promise<Step[]> {
+  const [{ readPlan }, { hasAction }] = await Promise.all([
+    import("@/lib/core/terraform/read"),
+    import("@/lib/core/secrets/meaning"),
+  ]);
+  return readPlan(rendered).changes.filter(hasAction);
+}
+
+/** Errors that could not be masked are not sent. */
+async function explain(
+  said: string,
+  tracker: Tracker,
+  failure: Failure,
+): Promise<Pick<ApplyReport, "errors" | "errorCount">> {
+  try {
+    const printed = [...tracker.errors, ...errorsInText(said)];
+    const found = (printed.length > 0 ? printed : terragruntErrorIn(said)).map((error) => tracker.place(error));
+    if (found.length === 0) return {};
+    const { maskedErrors } = await import("./explain-failure");
+    return { errors: await maskedErrors(found, failure), errorCount: found.length };
+  } catch {
+    say("The errors could not be masked, so they were not sent. They are in this log.");
+    return {};
+  }
+}
+
+async function runTool(job: ApplyJob, copy: string, rendered: Uint8Array, apply: StartedApply): Promise<ApplyReport> {
   const { client, runner, plan, toolArguments: options, json } = job;
   const credential = targetOf(plan, client.url).name === undefined ? undefined : apply.credential;
   const printsJson = options.some((option) => /^--?json(=true)?$/.test(option));
   const label = printsJson ? undefined : job.label;
-  const stdout = json ? STDERR : STDOUT;
-  const [errorsOn, restOn] = printsJson ? [stdout, STDERR] : [STDERR, stdout];
-  const errors = keepTranscript(errorsOn, `${copy}.log`, { label, hideSas: plan.target.backend === "azurerm" });
-  const rest = label ? keepTranscript(restOn, "/dev/null", { label }) : undefined;
-  const outputs = printsJson ? [errors.sink, restOn] : [rest?.sink ?? restOn, errors.sink];
+  const onAzure = plan.target.backend === "azurerm";
+  const stdout = keepTranscript(json ? STDERR : STDOUT, `${copy}.out`, { label, hideSas: onAzure && printsJson });
+  const stderr = keepTranscript(STDERR, `${copy}.log`, { label, hideSas: onAzure });
+  const startedAt = Date.now();
+  const stopFollowing = follow({
+    file: `${copy}.out`,
+    changes: () => changesIn(rendered),
+    send: (body) => client.request(`/applies/${apply.id}/progress`, { body, timeoutMs: PROGRESS_TIMEOUT_MS }),
+  });
   let exitCode: number | undefined;
   try {
     const invocation = await applyInvocation(runner, plan, { copy, options, credential });
-    if (!runner.signal) exitCode = await runner.run(invocation, [job.label ? "ignore" : "inherit", ...outputs]);
+    if (!runner.signal)
+      exitCode = await runner.run(invocation, [job.label ? "ignore" : "inherit", stdout.sink, stderr.sink]);
     // Terragrunt may give up, or skip the unit, before it comes to the tool.
     if (invocation.toolPidFile && !existsSync(invocation.toolPidFile)) exitCode = undefined;
   } catch (error) {
     say((error as Error).message);
   }
-  const [said] = await Promise.all([errors.close(), rest?.close()]);
+  const [printed, said] = await Promise.all([stdout.close(), stderr.close()]);
+  const followed = await stopFollowing();
   if (exitCode === undefined) return { exitCode: NOT_RUN, notRun: "not-started" };
-  return { exitCode, notRun: exitCode === 0 ? undefined : notRunCauseIn(said) };
+  if (exitCode === 0) return { exitCode, progress: followed?.lastReport() };
+  const notRun = notRunCauseIn(printsJson ? printed : said);
+  if (notRun || !followed) return { exitCode, notRun };
+  const why = await explain(said, followed.tracker, { runner, plan, rendered, options, credential, startedAt });
+  return { exitCode, ...why, progress: followed.lastReport() };
 }
 
 async function applyCopy(job: ApplyJob, copy: string): Promise<Outcome> {
   const { client, runner, plan, standing, label } = job;
   const { sha256, lineage, serial } = plan;
+  const rendered = await render(runner, plan, copy);
   const apply = await client.request<StartedApply>(`/plans/${standing.id}/apply`, {
     query: { sha256, lineage, serial, providers: JSON.stringify(plan.providers), ...targetOf(plan, client.url) },
-    body: await render(runner, plan, copy),
+    body: rendered,
     timeoutMs: START_TIMEOUT_MS,
   });
   const { revision, approvers } = apply;
@@ -96,11 +152,23 @@ async function applyCopy(job: ApplyJob, copy: string): Promise<Outcome> {
   const beat = (): unknown =>
     client.request(`/applies/${apply.id}/heartbeat`, { method: "POST", timeoutMs: 10_000 }).catch(() => {});
   const heartbeat = setInterval(beat, apply.heartbeatSeconds * 1000);
-  const { exitCode, notRun } = await runTool(job, copy, apply).finally(() => clearInterval(heartbeat));
+  const ending = await runTool(job, copy, rendered, apply).finally(() => clearInterval(heartbeat));
+  const { exitCode, notRun, errors: [first] = [] } = ending;
   const { signal } = runner;
-  const reported = await report(client, apply.id, { exitCode, notRun, signal });
-  if (notRun && reported) return { kind: "refused", status: notRun, reasons: [NEXT_STEPS[notRun]] };
-  return { kind: "ran", exitCode, revision, approvers, reported, interrupted: signal !== undefined };
+  const answer = await report(client, apply.id, { ...ending, signal });
+  if (notRun && answer) return { kind: "refused", status: notRun, reasons: [NEXT_STEPS[notRun]] };
+  // The server's is masked further.
+  const error =
+    answer?.firstError ?? (first && (await import("@/lib/core/applies/bound-errors")).errorInOneLine(first));
+  return {
+    kind: "ran",
+    exitCode,
+    revision,
+    approvers,
+    reported: Boolean(answer),
+    interrupted: signal !== undefined,
+    error,
+  };
 }
 
 /** A plan that is not approved goes to the gate all the same, so that the refusal is audited. */

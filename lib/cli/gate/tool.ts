@@ -37,6 +37,8 @@ export interface Invocation {
   env?: Record<string, string | undefined>;
   /** Where the tool leaves its process id, if the command only starts it. */
   toolPidFile?: string;
+  /** It is killed after this long, so only for one that writes nothing. */
+  timeoutMs?: number;
 }
 
 export interface Printed {
@@ -82,7 +84,8 @@ export async function withRunner<T>(use: (runner: Runner) => Promise<T>): Promis
     // Providers and provisioners have no business with the tokens.
     const withheld = { STATEHOUSE_TOKEN: undefined, STATEHOUSE_ID_TOKEN: undefined };
     const env = { ...process.env, PWD: directory, ...invocation.env, ...withheld };
-    const child = spawn(command, args, { stdio, env, cwd: directory, detached: !ON_WINDOWS });
+    const limit = { timeout: invocation.timeoutMs, killSignal: "SIGKILL" } as const;
+    const child = spawn(command, args, { stdio, env, cwd: directory, detached: !ON_WINDOWS, ...limit });
     if (child.pid && !ON_WINDOWS) {
       const supervised = supervise(child, invocation.toolPidFile);
       running.add(supervised);
@@ -91,6 +94,9 @@ export async function withRunner<T>(use: (runner: Runner) => Promise<T>): Promis
     listen?.(child);
     return new Promise((resolve, reject) => {
       child.on("error", (error) => reject(new Error(`${command} could not be run (${error.message}).`)));
+      // What a killed launcher has started would keep its pipes open.
+      if (invocation.timeoutMs)
+        child.on("exit", (_code, signal) => signal && child.stdio.map((pipe) => pipe?.destroy()));
       child.on("close", (code, signal) => resolve(code ?? statusOf(signal ?? "SIGKILL")));
     });
   }

@@ -30,6 +30,8 @@ const ONE_UNIT = {
   TG_NON_INTERACTIVE: "true",
 };
 
+const PULL_TIMEOUT_MS = 30_000;
+
 /** Terragrunt fills its own cache and those of the unit's dependencies, and two processes would collide there. */
 const oneAtATime = pLimit(1);
 
@@ -112,6 +114,25 @@ export async function render(runner: Runner, plan: PlacedPlan, copy: string): Pr
   return printed.subarray(start, end < 0 ? undefined : end);
 }
 
+function signInWith(credential: string | undefined): Invocation["env"] {
+  return credential ? { TF_HTTP_USERNAME: "statehouse", TF_HTTP_PASSWORD: credential } : {};
+}
+
+/** The state as it is now, or no bytes. Terragrunt is asked only if the backend needs its credentials. */
+export async function pullState(runner: Runner, plan: PlacedPlan, credential: string | undefined): Promise<Buffer> {
+  const args = ["state", "pull"];
+  const pull = async (invocation: Invocation, env: Invocation["env"]): Promise<Buffer | undefined> => {
+    const withEnv = { ...invocation, env: { ...invocation.env, ...env }, timeoutMs: PULL_TIMEOUT_MS };
+    const { status, stdout } = await runner.capture(withEnv);
+    return status === 0 ? stdout : undefined;
+  };
+  const unit = terragruntUnit(plan);
+  const pulled =
+    (await pull(directly(plan, args), signInWith(credential))) ??
+    (unit ? await oneAtATime(() => pull(throughTerragrunt(plan, unit, args), inWorkspace(plan))) : undefined);
+  return pulled ?? Buffer.alloc(0);
+}
+
 /**
  * Terragrunt runs this in place of the tool. It holds a signal back for 15 seconds and kills the tool after 30, so the
  * tool says who it is and is signalled directly. And the apply's credential is for one app, so only the apply gets it:
@@ -149,10 +170,7 @@ export async function applyInvocation(
     ? throughTerragrunt(plan, unit, ["apply", "-input=false", ...options, copy])
     : directly(plan, ["apply", ...options, "--", copy]);
   const withEnv = (env: Invocation["env"]): Invocation => ({ ...invocation, env: { ...invocation.env, ...env } });
-  if (!unit || process.platform === "win32") {
-    const signIn = credential ? { TF_HTTP_USERNAME: "statehouse", TF_HTTP_PASSWORD: credential } : {};
-    return withEnv({ ...inWorkspace(plan), ...signIn });
-  }
+  if (!unit || process.platform === "win32") return withEnv({ ...inWorkspace(plan), ...signInWith(credential) });
   const standIn = join(dirname(copy), plan.madeBy);
   await writeFile(standIn, STAND_IN, { mode: 0o700 });
   const tool = await binaryOfUnit(runner, plan, unit);

@@ -14,7 +14,7 @@ export const notificationJson = z.object({
   verdict: z.enum(toldVerdicts).nullable(),
   apps: z.array(appRefSchema).describe("Only those that you may see."),
   path: z.string().describe("The page that it is about."),
-  excerpt: z.string().nullable().describe("How the comment or note begins now."),
+  excerpt: z.string().nullable().describe("How the comment or note begins now, or a failed apply's first error."),
   redacted: z.boolean(),
 });
 

@@ -8,6 +8,7 @@ import { changeSetPath, subjectOf } from "@/lib/review/membership/links";
 import { sameCommit } from "@/lib/review/membership/origin";
 import { type ChangeSetRow, changeSets } from "@/lib/review/membership/tables";
 import { commentOf, descriptionOf, stateOf, withEarlierApplies } from "./comment";
+import { firstErrorsOf } from "./first-errors";
 import { highFindingsOf } from "./high-findings";
 import { judgeSet } from "./standing";
 import { type ChangeSet, withMembers } from "./store";
@@ -65,6 +66,7 @@ async function publishSet(runtime: Runtime, found: ChangeSet, stamp: string): Pr
   const url = publicUrl + changeSetPath(set.id);
   const told = withEarlierApplies(found);
   const findings = await highFindingsOf(runtime, told.members, LISTED_FINDINGS);
+  const firstErrors = await firstErrorsOf(runtime.db, members);
   await runtime.db.transaction(async (tx) => {
     await tx.update(changeSets).set({ publishedStamp: stamp }).where(eq(changeSets.id, set.id));
     if (!repository || !commit) return;
@@ -78,7 +80,7 @@ async function publishSet(runtime: Runtime, found: ChangeSet, stamp: string): Pr
       url,
       state: stateOf(standing),
       description: descriptionOf(told, standing),
-      comment: silent ? null : commentOf(told, standing, { findings, publicUrl, url }),
+      comment: silent ? null : commentOf(told, standing, { findings, firstErrors, publicUrl, url }),
     });
   });
 }

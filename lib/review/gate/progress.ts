@@ -4,6 +4,7 @@ import { and, eq, lt, sql } from "drizzle-orm";
 import * as z from "zod";
 import { recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import type { ProgressReport } from "@/lib/core/applies/model";
 import { isExternal } from "@/lib/core/terraform/external-state";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Transaction } from "@/lib/platform/db/database";
@@ -19,6 +20,8 @@ import { tellOfFailedApply } from "@/lib/review/plans/tell-people";
 import { markOutdated } from "@/lib/review/plans/upstreams";
 import { boundApply } from "./bound";
 import { concludeExternal } from "./external";
+import { applyState } from "./report-json";
+import { draftErrors, failureFields, storeEnding, storeProgress } from "./reports";
 import { type Apply, applies } from "./tables";
 
 const DEFAULT_SILENCE_SECONDS = 45;
@@ -54,11 +57,16 @@ export const applyReport = z.object({
     .enum(Object.keys(NOT_RUN_WORDS) as NotRunCause[])
     .optional()
     .describe("Why the tool stopped before it touched anything. The approval is then given back."),
+  ...failureFields,
 });
 
 export type ApplyReport = z.infer<typeof applyReport>;
 
-export const applyProgress = z.object({ state: z.enum(["running", "succeeded", "failed", "lost", "not-run"]) });
+export const applyProgress = z.object({ state: applyState });
+
+export const finishedApply = applyProgress.extend({ firstError: z.string().optional().describe("As it is shown.") });
+
+export type FinishedApply = z.infer<typeof finishedApply>;
 
 /** Only whoever started an apply speaks for it, and still does if their rights have changed since. */
 async function ownApply({ runtime, actor }: Context, applyId: string): Promise<Apply> {
@@ -74,7 +82,17 @@ export async function hearFrom(context: Context, applyId: string): Promise<Pick<
   return { state };
 }
 
-type Ending = Pick<Apply, "state" | "exitCode" | "problem">;
+export async function reportProgress(
+  context: Context,
+  applyId: string,
+  report: ProgressReport,
+): Promise<Pick<Apply, "state">> {
+  const { id, state } = await ownApply(context, applyId);
+  if (state === "running" || state === "lost") await storeProgress(context.runtime.db, id, report);
+  return { state };
+}
+
+type Ending = Pick<Apply, "state" | "exitCode" | "problem"> & Partial<Pick<Apply, "firstError">>;
 
 async function giveBack(tx: Transaction, context: Context, detail: PlanDetail, apply: Apply): Promise<void> {
   const { planId, revision, problem } = apply;
@@ -116,20 +134,29 @@ async function end(tx: Transaction, context: Context, apply: Apply, ending: Endi
   }
   const late = apply.state === "lost" ? `The job that ran revision ${revision} has reported after all. ` : "";
   const event = succeeded ? "applied" : "apply-failed";
-  const text = succeeded ? "The apply succeeded." : `The apply failed: ${ending.problem}. The approval is spent.`;
+  const { problem, firstError } = ended;
+  const why = firstError ? ` First error: ${firstError}` : "";
+  const text = succeeded ? "The apply succeeded." : `The apply failed: ${problem}. The approval is spent.${why}`;
   await addPlanEvent(tx, { planId, kind: event, text: late + text });
   if (isExternal(detail.app)) await concludeExternal(tx, detail, ended, false);
   const subject = `${appLabel(detail.app)}: ${detail.plan.title}`;
   const { changeSetId } = detail.plan;
   if (succeeded && changeSetId && detail.plan.revision === revision)
     await holdApplied(tx, context.runtime, changeSetId, planId);
-  else if (succeeded || !late) {
+  else if (succeeded || !late || firstError) {
     await notify(tx, {
       event,
       app: detail.app,
-      text: succeeded ? `Applied to ${subject}` : `Apply failed for ${subject} (${ending.problem})`,
+      text: succeeded ? `Applied to ${subject}` : `Apply failed for ${subject} (${problem})${why && `.${why}`}`,
       path: planPath(planId),
-      data: { planId, revision, approvers, exitCode: ending.exitCode, aroundGate: false },
+      data: {
+        planId,
+        revision,
+        approvers,
+        exitCode: ending.exitCode,
+        aroundGate: false,
+        error: firstError ?? undefined,
+      },
     });
   }
   if (!succeeded && !late) await tellOfFailedApply(tx, context.runtime, detail, apply.actor.id);
@@ -148,16 +175,23 @@ function endingOf({ exitCode, signal, notRun }: ApplyReport): Ending {
   return { state: "failed", exitCode, problem: signal ? `it was interrupted by ${signal}` : `exit status ${exitCode}` };
 }
 
+function answerOf({ state, firstError }: Apply): FinishedApply {
+  return firstError ? { state, firstError } : { state };
+}
+
 /** Repeating a report changes nothing. One that comes after the job was given up for dead still counts. */
-export async function finishApply(
-  context: Context,
-  applyId: string,
-  report: ApplyReport,
-): Promise<Pick<Apply, "state">> {
+export async function finishApply(context: Context, applyId: string, report: ApplyReport): Promise<FinishedApply> {
   const { runtime } = context;
   const apply = await ownApply(context, applyId);
-  if (apply.state !== "running" && apply.state !== "lost") return { state: apply.state };
-  const ended = await runtime.db.transaction((tx) => end(tx, context, apply, endingOf(report)));
+  if (apply.state !== "running" && apply.state !== "lost") return answerOf(apply);
+  const ending = endingOf(report);
+  const admitErrors = await draftErrors(runtime, apply, ending.state === "failed" ? (report.errors ?? []) : []);
+  const ended = await runtime.db.transaction(async (tx) => {
+    const { errors, firstError } = await admitErrors(tx);
+    const recorded = await end(tx, context, apply, { ...ending, firstError });
+    if (recorded) await storeEnding(tx, recorded, { ...report, errors });
+    return recorded;
+  });
   if (!ended) return finishApply(context, applyId, report);
   // Before answering, so that whatever the job writes next is not taken for part of this apply.
   await boundApply(runtime, ended)
@@ -165,7 +199,7 @@ export async function finishApply(
     .catch((error: unknown) => runtime.log.warn({ apply: applyId }, describeError(error)));
   runtime.jobs.wake("applies");
   runtime.jobs.wake("change sets");
-  return { state: ended.state };
+  return answerOf(ended);
 }
 
 export async function failSilentApplies(runtime: Runtime): Promise<void> {

@@ -1,4 +1,5 @@
 import { boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
+import type { ApplyError, StepCounts } from "@/lib/core/applies/model";
 import type { Actor } from "@/lib/core/permissions/access";
 import { instant, jsonText } from "@/lib/platform/db/columns";
 
@@ -31,3 +32,21 @@ export const applies = pgTable("applies", {
 });
 
 export type Apply = typeof applies.$inferSelect;
+
+/** What the job has said of its apply. Earlier clients say nothing. */
+export const applyReports = pgTable("apply_reports", {
+  applyId: text("apply_id").primaryKey(),
+  sequence: integer("sequence").notNull().default(0),
+  /** A letter for each of the stored plan's changes. Null, as is `counts`, until the tool has named a resource. */
+  states: text("states"),
+  counts: jsonText<StepCounts>("counts"),
+  /** When each began, in milliseconds by a server's clock. */
+  running: jsonText<{ change: number; since: number }[]>("running").notNull().default([]),
+  /** `states` came with the outcome, so nothing happened after it. */
+  complete: boolean("complete").notNull().default(false),
+  errors: jsonText<ApplyError[]>("errors").notNull().default([]),
+  /** With those that were left out. */
+  errorCount: integer("error_count").notNull().default(0),
+});
+
+export type ApplyReportRow = typeof applyReports.$inferSelect;

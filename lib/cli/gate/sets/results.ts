@@ -71,9 +71,9 @@ export function resultOf(label: string, outcome: Outcome): Result {
   if (outcome.kind === "empty") return { label, kind: "empty" };
   if (outcome.kind === "refused")
     return { label, kind: REFUSALS[outcome.status] ?? "refused", detail: outcome.reasons.join(" ") };
-  const { exitCode, reported, interrupted } = outcome;
+  const { exitCode, reported, interrupted, error } = outcome;
   if (exitCode !== 0 && interrupted) return { label, kind: "interrupted" };
-  if (exitCode !== 0) return { label, kind: "failed", detail: `Its apply ended with status ${exitCode}.` };
+  if (exitCode !== 0) return { label, kind: "failed", detail: error ?? `Its apply ended with status ${exitCode}.` };
   return { label, kind: "applied", detail: reported ? undefined : "Statehouse could not be told so." };
 }
 

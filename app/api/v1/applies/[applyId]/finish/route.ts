@@ -1,7 +1,7 @@
-import { applyProgress, applyReport, finishApply } from "@/lib/review/gate/progress";
+import { applyReport, finishApply, finishedApply } from "@/lib/review/gate/progress";
 import { route } from "@/lib/server/routes/route";
 
 export const POST = route(
-  { summary: "Report how an apply ended", body: applyReport, response: applyProgress },
+  { summary: "Report how an apply ended", body: applyReport, response: finishedApply },
   ({ context, param, body }) => finishApply(context, param("applyId"), body),
 );
