@@ -129,7 +129,9 @@ async function checkReviewAndApply() {
   for (const route of [approveSet, row("DELETE [changeSetId]/reviews"), approveSet]) await check(route, subjects);
   const apply = row("POST /apply", { query: "backend=http&name={name}&serial=2&sha256={sha256}" });
   const { id: applyId } = await check(apply, subjects);
-  for (const step of ["/heartbeat", "/finish", "/confirm"]) await check(row(`POST ${step}`), { ...subjects, applyId });
+  for (const step of ["/heartbeat", "/progress", "/finish", "/confirm"])
+    await check(row(`POST ${step}`), { ...subjects, applyId });
+  await check(row("GET [planId]/progress"), subjects);
   await check(row("GET /versions"), subjects);
   const body = { format_version: "1.2", resource_changes: [] };
   const empty = await statehouse.api(`/apps/${subjects.appId}/plans?sha256=${subjects.sha256}`, { body });
@@ -182,6 +184,8 @@ async function checkTable() {
     forgeId: await create("/forges", { kind: "gitea", url: receiver.url, token: "unused" }),
     webhookId: await create("/webhooks", { url: receiver.url }),
   };
+  const { id: deliveryId } = await check(row("POST [webhookId]/test"), subjects);
+  await check(row("POST [deliveryId]/retry"), { ...subjects, deliveryId });
   for (const route of routes) if (operationOf(route) && !route.gives) await check(route, subjects);
 }
 

@@ -27,9 +27,11 @@ export type WebhookFormat = (typeof webhookFormats)[number];
 export interface Notice {
   event: NotificationEvent | "test";
   app: { id: string; key: string; name: string } | null;
-  /** A plain sentence. Like `data`, it never holds an attribute value. */
+  /** A plain sentence. Like `data`, it holds no attribute value, unless an apply's masked error quotes one. */
   text: string;
   /** The page it is about, such as `/plans/…`. */
   path: string;
+  /** More pages, under labels of our own. */
+  links?: { label: string; path: string }[];
   data?: Record<string, string | number | boolean | string[] | null | undefined>;
 }

@@ -15,15 +15,18 @@ function slackEscaped(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
-function slackBody(text: string, url: string): unknown {
+function slackBody(text: string, url: string, links: { label: string; url: string }[] = []): unknown {
+  const linked = [{ label: "Open in Statehouse", url }, ...links]
+    .map((link) => `<${link.url}|${slackEscaped(link.label)}>`)
+    .join(" · ");
   const line = text.replace(/\s+/g, " ").slice(0, SLACK_TEXT_LIMIT);
   return {
-    text: `${slackEscaped(line)} <${url}|Open in Statehouse>`,
+    text: `${slackEscaped(line)} ${linked}`,
     unfurl_links: false,
     // Plain text, so that a title can neither format the message nor link anywhere.
     blocks: [
       { type: "section", text: { type: "plain_text", text: line, emoji: false } },
-      { type: "context", elements: [{ type: "mrkdwn", text: `<${url}|Open in Statehouse>`, verbatim: true }] },
+      { type: "context", elements: [{ type: "mrkdwn", text: linked, verbatim: true }] },
     ],
   };
 }
@@ -34,8 +37,11 @@ export function messageOf(
 ): Message {
   const { event, app, text, path, data = {} } = notice;
   const url = to.publicUrl + path;
+  const links = notice.links?.map((link) => ({ label: link.label, url: to.publicUrl + link.path }));
   const body = JSON.stringify(
-    to.format === "slack" ? slackBody(text, url) : { id, event, at: createdAt.toISOString(), app, text, url, data },
+    to.format === "slack"
+      ? slackBody(text, url, links)
+      : { id, event, at: createdAt.toISOString(), app, text, url, links, data },
   );
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", to.secret).update(`${timestamp}.${body}`).digest("hex");

@@ -37,6 +37,7 @@ async function ofNotification(runtime: Runtime, user: User, id: string | null): 
     text: paragraphs(
       sentence,
       `In ${listed(labels, 10)}`,
+      ...(shown.kind === "apply-failed" && shown.excerpt ? [`First error: ${shown.excerpt}`] : []),
       // The query names an attribute, and a map's key can be a value.
       settings.url + shown.path.replace(/\?[^#]*/, ""),
       `-- \nChoose what Statehouse mails you: ${settings.url}/account#mail`,

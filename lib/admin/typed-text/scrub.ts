@@ -11,6 +11,7 @@ import { versionReviews } from "@/lib/review/attribution/tables";
 import { checkWaivers, planChecks } from "@/lib/review/check-results/tables";
 import { explanations } from "@/lib/review/explanations/tables";
 import { publications } from "@/lib/review/forges/tables";
+import { applies, applyReports } from "@/lib/review/gate/tables";
 import { changeSets } from "@/lib/review/membership/tables";
 import { comments, reviews, setComments } from "@/lib/review/plans/review-tables";
 import { planEvents, planRevisions, plans } from "@/lib/review/plans/tables";
@@ -33,6 +34,8 @@ function homesOf(appId: string): Home[] {
   return [
     [[plans.title, plans.description, plans.ref, plans.commit, plans.pullRequest, plans.ciUrl], eq(plans.appId, appId)],
     [[changeSets.ref, changeSets.commit, changeSets.repository, changeSets.repositoryKey], sql`id in ${ownSets}`],
+    [[applyReports.errors], sql`apply_id in (select id from applies where app_id = ${appId})`],
+    [[applies.firstError], eq(applies.appId, appId)],
     [[publications.comment, publications.description], sql`substring(url from '[^/]*$') in ${ownSets}`],
     [[planRevisions.commit, planRevisions.ciUrl], ofPlans],
     [[planChecks.results, planChecks.costs], ofPlans],

@@ -23,7 +23,7 @@ const VERBS = {
   token: "change-trust create distrust list revoke sign-in trust use",
   user: `aliases create disable email enable groups link list mail password permission recover redeem-link rename reset role
     update`,
-  webhook: "change create delete test view",
+  webhook: "change create delete retry test view",
 };
 
 export function kindOfAction(action: string): string {

@@ -7,6 +7,7 @@ import { compareText } from "@/lib/core/terraform/address";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
+import { applies } from "@/lib/review/gate/tables";
 import { changeSetPath } from "@/lib/review/membership/links";
 import { planPath } from "@/lib/review/plans/links";
 import { VERDICT_VERBS } from "@/lib/review/plans/notices";
@@ -51,10 +52,29 @@ type Placed = Pick<CommentRow, "anchor">;
 function placeOn(page: string, { commentId, reviewIds, kind }: NotificationRow, thread?: Placed): string {
   const anchor = thread?.anchor;
   if (thread) return `${anchor ? diffLink(page, anchor.address, anchor.path) : page}#comment-${commentId}`;
-  return commentId || reviewIds.length > 0 || kind === "apply-failed" ? `${page}#conversation` : page;
+  if (kind === "apply-failed") return `${page}#apply`;
+  return commentId || reviewIds.length > 0 ? `${page}#conversation` : page;
 }
 
-/** Those of whose plans the actor may see none are left out. It makes four queries at most. */
+/** Gives the first error of the apply that a notification told of, which need not be its plans' latest. */
+async function firstErrors(
+  { runtime }: Context,
+  rows: NotificationRow[],
+): Promise<(planIds: string[], toldAt: Date) => string | undefined> {
+  const planIds = rows.flatMap((row) => (row.kind === "apply-failed" ? row.planIds : []));
+  if (planIds.length === 0) return () => undefined;
+  const failed = await runtime.db
+    .select({ planId: applies.planId, startedAt: applies.startedAt, firstError: applies.firstError })
+    .from(applies)
+    .where(and(among(applies.planId, planIds), among(applies.state, ["failed", "lost"])))
+    .orderBy(applies.startedAt);
+  return (own, toldAt) =>
+    own.flatMap(
+      (id) => failed.findLast(({ planId, startedAt }) => planId === id && startedAt <= toldAt)?.firstError ?? [],
+    )[0];
+}
+
+/** Those of whose plans the actor may see none are left out. It makes five queries at most. */
 export async function describe(context: Context, rows: NotificationRow[]): Promise<NotificationJson[]> {
   if (rows.length === 0) return [];
   const { db } = context.runtime;
@@ -99,6 +119,7 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
         ),
       ),
     );
+  const firstErrorOf = await firstErrors(context, rows);
   const planById = new Map(visible.map((plan) => [plan.id, plan]));
   const noteById = new Map(notes.flatMap((note) => note.ids.map((id) => [id, note] as const)));
   return rows.flatMap((row) => {
@@ -126,7 +147,13 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
         row,
         threads.find((thread) => thread.id === comment?.threadId),
       ),
-      excerpt: excerptOf(said?.body),
+      excerpt:
+        kind === "apply-failed"
+          ? (firstErrorOf(
+              own.map((plan) => plan.id),
+              row.createdAt,
+            ) ?? null)
+          : excerptOf(said?.body),
       redacted: Boolean(said?.redaction),
     };
   });

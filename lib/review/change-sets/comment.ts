@@ -156,6 +156,16 @@ function strandedOf(members: Member[]): string {
     : `**Destroyed while still needed**\n\n${bullets(lines.slice(0, LISTED_WARNINGS), lines.length)}`;
 }
 
+function failuresOf(members: Member[], firstErrors: ReadonlyMap<string, string> | undefined): string {
+  const lines = members.flatMap(({ plan, app }) => {
+    const error = firstErrors?.get(plan.id);
+    return error ? `${commentCode(appLabel(app))}: ${commentCode(error)}` : [];
+  });
+  return lines.length === 0
+    ? ""
+    : `**Why the apply failed**\n\n${bullets(lines.slice(0, LISTED_WARNINGS), lines.length)}`;
+}
+
 function headline(found: ChangeSet, standing: SetStanding): string {
   if (found.set.closedAt) return "Closed";
   if (standing.green) return readyWord(found);
@@ -175,11 +185,19 @@ export function withEarlierApplies({ set, members }: ChangeSet): ChangeSet {
   return { set, members: told };
 }
 
-/** Everyone who can read the pull request reads this, so it names apps, addresses and rules, and never a value. */
+interface Extras {
+  findings: HighFinding[];
+  /** By plan. */
+  firstErrors?: ReadonlyMap<string, string>;
+  publicUrl: string;
+  url: string;
+}
+
+/** Everyone who can read the pull request reads this, so it names apps, addresses and rules. Only an error quotes values. */
 export function commentOf(
   found: ChangeSet,
   standing: SetStanding,
-  { findings, publicUrl, url }: { findings: HighFinding[]; publicUrl: string; url: string },
+  { findings, firstErrors, publicUrl, url }: Extras,
 ): string {
   const { set, members } = found;
   const { high } = totalsOf(members).findingCounts;
@@ -190,6 +208,7 @@ export function commentOf(
     `### Statehouse: ${headline(found, standing)}`,
     `${totalsLine(members)}${set.commit ? ` For commit ${commentCode(shortCommit(set.commit))}.` : ""} [Review it in Statehouse](${url})`,
     bullets(standing.obstacles.map(({ message }) => commentText(message))),
+    failuresOf(members, firstErrors),
     high > 0 && `**${plural(high, "high finding")}**\n\n${bullets(named, high)}`,
     coverageOfPlans(members),
     ...tableOf(members, publicUrl),
