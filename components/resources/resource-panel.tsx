@@ -63,7 +63,8 @@ export function ResourcePanel({ scope, resource, highlight, onFollow }: Resource
       </header>
       <div className="px-2 py-2.5">
         <ValueTree
-          value={resource.attributes}
+          {...resource.attributes}
+          source={`/apps/${appId}/versions/${version}/value?${new URLSearchParams({ resource: key })}`}
           highlight={highlight}
           hrefOf={linkTo}
           renderAside={valueAside(scope, { address, deposed })}

@@ -1,11 +1,13 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
+import type { Cut } from "@/lib/core/diff-view/excerpt";
 import { isMultiline, prettyJson, quote, revealInvisible } from "@/lib/core/diff-view/text";
-import type { ShownPartial } from "@/lib/core/terraform/value";
+import { isPartial, type Path, type Shown, type ShownPartial } from "@/lib/core/terraform/value";
 import { plural } from "@/lib/core/text/words";
 import { MaskedText, whyMasked } from "./masked-chip";
 import { MoreButton } from "./more-button";
+import { usePieces } from "./use-pieces";
 
 const FIRST_CHARACTERS = 2000;
 const FIRST_LINES = 40;
@@ -16,16 +18,30 @@ function firstLength(text: string): number {
   return text.length - head.length < 200 ? text.length : head.length;
 }
 
-export function StringValue({ value }: { value: string | ShownPartial }): ReactNode {
+/** For a text of which only the start was sent. */
+export interface Rest {
+  cut: Cut;
+  source: string | undefined;
+  path: Path;
+}
+
+function textOf(value: Shown): string {
+  return typeof value === "string" ? value : isPartial(value) ? value.text : "";
+}
+
+export function StringValue({ value, rest }: { value: string | ShownPartial; rest?: Rest }): ReactNode {
   const partial = typeof value === "string" ? undefined : value;
-  const raw = typeof value === "string" ? value : value.text;
-  const json = useMemo(() => prettyJson(raw), [raw]);
+  const { pieces, isLoading, error, load } = usePieces(rest?.source, rest?.path ?? []);
+  const raw = textOf(value) + pieces.map((piece) => textOf(piece.value)).join("");
+  const isCut = rest !== undefined;
+  const indented = useMemo(() => (isCut ? undefined : prettyJson(raw)), [raw, isCut]);
   const [extra, setExtra] = useState(0);
 
-  const text = json ?? raw;
+  const json = indented !== undefined || rest?.cut.isJson;
+  const text = indented ?? raw;
   const isBlock = isMultiline(text);
-  const visible = text.slice(0, firstLength(text) + extra);
-  const hidden = text.length - visible.length;
+  const visible = pieces.length > 0 ? text : text.slice(0, firstLength(text) + extra);
+  const hidden = (rest?.cut.length ?? text.length) - visible.length;
   const notes = [
     json && "JSON",
     !json && isBlock && "text",
@@ -34,7 +50,11 @@ export function StringValue({ value }: { value: string | ShownPartial }): ReactN
   ].filter(Boolean);
   const note = notes.length > 0 && <span className="font-sans text-fg-subtle">{notes.join(" · ")}</span>;
   const more = hidden > 0 && (
-    <MoreButton onClick={() => setExtra(extra + MORE_CHARACTERS)}>
+    <MoreButton
+      aria-busy={isLoading}
+      error={error}
+      onClick={() => (rest ? load(text.length) : setExtra(extra + MORE_CHARACTERS))}
+    >
       Show more ({plural(hidden, "character")} left)
     </MoreButton>
   );

@@ -3,18 +3,22 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type Cuts, childrenOf, cutKey, type Excerpt, type Step } from "@/lib/core/diff-view/excerpt";
 import { keyText, oneLine, pathText, startsWithPath } from "@/lib/core/diff-view/text";
-import { entriesOf, isList, isMap, type Path, type Shown } from "@/lib/core/terraform/value";
+import { isList, isMap, type Path, type Shown } from "@/lib/core/terraform/value";
 import { plural } from "@/lib/core/text/words";
 import { LeafValue } from "./leaf-value";
 import { MoreButton } from "./more-button";
+import { fetchPiece, usePieces } from "./use-pieces";
 
 const FIRST_PAGE = 100;
 const NEXT_PAGE = 300;
 /** Rows that open unasked. Children share their parent's allowance, so a huge value starts folded. */
 const OPEN_ROWS = 1500;
 
-type Child = [step: string | number, value: Shown];
+type Child = [step: Step, value: Shown, cuts: Cuts];
+
+const UNCUT: Cuts = {};
 
 interface TreeOptions {
   /** Unfolded, scrolled to and highlighted. */
@@ -25,46 +29,70 @@ interface TreeOptions {
   hrefOf?: (path: Path) => string;
   /** Tighter lines, and short lists on one line, for a value inside a diff row. */
   compact?: boolean;
+  /** The route that gives the rest of what was cut, with its query begun. */
+  source?: string;
 }
 
 interface NodeProps {
   value: Shown;
+  cuts: Cuts;
   path: Path;
   depth: number;
   allowance: number;
   options: TreeOptions;
 }
 
-function childrenOf(value: Shown): Child[] {
-  if (isList(value)) return value.map((item, position) => [position, item]);
-  return isMap(value) ? entriesOf(value) : [];
+function childrenIn({ value, cuts }: Excerpt, from?: number): Child[] {
+  return childrenOf(value, from).map(([step, child]) => [step, child, cuts]);
+}
+
+/** The item that a link names, where it lies beyond what has been sent. */
+function useFarItem(source: string | undefined, path: Path, step: Step | undefined): Child[] {
+  const wanted = step === undefined ? undefined : JSON.stringify([...path, step]);
+  const [far, setFar] = useState<Excerpt & { at: string }>();
+  useEffect(() => {
+    if (!source || !wanted) return;
+    // A link to something that is not there highlights nothing, here as elsewhere.
+    fetchPiece(source, JSON.parse(wanted)).then(
+      (piece) => setFar({ ...piece, at: wanted }),
+      () => {},
+    );
+  }, [source, wanted]);
+  return step !== undefined && far && far.at === wanted ? [[step, far.value, far.cuts]] : [];
 }
 
 function indent(depth: number): { paddingLeft: string } {
   return { paddingLeft: `${Math.min(depth, 12) * 2 + 2.5}ch` };
 }
 
-function Children({
-  items,
-  path,
-  depth,
-  allowance,
-  options,
-}: Omit<NodeProps, "value"> & { items: Child[] }): ReactNode {
+function Children({ value, cuts, path, depth, allowance, options }: NodeProps): ReactNode {
   const [limit, setLimit] = useState(FIRST_PAGE);
-  const { highlight } = options;
+  const { highlight, source } = options;
+  const { pieces, isLoading, error, load } = usePieces(source, path);
+  const items = [...childrenIn({ value, cuts }), ...pieces.flatMap((piece) => childrenIn(piece, piece.from))];
+  const total = cuts[cutKey(path)]?.length ?? items.length;
   const wanted = highlight && startsWithPath(highlight, path) ? highlight[path.length] : undefined;
+  const isWanted = ([step]: Child): boolean => String(step) === String(wanted);
+  const isFar = wanted !== undefined && items.length < total && !items.some(isWanted);
+  const far = useFarItem(source, path, isFar ? (isList(value) ? Number(wanted) : String(wanted)) : undefined);
   const page = items.slice(0, limit);
-  const linked = wanted === undefined ? [] : items.slice(limit).filter(([step]) => String(step) === String(wanted));
-  const branches = page.filter(([, value]) => isList(value) || isMap(value)).length;
+  const linked = wanted === undefined ? [] : [...items.slice(limit).filter(isWanted), ...far];
+
+  async function showMore(): Promise<void> {
+    if (page.length === items.length) await load(items.length);
+    setLimit(page.length + NEXT_PAGE);
+  }
+
+  const branches = page.filter(([, child]) => isList(child) || isMap(child)).length;
   const nameWidth = Math.min(
     36,
     Math.max(0, ...page.map(([step]) => (typeof step === "string" ? keyText(step).length : 0))),
   );
-  const row = ([step, value]: Child): ReactNode => (
+  const row = ([step, child, childCuts]: Child): ReactNode => (
     <Node
       key={step}
-      value={value}
+      value={child}
+      cuts={childCuts}
       path={[...path, step]}
       depth={depth}
       allowance={(allowance - page.length) / Math.max(1, branches)}
@@ -75,10 +103,10 @@ function Children({
   return (
     <>
       {page.map(row)}
-      {items.length > limit && (
+      {total > page.length && (
         <div style={indent(depth)}>
-          <MoreButton onClick={() => setLimit(limit + NEXT_PAGE)}>
-            Show more ({plural(items.length - limit, "item")} left)
+          <MoreButton aria-busy={isLoading} error={error} onClick={showMore}>
+            Show more ({plural(total - page.length, "item")} left)
           </MoreButton>
         </div>
       )}
@@ -107,15 +135,18 @@ function Name({ path, width, href }: { path: Path; width: number; href?: string 
   );
 }
 
-function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps & { nameWidth: number }): ReactNode {
-  const inline = options.compact && isList(value) && value.length > 0 ? oneLine(value) : undefined;
-  const items = inline ? [] : childrenOf(value);
+function Node({ nameWidth, ...props }: NodeProps & { nameWidth: number }): ReactNode {
+  const { value, cuts, path, depth, allowance, options } = props;
+  const cut = cuts[cutKey(path)];
+  const inline = options.compact && !cut && isList(value) && value.length > 0 ? oneLine(value) : undefined;
+  const sent = inline ? 0 : isList(value) ? value.length : isMap(value) ? Object.keys(value).length : 0;
+  const count = cut && (isList(value) || isMap(value)) ? cut.length : sent;
   const { highlight, renderAside, hrefOf } = options;
   const leadsToHighlight = highlight !== undefined && path.length > 0 && startsWithPath(highlight, path);
   // A path may run on into a JSON or YAML string, whose row is then the closest there is.
-  const highlighted = leadsToHighlight && (highlight.length === path.length || items.length === 0);
+  const highlighted = leadsToHighlight && (highlight.length === path.length || count === 0);
   const [chosen, setChosen] = useState<boolean>();
-  const open = items.length > 0 && (chosen ?? (leadsToHighlight || Math.min(items.length, FIRST_PAGE) <= allowance));
+  const open = count > 0 && (chosen ?? (leadsToHighlight || (sent > 0 && Math.min(sent, FIRST_PAGE) <= allowance)));
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (leadsToHighlight) setChosen(undefined);
@@ -134,7 +165,7 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
         className={clsx("group/row flex items-start gap-2 pr-2", highlighted ? "bg-accent-soft" : "hover:bg-fg/4")}
       >
         <div className="relative min-w-0 flex-1">
-          {items.length > 0 && (
+          {count > 0 && (
             <button
               type="button"
               aria-expanded={open}
@@ -146,11 +177,11 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
             </button>
           )}
           <Name path={path} width={nameWidth} href={hrefOf?.(path)} />
-          {items.length === 0 ? (
-            (inline ?? <LeafValue value={value} />)
+          {count === 0 ? (
+            (inline ?? <LeafValue value={value} rest={cut && { cut, path, source: options.source }} />)
           ) : (
             <span className="text-fg-subtle">
-              {open ? opener : `${opener} ${plural(items.length, isList(value) ? "item" : "attribute")} ${closer}`}
+              {open ? opener : `${opener} ${plural(count, isList(value) ? "item" : "attribute")} ${closer}`}
             </span>
           )}
         </div>
@@ -158,7 +189,7 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
       </div>
       {open && (
         <>
-          <Children items={items} path={path} depth={depth + 1} allowance={allowance} options={options} />
+          <Children {...props} depth={depth + 1} />
           <div style={indent(depth)} className="text-fg-subtle">
             {closer}
           </div>
@@ -170,15 +201,17 @@ function Node({ value, path, depth, allowance, options, nameWidth }: NodeProps &
 
 interface ValueTreeProps extends TreeOptions {
   value: Shown;
+  /** For an `Excerpt`, with `source`. */
+  cuts?: Cuts;
   /** Keeps the braces around a map. Without it, the map's attributes are the top rows. */
   braces?: boolean;
   className?: string;
 }
 
 /** A masked value, laid out like HCL. */
-export function ValueTree({ value, braces, className, ...options }: ValueTreeProps): ReactNode {
-  const items = isMap(value) && !braces ? childrenOf(value) : [];
-  const top = { path: [], depth: 0, allowance: OPEN_ROWS, options };
+export function ValueTree({ value, cuts = UNCUT, braces, className, ...options }: ValueTreeProps): ReactNode {
+  const isBare = isMap(value) && !braces && Object.keys(value).length > 0;
+  const top = { value, cuts, path: [], depth: 0, allowance: OPEN_ROWS, options };
   return (
     <div
       className={clsx(
@@ -187,7 +220,7 @@ export function ValueTree({ value, braces, className, ...options }: ValueTreePro
         className,
       )}
     >
-      {items.length > 0 ? <Children items={items} {...top} /> : <Node value={value} nameWidth={0} {...top} />}
+      {isBare ? <Children {...top} /> : <Node nameWidth={0} {...top} />}
     </div>
   );
 }

@@ -12,10 +12,8 @@ import { APP_NAMED, getAppNamed } from "@/lib/state/apps/named";
 import { visibleApps } from "@/lib/state/apps/service";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, apps } from "@/lib/state/apps/tables";
-import { loadBodies, pick } from "@/lib/state/apps/version-store";
-import { contentsOf, readyToShow } from "@/lib/state/browse/resources";
+import { bodiesToShow, contentsOf } from "@/lib/state/browse/resources";
 import { isReadable, versionOf } from "@/lib/state/browse/versions";
-import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
 import type { EnvironmentDiff } from "./compare";
 import type { StoredEnvironment } from "./tasks";
 import { environmentTasks } from "./tasks";
@@ -48,11 +46,9 @@ async function openSide(context: Context, named: string, versionId: string | und
 }
 
 async function loadEnvironment({ db }: Runtime, { app, version }: Side): Promise<StoredEnvironment> {
-  const { ids, outputs } = await contentsOf(db, version);
-  const bodies = pick(await loadBodies(db, app.id, ids), ids);
-  for (const [index, body] of bodies.entries())
-    if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
-  return { name: app.name, workspace: app.workspace, qualifier: app.qualifier, bodies, outputs };
+  const { ids, outputsJson } = await contentsOf(db, version);
+  const bodies = await bodiesToShow(db, app.id, ids);
+  return { name: app.name, workspace: app.workspace, qualifier: app.qualifier, bodies, outputsJson };
 }
 
 export async function compareApps(context: Context, query: z.infer<typeof comparisonQuery>): Promise<Comparison> {

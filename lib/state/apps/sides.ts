@@ -33,8 +33,8 @@ export async function loadSidesAcross(
   );
   const bodies = await loadBodiesAcross(db, [...wanted.values()], detail);
   const side = (version: Version | undefined, ids: string[]): StoredSide => {
-    const { outputs, checks } = contentsOf(version);
-    if (version?.status !== "indexed") return { bodies: [], outputs, checks };
+    const { outputsJson, checks } = contentsOf(version);
+    if (version?.status !== "indexed") return { bodies: [], outputsJson, checks };
     const { appId, serial, lineage, terraformVersion, encrypted, format } = version;
     const header = { serial, lineage, terraformVersion, encrypted, format: format ?? undefined };
     return {
@@ -43,7 +43,7 @@ export async function loadSidesAcross(
         bodies,
         ids.map((id) => appId + id),
       ),
-      outputs,
+      outputsJson,
       checks,
     };
   };

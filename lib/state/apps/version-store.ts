@@ -1,6 +1,6 @@
 /** Reads and writes of the index. They check no permission: services do. */
 
-import { and, desc, eq, lt, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, lt, sql } from "drizzle-orm";
 import type { Check, Output } from "@/lib/core/terraform/model";
 import { columnsOf, tableOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
@@ -20,21 +20,29 @@ export interface Contents {
   manifest: Buffer;
   /** The manifest, decoded on each use. */
   readonly ids: string[];
-  outputs: Output[];
+  outputsJson: string;
+  /** Parsed on each use, and it may be large: give a worker `outputsJson`. */
+  readonly outputs: Output[];
   checks: Check[];
 }
 
-export const NO_CONTENTS: Contents = { manifest: Buffer.alloc(0), ids: [], outputs: [], checks: [] };
+export const NO_CONTENTS: Contents = { manifest: Buffer.alloc(0), ids: [], outputsJson: "[]", outputs: [], checks: [] };
 
 export async function loadContents(db: Queryable, versionIds: readonly string[]): Promise<Map<string, Contents>> {
-  const rows = await db.select().from(versionContents).where(among(versionContents.versionId, versionIds));
+  const rows = await db
+    .select({ ...getTableColumns(versionContents), outputs: sql<string>`${versionContents.outputs}` })
+    .from(versionContents)
+    .where(among(versionContents.versionId, versionIds));
   return new Map(
     rows.map(({ versionId, manifest, outputs, checks }) => [
       versionId,
       {
         manifest,
-        outputs,
+        outputsJson: outputs,
         checks,
+        get outputs() {
+          return JSON.parse(outputs);
+        },
         get ids() {
           return unpackDigests(manifest);
         },

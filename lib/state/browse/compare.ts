@@ -8,8 +8,7 @@ import { loadSides, type VersionPair } from "@/lib/state/apps/sides";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { versionTasks } from "@/lib/state/apps/tasks";
 import { readableBefore } from "@/lib/state/apps/version-store";
-import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
-import { openVersion, readyToShow } from "./resources";
+import { bodyToShow, openVersion } from "./resources";
 import { requireReadable, versionOf } from "./versions";
 
 /** The caller has authorised the app. */
@@ -19,11 +18,8 @@ export function diffVersions(runtime: Runtime, app: App, pair: VersionPair): Pro
   return cached(runtime, `diff ${pair.before?.id} ${pair.after?.id} ${app.scrubsDone}`, async () => {
     const [sides] = await loadSides(db, app.id, [pair]);
     if (!sides) throw new Error("A pair of versions has two sides.");
-    for (const { bodies } of [sides.before, sides.after]) {
-      for (const [index, body] of bodies.entries()) {
-        if (body.includes(REMOTE_STATE)) bodies[index] = JSON.stringify(await readyToShow(db, body));
-      }
-    }
+    for (const side of [sides.before, sides.after])
+      side.bodies = await Promise.all(side.bodies.map((body) => bodyToShow(db, body)));
     return receiveDiff(await runtime.workers.run(versionTasks.diffStored, sides));
   });
 }

@@ -1,8 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { objectKey } from "@/lib/core/diff/model";
+import type { OutputJson, ResourceJson } from "@/lib/core/report/schemas";
 import type { Instance } from "@/lib/core/terraform/model";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { encodedAnswer } from "@/lib/platform/http/encoded";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { cached } from "@/lib/platform/runtime/cache";
@@ -14,6 +16,7 @@ import type { App } from "@/lib/state/apps/tables";
 import { instances, type Version } from "@/lib/state/apps/tables";
 import { type Contents, loadBodies, loadContents, NO_CONTENTS, pick } from "@/lib/state/apps/version-store";
 import { REMOTE_STATE, withHarmlessOutputs } from "@/lib/state/masking/remote-outputs";
+import { browseTasks, runBySize } from "./tasks";
 import { requireReadable, versionOf } from "./versions";
 
 export type InstanceLabel = Pick<InstanceRow, "id" | "address" | "deposed" | "module" | "mode" | "type" | "tainted">;
@@ -24,6 +27,15 @@ export async function readyToShow(db: Queryable, body: string): Promise<Instance
   return instance.type === REMOTE_STATE
     ? { ...instance, attributes: await withHarmlessOutputs(db, instance.attributes) }
     : instance;
+}
+
+/** The same as JSON. Only a remote state is parsed for it. */
+export async function bodyToShow(db: Queryable, body: string): Promise<string> {
+  return body.includes(`"${REMOTE_STATE}"`) ? JSON.stringify(await readyToShow(db, body)) : body;
+}
+
+export async function bodiesToShow(db: Queryable, appId: string, ids: readonly string[]): Promise<string[]> {
+  return Promise.all(pick(await loadBodies(db, appId, ids), ids).map((body) => bodyToShow(db, body)));
 }
 
 export async function loadInstances(db: Queryable, appId: string, ids: readonly string[]): Promise<Instance[]> {
@@ -75,6 +87,34 @@ export async function listResources(
   const { db } = context.runtime;
   const { items, next } = slicePage((await contentsOf(db, version)).ids, query);
   return { items: await loadInstances(db, app.id, items), next };
+}
+
+/** A route's answer: the same page, as `statehouse show` gives each resource. */
+export async function resourcesAnswer(
+  context: Context,
+  appId: string,
+  versionId: string,
+  query: PageQuery,
+): Promise<Page<ResourceJson>> {
+  const { runtime } = context;
+  const { app, version } = await openVersion(context, appId, versionId);
+  const { items, next } = slicePage((await contentsOf(runtime.db, version)).ids, query);
+  const bodies = await bodiesToShow(runtime.db, app.id, items);
+  const size = bodies.reduce((sum, { length }) => sum + length, 0);
+  return encodedAnswer(await runBySize(runtime, browseTasks.writeResourcesJson, { bodies, next }, size));
+}
+
+/** A route's answer. */
+export async function outputsAnswer(
+  context: Context,
+  appId: string,
+  versionId: string,
+  query: PageQuery,
+): Promise<Page<OutputJson>> {
+  const { runtime } = context;
+  const { version } = await openVersion(context, appId, versionId);
+  const { outputsJson: json } = await contentsOf(runtime.db, version);
+  return encodedAnswer(await runBySize(runtime, browseTasks.writeOutputsJson, { json, query }, json.length));
 }
 
 /** `key` is the `objectKey`: the address, with the deposed key if there is one. */

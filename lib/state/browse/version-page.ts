@@ -1,35 +1,35 @@
 /** What the App screen shows of one version. */
 
 import { objectKey } from "@/lib/core/diff/model";
-import type { Instance } from "@/lib/core/terraform/model";
-import { toShown } from "@/lib/core/terraform/shown";
-import type { Shown } from "@/lib/core/terraform/value";
+import type { Excerpt } from "@/lib/core/diff-view/excerpt";
+import type { Check } from "@/lib/core/terraform/model";
+import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
+import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
 import type { AppDetail } from "@/lib/state/apps/service";
-import type { Version } from "@/lib/state/apps/tables";
-import { findVersion } from "@/lib/state/apps/version-store";
+import type { App, Version } from "@/lib/state/apps/tables";
+import { type Contents, findVersion } from "@/lib/state/apps/version-store";
 import { getCurrentAppDetail } from "@/lib/state/locks/current";
 import { type VersionChoice, versionChoices } from "./choices";
-import { contentsOf, type InstanceLabel, labelsOf, loadInstances, loadLabels, openVersion } from "./resources";
+import { bodiesToShow, contentsOf, type InstanceLabel, labelsOf, loadLabels, openVersion } from "./resources";
+import { browseTasks, type Piece, runBySize, type ShownResource } from "./tasks";
 import type { OutlineEntry } from "./tree";
 import { versionOf } from "./versions";
 
-export interface ShownResource
-  extends Pick<Instance, "address" | "deposed" | "type" | "mode" | "provider" | "tainted" | "dependencies"> {
-  key: string;
-  attributes: Shown;
-  identity?: Shown;
-}
+export type { ShownResource };
 
 function toEntry(label: InstanceLabel): OutlineEntry {
   return label.tainted ? [objectKey(label), label.module.length, 1] : [objectKey(label), label.module.length];
 }
 
-function toShownResource(instance: Instance): ShownResource {
-  const { address, deposed, type, mode, provider, tainted, dependencies, attributes, identity } = instance;
-  const shown = { attributes: toShown(attributes), identity: identity === undefined ? undefined : toShown(identity) };
-  return { key: objectKey(instance), address, deposed, type, mode, provider, tainted, dependencies, ...shown };
+async function shownResource(runtime: Runtime, appId: string, label: InstanceLabel): Promise<ShownResource> {
+  const [body = ""] = await bodiesToShow(runtime.db, appId, [label.id]);
+  return runBySize(runtime, browseTasks.resourceToShow, body, body.length);
+}
+
+async function labelAt(runtime: Runtime, app: App, version: Version, key: string): Promise<InstanceLabel | undefined> {
+  return (await labelsOf(runtime, app, version)).find((candidate) => objectKey(candidate) === key);
 }
 
 export async function getOutline(context: Context, appId: string, versionId: string): Promise<OutlineEntry[]> {
@@ -45,9 +45,45 @@ export async function showResource(
   key: string,
 ): Promise<ShownResource | null> {
   const { app, version } = await openVersion(context, appId, versionId);
-  const label = (await labelsOf(context.runtime, app, version)).find((candidate) => objectKey(candidate) === key);
-  const [instance] = label ? await loadInstances(context.runtime.db, app.id, [label.id]) : [];
-  return instance ? toShownResource(instance) : null;
+  const label = await labelAt(context.runtime, app, version, key);
+  return label ? shownResource(context.runtime, app.id, label) : null;
+}
+
+function pieceOfOutputs(runtime: Runtime, { outputsJson: json }: Contents, piece: Piece): Promise<Excerpt | null> {
+  return runBySize(runtime, browseTasks.pieceOfOutputs, { json, ...piece }, json.length);
+}
+
+/** `outputs` is a map from each name to its value, or null if there are none. */
+export async function showOutputs(
+  context: Context,
+  appId: string,
+  versionId: string,
+): Promise<{ outputs: Excerpt | null; checks: Check[] }> {
+  const { version } = await openVersion(context, appId, versionId);
+  const contents = await contentsOf(context.runtime.db, version);
+  const outputs = contents.outputsJson === "[]" ? null : await pieceOfOutputs(context.runtime, contents, { path: [] });
+  return { outputs, checks: contents.checks };
+}
+
+/** Of the resource at an `objectKey`, or without one of the outputs. */
+export async function showPiece(
+  context: Context,
+  appId: string,
+  versionId: string,
+  key: string | undefined,
+  piece: Piece,
+): Promise<Excerpt> {
+  const { runtime } = context;
+  const { app, version } = await openVersion(context, appId, versionId);
+  async function pieceOfResource(label: InstanceLabel | undefined): Promise<Excerpt | null> {
+    const [json] = await bodiesToShow(runtime.db, app.id, label ? [label.id] : []);
+    return json ? runBySize(runtime, browseTasks.pieceOfResource, { json, ...piece }, json.length) : null;
+  }
+  const found = await (key === undefined
+    ? pieceOfOutputs(runtime, await contentsOf(runtime.db, version), piece)
+    : pieceOfResource(await labelAt(runtime, app, version, key)));
+  if (!found) throw new ServiceError("not-found", "This version has no value there. Reload the page.");
+  return found;
 }
 
 export interface VersionView {
@@ -103,8 +139,9 @@ export async function openResources(
       : labels.find((label) => objectKey(label) === wanted);
   const key = wanted ?? (label && objectKey(label));
   if (key === undefined || ids.length === 0) return undefined;
-  const [instance] = label ? await loadInstances(db, app.id, [label.id]) : [];
-  const resource = instance ? toShownResource(instance) : await showResource(context, appId, versionId, key);
+  const resource = await (label
+    ? shownResource(context.runtime, app.id, label)
+    : showResource(context, appId, versionId, key));
   // The browser is about to ask for the rest, and reports any failure itself.
   if (ids.length > labels.length) labelsOf(context.runtime, app, version).catch(() => {});
   return { first: labels.map(toEntry), total: ids.length, opened: { key, resource } };

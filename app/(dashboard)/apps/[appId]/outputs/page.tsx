@@ -6,13 +6,10 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { can } from "@/lib/core/permissions/access";
-import { toShown } from "@/lib/core/terraform/shown";
-import { mapOf } from "@/lib/core/terraform/value";
 import type { Context } from "@/lib/platform/runtime/context";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
-import { getOutputs } from "@/lib/state/browse/resources";
-import { type VersionView, viewVersion } from "@/lib/state/browse/version-page";
+import { showOutputs, type VersionView, viewVersion } from "@/lib/state/browse/version-page";
 
 export const generateMetadata = appTitle("Outputs");
 
@@ -25,7 +22,7 @@ async function Outputs({
 }): Promise<ReactNode> {
   if (version?.status !== "indexed") return null;
   const scope = { appId: detail.app.id, versionId: version.id, canReveal: can(context.actor, "reveal", detail.app) };
-  const { outputs, checks } = await getOutputs(context, scope.appId, scope.versionId);
+  const { outputs, checks } = await showOutputs(context, scope.appId, scope.versionId);
   const failing = checks.filter(({ status }) => status === "fail" || status === "error");
   return (
     <>
@@ -35,11 +32,8 @@ async function Outputs({
         </Callout>
       ))}
       <Card className="px-2 py-2.5">
-        {outputs.length > 0 ? (
-          <OutputList
-            scope={scope}
-            outputs={mapOf(outputs.map(({ name, value }) => [name, toShown(value)] as const))}
-          />
+        {outputs ? (
+          <OutputList key={`${version.id} ${detail.app.scrubsDone}`} scope={scope} outputs={outputs} />
         ) : (
           <EmptyState icon={<ArrowUpFromLine />} title="No outputs">
             The root module's <code>output</code> blocks appear here after an apply.
