@@ -8,6 +8,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Input } from "@/components/ui/input";
 import { resourceOf } from "@/lib/core/terraform/address";
+import type { Path } from "@/lib/core/terraform/value";
 import { plural } from "@/lib/core/text/words";
 import type { Biography, BlamedAttribute, HistoryItem } from "@/lib/insight/blame/service";
 import { resourceHistoryPath, withParams } from "@/lib/insight/estate/links";
@@ -57,7 +58,8 @@ export function BiographyView({ biography, history, blame, params }: BiographyVi
   const movedTo = biography.present ? undefined : steps[0]?.move?.to;
   const path = `/apps/${app.id}/resource`;
   const filter = params.get("attribute") ?? "";
-  const attributes = blame.filter(({ label }) => label.toLowerCase().includes(filter.toLowerCase()));
+  const lastHeld = steps.find(({ afterId }) => afterId)?.versionId;
+  const valuePath = (at: Path): string => appPath(app.id, { resource: key, version: lastHeld, path: at });
   const filterForm = (
     <Form action={path} scroll={false}>
       <input type="hidden" name="resource" value={key} />
@@ -100,8 +102,13 @@ export function BiographyView({ biography, history, blame, params }: BiographyVi
             description="Each attribute, under the version that last set it."
             actions={filterForm}
           />
-          <BlameList appId={app.id} attributes={attributes} order={steps.map(({ versionId }) => versionId)} />
-          {filter && attributes.length === 0 && (
+          <BlameList
+            appId={app.id}
+            attributes={blame}
+            valuePath={valuePath}
+            order={steps.map(({ versionId }) => versionId)}
+          />
+          {filter && blame.length === 0 && (
             <p className="px-4 py-6 text-fg-muted">No attribute's name holds that text.</p>
           )}
         </Card>

@@ -4,22 +4,22 @@ import { LeafValue } from "@/components/values/leaf-value";
 import { diffLink } from "@/lib/core/diff-view/query";
 import { leafText, oneLine } from "@/lib/core/diff-view/text";
 import { groupBy } from "@/lib/core/lists/group-by";
+import type { Path } from "@/lib/core/terraform/value";
 import { plural } from "@/lib/core/text/words";
+import { isBlank } from "@/lib/insight/blame/rows";
 import type { BlamedAttribute } from "@/lib/insight/blame/service";
 import { diffPath } from "@/lib/state/apps/links";
 import { VersionLine } from "./version-line";
 
-const ROWS_PER_VERSION = 300;
-
-function isEmpty({ value }: BlamedAttribute): boolean {
-  return ["null", '""', "[]", "{}"].includes(leafText(value));
+function leftOut(attributes: BlamedAttribute[]): number {
+  return attributes.reduce((sum, { more = 0 }) => sum + more, 0);
 }
 
-function Rows({ appId, attributes }: { appId: string; attributes: BlamedAttribute[] }): ReactNode {
+function Rows({ appId, attributes, valuePath }: Omit<BlameListProps, "order">): ReactNode {
   return (
     <>
       <dl className="font-mono text-xs leading-6">
-        {attributes.slice(0, ROWS_PER_VERSION).map(({ label, path, value, version, app, key }) => (
+        {attributes.map(({ clipped, label, path, value, version, app, key }) => (
           <div
             key={label}
             className="wrap-anywhere grid gap-x-4 px-4 hover:bg-subtle/60 max-sm:pb-1 sm:grid-cols-[2fr_3fr]"
@@ -45,13 +45,18 @@ function Rows({ appId, attributes }: { appId: string; attributes: BlamedAttribut
               ) : (
                 <LeafValue value={value} />
               )}
+              {clipped && (
+                <Link href={valuePath(path)} className="link block font-sans">
+                  Show the whole value
+                </Link>
+              )}
             </dd>
           </div>
         ))}
       </dl>
-      {attributes.length > ROWS_PER_VERSION && (
+      {leftOut(attributes) > 0 && (
         <p className="px-4 pt-1 text-fg-subtle text-xs">
-          And {plural(attributes.length - ROWS_PER_VERSION, "more attribute")}. The filter finds them.
+          And {plural(leftOut(attributes), "more attribute")}. The filter finds them.
         </p>
       )}
     </>
@@ -63,10 +68,12 @@ interface BlameListProps {
   attributes: BlamedAttribute[];
   /** The ids of the versions that changed the resource, newest first. */
   order: string[];
+  /** Where a value that was cut short is shown in full. */
+  valuePath: (path: Path) => string;
 }
 
 /** Attributes under the version that last set them, the most recent first. */
-export function BlameList({ appId, attributes, order }: BlameListProps): ReactNode {
+export function BlameList({ appId, attributes, order, valuePath }: BlameListProps): ReactNode {
   const groups = groupBy(attributes, ({ version }) => version?.id ?? "");
   return (
     <div className="divide-y">
@@ -74,7 +81,7 @@ export function BlameList({ appId, attributes, order }: BlameListProps): ReactNo
         const group = groups.get(id) ?? [];
         const [first] = group;
         if (!first) return null;
-        const folded = group.length > 10 ? group.filter(isEmpty) : [];
+        const folded = group.length > 10 ? group.filter(({ value }) => isBlank(value)) : [];
         return (
           <section
             key={id}
@@ -88,13 +95,17 @@ export function BlameList({ appId, attributes, order }: BlameListProps): ReactNo
                 "Not known yet"
               )}
             </div>
-            <Rows appId={appId} attributes={folded.length > 0 ? group.filter((row) => !isEmpty(row)) : group} />
+            <Rows
+              appId={appId}
+              attributes={folded.length > 0 ? group.filter(({ value }) => !isBlank(value)) : group}
+              valuePath={valuePath}
+            />
             {folded.length > 0 && (
               <details>
                 <summary className="px-4 py-1 text-fg-muted text-xs">
-                  {plural(folded.length, "empty attribute")}
+                  {plural(folded.length + leftOut(folded), "empty attribute")}
                 </summary>
-                <Rows appId={appId} attributes={folded} />
+                <Rows appId={appId} attributes={folded} valuePath={valuePath} />
               </details>
             )}
           </section>

@@ -103,7 +103,7 @@ const api: Row[] = [
   ...reads("view", ...under(APP, "", "/diff", "/diff/view", "/graph", "/plans", "/profile", "/versions")),
   ...reads("view", ...under(`${APP}/resource`, "/blame?resource={address}", "/history?resource={address}")),
   ...reads("view", `${APP}/rollback?to={oldVersionId}`, "/api/v1/rollbacks/[rollbackId]"),
-  ...reads("view", ...under(VERSION, "/outline", "/outputs", "/resources", "/resource?key={address}")),
+  ...reads("view", ...under(VERSION, "/outline", "/outputs", "/resources", "/value", "/resource?key={address}")),
   ...reads("view", ...under(PLAN, "", "/comments", "/discussion", "/graph", "/reviews", "/revisions", "/timeline")),
   ...reads("view", ...under(PLAN, "/checks", "/summary", "/view", "/diff?against={planId}")),
   ...reads("view", `${PLAN}/progress`, `${SET}/progress`),

@@ -1,9 +1,6 @@
 /** A resource's own history, and which version last set each of its attributes. */
 
-import { pathLabel } from "@/lib/core/diff/cursor";
 import { type Action, objectKey } from "@/lib/core/diff/model";
-import { toShown } from "@/lib/core/terraform/shown";
-import { type Path, type Shown, valueAt } from "@/lib/core/terraform/value";
 import { loadWrites, type Write } from "@/lib/insight/estate/writes";
 import type { AppMove } from "@/lib/insight/moves/service";
 import { inBatches } from "@/lib/platform/db/columns";
@@ -16,13 +13,12 @@ import type { AppRef } from "@/lib/state/apps/app-ref";
 import type { Version } from "@/lib/state/apps/tables";
 import { type App, Work } from "@/lib/state/apps/tables";
 import { loadBodiesAcross, pick } from "@/lib/state/apps/version-store";
-import { labelsOf, loadInstances, openVersion, readyToShow } from "@/lib/state/browse/resources";
-import { REMOTE_STATE } from "@/lib/state/masking/remote-outputs";
+import { bodyToShow, labelsOf, openVersion } from "@/lib/state/browse/resources";
 import { type FollowedStep as Step, stepsAcrossApps } from "./across-apps";
+import type { BlameRow, Wanted } from "./rows";
 import { parseObjectKey } from "./steps";
 import type { BodyPair, ChangeSummary } from "./tasks";
 import { blameTasks } from "./tasks";
-import { leafPaths, type Traced } from "./trace";
 
 export interface Biography {
   app: App;
@@ -48,10 +44,7 @@ export interface HistoryItem extends ChangeSummary {
   move?: AppMove;
 }
 
-export interface BlamedAttribute {
-  path: Path;
-  label: string;
-  value: Shown;
+export interface BlamedAttribute extends Omit<BlameRow, "setBy"> {
   /** Null if the history that would tell is not read yet. */
   version: Write | null;
   app: HistoryItem["app"];
@@ -86,8 +79,7 @@ async function bodyPairs(db: Queryable, steps: Step[]): Promise<BodyPair[]> {
   ]);
   const wanted = new Map(sides.flat().flatMap((side) => (side ? [[side.appId + side.id, side]] : [])));
   const bodies = await loadBodiesAcross(db, [...wanted.values()]);
-  for (const [id, body] of bodies)
-    if (body.includes(REMOTE_STATE)) bodies.set(id, JSON.stringify(await readyToShow(db, body)));
+  for (const [id, body] of bodies) bodies.set(id, await bodyToShow(db, body));
   return sides.map((pair) => {
     const [before, after] = pair.map((side) => side && pick(bodies, [side.appId + side.id])[0]);
     return { before, after };
@@ -116,36 +108,29 @@ export async function historyOf(runtime: Runtime, biography: Biography, query: P
 }
 
 /** Of a resource that is gone, the attributes it last had. */
-export async function blameOf(runtime: Runtime, biography: Biography): Promise<BlamedAttribute[]> {
+export async function blameOf(
+  runtime: Runtime,
+  biography: Biography,
+  wanted: Wanted = { from: 0, to: Number.POSITIVE_INFINITY },
+): Promise<BlamedAttribute[]> {
   const { db } = runtime;
-  const { app, steps } = biography;
+  const { steps } = biography;
   const living = steps[0]?.action === "delete" ? steps.slice(1) : steps;
-  const [instance] = living[0]?.afterId ? await loadInstances(db, app.id, [living[0].afterId]) : [];
-  if (!instance) return [];
-  const paths = leafPaths(instance.attributes);
-  const setBy = new Map<number, Step | undefined>();
-  let traced: Traced[] = paths.map((path, index) => ({ index, path }));
-  let reached: string | undefined;
-  for (const batch of inBatches(living, STEPS_PER_READ)) {
-    if (traced.length === 0) break;
+  let body: string | undefined;
+  let state: { passed: number; progress?: string; reached?: string } = { passed: 0 };
+  for (const batch of living[0]?.afterId ? inBatches(living, STEPS_PER_READ) : []) {
     const pairs = await bodyPairs(db, batch);
-    const result = await runtime.workers.run(blameTasks.blameChanges, { pairs, traced, reached });
-    reached = pairs.at(-1)?.before;
-    for (const [attribute, pair] of result.blamed) setBy.set(attribute, batch[pair]);
-    traced = result.traced;
+    body ??= pairs[0]?.after;
+    const { progress, isDone } = await runtime.workers.run(blameTasks.blameChanges, { pairs, ...state });
+    state = { passed: state.passed + batch.length, progress, reached: pairs.at(-1)?.before };
+    if (isDone) break;
   }
-  const writes = await loadWrites(db, [...new Set([...setBy.values()].flatMap((step) => step?.versionId ?? []))]);
-  return paths.map((path, index) => {
-    const step = setBy.get(index);
-    const value = toShown(valueAt(instance.attributes, path) ?? null);
+  if (!body || !state.progress) return [];
+  const rows = await runtime.workers.run(blameTasks.listBlamed, { body, progress: state.progress, wanted });
+  const writes = await loadWrites(db, [...new Set(rows.flatMap(({ setBy }) => living[setBy ?? -1]?.versionId ?? []))]);
+  return rows.map(({ setBy, ...row }) => {
+    const step = living[setBy ?? -1];
     const version = writes.get(step?.versionId ?? "") ?? null;
-    return {
-      path,
-      label: pathLabel(path),
-      value,
-      version,
-      app: formerApp(biography, step),
-      key: step ? objectKey(step) : biography.key,
-    };
+    return { ...row, version, app: formerApp(biography, step), key: step ? objectKey(step) : biography.key };
   });
 }

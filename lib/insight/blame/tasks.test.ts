@@ -6,9 +6,10 @@ import { blameTasks } from "./tasks";
 function blame(type, attribute, pairs) {
   const body = (items) => items && JSON.stringify(masked([{ type, attributes: { [attribute]: items } }])[0]);
   const bodies = pairs.toReversed().map(([before, after]) => ({ before: body(before), after: body(after) }));
-  const traced = pairs.at(-1)[1].map((_, index) => ({ index, path: [attribute, index] }));
-  const { blamed } = blameTasks.blameChanges.work({ pairs: bodies, traced }, contextWith());
-  return blamed.sort(([a], [b]) => a - b).map(([, pair]) => pairs.length - 1 - pair);
+  const { progress } = blameTasks.blameChanges.work({ pairs: bodies, passed: 0 }, contextWith());
+  const wanted = { filter: attribute };
+  const rows = blameTasks.listBlamed.work({ body: bodies[0].after, progress, wanted });
+  return rows.map(({ setBy }) => pairs.length - 1 - setBy);
 }
 
 test("a set's members keep their versions across a reorder, which has no step of its own", () => {

@@ -7,31 +7,40 @@ import type { Shown } from "@/lib/core/terraform/value";
 import type { TaskTools } from "@/lib/platform/workers/task";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { parseInstance } from "@/lib/state/apps/instance-rows";
-import { type Traced, traceBack } from "./trace";
+import { type BlameRow, chooseRows, type Wanted } from "./rows";
+import { leafPaths, type Traced, traceBack } from "./trace";
 
 export interface BodyPair {
   before: string | undefined;
   after: string | undefined;
 }
 
-/**
- * `pairs` are newest first. For each attribute that one of them set, gives its index and that pair's. `reached` is the
- * old side of the pair that came before them.
- */
-function blameChanges(
-  input: { pairs: BodyPair[]; traced: Traced[]; reached?: string },
-  { rules }: TaskTools,
-): {
-  blamed: [attribute: number, pair: number][];
+/** How far the attributes have been followed back. It crosses between threads as JSON, since there may be very many. */
+interface Progress {
+  /** Those that are still to be placed. */
   traced: Traced[];
-} {
-  const blamed: [number, number][] = [];
+  /** For each attribute, how many changes ago it was set. */
+  setBy: (number | null)[];
+}
+
+function startOf(body: string | undefined): Progress {
+  const paths = body ? leafPaths(parseInstance(body).attributes) : [];
+  return { traced: paths.map((path, index) => ({ index, path })), setBy: paths.map(() => null) };
+}
+
+/** `pairs` are newest first, and follow `passed` others. `reached` is the old side of the pair that came before them. */
+function blameChanges(
+  input: { pairs: BodyPair[]; passed: number; progress?: string; reached?: string },
+  { rules }: TaskTools,
+): { progress: string; isDone: boolean } {
+  const start: Progress = input.progress ? JSON.parse(input.progress) : startOf(input.pairs[0]?.after);
   const catalogue = new Catalogue(rules.schemas);
   const trace = (before: string, after: string, wanted: Traced[]): Traced[] => {
     const instance = parseInstance(after);
     return traceBack(parseInstance(before).attributes, instance.attributes, wanted, catalogue.layout(instance));
   };
-  let { traced, reached } = input;
+  let { traced } = start;
+  let { reached } = input;
   for (const [pair, { before, after }] of input.pairs.entries()) {
     if (traced.length === 0) break;
     if (after && reached && after !== reached) {
@@ -42,10 +51,14 @@ function blameChanges(
     reached = before;
     const older = before && after ? trace(before, after, traced) : [];
     const kept = new Set(older.map(({ index }) => index));
-    for (const { index } of traced) if (!kept.has(index)) blamed.push([index, pair]);
+    for (const { index } of traced) if (!kept.has(index)) start.setBy[index] = input.passed + pair;
     traced = older;
   }
-  return { blamed, traced };
+  return { progress: JSON.stringify({ traced, setBy: start.setBy } satisfies Progress), isDone: traced.length === 0 };
+}
+
+function listBlamed({ body, progress, wanted }: { body: string; progress: string; wanted: Wanted }): BlameRow[] {
+  return chooseRows(parseInstance(body).attributes, (JSON.parse(progress) as Progress).setBy, wanted);
 }
 
 export interface ChangeSummary {
@@ -94,4 +107,4 @@ function summariseChanges(pairs: BodyPair[], { rules: { schemas } }: TaskTools):
   });
 }
 
-export const blameTasks = defineTasks({ blameChanges, summariseChanges });
+export const blameTasks = defineTasks({ blameChanges, listBlamed, summariseChanges });

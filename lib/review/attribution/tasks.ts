@@ -39,9 +39,9 @@ function plannedAddresses(packed: Uint8Array): string[] {
 }
 
 function match({ plan, base, result, ...rest }: StoredMatchInput, { hasher, rules }: TaskTools): Match {
-  const parse = ({ bodies, outputs }: StoredSide): MatchInput["base"] => ({
+  const parse = ({ bodies, outputsJson }: StoredSide): MatchInput["base"] => ({
     instances: bodies.map(parseInstance),
-    outputs,
+    outputs: JSON.parse(outputsJson),
   });
   const parsed = plan ? unpackPlan(plan) : { changes: [], drift: [], outputs: [], unchanged: [] };
   return matchPlan({ plan: parsed, base: parse(base), result: parse(result), ...rest }, hasher, rules.schemas);

@@ -12,6 +12,7 @@ import { gateTasks } from "@/lib/review/gate/tasks";
 import { checkTasks } from "@/lib/review/plans/check-tasks";
 import { planTasks } from "@/lib/review/plans/tasks";
 import { versionTasks } from "@/lib/state/apps/tasks";
+import { browseTasks } from "@/lib/state/browse/tasks";
 import { maskingTasks } from "@/lib/state/masking/tasks";
 import { revealTasks } from "@/lib/state/reveal/tasks";
 import { syncTasks } from "@/lib/state/sync/tasks";
@@ -23,6 +24,7 @@ export const tasks: Task<never, unknown>[] = [
   attributionTasks,
   backendTasks,
   blameTasks,
+  browseTasks,
   checkTasks,
   controlTasks,
   diffTasks,

@@ -13,9 +13,11 @@ import type { Summary, versionChanges } from "./tables";
 /** One side of a comparison. Instances that both sides have may be left out. */
 export interface StoredSide extends Partial<StateHeader> {
   bodies: string[];
-  outputs: Output[];
+  outputsJson: string;
   checks: Check[];
 }
+
+type ParsedSide = Omit<StoredSide, "bodies" | "outputsJson"> & { instances: Instance[]; outputs: Output[] };
 
 type Pair = { before: StoredSide; after: StoredSide };
 
@@ -44,8 +46,8 @@ const CHANGE_FIELDS = [
 ] as const;
 const CHANGES_PER_STATEMENT = 1000;
 
-function parseSide({ bodies, ...side }: StoredSide): Omit<StoredSide, "bodies"> & { instances: Instance[] } {
-  return { ...side, instances: bodies.map(parseInstance) };
+function parseSide({ bodies, outputsJson, ...side }: StoredSide): ParsedSide {
+  return { ...side, instances: bodies.map(parseInstance), outputs: JSON.parse(outputsJson) };
 }
 
 function diffStored(pair: Pair, { rules: { schemas } }: TaskTools): SentDiff {

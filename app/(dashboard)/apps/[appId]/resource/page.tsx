@@ -12,12 +12,12 @@ export const metadata: Metadata = { title: "Resource history" };
 
 export default async function ResourcePage(props: PageProps<"appId">): Promise<ReactNode> {
   const [context, { appId }, params] = [await pageContext(), await props.params, await queryOf(props)];
-  const { resource = "", version, cursor } = Object.fromEntries(params);
+  const { resource = "", version, cursor, attribute = "" } = Object.fromEntries(params);
   const detail = await orRefusalPage(getCurrentAppDetail(context, appId));
   const { value, problem } = await attempt(async () => {
     const biography = await openBiography(context, appId, resource, version);
     const history = await historyOf(context.runtime, biography, { limit: 20, cursor });
-    return { biography, history, blame: await blameOf(context.runtime, biography) };
+    return { biography, history, blame: await blameOf(context.runtime, biography, { filter: attribute }) };
   });
   return (
     <>
