@@ -100,7 +100,7 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await expect(page.getByRole("region", { name: "Left orphaned" })).toContainText('id = "queue-7"');
   await page.goBack();
   await page.getByRole("link", { name: "Undo this rollback" }).click();
-  await expect(page.getByText("Terraform loses track of nothing")).toBeVisible();
+  await expect(page.getByText("No object is forgotten")).toBeVisible();
   await fill(page, "shop");
   await page.getByRole("button", { name: "Roll back to serial 2" }).click();
   await expect(page.getByText("Rolled back to serial 2, as serial 4")).toBeVisible();

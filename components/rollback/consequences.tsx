@@ -83,21 +83,34 @@ export function LeftOrphaned({ impact: { orphaned, importBlocks } }: { impact: I
   );
 }
 
-export function Consequences({ effects }: { effects: Effects }): ReactNode {
+export function Consequences({ effects, partial }: { effects: Effects; partial: boolean }): ReactNode {
+  const updated = effects.diff.changes.filter(
+    ({ mode, action, bookkeeping }) => mode === "managed" && action === "update" && !bookkeeping,
+  );
   return (
     <Card className="divide-y">
       <Consequence
+        title="Updates undone"
+        none="No resource gets old values back."
+        meaning="The state forgets how these were changed, and the real objects stay as they are. Where the provider cannot check, the next plan makes the change again."
+        items={addressItems([...new Set(updated.map(({ address }) => address))])}
+      />
+      <Consequence
         title="Orphaned"
-        none="Terraform loses track of nothing."
+        none="No object is forgotten."
         meaning="These keep running, but Terraform forgets them. A plan will offer to create them again, or never mention them. To keep them, add the import blocks; some types take an import id other than their id."
         items={addressItems(effects.orphaned)}
       >
         <ImportBlocks code={effects.importBlocks} />
       </Consequence>
       <Consequence
-        title="Resurrected"
+        title={partial ? "Back in the state" : "Resurrected"}
         none="Nothing destroyed comes back."
-        meaning="These have been destroyed or removed since, but the state will say that they exist. Where the provider cannot check, as with a random password, no plan will notice."
+        meaning={
+          partial
+            ? "Terraform manages these again, which is right if they still exist. If one was destroyed and its provider cannot check, as with a random password, no plan will notice."
+            : "These have been destroyed or removed since, but the state will say that they exist. Where the provider cannot check, as with a random password, no plan will notice."
+        }
         items={addressItems(effects.resurrected)}
       />
       <Consequence

@@ -3,18 +3,29 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardBody } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
-import { diffPath, rollbackPath } from "@/lib/state/apps/links";
+import { diffPath, rollbackPath, undoPath } from "@/lib/state/apps/links";
 import type { Impact } from "@/lib/writes/rollback/impact";
-import { riskWords } from "@/lib/writes/rollback/model";
+import { extentLabel, riskWords } from "@/lib/writes/rollback/model";
 import type { Rollback } from "@/lib/writes/rollback/tables";
+import { NO_TICKS, spelledOut } from "@/lib/writes/rollback/ticks";
 import { LeftOrphaned } from "./consequences";
 
+function Ticked({ addresses }: { addresses: string[] }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <code tabIndex={0} className="block max-h-44 overflow-y-auto text-xs leading-5">
+      {addresses.join("\n")}
+    </code>
+  );
+}
+
 export function RequestFacts({ rollback }: { rollback: Rollback }): ReactNode {
-  const { requester, confirmer, createdAt, reason, accepted } = rollback;
+  const { requester, confirmer, createdAt, reason, accepted, ticked } = rollback;
   const facts: [string, ReactNode][] = [
     ["Asked by", requester.actor.name],
     ["When", <Time key="when" value={createdAt} absolute />],
     ["Reason", reason],
+    ["Only", ticked && <Ticked key="only" addresses={ticked.address} />],
     ["Agreed to", accepted.map((risk) => riskWords[risk].consent).join(". ")],
     ["Confirmed by", confirmer?.actor.name],
   ];
@@ -32,13 +43,15 @@ export function RequestFacts({ rollback }: { rollback: Rollback }): ReactNode {
   );
 }
 
-function Verdict({ rollback: { status, toLabel, serial, problem, unsettled } }: { rollback: Rollback }): ReactNode {
+function Verdict({ rollback }: { rollback: Rollback }): ReactNode {
+  const { status, selection, serial, problem, unsettled } = rollback;
+  const what = extentLabel(rollback);
+  const [done, noun, verb] = selection
+    ? ["Restored", "restore of", "restore"]
+    : ["Rolled back to", "rollback to", "roll back to"];
   if (status === "done") {
     return (
-      <Callout
-        tone={problem || unsettled ? "warning" : "success"}
-        title={`Rolled back to ${toLabel}, as serial ${serial}`}
-      >
+      <Callout tone={problem || unsettled ? "warning" : "success"} title={`${done} ${what}, as serial ${serial}`}>
         {unsettled && "The digest or the release of the lock is still owed, and Statehouse keeps trying. "}
         {problem ?? "No infrastructure has changed. Run a plan next, and read it before you apply."}
       </Callout>
@@ -46,22 +59,20 @@ function Verdict({ rollback: { status, toLabel, serial, problem, unsettled } }: 
   }
   if (status === "running") {
     return (
-      <Callout tone="warning" title={`The rollback to ${toLabel} has not finished`}>
+      <Callout tone="warning" title={`The ${noun} ${what} has not finished`}>
         The state is wholly the old or the new one. This page changes as soon as Statehouse knows which. {problem}
       </Callout>
     );
   }
   if (status === "failed") {
     return (
-      <Callout tone="danger" title={`The rollback to ${toLabel} failed`}>
+      <Callout tone="danger" title={`The ${noun} ${what} failed`}>
         {problem} {unsettled && "Its lock may still be held, and Statehouse keeps trying to release it."}
       </Callout>
     );
   }
   return (
-    <Callout
-      title={`The request to roll back to ${toLabel} ${status === "cancelled" ? "was cancelled" : "has lapsed"}`}
-    >
+    <Callout title={`The request to ${verb} ${what} ${status === "cancelled" ? "was cancelled" : "has lapsed"}`}>
       {status === "awaiting" && "The state has changed since it was made. "}Nothing was written.
     </Callout>
   );
@@ -74,8 +85,17 @@ interface OutcomeProps {
   impact: Impact | undefined;
 }
 
+/** With the same ticks if a URL has room for them, and never as a whole rollback. */
+function previewAgainPath({ appId, toVersionId, ticked }: Rollback): string {
+  const path = rollbackPath(appId, toVersionId);
+  return ticked ? `${path}&${new URLSearchParams(spelledOut(ticked.address) ?? { ticks: NO_TICKS })}` : path;
+}
+
 export function Outcome({ rollback, undoable, impact }: OutcomeProps): ReactNode {
-  const { appId, status, versionId, expectedHead, toVersionId } = rollback;
+  const { appId, status, versionId, expectedHead, selection } = rollback;
+  const undoHref = selection
+    ? versionId && undoPath(appId, versionId)
+    : expectedHead && rollbackPath(appId, expectedHead);
   return (
     <div className="max-w-3xl space-y-3">
       <Verdict rollback={rollback} />
@@ -88,11 +108,9 @@ export function Outcome({ rollback, undoable, impact }: OutcomeProps): ReactNode
       <div className="flex flex-wrap gap-2">
         <ButtonLink href={`/apps/${appId}/history`}>Back to history</ButtonLink>
         {versionId && <ButtonLink href={diffPath(appId, versionId)}>See what changed</ButtonLink>}
-        {status === "done" && undoable && expectedHead && (
-          <ButtonLink href={rollbackPath(appId, expectedHead)}>Undo</ButtonLink>
-        )}
+        {status === "done" && undoable && undoHref && <ButtonLink href={undoHref}>Undo</ButtonLink>}
         {status !== "done" && status !== "running" && (
-          <ButtonLink href={rollbackPath(appId, toVersionId)}>Preview again</ButtonLink>
+          <ButtonLink href={previewAgainPath(rollback)}>Preview again</ButtonLink>
         )}
       </div>
       {status === "done" && !undoable && (

@@ -4,7 +4,7 @@ import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
-import { requestPath } from "@/lib/writes/rollback/model";
+import { extentLabel, requestPath } from "@/lib/writes/rollback/model";
 import { listRollbacks } from "@/lib/writes/rollback/service";
 
 /** Rollbacks that await a second operator or have not finished. Draws nothing if there are none. */
@@ -17,7 +17,7 @@ export async function PendingRollbacks({ context, appId }: { context: Context; a
         <Callout
           key={rollback.id}
           tone="warning"
-          title={`A rollback of ${appLabel(rollback.app)} ${rollback.status === "awaiting" ? "needs a second operator" : "has not finished"}`}
+          title={`A ${rollback.selection ? "restore in" : "rollback of"} ${appLabel(rollback.app)} ${rollback.status === "awaiting" ? "needs a second operator" : "has not finished"}`}
           actions={
             <ButtonLink size="sm" href={requestPath(rollback)}>
               {rollback.status === "awaiting" ? "Review" : "Details"}
@@ -25,7 +25,7 @@ export async function PendingRollbacks({ context, appId }: { context: Context; a
           }
         >
           <p className="line-clamp-3">
-            {rollback.requester.actor.name} asked for {rollback.toLabel} <Time value={rollback.createdAt} />:{" "}
+            {rollback.requester.actor.name} asked for {extentLabel(rollback)} <Time value={rollback.createdAt} />:{" "}
             {rollback.reason}
           </p>
         </Callout>

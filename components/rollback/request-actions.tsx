@@ -15,9 +15,10 @@ interface RequestActionsProps {
   id: string;
   appName: string;
   mayConfirm: boolean;
+  partial: boolean;
 }
 
-export function RequestActions({ id, appName, mayConfirm }: RequestActionsProps): ReactNode {
+export function RequestActions({ id, appName, mayConfirm, partial }: RequestActionsProps): ReactNode {
   const [typed, setTyped] = useState("");
   const confirm = useAction(() => api(`/rollbacks/${id}/confirm`, { method: "POST" }).catch(ifUnanswered(NO_ANSWER)));
   const cancel = useAction(() => api(`/rollbacks/${id}/cancel`, { method: "POST" }).catch(ifUnanswered(NO_ANSWER)));
@@ -50,7 +51,7 @@ export function RequestActions({ id, appName, mayConfirm }: RequestActionsProps)
             pending={confirm.pending}
             onClick={() => confirm.run()}
           >
-            Confirm and roll back
+            Confirm and {partial ? "restore" : "roll back"}
           </Button>
         )}
         <Button disabled={confirm.pending} pending={cancel.pending} onClick={() => cancel.run()}>

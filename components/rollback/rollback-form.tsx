@@ -12,21 +12,27 @@ import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
 import { wentUnanswered } from "@/components/ui/unanswered";
 import { useAction } from "@/components/ui/use-action";
-import { type Risk, requestPath, riskWords } from "@/lib/writes/rollback/model";
+import { type Extent, extentLabel, type Risk, requestPath, riskWords } from "@/lib/writes/rollback/model";
 import { LostAnswer } from "./lost-answer";
+import { useTicks } from "./tick-scope";
 
 interface RollbackFormProps {
   appId: string;
   appName: string;
   to: string;
-  toLabel: string;
+  extent: Extent;
+  /** Undefined for a whole rollback. */
+  addresses: string[] | undefined;
+  /** Why these ticks cannot be confirmed. The form stays, so that what was typed outlives a wrong tick. */
+  blocked: string | undefined;
   head: string | null;
   risks: Risk[];
   secondOperator: boolean;
 }
 
 export function RollbackForm(props: RollbackFormProps): ReactNode {
-  const { appId, appName, to, toLabel, head, risks, secondOperator } = props;
+  const { appId, appName, to, extent, addresses, blocked, head, risks, secondOperator } = props;
+  const { pending: ticking } = useTicks();
   const router = useRouter();
   // The page refreshes itself, and a head that arrives that way has not been looked at.
   const [previewed, setPreviewed] = useState(head);
@@ -39,7 +45,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
 
   const action = useAction(
     async () => {
-      const body = { to, expectedHead: previewed, reason, ...accepted };
+      const body = { to, addresses, expectedHead: previewed, reason, ...accepted };
       const request = JSON.stringify(body);
       // Pressing again after a lost answer repeats the key.
       if (attempt.current.request !== request)
@@ -65,7 +71,12 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
   const busy = action.pending || sent;
   const moved = head !== previewed && !busy;
   const ready =
-    !moved && reason.trim() !== "" && typed.trim() === appName.trim() && risks.every((risk) => accepted[risk]);
+    !moved &&
+    !ticking &&
+    !blocked &&
+    reason.trim() !== "" &&
+    typed.trim() === appName.trim() &&
+    risks.every((risk) => accepted[risk]);
 
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -81,6 +92,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
 
   return (
     <form onSubmit={submit} className="space-y-3">
+      {blocked && <p className="text-fg-muted">{blocked}</p>}
       {moved && (
         <Callout
           tone="danger"
@@ -132,7 +144,9 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
       {action.error && <Callout tone="danger">{action.error}</Callout>}
       <Button type="submit" variant="danger" className="w-full" disabled={!ready} pending={busy}>
         {!busy && <History aria-hidden />}
-        {secondOperator ? "Ask a second operator" : `Roll back to ${toLabel}`}
+        {secondOperator
+          ? "Ask a second operator"
+          : `${addresses ? "Restore" : "Roll back to"} ${blocked ? "" : extentLabel(extent)}`}
       </Button>
       {secondOperator && (
         <p className="text-fg-subtle text-xs">

@@ -3,14 +3,18 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { can } from "@/lib/core/permissions/access";
+import { previewAcrossApps } from "@/lib/insight/restore/other-apps";
+import { isServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
-import { isStorageError, type StorageError } from "@/lib/platform/storage/port/storage";
+import { isStorageError } from "@/lib/platform/storage/port/storage";
 import { orRefusalPage } from "@/lib/server/routes/page";
 import { versionLabel } from "@/lib/state/apps/version-words";
+import { readAsked } from "@/lib/writes/rollback/asked";
+import { wantedBy } from "@/lib/writes/rollback/check";
 import { rollbackJson } from "@/lib/writes/rollback/json";
 import { whyCannotLock } from "@/lib/writes/rollback/locking";
-import { requestPath } from "@/lib/writes/rollback/model";
-import { canUndo, impactOfDone, type Preview, previewRollback } from "@/lib/writes/rollback/preview";
+import { extentLabel, requestPath } from "@/lib/writes/rollback/model";
+import { canUndo, impactOfDone, type Preview } from "@/lib/writes/rollback/preview";
 import { whyNotConfirm } from "@/lib/writes/rollback/second-operator";
 import { getRollback, writtenRollbacks } from "@/lib/writes/rollback/service";
 import { Outcome, RequestFacts } from "./outcome";
@@ -25,15 +29,22 @@ interface ScreenInput {
   query: URLSearchParams;
 }
 
-function loadPreview(context: Context, appId: string, to: string): Promise<Preview | StorageError> {
-  return orRefusalPage(previewRollback(context, appId, to)).catch((error: unknown) => {
-    if (isStorageError(error)) return error;
+/** What the screen can explain is given back, not thrown. */
+function orProblem<T>(loading: Promise<T>): Promise<T | Error> {
+  const explained = loading.catch((error: unknown) => {
+    if (isStorageError(error) || isServiceError(error, "invalid") || isServiceError(error, "conflict")) return error;
     throw error;
   });
+  return orRefusalPage(explained);
 }
 
-function bucketDown(appId: string, error: StorageError): ReactNode {
-  return <CannotRollBack appId={appId}>Storage cannot be read, so the head is unknown. {error.message}</CannotRollBack>;
+function problemScreen(appId: string, error: Error): ReactNode {
+  return (
+    <CannotRollBack appId={appId} partial={!isStorageError(error)}>
+      {isStorageError(error) && "Storage cannot be read, so the head is unknown. "}
+      {error.message}
+    </CannotRollBack>
+  );
 }
 
 /** The button stays, since the permission may be granted while the page is open. */
@@ -49,16 +60,26 @@ async function permissionNotice(preview: Preview): Promise<ReactNode> {
 }
 
 async function formFor({ actor }: Context, preview: Preview): Promise<ReactNode> {
-  const { app, head, target, risks, obstacle, effects } = preview;
-  if (obstacle) return <p className="text-fg-muted">Not possible. {obstacle.message}</p>;
+  const { app, head, target, part, risks, obstacle, effects } = preview;
+  if (obstacle && !part) return <p className="text-fg-muted">Not possible. {obstacle.message}</p>;
   if (!can(actor, "rollback", app))
-    return <p className="text-fg-muted">Rolling back needs the operator role. Send this page to an operator.</p>;
+    return (
+      <p className="text-fg-muted">
+        {part ? "Restoring" : "Rolling back"} needs the operator role. Send this page to an operator.
+      </p>
+    );
+  const blocked =
+    part?.addresses.length === 0
+      ? "Tick at least one resource or module."
+      : obstacle && `Not possible. ${obstacle.forAnyReader}`;
   return (
     <div className="space-y-3">
       {await permissionNotice(preview)}
       <RollbackForm
-        key={target.id}
-        {...{ appId: app.id, appName: app.name, to: target.id, toLabel: versionLabel(target), risks }}
+        key={`${target.id} ${preview.partial}`}
+        {...{ appId: app.id, appName: app.name, to: target.id, risks, blocked }}
+        extent={{ toLabel: versionLabel(target), restoredCount: part?.count ?? null }}
+        addresses={part?.addresses}
         head={head?.id ?? null}
         secondOperator={effects?.secondOperator ?? false}
       />
@@ -73,7 +94,7 @@ async function alreadyDoneNotice(context: Context, { app, head, target }: Previe
   return (
     <Callout
       tone="success"
-      title={`The state has already been rolled back to ${done.toLabel}, as serial ${done.serial}`}
+      title={`${done.selection ? "The last write restored" : "The state has already been rolled back to"} ${extentLabel(done)}, as serial ${done.serial}`}
       actions={
         <ButtonLink size="sm" href={requestPath(done)}>
           See the result
@@ -85,14 +106,17 @@ async function alreadyDoneNotice(context: Context, { app, head, target }: Previe
   );
 }
 
-export async function newRollbackScreen({ context, appId, query }: ScreenInput, to: string): Promise<ReactNode> {
-  const preview = await loadPreview(context, appId, to);
-  if (preview instanceof Error) return bucketDown(appId, preview);
-  const decision = { title: "Confirm the rollback", content: await formFor(context, preview) };
+export async function newRollbackScreen({ context, appId, query }: ScreenInput): Promise<ReactNode> {
+  const asked = await orProblem(readAsked(context, appId, query));
+  if (asked instanceof Error) return problemScreen(appId, asked);
+  const preview = await orProblem(previewAcrossApps(context, appId, asked.to, asked.addresses));
+  if (preview instanceof Error) return problemScreen(appId, preview);
+  const title = `Confirm the ${preview.partial ? "restore" : "rollback"}`;
+  const decision = { title, content: await formFor(context, preview) };
   return (
     <div className="space-y-4">
       {await alreadyDoneNotice(context, preview)}
-      <PreviewScreen {...{ context, preview, query, decision }} />
+      <PreviewScreen {...{ context, preview, query, decision }} undo={asked.undo} />
     </div>
   );
 }
@@ -102,8 +126,10 @@ export async function requestScreen({ context, appId, query }: ScreenInput, id: 
   if (app.id !== appId) notFound();
   const open = rollback.status === "awaiting" || rollback.unsettled;
   const watcher = open && <RequestWatcher id={id} stamp={rollbackJson(rollback).stamp} />;
-  const preview = rollback.status === "awaiting" ? await loadPreview(context, appId, rollback.toVersionId) : undefined;
-  if (preview instanceof Error) return bucketDown(appId, preview);
+  const { to, addresses } = wantedBy(rollback);
+  const preview =
+    rollback.status === "awaiting" ? await orProblem(previewAcrossApps(context, appId, to, addresses)) : undefined;
+  if (preview instanceof Error) return problemScreen(appId, preview);
   if (!preview || preview.head?.id !== rollback.expectedHead) {
     const impact = rollback.status === "done" ? await impactOfDone(context.runtime, app, rollback) : undefined;
     return (
@@ -119,10 +145,16 @@ export async function requestScreen({ context, appId, query }: ScreenInput, id: 
       {watcher}
       <RequestFacts rollback={rollback} />
       {objection ? <p className="text-fg-muted">{objection}</p> : await permissionNotice(preview)}
-      {can(context.actor, "rollback", app) && <RequestActions id={id} appName={app.name} mayConfirm={!objection} />}
+      {can(context.actor, "rollback", app) && (
+        <RequestActions id={id} appName={app.name} mayConfirm={!objection} partial={preview.partial} />
+      )}
     </div>
   );
   return (
-    <PreviewScreen {...{ context, preview, query }} decision={{ title: "Waiting for a second operator", content }} />
+    <PreviewScreen
+      {...{ context, preview, query }}
+      request={id}
+      decision={{ title: "Waiting for a second operator", content }}
+    />
   );
 }

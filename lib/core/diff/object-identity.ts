@@ -28,7 +28,7 @@ const TYPE_ALIASES: [RegExp, string][] = [
   [/^null_resource$/, "terraform_data"],
 ];
 /** These act on an object under its own id and name, and do not own it. */
-const BORROWS_IDENTITY = /^azapi_(update_resource|resource_action)$/;
+export const BORROWS_IDENTITY = /^azapi_(update_resource|resource_action)$/;
 
 function textAt({ attributes }: Instance, path: Path): string {
   const value = valueAt(attributes, path);

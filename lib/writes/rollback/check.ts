@@ -7,6 +7,7 @@ import type { Versioning } from "@/lib/platform/storage/port/storage";
 import { UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import type { App } from "@/lib/state/apps/tables";
 import { type Version, versions } from "@/lib/state/apps/tables";
+import { READABLE } from "@/lib/state/apps/version-store";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { versionOf } from "@/lib/state/browse/versions";
 import { lookAgain } from "@/lib/state/sync/archived";
@@ -14,6 +15,7 @@ import { indexAll } from "@/lib/state/sync/index-versions";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { lackingTableMessage, type PlannedLocks, plannedLocks } from "@/lib/writes/backend/planned-locks";
 import { type Risk, riskWords } from "./model";
+import { type Part, partOf, whyNotMerge, whyNotRestore } from "./part";
 
 export interface RollbackCheck {
   app: App;
@@ -22,6 +24,10 @@ export interface RollbackCheck {
   history: Version[];
   head: Version | undefined;
   target: Version;
+  /** Only some resources are to be restored. */
+  partial: boolean;
+  /** What that would do, if both versions can be read. */
+  part?: Part;
   /** The version whose key seals the new one, if it is to be encrypted. */
   envelope: Version | undefined;
   risks: Risk[];
@@ -68,9 +74,10 @@ function chooseEnvelope(latest: Version | undefined, target: Version): Version |
 }
 
 function findObstacle(
-  { source, history, head, target, envelope, planned }: Omit<RollbackCheck, "obstacle">,
+  { source, history, head, target, partial, part, envelope, planned }: Omit<RollbackCheck, "obstacle">,
   versioning: Versioning,
 ): ServiceError | undefined {
+  if (part?.missing.length) return whyNotRestore(part, target);
   if (wouldLoseVersion(history, head, versioning)) {
     const message = `Versioning is not on for ${source.storage.location}, so this write would destroy a stored state. Turn it on, then try again.`;
     const lacking = `The store of ${source.storage.location} has no versioning, so this write would destroy a stored state.`;
@@ -82,6 +89,8 @@ function findObstacle(
   if (problem) return refusal("unusable-target", problem);
   if (target.id === head?.id)
     return refusal("already-head", "This version is the current state already. Choose an earlier one.");
+  const unfit = partial && (whyNotMerge(head, target) ?? (part && whyNotRestore(part, target)));
+  if (unfit) return unfit;
   if (envelope && (envelope.status !== "indexed" || envelope.gone || !source.settings.passphrase)) {
     const cause = envelope.problem ?? "Set STATEHOUSE_PASSPHRASE, or choose an encrypted version.";
     return refusal("encrypted", `This state is encrypted, and plain text is never written over it. ${cause}`);
@@ -112,11 +121,21 @@ export async function historyOf(runtime: Runtime, app: App): Promise<Version[]> 
   return historyOf(runtime, app);
 }
 
+export interface Wanted {
+  to: string;
+  /** From `readAddresses`, or a kept selection. Without it the whole state goes back. */
+  addresses?: readonly string[] | undefined;
+}
+
+export function wantedBy({ toVersionId, selection }: { toVersionId: string; selection: string[] | null }): Wanted {
+  return { to: toVersionId, addresses: selection ?? undefined };
+}
+
 /** With `locked`, it takes the versioning that the lock showed. */
 export async function checkRollback(
   runtime: Runtime,
   known: Pick<App, "sourceId" | "key">,
-  to: string,
+  { to, addresses }: Wanted,
   locked?: { versioning: Versioning },
 ): Promise<RollbackCheck> {
   const source = sourceOf(runtime, known);
@@ -125,9 +144,14 @@ export async function checkRollback(
   const target = chosen.status === "indexed" && !chosen.gone ? await lookAgain(runtime, app, chosen) : chosen;
   const history = await historyOf(runtime, app);
   const latest = history.find(({ status }) => status === "indexed" || status === "encrypted");
-  const envelope = chooseEnvelope(latest, target);
+  const partial = addresses !== undefined;
+  // A restore keeps all that is the head's, and so its encryption.
+  const envelope = partial ? (head?.encrypted ? head : undefined) : chooseEnvelope(latest, target);
+  const comparable = partial && head && READABLE.includes(head.status) && target.status === "indexed";
+  const part = comparable ? await partOf(runtime, app, { head, target }, addresses) : undefined;
+  const risks = partial ? [] : findRisks(head, target);
   const planned = await plannedLocks(runtime, source, app.id);
-  const facts = { app, source, history, head, target, envelope, planned, risks: findRisks(head, target) };
+  const facts = { app, source, history, head, target, partial, part, envelope, planned, risks };
   return { ...facts, obstacle: findObstacle(facts, locked?.versioning ?? (await source.storage.versioning())) };
 }
 

@@ -24,6 +24,8 @@ export interface Judgement extends Impact {
 interface Step {
   version: Version;
   restores: boolean;
+  /** It restored only some resources. */
+  partial: boolean;
 }
 
 /** Readable versions, newest first, as far back as it takes to know what the target and each rollback replaced. */
@@ -35,6 +37,7 @@ async function stepsOf(runtime: Runtime, { app, history, target }: Past): Promis
   // An apply raises the serial, so the same bytes again are an old version that was copied back by hand.
   const origins = new Map(history.map(({ contentDigest, id }) => [contentDigest, id]));
   for (const { contentDigest, restoredVersionId } of rollbacks) origins.set(contentDigest, restoredVersionId ?? "");
+  const partial = new Set<string | null>(rollbacks.flatMap((write) => (write.restoredPart ? write.contentDigest : [])));
   const steps: Step[] = [];
   const [toReach, awaitingApply] = [new Set([target.id]), new Set([target.lineage])];
   for (const [at, version] of history.entries()) {
@@ -44,7 +47,7 @@ async function stepsOf(runtime: Runtime, { app, history, target }: Past): Promis
     let origin = origins.get(version.contentDigest) ?? version.id;
     if (origin === version.id) origin = (await pushedBackFrom(runtime.db, version, history.slice(at + 1))) ?? origin;
     const restores = origin !== version.id;
-    steps.push({ version, restores });
+    steps.push({ version, restores, partial: partial.has(version.contentDigest) });
     if (restores) {
       toReach.add(origin);
       awaitingApply.add(version.lineage);
@@ -87,6 +90,17 @@ async function findLeftOut(steps: Step[], compare: Compare): Promise<LeftOut[]> 
   return leftOut;
 }
 
+/** Someone picked these out to be restored, so they are taken to exist though no apply has met them since. */
+async function findPutBack(steps: Step[], compare: Compare): Promise<Set<string>> {
+  const objects = new Set<string>();
+  for (const [at, { version, restores, partial }] of steps.entries()) {
+    const replaced = steps[at + 1]?.version;
+    if (!restores || !replaced) break;
+    if (partial) for (const object of arrivalsIn(await compare(replaced, version))) objects.add(object);
+  }
+  return objects;
+}
+
 function lastApplied(steps: Step[]): Version | undefined {
   return (steps.find(({ restores }) => !restores) ?? steps.at(-1))?.version;
 }
@@ -101,7 +115,9 @@ export async function judgeRollback(runtime: Runtime, past: Past): Promise<Judge
     const strays: Strays[] = [];
     for (const { from, objects } of await findLeftOut(own, compare))
       strays.push({ objects, diff: await compare(from, target) });
-    return impactOf(await compare(lastApplied(own) ?? target, target), strays);
+    const objects = await findPutBack(own, compare);
+    const putBack = objects.size > 0 ? { objects, diff: await compare(own[0]?.version ?? target, target) } : undefined;
+    return impactOf(await compare(lastApplied(own) ?? target, target), strays, putBack);
   };
   const judged = { lastReadable: steps[0]?.version ?? target, lastApplied: lastApplied(steps) ?? target };
   let impact = await impactOn(target.lineage);

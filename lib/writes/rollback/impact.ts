@@ -88,14 +88,21 @@ export interface Strays {
 
 const LEFT_OUT = "An earlier rollback left these out of the state. Import them unless they were deleted by hand.";
 
-/** `diff` runs from what the applies last wrote to the version being restored. */
-export function impactOf(diff: Diff, strays: Strays[] = []): Impact {
-  const orphans = departures(diff);
-  const stillLeftOut = strays.flatMap(({ objects, diff: since }) =>
-    departures(since).filter((change) => objects.has(identify(change, change.before))),
-  );
+function dropped({ objects, diff }: Strays): Change[] {
+  return departures(diff).filter((change) => objects.has(identify(change, change.before)));
+}
+
+/** `diff` runs from what the applies last wrote to the version being restored. `putBack` was restored since that. */
+export function impactOf(diff: Diff, strays: Strays[] = [], putBack?: Strays): Impact {
+  const lost = lossesIn(diff);
+  const lostAgain = putBack ? dropped(putBack).filter((change) => !lost.has(identify(change, change.before))) : [];
+  const orphans = [...departures(diff), ...lostAgain];
+  const stillLeftOut = strays
+    .flatMap(dropped)
+    .filter((change) => !putBack?.objects.has(identify(change, change.before)));
+  const existing = putBack ? [...strays, putBack] : strays;
   const ghosts = new Set(
-    arrivals(diff).filter((change) => !strays.some(({ objects }) => objects.has(identify(change, change.after)))),
+    arrivals(diff).filter((change) => !existing.some(({ objects }) => objects.has(identify(change, change.after)))),
   );
   const outputs = diff.outputs.map((output) => ({ ...output, address: `output.${output.name}` }));
   const addresses = (changes: Change[]): string[] => [...new Set(changes.map(({ address }) => address))];

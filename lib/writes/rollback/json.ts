@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { changeJson, outputChangeJson } from "@/lib/core/report/json";
 import { changeSchema, outputChangeSchema } from "@/lib/core/report/schemas";
+import { revertedPlanSchema } from "./approved";
 import { risks, rollbackStatuses } from "./model";
 import type { Preview } from "./preview";
 import type { Rollback } from "./tables";
@@ -11,6 +12,7 @@ export const rollbackSchema = z.object({
   app: z.object({ id: z.string(), key: z.string() }),
   status: z.enum(rollbackStatuses),
   to: z.string(),
+  addresses: z.array(z.string()).nullable().describe("What is restored from `to`. Null for the whole state."),
   expectedHead: z.string().nullable(),
   reason: z.string(),
   requestedBy: z.string(),
@@ -31,6 +33,7 @@ export function rollbackJson(rollback: Rollback): RollbackJson {
     ...{ id, status, expectedHead, reason, versionId, problem, createdAt },
     app: { id: app.id, key: app.key },
     to: rollback.toVersionId,
+    addresses: rollback.ticked?.address ?? null,
     requestedBy: rollback.requester.actor.name,
     confirmedBy: rollback.confirmer?.actor.name ?? null,
     serial: status === "done" ? rollback.serial : null,
@@ -42,13 +45,17 @@ export function rollbackJson(rollback: Rollback): RollbackJson {
 export const previewSchema = z.object({
   to: z.string(),
   expectedHead: z.string().nullable(),
+  addresses: z.array(z.string()).nullable().describe("What would be restored. Null for the whole state."),
   comparedWith: z
     .string()
-    .describe("The version that stands for what exists: the newest readable one that no rollback wrote."),
+    .describe(
+      "The version that stands for what exists: the newest readable one that no rollback wrote, or the head if addresses are given.",
+    ),
   orphaned: z.array(z.string()),
   resurrected: z.array(z.string()),
   importBlocks: z.string(),
   revertedSecrets: z.array(z.object({ address: z.string(), attributes: z.array(z.string()) })),
+  revertedPlans: z.array(revertedPlanSchema).describe("Approved plans whose changes this takes out of the state."),
   stalePlans: z.array(z.object({ id: z.string(), title: z.string() })),
   warnings: z.array(warningSchema),
   confirmations: z.array(z.enum(risks)).describe("Fields that the request must set to true."),
@@ -59,13 +66,15 @@ export const previewSchema = z.object({
 });
 
 /** A target that cannot be read is refused, so that it never passes for one that changes nothing. */
-export function previewJson({ effects, obstacle, head, target, risks }: Preview): z.infer<typeof previewSchema> {
-  if (!effects) throw obstacle;
+export function previewJson({ effects, obstacle, head, target, part, risks }: Preview): z.infer<typeof previewSchema> {
+  if (!effects || obstacle?.kind === "invalid") throw obstacle;
   const { orphaned, resurrected, importBlocks, revertedSecrets, stalePlans, warnings, secondOperator, diff } = effects;
   return {
     to: target.id,
     expectedHead: head?.id ?? null,
+    addresses: part?.addresses ?? null,
     comparedWith: effects.lastApplied.id,
+    revertedPlans: effects.revertedPlans,
     ...{ orphaned, resurrected, importBlocks, revertedSecrets, stalePlans, warnings, secondOperator },
     confirmations: risks,
     refusal: obstacle ? { code: obstacle.code, message: obstacle.message } : null,

@@ -8,12 +8,13 @@ import { ownWrites, versions } from "@/lib/state/apps/tables";
 import { ownWriteOfVersion } from "@/lib/state/browse/versions";
 import { describeHolder, maskedHolder } from "@/lib/state/locks/holders";
 import { type RollbackCheck, refusal } from "./check";
-import { LOCK_OPERATION } from "./model";
+import { deed, LOCK_OPERATION } from "./model";
 import { lockAtRest } from "./prepare";
 import { type Rollback, rollbacks } from "./tables";
 
-export function lockRequestOf({ lockId, toLabel, requester }: Rollback): LockRequest {
-  const info = `Statehouse is rolling this state back to ${toLabel}`;
+export function lockRequestOf(rollback: Rollback): LockRequest {
+  const { lockId, requester } = rollback;
+  const info = `Statehouse is ${deed(rollback, "going", "this state")}`;
   return newLock({ id: lockId, operation: LOCK_OPERATION, info, who: requester.actor.name });
 }
 

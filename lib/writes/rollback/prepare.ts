@@ -8,7 +8,7 @@ import { versionLabel } from "@/lib/state/apps/version-words";
 import { downloadVersion } from "@/lib/state/sync/download";
 import { isLive, type RollbackCheck, refusal } from "./check";
 import { highestSerial, type Sighting } from "./serial";
-import type { Restored } from "./tasks";
+import type { Problem, Restored } from "./tasks";
 import { rollbackTasks } from "./tasks";
 
 const HEADER_BYTES = 4096;
@@ -69,16 +69,27 @@ export async function lockAtRest(check: RollbackCheck): Promise<AtRest | undefin
   return atRestOf(check, await check.source.storage.get(check.app.key, { firstBytes: 0 }));
 }
 
-export async function prepareWrite(runtime: Runtime, check: RollbackCheck, lock: HeldLock): Promise<Prepared> {
-  const { source, head, target, envelope } = check;
-  const serial = await nextSerial(check);
-  const restored = await runtime.workers.run(rollbackTasks.restoreState, {
+async function makeBytes({ workers }: Runtime, check: RollbackCheck, serial: number): Promise<Restored | Problem> {
+  const { source, head, target, partial, part, envelope } = check;
+  const from = {
     target: (await download(check, target)).bytes,
     previewed: target.contentDigest,
     serial,
-    envelope: envelope && envelope.id !== target.id ? (await download(check, envelope)).bytes : undefined,
     passphrase: source.settings.passphrase,
-  });
+  };
+  if (!partial) {
+    const keyFrom = envelope && envelope.id !== target.id ? (await download(check, envelope)).bytes : undefined;
+    return workers.run(rollbackTasks.restoreState, { ...from, envelope: keyFrom });
+  }
+  if (!head || !part) throw new Error("A restore was allowed without a head to put it into.");
+  const into = { head: (await download(check, head)).bytes, previewedHead: head.contentDigest };
+  return workers.run(rollbackTasks.restoreSelection, { ...from, ...into, selection: part.selection });
+}
+
+export async function prepareWrite(runtime: Runtime, check: RollbackCheck, lock: HeldLock): Promise<Prepared> {
+  const { head, envelope } = check;
+  const serial = await nextSerial(check);
+  const restored = await makeBytes(runtime, check, serial);
   if ("problem" in restored) throw refusal("unusable-target", `This version cannot be restored. ${restored.problem}`);
 
   const expected = isLive(head) ? { versionId: head.storageVersionId, etag: head.etag } : null;

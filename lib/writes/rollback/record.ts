@@ -4,26 +4,49 @@ import { and, eq, isNull, ne, sql } from "drizzle-orm";
 import { type Audited, audited } from "@/lib/access/acts/audited";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import { notify } from "@/lib/access/notifications/queue";
+import { replaceKeys } from "@/lib/core/terraform/address";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { listed } from "@/lib/core/text/words";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { ownWrites } from "@/lib/state/apps/tables";
 import { refusal } from "./check";
-import { requestPath } from "./model";
+import { deed, extentLabel, partLabel, requestPath } from "./model";
 import { type Rollback, rollbacks } from "./tables";
 
 /** Longer than any request to storage is waited for. */
 const WATCH_MINUTES = 10;
 
-export function eventOf(rollback: Rollback, action: string, phrase: string): AuditEvent {
+const PHRASES = {
+  request: ["asked to ", "base"],
+  confirm: ["confirmed ", "going"],
+  cancel: ["cancelled the request to ", "base"],
+  start: ["began to ", "base"],
+  complete: ["", "past"],
+  fail: ["could not ", "base"],
+} as const;
+
+export type Stage = keyof typeof PHRASES;
+
+const ADDRESSES_IN_LOG = 50;
+
+/** An entry can never be masked again, so it has no key, which may prove to be a secret. It links to the full list. */
+function selectionInLog({ selection }: Rollback): string | undefined {
+  const names = selection?.map((address) => replaceKeys(address, () => "…"));
+  return names && listed([...new Set(names)], ADDRESSES_IN_LOG);
+}
+
+export function eventOf(rollback: Rollback, stage: Stage): AuditEvent {
+  const [opening, form] = PHRASES[stage];
   return {
-    action: `rollback.${action}`,
-    phrase,
+    action: `rollback.${stage}`,
+    phrase: opening + deed(rollback, form, "{app}", "{subject}"),
     app: rollback.app,
-    subject: { label: rollback.toLabel, href: requestPath(rollback) },
+    subject: { label: extentLabel(rollback), href: requestPath(rollback) },
     details: {
       rollbackId: rollback.id,
       to: rollback.toVersionId,
+      only: selectionInLog(rollback),
       replaced: rollback.expectedHead,
       serial: rollback.serial ?? undefined,
       confirmedBy: rollback.confirmer?.actor.name,
@@ -47,6 +70,7 @@ async function markAsOurs(tx: Queryable, rollback: Rollback, contentDigest: stri
     reason: rollback.reason,
     restoredVersionId: rollback.toVersionId,
     replacedVersionId: rollback.expectedHead,
+    restoredPart: partLabel(rollback),
   };
   await tx
     .insert(ownWrites)
@@ -80,11 +104,7 @@ export function recordIntent(
         ),
       );
     await markAsOurs(tx, rollback, intent.contentDigest);
-    return audited(
-      tx,
-      { ...rollback.requester, runtime },
-      eventOf(rollback, "start", "began to roll {app} back to {subject}"),
-    );
+    return audited(tx, { ...rollback.requester, runtime }, eventOf(rollback, "start"));
   });
 }
 
@@ -97,15 +117,15 @@ export function recordWritten(runtime: Runtime, { id }: Rollback, contentDigest:
       .where(and(eq(rollbacks.id, id), ne(rollbacks.status, "done")))
       .returning();
     if (!rollback) return;
-    const { app, requester, toLabel, serial } = rollback;
+    const { app, requester, serial } = rollback;
     await markAsOurs(tx, rollback, contentDigest);
     await notify(tx, {
       event: "rollback",
       app,
-      text: `${requester.actor.name} rolled ${appLabel(app)} back to ${toLabel}, as serial ${serial}.`,
+      text: `${requester.actor.name} ${deed(rollback, "past", appLabel(app))}, as serial ${serial}.`,
       path: requestPath(rollback),
     });
-    await recordAudit(tx, { ...requester, runtime }, eventOf(rollback, "complete", "rolled {app} back to {subject}"));
+    await recordAudit(tx, { ...requester, runtime }, eventOf(rollback, "complete"));
   });
 }
 
@@ -140,7 +160,7 @@ export function recordUnwritten(runtime: Runtime, seen: Rollback, failure: Failu
         .delete(ownWrites)
         .where(and(eq(ownWrites.appId, seen.appId), eq(ownWrites.contentDigest, contentDigest)));
     } else if (failure.audited) return;
-    const event = eventOf(rollback, "fail", "could not roll {app} back to {subject}");
+    const event = eventOf(rollback, "fail");
     await recordAudit(tx, { ...rollback.requester, runtime }, { ...event, outcome: "failed" });
   });
 }

@@ -16,10 +16,11 @@ import { getApp, visibleApps } from "@/lib/state/apps/service";
 import { type App, apps } from "@/lib/state/apps/tables";
 import { versionLabel } from "@/lib/state/apps/version-words";
 import { maskedNow, storeTyped } from "@/lib/state/masking/typed-text";
-import { assertAllowed, checkRollback, refusal } from "./check";
+import { assertAllowed, checkRollback, refusal, wantedBy } from "./check";
 import { assertUnlocked } from "./locking";
-import { requestPath, risks } from "./model";
-import { eventOf, reload } from "./record";
+import { deed, requestPath, risks } from "./model";
+import { keptForm, readAddresses } from "./picks";
+import { eventOf, reload, type Stage } from "./record";
 import { whyNotConfirm } from "./second-operator";
 import { leaseOf, settleAbandoned } from "./settle";
 import { type Rollback, rollbacks } from "./tables";
@@ -29,6 +30,12 @@ export const rollbackRequest = z.object({
   to: z.string().min(1).describe("The version to restore."),
   expectedHead: z.string().nullable().describe("The head that was previewed. For a deleted state, null also works."),
   reason: z.string().trim().min(1, "say why").max(2000).transform(storable),
+  addresses: z
+    .array(z.string())
+    .optional()
+    .describe("Restores only these resources, instances or modules. Without it the whole state goes back."),
+  // The preview's name for it would otherwise be dropped as unknown, and the whole state rolled back.
+  address: z.never("send a list named addresses").optional().describe("Refused. Send `addresses`."),
   confirmUnreadableHead: z.boolean().optional().describe("Needed when the head cannot be read."),
   confirmDifferentLineage: z.boolean().optional().describe("Needed when the head has another lineage."),
 });
@@ -36,6 +43,10 @@ export const rollbackRequest = z.object({
 export type RollbackRequest = z.infer<typeof rollbackRequest>;
 
 const LONGEST_KEY = 255;
+
+function sameSelection(a: readonly string[] | null, b: readonly string[] | null): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
 
 function act(app: App, action: string, attempt: string): Act {
   return { permission: "rollback", action: `rollback.${action}`, attempt, app };
@@ -68,34 +79,43 @@ async function findRepeated(
   const sameHead = input.expectedHead === null || input.expectedHead === earlier.expectedHead;
   // Both, since a secret may have been learned and not yet scrubbed.
   const [was, now] = await maskedNow(runtime, app.id, [earlier.reason, input.reason]);
-  if (earlier.toVersionId !== input.to || !sameHead || was !== now)
+  const selection = input.addresses ? keptForm(input.addresses, runtime.hasher) : null;
+  if (earlier.toVersionId !== input.to || !sameSelection(earlier.selection, selection) || !sameHead || was !== now)
     throw refusal("idempotency-mismatch", "This Idempotency-Key was used for a different rollback. Use a new one.");
   if (earlier.status === "cancelled")
     throw refusal("cancelled", "This request was cancelled. Use a new key to ask again.");
   return earlier;
 }
 
+/** What people wrote, which is masked as it is stored. */
+interface Texts {
+  reason: string;
+  ticked: { address: string[] } | null;
+}
+
 function askSecondOperator(
   context: Context,
-  values: Omit<typeof rollbacks.$inferInsert, "reason"> & { reason: string },
+  values: Omit<typeof rollbacks.$inferInsert, keyof Texts>,
+  given: Texts,
 ): Promise<Audited<Rollback>> {
-  return storeTyped(context.runtime, values.appId, values.reason, async (tx, reason) => {
+  return storeTyped(context.runtime, values.appId, given, async (tx, texts) => {
     const same = and(
       eq(rollbacks.appId, values.appId),
       eq(rollbacks.status, "awaiting"),
       eq(rollbacks.toVersionId, values.toVersionId),
       sql`${rollbacks.expectedHead} is not distinct from ${values.expectedHead}`,
     );
-    if (await tx.$count(rollbacks, same))
+    const waiting = await tx.select({ selection: rollbacks.selection }).from(rollbacks).where(same);
+    if (waiting.some(({ selection }) => sameSelection(selection, values.selection ?? null)))
       throw refusal(
         "already-requested",
         "This rollback is waiting for a second operator already. History links to it.",
       );
-    await tx.insert(rollbacks).values({ ...values, reason });
+    await tx.insert(rollbacks).values({ ...values, ...texts });
     const rollback = await reload(tx, values);
-    const text = `${context.actor.name} needs a second operator to roll ${appLabel(rollback.app)} back to ${rollback.toLabel}.`;
+    const text = `${context.actor.name} needs a second operator to ${deed(rollback, "base", appLabel(rollback.app))}.`;
     await notify(tx, { event: "rollback", app: rollback.app, text, path: requestPath(rollback) });
-    return audited(tx, context, eventOf(rollback, "request", "asked to roll {app} back to {subject}"), rollback);
+    return audited(tx, context, eventOf(rollback, "request"), rollback);
   });
 }
 
@@ -103,22 +123,24 @@ function askSecondOperator(
 export async function rollBack(
   context: Context,
   appId: string,
-  input: RollbackRequest,
+  request: RollbackRequest,
   idempotencyKey?: string,
 ): Promise<Rollback> {
   const { runtime, actor, origin } = context;
   const app = await getApp(context, appId);
   if (idempotencyKey && idempotencyKey.length > LONGEST_KEY)
     throw new ServiceError("invalid", `Idempotency-Key: use at most ${LONGEST_KEY} characters.`);
-  return perform(context, act(app, "start", "roll back {app}"), () =>
+  const attempt = request.addresses ? "restore resources in {app}" : "roll back {app}";
+  return perform(context, act(app, "start", attempt), () =>
     inTurn(runtime, app, async () => {
+      const input = { ...request, addresses: request.addresses && readAddresses(request.addresses) };
       const repeated = idempotencyKey && (await findRepeated(context, app, input, idempotencyKey));
       if (repeated) return nothingDone(repeated);
       // A look before locking, so that a hopeless request disturbs nobody's plan.
-      const check = await checkRollback(runtime, app, input.to);
+      const check = await checkRollback(runtime, app, input);
       const accepted = risks.filter((risk) => input[risk] && check.risks.includes(risk));
       const { secondOperator } = await ruleFor(runtime.db, app);
-      if (!secondOperator) await assertUnlocked(runtime, check);
+      if (!secondOperator && check.obstacle?.kind !== "invalid") await assertUnlocked(runtime, check);
       assertAllowed(check, { expectedHead: input.expectedHead, accepted });
       const values = {
         id: randomId(),
@@ -134,16 +156,18 @@ export async function rollBack(
         toVersionId: check.target.id,
         toLabel: versionLabel(check.target),
         expectedHead: check.head?.id ?? null,
-        reason: input.reason,
+        selection: check.part?.selection ?? null,
+        restoredCount: check.part?.count ?? null,
         accepted,
         requesterId: actor.id,
         requester: { actor, origin },
         idempotencyKey: idempotencyKey || null,
         lockId: randomUUID(),
       };
-      if (secondOperator) return askSecondOperator(context, { ...values, status: "awaiting" });
-      await storeTyped(runtime, app.id, input.reason, async (tx, reason) => {
-        await tx.insert(rollbacks).values({ ...values, reason, status: "running", unsettled: true });
+      const given: Texts = { reason: input.reason, ticked: check.part ? { address: check.part.addresses } : null };
+      if (secondOperator) return askSecondOperator(context, { ...values, status: "awaiting" }, given);
+      await storeTyped(runtime, app.id, given, async (tx, texts) => {
+        await tx.insert(rollbacks).values({ ...values, ...texts, status: "running", unsettled: true });
       });
       return carryOut(runtime, await reload(runtime.db, values), check);
     }),
@@ -202,7 +226,7 @@ function notAwaiting(): ServiceError {
 function answerRequest(
   context: Context,
   { id }: Rollback,
-  answer: { set: Partial<Rollback>; action: string; phrase: string },
+  answer: { set: Partial<Rollback>; stage: Stage },
 ): Promise<Audited<Rollback>> {
   return context.runtime.db.transaction(async (tx) => {
     const [rollback] = await tx
@@ -211,7 +235,7 @@ function answerRequest(
       .where(and(eq(rollbacks.id, id), eq(rollbacks.status, "awaiting")))
       .returning();
     if (!rollback) throw notAwaiting();
-    return audited(tx, context, eventOf(rollback, answer.action, answer.phrase), rollback);
+    return audited(tx, context, eventOf(rollback, answer.stage), rollback);
   });
 }
 
@@ -224,13 +248,12 @@ export async function confirmRollback(context: Context, id: string): Promise<Rol
     if (objection) throw new ServiceError("forbidden", objection, "second-operator");
     return inTurn(runtime, app, async () => {
       if ((await reload(runtime.db, rollback)).status !== "awaiting") throw notAwaiting();
-      const check = await checkRollback(runtime, app, rollback.toVersionId);
+      const check = await checkRollback(runtime, app, wantedBy(rollback));
       await assertUnlocked(runtime, check);
       assertAllowed(check, rollback);
       const running = await answerRequest(context, rollback, {
         set: { status: "running", unsettled: true, confirmer: { actor, origin } },
-        action: "confirm",
-        phrase: "confirmed rolling {app} back to {subject}",
+        stage: "confirm",
       });
       return carryOut(runtime, running.result, check);
     });
@@ -243,8 +266,7 @@ export async function cancelRollback(context: Context, id: string): Promise<Roll
   return perform(context, act(app, "cancel", "cancel a rollback of {app}"), () =>
     answerRequest(context, rollback, {
       set: { status: "cancelled" },
-      action: "cancel",
-      phrase: "cancelled the request to roll {app} back to {subject}",
+      stage: "cancel",
     }),
   );
 }

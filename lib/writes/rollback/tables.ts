@@ -1,4 +1,4 @@
-import { bigint, boolean, pgTable, text } from "drizzle-orm/pg-core";
+import { bigint, boolean, integer, pgTable, text } from "drizzle-orm/pg-core";
 import type { TypedText } from "@/lib/core/secrets/typed";
 import { instant, jsonText } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -15,6 +15,11 @@ export const rollbacks = pgTable("rollbacks", {
   app: jsonText<Pick<App, "id" | "sourceId" | "key" | "name" | "workspace" | "qualifier">>("app").notNull(),
   toVersionId: text("to_version_id").notNull(),
   toLabel: text("to_label").notNull(),
+  /** Null for a whole rollback. Otherwise it alone decides what is restored: see `keptForm`. */
+  selection: jsonText<string[]>("selection"),
+  /** The same for people to read, under the field name that masking knows for addresses. */
+  ticked: jsonText<{ address: TypedText[] }>("ticked"),
+  restoredCount: integer("restored_count"),
   expectedHead: text("expected_head"),
   reason: text("reason").$type<TypedText>().notNull(),
   accepted: jsonText<Risk[]>("accepted").notNull(),

@@ -1,6 +1,7 @@
 /** States and faults for the tests of rollback. */
 
 import { createCipheriv, pbkdf2Sync, randomBytes } from "node:crypto";
+import { parseAddress } from "@/lib/core/terraform/address";
 import type { Context } from "@/lib/platform/runtime/context";
 import { tableOf, withParts } from "@/lib/platform/storage/s3/testing";
 
@@ -21,6 +22,33 @@ export function stateText(
   }));
   const state = { version: 4, terraform_version: "1.9.0", serial: 0, lineage, outputs: {}, resources: entries };
   return `${JSON.stringify(state, null, 2).replace('"serial": 0', `"serial": ${serial}`)}\n`;
+}
+
+/** An instance's id, or its attributes with any other of its fields, such as `dependencies`, under `$`. */
+export type Held = string | (Record<string, unknown> & { $?: Record<string, unknown>; $provider?: string });
+
+/** By instance address. `ADDRESS#KEY` is a deposed object. */
+export function stateOf(serial: number, instances: Record<string, Held>, rest: object = {}): string {
+  const resources = new Map<string, { instances: object[] }>();
+  for (const [name, held] of Object.entries(instances)) {
+    const [, address = name, deposed] = /^(.*)#(\w+)$/s.exec(name) ?? [];
+    const { module, key, ...parts } = parseAddress(address) ?? {};
+    const {
+      $,
+      $provider = 'provider["example.com/a/b"]',
+      ...attributes
+    } = typeof held === "string" ? { id: held } : held;
+    const heading = { module: module || undefined, ...parts };
+    const resource = resources.get(JSON.stringify(heading)) ?? {
+      ...heading,
+      provider: $provider,
+      instances: [] as object[],
+    };
+    resource.instances.push({ index_key: key, deposed, schema_version: 0, attributes, ...$ });
+    resources.set(JSON.stringify(heading), resource);
+  }
+  const state = { version: 4, terraform_version: "1.9.0", serial, lineage: LINEAGE, outputs: {} };
+  return `${JSON.stringify({ ...state, resources: [...resources.values()], ...rest }, null, 2)}\n`;
 }
 
 /** As OpenTofu encrypts a state, with a cheap key. */

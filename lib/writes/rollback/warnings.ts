@@ -7,9 +7,15 @@ import type { RollbackCheck } from "./check";
 import { isTracedByTerraform, lastWrittenThroughBackend, usesOurLocks } from "./locking";
 
 export const warningSchema = z.object({
-  code: z.enum(["no-lock", "lock-table-unknown", "encrypted-again", "archived-unchecked"]),
+  code: z.enum([
+    ...["no-lock", "lock-table-unknown", "encrypted-again", "archived-unchecked"],
+    ...["managed-elsewhere", "other-apps-unchecked", "destroyed", "dependency-gone", "same-id"],
+    ...["provider-differs", "schema-older", "schema-newer", "no-longer-encrypted"],
+  ] as const),
   title: z.string(),
   message: z.string(),
+  select: z.array(z.string()).optional().describe("Addresses that could be restored too, to mend it."),
+  links: z.array(z.object({ label: z.string(), href: z.string() })).optional(),
 });
 
 export type Warning = z.infer<typeof warningSchema>;
@@ -27,14 +33,15 @@ const ENCRYPTED_AGAIN: Warning = {
   message: "This version is encrypted and the latest is not. OpenTofu will need its encryption settings back.",
 };
 
-function aboutArchived({ history, target }: RollbackCheck): Warning[] {
+function aboutArchived({ history, target, partial }: RollbackCheck): Warning[] {
   const archived = history.filter(({ status }) => status === "archived");
   if (archived.length === 0) return [];
   const serial =
     "Archived serials are not known. The new one is above every known serial, with a wide margin if those show that it may have gone back. If an old state was ever forced over a newer one, discard the plans saved before that.";
-  const since = archived.some(({ position }) => position > target.position)
-    ? "A resource that only an archived version records is missing from this preview. "
-    : "";
+  const since =
+    !partial && archived.some(({ position }) => position > target.position)
+      ? "A resource that only an archived version records is missing from this preview. "
+      : "";
   const title = `${plural(archived.length, "archived version")} could not be checked`;
   return [{ code: "archived-unchecked", title, message: since + serial }];
 }

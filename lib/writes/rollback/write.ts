@@ -5,7 +5,7 @@ import { describeError, isServiceError, ServiceError } from "@/lib/platform/proc
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { HeldLock } from "@/lib/platform/storage/port/locks";
 import { isStorageError } from "@/lib/platform/storage/port/storage";
-import { assertAllowed, checkRollback, headChanged, type RollbackCheck, refusal } from "./check";
+import { assertAllowed, checkRollback, headChanged, type RollbackCheck, refusal, wantedBy } from "./check";
 import { isTracedByTerraform, lockForRollback } from "./locking";
 import { type Prepared, prepareWrite } from "./prepare";
 import { recordIntent } from "./record";
@@ -13,7 +13,7 @@ import { settle } from "./settle";
 import type { Rollback } from "./tables";
 
 async function prepareUnder(runtime: Runtime, lock: HeldLock, rollback: Rollback): Promise<Audited<Prepared>> {
-  const check = await checkRollback(runtime, rollback.app, rollback.toVersionId, {
+  const check = await checkRollback(runtime, rollback.app, wantedBy(rollback), {
     versioning: await lock.versioning(),
   });
   assertAllowed(check, rollback);

@@ -11,10 +11,10 @@ export const metadata: Metadata = { title: "Roll back" };
 export default async function RollbackPage(props: PageProps<"appId">): Promise<ReactNode> {
   const context = await pageContext();
   const [{ appId }, query] = [await props.params, await queryOf(props)];
-  const [to, request] = [query.get("to"), query.get("request")];
+  const [from, request] = [query.get("to") || query.get("undo"), query.get("request")];
   const input = { context, appId, query };
   // Before the header, which then shows the head and lock that the preview has just read.
-  const screen = request ? await requestScreen(input, request) : to && (await newRollbackScreen(input, to));
+  const screen = request ? await requestScreen(input, request) : from && (await newRollbackScreen(input));
   const detail = await orRefusalPage(getCurrentAppDetail(context, appId));
   if (!screen) redirect(`/apps/${detail.app.id}/history`);
   return (
