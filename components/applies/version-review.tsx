@@ -25,7 +25,7 @@ const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: stri
   },
   unreviewed: { tone: "danger", icon: <ShieldAlert />, meaning: "No approved plan accounts for this write." },
   unchanged: { tone: "neutral", meaning: "No managed resource or output changed." },
-  rollback: { tone: "info", meaning: "Written by a rollback in Statehouse." },
+  rollback: { tone: "info", meaning: "Written in Statehouse, by a rollback or by restoring some resources." },
   import: { tone: "neutral", meaning: "Brought in by statehouse import." },
   "before-statehouse": { tone: "neutral", meaning: "Written before Statehouse watched this source." },
 };

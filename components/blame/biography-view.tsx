@@ -23,9 +23,14 @@ interface BiographyViewProps {
   history: Page<HistoryItem>;
   blame: BlamedAttribute[];
   params: URLSearchParams;
+  /** Beside the heading's own links. */
+  action?: ReactNode;
 }
 
-function Heading({ biography: { app, key, present, version, steps } }: { biography: Biography }): ReactNode {
+function Heading({
+  biography: { app, key, present, version, steps },
+  action,
+}: Pick<BiographyViewProps, "biography" | "action">): ReactNode {
   const past = version.id === app.headId ? undefined : version.id;
   const lastHeld = present ? past : steps.find(({ afterId }) => afterId)?.versionId;
   return (
@@ -34,6 +39,7 @@ function Heading({ biography: { app, key, present, version, steps } }: { biograp
       {!present && (steps[0]?.move ? <Badge tone="move">Moved</Badge> : <Badge tone="remove">Deleted</Badge>)}
       {past && <Badge tone="info">Up to {versionLabel(version)}</Badge>}
       <div className="flex flex-wrap gap-2 sm:ml-auto">
+        {action}
         {past && (
           <ButtonLink size="sm" href={resourceHistoryPath(app.id, key)}>
             Up to now
@@ -53,7 +59,7 @@ function Heading({ biography: { app, key, present, version, steps } }: { biograp
   );
 }
 
-export function BiographyView({ biography, history, blame, params }: BiographyViewProps): ReactNode {
+export function BiographyView({ biography, history, blame, params, action }: BiographyViewProps): ReactNode {
   const { app, key, steps, complete } = biography;
   const movedTo = biography.present ? undefined : steps[0]?.move?.to;
   const path = `/apps/${app.id}/resource`;
@@ -76,7 +82,7 @@ export function BiographyView({ biography, history, blame, params }: BiographyVi
   );
   return (
     <div className="space-y-4">
-      <Heading biography={biography} />
+      <Heading biography={biography} action={action} />
       {params.get("resource") !== key && (
         <Callout>
           <code className="text-xs">{params.get("resource")}</code> has moved to this address.

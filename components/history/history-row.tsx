@@ -4,16 +4,16 @@ import { VersionReview } from "@/components/applies/version-review";
 import { StatusBadge } from "@/components/apps/status-badge";
 import { AppLink } from "@/components/estate/app-link";
 import { ExplanationOf } from "@/components/explanations/explanation";
+import { RowActions } from "@/components/rollback/row-actions";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { Exchange } from "@/lib/insight/moves/exchanges";
 import type { HistoryLine } from "@/lib/review/attribution/history";
 import type { Explainable } from "@/lib/review/explanations/list";
-import { appPath, diffPath, rollbackPath } from "@/lib/state/apps/links";
+import { appPath, diffPath } from "@/lib/state/apps/links";
 import type { App } from "@/lib/state/apps/tables";
-import { canRestore, versionLabel } from "@/lib/state/apps/version-words";
+import { versionLabel } from "@/lib/state/apps/version-words";
 import { writerOf } from "@/lib/state/browse/version-json";
 import { requestPath } from "@/lib/writes/rollback/model";
 import type { Rollback } from "@/lib/writes/rollback/tables";
@@ -23,7 +23,7 @@ import { PickBox } from "./compare-picks";
 import { Writer } from "./writer";
 
 /** A row is a stack on a phone, and lines up under the headings on a wider screen. */
-export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_8.5rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_6.5rem]";
+export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_8.5rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_11rem]";
 
 interface OriginProps {
   app: App;
@@ -37,9 +37,9 @@ function Origin({ app, line: { ownWrite, restored, review }, rollback }: OriginP
   return (
     <span className="wrap-anywhere">
       <Badge tone="move">
-        <Undo2 aria-hidden /> Rollback
+        <Undo2 aria-hidden /> {ownWrite.restoredPart ? "Restored" : "Rollback"}
       </Badge>{" "}
-      to{" "}
+      {ownWrite.restoredPart ? `${ownWrite.restoredPart} from` : "to"}{" "}
       {restored ? (
         <Link className="link" href={appPath(app.id, { version: restored.id })}>
           {versionLabel(restored)}
@@ -64,12 +64,9 @@ interface HistoryRowProps extends OriginProps {
 }
 
 export function HistoryRow({ app, line, rollback, mayRollBack, exchanges, unreviewed }: HistoryRowProps): ReactNode {
-  const { version, ownWrite, replaced } = line;
+  const { version } = line;
   const label = versionLabel(version);
   const isHead = version.id === app.headId;
-  // There is no undo to a deletion or a damaged head.
-  const undoTo = isHead && ownWrite?.kind === "rollback" && replaced?.status === "indexed" ? replaced.id : null;
-  const restoreTo = undoTo ?? (canRestore(app, version) ? version.id : null);
   const cell = "col-start-2 min-w-0 empty:max-lg:hidden lg:col-start-auto";
   return (
     <li
@@ -126,17 +123,7 @@ export function HistoryRow({ app, line, rollback, mayRollBack, exchanges, unrevi
         <Origin app={app} line={line} rollback={rollback} />
         <ExplanationOf change={unreviewed} of={label} />
       </div>
-      <div className={`${cell} lg:text-right`}>
-        {mayRollBack && restoreTo && (
-          <ButtonLink
-            size="sm"
-            href={rollbackPath(app.id, restoreTo)}
-            aria-label={undoTo ? "Undo this rollback" : `Roll back to ${label}`}
-          >
-            <Undo2 aria-hidden /> {undoTo ? "Undo" : "Roll back"}
-          </ButtonLink>
-        )}
-      </div>
+      <div className={`${cell} lg:text-right`}>{mayRollBack && <RowActions app={app} line={line} />}</div>
       {version.problemCode === "archived" && !version.gone && (
         <div className="col-start-2 -col-end-1 min-w-0">
           <ArchivedRemedy problem={version.problem} folded />

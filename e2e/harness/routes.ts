@@ -102,6 +102,7 @@ const api: Row[] = [
   ...reads("view", ...under("/api/v1/estate/compare", "?a={appId}&b={otherAppId}", "/view?a={otherAppId}&b={appId}")),
   ...reads("view", ...under(APP, "", "/diff", "/diff/view", "/graph", "/plans", "/profile", "/versions")),
   ...reads("view", ...under(`${APP}/resource`, "/blame?resource={address}", "/history?resource={address}")),
+  ...reads("view", `${APP}/rollback/view?from={versionId}&to={oldVersionId}&address={address}`),
   ...reads("view", `${APP}/rollback?to={oldVersionId}`, "/api/v1/rollbacks/[rollbackId]"),
   ...reads("view", ...under(VERSION, "/outline", "/outputs", "/resources", "/value", "/resource?key={address}")),
   ...reads("view", ...under(PLAN, "", "/comments", "/discussion", "/graph", "/reviews", "/revisions", "/timeline")),

@@ -50,7 +50,7 @@ function homesOf(appId: string): Home[] {
     [[explanations.reason, explanations.ticket], eq(explanations.appId, appId)],
     [[appProfiles.description, appProfiles.links], eq(appProfiles.appId, appId)],
     [[meantDeletions.reason], eq(meantDeletions.appId, appId)],
-    [[rollbacks.reason, rollbacks.problem], eq(rollbacks.appId, appId)],
+    [[rollbacks.reason, rollbacks.problem, rollbacks.ticked], eq(rollbacks.appId, appId)],
     [[ownWrites.reason], eq(ownWrites.appId, appId)],
     [[refusedWrites.reason, refusedWrites.summary], eq(refusedWrites.appId, appId)],
     [[locks.holder], sql`(source_id, key) in (select source_id, key from apps where id = ${appId})`],

@@ -37,7 +37,8 @@ export function auditEventOf(app: App, observed: Observed): AuditEvent {
     reviewed: ["as-approved", "partly", "unverified", "apply-failed"].includes(outcome),
     ...(planId && { planId, approvers: approvers.join(", "), aroundGate }),
   };
-  const how = WRITE_PHRASES[outcome];
+  const part = observed.own?.restoredPart;
+  const how = part ? ` by a restore of ${part}` : WRITE_PHRASES[outcome];
   if (version.status === "deleted")
     return { app, details, action: "state.delete", phrase: `saw the state of {app} deleted${how}` };
   const subject = { label: serialOf(version), href: diffPath(app.id, version.id) };

@@ -4,6 +4,7 @@ import { foldingTasks } from "@/lib/insight/change-sets/tasks";
 import { environmentTasks } from "@/lib/insight/environments/tasks";
 import { estateTasks } from "@/lib/insight/estate/tasks";
 import { graphTasks } from "@/lib/insight/graph/tasks";
+import { restoreTasks } from "@/lib/insight/restore/tasks";
 import { searchTasks } from "@/lib/insight/search/tasks";
 import { diffTasks } from "@/lib/platform/diffs/tasks";
 import type { Task } from "@/lib/platform/workers/task";
@@ -35,6 +36,7 @@ export const tasks: Task<never, unknown>[] = [
   graphTasks,
   maskingTasks,
   planTasks,
+  restoreTasks,
   revealTasks,
   rollbackTasks,
   searchTasks,

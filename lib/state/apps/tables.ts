@@ -182,9 +182,11 @@ export const ownWrites = pgTable("own_writes", {
   actorId: text("actor_id").notNull(),
   actorName: text("actor_name").notNull(),
   reason: text("reason"),
-  /** For a rollback: the version whose content this is, and the head it replaced. */
+  /** For a rollback: the version that it went back to, and the head it replaced. */
   restoredVersionId: text("restored_version_id"),
   replacedVersionId: text("replaced_version_id"),
+  /** Such as "3 resources", if only those were restored. The rest is then the replaced head's. */
+  restoredPart: text("restored_part"),
   at: instant("at").notNull().defaultNow(),
 });
 

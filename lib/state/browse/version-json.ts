@@ -25,14 +25,24 @@ export const versionSchema = z.object({
       verified: z.boolean().describe("False when only the client's lock says so."),
     })
     .nullable(),
-  rollback: z.object({ to: z.string().nullable(), by: z.string(), reason: z.string().nullable() }).nullable(),
+  rollback: z
+    .object({
+      to: z.string().nullable(),
+      by: z.string(),
+      reason: z.string().nullable(),
+      part: z.string().optional().describe('Such as "3 resources", if only those were restored from `to`.'),
+    })
+    .nullable(),
   counts: z.object({ add: count, change: count, destroy: count, move: count, outputs: count }).nullable(),
 });
 
 export type VersionJson = z.infer<typeof versionSchema>;
 
 export function writerOf({ version: { writer }, ownWrite, applier }: HistoryEntry): VersionJson["writer"] {
-  if (ownWrite) return { who: applier ?? ownWrite.actorName, operation: ownWrite.kind, verified: true };
+  if (ownWrite) {
+    const operation = ownWrite.restoredPart ? "restore" : ownWrite.kind;
+    return { who: applier ?? ownWrite.actorName, operation, verified: true };
+  }
   if (applier) return { who: applier, operation: "OperationTypeApply", verified: true };
   return writer && { who: writer.who, operation: writer.operation, verified: false };
 }
@@ -48,7 +58,12 @@ export function versionJson(entry: HistoryEntry): VersionJson {
     writer: writerOf(entry),
     rollback:
       ownWrite?.kind === "rollback"
-        ? { to: ownWrite.restoredVersionId, by: ownWrite.actorName, reason: ownWrite.reason }
+        ? {
+            to: ownWrite.restoredVersionId,
+            by: ownWrite.actorName,
+            reason: ownWrite.reason,
+            part: ownWrite.restoredPart ?? undefined,
+          }
         : null,
     counts:
       summary && !summary.afterArchived

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { AppHeader } from "@/components/apps/app-header";
 import { BiographyView } from "@/components/blame/biography-view";
 import { attempt, Problem } from "@/components/estate/attempt";
+import { RestoreButton } from "@/components/rollback/restore-button";
 import { blameOf, historyOf, openBiography } from "@/lib/insight/blame/service";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { appPath } from "@/lib/state/apps/links";
@@ -27,7 +28,13 @@ export default async function ResourcePage(props: PageProps<"appId">): Promise<R
           {problem}
         </Problem>
       )}
-      {value && <BiographyView {...value} params={params} />}
+      {value && (
+        <BiographyView
+          {...value}
+          params={params}
+          action={<RestoreButton context={context} biography={value.biography} />}
+        />
+      )}
     </>
   );
 }
