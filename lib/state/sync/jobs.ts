@@ -14,7 +14,7 @@ import { drainIndexQueue } from "./indexer";
 import { type SourceRow, sources } from "./tables";
 import { watchApps } from "./watch";
 
-async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
+export async function passIfDue(runtime: Runtime, source: Source): Promise<void> {
   const { db, settings } = runtime;
   const thisSource = eq(sources.id, source.id);
   const due = sql`${sources.passesRequested} > ${sources.passesDone} or ${sources.triedAt} < now() - make_interval(secs => ${settings.pollSeconds})`;

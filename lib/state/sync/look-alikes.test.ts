@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { patternOf, Samples } from "./look-alikes";
+import { narrowPrefixes } from "./narrow-prefixes";
+
+const many = (count: number, name: (n: number) => string) => Array.from({ length: count }, (_, n) => name(n));
+const word = (n: number) => [...String(n)].map((digit) => "abcdefghij"[digit]).join("");
+
+test.each([
+  ["logs/2026-01-02-03-04-05-E568B2907131C0C0", "logs/2025-12-30-23-59-59-0A1B2C3D4E5F6071"],
+  [
+    "trail/2026/01/02/1234_CloudTrail_20260102T0304Z_Mu0KsOhtH1ar15ZZ.json.gz",
+    "trail/2026/11/22/1234_CloudTrail_20261122T1010Z_aBcDeFgHiJkLmNoP.json.gz",
+  ],
+  ["up/550e8400-e29b-41d4-a716-446655440000", "up/6ba7b810-9dad-11d1-80b4-00c04fd430c8"],
+])("%s is named like %s", (one, other) => expect(patternOf(one)).toBe(patternOf(other)));
+
+test("a sample is taken of each pattern, once, and again as its objects go", () => {
+  const samples = new Samples();
+  const logs = many(500, (n) => `logs/${n}.log`);
+  const { sample, rest } = samples.choose([...logs, "logs/prod.log", "state/7"], []);
+  expect([sample.length, ...sample.slice(-2)]).toEqual([102, "logs/prod.log", "state/7"]);
+  for (const key of sample) samples.count(key);
+  expect(samples.choose(rest, []).sample).toEqual([]);
+  samples.count("logs/0.log", -1);
+  expect(samples.choose(rest, []).sample).toHaveLength(1);
+});
+
+test("keys that are named like an app, or by words as states are, are all looked at", () => {
+  expect(
+    new Samples().choose(
+      many(500, (n) => `tenants/${n}`),
+      ["tenants/9000"],
+    ).rest,
+  ).toEqual([]);
+  expect(
+    new Samples().choose(
+      many(1500, (n) => `env/${word(n)}.json`),
+      [],
+    ).rest,
+  ).toEqual([]);
+  expect(
+    new Samples().choose(
+      many(1500, (n) => `site/${word(n)}.png`),
+      [],
+    ).rest,
+  ).toHaveLength(500);
+});
+
+test("the narrow prefixes hold every app and none of a crowd", () => {
+  const wanted = ["live/a.tfstate", "live/b.tfstate", "logs/x.tfstate", "😀.tfstate", "logs"];
+  expect(
+    narrowPrefixes(
+      "",
+      wanted,
+      many(300, (n) => `logs/${n}`),
+    ),
+  ).toEqual(["li", "logs/x", "😀"]);
+});
