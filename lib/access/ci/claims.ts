@@ -38,13 +38,14 @@ const gitlabClaims = z.object({
 
 /** Runs of a ref's own code. Others, as for a comment, name the default branch whatever they check out. */
 const OF_REF: Record<CiService, string[]> = {
-  github: ["push", "schedule", "workflow_dispatch", "repository_dispatch", "release"],
-  gitlab: ["push", "schedule", "web", "api", "trigger", "pipeline"],
+  github: ["push", "workflow_dispatch", "repository_dispatch", "release"],
+  gitlab: ["push", "web", "api", "trigger", "pipeline"],
 };
 
-function causeOf(service: CiService, event: string): CiJob["cause"] {
-  if (/^(pull_request|merge_request_event|external_pull_request_event)/.test(event)) return "proposal";
-  return OF_REF[service].includes(event) ? "ref" : "other";
+function causeOf(service: CiService, event: string): Pick<CiJob, "cause" | "scheduled"> {
+  if (/^(pull_request|merge_request_event|external_pull_request_event)/.test(event)) return { cause: "proposal" };
+  if (event === "schedule") return { cause: "ref", scheduled: true };
+  return { cause: OF_REF[service].includes(event) ? "ref" : "other" };
 }
 
 function githubOrigin(issuer: string): string {
@@ -66,7 +67,7 @@ function fromGitHub(issuer: string, payload: unknown): ClaimedJob {
     repository: formatAddress({ origin: githubOrigin(issuer), path: claims.repository.split("/") }),
     ref: claims.ref,
     commit: claims.sha,
-    cause: causeOf("github", claims.event_name),
+    ...causeOf("github", claims.event_name),
   };
   const foreign =
     claims.event_name === "pull_request_target"
@@ -82,7 +83,7 @@ function fromGitLab(issuer: string, payload: unknown): ClaimedJob {
     repository: formatAddress({ origin: issuer, path: claims.project_path.split("/") }),
     ref: claims.ref_path,
     commit: claims.sha,
-    cause: causeOf("gitlab", claims.pipeline_source),
+    ...causeOf("gitlab", claims.pipeline_source),
   };
   const foreign =
     claims.job_project_id && claims.job_project_id !== claims.project_id

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { integer, pgTable, text } from "drizzle-orm/pg-core";
 import { instant } from "@/lib/platform/db/columns";
-import type { Asked, NotificationKind, ToldVerdict } from "./kinds";
+import type { Asked, DriftNews, NotificationKind, ToldVerdict } from "./kinds";
 
 /** It holds no typed text, so redaction and later masking have no copy to reach. */
 export const notifications = pgTable("notifications", {
@@ -19,6 +19,9 @@ export const notifications = pgTable("notifications", {
   reviewIds: integer("review_ids").array().notNull().default([]),
   verdict: text("verdict").$type<ToldVerdict>(),
   asked: text("asked").$type<Asked>(),
+  /** In place of plans, for news of an app's drift. */
+  appId: text("app_id"),
+  news: text("news").$type<DriftNews>(),
   createdAt: instant("created_at").notNull().default(sql`clock_timestamp()`),
   readAt: instant("read_at"),
 });

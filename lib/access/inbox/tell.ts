@@ -25,8 +25,11 @@ export interface Reason {
   topics: readonly Topic[];
 }
 
+/** News of an app is about no plan. */
+type AnyReason = Omit<Reason, "topics"> & { topics: readonly (Partial<Topic> & Pick<Topic, "app">)[] };
+
 export type Occasion = Partial<
-  Pick<NotificationRow, "changeSetId" | "commentId" | "reviewIds" | "verdict" | "asked">
+  Pick<NotificationRow, "changeSetId" | "commentId" | "reviewIds" | "verdict" | "asked" | "appId" | "news">
 > & {
   /** Whoever acted, and is therefore not told. */
   by?: { id: string; displayName: string };
@@ -41,7 +44,7 @@ export async function tell(
   tx: Transaction,
   settings: Settings,
   { by, ...occasion }: Occasion,
-  all: Reason[],
+  all: AnyReason[],
 ): Promise<void> {
   const reasons = all
     .map((reason) => ({ ...reason, topics: reason.topics.filter(({ app }) => can(reason.person, "view", app)) }))
@@ -49,8 +52,8 @@ export async function tell(
   const byPerson = groupBy(reasons, ({ person }) => person.id);
   if (byPerson.size === 0) return;
   const rows = Array.from(byPerson, ([userId, own]) => {
-    const { kind, topics } = own[0] as Reason;
-    const planIds = topics.map(({ plan }) => plan.id);
+    const { kind, topics } = own[0] as AnyReason;
+    const planIds = topics.flatMap(({ plan }) => plan?.id ?? []);
     return { ...occasion, id: randomId(), userId, kind, planIds, actor: by?.displayName };
   });
   for (const batch of inBatches(rows, ROWS_PER_INSERT)) await tx.insert(notifications).values(batch);

@@ -14,7 +14,7 @@ import { readTarget } from "@/lib/platform/storage/backends";
 import type { BackendTarget } from "@/lib/platform/storage/port/target";
 import { SOURCE_MEMBER, sourceDigest } from "./source-digest";
 import { providerVersions, SOURCE_FILE, sourceOutline } from "./source-outline";
-import { packedStrings, protobufField } from "./wire";
+import { packedStrings, protobufField, protobufFields } from "./wire";
 
 export type ToolName = "terraform" | "tofu";
 
@@ -45,10 +45,14 @@ export interface PlanFile {
   address: string | undefined;
   /** Judged by the way it is written. */
   madeBy: ToolName;
+  mode: (typeof MODES)[number];
+  /** It was made with -target or -exclude. */
+  targeted: boolean;
 }
 
 /** Field numbers in Terraform's planfile.proto, which OpenTofu shares. */
-const FIELDS = { backend: 13, type: 1, config: 2, workspace: 3, msgpack: 1 };
+const FIELDS = { backend: 13, type: 1, config: 2, workspace: 3, msgpack: 1, mode: 17, targets: 5, excludes: 6 };
+const MODES = ["normal", "destroy", "refresh-only"] as const;
 
 const MEMBERS = ["tfplan", "tfstate", ".terraform.lock.hcl", "tfconfig/modules.json"];
 const MAKE_ONE = "Make one with `terraform plan -out=tfplan`.";
@@ -72,6 +76,11 @@ export function isEncryptedPlan(bytes: Buffer): boolean {
   return document !== undefined && isEnvelope(document) && document.lineage === undefined;
 }
 
+/** By its form alone. It may yet be damaged. */
+export function isPlanFile(bytes: Buffer): boolean {
+  return isZip(bytes) || isEncryptedPlan(bytes);
+}
+
 function decrypted(bytes: Buffer, passphrase: Passphrase | undefined): Buffer {
   const document = jsonIn(bytes);
   if (!document) throw new Error(`This is not a saved plan file. ${MAKE_ONE}`);
@@ -88,6 +97,12 @@ function modulesIn(manifest: Buffer | undefined): PlanFile["modules"] {
       { source: textOf(Source) ?? "", folder: textOf(Dir) ?? "." },
     ]),
   );
+}
+
+function optionsOf(plan: Buffer): Pick<PlanFile, "mode" | "targeted"> {
+  const fields = new Map(protobufFields(plan));
+  const mode = MODES[Number(fields.get(FIELDS.mode) ?? 0)] ?? "normal";
+  return { mode, targeted: fields.has(FIELDS.targets) || fields.has(FIELDS.excludes) };
 }
 
 function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
@@ -118,6 +133,7 @@ function readArchive(archive: Buffer): Omit<PlanFile, "sha256"> {
     lineage: typeof lineage === "string" ? lineage : "",
     target: readTarget(type, workspace, (name) => config.get(name)),
     address: type === "http" ? config.get("address") : undefined,
+    ...optionsOf(plan),
     madeBy: byTofu ? "tofu" : "terraform",
   };
 }

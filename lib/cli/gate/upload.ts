@@ -19,7 +19,7 @@ import type { SubmitOrigin } from "./submission";
 import type { Runner } from "./tool";
 import { type PlacedPlan, render, terragruntUnit, unitsNeededBy } from "./workplace";
 
-const UPLOAD_TIMEOUT_MS = 600_000;
+export const UPLOAD_TIMEOUT_MS = 600_000;
 
 export interface Upload {
   client: Client;
@@ -44,7 +44,11 @@ function hintFor(client: Client, target: BackendTarget): Promise<AppHint> | AppH
   return { key: objectKeyOf(target), source: target.bucket };
 }
 
-function formOf(plan: Blob, fields: Record<string, unknown>, reports: Report[] = []): FormData {
+export function packedPlan(rendered: Uint8Array): Blob {
+  return new Blob([gzipSync(rendered, { level: 1 })]);
+}
+
+export function formOf(plan: Blob, fields: Record<string, unknown>, reports: Report[] = []): FormData {
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) {
     if (value !== undefined) form.set(name, typeof value === "string" ? value : JSON.stringify(value));
@@ -69,8 +73,27 @@ async function graphOf({ runner, origin }: Upload, plan: PlacedPlan): Promise<{ 
   }
 }
 
+/** The backend in the file is surest. Failing that, --app alone or the lineage finds the app, or else it is external. */
+export async function sendToItsApp<Answer>(
+  { client, origin, app }: Pick<Upload, "client" | "origin" | "app">,
+  plan: PlacedPlan,
+  send: (hint: AppHint & Partial<BackendTarget>) => Promise<Answer>,
+): Promise<{ answer: Answer; byBackend: boolean }> {
+  const target = targetOf(plan, client.url);
+  const own = await hintFor(client, target);
+  if (own.key) {
+    const { backend, lockStore } = plan.target;
+    try {
+      return { answer: await send({ ...own, app, backend, lockStore }), byBackend: true };
+    } catch (error) {
+      if (!(error instanceof ClientError && error.status === 404)) throw error;
+    }
+  }
+  return { answer: await send({ app, stack: stackOf(target, plan, origin.repository) }), byBackend: false };
+}
+
 export async function uploadPlan(job: Upload, plan: PlacedPlan): Promise<PlanSummary> {
-  const { client, runner, origin, app, description, batch } = job;
+  const { client, runner, origin, description, batch } = job;
   const rendered = await withPrivateCopy(plan, (copy) => render(runner, plan, copy));
   const graph = await graphOf(job, plan);
   const { sha256, sourceDigest, sourceOutline, providers, lineage, serial } = plan;
@@ -87,30 +110,18 @@ export async function uploadPlan(job: Upload, plan: PlacedPlan): Promise<PlanSum
     ...graph,
     ...origin,
   };
-  const packed = new Blob([gzipSync(rendered, { level: 1 })]);
-  const upload = (hint: AppHint & Partial<BackendTarget>): Promise<PlanSummary> =>
+  const packed = packedPlan(rendered);
+  const { answer: submitted, byBackend } = await sendToItsApp<PlanSummary>(job, plan, (hint) =>
     client.request("/plans", {
       body: formOf(packed, { ...meta, ...hint }, job.reports?.get(plan)),
       timeoutMs: UPLOAD_TIMEOUT_MS,
-    });
-
-  // The backend in the file is surest. Failing that, --app alone or the lineage finds the app, or else it is external.
-  const target = targetOf(plan, client.url);
-  const own = await hintFor(client, target);
-  let submitted: PlanSummary | undefined;
-  if (own.key) {
-    const { backend, lockStore } = plan.target;
-    submitted = await upload({ ...own, app, backend, lockStore }).catch((error: unknown) => {
-      if (error instanceof ClientError && error.status === 404) return undefined;
-      throw error;
-    });
-  }
-  if (submitted) return submitted;
-  submitted = await upload({ app, stack: stackOf(target, plan, origin.repository) });
+    }),
+  );
+  if (byBackend) return submitted;
   const name = appLabel(submitted.app);
   say(
     isExternal(submitted.app)
-      ? `Statehouse cannot read the ${target.backend} backend of ${name}. An approval is bound to ${plan.path} alone, and the result is not verified.`
+      ? `Statehouse cannot read the ${plan.target.backend} backend of ${name}. An approval is bound to ${plan.path} alone, and the result is not verified.`
       : `The backend in ${plan.path} is not that of ${name}, so it can be reviewed, but \`plan apply\` will refuse it.`,
   );
   return submitted;

@@ -30,21 +30,25 @@ class Cursor {
   }
 }
 
-/** A string or nested message of a protobuf message. If the field repeats, it is refused: readers would disagree. */
-export function protobufField(message: Buffer | undefined, field: number): Buffer | undefined {
-  let found: Buffer | undefined;
+/** Each number, string and nested message of a protobuf message, with its field's number. */
+export function* protobufFields(message: Buffer | undefined): Generator<[field: number, value: Buffer | number]> {
   for (const cursor = new Cursor(message ?? Buffer.alloc(0)); !cursor.done; ) {
     const tag = cursor.varint();
-    const wireType = tag % 8;
-    if (wireType === 0) cursor.varint();
+    const [field, wireType] = [Math.floor(tag / 8), tag % 8];
+    if (wireType === 0) yield [field, cursor.varint()];
     else if (wireType === 1 || wireType === 5) cursor.take(wireType === 1 ? 8 : 4);
     else if (wireType !== 2) throw new RangeError("Unknown wire type.");
-    else {
-      const value = cursor.take(cursor.varint());
-      if (Math.floor(tag / 8) !== field) continue;
-      if (found) throw new RangeError("A field repeats.");
-      found = value;
-    }
+    else yield [field, cursor.take(cursor.varint())];
+  }
+}
+
+/** A string or nested message. If the field repeats, it is refused: readers would disagree. */
+export function protobufField(message: Buffer | undefined, field: number): Buffer | undefined {
+  let found: Buffer | undefined;
+  for (const [number, value] of protobufFields(message)) {
+    if (number !== field || typeof value === "number") continue;
+    if (found) throw new RangeError("A field repeats.");
+    found = value;
   }
   return found;
 }

@@ -60,10 +60,14 @@ export function repetitionOf(block: Block | undefined): Argument | undefined {
   return argumentIn(block?.body, "for_each") ?? argumentIn(block?.body, "count");
 }
 
-export function triggersOf({ body }: Block): Argument | undefined {
+export function triggersOf(block: Block): Argument | undefined {
+  return lifecycleArgument(block, "replace_triggered_by");
+}
+
+export function lifecycleArgument({ body }: Block, name: string): Argument | undefined {
   const lifecycle = argumentIn(body, "lifecycle");
   const bodies: Expression[] = lifecycle?.value.kind === "blocks" ? lifecycle.value.blocks.map((one) => one.body) : [];
-  const [found] = bodies.flatMap((one) => (one.kind === "object" && entryIn(one, "replace_triggered_by")) || []);
+  const [found] = bodies.flatMap((one) => (one.kind === "object" && entryIn(one, name)) || []);
   return found && { ...found, file: lifecycle?.file };
 }
 

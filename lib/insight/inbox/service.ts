@@ -18,9 +18,10 @@ const newestFirst = [desc(createdAt), desc(id)];
 
 /** By today's rights, so that losing an app hides what was told of it. */
 function shownTo(context: Context): SQL {
-  return sql`${eq(userId, context.actor.id)} and exists (
+  return sql`${eq(userId, context.actor.id)} and (exists (
     select from ${plans} join ${apps} on ${apps.id} = ${plans.appId}
-    where ${plans.id} = any(${planIds}) and ${visibleApps(context)})`;
+    where ${plans.id} = any(${planIds}) and ${visibleApps(context)}) or exists (
+    select from ${apps} where ${apps.id} = ${notifications.appId} and ${visibleApps(context)}))`;
 }
 
 export async function listNotifications(

@@ -2,7 +2,7 @@ import { and, eq, isNotNull, sql } from "drizzle-orm";
 import type { Finding } from "@/lib/core/findings/model";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
-import { apps, versions } from "@/lib/state/apps/tables";
+import { apps } from "@/lib/state/apps/tables";
 import { driftChecks } from "./tables";
 
 export interface DriftStatus {
@@ -36,11 +36,10 @@ export async function driftStatuses(db: Queryable, appIds?: readonly string[]): 
       ...{ appId, drifted, checkedAt, since, severity, outside, unapplied, accepted },
       overdue: sql<boolean>`coalesce(${dueAt} < now(), false)`,
       incomplete: sql<boolean>`${problem} is not null`,
-      writtenSince: sql<boolean>`coalesce(${versions.storedAt} > ${checkedAt}, false)`,
+      writtenSince: sql<boolean>`${apps.headId} is distinct from ${driftChecks.versionId}`,
     })
     .from(driftChecks)
     .innerJoin(apps, eq(apps.id, appId))
-    .leftJoin(versions, eq(versions.id, apps.headId))
     .where(and(isNotNull(checkedAt), appIds && among(appId, appIds)));
   return new Map(
     rows.flatMap(({ appId, checkedAt, since, ...rest }) =>

@@ -1,13 +1,11 @@
-import * as z from "zod";
 import { pageOf } from "@/lib/platform/http/paging";
-import { stackSchema } from "@/lib/review/plans/external-apps";
+import { appHintFields } from "@/lib/review/plans/destination";
 import { planSchema, planSummary } from "@/lib/review/plans/json";
 import { listPlans, planFilter } from "@/lib/review/plans/list";
-import { inJson, planMeta } from "@/lib/review/plans/meta";
+import { planMeta } from "@/lib/review/plans/meta";
 import { readUpload, uploadSpec } from "@/lib/review/plans/request";
 import { submitPlanByHint } from "@/lib/review/plans/upload";
 import { route } from "@/lib/server/routes/route";
-import { APP_NAMED } from "@/lib/state/apps/named";
 
 export const GET = route(
   { summary: "List plans, the most recently active first", query: planFilter, response: pageOf(planSchema) },
@@ -17,14 +15,7 @@ export const GET = route(
   },
 );
 
-const query = planMeta.extend({
-  key: z.string().max(1024).optional().describe("The state's key. Without it, the app is found by `lineage`."),
-  source: z.string().optional().describe("A source's id or bucket, where several could hold the key."),
-  app: z.string().max(2048).optional().describe(APP_NAMED),
-  stack: inJson(stackSchema).describe(
-    "JSON: the plan file's backend. If that is no source, the plan's app is external.",
-  ),
-});
+const query = planMeta.extend(appHintFields);
 
 export const POST = route(
   { summary: "Submit a plan for an app named by key, name or lineage", query, ...uploadSpec },
