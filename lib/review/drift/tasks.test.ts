@@ -135,6 +135,7 @@ describe("what counts", () => {
       { etag: "a", last_modified: "x", item_count: 1 },
       { etag: "b", last_modified: "y", item_count: 2 },
     ],
+    ["the ports of a rule for every protocol", { protocol: "-1", to_port: 65535 }, { protocol: "-1", to_port: 0 }],
     ["a certificate that is issued", { status: "PENDING_VALIDATION" }, { status: "ISSUED" }],
   ])("not %s", (_, stored, real) => {
     for (const refreshOnly of [false, true])
@@ -198,6 +199,15 @@ describe("what counts", () => {
       );
     expect(beside("aws_iam_role_policy_attachment.a", "role").ids).toEqual([]);
     expect(beside("aws_iam_user_policy_attachment.a", "user").ids).toHaveLength(1);
+  });
+
+  test("an address that a NAT gateway takes", () => {
+    const [stored, real] = ["", "eipassoc-1"].map((association_id) => ({ id: "eipalloc-1", association_id }));
+    const eip = { "aws_eip.a": { stored, real, planned: real } };
+    expect(check(planOfThings(eip)).ids).toHaveLength(1);
+    expect(
+      check(planOfThings({ ...eip, "aws_nat_gateway.a": { stored: { allocation_id: "eipalloc-1" } } })).ids,
+    ).toEqual([]);
   });
 
   test("a list's merged items wait, and its items by hand do not", () => {

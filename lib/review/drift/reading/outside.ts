@@ -11,6 +11,7 @@ import { type Fate, fateOf } from "./fate";
 import type { Aside, AsideReason } from "./model";
 import { changesByItself } from "./read-only";
 import type { Accountant } from "./repeats";
+import { isIdlePort } from "./security-groups";
 
 export interface Surroundings {
   catalogue: Catalogue;
@@ -56,7 +57,7 @@ function judged(object: PlannedChange, difference: Difference, around: Surroundi
   const { path, after } = difference;
   const fate = fateOf(around.changeOf(object), path);
   const isMentioned = configured.isMentioned(address, path);
-  if (isRewritten(difference, fate, isMentioned) || isSecondCopy(object, path))
+  if (isRewritten(difference, fate, isMentioned) || isSecondCopy(object, path) || isIdlePort(object.after, path))
     return { ...difference, reason: "rewritten" };
   if (fate.is === "changed") return difference;
 

@@ -43,7 +43,7 @@ const LISTS = new Map<string, RepeatedList>([
   ["google_container_cluster.node_pool", named("google_container_node_pool")],
 ]);
 
-/** Attributes that another type manages whole, where that is not simply named after them. */
+/** Attributes that other types manage whole, where that is not simply named after them. */
 const OWNERS = new Map([
   ["aws_s3_bucket.acceleration_status", "aws_s3_bucket_accelerate_configuration"],
   ["aws_s3_bucket.cors_rule", "aws_s3_bucket_cors_configuration"],
@@ -55,13 +55,16 @@ const OWNERS = new Map([
     (end) => [`aws_s3_bucket.website${end}`, "aws_s3_bucket_website_configuration"] as const,
   ),
   ...["instance", "network_interface", "association_id", "private_ip"].map(
-    (name) => [`aws_eip.${name}`, "aws_eip_association"] as const,
+    (name) => [`aws_eip.${name}`, "aws_eip_association aws_nat_gateway"] as const,
   ),
   ["aws_autoscaling_group.traffic_source", "aws_autoscaling_attachment"],
 ]);
 
 const JOINS = /_(attachment|association|membership)$/;
-const LISTED_TYPES = new Set([...[...LISTS.values()].flatMap(({ by }) => by), ...OWNERS.values()]);
+const LISTED_TYPES = new Set([
+  ...[...LISTS.values()].flatMap(({ by }) => by),
+  ...[...OWNERS.values()].flatMap((types) => types.split(" ")),
+]);
 const NAMING = ["id", "arn", "name", "url", "self_link"];
 
 /** Whether objects of a type may account for drift of the others. */
@@ -153,10 +156,10 @@ export function accountantOf(neighbours: readonly Neighbour[]): Accountant {
     }
     const list = path.length === 1 ? LISTS.get(name) : undefined;
     if (list) return listAccounted(difference, list, related);
-    const owner = OWNERS.get(name) ?? `${type}_${attribute}`;
+    const owners = OWNERS.get(name)?.split(" ") ?? [`${type}_${attribute}`];
     // A type that is named after a list manages only one of its items.
     const isOneThing = itemsOf(after).length <= 1 || OWNERS.has(name);
-    if (isOneThing && related.some((other) => other.type === owner)) return { expected: after, managed: true };
+    if (isOneThing && related.some((other) => owners.includes(other.type))) return { expected: after, managed: true };
     const joined = path.length === 1 ? joinsAccounted(difference, related) : undefined;
     if (joined) return joined;
     // It goes when Terraform destroys the last resource that managed it.

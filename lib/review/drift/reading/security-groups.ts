@@ -1,5 +1,5 @@
 /** AWS gathers a group's rules by port, so a source that was added by hand may share an item with managed ones. */
-import { isMap, type Value, type ValueMap } from "@/lib/core/terraform/value";
+import { isMap, type Path, type Value, type ValueMap } from "@/lib/core/terraform/value";
 import { essenceOf, isUnset, itemsOf, type Side } from "./differences";
 
 const SOURCE_LISTS = ["cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "security_groups"];
@@ -27,6 +27,11 @@ export function firewallRules(related: readonly { type: string; after: Value }[]
       },
     ];
   });
+}
+
+/** AWS drops the ports of a rule for every protocol. */
+export function isIdlePort(rule: Side, [name]: Path): boolean {
+  return (name === "from_port" || name === "to_port") && isMap(rule) && (rule.protocol ?? rule.ip_protocol) === "-1";
 }
 
 function openingOf(rule: ValueMap, source: Side): string {
