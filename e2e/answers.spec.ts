@@ -163,6 +163,18 @@ async function checkDeletion() {
   await check(row("POST /deletion"), { appId: await statehouse.appId("lost.tfstate"), name: "lost" });
 }
 
+async function checkDrift() {
+  const subjects = { appId: await statehouse.appId("refresh-only.tfstate"), name: "drift" };
+  await check(row("POST [appId]/drift"), {
+    ...subjects,
+    plan: fixture("estate/shop-prod/plans/pending-1.plan.json").toString(),
+  });
+  const [{ id: attributeId }] = (await check(row("GET /drift"), subjects)).attributes;
+  const body = { attribute: attributeId, reason: "For now", until: new Date(Date.now() + 86_400_000).toISOString() };
+  await check(row("POST /acceptances", { body }), subjects);
+  for (const step of ["GET /drift", "DELETE [attributeId]"]) await check(row(step), { ...subjects, attributeId });
+}
+
 async function checkPersonalToken() {
   const { id: ownTokenId } = await check(row("POST /me/tokens"), {});
   await check(row("DELETE [ownTokenId]"), { ownTokenId });
@@ -197,6 +209,7 @@ test("every documented route answers in its declared shape, with no other field"
   await checkWaiver();
   await checkSignOff();
   await checkDeletion();
+  await checkDrift();
   await checkPersonalToken();
   await checkTable();
   const documented = Object.entries(paths).flatMap(([path, operations]) =>

@@ -13,6 +13,7 @@ import {
   type LucideIcon,
   Mail,
   MailOpen,
+  Radar,
   Reply,
   ShieldCheck,
   Undo2,
@@ -46,6 +47,7 @@ const looks: Record<Exclude<NotificationKind, "verdict"> | ToldVerdict, [LucideI
   "request-changes": [FileDiff, "danger"],
   withdrawn: [Undo2, "neutral"],
   "apply-failed": [CircleX, "danger"],
+  drift: [Radar, "warning"],
 };
 
 function Row({ item, onMark }: { item: NotificationJson; onMark(read: boolean, leaving?: boolean): void }): ReactNode {

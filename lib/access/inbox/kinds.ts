@@ -1,6 +1,15 @@
 /** Pure, so that the browser may import it. */
 
-export const notificationKinds = ["request", "needed", "owned", "mention", "reply", "verdict", "apply-failed"] as const;
+export const notificationKinds = [
+  "request",
+  "needed",
+  "owned",
+  "mention",
+  "reply",
+  "verdict",
+  "apply-failed",
+  "drift",
+] as const;
 export type NotificationKind = (typeof notificationKinds)[number];
 
 export const kindLabels: Record<NotificationKind, string> = {
@@ -11,7 +20,10 @@ export const kindLabels: Record<NotificationKind, string> = {
   reply: "Someone replies in a thread that you wrote in",
   verdict: "Someone gives or withdraws a verdict on your plan",
   "apply-failed": "An apply of your plan, or one that you ran, fails",
+  drift: "Drift appears, changes or clears in an app that you own, or its check is overdue",
 };
+
+export type DriftNews = "appeared" | "changed" | "returned" | "accepted" | "cleared" | "overdue";
 
 export const toldVerdicts = ["approve", "request-changes", "withdrawn"] as const;
 export type ToldVerdict = (typeof toldVerdicts)[number];

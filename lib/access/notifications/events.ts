@@ -6,6 +6,8 @@ export const notificationEvents = [
   "apply-failed",
   "unreviewed-write",
   "rollback",
+  "drift",
+  "drift-overdue",
 ] as const;
 
 export type NotificationEvent = (typeof notificationEvents)[number];
@@ -18,6 +20,8 @@ export const eventLabels: Record<NotificationEvent | "test", string> = {
   "apply-failed": "Failed apply",
   "unreviewed-write": "Unreviewed write",
   rollback: "Rollback",
+  drift: "Drift",
+  "drift-overdue": "Overdue drift check",
   test: "Test",
 };
 

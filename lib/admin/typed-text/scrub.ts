@@ -9,6 +9,7 @@ import { inBatchesOf } from "@/lib/platform/db/bulk";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { checkWaivers, planChecks } from "@/lib/review/check-results/tables";
+import { driftAcceptances, driftChecks } from "@/lib/review/drift/tables";
 import { explanations } from "@/lib/review/explanations/tables";
 import { publications } from "@/lib/review/forges/tables";
 import { applies, applyReports } from "@/lib/review/gate/tables";
@@ -48,6 +49,8 @@ function homesOf(appId: string): Home[] {
     [[reviews.body], ofPlans],
     [[versionReviews.planTitle, versionReviews.differences], eq(versionReviews.appId, appId)],
     [[explanations.reason, explanations.ticket], eq(explanations.appId, appId)],
+    [[driftChecks.origin], eq(driftChecks.appId, appId)],
+    [[driftAcceptances.reason], eq(driftAcceptances.appId, appId)],
     [[appProfiles.description, appProfiles.links], eq(appProfiles.appId, appId)],
     [[meantDeletions.reason], eq(meantDeletions.appId, appId)],
     [[rollbacks.reason, rollbacks.problem, rollbacks.ticked], eq(rollbacks.appId, appId)],

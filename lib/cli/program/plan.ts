@@ -22,7 +22,7 @@ function pathsAndToolOptions(operands: string[]): [paths: string[], toolOptions:
 
 const PATHS = "saved plan files from `plan -out`, or folders to search for them";
 
-function onPlanFiles(parent: Command, name: string, description: string): Command {
+export function onPlanFiles(parent: Command, name: string, description: string): Command {
   return parent
     .command(name)
     .description(description)

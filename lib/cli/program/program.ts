@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { addAdminCommands } from "./admin";
 import { addAuditCommands } from "./audit";
+import { addDriftCommands } from "./drift";
 import { addFileCommands } from "./files";
 import { addImportCommands } from "./import";
 import { addOperationsCommands } from "./operations";
@@ -32,6 +33,7 @@ export function createProgram(): Command {
 
   addFileCommands(program);
   addPlanCommands(program);
+  addDriftCommands(program);
   addImportCommands(program);
   addAuditCommands(program);
   addAdminCommands(program);

@@ -55,6 +55,8 @@ export interface CiJob {
   commit: string;
   /** `proposal` runs a pull request's code, and `ref` the ref's own. Anything else may have been set off from outside. */
   cause: "proposal" | "ref" | "other";
+  /** A schedule started it. */
+  scheduled?: true;
 }
 
 export interface Actor {

@@ -5,6 +5,7 @@ const VERBS = {
   app: "describe",
   audit: "accept download export loss verify",
   backend: "delete delete-start dismiss lock unlock write",
+  drift: "accept lapse schedule submit withdraw",
   forge: "change connect remove test view",
   grant: "create delete list",
   group: "create delete join leave list update",

@@ -1,12 +1,13 @@
 /** Puts notifications into words, from what their reader may see now. */
 import { and, eq, sql } from "drizzle-orm";
-import { groupOf } from "@/lib/access/inbox/kinds";
+import { type DriftNews, groupOf } from "@/lib/access/inbox/kinds";
 import type { NotificationRow } from "@/lib/access/inbox/tables";
 import { diffLink } from "@/lib/core/diff-view/query";
 import { compareText } from "@/lib/core/terraform/address";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
+import { driftPath } from "@/lib/review/drift/links";
 import { applies } from "@/lib/review/gate/tables";
 import { changeSetPath } from "@/lib/review/membership/links";
 import { planPath } from "@/lib/review/plans/links";
@@ -20,8 +21,17 @@ import type { NotificationJson } from "./json";
 
 const EXCERPT_LENGTH = 240;
 
+const DRIFT_WORDS: Record<DriftNews, string> = {
+  appeared: "Something changed outside Terraform in",
+  changed: "The drift changed in",
+  returned: "An acceptance of drift ended in",
+  accepted: "All drift was accepted in",
+  cleared: "The drift cleared in",
+  overdue: "The drift check became overdue for",
+};
+
 /** All in the past tense: someone else may since have approved, or the reader have left the group. */
-function wordsOf({ kind, verdict, asked }: NotificationRow): string {
+function wordsOf({ kind, verdict, asked, news }: NotificationRow): string {
   const judged = verdict && VERDICT_VERBS[verdict];
   switch (kind) {
     case "request":
@@ -38,6 +48,8 @@ function wordsOf({ kind, verdict, asked }: NotificationRow): string {
       return judged ?? "reviewed";
     case "apply-failed":
       return "The apply failed for";
+    case "drift":
+      return DRIFT_WORDS[news ?? "changed"];
   }
 }
 
@@ -74,7 +86,7 @@ async function firstErrors(
     )[0];
 }
 
-/** Those of whose plans the actor may see none are left out. It makes five queries at most. */
+/** Those of whose plans the actor may see none are left out. It makes six queries at most. */
 export async function describe(context: Context, rows: NotificationRow[]): Promise<NotificationJson[]> {
   if (rows.length === 0) return [];
   const { db } = context.runtime;
@@ -120,10 +132,30 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
       ),
     );
   const firstErrorOf = await firstErrors(context, rows);
+  const appIds = rows.flatMap(({ appId }) => appId ?? []);
+  const drifting =
+    appIds.length > 0
+      ? await db
+          .select(appRef)
+          .from(apps)
+          .where(and(among(apps.id, appIds), visibleApps(context)))
+      : [];
   const planById = new Map(visible.map((plan) => [plan.id, plan]));
   const noteById = new Map(notes.flatMap((note) => note.ids.map((id) => [id, note] as const)));
-  return rows.flatMap((row) => {
+  return rows.flatMap((row): NotificationJson | [] => {
     const { id, kind, actor, verdict, changeSetId, commentId } = row;
+    const head = {
+      id,
+      kind,
+      at: row.createdAt.toISOString(),
+      read: row.readAt !== null,
+      actor,
+      text: wordsOf(row),
+      verdict,
+    };
+    const app = drifting.find((one) => one.id === row.appId);
+    if (app)
+      return { ...head, title: appLabel(app), apps: [app], path: driftPath(app.id), excerpt: null, redacted: false };
     const own = row.planIds.flatMap((planId) => planById.get(planId) ?? []);
     const [latest] = own.toSorted((a, b) => b.plannedAt.getTime() - a.plannedAt.getTime());
     if (!latest) return [];
@@ -133,14 +165,8 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
     const page = onSet ? changeSetPath(changeSetId) : planPath(latest.id);
     const named = [...new Map(own.map(({ app }) => [app.id, app])).values()];
     return {
-      id,
-      kind,
-      at: row.createdAt.toISOString(),
-      read: row.readAt !== null,
-      actor,
-      text: wordsOf(row),
+      ...head,
       title: latest.title,
-      verdict,
       apps: named.sort((a, b) => compareText(appLabel(a), appLabel(b))),
       path: placeOn(
         page,

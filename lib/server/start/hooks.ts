@@ -3,6 +3,7 @@ import { estateIsCurrent } from "@/lib/insight/estate/upkeep";
 import { observeAll } from "@/lib/review/attribution/old-history";
 import { reportRemovedHeads } from "@/lib/review/attribution/removed-heads";
 import { watchedSince } from "@/lib/review/attribution/watching";
+import { scrubDriftOf } from "@/lib/review/drift/scrub";
 import { scrubPlansOf } from "@/lib/review/plans/scrub";
 import { markOutdated } from "@/lib/review/plans/upstreams";
 import type { IndexHooks } from "@/lib/state/apps/hooks";
@@ -14,7 +15,10 @@ export const indexHooks: IndexHooks = {
     await markOutdated(runtime, { upstreamIds: batch.map(({ app }) => app.id) });
   },
   onHeadsRemoved: reportRemovedHeads,
-  scrubPlans: scrubPlansOf,
+  async scrubPlans(runtime, appId) {
+    await scrubPlansOf(runtime, appId);
+    await scrubDriftOf(runtime, appId);
+  },
   scrubTypedText: scrubTypedTextOf,
   viewsAreCurrent: ({ db }) => estateIsCurrent(db),
 };

@@ -6,6 +6,7 @@ import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { vacuumJob } from "@/lib/platform/runtime/vacuum";
 import { attributionJobs } from "@/lib/review/attribution/jobs";
 import { changeSetJobs } from "@/lib/review/change-sets/jobs";
+import { driftJobs } from "@/lib/review/drift/jobs";
 import { forgeJobs } from "@/lib/review/forges/jobs";
 import { gateJobs } from "@/lib/review/gate/jobs";
 import { prepareSync, syncJobs } from "@/lib/state/sync/jobs";
@@ -20,6 +21,7 @@ export async function startJobs(runtime: Runtime): Promise<void> {
     ...gateJobs,
     ...changeSetJobs,
     ...attributionJobs,
+    ...driftJobs,
     ...deliveryJobs,
     ...mailJobs,
     ...forgeJobs,

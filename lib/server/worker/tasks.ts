@@ -9,6 +9,7 @@ import { searchTasks } from "@/lib/insight/search/tasks";
 import { diffTasks } from "@/lib/platform/diffs/tasks";
 import type { Task } from "@/lib/platform/workers/task";
 import { attributionTasks } from "@/lib/review/attribution/tasks";
+import { driftTasks } from "@/lib/review/drift/tasks";
 import { gateTasks } from "@/lib/review/gate/tasks";
 import { checkTasks } from "@/lib/review/plans/check-tasks";
 import { planTasks } from "@/lib/review/plans/tasks";
@@ -29,6 +30,7 @@ export const tasks: Task<never, unknown>[] = [
   checkTasks,
   controlTasks,
   diffTasks,
+  driftTasks,
   environmentTasks,
   estateTasks,
   foldingTasks,
