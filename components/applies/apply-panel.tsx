@@ -35,7 +35,7 @@ function noteOn({ state, counts, errors, problem }: ApplyDetail): string | undef
   return [
     problem?.startsWith("exit status") === false && `${problem.replace(/^i/, "I")}.`,
     errors.length === 0 ? "The job sent no error: see its log." : "Secrets are masked, and long errors are cut.",
-    !counts && "It reported no resource as started. History shows any change to the state.",
+    !counts && "It reported no progress by resource. History shows any change to the state.",
   ]
     .filter(Boolean)
     .join(" ");

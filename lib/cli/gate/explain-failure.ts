@@ -15,7 +15,6 @@ import { type PlacedPlan, pullState } from "./workplace";
 
 /** Far more than is kept, so that what lies beside this cut is dropped by the next. */
 const LONGEST_MASKED = 60_000;
-const EPHEMERAL = /^\s*ephemeral\s*[="]|"ephemeral"\s*:|[{,]\s*ephemeral\s*=/m;
 const LOADED_BY_ITSELF = /^terraform\.tfvars(\.json)?$|\.auto\.tfvars(\.json)?$/;
 
 export interface Failure {
@@ -42,14 +41,6 @@ async function stateLeftBy({ runner, plan, credential, startedAt }: Failure): Pr
   }
 }
 
-/** Every string in a value or in a file of them, the lines of a heredoc included. */
-function stringsIn(text: string): string[] {
-  const quoted = Array.from(text.matchAll(/"((?:[^"\\\n]|\\.)*)"/g), ([, inner = ""]) =>
-    inner.replace(/\\(["\\])/g, "$1"),
-  );
-  return [...quoted, ...Array.from(text.matchAll(/<<-?(\w+)\r?\n(.*?\n)\s*\1\b/gs), ([, , body = ""]) => body)];
-}
-
 async function inputsOf({ plan: { directory }, options }: Failure): Promise<string[]> {
   const valuesOf = (pattern: RegExp): string[] => options.flatMap((option) => pattern.exec(option)?.[1] ?? []);
   const fromEnvironment = Object.entries(process.env).flatMap(([name, value = ""]) =>
@@ -62,14 +53,13 @@ async function inputsOf({ plan: { directory }, options }: Failure): Promise<stri
       readFile(resolve(directory, name)).then(decodeBytes, () => ""),
     ),
   );
-  return [...given, ...[...given, ...files].flatMap(stringsIn)];
+  return [...given, ...files];
 }
 
 export async function maskedErrors(found: ApplyError[], failure: Failure): Promise<ApplyError[]> {
   const errors = found
     .slice(0, MOST_ERRORS)
     .map((error) => mapTexts(error, (text) => withoutMiddle(printable(text), LONGEST_MASKED)));
-  const ephemeral = failure.plan.files.some(({ bytes }) => EPHEMERAL.test(new TextDecoder().decode(bytes)));
   const masked = maskToolMessages(
     {
       messages: errors.flatMap(({ summary, detail }) => [summary, detail ?? []].flat()),
@@ -79,8 +69,8 @@ export async function maskedErrors(found: ApplyError[], failure: Failure): Promi
       plan: readPlan(failure.rendered),
       states: await stateLeftBy(failure),
       environment: { ...process.env, STATEHOUSE_APPLY_PASSWORD: failure.credential },
-      inputs: ephemeral ? await inputsOf(failure) : [],
-      ephemeral,
+      inputs: await inputsOf(failure),
+      sources: failure.plan.files.map(({ bytes }) => new TextDecoder().decode(bytes)),
     },
     { hasher: createHasher(randomBytes(32)), rules: { mask: [], exempt: [] }, knowledge: NO_KNOWLEDGE },
   );

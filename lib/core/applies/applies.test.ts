@@ -67,10 +67,10 @@ describe("errors", () => {
   });
 
   test("Terragrunt's own is told when the tool has none", () => {
-    const text = "10:28:53.186 INFO   Executing hook: x\n10:28:53.187 ERROR  Error running hook x\n";
+    const text = "10:28:53.186 INFO   Executing hook: x\n10:28:53.187 ERROR  Hook x failed:\nnope\nINFO[0000] A tip\n";
     expect([errorsInText(text), terragruntErrorIn(text)]).toEqual([
       [],
-      [{ summary: "Terragrunt: Error running hook x" }],
+      [{ summary: "Terragrunt: Hook x failed:", detail: "nope" }],
     ]);
   });
 

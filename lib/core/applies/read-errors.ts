@@ -9,8 +9,9 @@ import type { ApplyError } from "./model";
 /** The tools wrap at 78 columns when they write to a pipe, less the box that they draw. */
 const WRAPPED_AT = { least: 75, most: 78 };
 const HEADING = /^(Error|Warning): (.*)$/;
+/** In each of its log formats. With one of the team's own, its repeat of the tool's errors is still told apart. */
 const TERRAGRUNT_LINE =
-  /^(?:\d\d:\d\d:\d\d\.\d{3} |time=\S+ level=|\{"time":"[^"]+", ?"level":")([A-Za-z]+)"?,? *(.*)$/;
+  /^(?:\d\d:\d\d:\d\d\.\d{3} |time=\S+ level=|\{"time":"[^"]+", ?"level":"|(?=[A-Z]{4}\[\d+\] ))([A-Za-z]+)(?:\[\d+\]|",)? *(.*)$|^\* Failed to execute "/;
 const WITH = /^ {2}with (.+),$/;
 const ON = /^ {2}on (.+?) line (\d{1,9})(?:, in (.+))?:$/;
 const BLOCK = /^(resource|data) "([^"]+)" "([^"]+)"/;
@@ -123,9 +124,14 @@ export function errorsInText(stderr: string): ApplyError[] {
 
 /** For a failure that is not the tool's, as of a hook after it. */
 export function terragruntErrorIn(stderr: string): ApplyError[] {
-  for (const line of linesOf(stderr)) {
-    const [, level, said] = TERRAGRUNT_LINE.exec(line) ?? [];
-    if (level?.toLowerCase() === "error") return [{ summary: `Terragrunt: ${said}` }];
-  }
-  return [];
+  const lines = linesOf(stderr);
+  const start = lines.findIndex((line) => /^erro/i.test(TERRAGRUNT_LINE.exec(line)?.[1] ?? ""));
+  if (start < 0) return [];
+  const [first = "", ...rest] = lines.slice(start);
+  const end = rest.findIndex((line) => TERRAGRUNT_LINE.exec(line)?.[1]);
+  const detail = rest
+    .slice(0, end < 0 ? undefined : end)
+    .join("\n")
+    .trim();
+  return [{ summary: `Terragrunt: ${TERRAGRUNT_LINE.exec(first)?.[2]}`, detail: detail || undefined }];
 }

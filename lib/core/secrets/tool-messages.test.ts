@@ -5,6 +5,7 @@ import { maskToolMessages } from "./tool-messages";
 
 const PASSWORD = 'plain w0rds & "quotes" in/it+all';
 const TOKEN = "zebra-lantern-orchard-42";
+const EPHEMERAL = 'variable "a" {\n  ephemeral = true\n}';
 const bytes = (document) => Buffer.from(JSON.stringify(document));
 const change = (name, actions, after, rest = {}) => ({
   address: `box.${name}`,
@@ -36,7 +37,7 @@ const state = readState(
 );
 
 function masked(message, changes = {}) {
-  const secrets = { plan, states: [state], environment: {}, inputs: [], ephemeral: false, ...changes };
+  const secrets = { plan, states: [state], environment: {}, inputs: [], sources: [], ...changes };
   return maskToolMessages({ messages: [message], names: [] }, secrets, contextWith()).get(message);
 }
 
@@ -76,8 +77,24 @@ test.each(["", "u", "u:"])("base64 is hidden at any offset, also cut, wrapped or
 test("the job's own credentials and ephemeral inputs are hidden", () => {
   const environment = { DB_PASSWORD: "sunflower", PWD: "/home/ci/stack", AWS_REGION: "eu-west-1" };
   expect(
-    masked("sunflower or two words in /home/ci/stack, eu-west-1", { environment, inputs: ["two words", "eu-west-1"] }),
+    masked("sunflower or two words in /home/ci/stack, eu-west-1", {
+      environment,
+      sources: [EPHEMERAL],
+      inputs: ['a = "two words"', "eu-west-1"],
+    }),
   ).toBe("(sensitive) or (sensitive) in /home/ci/stack, eu-west-1");
+});
+
+test("so are literals that only the configuration holds, if it marks or names them", () => {
+  const source = `locals {
+    a = sensitive("open sesame")
+    b = nonsensitive("shown")
+    db_password = "tulips"
+    password = var.password
+  }`;
+  expect(masked("open sesame, tulips, shown, password", { sources: [source] })).toBe(
+    "(sensitive), (sensitive), shown, password",
+  );
 });
 
 const ORDINARY = [
@@ -91,7 +108,7 @@ test.each(ORDINARY)("ids, ARNs and messages stay readable: %s", (message) => {
   expect(masked(message)).toBe(message);
 });
 
-test.each([{ states: [] }, { ephemeral: true }])(
+test.each([{ states: [] }, { sources: [EPHEMERAL] }])(
   "where a secret cannot be known, what is not a word goes too: %j",
   (changes) => {
     expect(masked('got "some phrase" and x9!kw2 or Tr0ub4dor', changes)).toBe(

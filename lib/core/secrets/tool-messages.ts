@@ -32,10 +32,32 @@ export interface ApplySecrets {
   states: RawState[];
   /** Judged by their names. */
   environment: Record<string, string | undefined>;
-  /** What may have been given to ephemeral variables, which no plan holds. Each is secret unless the plan has it. */
+  /** What may have been given to ephemeral variables, as values or whole files of them. */
   inputs: string[];
-  /** The configuration has ephemeral values, which no state holds either. */
-  ephemeral: boolean;
+  /** The text of the configuration. No plan holds its locals, nor a state its ephemeral values. */
+  sources: string[];
+}
+
+const EPHEMERAL = /^\s*ephemeral\s*(?:"|=\s*true)|"ephemeral"\s*:|[{,]\s*ephemeral\s*=/m;
+const STRING = /"((?:[^"\\\n]|\\.)*)"/g;
+const HEREDOC = /<<-?(\w+)\r?\n(.*?\n)\s*\1\b/gs;
+const MARKING = /\bsensitive\(((?:"(?:[^"\\\n]|\\.)*"|[^()"])*)/g;
+
+function stringsIn(code: string): string[] {
+  const quoted = Array.from(code.matchAll(STRING), ([, inner = ""]) => inner.replace(/\\(["\\])/g, "$1"));
+  const strings = [...quoted, ...Array.from(code.matchAll(HEREDOC), ([, , body = ""]) => body)];
+  return strings.flatMap((text) => text.split(/\$\{[^{}]*\}/));
+}
+
+/** Those that `sensitive()` is given, and those that a name or a shape gives away. */
+function secretLiteralsIn(source: string): string[] {
+  const marked = [...source.matchAll(MARKING)].flatMap(([, given = ""]) => stringsIn(given));
+  const inQuotes = findSecretParts(source).filter(({ start, end }) => source[start - 1] === '"' && source[end] === '"');
+  return [...marked, ...inQuotes.flatMap(({ start, end }) => stringsIn(source.slice(start - 1, end + 1)))];
+}
+
+function usesEphemeral({ sources }: ApplySecrets): boolean {
+  return sources.some((source) => EPHEMERAL.test(source));
 }
 
 function leavesIn(node: Unmasked): string[] {
@@ -64,7 +86,8 @@ class Collector extends Learner {
   }
 }
 
-function* subjectsOf({ plan, states, environment, inputs }: ApplySecrets, subjects: Subjects): Generator<Subject> {
+function* subjectsOf(secrets: ApplySecrets, subjects: Subjects): Generator<Subject> {
+  const { plan, states, environment, inputs, sources } = secrets;
   for (const change of [...plan.changes, ...plan.drift, ...plan.deferred.map((one) => one.change)]) {
     for (const side of [change.before, change.after].map(openRaw))
       yield subjects.attributes(
@@ -91,7 +114,9 @@ function* subjectsOf({ plan, states, environment, inputs }: ApplySecrets, subjec
   for (const [name, value] of Object.entries(environment))
     if (value && !/^(?:OLD)?PWD$/.test(name)) yield subjects.loose(value, name);
   const planned = JSON.stringify(plan.variables.map(({ value }) => openRaw(value)));
-  for (const input of inputs) if (!planned.includes(JSON.stringify(input))) yield subjects.loose(input, "", true);
+  const given = usesEphemeral(secrets) ? inputs.flatMap((input) => [input, ...stringsIn(input)]) : [];
+  const unplanned = given.filter((input) => !planned.includes(JSON.stringify(input)));
+  for (const text of [...unplanned, ...sources.flatMap(secretLiteralsIn)]) yield subjects.loose(text, "", true);
 }
 
 const RUNS = /[^\s"'`]+/g;
@@ -160,7 +185,7 @@ export function maskToolMessages(
     secrets: [...found.secret, ...guessed],
     values: [...hidden, ...found.word, ...found.remote].filter((text) => !found.secret.has(text)),
   });
-  const blind = secrets.ephemeral || (collector.awaitsSecret && secrets.states.length === 0);
+  const blind = usesEphemeral(secrets) || (collector.awaitsSecret && secrets.states.length === 0);
   // Every rule reads the text as it was printed, so that no mask hides from another what it looks for.
   const mask = (text: string): string => {
     const guesses = guessedSpans(text);
