@@ -1,13 +1,14 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { buttonClass } from "@/components/ui/button";
+import { ButtonLink, buttonClass } from "@/components/ui/button";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Time } from "@/components/ui/time";
 import type { Action } from "@/lib/core/diff/model";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { plural } from "@/lib/core/text/words";
 import { downloadPermission } from "@/lib/writes/backend/refused";
 import type { RefusedSummary } from "@/lib/writes/backend/summary";
 import type { ListedRefusal } from "@/lib/writes/backend/tables";
@@ -52,9 +53,36 @@ function Fact({ label, children }: { label: string; children: ReactNode }): Reac
   );
 }
 
+function Head({ write: { head, at } }: { write: ListedRefusal }): ReactNode {
+  if (!head) return "There is none.";
+  return (
+    <>
+      {head.status === "deleted" ? "Deleted" : head.serial === null ? "Stored" : `Serial ${head.serial}, stored`}{" "}
+      <Time value={head.storedAt} />, {head.storedAt > at ? "after" : "before"} the refusal
+      {head.resources !== null && `, with ${plural(head.resources, "resource")}`}
+    </>
+  );
+}
+
+export function RefusalActions({ write, actor }: { write: ListedRefusal; actor: Actor }): ReactNode {
+  return (
+    <>
+      {can(actor, downloadPermission(actor, write), write) && (
+        <a
+          href={`/api/v1/refused-writes/${write.id}/download`}
+          title="The file holds secrets, and the download is audited."
+          className={buttonClass({ size: "sm", variant: "ghost" })}
+        >
+          <Download aria-hidden /> Download
+        </a>
+      )}
+      {write.dismissedAt ? <Badge>Dealt with</Badge> : <DismissButton writeId={write.id} />}
+    </>
+  );
+}
+
 export function RefusedWriteCard({ write, actor }: { write: ListedRefusal; actor: Actor }): ReactNode {
   const { id, summary } = write;
-  const mayDownload = can(actor, downloadPermission(actor, write), write);
   return (
     <Card id={id} role="article" aria-label={appLabel(write)} className="scroll-mt-20 target:border-accent">
       <CardHeader
@@ -67,12 +95,10 @@ export function RefusedWriteCard({ write, actor }: { write: ListedRefusal; actor
         }
         actions={
           <>
-            {mayDownload && (
-              <a href={`/api/v1/refused-writes/${id}/download`} className={buttonClass({ size: "sm" })}>
-                <Download aria-hidden /> Download
-              </a>
-            )}
-            {write.dismissedAt ? <Badge>Dealt with</Badge> : <DismissButton writeId={id} />}
+            <RefusalActions write={write} actor={actor} />
+            <ButtonLink size="sm" variant={write.dismissedAt ? undefined : "primary"} href={`/refused-writes/${id}`}>
+              {write.dismissedAt ? "Compare" : "Compare and recover"}
+            </ButtonLink>
           </>
         }
       />
@@ -82,13 +108,11 @@ export function RefusedWriteCard({ write, actor }: { write: ListedRefusal; actor
           <Fact label="What it holds">
             <Changes summary={summary} />
           </Fact>
+          <Fact label="Current state">
+            <Head write={write} />
+          </Fact>
           <Fact label="Kept at">
             <code className="text-xs">{write.objectKey}</code> in {write.sourceId}
-            {!mayDownload && (
-              <p className="text-fg-muted">
-                It holds secrets. Downloading it needs the reveal permission, which an admin can give.
-              </p>
-            )}
           </Fact>
         </dl>
       </CardBody>

@@ -3,7 +3,6 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { RefusedWriteCard } from "@/components/backend/refused-write-card";
 import { ButtonLink } from "@/components/ui/button";
-import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
@@ -37,18 +36,12 @@ export default async function RefusedWritesPage(props: PageProps): Promise<React
       />
       <Tabs tabs={tabs} className="mb-4" />
       <div className="space-y-4">
-        {items.length === 0 ? (
+        {items.length === 0 && (
           <Card>
             <EmptyState icon={<CircleCheck />} title="No refused writes to deal with">
               When the HTTP backend refuses a state, it keeps the file and lists it here.
             </EmptyState>
           </Card>
-        ) : (
-          <Callout title="To recover one">
-            Download it, check that nothing newer has been written, and run{" "}
-            <code className="text-xs">terraform state push FILE</code> in the app’s folder. Then dismiss it; the file
-            stays in storage.
-          </Callout>
         )}
         {items.map((write) => (
           <RefusedWriteCard key={write.id} write={write} actor={context.actor} />

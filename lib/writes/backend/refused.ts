@@ -1,11 +1,12 @@
 /** A refused write comes after the infrastructure has changed, and may be the only record of that. */
 
-import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { audited, auditedAlone, nothingDone, withResult } from "@/lib/access/acts/audited";
 import { authorize, perform } from "@/lib/access/acts/authorize";
 import type { AuditedApp } from "@/lib/access/audit/record";
 import { type Actor, can, type Permission } from "@/lib/core/permissions/access";
 import { among, storable } from "@/lib/platform/db/columns";
+import type { Queryable } from "@/lib/platform/db/database";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { explain } from "@/lib/platform/http/responses";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
@@ -16,7 +17,7 @@ import { OWN_FOLDER } from "@/lib/platform/storage/port/state-names";
 import { contentDigest } from "@/lib/state/apps/content-digest";
 import { qualifierAtKey } from "@/lib/state/apps/namesakes";
 import type { AppAtKey } from "@/lib/state/apps/naming";
-import { apps } from "@/lib/state/apps/tables";
+import { apps, versions } from "@/lib/state/apps/tables";
 import { storeTyped } from "@/lib/state/masking/typed-text";
 import { afterTheFact, recordOutcome } from "./store";
 import type { RefusedSummary } from "./summary";
@@ -40,11 +41,11 @@ function idOf(runtime: Runtime, app: AppAtKey, bytes: Uint8Array): string {
   return derivedId(app.id, contentDigest(runtime.hasher, bytes));
 }
 
-function subjectOf(id: string): { label: string; href: string } {
-  return { label: "a refused write", href: `/refused-writes?show=all#${id}` };
+export function subjectOf(id: string): { label: string; href: string } {
+  return { label: "a refused write", href: `/refused-writes/${id}` };
 }
 
-async function storeRefused(context: Context, app: AppAtKey, bytes: Uint8Array, reason: string): Promise<string> {
+async function storeRefused(context: Context, app: AppAtKey, bytes: Uint8Array, reason: string, cause: string): Promise<string> {
   const { runtime, actor } = context;
   const { source, key, name, workspace } = app;
   const id = idOf(runtime, app, bytes);
@@ -59,7 +60,7 @@ async function storeRefused(context: Context, app: AppAtKey, bytes: Uint8Array, 
       ? NO_SUMMARY
       : await runtime.workers.run(backendTasks.summariseRefusedWrite, input).catch(() => NO_SUMMARY);
   await storeTyped(runtime, app.id, { reason, summary }, async (tx, texts) => {
-    const set = { actorName: actor.name, ...texts, at: sql`now()`, dismissedAt: null };
+    const set = { actorName: actor.name, ...texts, cause, at: sql`now()`, dismissedAt: null };
     await tx
       .insert(refusedWrites)
       .values({ id, appId: app.id, sourceId: source.id, key, name, workspace, objectKey, size: bytes.length, ...set })
@@ -73,7 +74,7 @@ export async function keepAside(context: Context, app: AppAtKey, bytes: Uint8Arr
   const reason = storable(explain(error)?.message ?? "Statehouse failed. Its log has the cause.");
   let id: string | undefined;
   await afterTheFact(context.runtime, async () => {
-    if (bytes.length > 0) id = await storeRefused(context, app, bytes, reason);
+    if (bytes.length > 0) id = await storeRefused(context, app, bytes, reason, explain(error)?.code ?? "internal");
   });
   const refused = isServiceError(error);
   await recordOutcome(
@@ -91,14 +92,48 @@ export async function keepAside(context: Context, app: AppAtKey, bytes: Uint8Arr
 
 /** These very bytes have now been stored, as when a retry outlasts a fault. */
 export async function forgetRefusal(runtime: Runtime, app: AppAtKey, bytes: Uint8Array): Promise<void> {
-  await runtime.db
-    .update(refusedWrites)
-    .set({ dismissedAt: sql`now()` })
-    .where(and(eq(refusedWrites.id, idOf(runtime, app, bytes)), isNull(refusedWrites.dismissedAt)));
+  await markDealtWith(runtime.db, idOf(runtime, app, bytes));
 }
 
-function appOf({ appId, key, name }: RefusedWrite): AuditedApp {
+/** Says whether it was still waiting. */
+export async function markDealtWith(db: Queryable, id: string): Promise<boolean> {
+  const changed = await db
+    .update(refusedWrites)
+    .set({ dismissedAt: sql`now()` })
+    .where(and(eq(refusedWrites.id, id), isNull(refusedWrites.dismissedAt)))
+    .returning({ id: refusedWrites.id });
+  return changed.length > 0;
+}
+
+export async function loadRefusedBytes(runtime: Runtime, write: RefusedWrite): Promise<Uint8Array> {
+  const object = await sourceOf(runtime, write).storage.get(write.objectKey);
+  if (!object) throw new ServiceError("not-found", `${write.objectKey} has been removed from ${write.sourceId}.`);
+  return object.bytes;
+}
+
+export function appOf({ appId, key, name }: RefusedWrite): AuditedApp {
   return { id: appId, key, name };
+}
+
+async function selectRefusals(runtime: Runtime, where: SQL | undefined): Promise<ListedRefusal[]> {
+  const configured = among(
+    refusedWrites.sourceId,
+    runtime.sources.map(({ id }) => id),
+  );
+  const { status, serial, resources, storedAt } = versions;
+  const rows = await runtime.db
+    .select({
+      write: refusedWrites,
+      app: { id: apps.id, qualifier: apps.qualifier },
+      head: { status, serial, resources, storedAt },
+      locked: sql<boolean>`exists (select from locks where source_id = ${refusedWrites.sourceId} and key = ${refusedWrites.key})`,
+    })
+    .from(refusedWrites)
+    .leftJoin(apps, eq(apps.id, refusedWrites.appId))
+    .leftJoin(versions, eq(versions.id, apps.headId))
+    .where(and(configured, where))
+    .orderBy(desc(refusedWrites.at), refusedWrites.id);
+  return rows.map(({ write, app, ...now }) => ({ ...write, ...now, qualifier: qualifierAtKey(runtime, write.sourceId, app) }));
 }
 
 /** Newest first. */
@@ -108,27 +143,16 @@ export async function listRefusedWrites(
 ): Promise<Page<ListedRefusal>> {
   const { runtime, actor } = context;
   await authorize(context, { permission: HANDLE_REFUSALS, action: "view", attempt: "see refused writes", app: "any" });
-  const configured = among(
-    refusedWrites.sourceId,
-    runtime.sources.map(({ id }) => id),
-  );
-  const rows = await runtime.db
-    .select({ write: refusedWrites, app: { id: apps.id, qualifier: apps.qualifier } })
-    .from(refusedWrites)
-    .leftJoin(apps, eq(apps.id, refusedWrites.appId))
-    .where(and(configured, query.dismissed ? undefined : isNull(refusedWrites.dismissedAt)))
-    .orderBy(desc(refusedWrites.at), refusedWrites.id);
+  const rows = await selectRefusals(runtime, query.dismissed ? undefined : isNull(refusedWrites.dismissedAt));
   return slicePage(
-    rows
-      .filter(({ write }) => can(actor, HANDLE_REFUSALS, write))
-      .map(({ write, app }) => ({ ...write, qualifier: qualifierAtKey(runtime, write.sourceId, app) })),
+    rows.filter((write) => can(actor, HANDLE_REFUSALS, write)),
     query,
   );
 }
 
-async function getRefusedWrite(context: Context, id: string, action: string, attempt: string): Promise<RefusedWrite> {
+export async function getRefusedWrite(context: Context, id: string, action: string, attempt: string): Promise<ListedRefusal> {
   await authorize(context, { permission: HANDLE_REFUSALS, action, attempt, app: "any" });
-  const [row] = await context.runtime.db.select().from(refusedWrites).where(eq(refusedWrites.id, id));
+  const [row] = await selectRefusals(context.runtime, eq(refusedWrites.id, id));
   if (row && can(context.actor, HANDLE_REFUSALS, row)) return row;
   throw new ServiceError("not-found", "There is no such refused write. GET /api/v1/refused-writes lists them.");
 }
@@ -144,10 +168,9 @@ export async function downloadRefusedWrite(context: Context, id: string): Promis
   const write = await getRefusedWrite(context, id, act.action, act.attempt);
   const app = appOf(write);
   return perform(context, { ...act, permission: downloadPermission(actor, write), app }, async () => {
-    const object = await sourceOf(runtime, write).storage.get(write.objectKey);
-    if (!object) throw new ServiceError("not-found", `${write.objectKey} has been removed from ${write.sourceId}.`);
+    const bytes = await loadRefusedBytes(runtime, write);
     const event = { action: act.action, phrase: "downloaded {subject} to {app}", app, subject: subjectOf(id) };
-    return withResult(await auditedAlone(context, event), object.bytes);
+    return withResult(await auditedAlone(context, event), bytes);
   });
 }
 
@@ -157,12 +180,7 @@ export async function dismissRefusedWrite(context: Context, id: string): Promise
   const app = appOf(await getRefusedWrite(context, id, action, attempt));
   await perform(context, { permission: HANDLE_REFUSALS, action, attempt, app }, () =>
     context.runtime.db.transaction(async (tx) => {
-      const changed = await tx
-        .update(refusedWrites)
-        .set({ dismissedAt: sql`now()` })
-        .where(and(eq(refusedWrites.id, id), isNull(refusedWrites.dismissedAt)))
-        .returning({ id: refusedWrites.id });
-      if (changed.length === 0) return nothingDone();
+      if (!(await markDealtWith(tx, id))) return nothingDone();
       return audited(tx, context, { action, phrase: "dismissed {subject} to {app}", app, subject: subjectOf(id) });
     }),
   );

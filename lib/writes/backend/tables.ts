@@ -1,5 +1,6 @@
 import { bigint, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, jsonText } from "@/lib/platform/db/columns";
+import type { Version } from "@/lib/state/apps/tables";
 import type { RefusedSummary } from "./summary";
 
 /** Who last asked for an app's lock. A lock's id is shown to everyone it blocks, so it proves nothing by itself. */
@@ -21,6 +22,8 @@ export const refusedWrites = pgTable("refused_writes", {
   size: bigint("size", { mode: "number" }).notNull(),
   actorName: text("actor_name").notNull(),
   reason: text("reason").notNull(),
+  /** The code of the error, such as `lock-lost`. Null where an earlier release kept only its words. */
+  cause: text("cause"),
   summary: jsonText<RefusedSummary>("summary").notNull(),
   at: instant("at").notNull().defaultNow(),
   dismissedAt: instant("dismissed_at"),
@@ -28,4 +31,9 @@ export const refusedWrites = pgTable("refused_writes", {
 
 export type RefusedWrite = typeof refusedWrites.$inferSelect;
 
-export type ListedRefusal = RefusedWrite & { qualifier: string | null };
+export type ListedRefusal = RefusedWrite & {
+  qualifier: string | null;
+  /** The app's newest version in the index. */
+  head: Pick<Version, "status" | "serial" | "resources" | "storedAt"> | null;
+  locked: boolean;
+};

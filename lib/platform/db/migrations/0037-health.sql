@@ -17,3 +17,8 @@ create index version_reviews_approved on version_reviews (app_id, stored_at) whe
 create index version_reviews_alarming on version_reviews (app_id, stored_at) where outcome in ('unreviewed', 'differs');
 create index version_reviews_ungated on version_reviews (app_id, stored_at) where around_gate;
 create index rollbacks_written on rollbacks (app_id) where version_id is not null;
+create index notifications_stale on notifications (created_at) where kind = 'stale';
+
+-- The code of the error, such as `lock-lost`. Null where an earlier release kept only its words.
+alter table refused_writes add column cause text;
+update refused_writes set cause = 'bad-md5' where reason like '%Content-MD5%';
