@@ -16,7 +16,7 @@ const titles: Record<Outlook["verdict"], string> = {
   unreadable: "The two cannot be compared",
   identical: "The current state holds all of it",
   "other-lineage": "It belongs to another state",
-  ahead: "It can be stored with nothing lost",
+  ahead: "It can be stored without losing a resource",
   diverged: "Storing it whole could undo another write",
 };
 
