@@ -40,22 +40,20 @@ async function look(key: string) {
 }
 
 const statusOf = async (key: string) => (await look(key)).status;
-const restore = async (key: string, to: string) => {
+const restore = async (key: string, to: string, addresses?: string[]) => {
   const { id, headId } = await t.app(key);
-  return rollBack(t.admin, id, { to, expectedHead: headId, reason: "put it back" } as never);
+  return rollBack(t.admin, id, { to, addresses, expectedHead: headId, reason: "put it back" } as never);
 };
 const explain = (appId: string, changeId: string) =>
-  db
-    .insert(explanations)
-    .values({
-      changeId,
-      appId,
-      revision: 1,
-      reason: "known" as never,
-      explainedBy: "x",
-      explainedAt: new Date(),
-      authors: [],
-    });
+  db.insert(explanations).values({
+    changeId,
+    appId,
+    revision: 1,
+    reason: "known" as never,
+    explainedBy: "x",
+    explainedAt: new Date(),
+    authors: [],
+  });
 
 describe("an unreviewed write", () => {
   test("counts from an app's first plan, names what left, and clears when explained", async () => {
@@ -97,6 +95,18 @@ describe("an unreviewed write", () => {
     expect(await statusOf(key)).toBe("fine");
     await store(key, 9, { y: "1" });
     expect(await statusOf(key)).toBe("unreviewed");
+  });
+
+  test("stands until all that it changed has been restored", async () => {
+    const key = "piecemeal.tfstate";
+    await store(key, 1, { a: "1", b: "1", c: "1" });
+    await submit(key);
+    await store(key, 2, BASE);
+    const [whole] = await historyOf(key);
+    await restore(key, whole!.id, ["terraform_data.b"]);
+    expect(await statusOf(key)).toBe("unreviewed");
+    await restore(key, whole!.id, ["terraform_data.c"]);
+    expect(await statusOf(key)).toBe("fine");
   });
 
   test("clears when an approved apply follows it", async () => {

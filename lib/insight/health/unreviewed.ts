@@ -51,7 +51,7 @@ const rollbacksOver = sql`
     and (select position from versions where id = undo.version_id) > written.position`;
 
 /** Putting back some of what a write changed does not undo it. */
-const undone = sql`(exists (${rollbacksOver}) and not exists (
+const undone = sql`(exists (${rollbacksOver} and undo.selection is null) or exists (${rollbacksOver}) and not exists (
   select from version_changes as change
   where change.version_id = written.id
     and (select mode from instances where app_id = apps.id and id = coalesce(change.after_id, change.before_id)) = 'managed'
