@@ -175,6 +175,16 @@ async function checkDrift() {
   for (const step of ["GET /drift", "DELETE [attributeId]"]) await check(row(step), { ...subjects, attributeId });
 }
 
+async function checkRecovery() {
+  const subjects = await furnishApp(statehouse, "refused");
+  await check(row("POST /release"), subjects);
+  const { head } = await check(row("GET [writeId]"), subjects);
+  await check(
+    row("POST /recover", { body: { way: "replace", expectedHead: head.stamp, reason: "lost", forget: true } }),
+    subjects,
+  );
+}
+
 async function checkPersonalToken() {
   const { id: ownTokenId } = await check(row("POST /me/tokens"), {});
   await check(row("DELETE [ownTokenId]"), { ownTokenId });
@@ -210,6 +220,7 @@ test("every documented route answers in its declared shape, with no other field"
   await checkSignOff();
   await checkDeletion();
   await checkDrift();
+  await checkRecovery();
   await checkPersonalToken();
   await checkTable();
   const documented = Object.entries(paths).flatMap(([path, operations]) =>

@@ -25,6 +25,7 @@ test.describe("an awkward estate", () => {
     await store.put("broken.tfstate", one(2).subarray(0, 99));
     await store.put("sealed.tfstate", fixture("states/encrypted-opentofu.tfstate"));
     await store.put("retired.tfstate", one(1));
+    await store.put("retired.tfstate", smallState(2, {}, { lineage: `lineage-${lineages}` }));
     await store.delete("retired.tfstate");
     await store.put("busy.tfstate", one(1));
     await store.put(
@@ -44,8 +45,8 @@ test.describe("an awkward estate", () => {
     await expect(page.getByRole("row", { name: /sandbox\/pr-/ })).toHaveCount(3);
     await expect(page.getByRole("row", { name: /retired/ })).toHaveCount(0);
     await expectAccessible(page);
-    await page.getByRole("link", { name: "Show 1 deleted or emptied" }).click();
-    await expect(page.getByRole("row", { name: /retired/ })).toContainText("Deleted");
+    await page.getByRole("link", { name: "Show 1 retired" }).click();
+    await expect(page.getByRole("row", { name: /retired/ })).toContainText("Retired");
     await page.getByRole("link", { name: "Show all 20" }).click();
     await expect(page.getByRole("row", { name: /sandbox\/pr-/ })).toHaveCount(20);
     await page.getByRole("button", { name: "Pin sandbox/pr-7" }).click();

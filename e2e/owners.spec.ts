@@ -53,7 +53,7 @@ test("an admin names a group, owners and a rule, and a plan says who is still ne
   await expect(rules).toContainText("2 approvals above 500 USD a month");
 
   await owner.goto(`/apps/${plan.app.id}`);
-  await expect(owner.getByText("Owned by owner")).toBeVisible();
+  await expect(owner.getByRole("region", { name: "At a glance" })).toContainText(/Owners\s*owner/);
   await owner.getByRole("button", { name: "Add a description and links" }).click();
   await owner.getByLabel("Description").fill("The shop's <b>front</b> end.");
   await owner.getByRole("button", { name: "Add a link" }).click();

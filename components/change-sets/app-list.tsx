@@ -6,6 +6,7 @@ import { CheckBadges } from "@/components/checks/summary";
 import { FoldButton } from "@/components/diff/fold-button";
 import { severityTones } from "@/components/diff/marks";
 import { PlanStatusBadge } from "@/components/plans/plan-status";
+import { StaleCause } from "@/components/plans/stale-cause";
 import { Badge } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
@@ -59,6 +60,7 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
             </Link>{" "}
             <span className="text-fg-muted text-xs empty:hidden">{remarksOn(plan, live)}</span>
           </p>
+          <StaleCause cause={plan.staleBy} />
           {plan.appliedEarlier.map((earlier) => (
             <AppliedEarlier key={earlier.id} earlier={earlier} />
           ))}

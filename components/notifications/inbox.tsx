@@ -10,6 +10,7 @@ import {
   CircleX,
   Eye,
   FileDiff,
+  History,
   type LucideIcon,
   Mail,
   MailOpen,
@@ -48,6 +49,7 @@ const looks: Record<Exclude<NotificationKind, "verdict"> | ToldVerdict, [LucideI
   withdrawn: [Undo2, "neutral"],
   "apply-failed": [CircleX, "danger"],
   drift: [Radar, "warning"],
+  stale: [History, "warning"],
 };
 
 function Row({ item, onMark }: { item: NotificationJson; onMark(read: boolean, leaving?: boolean): void }): ReactNode {

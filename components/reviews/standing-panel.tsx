@@ -4,6 +4,7 @@ import { clsx } from "clsx";
 import { Check, CircleSlash, FileDiff, FileLock2, FileQuestion, Layers, Plug } from "lucide-react";
 import type { ReactNode } from "react";
 import { lookOf } from "@/components/plans/plan-status";
+import { StaleCause } from "@/components/plans/stale-cause";
 import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -161,6 +162,7 @@ export function StandingPanel(): ReactNode {
             )}
             {counting && tally && <span className="font-normal text-fg-muted">({tally})</span>}
           </p>
+          <StaleCause cause={plan.staleBy} />
           <ul aria-label="Verdicts" className="flex flex-wrap gap-x-4 gap-y-1 text-fg-muted text-xs empty:hidden">
             {standing.verdicts
               .filter((given) => !isInSentence(given, plan))

@@ -9,6 +9,7 @@ export const notificationKinds = [
   "verdict",
   "apply-failed",
   "drift",
+  "stale",
 ] as const;
 export type NotificationKind = (typeof notificationKinds)[number];
 
@@ -21,6 +22,7 @@ export const kindLabels: Record<NotificationKind, string> = {
   verdict: "Someone gives or withdraws a verdict on your plan",
   "apply-failed": "An apply of your plan, or one that you ran, fails",
   drift: "Drift appears, changes or clears in an app that you own, or its check is overdue",
+  stale: "A write to the state ends the approval of your plan",
 };
 
 export type DriftNews = "appeared" | "changed" | "returned" | "accepted" | "cleared" | "overdue";

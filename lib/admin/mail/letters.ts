@@ -38,8 +38,9 @@ async function ofNotification(runtime: Runtime, user: User, id: string | null): 
       sentence,
       `In ${listed(labels, 10)}`,
       ...(shown.kind === "apply-failed" && shown.excerpt ? [`First error: ${shown.excerpt}`] : []),
-      // The query names an attribute, and a map's key can be a value.
-      settings.url + shown.path.replace(/\?[^#]*/, ""),
+      ...(shown.kind === "stale" && shown.excerpt ? [shown.excerpt] : []),
+      // A comment's query names an attribute, and a map's key can be a value.
+      settings.url + (shown.kind === "stale" ? shown.path : shown.path.replace(/\?[^#]*/, "")),
       `-- \nChoose what Statehouse mails you: ${settings.url}/account#mail`,
     ),
   };

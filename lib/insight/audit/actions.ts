@@ -4,7 +4,7 @@ const VERBS = {
   anomaly: "dismiss restore",
   app: "describe",
   audit: "accept download export loss verify",
-  backend: "delete delete-start dismiss lock unlock write",
+  backend: "delete delete-start dismiss lock recover recover-start unlock write",
   drift: "accept lapse schedule submit withdraw",
   forge: "change connect remove test view",
   grant: "create delete list",

@@ -18,6 +18,7 @@ import { appRef } from "@/lib/state/apps/app-ref";
 import { visibleApps } from "@/lib/state/apps/service";
 import { apps } from "@/lib/state/apps/tables";
 import type { NotificationJson } from "./json";
+import { staleCauses } from "./stale-causes";
 
 const EXCERPT_LENGTH = 240;
 
@@ -50,6 +51,8 @@ function wordsOf({ kind, verdict, asked, news }: NotificationRow): string {
       return "The apply failed for";
     case "drift":
       return DRIFT_WORDS[news ?? "changed"];
+    case "stale":
+      return "A write to the state ended the approval of";
   }
 }
 
@@ -140,6 +143,7 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
           .from(apps)
           .where(and(among(apps.id, appIds), visibleApps(context)))
       : [];
+  const staleCauseOf = await staleCauses(context, rows);
   const planById = new Map(visible.map((plan) => [plan.id, plan]));
   const noteById = new Map(notes.flatMap((note) => note.ids.map((id) => [id, note] as const)));
   return rows.flatMap((row): NotificationJson | [] => {
@@ -181,6 +185,10 @@ export async function describe(context: Context, rows: NotificationRow[]): Promi
             ) ?? null)
           : excerptOf(said?.body),
       redacted: Boolean(said?.redaction),
+      ...staleCauseOf(
+        row,
+        own.map((plan) => plan.id),
+      ),
     };
   });
 }

@@ -1,5 +1,6 @@
 /** Tells webhooks of writes that no approved plan accounts for. */
 import { type SQL, sql } from "drizzle-orm";
+import type { Notice } from "@/lib/access/notifications/events";
 import { notify } from "@/lib/access/notifications/queue";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
@@ -50,12 +51,7 @@ export function leftInWords(left: Departures): string {
   return left.count > 0 ? `. Left the state: ${departuresInWords(left)}` : "";
 }
 
-async function linksTo(
-  tx: Transaction,
-  app: App,
-  version: Version,
-  named: boolean,
-): Promise<{ label: string; path: string }[]> {
+async function linksTo(tx: Transaction, app: App, version: Version, named: boolean): Promise<Notice["links"]> {
   const before = await findVersion(tx, app.id, version.comparedTo);
   const canGoBack = before?.status === "indexed" && !before.gone;
   if (isDeletion(version))
@@ -91,7 +87,7 @@ export async function raiseAlarm(tx: Transaction, app: App, batch: Observed[]): 
     app,
     text: `${headline(app, last)}${writer ? `, reported as by ${writer}` : ""}${countsInWords(version)}${earlier}${leftInWords(left)}`,
     path: historyPath(app),
-    ...{ links: await linksTo(tx, app, gravest.version, alarming.length > 1) },
+    links: await linksTo(tx, app, gravest.version, alarming.length > 1),
     data: {
       versionId: version.id,
       serial: version.serial,

@@ -30,10 +30,7 @@ async function tell(
     app,
     text: `Unreviewed change to ${appLabel(app)}: ${what}${left ? leftInWords(left) : ""}`,
     path: historyPath(app),
-    ...{
-      links:
-        current && comparable ? [{ label: "See what changed", path: diffPath(app.id, current.id, removed.id) }] : [],
-    },
+    links: current && comparable ? [{ label: "See what changed", path: diffPath(app.id, current.id, removed.id) }] : [],
     data: {
       ...{ versionId: current?.id, serial: current?.serial, outcome: "unreviewed", writes: 1 },
       ...{ deleted: !current, left: left?.addresses, leftCount: left?.count },

@@ -20,7 +20,7 @@ const link = z.string().nullable();
 
 export const memberSchema = planSchema
   .pick({ id: true, url: true, app: true, revision: true, status: true, counts: true, findingCounts: true })
-  .extend(planSchema.pick({ noChanges: true, errored: true, sha256: true, standing: true }).shape)
+  .extend(planSchema.pick({ noChanges: true, errored: true, sha256: true, standing: true, staleBy: true }).shape)
   .extend({
     current: z.boolean().describe("It was submitted for the set's commit."),
     step: z.int().describe("Plans of one step can be applied side by side. The first is 0."),
@@ -59,12 +59,10 @@ export type MemberJson = z.infer<typeof memberSchema>;
 export type ChangeSetJson = z.infer<typeof changeSetSchema>;
 
 function memberJson(context: Context, member: Member): MemberJson {
-  const { id, url, app, revision, status, counts, findingCounts, noChanges, errored, sha256, standing } = planSummary(
-    context,
-    member,
-  );
+  const { id, url, app, revision, status, counts, findingCounts, noChanges, errored, sha256, standing, staleBy } =
+    planSummary(context, member);
   return {
-    ...{ id, url, app, revision, status, counts, findingCounts, noChanges, errored, sha256, standing },
+    ...{ id, url, app, revision, status, counts, findingCounts, noChanges, errored, sha256, standing, staleBy },
     current: member.current,
     step: member.step,
     after: member.after.map(({ plan }) => plan.id),

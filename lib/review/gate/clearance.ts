@@ -8,11 +8,11 @@ import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { planPath } from "@/lib/review/plans/links";
 import { planStatuses } from "@/lib/review/plans/model";
-import { reasonsFor } from "@/lib/review/plans/outdated";
 import { getPlan, listPlans, type PlanDetail } from "@/lib/review/plans/service";
 import { planRevisions } from "@/lib/review/plans/tables";
 import { idsOfAppsNamed } from "@/lib/state/apps/named";
 import { readHead } from "./head";
+import { reasonsToPrint } from "./turn";
 
 export const fileDigest = z
   .string()
@@ -84,7 +84,7 @@ export async function indexedClearance(context: Context, sha256: string, key?: s
       noChanges: revision.noChanges,
       checkFailed: current && standing.lacks.includes("failed-check"),
       changeSetId: plan.changeSetId,
-      reasons: current ? reasonsFor(context.actor, detail) : [SUPERSEDED],
+      reasons: current ? reasonsToPrint(context, detail) : [SUPERSEDED],
       approvers: current ? standing.approvers.map(({ email }) => email) : [],
     });
   }

@@ -26,7 +26,7 @@ export async function passEmptyPlan(context: Context, planId: string, sha256: st
       if (!detail.revision.noChanges)
         throw new ServiceError("conflict", "This plan has changes, so it must be applied.", "has-changes");
       if (detail.standing.status === "applied") return nothingDone(detail);
-      requireApproved(actor, detail);
+      requireApproved(context, detail);
       await requireItsTurn(tx, context, detail);
       await tx.update(plans).set({ applyState: "applied" }).where(eq(plans.id, planId));
       await addPlanEvent(tx, { planId, kind: "note", actor: actor.displayName, text: "found nothing to apply." });

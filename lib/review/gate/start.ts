@@ -70,7 +70,7 @@ function fileFitsHead({ request, head }: Evidence): boolean {
 async function check(tx: Transaction, context: Context, detail: PlanDetail, evidence: Evidence): Promise<void> {
   const { revision } = detail;
   await requireOwnPlan(tx, context.actor, detail.plan);
-  requireApproved(context.actor, detail);
+  requireApproved(context, detail);
   if (!(await isCurrentFile(tx, detail, evidence.request.sha256))) {
     const unbound =
       "This plan was uploaded as JSON, so it is not bound to a plan file. Run `statehouse plan submit` on the file.";

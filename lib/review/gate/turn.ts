@@ -1,5 +1,5 @@
 /** Whether it is a plan's turn to be applied. The caller has locked it. */
-import { type Actor, can } from "@/lib/core/permissions/access";
+import { can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed } from "@/lib/core/text/words";
 import type { Transaction } from "@/lib/platform/db/database";
@@ -8,12 +8,21 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { awaitedBy } from "@/lib/review/change-sets/members";
 import { loadChangeSet } from "@/lib/review/change-sets/store";
 import { reasonsFor } from "@/lib/review/plans/outdated";
+import { staleByInWords } from "@/lib/review/plans/stale-words";
+import { staleByOf } from "@/lib/review/plans/stale-write";
 import type { PlanDetail } from "@/lib/review/plans/store";
 
-export function requireApproved(actor: Actor, detail: PlanDetail): void {
+/** For a terminal, where the write that made a plan stale is given by its address. */
+export function reasonsToPrint({ actor, runtime }: Context, detail: PlanDetail): string[] {
+  const cause = staleByOf(actor, detail);
+  const link = cause ? [`${staleByInWords(cause)} (${runtime.settings.url}${cause.path}).`] : [];
+  return [...reasonsFor(actor, detail), ...link];
+}
+
+export function requireApproved(context: Context, detail: PlanDetail): void {
   const { status, reasons } = detail.standing;
   if (status !== "approved")
-    throw new ServiceError("conflict", reasonsFor(actor, detail).join(" "), status, reasons.join(" "));
+    throw new ServiceError("conflict", reasonsToPrint(context, detail).join(" "), status, reasons.join(" "));
 }
 
 function refuse(message: string, forAnyReader?: string): never {

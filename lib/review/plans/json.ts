@@ -9,6 +9,7 @@ import { planPath } from "./links";
 import { planResults, planStatuses } from "./model";
 import { reasonsFor } from "./outdated";
 import { standingSchema } from "./review-json";
+import { staleByOf, staleBySchema } from "./stale-write";
 import type { PlanDetail } from "./store";
 import type { Revision } from "./tables";
 
@@ -66,6 +67,7 @@ export const planSchema = revisionSchema.extend({
   createdAt: z.string(),
   updatedAt: z.string(),
   standing: standingSchema,
+  staleBy: staleBySchema,
 });
 
 export type RevisionJson = z.infer<typeof revisionSchema>;
@@ -120,5 +122,6 @@ export function planSummary({ runtime, actor }: Context, detail: PlanDetail, rev
     createdAt: plan.createdAt.toISOString(),
     updatedAt: plan.updatedAt.toISOString(),
     standing: { ...standing, reasons: reasonsFor(actor, detail) },
+    staleBy: staleByOf(actor, detail),
   };
 }

@@ -7,6 +7,8 @@ export interface Outdated {
   app: AppName & NamedApp & { id: string };
   /** Empty if that app's state cannot be read. */
   outputs: string[];
+  /** That app's head when the change was seen. */
+  versionId?: string | null;
 }
 
 /** For whoever may not see that app. */

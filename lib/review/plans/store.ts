@@ -12,6 +12,7 @@ import { type App, apps } from "@/lib/state/apps/tables";
 import { unpackDiff } from "./packed-diff";
 import type { Standing } from "./review-model";
 import { reviews } from "./review-tables";
+import { staleWrite } from "./stale-write";
 import { withStandings } from "./standing";
 import type { Subject } from "./subject";
 import { type PlanRow, planRevisions, plans, type Revision, revisionColumns } from "./tables";
@@ -41,6 +42,7 @@ const readSubjects = prepareRead([], () =>
       named: namedAuthorIds(plans.id),
       presumed: presumedAuthorIds(plans.id),
       authorVouched: hasVouchedAuthor(plans),
+      staleWrite,
     })
     .from(plans)
     .innerJoin(apps, eq(apps.id, plans.appId))

@@ -2,6 +2,7 @@
 
 import type { App } from "@/lib/state/apps/tables";
 import { UPSTREAM_CHANGED } from "./outdated";
+import type { StaleWrite } from "./stale-write";
 import type { PlanRow, Revision } from "./tables";
 
 export interface Subject {
@@ -13,6 +14,7 @@ export interface Subject {
   presumedAuthors: string[];
   /** The forge vouches for the latest revision's author. */
   authorVouched: boolean;
+  staleWrite: StaleWrite | null;
 }
 
 export function isAuthor(plan: Pick<PlanRow, "authors">, person: { id: string; email: string }): boolean {

@@ -15,8 +15,8 @@ import { comments, reviews } from "./review-tables";
 import type { PlanDetail } from "./store";
 import { isAuthor } from "./subject";
 
-/** A set's applies that fail within this time of the first, while that is unread, are told as one. */
-const FAILURE_RUN_SECONDS = 900;
+/** How long after a notification, while it is unread, more of its kind about the same set joins it. */
+const RUN_SECONDS = 900;
 
 export function wrote({ id, name }: Person, { plan }: Pick<PlanDetail, "plan">): boolean {
   return isAuthor(plan, { id, email: name });
@@ -169,8 +169,20 @@ export async function tellOfFailedApply(
   starterId?: string,
 ): Promise<void> {
   const concerned = (await loadPeople(tx, settings)).filter(
-    (person) => (person.id === starterId || wrote(person, detail)) && can(person, "view", detail.app),
+    (person) => person.id === starterId || wrote(person, detail),
   );
+  await tellInRun(tx, settings, "apply-failed", detail, concerned);
+}
+
+/** What befalls several plans of a set in a short time is told as one. */
+export async function tellInRun(
+  tx: Transaction,
+  settings: Runtime["settings"],
+  kind: "apply-failed" | "stale",
+  detail: Pick<PlanDetail, "plan" | "app">,
+  people: Person[],
+): Promise<void> {
+  const concerned = people.filter((person) => can(person, "view", detail.app));
   const { id, changeSetId } = detail.plan;
   const theirs = among(
     notifications.userId,
@@ -184,9 +196,9 @@ export async function tellOfFailedApply(
           unreadWhere(
             tx,
             theirs,
-            eq(notifications.kind, "apply-failed"),
+            eq(notifications.kind, kind),
             eq(notifications.changeSetId, changeSetId),
-            gt(notifications.createdAt, inSeconds(-FAILURE_RUN_SECONDS)),
+            gt(notifications.createdAt, inSeconds(-RUN_SECONDS)),
             sql`${id} <> all(${notifications.planIds})`,
           ),
         )
@@ -197,6 +209,6 @@ export async function tellOfFailedApply(
     tx,
     settings,
     { changeSetId },
-    untold.map((person) => ({ person, kind: "apply-failed", topics: [detail] })),
+    untold.map((person) => ({ person, kind, topics: [detail] })),
   );
 }

@@ -78,7 +78,7 @@ export async function markOutdated({ db }: Runtime, concerned: Concerned): Promi
     await db.transaction(async (tx) => {
       const marked = await tx
         .update(plans)
-        .set({ outdatedBy: { app: { id, key, name, workspace, qualifier }, outputs } })
+        .set({ outdatedBy: { app: { id, key, name, workspace, qualifier }, outputs, versionId: upstream.headId } })
         .where(and(eq(plans.id, read.planId), eq(plans.revision, revision), unapplied, isNull(plans.outdatedBy)))
         .returning({ id: plans.id });
       if (marked.length > 0) await addPlanEvent(tx, { planId: read.planId, kind: "note", text: UPSTREAM_CHANGED });

@@ -19,6 +19,7 @@ import { maskingTasks } from "@/lib/state/masking/tasks";
 import { revealTasks } from "@/lib/state/reveal/tasks";
 import { syncTasks } from "@/lib/state/sync/tasks";
 import { backendTasks } from "@/lib/writes/backend/tasks";
+import { recoveryTasks } from "@/lib/writes/recovery/tasks";
 import { rollbackTasks } from "@/lib/writes/rollback/tasks";
 
 /** Everything that a worker can be asked for. */
@@ -38,6 +39,7 @@ export const tasks: Task<never, unknown>[] = [
   graphTasks,
   maskingTasks,
   planTasks,
+  recoveryTasks,
   restoreTasks,
   revealTasks,
   rollbackTasks,
