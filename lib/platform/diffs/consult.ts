@@ -40,8 +40,8 @@ export async function consult<Kind extends Diff, Input, Result>(
 ): Promise<Result> {
   const source = sourceOf(diff);
   const reply = source
-    ? ((await workers.run(task, { of: { name: source.name }, input })) ??
-      (await workers.run(task, { of: source, input })))
+    ? ((await workers.viewer(task, { of: { name: source.name }, input })) ??
+      (await workers.viewer(task, { of: source, input })))
     : (task.work as ReturnType<typeof overDiff<Kind, Input, Result>>)({ of: { diff }, input });
   if (!reply) throw new Error("The worker did not open the diff that it was given.");
   return reply.result;

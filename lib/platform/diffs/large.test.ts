@@ -25,7 +25,7 @@ function runtimeNoting(sent) {
     sent.push("packed" in request.of);
     return structuredClone(task.work(structuredClone(request)));
   };
-  return { workers: { run, viewer: run } };
+  return { workers: { viewer: run } };
 }
 
 test("the outline of a large diff reads none of its values, and gives each when asked", async () => {
