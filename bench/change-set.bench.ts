@@ -1,34 +1,43 @@
-/** The page of a pull request that plans many apps. */
-import { test } from "@playwright/test";
-import pLimit from "p-limit";
-import { databases, median, report, samples, time, timed } from "./measure";
-import { getPage, untilIdle } from "./product";
-import { samplePlan, scaled, startScenario } from "./scenario";
+/** The page of a pull request that plans many apps, in Chromium, beside the page of one such plan. */
+import { type Page, test } from "@playwright/test";
+import { databases, median, report, samples, time, timed, times } from "./measure";
+import { submitSet } from "./reviewing";
+import { samplePlan, scaled, startScenario, submitPlan } from "./scenario";
 
-const FIRST_VISIT_MS = 2000;
-const LATER_VISIT_MS = 500;
+/** Until the changes are drawn, and React has taken over a button among them and the one that approves. */
+async function open(page: Page, path: string): Promise<void> {
+  await page.goto(path, { waitUntil: "commit" });
+  await page.waitForFunction(() =>
+    ["article button", 'section[aria-label="Your review"] button'].every((button) =>
+      Object.keys(document.querySelector(button) ?? {}).some((key) => key.startsWith("__reactProps")),
+    ),
+  );
+}
 
-test("a change set of many plans", async () => {
+/** The first visit finds nothing of this page in the server's cache. */
+async function visits(page: Page, path: string): Promise<{ first: number; later: number }> {
+  return { first: await timed(() => open(page, path)), later: median(await samples(5, () => open(page, path))) };
+}
+
+test("a change set of many plans", async ({ browser }) => {
   for (const database of databases) {
     const { statehouse } = await startScenario(database);
-    const origin = { repository: "https://git.example.com/team/estate", ref: "pull/1", commit: "a".repeat(40) };
     const size = scaled(200);
-    await pLimit(4).map(Array(size).keys(), (app) => {
-      const about = new URLSearchParams({ ...origin, key: `team-${app}/shop.tfstate` });
-      return statehouse.api(`/plans?${about}`, { body: samplePlan.toString() });
-    });
-    const { id } = await statehouse.api("/change-sets", { body: { ...origin, complete: true } });
-    await untilIdle(statehouse);
-    const open = (): Promise<string> => getPage(statehouse, `/change-sets/${id}`);
-    const first = await timed(open);
-    const later = median(await samples(5, open));
+    const [small, large] = [await submitSet(statehouse, 1, 2), await submitSet(statehouse, 2, size)];
+    const plans = [await submitPlan(statehouse, samplePlan), await submitPlan(statehouse, samplePlan)] as const;
+    const page = await statehouse.signIn(browser, "reviewer");
+    // These load the code of both pages, in the server and in the browser.
+    for (const path of [small.set, plans[0]]) await visits(page, path);
+    const [one, many] = [await visits(page, plans[1]), await visits(page, large.set)];
     await statehouse.stop();
-    report({
-      work: `The page of a change set of ${size} plans`,
-      database,
-      measured: `${time(first)} at first, then ${time(later)}`,
-      target: `${time(FIRST_VISIT_MS)}, then ${time(LATER_VISIT_MS)}`,
-      met: first < FIRST_VISIT_MS && later < LATER_VISIT_MS,
-    });
+    for (const visit of ["first", "later"] as const) {
+      report({
+        work: `A change set of ${size} plans in Chromium, until usable, ${visit} visit`,
+        database,
+        measured: `${time(many[visit])}; one plan's ${time(one[visit])}: ${times(many[visit] / one[visit])}`,
+        target: "2×",
+        met: many[visit] <= 2 * one[visit],
+      });
+    }
   }
 });

@@ -71,7 +71,7 @@ test("queries for each page", async () => {
       const [first, later] = [await visit(), await visit()];
       counts.push({ pattern, first: first.length, later: later.length });
       if (process.env.BENCH_SQL)
-        console.log(pattern, first.length, later.length, first.length > MOST_QUERIES ? first : "");
+        console.log("QQ", `${pattern.replaceAll(" ", "_")}:${first.length}:${later.length}`, JSON.stringify(first));
     }
     await statehouse.stop();
     const over = counts.filter(({ first, later }) => Math.max(first, later) > MOST_QUERIES);

@@ -20,7 +20,7 @@ function ownNames({ app, diff }: Planned): { environment: string; rewrite: Rewri
   // A short number is no word by itself, but `shop-01` is the app's name.
   const compounds = app.name.split("/").filter((part) => COMPOUND_NAME.test(part));
   const replace = valueReplacer({ ...words, names: [...compounds, ...words.names] });
-  const withoutAccounts = ownAccountReplacer(
+  const withoutAccounts = ownAccountReplacer(() =>
     diff.changes.map(({ mode, type, before }) => ({ mode, type, attributes: before })),
   );
   return {
@@ -29,40 +29,63 @@ function ownNames({ app, diff }: Planned): { environment: string; rewrite: Rewri
   };
 }
 
+/** A text as one app gives it. */
+interface Said {
+  /** With the app's own names set aside. */
+  named: string;
+  mayHaveIds: boolean;
+  /** What `read` was given for it. */
+  given: string;
+}
+
+const byRole = <T>(make: () => T): Record<Role, T> => ({ setting: make(), name: make(), other: make() });
+
 /**
- * Gives each app a way to set its own names and ids aside. `read` must put all the app's texts through the function
- * that it is given, since what the other apps say tells a name from a constant that happens to look like one.
+ * Reads each plan with a way to set its app's own names and ids aside. `read` must put all the app's texts through the
+ * function that it is given, since what the other apps say tells a name from a constant that happens to look like one.
+ * A plan is read a second time only if a later plan has changed what one of its texts comes to.
  */
-export function allowancesOf<T extends Planned>(
+export function readWithAllowances<T extends Planned, Result>(
   plans: readonly T[],
-  read: (plan: T, rewrite: Rewrite) => unknown,
-): Map<T, Rewrite> {
-  const constants = new Set<string>();
+  read: (plan: T, rewrite: Rewrite) => Result,
+): Result[] {
+  const constants = byRole(() => new Set<string>());
   const firstEnvironmentOf = new Map<string, string>();
   const sharedIds = new Set<string>();
 
-  function learnFrom(plan: T): Rewrite {
-    const { environment, rewrite } = ownNames(plan);
-    const rewritten = new Map<string, string>();
-    read(plan, (text, role) => {
-      const known = `${role} ${text}`;
-      if (rewritten.has(known)) return text;
-      rewritten.set(known, rewrite(text, role));
-      if (rewritten.get(known) === text) constants.add(known);
-      for (const id of text.match(AWS_ID) ?? []) {
-        if (!firstEnvironmentOf.has(id)) firstEnvironmentOf.set(id, environment);
-        else if (firstEnvironmentOf.get(id) !== environment) sharedIds.add(id);
-      }
-      return text;
-    });
-    return (text, role) => {
-      const known = `${role} ${text}`;
-      const named = constants.has(known) ? text : (rewritten.get(known) ?? text);
-      if (role === "setting") return named;
-      // An id that two environments have in common is not one that must differ.
-      return named.replace(AWS_ID, (id, kind: string) => (sharedIds.has(id) ? id : `${kind}-\u0000`));
-    };
+  function formOf(text: string, role: Role, { named, mayHaveIds }: Omit<Said, "given">): string {
+    const form = named !== text && constants[role].has(text) ? text : named;
+    if (role === "setting" || !mayHaveIds) return form;
+    // An id that two environments have in common is not one that must differ.
+    return form.replace(AWS_ID, (id, kind: string) => (sharedIds.has(id) ? id : `${kind}-\u0000`));
   }
 
-  return new Map(plans.map((plan) => [plan, learnFrom(plan)]));
+  function learn(text: string, role: Role, named: string, environment: string): Said {
+    if (named === text) constants[role].add(text);
+    const ids = text.match(AWS_ID);
+    for (const id of ids ?? []) {
+      if (!firstEnvironmentOf.has(id)) firstEnvironmentOf.set(id, environment);
+      else if (firstEnvironmentOf.get(id) !== environment) sharedIds.add(id);
+    }
+    const mayHaveIds = ids !== null || named !== text;
+    return { named, mayHaveIds, given: formOf(text, role, { named, mayHaveIds }) };
+  }
+
+  const drafts = plans.map((plan) => {
+    const { environment, rewrite } = ownNames(plan);
+    const said = byRole(() => new Map<string, Said>());
+    const result = read(plan, (text, role) => {
+      const known = said[role].get(text) ?? learn(text, role, rewrite(text, role), environment);
+      said[role].set(text, known);
+      return known.given;
+    });
+    return { plan, said, result };
+  });
+
+  return drafts.map(({ plan, said, result }) => {
+    const holds = (Object.keys(said) as Role[]).every((role) =>
+      [...said[role]].every(([text, known]) => formOf(text, role, known) === known.given),
+    );
+    return holds ? result : read(plan, (text, role) => formOf(text, role, said[role].get(text) as Said));
+  });
 }

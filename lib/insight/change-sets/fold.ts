@@ -7,7 +7,7 @@ import type { AssessedDiff } from "@/lib/core/findings/model";
 import { byTurns } from "@/lib/core/lists/by-turns";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { appLabel, type NamedApp } from "@/lib/core/terraform/workspace";
-import { allowancesOf, type Rewrite } from "./allowances";
+import { type Rewrite, readWithAllowances } from "./allowances";
 import type { FoldedChange, Folding, SharedFinding, SharedNotice } from "./model";
 import { type Deed, deedOf, sentenceOf, summaryOf } from "./sentences";
 import { reachOf, signatureOf } from "./signature";
@@ -55,7 +55,7 @@ function partsOf(plan: ShownPlan, rewrite: Rewrite): Part[] {
 }
 
 function foldsOf(plans: readonly ShownPlan[]): Fold[] {
-  const all = [...allowancesOf(plans, partsOf)].flatMap(([plan, rewrite]) => partsOf(plan, rewrite));
+  const all = readWithAllowances(plans, partsOf).flat();
   return Array.from(
     groupBy(all, ({ signature }) => signature),
     ([signature, parts]) => {

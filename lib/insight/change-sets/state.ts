@@ -20,7 +20,7 @@ import { type PublicationState, publicationState } from "@/lib/review/forges/pub
 import { publications } from "@/lib/review/forges/tables";
 import { subjectOf } from "@/lib/review/membership/links";
 import type { PlanResult } from "@/lib/review/plans/model";
-import type { Redaction, Verdict } from "@/lib/review/plans/review-model";
+import type { Need, Redaction, Reviewer, Standing, Verdict } from "@/lib/review/plans/review-model";
 import { type ReviewRow, reviews } from "@/lib/review/plans/review-tables";
 import { stampOfPlans } from "@/lib/review/plans/stamp";
 import type { WantedThreads } from "@/lib/review/plans/thread-window";
@@ -29,7 +29,13 @@ import type { RequestEvent } from "@/lib/review/review-requests/json";
 import { requestEventsOf } from "@/lib/review/review-requests/list";
 import { type SetThreads, threadsOfSet } from "@/lib/review/set-threads/threads";
 
-export interface PlanState extends MemberJson {
+/** There may be hundreds, so it holds only what the page shows. */
+export interface PlanState extends Omit<MemberJson, "url" | "standing" | "app"> {
+  app: Pick<MemberJson["app"], "id" | "source">;
+  standing: Pick<Standing, "approvalsNeeded" | "lacks" | "reasons" | "checks" | "cost"> & {
+    approvers: Pick<Reviewer, "name">[];
+    needed: Pick<Need, "label">[];
+  };
   label: string;
   result: PlanResult | null;
   /** Why each of the reader's verdicts would leave it out. Null if it would not. */
@@ -103,9 +109,16 @@ function whyLeftOut(member: Member, actor: Actor, verdict: Verdict): string | nu
   return refusal?.message ?? null;
 }
 
-function planState(json: MemberJson, member: Member, actor: Actor): PlanState {
+function planState({ url: _url, app, standing, ...json }: MemberJson, member: Member, actor: Actor): PlanState {
+  const { approvalsNeeded, lacks, reasons, checks, cost, approvers, needed } = standing;
   return {
     ...json,
+    app: { id: app.id, source: app.source },
+    standing: {
+      ...{ approvalsNeeded, lacks, reasons, checks, cost },
+      approvers: approvers.map(({ name }) => ({ name })),
+      needed: needed.map(({ label }) => ({ label })),
+    },
     label: appLabel(member.app),
     result: member.plan.result,
     leftOut: {

@@ -7,12 +7,20 @@ const ACCOUNTS =
 
 type Held = Pick<Instance, "mode" | "type"> & { attributes: Value | Shown };
 
-/** Sets aside the accounts that these objects live in. */
-export function ownAccountReplacer(objects: readonly Held[]): (text: string) => string {
+function accountsOf(objects: readonly Held[]): Set<string> {
   const names = objects.flatMap(({ mode, type, attributes }) => {
     const { arn, id }: Record<string, unknown> = Object(attributes);
     return mode === "managed" || type === "aws_caller_identity" ? [arn, id] : [];
   });
-  const own = new Set(names.flatMap((name) => (typeof name === "string" && name.match(ACCOUNTS)) || []));
-  return (text) => text.replace(ACCOUNTS, (account) => (own.has(account) ? "\u0000" : account));
+  return new Set(names.flatMap((name) => (typeof name === "string" && name.match(ACCOUNTS)) || []));
+}
+
+/** Sets aside the accounts that these objects live in. They are asked for only once a text names an account. */
+export function ownAccountReplacer(objects: () => readonly Held[]): (text: string) => string {
+  let own: Set<string> | undefined;
+  return (text) =>
+    text.replace(ACCOUNTS, (account) => {
+      own ??= accountsOf(objects());
+      return own.has(account) ? "\u0000" : account;
+    });
 }

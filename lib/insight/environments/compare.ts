@@ -39,7 +39,7 @@ function between(left: Instance, right: Instance, a: Environment, forms: Rewrite
 }
 
 function ownNamesReplacer({ instances }: Environment, words: OwnWords): Rewrites[number] {
-  const [withoutAccounts, withoutWords] = [ownAccountReplacer(instances), valueReplacer(words)];
+  const [withoutAccounts, withoutWords] = [ownAccountReplacer(() => instances), valueReplacer(words)];
   return (text, role) => withoutWords(withoutAccounts(text), role);
 }
 

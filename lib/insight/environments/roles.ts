@@ -1,4 +1,5 @@
 /** What an attribute is for, as far as its name tells. It decides which of an app's words may be set aside there. */
+import { LRUCache } from "lru-cache";
 import type { Path } from "@/lib/core/terraform/value";
 
 /** `setting` says what runs, how large or where. `name` is what something is called. */
@@ -18,9 +19,16 @@ const NAME = anyOf(`
 
 const TAGS = /^(tags|tags_all|\w*labels)$/;
 
+/** The same few names come up in every resource. */
+const rolesByName = new LRUCache<string, Role>({
+  max: 2000,
+  memoMethod(name) {
+    const words = name.replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/g, "_").toLowerCase();
+    return SETTING.test(words) ? "setting" : NAME.test(words) ? "name" : "other";
+  },
+});
+
 export function roleAt(path: Path): Role {
-  const names = path.filter((step) => typeof step === "string");
-  const words = (names.at(-1) ?? "").replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/g, "_").toLowerCase();
-  if (SETTING.test(words)) return "setting";
-  return NAME.test(words) || names.some((name) => TAGS.test(name)) ? "name" : "other";
+  const role = rolesByName.memo(path.findLast((step) => typeof step === "string") ?? "");
+  return role === "other" && path.some((step) => typeof step === "string" && TAGS.test(step)) ? "name" : role;
 }

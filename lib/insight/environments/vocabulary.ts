@@ -40,6 +40,8 @@ const REGION = [
   `(?:uk|uae|japan|korea|australia|canada|brazil|france|germany|norway|sweden|switzerland)${COMPASS}+`,
 ].join("|");
 
+const ANY_REGION = new RegExp(REGION, "gi");
+
 function wordsIn(...texts: string[]): string[] {
   const text = texts.join(" ").toLowerCase();
   // A short number is as likely to be a size or a version.
@@ -57,7 +59,7 @@ export interface OwnWords {
 
 export function wordsOf({ name, workspace, instances }: Environment): OwnWords {
   const stated = [workspace === "default" ? "" : workspace, ...commonestTag(instances)].join(" ");
-  const withoutRegions = (text: string): string[] => wordsIn(text.replace(new RegExp(REGION, "gi"), " "));
+  const withoutRegions = (text: string): string[] => wordsIn(text.replace(ANY_REGION, " "));
   const [named, declared] = [withoutRegions(name), withoutRegions(stated)];
   return {
     environment: [...named.filter((word) => ENVIRONMENT_NAMES.includes(word)), ...declared],
@@ -83,23 +85,51 @@ const NEVER_A_NAME = new RegExp(String.raw`((?<![a-z])(?:${REGION})|${DEVICE_FIL
 
 const ENVIRONMENT = "\u0000env";
 
+const ANY_SCRIPT = { alphanumeric: String.raw`\p{L}\p{N}`, upper: String.raw`\p{Lu}`, lower: String.raw`\p{Ll}\p{N}` };
+/** For ASCII text these mean the same, and compile a hundred times as fast. A change set needs patterns for each app. */
+const ASCII = { alphanumeric: "A-Za-z0-9", upper: "A-Z", lower: "a-z0-9" };
+const NOT_ASCII = /[^\0-\x7f]/;
+
+/** Each word and its synonyms, in the spellings that count. */
+function spellingsOf(words: readonly string[]): { plain: string[]; capitalised: string[] } {
+  const all = words.flatMap((word) => SYNONYMS.find((group) => group.includes(word)) ?? word);
+  return {
+    plain: all.flatMap((word) => [word, word.toUpperCase()]),
+    capitalised: all.map((word) => word.charAt(0).toUpperCase() + word.slice(1)),
+  };
+}
+
 /** Replaces a side's own words where they stand whole, in `shop-dev` or `ShopDevRole` but not in `device`. */
 export function wordReplacer(words: readonly string[]): (text: string) => string {
   if (words.length === 0) return (text) => text;
-  const all = words.flatMap((word) => SYNONYMS.find((group) => group.includes(word)) ?? word);
-  const capitalised = all.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("|");
-  const plain = all.flatMap((word) => [word, word.toUpperCase()]).join("|");
-  const word = String.raw`(?:(?<![\p{L}\p{N}])(?:${plain})(?![\p{L}\p{N}])|(?<!\p{Lu})(?:${capitalised})(?![\p{Ll}\p{N}]))`;
-  const pattern = new RegExp(`${word}(?:[-_]${word})*`, "gu");
-  return (text) => text.replace(pattern, ENVIRONMENT);
+  const { plain, capitalised } = spellingsOf(words);
+  const patterns = new Map<typeof ASCII, RegExp>();
+  function patternFor(classes: typeof ASCII): RegExp {
+    const { alphanumeric, upper, lower } = classes;
+    const word = `(?:(?<![${alphanumeric}])(?:${plain.join("|")})(?![${alphanumeric}])|(?<![${upper}])(?:${capitalised.join("|")})(?![${lower}]))`;
+    const pattern = new RegExp(`${word}(?:[-_]${word})*`, "gu");
+    patterns.set(classes, pattern);
+    return pattern;
+  }
+  return (text) => {
+    const classes = NOT_ASCII.test(text) ? ANY_SCRIPT : ASCII;
+    return text.replace(patterns.get(classes) ?? patternFor(classes), ENVIRONMENT);
+  };
 }
 
 /** Sets aside, in a value, as many of a side's words as the attribute's role allows. */
 export function valueReplacer({ environment, names }: OwnWords): (text: string, role: Role) => string {
-  const replacers = { setting: wordReplacer([]), name: wordReplacer(names), other: wordReplacer(environment) };
-  return (text, role) =>
-    text
+  const replacers = { name: wordReplacer(names), other: wordReplacer(environment) };
+  const spellings = {
+    name: Object.values(spellingsOf(names)).flat(),
+    other: Object.values(spellingsOf(environment)).flat(),
+  };
+  return (text, role) => {
+    // Most texts hold none of the words, wherever they are cut.
+    if (role === "setting" || !spellings[role].some((word) => text.includes(word))) return text;
+    return text
       .split(NEVER_A_NAME)
       .map((part, index) => (index % 2 === 0 ? replacers[role](part) : part))
       .join("");
+  };
 }

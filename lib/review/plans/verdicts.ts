@@ -1,10 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { audited, nothingDone } from "@/lib/access/acts/audited";
+import { type Audited, audited, nothingDone } from "@/lib/access/acts/audited";
 import { perform } from "@/lib/access/acts/authorize";
 import { EVERYONE } from "@/lib/access/auth/settings";
 import { notify } from "@/lib/access/notifications/queue";
 import type { Actor } from "@/lib/core/permissions/access";
+import { NO_TEXT, type TypedText } from "@/lib/core/secrets/typed";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -103,17 +104,20 @@ export async function submitReview(context: Context, planId: string, review: New
   const { revision, verdict } = review;
   const [attempt, done] = [VERDICT_ATTEMPTS[verdict], VERDICT_VERBS[verdict]];
   const act = { ...about(await getSubject(context, planId)), action: `plan.${verdict}` };
+  const give = async (tx: Transaction, body: TypedText): Promise<Audited<PlanDetail>> => {
+    const before = await lockPlan(tx, runtime, planId);
+    const refusal = verdictRefusal(before, actor, review);
+    if (refusal) throw refusal;
+    if (repeatsOwnVerdict(before, actor, verdict) && !body) return nothingDone(before);
+    await tx.insert(reviews).values({ planId, revision, verdict, body, ...reviewerOf(actor) });
+    await touchPlan(tx, planId);
+    const after = await announce(tx, context, planId, verdict);
+    return audited(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } }, after);
+  };
   return perform(context, { ...act, permission: "review", attempt: `${attempt} {subject} for {app}` }, () =>
-    storeTyped(runtime, act.app.id, review.body ?? "", async (tx, body) => {
-      const before = await lockPlan(tx, runtime, planId);
-      const refusal = verdictRefusal(before, actor, review);
-      if (refusal) throw refusal;
-      if (repeatsOwnVerdict(before, actor, verdict) && !body) return nothingDone(before);
-      await tx.insert(reviews).values({ planId, revision, verdict, body, ...reviewerOf(actor) });
-      await touchPlan(tx, planId);
-      const after = await announce(tx, context, planId, verdict);
-      return audited(tx, context, { ...act, phrase: `${done} {subject} for {app}`, details: { revision } }, after);
-    }),
+    review.body
+      ? storeTyped(runtime, act.app.id, review.body, give)
+      : runtime.db.transaction((tx) => give(tx, NO_TEXT)),
   );
 }
 

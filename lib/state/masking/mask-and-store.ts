@@ -2,6 +2,7 @@
  * The one way in for masked data. A secret that is learned while a file is being masked is caught by one of two
  * checks: the spread finds the file's sketch, or the file's own transaction finds that the spread has been.
  */
+
 import { and, gt, lte, ne, sql } from "drizzle-orm";
 import { resourceOfPath } from "@/lib/core/secrets/history";
 import type { Knowledge, Lessons } from "@/lib/core/secrets/model";
@@ -9,6 +10,7 @@ import { addGrams, emptySketch, Grams, holdsGram, mayHold, type Sketch } from "@
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { Part } from "@/lib/state/apps/tables";
 import { pick } from "@/lib/state/apps/version-store";
@@ -38,14 +40,17 @@ export interface Draft<Result extends Masked = Masked> {
   stamp: string;
 }
 
+const readMarks = prepareRead(["appIds"], ({ appIds }) =>
+  query.select().from(maskPaths).where(among(maskPaths.appId, appIds)),
+);
+
 /** Masks with all that is known, and learns what the files teach. Nothing else is stored yet. */
 export async function draftAll<Result extends Masked>(
   runtime: Runtime,
   appIds: string[],
   mask: (knowledge: Knowledge[]) => Promise<Result[]>,
 ): Promise<Draft<Result>[]> {
-  const stamp = await rulesStamp(runtime.db);
-  const marks = await runtime.db.select().from(maskPaths).where(among(maskPaths.appId, appIds));
+  const [stamp, marks] = await Promise.all([rulesStamp(runtime.db), readMarks(runtime.db, { appIds })]);
   if (marks.length < appIds.length) throw new Error("The app is no longer in the index.");
   const { view, upTo } = await currentFacts(runtime);
   const results = await mask(marks.map(({ appId, paths }) => ({ appId, paths, facts: view, factsUpTo: upTo })));

@@ -1,9 +1,11 @@
 /** The rules and schemas that admins give on the screen. Every process reads them from the database. */
+
 import { asc, eq } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
 import type { ProviderSchema } from "@/lib/core/providers/model";
 import type { MaskingRules, PathRule } from "@/lib/core/secrets/model";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { installation } from "@/lib/platform/db/tables";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { type SharedRules, shareRules } from "@/lib/platform/workers/shared-rules";
@@ -13,8 +15,12 @@ import { maskingRules, providerSchemas, type StoredRule } from "./tables";
 /** Changes with every stored rule and schema. Empty if there has never been one. */
 export const STAMP = "masking-stamp";
 
+const readInstalled = prepareRead(["name"], ({ name }) =>
+  query.select().from(installation).where(eq(installation.name, name)),
+);
+
 export async function installed(db: Queryable, name: string): Promise<string> {
-  const [row] = await db.select().from(installation).where(eq(installation.name, name));
+  const [row] = await readInstalled(db, { name });
   return row?.value ?? "";
 }
 
