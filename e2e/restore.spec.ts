@@ -74,12 +74,12 @@ test("hundreds of ticks stay in the URL, and clearing them is never a whole roll
   await page.getByRole("button", { name: "Clear", exact: true }).click();
   await expect(page.getByText("Tick at least one resource or module.")).toBeVisible();
 
-  const path = `/api/v1/apps/${app.id}/rollback`;
+  const path = `/apps/${app.id}/rollback`;
   for (const query of ["address=", "address=t.n&address=t.m", "addresses=t.n"])
     expect((await house.fetch(`${path}?to=${app.ids[0]}&${query}`)).status, query).toBe(400);
   for (const given of [{ addresses: [] }, { addresses: null }, { address: "t.n" }]) {
-    const body = JSON.stringify({ to: app.ids[0], expectedHead: app.ids[1], reason: "r", ...given });
-    expect((await house.fetch(path, { body })).status, body).toBe(400);
+    const body = { to: app.ids[0], expectedHead: app.ids[1], reason: "r", ...given };
+    expect((await house.fetch(path, { body })).status, JSON.stringify(given)).toBe(400);
   }
   const { resurrected } = await house.api(`/apps/${app.id}/rollback?to=${app.ids[0]}&address=t.n[1]&address=t.n[2]`);
   expect(resurrected).toEqual(["t.n[1]", "t.n[2]"]);

@@ -14,7 +14,7 @@ import { wantedBy } from "@/lib/writes/rollback/check";
 import { rollbackJson } from "@/lib/writes/rollback/json";
 import { whyCannotLock } from "@/lib/writes/rollback/locking";
 import { extentLabel, requestPath } from "@/lib/writes/rollback/model";
-import { canUndo, impactOfDone, type Preview } from "@/lib/writes/rollback/preview";
+import { addressesToSend, canUndo, impactOfDone, type Preview } from "@/lib/writes/rollback/preview";
 import { whyNotConfirm } from "@/lib/writes/rollback/second-operator";
 import { getRollback, writtenRollbacks } from "@/lib/writes/rollback/service";
 import { Outcome, RequestFacts } from "./outcome";
@@ -59,7 +59,7 @@ async function permissionNotice(preview: Preview): Promise<ReactNode> {
   );
 }
 
-async function formFor({ actor }: Context, preview: Preview): Promise<ReactNode> {
+async function formFor({ runtime, actor }: Context, preview: Preview): Promise<ReactNode> {
   const { app, head, target, part, risks, obstacle, effects } = preview;
   if (obstacle && !part) return <p className="text-fg-muted">Not possible. {obstacle.message}</p>;
   if (!can(actor, "rollback", app))
@@ -79,7 +79,7 @@ async function formFor({ actor }: Context, preview: Preview): Promise<ReactNode>
         key={`${target.id} ${preview.partial}`}
         {...{ appId: app.id, appName: app.name, to: target.id, risks, blocked }}
         extent={{ toLabel: versionLabel(target), restoredCount: part?.count ?? null }}
-        addresses={part?.addresses}
+        addresses={await addressesToSend(runtime, preview)}
         head={head?.id ?? null}
         secondOperator={effects?.secondOperator ?? false}
       />

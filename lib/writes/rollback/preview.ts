@@ -7,14 +7,16 @@ import { getApp } from "@/lib/state/apps/service";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { diffVersions } from "@/lib/state/browse/compare";
+import { labelsOf } from "@/lib/state/browse/resources";
 import { type RevertedPlan, revertedPlans } from "./approved";
 import { checkRollback, historyOf, type RollbackCheck } from "./check";
 import { type Judgement, judgeRollback } from "./existing";
 import { type Impact, impactOf } from "./impact";
 import { whyNotMerge } from "./part";
 import { warningsOfPart } from "./part-warnings";
+import { shortened } from "./selection";
 import type { Rollback } from "./tables";
-import { type Choice, choicesOf } from "./ticks";
+import { type Choice, choicesOf, spelledOut } from "./ticks";
 import { type Warning, warningsOf } from "./warnings";
 
 export interface Preview extends RollbackCheck {
@@ -103,4 +105,14 @@ export async function canUndo({ db }: Runtime, { appId, expectedHead }: Rollback
 export async function choicesFor(runtime: Runtime, { app, head, target }: Preview): Promise<Choice[]> {
   if (target.status !== "indexed" || whyNotMerge(head, target)) return [];
   return choicesOf(await diffVersions(runtime, app, { before: head, after: target }));
+}
+
+/** What the form sends. Thousands of addresses would outgrow a request, and nobody could read them in the result. */
+export async function addressesToSend(
+  runtime: Runtime,
+  { app, head, target, part }: Preview,
+): Promise<string[] | undefined> {
+  if (!head || !part || spelledOut(part.addresses)) return part?.addresses;
+  const labels = [...(await labelsOf(runtime, app, head)), ...(await labelsOf(runtime, app, target))];
+  return shortened(part.addresses, [...new Set(labels.map(({ address }) => address))]);
 }

@@ -42,3 +42,11 @@ export function coveredBy(addresses: readonly string[]): (instance: string) => b
   const given = new Set(addresses);
   return (instance) => namesOf(instance).some((name) => given.has(name));
 }
+
+/** The same instances in few addresses: a resource or module stands for them only if it holds no other. */
+export function shortened(addresses: readonly string[], instances: readonly string[]): string[] {
+  const isTicked = coveredBy(addresses);
+  const mixed = new Set(instances.filter((address) => !isTicked(address)).flatMap(namesOf));
+  const outermost = (address: string): string => namesOf(address).find((name) => !mixed.has(name)) ?? address;
+  return [...new Set(instances.filter(isTicked).map(outermost))];
+}

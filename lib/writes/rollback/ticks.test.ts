@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readAddresses } from "./picks";
-import { coveredBy } from "./selection";
+import { coveredBy, shortened } from "./selection";
 import { tickRows, withoutTicks } from "./tick-rows";
 import { addressesOfChoices, readBits, tickParams } from "./ticks";
 
@@ -71,4 +71,9 @@ test("any ticks among 10,000 changes fit a URL, and a link that was cut short is
   expect(readBits(value.slice("head.".length), all)).toEqual(ticked);
   expect(readBits(value.slice("head.".length, -1), all)).toBeUndefined();
   expect(tickParams([], "head", choices)).toEqual([["ticks", "none"]]);
+});
+
+test("a module stands for its ticked instances only if it holds no other", () => {
+  const all = ["module.a.t.n[0]", "module.a.t.n[1]", "module.b.t.n[0]", "module.b.t.n[1]", "module.b.t.m[0]"];
+  expect(shortened(all.toSpliced(3, 1), all)).toEqual(["module.a", "module.b.t.n[0]", "module.b.t.m"]);
 });
