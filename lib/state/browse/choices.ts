@@ -1,4 +1,5 @@
 import { and, asc, desc, eq, gt, lte, ne, or, type SQL } from "drizzle-orm";
+import { query, read } from "@/lib/platform/db/reads";
 import type { Context } from "@/lib/platform/runtime/context";
 import { getApp } from "@/lib/state/apps/service";
 import { type Version, versions } from "@/lib/state/apps/tables";
@@ -20,20 +21,23 @@ export async function versionChoices(
   appId: string,
   chosen: (Version | undefined)[],
 ): Promise<VersionChoice[]> {
-  const app = await getApp(context, appId);
   const { id, status, serial, storedAt, position, gone } = versions;
   const choosable = and(
-    eq(versions.appId, app.id),
+    eq(versions.appId, appId),
     or(ne(status, "deleted"), ...chosen.map((version) => version && eq(id, version.id))),
   );
   const some = (where: SQL | undefined, order: SQL) =>
-    context.runtime.db
-      .select({ id, status, serial, storedAt, position, gone })
-      .from(versions)
-      .where(and(choosable, where))
-      .orderBy(order)
-      .limit(NEAR);
-  const runs = await Promise.all([
+    read(
+      context.runtime.db,
+      query
+        .select({ id, status, serial, storedAt, position, gone })
+        .from(versions)
+        .where(and(choosable, where))
+        .orderBy(order)
+        .limit(NEAR),
+    );
+  const [app, ...runs] = await Promise.all([
+    getApp(context, appId),
     some(undefined, desc(position)),
     ...chosen.flatMap((version) =>
       version

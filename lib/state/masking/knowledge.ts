@@ -1,4 +1,5 @@
 /** What is known of secrets between files. The database has it all, and each process keeps a copy level with that. */
+
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import pLimit, { type LimitFunction } from "p-limit";
 import { groupBy } from "@/lib/core/lists/group-by";
@@ -9,6 +10,7 @@ import type { Probe } from "@/lib/core/secrets/sketch";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { prepareRead, query, read } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import { rulesStamp } from "./stored-rules";
@@ -16,7 +18,7 @@ import { factProgress, facts } from "./tables";
 
 declare module "@/lib/platform/runtime/runtime" {
   interface Memory {
-    facts: { table: FactTable; upTo: number; epoch: number; turn: LimitFunction };
+    facts: { table: FactTable; upTo: number; epoch: number; turn: LimitFunction; next?: Promise<KnownFacts> };
     probes: Map<number, RecentProbe>;
   }
 }
@@ -38,25 +40,36 @@ export interface KnownFacts {
   upTo: number;
 }
 
+const readEpoch = prepareRead([], () => query.select({ epoch: factProgress.epoch }).from(factProgress));
+
+const readFacts = prepareRead(["after"], ({ after }) => {
+  const { id, kind, digest, appId, finder } = facts;
+  return query
+    .select({ id, kind, digest, appId, finder })
+    .from(facts)
+    .where(gt(id, after))
+    .orderBy(id)
+    .limit(FACTS_PER_STATEMENT);
+});
+
+/** Callers share a read that has yet to begin, so each gets all that was known when it asked. */
 export function currentFacts(runtime: Runtime): Promise<KnownFacts> {
   const { db, hasher } = runtime;
   const copy = shared(runtime, "facts", () => ({ table: new FactTable(), upTo: 0, epoch: 0, turn: pLimit(1) }));
-  return copy.turn(async () => {
-    const [{ epoch } = copy] = await db.select().from(factProgress);
-    if (epoch !== copy.epoch) Object.assign(copy, { table: new FactTable(), upTo: 0, epoch });
+  copy.next ??= copy.turn(async () => {
+    copy.next = undefined;
     for (;;) {
-      const { id, kind, digest, appId, finder } = facts;
-      const rows = await db
-        .select({ id, kind, digest, appId, finder })
-        .from(facts)
-        .where(gt(id, copy.upTo))
-        .orderBy(id)
-        .limit(FACTS_PER_STATEMENT);
+      const [[{ epoch } = copy], rows] = await Promise.all([readEpoch(db), readFacts(db, { after: copy.upTo })]);
+      if (epoch !== copy.epoch) {
+        Object.assign(copy, { table: new FactTable(), upTo: 0, epoch });
+        continue;
+      }
       for (const row of rows) copy.table.add(unpackFact(row, hasher), row.appId);
       copy.upTo = rows.at(-1)?.id ?? copy.upTo;
       if (rows.length < FACTS_PER_STATEMENT) return { view: copy.table.view(), upTo: copy.upTo };
     }
   });
+  return copy.next;
 }
 
 /**
@@ -192,5 +205,7 @@ export async function forgetFacts(tx: Transaction, which: SQL | undefined): Prom
 
 export async function secretsAmong(db: Queryable, digests: readonly string[]): Promise<string[]> {
   const secret = and(among(facts.digest, digests), among(facts.kind, ["secret", "inherited", "word"]));
-  return (await db.selectDistinct({ digest: facts.digest }).from(facts).where(secret)).map(({ digest }) => digest);
+  return (await read(db, query.selectDistinct({ digest: facts.digest }).from(facts).where(secret))).map(
+    ({ digest }) => digest,
+  );
 }

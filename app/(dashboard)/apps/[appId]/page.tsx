@@ -8,6 +8,7 @@ import { can } from "@/lib/core/permissions/access";
 import type { Context } from "@/lib/platform/runtime/context";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { withApp } from "@/lib/state/apps/service";
 import { openResources, type VersionView, viewVersion } from "@/lib/state/browse/version-page";
 
 export const generateMetadata = appTitle();
@@ -41,7 +42,7 @@ export default async function AppPage(props: PageProps<"appId">): Promise<ReactN
   const view = await orRefusalPage(viewVersion(context, (await props.params).appId, query));
   return (
     <VersionFrame actor={context.actor} view={view} tab="resources">
-      <Resources context={context} view={view} wanted={query.get("resource")} />
+      <Resources context={withApp(context, view.detail.app, view.version)} view={view} wanted={query.get("resource")} />
     </VersionFrame>
   );
 }
