@@ -24,15 +24,25 @@ export async function maySeeApp(context: Context, app: App): Promise<boolean> {
   return false;
 }
 
-const readApp = prepareRead(["appId"], ({ appId }) => query.select().from(apps).where(eq(apps.id, appId)));
+/** A context that holds an app, and some of its versions, as a page has read them. */
+export interface AppContext extends Context {
+  known?: { app: App; versions: (Version | undefined)[] };
+}
+
+/** For the rest of a page that only reads: the services that it calls then take these in place of reading them again. */
+export function withApp(context: Context, app: App, ...versions: (Version | undefined)[]): AppContext {
+  return { ...context, known: { app, versions } };
+}
+
+export const readApp = prepareRead(["appId"], ({ appId }) => query.select().from(apps).where(eq(apps.id, appId)));
 
 /** An app that the actor may not see is answered exactly as one that does not exist. */
 export async function getApp(
-  context: Context,
+  context: AppContext,
   appId: string,
   ifMissing = "There is no such app. GET /api/v1/apps lists them.",
 ): Promise<App> {
-  const [app] = await readApp(context.runtime.db, { appId });
+  const [app] = context.known?.app.id === appId ? [context.known.app] : await readApp(context.runtime.db, { appId });
   if (app && (await maySeeApp(context, app))) return app;
   await authorize(context, { permission: "view", action: "view", attempt: "see an app", app: "any" });
   throw new ServiceError("not-found", ifMissing);

@@ -37,10 +37,10 @@ export async function choosePair(
   appId: string,
   chosen: { from?: string; to?: string },
 ): Promise<ChosenPair> {
-  const { runtime } = context;
   const { app, version: to } = await openVersion(context, appId, chosen.to || "head");
-  const fromId = chosen.from || (await readableBefore(runtime.db, to))?.id;
-  return { app, to, from: fromId ? await versionOf(runtime, app, fromId) : undefined };
+  if (chosen.from) return { app, to, from: (await openVersion(context, appId, chosen.from)).version };
+  const before = await readableBefore(context.runtime.db, to);
+  return { app, to, from: before?.status === "pending" ? await versionOf(context.runtime, app, before.id) : before };
 }
 
 export async function compareVersions(

@@ -11,7 +11,7 @@ import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type InstanceRow, parseInstance } from "@/lib/state/apps/instance-rows";
-import { getApp } from "@/lib/state/apps/service";
+import { type AppContext, getApp } from "@/lib/state/apps/service";
 import type { App } from "@/lib/state/apps/tables";
 import { instances, type Version } from "@/lib/state/apps/tables";
 import { type Contents, loadBodies, loadContents, NO_CONTENTS, pick } from "@/lib/state/apps/version-store";
@@ -69,12 +69,16 @@ export function labelsOf(runtime: Runtime, app: App, version: Version): Promise<
 }
 
 export async function openVersion(
-  context: Context,
+  context: AppContext,
   appId: string,
   versionId: string,
 ): Promise<{ app: App; version: Version }> {
   const app = await getApp(context, appId);
-  return { app, version: await versionOf(context.runtime, app, versionId) };
+  const id = versionId === "head" ? app.headId : versionId;
+  const known = context.known?.versions.find(
+    (one) => one?.appId === appId && one.id === id && one.status === "indexed",
+  );
+  return { app, version: known ?? (await versionOf(context.runtime, app, versionId)) };
 }
 
 export async function listResources(

@@ -1,4 +1,5 @@
 /** Outputs read through `terraform_remote_state` are stored masked, and filled in from their producer when shown. */
+
 import { sql } from "drizzle-orm";
 import { revealRemoteOutputs } from "@/lib/core/secrets/remote-outputs";
 import type { Output } from "@/lib/core/terraform/model";
@@ -6,6 +7,7 @@ import { entriesOf, isMap, isSecret, type Value, valueAt } from "@/lib/core/terr
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among, inBatches, storable } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { query, read } from "@/lib/platform/db/reads";
 import { secretsAmong } from "./knowledge";
 import { publishedOutputs } from "./tables";
 
@@ -39,9 +41,12 @@ export async function withHarmlessOutputs(db: Queryable, attributes: Value): Pro
   );
   if (waiting.length === 0) return attributes;
   const digests = waiting.map(({ digest }) => digest);
-  const published = await db.select().from(publishedOutputs).where(among(publishedOutputs.digest, digests));
+  const [published, secrets] = await Promise.all([
+    read(db, query.select().from(publishedOutputs).where(among(publishedOutputs.digest, digests))),
+    secretsAmong(db, digests),
+  ]);
   const harmless = new Map<string, Value>();
-  const secret = new Set(await secretsAmong(db, digests));
+  const secret = new Set(secrets);
   for (const { name, digest } of waiting) {
     for (const { harmlessValue } of published.filter((row) => row.digest === digest && row.name === name)) {
       if (harmlessValue && !isSecret(harmlessValue.value)) harmless.set(digest, harmlessValue.value);

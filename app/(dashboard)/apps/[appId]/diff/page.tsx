@@ -16,8 +16,9 @@ import { openingOf } from "@/lib/platform/diffs/reading";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { diffPath } from "@/lib/state/apps/links";
+import { withApp } from "@/lib/state/apps/service";
 import { versionChoices } from "@/lib/state/browse/choices";
-import { choosePair, compareVersions } from "@/lib/state/browse/compare";
+import { choosePair, diffVersions } from "@/lib/state/browse/compare";
 import { isReadable } from "@/lib/state/browse/versions";
 import { getCurrentAppDetail } from "@/lib/state/locks/current";
 
@@ -29,7 +30,10 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
   const query = await queryOf(props);
   const detail = await orRefusalPage(getCurrentAppDetail(context, appId));
   const { from, to } = await orRefusalPage(
-    choosePair(context, appId, { from: query.get("from") ?? undefined, to: query.get("to") ?? undefined }),
+    choosePair(withApp(context, detail.app, detail.head), appId, {
+      from: query.get("from") ?? undefined,
+      to: query.get("to") ?? undefined,
+    }),
   );
   const choices = await versionChoices(context, appId, [from, to]);
   const newer = choices[choices.findIndex(({ id }) => id === to.id) - 1];
@@ -80,7 +84,13 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
         <MaskingScope appId={appId} isAdmin={can(context.actor, "admin")}>
           <DiffView
             key={`${source} ${detail.app.scrubsDone}`}
-            opening={await openingOf(context.runtime, await compareVersions(context, appId, pair), query)}
+            opening={
+              await openingOf(
+                context.runtime,
+                await diffVersions(context.runtime, detail.app, { before: from, after: to }),
+                query,
+              )
+            }
             source={source}
           />
         </MaskingScope>

@@ -17,6 +17,7 @@ import { getHistory } from "@/lib/review/attribution/history";
 import { unreviewedAmong } from "@/lib/review/explanations/list";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
+import { withApp } from "@/lib/state/apps/service";
 import { getCurrentAppDetail } from "@/lib/state/locks/current";
 import { writtenRollbacks } from "@/lib/writes/rollback/service";
 
@@ -28,8 +29,8 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
   const cursor = (await queryOf(props)).get("cursor") ?? undefined;
   const detail = await orRefusalPage(getCurrentAppDetail(context, appId));
   if (isExternal(detail.app)) redirect(`/apps/${appId}`);
-  const { items, next } = await orRefusalPage(getHistory(context, appId, cursor));
-  const rollbacks = await writtenRollbacks(context, detail.app.id);
+  const { items, next } = await orRefusalPage(getHistory(withApp(context, detail.app), appId, cursor));
+  const rollbacks = await writtenRollbacks(withApp(context, detail.app), detail.app.id);
   const versionIds = items.map(({ version }) => version.id);
   const moves = await movesIn(context, versionIds);
   const unreviewed = await unreviewedAmong(context, detail.app, versionIds);
@@ -42,7 +43,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
       />
       <div className="space-y-4">
         <SourceNotices context={context} sourceId={detail.app.sourceId} />
-        <PendingRollbacks context={context} appId={appId} />
+        <PendingRollbacks context={withApp(context, detail.app)} appId={appId} />
         {!cursor && <RemovedHeads context={context} app={detail.app} />}
         <Card>
           {items.length === 0 ? (

@@ -7,6 +7,7 @@ import { RestoreButton } from "@/components/rollback/restore-button";
 import { blameOf, historyOf, openBiography } from "@/lib/insight/blame/service";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { appPath } from "@/lib/state/apps/links";
+import { withApp } from "@/lib/state/apps/service";
 import { getCurrentAppDetail } from "@/lib/state/locks/current";
 
 export const metadata: Metadata = { title: "Resource history" };
@@ -16,7 +17,7 @@ export default async function ResourcePage(props: PageProps<"appId">): Promise<R
   const { resource = "", version, cursor, attribute = "" } = Object.fromEntries(params);
   const detail = await orRefusalPage(getCurrentAppDetail(context, appId));
   const { value, problem } = await attempt(async () => {
-    const biography = await openBiography(context, appId, resource, version);
+    const biography = await openBiography(withApp(context, detail.app, detail.head), appId, resource, version);
     const history = await historyOf(context.runtime, biography, { limit: 20, cursor });
     return { biography, history, blame: await blameOf(context.runtime, biography, { filter: attribute }) };
   });
