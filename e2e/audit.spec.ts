@@ -73,8 +73,11 @@ test("the log reads as linked sentences, keeps its filters in the URL and export
   await expect(reveal).toContainText(`Reason: ${MARKUP}`);
   await expectAccessible(page);
 
-  await page.getByLabel("Person").selectOption({ label: "auditor@example.com" });
-  await page.getByLabel("Kind").selectOption("state");
+  await page.getByRole("button", { name: "Person or token" }).click();
+  await page.keyboard.type("AUDITOR");
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveText(["auditor@example.com"]);
+  await page.keyboard.press("Enter");
+  await page.getByRole("combobox", { name: "Kind" }).selectOption("state");
   await expect(page).toHaveURL(/actor=.*kind=state/);
   await page.reload();
   await expect(entries).toHaveCount(2);

@@ -72,7 +72,7 @@ test("each stack's report reaches its plan, and a failure holds the gate until i
   await statehouse.sync();
   await expect
     .poll(async () => (await statehouse.api("/audit/report")).items.flatMap(({ waivers }) => waivers))
-    .toEqual([{ check: "size", by: "admin@example.com", reason: "Agreed for the launch" }]);
+    .toMatchObject([{ check: "size", by: "admin@example.com", reason: "Agreed for the launch" }]);
 });
 
 test("results and costs are on their rows, and quote no secret", async ({ browser }) => {

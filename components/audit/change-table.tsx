@@ -1,39 +1,143 @@
 import type { ReactNode } from "react";
+import { OutcomeBadge } from "@/components/applies/version-review";
+import { ExplanationOf } from "@/components/explanations/explanation";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
-import type { Change } from "@/lib/insight/audit/report-query";
+import { checksInWords } from "@/lib/core/checks/model";
+import { type Actor, can } from "@/lib/core/permissions/access";
+import { pullRequestNumber } from "@/lib/core/repository/pull-request";
+import { plural } from "@/lib/core/text/words";
+import type { Change } from "@/lib/insight/audit/change";
 import { markedActorLabel } from "@/lib/insight/audit/sentence";
 import { planPath } from "@/lib/review/plans/links";
 import { diffPath } from "@/lib/state/apps/links";
-import { OutcomeBadge } from "./outcome-badge";
+import { requestPath } from "@/lib/writes/rollback/model";
+import { UtcTime } from "./utc-time";
+import { WebLink } from "./web-link";
 
 const LINK = "font-medium text-accent hover:underline print:text-fg";
 const ABSENT = "whitespace-nowrap text-fg-subtle";
 const NOTE = "text-fg-subtle text-xs";
 
-function Writer({ change: { writer, writerKind, reportedWriter, reason } }: { change: Change }): ReactNode {
+const COLUMNS = {
+  "Stored (UTC)": "",
+  Change: "w-[15%]",
+  Review: "w-[20%]",
+  "Plan or rollback": "w-[20%]",
+  Approvers: "w-[15%]",
+  "Rule then, and checks": "w-[16%]",
+  Writer: "w-[14%]",
+};
+
+type Cell = (props: { change: Change }) => ReactNode;
+
+/** What was written before Statehouse watched may well have been approved elsewhere. */
+const None: Cell = ({ change }) => (
+  <span className={ABSENT}>{change.outcome === "before-statehouse" ? "Unknown" : "None"}</span>
+);
+
+const Source: Cell = ({ change: { pullRequest, commit, ciUrl } }) => {
+  const number = pullRequest && pullRequestNumber(pullRequest);
+  const hash = commit && /(?:^|\/)([0-9a-f]{7})[0-9a-f]*$/i.exec(commit)?.[1];
+  return (
+    <div className={`flex flex-wrap gap-x-2 ${NOTE}`}>
+      <span>
+        {pullRequest ? (
+          <WebLink text={pullRequest} label={number ? `pull request #${number}` : undefined} />
+        ) : (
+          "no pull request"
+        )}
+      </span>
+      <span title={commit ?? undefined}>
+        {commit ? <WebLink text={commit} label={`commit ${hash ?? commit}`} /> : "no commit"}
+      </span>
+      <span>{ciUrl ? <WebLink text={ciUrl} label="CI run" /> : "no CI run"}</span>
+    </div>
+  );
+};
+
+const Origin: Cell = ({ change }) => {
+  const { appId, planId, revision, rollback, reason } = change;
+  if (rollback) {
+    const { id, to, restored, requestedBy, requestedAt } = rollback;
+    return (
+      <>
+        <a href={requestPath({ id, appId })} className={LINK}>
+          {restored === null ? `Rollback to ${to}` : `${plural(restored, "resource")} restored from ${to}`}
+        </a>
+        <q className="block text-xs">{reason}</q>
+        <div className={NOTE}>
+          asked for by {requestedBy}, <UtcTime value={requestedAt} />
+        </div>
+      </>
+    );
+  }
+  if (!planId) return <None change={change} />;
+  return (
+    <>
+      <a href={planPath(planId, { revision: revision ?? undefined })} className={LINK}>
+        {change.planTitle || "Untitled plan"}
+      </a>
+      <div className={NOTE}>
+        revision {revision}, by {change.planAuthor}
+      </div>
+      <Source change={change} />
+    </>
+  );
+};
+
+const Approvals: Cell = ({ change }) => {
+  if (change.approvals.length === 0) return <None change={change} />;
+  return change.approvals.map(({ by, at }) => (
+    <div key={by}>
+      {by}
+      <div className={NOTE}>
+        {change.rollback && "confirmed "}
+        {at ? <UtcTime value={at} /> : "at a time that is not known"}
+      </div>
+    </div>
+  ));
+};
+
+const Controls: Cell = ({ change: { rule, planId, checks, waivers } }) => {
+  if (!rule) return <span className={ABSENT}>Unknown</span>;
+  return (
+    <>
+      <div className="text-xs">{rule.words}</div>
+      {planId && <div className={NOTE}>{checks.length > 0 ? `Checks: ${checksInWords(checks)}` : "No checks"}</div>}
+      {waivers.map(({ check, by, reason, at }) => (
+        <div key={check} className={NOTE}>
+          {check} waived by {by}, <UtcTime value={at} />: <q>{reason}</q>
+        </div>
+      ))}
+    </>
+  );
+};
+
+const Writer: Cell = ({ change: { writer, writerKind, reportedWriter, reason, rollback } }) => {
   if (writer === null) return <span className={ABSENT}>Unknown</span>;
   const locked = reportedWriter && reportedWriter !== writer ? `its lock said ${reportedWriter}` : null;
   return (
     <>
       {writerKind ? markedActorLabel({ actorKind: writerKind, actorName: writer }) : writer}
-      <div className={NOTE}>{writerKind ? (reason ?? locked) : "as reported by the client"}</div>
+      {!rollback && <div className={NOTE}>{writerKind ? (reason ?? locked) : "as reported by the client"}</div>}
     </>
   );
-}
+};
 
-function ChangeRow({ change }: { change: Change }): ReactNode {
-  const { storedAt, appId, planId, revision, approvers } = change;
-  // What was written before Statehouse watched may well have been approved elsewhere.
-  const none = <span className={ABSENT}>{change.outcome === "before-statehouse" ? "Unknown" : "None"}</span>;
+function ChangeRow({ change, reader }: { change: Change; reader: Actor }): ReactNode {
+  const { id: changeId, storedAt, appId, explanation } = change;
+  const canExplain = can(reader, "comment", { key: change.app, name: change.appName });
+  const elsewhere = `/apps/${appId}${change.removed ? "/history" : ""}`;
   return (
     <Tr className="break-inside-avoid align-top">
       <Td className="whitespace-nowrap tabular-nums">
         {storedAt.slice(0, 10)}
         <div className={NOTE}>{storedAt.slice(11, 19)}</div>
+        {change.removed && <div className={NOTE}>when noticed</div>}
       </Td>
       <Td>
-        <a href={change.indexed ? diffPath(appId, change.versionId) : `/apps/${appId}`} className={LINK}>
+        <a href={change.indexed ? diffPath(appId, change.versionId) : elsewhere} className={LINK}>
           {change.appLabel}
         </a>
         <div className={NOTE}>
@@ -42,50 +146,38 @@ function ChangeRow({ change }: { change: Change }): ReactNode {
       </Td>
       <Td>
         <OutcomeBadge outcome={change.outcome} />
-        {change.aroundGate && <div className={NOTE}>applied around the gate</div>}
-      </Td>
-      <Td>
-        {planId ? (
-          <>
-            <a href={planPath(planId, { revision: revision ?? undefined })} className={LINK}>
-              {change.planTitle || "Untitled plan"}
-            </a>
-            <div className={NOTE}>
-              revision {revision}, by {change.planAuthor}
-            </div>
-          </>
-        ) : (
-          none
+        {change.aroundGate && <div className={NOTE}>applied without statehouse plan apply</div>}
+        {change.outcome === "unreviewed" && (
+          <ExplanationOf
+            change={{ appId, changeId, explanation, canExplain }}
+            of={`${change.version} of ${change.appLabel}`}
+          />
         )}
       </Td>
-      <Td>
-        {approvers.join(", ") || none}
-        {change.waivers.map(({ check, by, reason }) => (
-          <div key={check} title={reason} className={NOTE}>
-            check {check} waived by {by}
-          </div>
-        ))}
-      </Td>
-      <Td>
-        <Writer change={change} />
-      </Td>
+      {[Origin, Approvals, Controls, Writer].map((Content, column) => (
+        <Td key={column}>
+          <Content change={change} />
+        </Td>
+      ))}
     </Tr>
   );
 }
 
-export function ChangeTable({ changes }: { changes: Change[] }): ReactNode {
+export function ChangeTable({ changes, reader }: { changes: Change[]; reader: Actor }): ReactNode {
   return (
-    <Table className="wrap-anywhere min-w-3xl print:min-w-0 print:text-[11px]">
+    <Table className="wrap-anywhere min-w-6xl print:min-w-0 print:text-[11px] print:[&_time]:whitespace-normal">
       <THead>
         <Tr>
-          {["Stored (UTC)", "Change", "Review", "Plan and author", "Approvers", "Writer"].map((heading) => (
-            <Th key={heading}>{heading}</Th>
+          {Object.entries(COLUMNS).map(([heading, width]) => (
+            <Th key={heading} className={width}>
+              {heading}
+            </Th>
           ))}
         </Tr>
       </THead>
       <TBody>
         {changes.map((change) => (
-          <ChangeRow key={change.versionId} change={change} />
+          <ChangeRow key={change.id} change={change} reader={reader} />
         ))}
       </TBody>
     </Table>

@@ -1,17 +1,18 @@
 import { Eye, KeyRound } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
+import { OutcomeBadge } from "@/components/applies/version-review";
 import { Avatar } from "@/components/ui/avatar";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
-import { Time } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/access/audit/tables";
 import { revealInvisible } from "@/lib/core/diff-view/text";
+import { shortId, tokenIdOf } from "@/lib/insight/audit/logged";
 import { detailsOf, markedActorLabel, personPath, sentenceParts } from "@/lib/insight/audit/sentence";
 import { outcomeLabels, reviewOutcomes } from "@/lib/review/attribution/outcomes";
-import { OutcomeBadge } from "./outcome-badge";
+import { UtcTime } from "./utc-time";
 
 /** Details that matter only to someone who opens the entry. */
-const TECHNICAL = /Id$|^(sha256|head|notedHead|review|reviewed|writerVerified|aroundGate)$/;
+const TECHNICAL = /(Id|Json)$|^(sha256|head|notedHead|review|reviewed|writerVerified|aroundGate)$/;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
 function labelOf(name: string): string {
@@ -23,7 +24,9 @@ function DetailValue({ name, details }: { name: string; details: Record<string, 
   const value = details[name];
   if (typeof value === "boolean") return value ? "yes" : "no";
   const text = revealInvisible(String(value));
-  if (/At$|^expires$/.test(name) && ISO_TIME.test(text)) return <Time value={text} absolute />;
+  if (/At$|^expires$/.test(name) && ISO_TIME.test(text)) return <UtcTime value={text} />;
+  if (name === "personal token" && details.personalTokenId)
+    return `${text}, id ${shortId(String(details.personalTokenId))}`;
   return name === "writer" && !details.writerVerified ? `${text}, as reported by the client` : text;
 }
 
@@ -85,7 +88,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
               </Badge>
             )}
           </p>
-          <Time value={entry.at} absolute className="whitespace-nowrap text-fg-subtle text-xs tabular-nums" />
+          <UtcTime value={entry.at} className="whitespace-nowrap text-fg-subtle text-xs tabular-nums" />
         </div>
         <div className="flex flex-wrap gap-x-4 gap-y-0.5 text-fg-muted text-xs">
           {given
@@ -95,6 +98,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
                 <span className="text-fg-subtle">{labelOf(name)}:</span> <DetailValue name={name} details={details} />
               </span>
             ))}
+          {tokenIdOf(entry) && <span className="text-fg-subtle">token id {tokenIdOf(entry)}</span>}
           {entry.ip && <span className="text-fg-subtle">from {entry.ip}</span>}
           <details className="open:basis-full">
             <summary className="w-fit cursor-pointer text-fg-subtle hover:text-fg">Entry {entry.seq}</summary>

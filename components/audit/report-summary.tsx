@@ -1,16 +1,21 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import { Link } from "@/components/ui/link";
 import { plural } from "@/lib/core/text/words";
-import { withQuery } from "@/lib/insight/audit/filter";
 import type { ChangeReport } from "@/lib/insight/audit/report";
 import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 
 const CONCERNS: ReviewOutcome[] = ["unreviewed", "differs"];
 
-export function ReportSummary({ report, app }: { report: ChangeReport; app?: string }): ReactNode {
-  const { counts, total, offset, items, unreadApps, externalApps, removals, from, to } = report;
+function unreviewedInWords({ unreviewed: { unexplained, explained, signedOff } }: ChangeReport): string {
+  const counts = { "not explained": unexplained, "explained, not signed off": explained, "signed off": signedOff };
+  return Object.entries(counts)
+    .map(([words, count]) => `${count.toLocaleString("en")} ${words}`)
+    .join(" · ");
+}
+
+export function ReportSummary({ report }: { report: ChangeReport }): ReactNode {
+  const { counts, total, offset, items, unreadApps, externalApps } = report;
   const others = reviewOutcomes.filter(
     (outcome) => !CONCERNS.includes(outcome) && (outcome === "as-approved" || counts[outcome] > 0),
   );
@@ -22,26 +27,18 @@ export function ReportSummary({ report, app }: { report: ChangeReport; app?: str
             key={outcome}
             className={clsx(
               "rounded-lg border px-3 py-2",
-              CONCERNS.includes(outcome) && counts[outcome] > 0 ? "border-warning/30 bg-warning-soft" : "bg-surface",
+              CONCERNS.includes(outcome) && counts[outcome] > 0 ? "border-danger/30 bg-danger-soft" : "bg-surface",
+              outcome === "unreviewed" && counts.unreviewed > 0 && "col-span-2",
             )}
           >
             <dt className="text-fg-muted text-xs">{outcomeLabels[outcome]}</dt>
             <dd className="font-semibold text-2xl tabular-nums">{counts[outcome].toLocaleString("en")}</dd>
+            {outcome === "unreviewed" && counts.unreviewed > 0 && (
+              <dd className="text-xs">{unreviewedInWords(report)}</dd>
+            )}
           </div>
         ))}
       </dl>
-      {removals > 0 && (
-        <Callout
-          tone="warning"
-          title={`${plural(removals, "more unreviewed change")}, made by removing a version from the bucket`}
-        >
-          Removing the newest version changes the state without a write, so no row below shows it.{" "}
-          <Link href={withQuery("/audit", { action: "state.remove", app, from, to })} className="underline">
-            See the audit log
-          </Link>
-          .
-        </Callout>
-      )}
       {unreadApps > 0 && (
         <Callout tone="warning" title="This report may be incomplete">
           The history of {plural(unreadApps, "app")} is not fully read. Reload once sync has finished; the Apps page

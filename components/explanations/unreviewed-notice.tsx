@@ -17,7 +17,7 @@ export async function UnreviewedNotice({ context, app, version }: UnreviewedNoti
   if (!change) return null;
   const label = versionLabel(version);
   return (
-    <Callout tone={change.explanation ? "info" : "warning"} title={`No approved plan accounts for ${label}`}>
+    <Callout standing tone={change.explanation ? "info" : "danger"} title={`No approved plan accounts for ${label}`}>
       <ExplanationOf change={change} of={label} />
     </Callout>
   );

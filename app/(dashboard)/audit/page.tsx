@@ -19,7 +19,7 @@ export default async function AuditPage(props: PageProps): Promise<ReactNode> {
         actions={
           <>
             <ButtonLink href="/audit/report">
-              <FileText aria-hidden /> Change report
+              <FileText aria-hidden /> Change report and evidence
             </ButtonLink>
             {can(context.actor, "view") && <VerifyButton />}
           </>

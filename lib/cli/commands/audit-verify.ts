@@ -16,6 +16,7 @@ import { findSecret, type Keys, loadKeys } from "@/lib/platform/runtime/keys";
 import { readSettings } from "@/lib/platform/settings/settings";
 import { openSource } from "@/lib/platform/storage/open";
 import { createClient } from "../support/client";
+import { verifyFile } from "./audit-verify-file";
 
 const TIMEOUT_MS = 30 * 60_000;
 
@@ -82,13 +83,14 @@ async function verifyOnDatabase(options: Options, logged: Checkpoint[]): Promise
   }
 }
 
-function describe(verdict: Verdict): string {
+function describe(verdict: Verdict, isFile: boolean): string {
   const { message, head, limits, problem } = verdict;
+  const ofFile = verdict.ok ? "Nothing altered was found" : "This evidence cannot be relied on";
   return [
-    `${headlineOf(verdict)}. ${message}`,
+    `${isFile ? ofFile : headlineOf(verdict)}. ${message}`,
     ...(limits.length > 0 ? ["Not ruled out:", ...limits.map((limit) => `- ${limit}`)] : []),
     ...(head ? [`Head: ${head}`] : []),
-    ...(problem?.kind === "cut"
+    ...(problem?.kind === "cut" && !isFile
       ? ["If you emptied the database or put it back to an earlier time, record that with --accept-loss."]
       : []),
   ]
@@ -96,15 +98,22 @@ function describe(verdict: Verdict): string {
     .join("\n");
 }
 
-export async function runAuditVerify(options: Options): Promise<number> {
+async function verifyInstallation(options: Options): Promise<Verdict> {
+  const checkpoints = options.log === undefined ? [] : await readServerLog(options.log);
+  const body = { head: options.head, checkpoints };
+  // Whoever can write to the database can make a token, so accepting a loss takes the secret itself.
+  return process.env.STATEHOUSE_URL && process.env.STATEHOUSE_TOKEN && !options.acceptLoss
+    ? createClient().request<Verdict>("/audit/verify", { body, timeoutMs: TIMEOUT_MS })
+    : verifyOnDatabase(options, checkpoints);
+}
+
+export async function runAuditVerify(file: string | undefined, options: Options): Promise<number> {
   const { data: head, error } = headHash.optional().safeParse(options.head);
   if (error) throw new Error(`--head: ${error.issues[0]?.message}.`);
-  const checkpoints = options.log === undefined ? [] : await readServerLog(options.log);
-  // Whoever can write to the database can make a token, so accepting a loss takes the secret itself.
-  const verdict =
-    process.env.STATEHOUSE_URL && process.env.STATEHOUSE_TOKEN && !options.acceptLoss
-      ? await createClient().request<Verdict>("/audit/verify", { body: { head, checkpoints }, timeoutMs: TIMEOUT_MS })
-      : await verifyOnDatabase({ ...options, head }, checkpoints);
-  process.stdout.write(`${options.json ? JSON.stringify(verdict, null, 2) : describe(verdict)}\n`);
+  const isFile = file !== undefined;
+  if (isFile && (options.log !== undefined || options.acceptLoss))
+    throw new Error("--log and --accept-loss are for the server's own log. Leave them out to check a file.");
+  const verdict = isFile ? await verifyFile(file, head) : await verifyInstallation({ ...options, head });
+  process.stdout.write(`${options.json ? JSON.stringify(verdict, null, 2) : describe(verdict, isFile)}\n`);
   return verdict.ok ? 0 : 1;
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { eq, sql } from "drizzle-orm";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { storeEstate, testDatabase } from "@/e2e/harness/installation";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
@@ -11,11 +11,12 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { listPlans } from "@/lib/review/plans/list";
 import { listRollbacks } from "@/lib/writes/rollback/service";
+import { actorChoices, appChoices, findChoices } from "./choices";
 import { auditFile, reportFile } from "./export";
 import { type AuditFilter, auditFilter } from "./filter";
 import { changeReport, exportChanges } from "./report";
 import { sentenceOf } from "./sentence";
-import { exportAudit, filterChoices, listAudit, nameInLog, verifyAudit } from "./service";
+import { exportAudit, listAudit, verifyAudit, whoInLog } from "./service";
 
 let world: TestRuntime;
 let operator: Context;
@@ -109,8 +110,36 @@ describe("the log", () => {
     const actor = (await actorOfToken(world.runtime, token))!;
     await record({ ...world.admin, actor }, { action: "named.act", phrase: "acted" });
     expect(sentenceOf((await list(auditor, { actor: actor.id }))[0]!)).toBe(`${shown} acted`);
-    expect(await nameInLog(auditor, actor.id)).toBe(`${name} (token)`);
+    expect((await whoInLog(auditor, actor.id)).label).toBe(`${name} (token)`);
     expect(await list(auditor, { actor: "operator@example.com", kind: "named" })).toEqual([]);
+  });
+
+  test("a page of it costs a few statements, whatever its filters", async () => {
+    const quiet = await startRuntime({}, { jobs: false });
+    onTestFinished(() => quiet.close());
+    const app = { id: "former", key: "former.tfstate", name: "former" };
+    await record(
+      quiet.admin,
+      Array.from({ length: 30 }, (_, n) => ({
+        action: "plan.approve",
+        phrase: "approved",
+        app: n ? { ...app, id: `app${n}` } : app,
+      })),
+    );
+    const sent = vi.spyOn(quiet.runtime.pool, "query");
+    async function countQueries(work) {
+      sent.mockClear();
+      await work();
+      expect(sent).toHaveBeenCalled();
+      return sent.mock.calls.length;
+    }
+    const costOf = (filter: AuditFilter) => countQueries(() => list(quiet.admin, filter));
+    expect(await costOf({})).toBeLessThanOrEqual(5);
+    expect(
+      await costOf({ app: app.id, actor: "admin-token", kind: "approval", period: "this-year" }),
+    ).toBeLessThanOrEqual(8);
+    expect(await countQueries(() => changeReport(quiet.admin, { limit: 50 }))).toBeLessThanOrEqual(4);
+    expect(await findChoices(quiet.admin, { of: "app", q: "" })).toMatchObject({ items: { length: 20 }, more: 10 });
   });
 
   test("pages hold every entry once, newest first, even when times are equal", async () => {
@@ -128,10 +157,10 @@ describe("the log", () => {
     const entries = await list(limited);
     expect(new Set(entries.map(({ appKey }) => appKey))).toEqual(new Set(["network.tfstate", null]));
     expect(entries.filter(({ appId }) => !appId).map(({ action }) => action)).toEqual(["session.sign-in"]);
-    const { apps, actors } = await filterChoices(limited);
+    const [apps, actors] = [await appChoices(limited), await actorChoices(limited)];
     expect([...apps, ...actors].map(({ label }) => label)).toEqual(["network", "limited@example.com", "Statehouse"]);
-    expect((await filterChoices(operator)).apps.map(({ label }) => label)).toEqual(["info", "network"]);
-    await expect(nameInLog(limited, operator.actor.id)).rejects.toMatchObject({ status: 404 });
+    expect((await appChoices(operator)).map(({ label }) => label)).toEqual(["info", "network"]);
+    await expect(whoInLog(limited, operator.actor.id)).rejects.toMatchObject({ status: 404 });
     await expect(verifyAudit(limited)).rejects.toMatchObject({ status: 403 });
     const exported = await auditFile(await exportAudit(limited, {}, "csv"), "csv").text();
     expect(exported).toContain("network.tfstate");

@@ -6,9 +6,10 @@ import { smallState } from "@/e2e/harness/states";
 import { waitFor } from "@/e2e/harness/tools";
 import { actorOfToken } from "@/lib/access/auth/token-actor";
 import { createToken } from "@/lib/access/auth/tokens";
+import { waiveCheck } from "@/lib/review/checks/waive";
 import { finishApply } from "@/lib/review/gate/progress";
 import { startApply } from "@/lib/review/gate/start";
-import { saveRule } from "@/lib/review/plans/rules";
+import { deleteRule, saveRule } from "@/lib/review/plans/rules";
 import { submitPlanByHint } from "@/lib/review/plans/upload";
 import { submitReview } from "@/lib/review/plans/verdicts";
 import { versions } from "@/lib/state/apps/tables";
@@ -38,19 +39,24 @@ function changeWith(app: string, wanted: (change) => boolean) {
 }
 
 test("a rollback's approver is the operator who confirmed it", async () => {
-  await saveRule(world.admin, { pattern: "paired", secondOperator: true });
+  const rule = await saveRule(world.admin, { pattern: "paired", secondOperator: true });
   const [first, second] = [await store("paired.tfstate", 1), await store("paired.tfstate", 2)];
   const request = { to: first.headId!, expectedHead: second.headId, reason: "a bad apply" };
   const { id } = await rollBack(await world.person("operator", "first"), first.id, request);
   await confirmRollback(await world.person("operator", "second"), id);
+  await deleteRule(world.admin, rule.id);
   expect(await changeWith(first.id, ({ outcome }) => outcome === "rollback")).toMatchObject({
     approvers: ["second@example.com"],
+    approvals: [{ by: "second@example.com", at: expect.stringMatching(/Z$/) }],
+    rollback: { id, to: "serial 1", restored: null, requestedBy: "first@example.com" },
+    reason: "a bad apply",
+    rule: { words: "1 approval; a second operator confirms a rollback" },
     writer: "first@example.com",
     writerKind: "user",
   });
 });
 
-test("an apply through the gate is credited to the token that ran it, beside what its lock said", async () => {
+test("an apply has its source, checks and the rule as it began, and is credited to the token that ran it", async () => {
   const key = "gated.tfstate";
   const app = await store(key, 1);
   const { token } = await createToken(world.admin, { name: "deploys", scopes: ["plan:apply"] });
@@ -59,16 +65,31 @@ test("an apply through the gate is credited to the token that ran it, beside wha
   const resource_changes = [{ address: "thing.a", mode: "managed", type: "thing", name: "a", change }];
   const json = Buffer.from(JSON.stringify({ format_version: "1.2", resource_changes }));
   const stamp = { sha256: "a".repeat(64), lineage: "lineage-1", serial: 1 };
-  const { plan } = await submitPlanByHint(world.admin, { key }, json, stamp);
-  await submitReview(await world.person("reviewer"), plan.id, { revision: 1, verdict: "approve" });
+  const source = {
+    commit: "abc1234",
+    pullRequest: "https://git.example.com/a/b/pull/7",
+    ciUrl: "https://ci.example.com/1",
+  };
+  const reports = [{ bytes: Buffer.from('[{"namespace":"main","successes":1,"failures":[{"msg":"too big"}]}]') }];
+  const { plan } = await submitPlanByHint(world.admin, { key }, json, { ...stamp, ...source, reports });
+  const reviewer = await world.person("admin", "reviewer");
+  await waiveCheck(reviewer, plan.id, "conftest", { revision: 1, reason: "Agreed" });
+  await submitReview(reviewer, plan.id, { revision: 1, verdict: "approve" });
+  const rule = await saveRule(world.admin, { pattern: "gated", requireGate: true });
   const request = { ...stamp, backend: "s3", bucket, key, workspace: "default" };
   const { id } = await startApply(pipeline, plan.id, request, async () => json);
+  await saveRule(world.admin, { pattern: "gated", approvals: 5 }, rule.id);
   const { headId } = await store(key, 2);
   await finishApply(pipeline, id, { exitCode: 0 });
   await world.sync();
   const writer = { who: "runner@host", operation: "OperationTypeApply" };
   await world.runtime.db.update(versions).set({ writer }).where(eq(versions.id, headId!));
   expect(await changeWith(app.id, ({ planId }) => planId === plan.id)).toMatchObject({
+    ...source,
+    approvals: [{ by: "reviewer@example.com", at: expect.stringMatching(/Z$/) }],
+    rule: { approvals: 1, words: "1 approval; applied only by statehouse plan apply" },
+    checks: [{ name: "conftest", status: "waived" }],
+    waivers: [{ check: "conftest", by: "reviewer@example.com", reason: "Agreed" }],
     writer: "deploys",
     writerKind: "token",
     writerVerified: true,

@@ -1,11 +1,12 @@
 import type { AuditEntry } from "@/lib/access/audit/tables";
+import { checksInWords } from "@/lib/core/checks/model";
 import { streamedAttachment } from "@/lib/platform/http/attachment";
 import { type CsvCell, csvResponse } from "@/lib/platform/http/csv";
+import type { Change } from "./change";
 import { entryJson } from "./json";
-import type { Change } from "./report-query";
 import type { ShownEntry } from "./shown";
 
-const entryColumns = [
+export const entryColumns = [
   "seq",
   "at",
   "actor",
@@ -23,7 +24,8 @@ const entryColumns = [
   "hash",
 ] as const;
 
-const changeColumns = [
+/** New ones go last, since scripts read these by position. */
+export const changeColumns = [
   "storedAt",
   "app",
   "version",
@@ -47,25 +49,90 @@ const changeColumns = [
   "appLabel",
   "waivers",
   "external",
+  "id",
+  "removed",
+  "pullRequest",
+  "commit",
+  "ciUrl",
+  "approvals",
+  "rule",
+  "ruleApprovals",
+  "ruleEntries",
+  "checks",
+  "rollbackTo",
+  "restored",
+  "requestedBy",
+  "requestedAt",
+  "confirmedBy",
+  "confirmedAt",
+  "explanationStatus",
+  "explanation",
+  "ticket",
+  "explainedBy",
+  "explainedAt",
+  "signedOffBy",
+  "signedOffAt",
 ] as const;
 
-async function* mapped<From, To>(items: AsyncIterable<From>, convert: (item: From) => To): AsyncGenerator<To> {
+export async function* mapped<From, To>(items: AsyncIterable<From>, convert: (item: From) => To): AsyncGenerator<To> {
   for await (const item of items) yield convert(item);
 }
 
-function entryRow(entry: AuditEntry): CsvCell[] {
+export function entryRow(entry: AuditEntry): CsvCell[] {
   const cells = { ...entryJson(entry), details: entry.details };
   return entryColumns.map((column) => cells[column]);
 }
 
-function changeRow(change: Change): CsvCell[] {
-  const waivers = change.waivers.map(({ check, by, reason }) => `${check}, by ${by}: ${reason}`).join("; ");
-  const cells = { ...change, ...change.counts, approvers: change.approvers.join(", "), waivers };
+function explanationCells({ outcome, explanation }: Change): Record<string, CsvCell> {
+  if (!explanation) return { explanationStatus: outcome === "unreviewed" ? "unexplained" : null, explanation: null };
+  const { reason, ticket, by, at, signedOff } = explanation;
+  return {
+    explanationStatus: signedOff ? "signed-off" : "explained",
+    explanation: reason,
+    ticket,
+    explainedBy: by,
+    explainedAt: at,
+    signedOffBy: signedOff?.by,
+    signedOffAt: signedOff?.at,
+  };
+}
+
+function rollbackCells({ rollback, approvals: [confirmed] }: Change): Record<string, CsvCell> {
+  if (!rollback) return {};
+  const { to, restored, requestedBy, requestedAt } = rollback;
+  return { rollbackTo: to, restored, requestedBy, requestedAt, confirmedBy: confirmed?.by, confirmedAt: confirmed?.at };
+}
+
+export function changeRow(change: Change): CsvCell[] {
+  const {
+    counts,
+    approvers,
+    approvals,
+    rule,
+    checks,
+    waivers,
+    rollback: _rollback,
+    explanation: _explanation,
+    ...plain
+  } = change;
+  const cells: Record<string, CsvCell> = {
+    ...plain,
+    ...counts,
+    approvers: approvers.join(", "),
+    approvals: approvals.map(({ by, at }) => `${by} at ${at ?? "a time that is not known"}`).join("; "),
+    rule: rule?.words,
+    ruleApprovals: rule?.approvals,
+    ruleEntries: rule?.entries.join(" "),
+    checks: checksInWords(checks),
+    waivers: waivers.map(({ check, by, reason, at }) => `${check}, by ${by}: ${reason} (${at})`).join("; "),
+    ...rollbackCells(change),
+    ...explanationCells(change),
+  };
   return changeColumns.map((column) => cells[column]);
 }
 
 /** Holds every hashed field as it was recorded, so that an export can be checked without Statehouse. */
-function entryLine(entry: ShownEntry): string {
+export function entryLine(entry: ShownEntry): string {
   const { sentence, subject, details } = entryJson(entry);
   const line = { ...entryJson(entry.recorded), sentence, shown: { subject, details }, masked: entry.masked };
   return `${JSON.stringify(line)}\n`;

@@ -1,70 +1,35 @@
-import { and, asc, count, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import * as z from "zod";
+/** The report's rows as the database has them. */
+import { and, asc, count, type SQL, sql } from "drizzle-orm";
 import { tokens, users } from "@/lib/access/auth/tables";
-import { type Actor, adminTokenActor, recordedKind } from "@/lib/core/permissions/access";
-import { EXTERNAL_SOURCE, isExternal } from "@/lib/core/terraform/external-state";
+import { type Actor, adminTokenActor } from "@/lib/core/permissions/access";
+import { EXTERNAL_SOURCE } from "@/lib/core/terraform/external-state";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { versionReviews } from "@/lib/review/attribution/tables";
+import type { CheckRow } from "@/lib/review/check-results/tables";
+import { explanations, removalId } from "@/lib/review/explanations/tables";
+import { isRemoval, SAME_WRITE_SECONDS } from "@/lib/review/explanations/unreviewed";
 import { applies } from "@/lib/review/gate/tables";
-import { plans } from "@/lib/review/plans/tables";
+import { changeSets } from "@/lib/review/membership/tables";
+import { planRevisions, plans } from "@/lib/review/plans/tables";
 import { labelOfApp } from "@/lib/state/apps/namesakes";
-import { visibleApps } from "@/lib/state/apps/service";
-import { apps, ownWrites, versions, Work } from "@/lib/state/apps/tables";
-import { versionLabel } from "@/lib/state/apps/version-words";
+import { apps, ownWrites, versions } from "@/lib/state/apps/tables";
 import { rollbacks } from "@/lib/writes/rollback/tables";
-import { endOf } from "./filter";
-
-export const changeSchema = z.object({
-  storedAt: z.iso.datetime(),
-  app: z.string(),
-  appId: z.string(),
-  appName: z.string(),
-  appLabel: z.string(),
-  /** An apply through the gate to a state that Statehouse cannot read. `versionId` is then the apply's. */
-  external: z.boolean(),
-  versionId: z.string(),
-  version: z.string(),
-  /** False once the bucket has expired it and the index has been rebuilt. */
-  indexed: z.boolean(),
-  serial: z.number().nullable(),
-  outcome: z.enum(reviewOutcomes),
-  counts: z.object({ add: z.int(), change: z.int(), destroy: z.int() }).nullable(),
-  planId: z.string().nullable(),
-  revision: z.int().nullable(),
-  planTitle: z.string().nullable(),
-  planAuthor: z.string().nullable(),
-  /** Of the plan, or the second operator who confirmed a rollback. */
-  approvers: z.array(z.string()),
-  /** The checks of that revision that had failed, and who let each through. */
-  waivers: z.array(z.object({ check: z.string(), by: z.string(), reason: z.string() })),
-  aroundGate: z.boolean(),
-  writer: z.string().nullable(),
-  /** Otherwise the writer is only what the client reported. */
-  writerVerified: z.boolean(),
-  writerKind: z.enum(["user", "token", "system", "anonymous"]).nullable(),
-  /** Who the client's lock said it was, whoever is credited. */
-  reportedWriter: z.string().nullable(),
-  reason: z.string().nullable(),
-});
-
-export type Change = z.infer<typeof changeSchema>;
-
-export interface Scope {
-  /** An app's id. */
-  app?: string;
-  from: string;
-  to: string;
-}
+import type { Change } from "./change";
+import { endOf } from "./period";
+import { appsIn, type Scope } from "./report-scope";
 
 const outcome = sql<ReviewOutcome>`coalesce(${versionReviews.outcome}, written.outcome, 'unreviewed')`;
 const concern = sql`case ${outcome} when 'unreviewed' then 0 when 'differs' then 1 else 2 end`;
 const isReviewed = sql`${versionReviews.versionId} = written.id`;
+const isExplained = sql`${explanations.changeId} = written.id and ${outcome} = 'unreviewed'`;
 const isApp = sql`${apps.id} = written.app_id`;
+const planId = sql<string | null>`coalesce(${versionReviews.planId}, ${applies.planId})`;
+const revision = sql<number | null>`coalesce(${versionReviews.revision}, ${applies.revision})`;
 
 /** The same bytes put back later are someone else's doing. */
 const isOwnWrite = sql`${ownWrites.appId} = written.app_id and ${ownWrites.contentDigest} = ${versions.contentDigest}
-  and abs(extract(epoch from ${ownWrites.at} - written.stored_at)) < 900`;
+  and abs(extract(epoch from ${ownWrites.at} - written.stored_at)) < ${SAME_WRITE_SECONDS}`;
 
 const ownWriterKind = sql<Actor["kind"]>`case
   when exists (select from ${users} where ${users.id} = ${ownWrites.actorId}) then 'user'
@@ -73,156 +38,163 @@ const ownWriterKind = sql<Actor["kind"]>`case
   else 'system' end`;
 
 /** By content too, for a rollback whose version was not yet noted. */
-const rollbackConfirmer = sql`(
-  select ${rollbacks.confirmer} from ${rollbacks}
-  where ${outcome} = 'rollback' and ${rollbacks.appId} = written.app_id and ${rollbacks.status} = 'done'
-    and (${rollbacks.versionId} = written.id or ${rollbacks.versionId} is null and ${rollbacks.contentDigest} = ${versions.contentDigest})
-  order by ${rollbacks.createdAt} desc limit 1)`.mapWith(rollbacks.confirmer);
+const isItsRollback = sql`${rollbacks.id} = case when ${outcome} = 'rollback' then (
+  select done.id from rollbacks as done
+  where done.app_id = written.app_id and done.status = 'done'
+    and (done.version_id = written.id or done.version_id is null and done.content_digest = ${versions.contentDigest})
+  order by done.created_at desc limit 1) end`;
 
-const waivers = sql<Change["waivers"]>`(
-  select coalesce(json_agg(json_build_object('check', given.name, 'by', given.email, 'reason', given.reason) order by given.name), '[]')
-  from plan_checks as checked join check_waivers as given on given.id = checked.waiver_id
-  where checked.plan_id = coalesce(${versionReviews.planId}, ${applies.planId})
-    and checked.revision = coalesce(${versionReviews.revision}, ${applies.revision}))`;
+const confirmedAt = sql<Date | null>`case when ${rollbacks.confirmer} is not null then (
+  select min(at) from audit_entries
+  where app_id = written.app_id and action = 'rollback.confirm' and outcome = 'ok' and at >= ${rollbacks.createdAt}
+    and strpos(details, ${rollbacks.id}) > 0) end`.mapWith(rollbacks.createdAt);
 
-/** Statehouse saw who stored it, or whose apply through the gate it came from. Failing both, the lock's word is all there is. */
-function writerOf(
-  known: Pick<Actor, "kind" | "name" | "personalToken"> | null,
-  reportedWriter: string | null,
-): Pick<Change, "writer" | "writerVerified" | "writerKind" | "reportedWriter"> {
-  return {
-    writer: known?.name ?? reportedWriter,
-    writerVerified: known !== null,
-    writerKind: known && recordedKind(known),
-    reportedWriter,
-  };
+export interface GivenApproval {
+  /** Then, and today. */
+  emails: (string | null)[];
+  at: string;
 }
 
-/** Reviews outlive the index, so they add the versions that it no longer has. An external app has only applies. */
+/** The one that the apply used up comes first, then the latest before the write. */
+const approvals = sql<GivenApproval[] | null>`(
+  select json_agg(json_build_object('emails', array[given.email, giver.email], 'at', given.created_at)
+    order by given.spent_on is distinct from ${revision}, given.created_at > written.stored_at, given.created_at desc)
+  from reviews as given left join users as giver on giver.id = given.user_id
+  where given.plan_id = ${planId} and given.revision <= ${revision} and given.verdict = 'approve')`;
+
+export interface RunCheck extends Pick<CheckRow, "name" | "failed" | "warned" | "waiverId"> {
+  waiver: Omit<Change["waivers"][number], "check">;
+}
+
+const checks = sql<RunCheck[] | null>`(
+  select json_agg(json_build_object('name', run.name, 'failed', run.failed, 'warned', run.warned, 'waiverId', run.waiver_id,
+    'waiver', json_build_object('by', given.email, 'reason', given.reason, 'at', given.created_at)) order by run.name)
+  from plan_checks as run left join check_waivers as given on given.id = run.waiver_id
+  where run.plan_id = ${planId} and run.revision = ${revision})`;
+
+/** A plan's own `author` is its latest revision's. */
+const author = sql<string | null>`coalesce(${versionReviews.planAuthor},
+  case when ${plans.revision} = ${revision} then ${plans.author} end,
+  (select name from revision_authors where plan_id = ${planId} and revision = ${revision} and position = 0),
+  ${planRevisions.uploader})`;
+
+/**
+ * Reviews outlive the index, so they add the versions that it no longer has. An external app has only applies, and a
+ * removed head only its audit entry.
+ */
 function writtenIn({ from, to }: Scope): SQL {
-  const inPeriod = sql`stored_at between ${new Date(from).toISOString()} and ${endOf(to).toISOString()}`;
+  const period = sql`between ${new Date(from).toISOString()} and ${endOf(to).toISOString()}`;
   return sql`(
-    select id, app_id, stored_at, position, null as outcome from versions where ${inPeriod}
+    select id, app_id, stored_at, position, null as outcome, null as removed, null as details
+    from versions where stored_at ${period}
     union all
-    select version_id, app_id, stored_at, 0, null from version_reviews
-    where ${inPeriod} and not exists (select from versions where id = version_id)
+    select version_id, app_id, stored_at, 0, null, null, null from version_reviews
+    where stored_at ${period} and not exists (select from versions where id = version_id)
     union all
-    select id, app_id, stored_at, 0, case state when 'succeeded' then 'unverified' else 'apply-failed' end
+    select id, app_id, stored_at, 0, case state when 'succeeded' then 'unverified' else 'apply-failed' end, null, null
     from (select id, app_id, state, date_trunc('milliseconds', ended_at) as stored_at from applies) ended
-    where ${inPeriod} and state in ('succeeded', 'failed', 'lost')
+    where stored_at ${period} and state in ('succeeded', 'failed', 'lost')
       and app_id in (select id from apps where source_id = ${EXTERNAL_SOURCE})
+    union all
+    select ${removalId(sql`seq`)}, app_id, at, 0, null, coalesce(subject_label, 'a version'), details from audit_entries
+    where ${isRemoval} and at ${period}
   ) written`;
 }
 
-function appsIn(context: Context, { app }: Scope): SQL | undefined {
-  return and(visibleApps(context), app === undefined ? undefined : eq(apps.id, app));
+export interface Totals {
+  counts: Record<ReviewOutcome, number>;
+  /** They add up to `counts.unreviewed`. */
+  unreviewed: { unexplained: number; explained: number; signedOff: number };
+  removals: number;
 }
 
-export async function countChanges(context: Context, scope: Scope): Promise<Record<ReviewOutcome, number>> {
+export async function countChanges(context: Context, scope: Scope): Promise<Totals> {
   const rows = await context.runtime.db
-    .select({ outcome, total: count() })
+    .select({
+      outcome,
+      total: count(),
+      explained: count(explanations.changeId),
+      signedOff: count(explanations.signedOffAt),
+      removals: count(sql`written.removed`),
+    })
     .from(writtenIn(scope))
     .innerJoin(apps, isApp)
     .leftJoin(versionReviews, isReviewed)
+    .leftJoin(explanations, isExplained)
     .where(appsIn(context, scope))
     .groupBy(outcome);
-  const totals = reviewOutcomes.map((name) => [name, rows.find((row) => row.outcome === name)?.total ?? 0]);
-  return Object.fromEntries(totals);
-}
-
-/** Apps whose history sync has not finished with, or could not read. */
-export async function countUnreadApps(context: Context, scope: Scope): Promise<number> {
-  const [row] = await context.runtime.db
-    .select({ total: count() })
-    .from(apps)
-    .where(and(appsIn(context, scope), or(gt(apps.work, Work.none), isNotNull(apps.problem))));
-  return row?.total ?? 0;
+  const of = (name: ReviewOutcome): Partial<(typeof rows)[number]> => rows.find((row) => row.outcome === name) ?? {};
+  const { total = 0, explained = 0, signedOff = 0, removals = 0 } = of("unreviewed");
+  return {
+    counts: Object.fromEntries(reviewOutcomes.map((name) => [name, of(name).total ?? 0])) as Totals["counts"],
+    unreviewed: { unexplained: total - explained, explained: explained - signedOff, signedOff },
+    removals,
+  };
 }
 
 /** `offset` reads in the report's order, unreviewed first. `after` reads by time, which no new review can disturb. */
-export async function selectChanges(
-  context: Context,
-  scope: Scope,
-  start: { offset: number } | { after: Change | undefined },
-  limit: number,
-): Promise<Change[]> {
+export type Start = { offset: number } | { after: Change | undefined };
+
+export function selectChanges(context: Context, scope: Scope, start: Start, limit: number) {
   const after = "after" in start ? start.after : undefined;
   const order = "offset" in start ? [concern, sql`written.stored_at`, sql`written.position`] : [sql`written.stored_at`];
-  const rows = await context.runtime.db
+  return context.runtime.db
     .select({
-      versionId: sql<string>`written.id`,
+      id: sql<string>`written.id`,
       storedAt: sql`written.stored_at`.mapWith(versions.storedAt),
+      removed: sql<string | null>`written.removed`,
+      removalDetails: sql<string | null>`written.details`,
       outcome,
       app: { id: apps.id, key: apps.key, name: apps.name, label: labelOfApp, sourceId: apps.sourceId },
       version: { status: versions.status, serial: versions.serial, summary: versions.summary, writer: versions.writer },
-      review: versionReviews,
-      plan: { title: plans.title, author: plans.author },
-      gated: { planId: applies.planId, revision: applies.revision, approvers: applies.approvers },
+      review: {
+        approvers: versionReviews.approvers,
+        planTitle: versionReviews.planTitle,
+        aroundGate: versionReviews.aroundGate,
+      },
+      planId,
+      revision,
+      author,
+      plan: { title: plans.title, ref: plans.ref, pullRequest: plans.pullRequest },
+      pullRequestNumber: changeSets.pullRequest,
+      submitted: { revision: planRevisions.revision, commit: planRevisions.commit, ciUrl: planRevisions.ciUrl },
+      gated: { approvers: applies.approvers, actor: applies.actor, startedAt: applies.startedAt },
       own: { actorName: ownWrites.actorName, reason: ownWrites.reason },
       ownWriterKind,
-      applier: applies.actor,
-      confirmer: rollbackConfirmer,
-      waivers,
+      rollback: {
+        id: rollbacks.id,
+        to: rollbacks.toLabel,
+        restored: rollbacks.restoredCount,
+        reason: rollbacks.reason,
+        requester: rollbacks.requester,
+        confirmer: rollbacks.confirmer,
+        createdAt: rollbacks.createdAt,
+      },
+      confirmedAt,
+      approvals,
+      checks,
+      explanation: explanations,
     })
     .from(writtenIn({ ...scope, from: after?.storedAt ?? scope.from }))
     .innerJoin(apps, isApp)
     .leftJoin(versions, sql`${versions.id} = written.id`)
     .leftJoin(versionReviews, isReviewed)
+    .leftJoin(explanations, isExplained)
     .leftJoin(applies, sql`${applies.id} = coalesce(${versionReviews.applyId}, written.id)`)
-    .leftJoin(plans, sql`${plans.id} = coalesce(${versionReviews.planId}, ${applies.planId})`)
+    .leftJoin(plans, sql`${plans.id} = ${planId}`)
+    .leftJoin(planRevisions, sql`${planRevisions.planId} = ${planId} and ${planRevisions.revision} = ${revision}`)
+    .leftJoin(changeSets, sql`${changeSets.id} = ${plans.changeSetId}`)
     .leftJoin(ownWrites, isOwnWrite)
+    .leftJoin(rollbacks, isItsRollback)
     .where(
       and(
         appsIn(context, scope),
-        after && sql`(written.stored_at, written.id) > (${after.storedAt}::timestamptz, ${after.versionId})`,
+        after && sql`(written.stored_at, written.id) > (${after.storedAt}::timestamptz, ${after.id})`,
       ),
     )
     .orderBy(...order, asc(sql`written.id`))
     .offset("offset" in start ? start.offset : 0)
     .limit(limit);
-  return rows.map(
-    ({
-      versionId,
-      storedAt,
-      outcome,
-      app,
-      version,
-      review,
-      plan,
-      gated,
-      own,
-      ownWriterKind,
-      applier,
-      confirmer,
-      waivers,
-    }) => ({
-      storedAt: storedAt.toISOString(),
-      app: app.key,
-      appId: app.id,
-      appName: app.name,
-      appLabel: app.label,
-      external: isExternal(app),
-      versionId,
-      version: version ? versionLabel(version) : isExternal(app) ? "plan file only, state not read" : "expired version",
-      indexed: version !== null,
-      serial: version?.serial ?? null,
-      outcome,
-      counts:
-        version?.summary && !version.summary.afterArchived
-          ? { add: version.summary.add, change: version.summary.change, destroy: version.summary.destroy }
-          : null,
-      planId: (review ?? gated)?.planId ?? null,
-      revision: (review ?? gated)?.revision ?? null,
-      planTitle: plan?.title ?? review?.planTitle ?? null,
-      planAuthor: review?.planAuthor ?? plan?.author ?? null,
-      approvers: confirmer ? [confirmer.actor.name] : ((review ?? gated)?.approvers ?? []),
-      waivers,
-      aroundGate: review?.aroundGate ?? false,
-      ...writerOf(
-        own && own.actorName !== applier?.name ? { name: own.actorName, kind: ownWriterKind } : applier,
-        version?.writer?.who ?? null,
-      ),
-      reason: own?.reason ?? null,
-    }),
-  );
 }
+
+export type ChangeRow = Awaited<ReturnType<typeof selectChanges>>[number];

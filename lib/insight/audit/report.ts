@@ -1,88 +1,83 @@
 /** Every state change in a period, with what accounts for it. */
 
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { auditedAlone, withResult } from "@/lib/access/acts/audited";
 import { authorizeList, perform } from "@/lib/access/acts/authorize";
-import { auditEntries } from "@/lib/access/audit/tables";
-import { EXTERNAL_SOURCE } from "@/lib/core/terraform/external-state";
+import { loadRuleHistory } from "@/lib/insight/access-history/rules";
 import { decodeCursor, type PageQuery, toPage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
-import { getAppNamed } from "@/lib/state/apps/named";
-import { visibleApps } from "@/lib/state/apps/service";
-import { apps } from "@/lib/state/apps/tables";
-import { type PeriodFilter, periodOf, requireInOrder } from "./filter";
-import { matching } from "./queries";
-import { type Change, changeSchema, countChanges, countUnreadApps, type Scope, selectChanges } from "./report-query";
+import { type Change, changeSchema } from "./change";
+import type { ReportFilter } from "./filter";
+import { countChanges, type Start, selectChanges } from "./report-query";
+import { changeOf } from "./report-row";
+import { coverageOf, type Scope } from "./report-scope";
 
 const EXPORT_BATCH = 2000;
 
 export const reportSchema = z.object({
   from: z.string(),
   to: z.string(),
-  /** The counts cover the whole period, on every page. */
-  total: z.int(),
+  app: z.object({ id: z.string(), label: z.string() }).nullable(),
+  pattern: z.string().nullable(),
+  apps: z.int().describe("How many apps it covers."),
+  total: z.int().describe("This and the counts cover the whole period, on every page."),
   counts: z.record(z.enum(reviewOutcomes), z.int()),
-  unreadApps: z.int(),
-  /** Apps whose state is in no source. Only their applies through the gate are known. */
-  externalApps: z.int(),
-  /** Changes made by removing a newest version from the bucket. They are no version, so only the audit log lists them. */
-  removals: z.int(),
-  /** How many changes come before this page. */
-  offset: z.int(),
+  unreviewed: z
+    .object({ unexplained: z.int(), explained: z.int(), signedOff: z.int() })
+    .describe("They add up to `counts.unreviewed`: `explained` leaves out those that are signed off."),
+  removals: z.int().describe("How many of the unreviewed were made by removing a newest version from the bucket."),
+  unreadApps: z.int().describe("Apps whose history is not fully read."),
+  externalApps: z.int().describe("Apps whose state is in no source. Only their applies through the gate are known."),
+  offset: z.int().describe("How many changes come before this page."),
   items: z.array(changeSchema),
   next: z.string().nullable(),
 });
 
 export type ChangeReport = z.infer<typeof reportSchema>;
 
-async function scopeOf(context: Context, filter: PeriodFilter): Promise<Scope> {
-  const period = periodOf(filter);
-  requireInOrder(period);
-  return { app: filter.app && (await getAppNamed(context, filter.app)).id, ...period };
+/** The rules are read after the rows, so that they reach up to the newest. */
+async function readChanges(context: Context, scope: Scope, start: Start, limit: number): Promise<Change[]> {
+  const rows = await selectChanges(context, scope, start, limit);
+  const rules = await loadRuleHistory(context.runtime.db);
+  return rows.map((row) => changeOf(row, rules, context.actor));
 }
 
-export async function changeReport(context: Context, query: PeriodFilter & PageQuery): Promise<ChangeReport> {
+export async function changeReport(context: Context, query: ReportFilter & PageQuery): Promise<ChangeReport> {
   await authorizeList(context, "the change report");
-  const scope = await scopeOf(context, query);
+  const { scope, appLabel, ...coverage } = await coverageOf(context, query);
   const offset = decodeCursor(query.cursor, z.int32().min(0)) ?? 0;
-  const counts = await countChanges(context, scope);
-  const changes = await selectChanges(context, scope, { offset }, query.limit + 1);
+  const totals = await countChanges(context, scope);
+  const changes = await readChanges(context, scope, { offset }, query.limit + 1);
   return {
     from: scope.from,
     to: scope.to,
-    total: Object.values(counts).reduce((sum, count) => sum + count, 0),
-    counts,
-    unreadApps: await countUnreadApps(context, scope),
-    externalApps: await context.runtime.db.$count(
-      apps,
-      and(visibleApps(context), eq(apps.sourceId, EXTERNAL_SOURCE), scope.app ? eq(apps.id, scope.app) : undefined),
-    ),
-    removals: await context.runtime.db.$count(
-      auditEntries,
-      await matching(context, { ...scope, action: "state.remove" }),
-    ),
+    app: scope.app && appLabel ? { id: scope.app, label: appLabel } : null,
+    pattern: scope.pattern ?? null,
+    ...coverage,
+    total: Object.values(totals.counts).reduce((sum, count) => sum + count, 0),
+    ...totals,
     offset,
     ...toPage(changes, query.limit, () => offset + query.limit),
   };
 }
 
-async function* everyChange(context: Context, scope: Scope): AsyncGenerator<Change> {
+/** Oldest first. */
+export async function* everyChange(context: Context, scope: Scope): AsyncGenerator<Change> {
   let batch: Change[] = [];
   do {
-    batch = await selectChanges(context, scope, { after: batch.at(-1) }, EXPORT_BATCH);
+    batch = await readChanges(context, scope, { after: batch.at(-1) }, EXPORT_BATCH);
     yield* batch;
   } while (batch.length === EXPORT_BATCH);
 }
 
 export async function exportChanges(
   context: Context,
-  filter: PeriodFilter,
+  filter: ReportFilter,
 ): Promise<{ scope: Scope; changes: AsyncGenerator<Change> }> {
   const action = "audit.export";
   return perform(context, { permission: "view", action, attempt: "export the change report", app: "any" }, async () => {
-    const scope = await scopeOf(context, filter);
+    const { scope } = await coverageOf(context, filter);
     const event = { action, phrase: "began to export the change report", details: { format: "csv", ...scope } };
     return withResult(await auditedAlone(context, event), { scope, changes: everyChange(context, scope) });
   });

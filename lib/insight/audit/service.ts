@@ -4,41 +4,40 @@ import { auditedAlone, withResult } from "@/lib/access/acts/audited";
 import { type Act, authorizeList, perform } from "@/lib/access/acts/authorize";
 import type { Checkpoint } from "@/lib/access/audit/checkpoint";
 import { gatherEvidence } from "@/lib/access/audit/evidence";
-import { type AuditEntry, auditEntries } from "@/lib/access/audit/tables";
+import type { AuditEntry } from "@/lib/access/audit/tables";
 import type { Verdict } from "@/lib/access/audit/verdict";
 import { verifyChain } from "@/lib/access/audit/verify";
-import { can } from "@/lib/core/permissions/access";
 import { decodeCursor, type Page, type PageQuery, toPage } from "@/lib/platform/http/paging";
-import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { findActor } from "./actor-filter";
 import type { AuditFilter } from "./filter";
-import {
-  entriesBefore,
-  type LoggedActor,
-  loggedActors,
-  loggedApps,
-  loggedKinds,
-  matching,
-  newestFirst,
-} from "./queries";
-import { loggedAppLabel, markedActorLabel } from "./sentence";
+import type { Choice } from "./logged";
+import { entriesBefore, type Named, resolveFilter, visibleEntries } from "./queries";
 import { type ShownEntry, showEntries } from "./shown";
 
 const EXPORT_BATCH = 1000;
-const RECENT_FOR_CHOICES = 5000;
 
 const position = z.tuple([z.int().min(0).max(Date.parse("9999-12-31")), z.int()]);
 
-export async function listAudit(context: Context, query: AuditFilter & PageQuery): Promise<Page<ShownEntry>> {
+export async function listAudit(
+  context: Context,
+  query: AuditFilter & PageQuery,
+): Promise<Page<ShownEntry> & { named: Named }> {
   await authorizeList(context, "the audit log");
   const cursor = decodeCursor(query.cursor, position);
   const before = cursor && { at: new Date(cursor[0]), seq: cursor[1] };
-  const rows = await entriesBefore(context.runtime.db, await matching(context, query), before, query.limit + 1);
-  return toPage(await showEntries(context.runtime, rows), query.limit, ({ at, seq }) => [at.getTime(), seq]);
+  const { condition, named } = await resolveFilter(context, query);
+  const rows = await entriesBefore(context.runtime.db, condition, before, query.limit + 1);
+  const page = toPage(await showEntries(context.runtime, rows), query.limit, ({ at, seq }) => [at.getTime(), seq]);
+  return { ...page, named };
 }
 
-async function* everyEntry(runtime: Runtime, condition: SQL | undefined, exact: boolean): AsyncGenerator<ShownEntry> {
+export async function* everyEntry(
+  runtime: Runtime,
+  condition: SQL | undefined,
+  exact: boolean,
+): AsyncGenerator<ShownEntry> {
   let batch: AuditEntry[] = [];
   do {
     batch = await entriesBefore(runtime.db, condition, batch.at(-1), EXPORT_BATCH);
@@ -60,7 +59,7 @@ export async function exportAudit(
     ? { permission: "reveal", action, attempt: `export ${what}` }
     : { permission: "view", action, attempt: `export ${what}`, app: "any" };
   return perform(context, act, async () => {
-    const condition = await matching(context, filter);
+    const { condition } = await resolveFilter(context, filter);
     const event = { action, phrase: `began to export ${what}`, details: { format, ...filter } };
     return withResult(await auditedAlone(context, event), everyEntry(context.runtime, condition, exact));
   });
@@ -83,56 +82,8 @@ export async function verifyAudit(context: Context, head?: string, fromServerLog
   });
 }
 
-export interface Choice {
-  value: string;
-  label: string;
-}
-
-export interface FilterChoices {
-  apps: Choice[];
-  actors: Choice[];
-  kinds: string[];
-}
-
-async function visibleActors(context: Context, app: string | undefined): Promise<LoggedActor[]> {
-  const { db } = context.runtime;
-  if (can(context.actor, "view")) return loggedActors(db);
-  const { actorId, actorKind, actorName } = auditEntries;
-  const recent = db
-    .select({ actorId, actorKind, actorName })
-    .from(auditEntries)
-    .where(await matching(context, { app }))
-    .orderBy(...newestFirst)
-    .limit(RECENT_FOR_CHOICES)
-    .as("recent");
-  return db.selectDistinctOn([recent.actorId]).from(recent);
-}
-
-function sorted(choices: Choice[]): Choice[] {
-  return choices.sort((a, b) => a.label.localeCompare(b.label, "en"));
-}
-
-export async function appChoices(context: Context): Promise<Choice[]> {
-  return sorted((await loggedApps(context)).map((app) => ({ value: app.appId, label: loggedAppLabel(app) })));
-}
-
-/** Names only apps and people that appear in entries the actor may read. */
-export async function filterChoices(context: Context, app?: string): Promise<FilterChoices> {
-  await authorizeList(context, "the audit log");
-  const actors = await visibleActors(context, app);
-  return {
-    apps: await appChoices(context),
-    actors: sorted(actors.map((actor) => ({ value: actor.actorId, label: markedActorLabel(actor) }))),
-    kinds: await loggedKinds(context.runtime.db),
-  };
-}
-
 /** A person or token is known only through entries that the actor may read. */
-export async function nameInLog(context: Context, actorId: string): Promise<string> {
-  const [by] = (await listAudit(context, { actor: actorId, limit: 1 })).items;
-  if (by) return markedActorLabel(by);
-  if (actorId === context.actor.id) return context.actor.name;
-  const [about] = (await listAudit(context, { about: actorId, limit: 1 })).items;
-  if (about?.subjectLabel) return about.subjectLabel;
-  throw new ServiceError("not-found", "The audit log has nobody with that id.");
+export async function whoInLog(context: Context, actorId: string): Promise<Choice> {
+  await authorizeList(context, "the audit log");
+  return (await findActor(context, actorId, await visibleEntries(context))).choice;
 }

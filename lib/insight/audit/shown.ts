@@ -5,6 +5,7 @@ import { type AuditEntry, auditTexts, type EntryTexts } from "@/lib/access/audit
 import { groupBy } from "@/lib/core/lists/group-by";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { query, read } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { planLabel } from "@/lib/review/plans/acts";
 import { plans } from "@/lib/review/plans/tables";
@@ -45,22 +46,34 @@ function titleFor({ subjectLabel }: AuditEntry, plan: { id: string; title: strin
   return plan.redacted ? { subject: plan.title, label } : {};
 }
 
-/** Three queries, however many entries there are. */
+/** One statement, however many entries there are. */
 async function textsToday(db: Queryable, entries: AuditEntry[]): Promise<Map<number, Today>> {
   const idsOf = (idOf: typeof planIdOf): string[] => [...new Set(entries.flatMap((entry) => idOf(entry) ?? []))];
   const redacted = sql<boolean>`exists (select from plan_events where plan_id = plans.id and redaction is not null)`;
-  const titles = await db
-    .select({ id: plans.id, title: plans.title, redacted })
-    .from(plans)
-    .where(among(plans.id, idsOf(planIdOf)));
-  const reasons = await db
-    .select({ id: rollbacks.id, reason: rollbacks.reason })
-    .from(rollbacks)
-    .where(among(rollbacks.id, idsOf(rollbackIdOf)));
-  const beside = await db
-    .select()
-    .from(auditTexts)
-    .where(sql`${auditTexts.seq} = any(${sql.param(entries.map(({ seq }) => seq))}::bigint[])`);
+  const seqs = sql.param(entries.map(({ seq }) => seq));
+  const [titles, reasons, beside] = await Promise.all([
+    read(
+      db,
+      query
+        .select({ id: plans.id, title: plans.title, redacted })
+        .from(plans)
+        .where(among(plans.id, idsOf(planIdOf))),
+    ),
+    read(
+      db,
+      query
+        .select({ id: rollbacks.id, reason: rollbacks.reason })
+        .from(rollbacks)
+        .where(among(rollbacks.id, idsOf(rollbackIdOf))),
+    ),
+    read(
+      db,
+      query
+        .select({ seq: auditTexts.seq, texts: auditTexts.texts })
+        .from(auditTexts)
+        .where(sql`${auditTexts.seq} = any(${seqs}::bigint[])`),
+    ),
+  ]);
   const planOf = new Map(titles.map((plan) => [plan.id, plan]));
   const reasonOf = new Map(reasons.map(({ id, reason }) => [id, { reason }]));
   const textsOf = new Map(beside.map(({ seq, texts }) => [seq, texts]));

@@ -14,25 +14,35 @@ export function attachment(filename: string, type: string, body: BodyInit): Resp
   });
 }
 
+/** Many short lines as a few larger pieces. */
+export async function* inChunks(lines: Iterable<string> | AsyncIterable<string>): AsyncGenerator<Uint8Array> {
+  let chunk = "";
+  for await (const line of lines) {
+    chunk += line;
+    if (chunk.length < CHUNK_CHARACTERS) continue;
+    yield Buffer.from(chunk);
+    chunk = "";
+  }
+  if (chunk) yield Buffer.from(chunk);
+}
+
 /** A failure part-way breaks the connection, so that a cut file never passes for a whole one. */
-export function streamedAttachment(filename: string, type: string, lines: AsyncGenerator<string>): Response {
+export function streamedBytes(filename: string, type: string, chunks: AsyncGenerator<Uint8Array>): Response {
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
-      let chunk = "";
-      let done = false;
-      while (!done && chunk.length < CHUNK_CHARACTERS) {
-        const line = await lines.next().catch((error: unknown) => {
-          throw new Error(describeError(error));
-        });
-        if (line.done) done = true;
-        else chunk += line.value;
-      }
-      controller.enqueue(Buffer.from(chunk));
+      const { done, value } = await chunks.next().catch((error: unknown) => {
+        throw new Error(describeError(error));
+      });
       if (done) controller.close();
+      else controller.enqueue(value);
     },
     async cancel() {
-      await lines.return(undefined);
+      await chunks.return(undefined);
     },
   });
   return attachment(filename, type, body);
+}
+
+export function streamedAttachment(filename: string, type: string, lines: AsyncGenerator<string>): Response {
+  return streamedBytes(filename, type, inChunks(lines));
 }

@@ -15,7 +15,7 @@ function csvLine(row: readonly CsvCell[]): string {
   });
 }
 
-async function* csvLines(columns: readonly string[], rows: Rows): AsyncGenerator<string> {
+export async function* csvLines(columns: readonly string[], rows: Rows): AsyncGenerator<string> {
   yield `${stringify([[...columns]], { eof: false })}\r\n`;
   for await (const row of rows) yield csvLine(row);
 }

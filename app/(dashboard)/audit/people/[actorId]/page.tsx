@@ -3,7 +3,7 @@ import { AuditLog } from "@/components/audit/audit-log";
 import { PageHeader } from "@/components/ui/page-header";
 import { Tabs } from "@/components/ui/tabs";
 import { personPath } from "@/lib/insight/audit/sentence";
-import { nameInLog } from "@/lib/insight/audit/service";
+import { whoInLog } from "@/lib/insight/audit/service";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 
 export const metadata = { title: "Activity" };
@@ -11,13 +11,13 @@ export const metadata = { title: "Activity" };
 export default async function PersonAuditPage(props: PageProps<"actorId">): Promise<ReactNode> {
   const context = await pageContext();
   const actorId = decodeURIComponent((await props.params).actorId).replaceAll("\0", "");
-  const name = await orRefusalPage(nameInLog(context, actorId));
+  const { label, hint } = await orRefusalPage(whoInLog(context, actorId));
   const query = await queryOf(props);
   const about = query.get("about") === actorId;
   const path = personPath(actorId);
   return (
     <>
-      <PageHeader breadcrumbs={[{ label: "Audit", href: "/audit" }]} title={name} />
+      <PageHeader breadcrumbs={[{ label: "Audit", href: "/audit" }]} title={label} description={hint} />
       <Tabs
         className="-mt-3 mb-4"
         tabs={[
