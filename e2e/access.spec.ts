@@ -117,7 +117,7 @@ test("an app outside someone's grants changes no list or count, and is answered 
   // An export is itself an entry of the log, so it would differ from the one before it.
   const views = routes.filter(
     ({ method, need, path }) =>
-      method === "GET" && allowed.granted!.includes(need) && need !== "raw-file" && !path.endsWith("/export"),
+      method === "GET" && allowed.granted!.includes(need) && need !== "raw-file" && !/\/(export|evidence)$/.test(path),
   );
   const seen = async () => {
     const answers: Subjects = {};
@@ -147,6 +147,7 @@ test("an app outside someone's grants changes no list or count, and is answered 
   const traces = new RegExp(["zebra", ...ids.map((name) => hidden[name])].join("|"), "i");
   const extras = [
     "/api/v1/audit/export?format=jsonl",
+    "/api/v1/audit/choices?of=actor",
     "/api/v1/estate/inventory/uses?format=csv",
     "/api/v1/search?q=thing&history=true",
     "/api/v1/search/jump?q=zeb",

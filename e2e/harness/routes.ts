@@ -98,7 +98,10 @@ const api: Row[] = [
     "view",
     ...under("/api/v1", "/timeline", `/timeline/activity?${always}`, "/search?q=thing", "/search/jump?q=a"),
   ),
-  ...reads("view", ...under("/api/v1/audit", "", "/export", "/report", "/report/export")),
+  ...reads(
+    "view",
+    ...under("/api/v1/audit", "", "/export", "/report", "/report/export", "/evidence", "/choices?of=app"),
+  ),
   ...reads("view", ...under("/api/v1/estate", "/anomalies", "/inventory", "/inventory/uses", "/outputs")),
   ...reads("view", ...under("/api/v1/estate/compare", "?a={appId}&b={otherAppId}", "/view?a={otherAppId}&b={appId}")),
   ...reads("view", ...under(APP, "", "/diff", "/diff/view", "/graph", "/plans", "/profile", "/versions")),

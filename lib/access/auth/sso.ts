@@ -78,7 +78,7 @@ function groupChange(settings: Settings, before: Person, after: Person, given: I
   const missing = (from: string[], within: string[]): string | undefined =>
     from.filter((group) => group !== EVERYONE && !within.includes(group)).join(", ") || undefined;
   // Names that hold commas, as LDAP's do, cannot be read back from a list in words.
-  const groupsJson = [...before.groups, ...after.groups].some((group) => group.includes(","))
+  const groupsJson = [...(before.withheldGroups ?? before.groups), ...after.groups].some((group) => group.includes(","))
     ? JSON.stringify(after.groups)
     : undefined;
   const event = (phrase: string, details: Record<string, string | undefined>): AuditEvent[] => [

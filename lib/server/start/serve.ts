@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
+import { recordAccessSettings } from "@/lib/insight/access-history/settings";
 import { publishRuntime, type Runtime } from "@/lib/platform/runtime/runtime";
 import type { Settings } from "@/lib/platform/settings/settings";
 import { startJobs } from "./jobs";
@@ -52,6 +53,7 @@ export async function serve(runtime: Runtime): Promise<void> {
         if (prepareRequest(runtime, request, response)) await handle(request, response);
       });
     });
+    await recordAccessSettings(runtime);
     await startJobs(runtime);
     runtime.jobs.stir();
     await listen(server, runtime.settings);
