@@ -12,11 +12,13 @@ const ECHOES = new Map([
 ]);
 
 export function withEchoes(type: string, marks: readonly Path[]): readonly Path[] {
-  if (marks.length === 0) return marks;
-  return marks.flatMap((path) => {
+  let all: Path[] | undefined;
+  for (const [at, path] of marks.entries()) {
     const echoes = type === "terraform_data" && path[0] === "input" ? ["output"] : ECHOES.get(String(path[0]));
-    return [path, ...(echoes ?? []).map((echo) => [echo, ...path.slice(1)])];
-  });
+    if (echoes) all ??= marks.slice(0, at);
+    all?.push(path, ...(echoes ?? []).map((echo) => [echo, ...path.slice(1)]));
+  }
+  return all ?? marks;
 }
 
 function childrenOf(node: Unmasked): [step: string, child: Unmasked][] {

@@ -22,6 +22,8 @@ export class MarkHistory {
   private readonly stepNames = new Map<string, string>();
   /** The resources whose guides have been asked for. */
   readonly asked = new Set<string>();
+  /** Off while only learning, since what is asked then is not stored. */
+  noting = false;
   private readonly namedHere = new Set<string>();
   /** Until a name from another file is remembered, a resource that was never named here has no history. */
   private onlyOwnNames = true;
@@ -67,7 +69,7 @@ export class MarkHistory {
 
   guidesFor(address: string): Guide[] {
     const owner = resourceOf(address);
-    this.asked.add(owner);
+    if (this.noting) this.asked.add(owner);
     const name = this.onlyOwnNames ? this.stepNames.get(owner) : this.stepName(owner);
     const resource = name === undefined ? undefined : this.tree.step(name);
     if (!resource) return [];

@@ -99,7 +99,7 @@ export class Learner extends Walker {
       this.learn(decodeText(secret)?.text ?? "");
       this.learnParts(secret);
       for (const line of privateKeyLines(secret)) this.learn(line);
-      for (const [, name, word = ""] of secret.matchAll(ASSIGNED_WORD))
+      for (const [, name, word = ""] of /: |=./s.test(secret) ? secret.matchAll(ASSIGNED_WORD) : [])
         if (looksGenerated(word) && !isBystander(name, word)) this.learn(word);
     }
     this.layers--;
@@ -141,10 +141,7 @@ export class Learner extends Walker {
   protected inspect(node: string | PartlySecret, guides: readonly Guide[], exempt: boolean): Unmasked {
     const text = typeof node === "string" ? node : node.text;
     if (text.length < MIN_SPREAD_LENGTH || this.layers >= MAX_LAYERS) return node;
-    if (guides.length === 0 && !exempt) {
-      if (this.seen.has(text)) return node;
-      this.seen.add(text);
-    }
+    if (guides.length === 0 && !exempt && this.seen.size === this.seen.add(text).size) return node;
     if (exempt && canSpread(text)) this.found.exempt.add(text);
     if (this.isInherited) {
       const words = wordsIn(text).map(({ word }) => word);

@@ -56,7 +56,7 @@ export class Masking {
       take(kind, (digest) => !index.has("secret", digest) && !index.isVouchedFor(kind, digest));
     // An app that passes on another's output cannot say that it is harmless.
     take("output", (digest) => !index.has("remote", digest) && !index.has("secret", digest));
-    this.subjects.history.asked.clear();
+    this.subjects.history.noting = true;
     return new Masker(hasher, index);
   }
 

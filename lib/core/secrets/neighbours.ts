@@ -21,6 +21,7 @@ const MOST_NEIGHBOURS = 60;
 
 const isContent = remembering((key) => CONTENT.test(key));
 const isKindKey = remembering((key) => KIND_KEY.test(key));
+const isSecretKind = remembering((kind) => SECRET_KIND.test(wordsOf(kind)));
 const mayNameField = remembering((key) => NAMES_A_FIELD.test(key));
 
 function isStrong(naming: Naming): boolean {
@@ -45,7 +46,7 @@ function headerIn(node: Unmasked | undefined, depth = 0): string | undefined {
 
 function saysSecret(key: string, neighbour: string, node: Unmasked | undefined): boolean {
   if (node === true || node === "true") return SECRECY_FLAG.test(neighbour);
-  if (typeof node === "string" && isKindKey(neighbour)) return SECRET_KIND.test(wordsOf(node));
+  if (typeof node === "string" && isKindKey(neighbour)) return isSecretKind(node);
   if (!mayNameField(neighbour)) return false;
   const field = typeof node === "string" ? node : headerIn(node);
   // A name with a colon is a policy's condition.

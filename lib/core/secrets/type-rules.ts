@@ -84,20 +84,21 @@ export type TypeGuides = (resource: Typed) => readonly Guide[];
 /** Compiles each type when it is first met. `schemas` are a team's own. */
 export function typeGuides(schemas?: readonly ProviderSchema[]): TypeGuides {
   const catalogue = new Catalogue(schemas);
-  const compiled = new Map<string, Guide[]>();
+  const compiled = new Map<string, Record<string, Guide[]>>();
   return (resource) => {
     const { type, name } = resource;
     const mode = resource.mode ?? "action";
     const generated = Object.hasOwn(GENERATED, type) && ["secret", "password"].includes(namingOf(name));
-    const key = `${mode} ${generated} ${type}`;
-    let guides = compiled.get(key);
+    const key = generated ? `${mode} generated` : mode;
+    const ofType = compiled.get(type) ?? {};
+    let guides = ofType[key];
     if (!guides) {
       const own = pathsIn(generated ? GENERATED : SECRET_ATTRIBUTES, type);
       guides = [
         ...compile([...catalogue.secretPaths({ mode, type }), ...own], "type"),
         ...compile(pathsIn(NAMES_OF_SECRETS, type), "exempt"),
       ];
-      compiled.set(key, guides);
+      compiled.set(type, { ...ofType, [key]: guides });
     }
     return guides;
   };

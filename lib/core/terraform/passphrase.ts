@@ -1,17 +1,13 @@
-import * as z from "zod";
-
 /** What opens an OpenTofu envelope: the `pbkdf2` passphrase, with the method's `aad` if it has one. */
 export type Passphrase = string | { text: string; aad: number[] };
 
-const AAD_FORM = "must be a list of bytes, as in the aes_gcm method, such as [1, 2, 3, 4]";
-
-export const aadBytes = z.array(z.int(AAD_FORM).min(0, AAD_FORM).max(255, AAD_FORM), AAD_FORM);
+export const AAD_FORM = "must be a list of bytes, as in the aes_gcm method, such as [1, 2, 3, 4]";
 
 /** As it is copied from HCL, or without the brackets. */
 function parseAad(text = ""): number[] {
   const items = text.trim().replace(/^\[|\]$/g, "");
   const bytes = (items.match(/[^\s,]+/g) ?? []).map((item) => (/^\d+$/.test(item) ? Number(item) : -1));
-  if (!aadBytes.safeParse(bytes).success) throw new Error(`STATEHOUSE_AAD: ${AAD_FORM}.`);
+  if (bytes.some((byte) => byte < 0 || byte > 255)) throw new Error(`STATEHOUSE_AAD: ${AAD_FORM}.`);
   return bytes;
 }
 

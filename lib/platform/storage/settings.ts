@@ -1,7 +1,7 @@
 /** Reads the sources from the variables and the config file. It loads no SDK. */
 import { join } from "node:path";
 import * as z from "zod";
-import { aadBytes, readPassphrase } from "@/lib/core/terraform/passphrase";
+import { AAD_FORM, readPassphrase } from "@/lib/core/terraform/passphrase";
 import { type AzureSettings, azureEntry, readAzureSettings } from "./azure/settings";
 import type { FolderSettings } from "./folder/source";
 import { type GcsSettings, gcsEntry, readGcsSettings } from "./gcs/settings";
@@ -38,7 +38,10 @@ function kindOf(url: string): SourceKind | undefined {
 
 /** An entry has the fields of the kind that its address names. */
 export const sourceEntry = z
-  .looseObject({ url: z.string(), aad: aadBytes.optional() })
+  .looseObject({
+    url: z.string(),
+    aad: z.array(z.int(AAD_FORM).min(0, AAD_FORM).max(255, AAD_FORM), AAD_FORM).optional(),
+  })
   .superRefine(({ aad: _, ...entry }, context) => {
     for (const issue of kindOf(entry.url)?.entry.safeParse(entry).error?.issues ?? []) context.addIssue({ ...issue });
   });
