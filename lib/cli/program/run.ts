@@ -1,6 +1,6 @@
 /** What the full command and the one-file client share. */
 import { Command, CommanderError } from "commander";
-import { followProxy } from "@/lib/platform/http/proxy";
+import { hasProxy } from "@/lib/platform/http/proxy-rules";
 import manifest from "@/package.json" with { type: "json" };
 
 const BAD_INPUT = 2;
@@ -17,7 +17,8 @@ export async function runProgram(program: Command): Promise<void> {
   });
 
   try {
-    await followProxy();
+    // Loading HTTP and TLS would slow the commands that need neither.
+    if (hasProxy(process.env)) await (await import("@/lib/platform/http/proxy")).followProxy();
     await program.parseAsync();
   } catch (error) {
     if (error instanceof CommanderError) {
