@@ -1,6 +1,6 @@
 /** Works through the apps that are owed something. The queue is in the database, so it survives a restart. */
 
-import { and, asc, desc, eq, gt, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, gt, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import { among } from "@/lib/platform/db/columns";
 import { describeError } from "@/lib/platform/process/errors";
 import { currentSourceIds, type Runtime } from "@/lib/platform/runtime/runtime";
@@ -10,32 +10,51 @@ import { scrubApp } from "@/lib/state/masking/scrub-app";
 import { spreadNewFacts } from "@/lib/state/masking/spread";
 import { advance } from "./advance";
 
+declare module "@/lib/platform/runtime/runtime" {
+  interface Memory {
+    /** When this process began the backlog that it is working through, if any. */
+    indexingSince: number;
+  }
+}
+
 /** Apps are leased a shard at a time, which lets replicas share them and one transaction serve many. */
 const SHARDS = 8;
 /** Shards at once: enough to keep downloads, workers and the database all busy. */
 const LANES = 3;
-const APPS_PER_STEP = 24;
+const APPS_PER_STEP = 48;
 const SPREAD_EVERY_MS = 10_000;
 
+/** As the index `apps_queue` has it. */
 const shardOfApp = sql<number>`('x' || left(${apps.id}, 1))::bit(4)::int % ${sql.raw(String(SHARDS))}`;
 
-export const hasWorkDue = and(gt(apps.work, Work.none), or(isNull(apps.retryAt), lt(apps.retryAt, sql`now()`)));
+export const hasWorkDue = and(sql`${apps.work} > 0`, or(isNull(apps.retryAt), lt(apps.retryAt, sql`now()`)));
 
 function dueHere(runtime: Runtime): SQL | undefined {
   return and(hasWorkDue, among(apps.sourceId, currentSourceIds(runtime)));
 }
 
-async function stepShard(runtime: Runtime, shard: number): Promise<void> {
+type Queue = { shard: number; work: number };
+
+/** Each shard's most pressing work. It looks only at the front of each queue, however many apps are waiting. */
+async function dueQueues(runtime: Runtime): Promise<Queue[]> {
+  const { rows } = await runtime.db.execute<Queue>(sql`
+    select queue.shard, max(kind.work) as work
+    from generate_series(0, ${sql.raw(String(SHARDS - 1))}) as queue (shard),
+      (values (${Work.history}::smallint), (${Work.head})) as kind (work),
+      lateral (select from apps where ${dueHere(runtime)} and apps.work = kind.work and ${shardOfApp} = queue.shard
+        order by id limit 1) as front
+    group by 1`);
+  return rows;
+}
+
+async function stepShard(runtime: Runtime, shard: number, work: number): Promise<void> {
   const due = await runtime.db
     .select()
     .from(apps)
-    .where(and(dueHere(runtime), eq(shardOfApp, shard)))
-    .orderBy(desc(apps.work), asc(apps.id))
+    .where(and(dueHere(runtime), eq(apps.work, work), eq(shardOfApp, shard)))
+    .orderBy(asc(apps.id))
     .limit(APPS_PER_STEP);
-  await advance(
-    runtime,
-    due.filter(({ work }) => work === due[0]?.work),
-  );
+  await advance(runtime, due);
 }
 
 /** An app whose source is no longer configured shows nowhere, but the database must not keep its secrets either. */
@@ -49,18 +68,18 @@ async function scrubAppsOfFormerSources(runtime: Runtime): Promise<void> {
 
 /** Returns when nothing is due, or all that is due is in other replicas' hands. */
 export async function drainIndexQueue(runtime: Runtime): Promise<void> {
-  const { db, leases } = runtime;
+  const { leases } = runtime;
   const running = new Map<number, Promise<void>>();
   const passedOver = new Set<number>();
   /** When each shard last had a turn, so that long histories in some do not starve the rest. */
   const turns = new Map<number, number>();
   let spreadAt = Date.now();
 
-  function start(shard: number): void {
+  function start({ shard, work }: Queue): void {
     turns.set(shard, performance.now());
     runtime.jobs.stir();
     const step = leases
-      .ifFree(`index ${shard}`, () => stepShard(runtime, shard))
+      .ifFree(`index ${shard}`, () => stepShard(runtime, shard, work))
       .catch((error: unknown) => void runtime.log.error({ job: "index" }, describeError(error)))
       .then((ran) => void (ran || passedOver.add(shard)))
       .finally(() => running.delete(shard));
@@ -74,17 +93,13 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
   }
 
   async function takeNext(): Promise<void> {
-    const due = await db
-      .select({ shard: shardOfApp, work: sql<number>`max(${apps.work})` })
-      .from(apps)
-      .where(dueHere(runtime))
-      .groupBy(sql`1`);
-    const free = due
+    const free = (await dueQueues(runtime))
       .filter(({ shard }) => !running.has(shard) && !passedOver.has(shard))
       .sort((a, b) => b.work - a.work || (turns.get(a.shard) ?? 0) - (turns.get(b.shard) ?? 0));
-    for (const { shard } of free.slice(0, LANES - running.size)) start(shard);
+    for (const queue of free.slice(0, LANES - running.size)) start(queue);
   }
 
+  runtime.memory.indexingSince = Date.now();
   try {
     while (!runtime.stopping.aborted) {
       if (running.size < LANES) await takeNext();
@@ -98,6 +113,7 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
     }
   } finally {
     await Promise.all(running.values());
+    runtime.memory.indexingSince = undefined;
   }
   await scrubAppsOfFormerSources(runtime);
   if (turns.size > 0) runtime.jobs.wake("estate");

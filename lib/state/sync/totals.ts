@@ -21,6 +21,7 @@ declare module "@/lib/platform/runtime/runtime" {
 export interface Totals {
   /** The database's own name for the writes that had been committed. Any write, by any replica, changes it. */
   snapshot: string;
+  readAt: number;
   apps: number;
   listed: number;
   pending: number;
@@ -36,12 +37,25 @@ export interface Totals {
 
 const SNAPSHOT = sql<string>`txid_current_snapshot()::text`;
 
+const LONG_BACKLOG = 1000;
+/** More than sync can read. */
+const VERSIONS_PER_MS = 5;
+const LONGEST_REUSE_MS = 5000;
+
+/** Counting a long backlog for every request would slow it. Its last count serves while it cannot have ended. */
+function isFarFromDone({ busy, pending, pendingHeads, readAt }: Totals): boolean {
+  const left = pendingHeads || pending;
+  const age = performance.now() - readAt;
+  return busy && left > LONG_BACKLOG && age < Math.min(LONGEST_REUSE_MS, left / VERSIONS_PER_MS);
+}
+
 /** It reads no row if nothing at all has been written since the last time. */
 export async function readTotals(context: Context): Promise<Totals> {
   const { runtime, actor } = context;
   const kept = shared(runtime, "syncTotals", nothingKept);
   const reader = JSON.stringify(can(actor, "view") || [can(actor, "view", "any"), actor.grants]);
   const known = kept.get(reader);
+  if (known && isFarFromDone(known)) return known;
   const hasChanged = sql`${SNAPSHOT} <> ${known?.waiting === false ? known.snapshot : ""}`;
   const visible = visibleApps(context);
   const [[ofApps], [ofPending]] = await Promise.all([
@@ -76,7 +90,7 @@ export async function readTotals(context: Context): Promise<Totals> {
   ]);
   if (!ofApps || !ofPending) throw new Error("An aggregate gives one row.");
   if (known?.waiting === false && known.snapshot === ofApps.snapshot) return known;
-  const totals = { ...ofApps, ...ofPending };
+  const totals = { ...ofApps, ...ofPending, readAt: performance.now() };
   kept.set(reader, totals);
   return totals;
 }

@@ -22,3 +22,7 @@ create index versions_kept on versions (app_id, position) where not gone;
 create index versions_notable on versions (app_id, position) where settled and not routine;
 create index versions_content on versions (app_id, content_digest) where content_digest is not null;
 create index plans_unapplied on plans (app_id) where apply_state is null and closed_at is null;
+
+-- The queue of sync, by shard.
+drop index apps_work;
+create index apps_queue on apps (work, (('x' || left(id, 1))::bit(4)::int % 8), id) where work > 0;
