@@ -1,5 +1,5 @@
 /** Keeps the estate's tables level with the index: in the background, and again before a question is answered. */
-import { and, eq, not, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, not, type SQL, sql } from "drizzle-orm";
 import type { Queryable } from "@/lib/platform/db/database";
 import { describeError } from "@/lib/platform/process/errors";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
@@ -47,7 +47,7 @@ export async function estateIsCurrent(db: Queryable): Promise<boolean> {
   return !(await anyStale(db, "all"));
 }
 
-async function nextBatch(db: Queryable, scope: Scope): Promise<StaleApp[]> {
+async function nextBatch(db: Queryable, scope: Scope, after: string): Promise<StaleApp[]> {
   const rows = await db
     .select({
       id: apps.id,
@@ -59,8 +59,9 @@ async function nextBatch(db: Queryable, scope: Scope): Promise<StaleApp[]> {
       builtScrubs: estateApps.scrubsDone,
     })
     .from(apps)
-    .leftJoin(estateApps, eq(estateApps.appId, apps.id))
-    .where(staleIn(scope))
+    .leftJoin(estateApps, and(eq(estateApps.appId, apps.id), gt(estateApps.appId, after)))
+    .where(and(gt(apps.id, after), staleIn(scope)))
+    .orderBy(apps.id)
     .limit(APPS_PER_BATCH);
   let instances = 0;
   return rows.filter(({ size }, index) => {
@@ -72,11 +73,17 @@ async function nextBatch(db: Queryable, scope: Scope): Promise<StaleApp[]> {
 async function buildAll(runtime: Runtime, scope: Scope): Promise<void> {
   const tally = shared(runtime, "estateBuiltSinceAnalyse", () => ({ apps: 0 }));
   while (!runtime.stopping.aborted && (await anyStale(runtime.db, scope))) {
-    await runtime.leases.inTurn("estate", async () => {
-      const batch = await nextBatch(runtime.db, scope);
-      if (batch.length > 0) await buildApps(runtime, batch);
-      tally.apps += batch.filter(({ builtScrubs }) => builtScrubs === null).length;
-    });
+    // Each batch goes on from the last, so that the apps are passed over once.
+    for (let after: string | undefined = ""; after !== undefined && !runtime.stopping.aborted; ) {
+      const from: string = after;
+      after = await runtime.leases.inTurn("estate", async () => {
+        const batch = await nextBatch(runtime.db, scope, from);
+        if (batch.length > 0) await buildApps(runtime, batch);
+        tally.apps += batch.filter(({ builtScrubs }) => builtScrubs === null).length;
+        return batch.at(-1)?.id;
+      });
+    }
+    if (scope === "settled" && runtime.memory.indexingSince !== undefined) break;
   }
   if (tally.apps < ANALYSE_AFTER_APPS || (await anyStale(runtime.db, "all"))) return;
   tally.apps = 0;

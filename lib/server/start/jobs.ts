@@ -3,6 +3,7 @@ import { deliveryJobs } from "@/lib/access/notifications/deliver";
 import { mailJobs } from "@/lib/admin/mail/jobs";
 import { estateJobs } from "@/lib/insight/estate/jobs";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
+import { statisticsJob } from "@/lib/platform/runtime/statistics";
 import { vacuumJob } from "@/lib/platform/runtime/vacuum";
 import { attributionJobs } from "@/lib/review/attribution/jobs";
 import { changeSetJobs } from "@/lib/review/change-sets/jobs";
@@ -15,7 +16,7 @@ import { rollbackJobs } from "@/lib/writes/rollback/jobs";
 /** Starts everything that runs in the background. */
 export async function startJobs(runtime: Runtime): Promise<void> {
   await prepareSync(runtime);
-  const upkeep = runtime.settings.databaseUrl ? [] : [vacuumJob];
+  const upkeep = runtime.settings.databaseUrl ? [statisticsJob] : [vacuumJob];
   runtime.jobs.start(runtime, [
     ...syncJobs(runtime),
     ...gateJobs,
