@@ -34,8 +34,8 @@ test("statehouse diff beside jq and diff", async () => {
   report({
     work,
     measured: `${time(median(ours))}; \`jq -S\` and \`diff\` ${time(median(theirs))}: ${times(ratio)} as fast`,
-    target: "2.5× as fast",
-    met: ratio >= 2.5,
+    target: "4× as fast",
+    met: ratio >= 4,
   });
   const peak = Number(/peak (\d+)/.exec(stderr)?.[1]) * 1024;
   report({ work: "The same, peak memory", measured: megabytes(peak), target: "under 500 MB", met: peak < 500e6 });

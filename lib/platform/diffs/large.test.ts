@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { entry, planWith } from "@/lib/core/diff/testing";
 import { openDiff } from "@/lib/core/diff-view";
 import { assessPlan } from "@/lib/core/findings/findings";
@@ -33,6 +33,10 @@ test("the outline of a large diff reads none of its values, and gives each when 
   const sent = sendDiff(large);
   const { value, size } = await receiveDiff(sent);
   expect(size - sent.length).toBeLessThan(200_000);
+  const parse = vi.spyOn(JSON, "parse");
+  expect(value.changes.at(-1).attributes.map(({ label }) => label)).toEqual(["acl", "body"]);
+  expect(Math.max(...parse.mock.calls.map(([text]) => text.length))).toBeLessThan(20_000);
+  parse.mockRestore();
   expect(asJson(value)).toEqual(asJson(large));
 });
 

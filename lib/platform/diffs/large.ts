@@ -15,8 +15,11 @@ export const LARGE_DIFF = 3_000_000;
 
 const ROWS = ["attributes"];
 const SIDES = ["before", "after"];
+const ROW_VALUES = ["before", "after", "lines"];
+/** The values of a row that weighs more lie apart, so that placing a comment or naming rows need not read them. */
+const HEAVY_ROW = 100_000;
 
-/** Each list of a diff, with the fields that lie apart. A run of it is one part, and one more for each group. */
+/** Each list of a diff, with the fields that lie apart. A run of it is one part, one for each group, and one for heavy rows. */
 const LISTS: Record<string, string[][]> = {
   changes: [ROWS, SIDES],
   drift: [ROWS, SIDES],
@@ -43,6 +46,20 @@ export function isLarge(diff: Diff): boolean {
   return weightOf(diff, LARGE_DIFF) > LARGE_DIFF;
 }
 
+/** A row as packed. A heavy one says where its values are among those of its run. */
+type PackedRow = Fields & { valuesAt?: number; has?: string[] };
+
+function withoutHeavyValues(item: Fields, heavy: Fields[]): Fields {
+  if (!item.attributes) return item;
+  const lighten = (row: Fields): PackedRow => {
+    if (weightOf(row, HEAVY_ROW) <= HEAVY_ROW) return row;
+    const { before, after, lines, ...rest } = row;
+    const has = ROW_VALUES.filter((name) => row[name] !== undefined);
+    return { ...rest, has, valuesAt: heavy.push({ before, after, lines }) - 1 };
+  };
+  return { ...item, attributes: (item.attributes as Fields[]).map(lighten) };
+}
+
 function* partsToPack(diff: Diff, folds: Fold[] | undefined): Generator<unknown> {
   const fields = Object.entries(diff);
   const lists = fields.filter(([name]) => name in LISTS) as [string, Fields[]][];
@@ -52,10 +69,13 @@ function* partsToPack(diff: Diff, folds: Fold[] | undefined): Generator<unknown>
   for (const [name, items] of lists) {
     const groups = LISTS[name] ?? [];
     const without = Object.fromEntries(groups.flat().map((field) => [field, undefined]));
-    for (const run of inBatches(items, CHANGES_PER_PART)) {
+    for (const whole of inBatches(items, CHANGES_PER_PART)) {
+      const heavy: Fields[] = [];
+      const run = whole.map((item) => withoutHeavyValues(item, heavy));
       yield run.map((item) => ({ ...item, ...without }));
       for (const group of groups)
         yield run.map((item) => Object.fromEntries(group.map((field) => [field, item[field]])));
+      yield heavy;
     }
   }
 }
@@ -64,11 +84,27 @@ export function packLargeDiff(diff: Diff, folds?: Fold[]): Uint8Array {
   return packParts(partsToPack(diff, folds));
 }
 
-function recheckRows(run: Fields[]): void {
-  for (const { attributes = [] } of run) recheckWhitespace(attributes as AttributeChange[]);
+function restoreRows(run: Fields[], parts: Uint8Array[]): void {
+  let heavy: Fields[] | undefined;
+  for (const { attributes = [] } of run) {
+    for (const row of attributes as PackedRow[]) {
+      const { valuesAt, has = [] } = row;
+      if (valuesAt === undefined) continue;
+      delete row.valuesAt;
+      delete row.has;
+      for (const name of has) {
+        const get = (): unknown => {
+          heavy ??= readPart<Fields[]>(parts.at(-1) ?? new Uint8Array());
+          return heavy[valuesAt]?.[name];
+        };
+        Object.defineProperty(row, name, { enumerable: true, get });
+      }
+    }
+    recheckWhitespace(attributes as AttributeChange[]);
+  }
 }
 
-const JOINERS = new Map(Object.entries(LISTS).map(([name, groups]) => [name, lazyFields(groups, recheckRows)]));
+const JOINERS = new Map(Object.entries(LISTS).map(([name, groups]) => [name, lazyFields(groups, restoreRows)]));
 
 /** Gives each part that must be read now, and takes it back parsed. */
 function* assemble({ rest, runs, folds }: LargeHead, packed: Uint8Array): Generator<Uint8Array, Diff, object[]> {
@@ -78,7 +114,7 @@ function* assemble({ rest, runs, folds }: LargeHead, packed: Uint8Array): Genera
   for (const [name, count] of runs) {
     const items: unknown[] = [];
     for (let run = 0; run < count; run++) {
-      const width = 1 + (LISTS[name]?.length ?? 0);
+      const width = 2 + (LISTS[name]?.length ?? 0);
       const [heads = new Uint8Array(), ...apart] = parts.slice(next, next + width);
       next += width;
       const read = yield heads;

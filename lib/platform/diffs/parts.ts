@@ -50,11 +50,11 @@ interface Sourced {
 
 /**
  * For a run of objects whose fields lie in further parts, one part for each group of names. A part is read when one of
- * its fields is first used, and `onRead` then sees it.
+ * its fields is first used, and `onRead` then sees it, with all the parts.
  */
 export function lazyFields(
   groups: readonly (readonly string[])[],
-  onRead?: (fields: Fields[]) => void,
+  onRead?: (fields: Fields[], parts: Uint8Array[]) => void,
 ): <Whole>(heads: object[], parts: Uint8Array[]) => Whole[] {
   const getter = (name: string, group: number): PropertyDescriptor => ({
     enumerable: true,
@@ -72,7 +72,7 @@ export function lazyFields(
       return (): Fields[] => {
         if (read) return read;
         read = readPart<Fields[]>(part);
-        onRead?.(read);
+        onRead?.(read, parts);
         return read;
       };
     });
