@@ -18,7 +18,7 @@ import { Standing, Warnings } from "./standing";
 /** With more, each change asks for its own. */
 const ATTRIBUTES_SENT = 300;
 const PARTS = ["outside", "unapplied", "accepted", "not-counted"] as const;
-const FIRST_CHECK = "terraform plan -lock=false -out=tfplan\nstatehouse drift submit tfplan";
+const FIRST_CHECK = "terraform plan -out=tfplan\nstatehouse drift submit tfplan";
 
 interface DriftScreenProps {
   context: Context;

@@ -10,6 +10,7 @@ import { signedInJob } from "@/lib/access/ci/testing";
 import { changeTrust, trustRepository } from "@/lib/access/ci/trust";
 import { deliveries } from "@/lib/access/notifications/tables";
 import { createWebhook } from "@/lib/access/notifications/webhooks";
+import { appsHolding } from "@/lib/admin/masking/concerned";
 import { markAsSecret } from "@/lib/admin/masking/secrets";
 import { createOwnership } from "@/lib/admin/people/owners";
 import { listNotifications } from "@/lib/insight/inbox/service";
@@ -22,8 +23,7 @@ import { refreshApp } from "@/lib/state/sync/refresh";
 import { acceptDrift, withdrawAcceptance } from "./acceptances";
 import { editSchedule } from "./edit-schedule";
 import { noticeWhatIsDue } from "./jobs";
-import { attributesOfDrift, getDrift } from "./service";
-import { driftStatuses } from "./status";
+import { attributesOfDrift, getDrift, getDriftSummary } from "./service";
 import { loadFound } from "./store";
 import { submitCheck, submitCheckByHint } from "./submit";
 import { driftAcceptances } from "./tables";
@@ -67,7 +67,12 @@ async function newApp(name) {
     ...app,
     write,
     submit: (byHand, hours, rest?, meta?) => submitCheck(admin, app.id, planOf(byHand, hours, rest), meta),
-    status: async () => (await driftStatuses(db, [app.id])).get(app.id),
+    async status() {
+      const { counts, checkedAt, since, problem, ...rest } = await getDriftSummary(admin, app.id);
+      return checkedAt
+        ? { ...rest, ...counts, checkedAt: new Date(checkedAt), since: new Date(since), incomplete: problem !== null }
+        : undefined;
+    },
     attributes: async () => attributesOfDrift(await getDrift(admin, app.id)),
     notices: async () =>
       (await db.select().from(deliveries).orderBy(deliveries.createdAt))
@@ -228,6 +233,7 @@ test("a secret that is learned later is masked, and the drift stays the same dri
     JSON.stringify([await getDrift(admin, app.id), unpackPlan((await loadFound(db, app.id)).found.plan)]);
   expect(await everything()).toContain(value);
 
+  expect(await db.transaction((tx) => appsHolding(tx, ["aws_security_group"]))).toContain(app.id);
   await markAsSecret(admin, { app: app.id, value });
   await spreadNewFacts(runtime);
   await scrubApp(runtime, await house.app(app.key));

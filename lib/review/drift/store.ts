@@ -32,9 +32,11 @@ export async function loadFound(
 ): Promise<{ revision: number; refreshProof: string | null; found?: Found }> {
   const [row] = await db.select().from(driftChecks).where(eq(driftChecks.appId, appId));
   if (!row) return { revision: 0, refreshProof: null };
-  const { revision, refreshProof, plan, outsideDiff, unappliedDiff, attributes, aside } = row;
+  const { revision, refreshProof, plan, outsideDiff, unappliedDiff, attributes, aside, resourceTypes } = row;
   const found =
-    plan && outsideDiff && unappliedDiff ? { plan, outsideDiff, unappliedDiff, attributes, aside } : undefined;
+    plan && outsideDiff && unappliedDiff
+      ? { plan, outsideDiff, unappliedDiff, attributes, aside, resourceTypes }
+      : undefined;
   return { revision, refreshProof, found };
 }
 

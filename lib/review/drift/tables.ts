@@ -46,6 +46,8 @@ export const driftChecks = pgTable("drift_checks", {
   /** The ids of those that were not accepted when people were last told. */
   counted: jsonText<string[]>("counted").notNull().default([]),
   aside: jsonText<Aside[]>("aside").notNull().default([]),
+  /** Those in `plan`, so that a new provider schema finds it. */
+  resourceTypes: text("resource_types").array().notNull().default([]),
   /** A masked plan with nothing but the drift that counts, and the changes that are not yet applied. */
   plan: bytes("plan"),
   outsideDiff: bytes("outside_diff"),

@@ -5,6 +5,7 @@ import { scrubPlan } from "@/lib/core/secrets/scrub";
 import { compareIdentities } from "@/lib/core/terraform/address";
 import type { PlannedChange } from "@/lib/core/terraform/model";
 import { readPlan } from "@/lib/core/terraform/read";
+import { storable } from "@/lib/platform/db/columns";
 import { defineTasks, maskingContext, type TaskTools } from "@/lib/platform/workers/task";
 import { packPlan, unpackPlan } from "@/lib/review/plans/packed";
 import { packDiff, unpackWholeDiff } from "@/lib/review/plans/packed-diff";
@@ -22,6 +23,7 @@ export interface Found {
   unappliedDiff: Uint8Array;
   attributes: DriftedAttribute[];
   aside: Aside[];
+  resourceTypes: string[];
 }
 
 type Stored = Pick<Found, "plan" | "attributes" | "aside">;
@@ -119,6 +121,7 @@ function prepareDriftCheck(
     unappliedDiff: packDiff(assessChanges(contents.unapplied, tools)),
     attributes: attributesOf(contents.drift, outside.findings, earlier, plannedAt.toISOString(), tools),
     aside: contents.aside,
+    resourceTypes: [...new Set([...contents.drift, ...contents.unapplied].map(({ type }) => storable(type)))],
   };
   return { ...facts, found, lessons: taught(contents.lessons.grams) };
 }
@@ -137,7 +140,7 @@ function scrubStoredDrift(
   const { attributes, aside, lessons } = contents;
   const outsideDiff = again("drift", assessDrift, found.outsideDiff);
   const unappliedDiff = again("unapplied", assessChanges, found.unappliedDiff);
-  return { lessons, found: { plan: packedPlan(contents), outsideDiff, unappliedDiff, attributes, aside } };
+  return { lessons, found: { ...found, plan: packedPlan(contents), outsideDiff, unappliedDiff, attributes, aside } };
 }
 
 export const driftTasks = defineTasks({ prepareDriftCheck, scrubStoredDrift });
