@@ -87,7 +87,10 @@ async function dump(): Promise<string> {
   const connectionString = statehouse.env.DATABASE_URL!;
   const { stdout } = await runProcess(command, [connectionString]);
   const pool = new pg.Pool({ connectionString });
-  const { rows } = await pool.query("select plan, diff from plan_revisions").finally(() => pool.end());
+  const { rows } = await pool
+    .query(`select plan, diff from plan_revisions
+    union all select plan, outside_diff || unapplied_diff from drift_checks where plan is not null`)
+    .finally(() => pool.end());
   const binary = stdout.replace(/\\x([\da-f]+)/g, (_, hex) => Buffer.from(hex, "hex").toString());
   return binary + JSON.stringify(rows.map(({ plan, diff }) => [plan, diff].flatMap(partsOf).map(readPart)));
 }
@@ -164,6 +167,7 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
       planIds.push(id);
       setIds.add(changeSet.id);
     }
+    if (plans.length > 0) await api(`/apps/${appId}/drift`, { body: fixture(plans.at(-1)!) });
     apps.push({ appId, planIds, holdsSecrets: [...states, ...plans].some((file) => secretsByFile[file]?.length) });
   }
   await statehouse.sync();
