@@ -6,8 +6,8 @@ import { Card } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/code-block";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Tabs } from "@/components/ui/tabs";
-import { openDiff } from "@/lib/core/diff-view";
 import { can } from "@/lib/core/permissions/access";
+import { openingOf } from "@/lib/platform/diffs/reading";
 import type { Context } from "@/lib/platform/runtime/context";
 import { driftPath } from "@/lib/review/drift/links";
 import { attributesOfDrift, type Drift, summaryOf } from "@/lib/review/drift/service";
@@ -44,12 +44,12 @@ function Nothing({
   );
 }
 
-function Part({
+async function Part({
   part,
-  context: { actor },
+  context: { actor, runtime },
   drift,
   query,
-}: DriftScreenProps & { part: (typeof PARTS)[number] }): ReactNode {
+}: DriftScreenProps & { part: (typeof PARTS)[number] }): Promise<ReactNode> {
   const { app, check, outside, unapplied, stamp } = drift;
   const source = `/api/v1/apps/${app.id}/drift/view?${new URLSearchParams({ part, stamp })}`;
   const rights = { appId: app.id, mayAccept: can(actor, "review", app) };
@@ -72,7 +72,7 @@ function Part({
     return (
       <>
         <p className="mb-3 text-fg-muted">What the configuration asks for, without the changes that only undo drift.</p>
-        <DiffView key={source} source={source} opening={openDiff(unapplied, query)} />
+        <DiffView key={source} source={source} opening={await openingOf(runtime, unapplied, query)} />
       </>
     );
   }
@@ -98,7 +98,11 @@ function Part({
       {...rights}
       source={source}
       // It has happened, so it reads as a version's diff does. "No findings" would pass over those that are accepted.
-      opening={{ ...openDiff(outside, query), isPlan: false, ...(check?.accepted && { coverage: "" }) }}
+      opening={{
+        ...(await openingOf(runtime, outside, query)),
+        isPlan: false,
+        ...(check?.accepted && { coverage: "" }),
+      }}
       attributes={attributes.length <= ATTRIBUTES_SENT ? attributes : undefined}
     />
   );

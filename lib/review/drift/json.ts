@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { findingSchema } from "@/lib/core/findings/schemas";
-import { changeSchema } from "@/lib/core/report/schemas";
 import { pathSchema } from "@/lib/core/terraform/schemas";
 import { inJson, planMeta } from "@/lib/review/plans/meta";
 import { appRefSchema } from "@/lib/state/apps/app-ref";
@@ -88,9 +87,11 @@ export type AttributeJson = z.infer<typeof attributeJson>;
 
 export const driftJson = driftSummary.extend({
   attributes: z.array(attributeJson),
-  outside: z.array(changeSchema).describe("What changed outside Terraform, accepted or not."),
-  unapplied: z.array(changeSchema).nullable(),
   notCounted: z.array(z.object({ address: z.string(), path: pathSchema, reason: z.enum(asideReasons) })),
+});
+
+export const driftPart = z.object({
+  part: z.enum(["outside", "unapplied"]).default("outside").describe("`outside` has accepted drift too."),
 });
 
 export const newAcceptance = z.strictObject({

@@ -3,6 +3,7 @@ import { and, eq } from "drizzle-orm";
 import { pathLabel } from "@/lib/core/diff/cursor";
 import { objectKey } from "@/lib/core/diff/model";
 import type { AssessedDiff } from "@/lib/core/findings/model";
+import { withFields } from "@/lib/platform/diffs/large";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
@@ -48,10 +49,8 @@ function withoutAccepted(diff: AssessedDiff, { attributes, counted }: Check): As
   const ids = new Set(counted);
   const open = attributes.filter(({ id }) => ids.has(id));
   const standing = new Set(open.flatMap((one) => one.rules.map((rule) => `${rule} ${objectKey(one)}`)));
-  return {
-    ...diff,
-    findings: diff.findings.filter((finding) => standing.has(`${finding.rule} ${objectKey(finding)}`)),
-  };
+  const findings = diff.findings.filter((finding) => standing.has(`${finding.rule} ${objectKey(finding)}`));
+  return withFields(diff, { findings });
 }
 
 /** The caller has authorised the app. */

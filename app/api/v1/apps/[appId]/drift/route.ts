@@ -1,4 +1,3 @@
-import { changeJson } from "@/lib/core/report/json";
 import { editSchedule } from "@/lib/review/drift/edit-schedule";
 import { checkMeta, checkUpload, driftJson, driftSummary, scheduleEdit } from "@/lib/review/drift/json";
 import { attributesOfDrift, getDrift, getDriftSummary, summaryOf } from "@/lib/review/drift/service";
@@ -11,8 +10,6 @@ export const GET = route({ summary: "Get an app's drift", response: driftJson },
   return {
     ...summaryOf(context.runtime, drift),
     attributes: attributesOfDrift(drift),
-    outside: drift.outside?.changes.map(changeJson) ?? [],
-    unapplied: drift.unapplied?.changes.map(changeJson) ?? null,
     notCounted: drift.check?.aside ?? [],
   };
 });

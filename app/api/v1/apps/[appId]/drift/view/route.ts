@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { objectKey } from "@/lib/core/diff/model";
-import { answerDiffQuery } from "@/lib/core/diff-view";
 import type { DiffAnswer } from "@/lib/core/diff-view/model";
+import { answerAbout } from "@/lib/platform/diffs/reading";
 import { ServiceError } from "@/lib/platform/process/errors";
-import type { AttributeJson } from "@/lib/review/drift/json";
+import { type AttributeJson, driftPart } from "@/lib/review/drift/json";
 import { attributesOfDrift, getDrift } from "@/lib/review/drift/service";
 import { viewModel } from "@/lib/server/routes/answer";
 import { route } from "@/lib/server/routes/route";
 
-const query = z.object({ part: z.enum(["outside", "unapplied"]).default("outside"), stamp: z.string().optional() });
+const query = driftPart.extend({ stamp: z.string().optional() });
 
 export const GET = route(
   {
@@ -24,7 +24,7 @@ export const GET = route(
     if (stamp && stamp !== drift.stamp)
       throw new ServiceError("conflict", "This app's drift has changed since the page was opened. Reload the page.");
     if (!diff) return null;
-    if (params.get("ask") !== "attributes") return answerDiffQuery(diff, params);
+    if (params.get("ask") !== "attributes") return answerAbout(context.runtime, diff, request.url);
     return attributesOfDrift(drift).filter((attribute) => objectKey(attribute) === params.get("resource"));
   },
 );
