@@ -105,7 +105,7 @@ const api: Row[] = [
   ...reads("view", ...under("/api/v1/estate", "/anomalies", "/inventory", "/inventory/uses", "/outputs")),
   ...reads("view", ...under("/api/v1/estate/compare", "?a={appId}&b={otherAppId}", "/view?a={otherAppId}&b={appId}")),
   ...reads("view", ...under(APP, "", "/diff", "/diff/view", "/graph", "/plans", "/profile", "/versions")),
-  ...reads("view", ...under(`${APP}/drift`, "", "/view")),
+  ...reads("view", ...under(`${APP}/drift`, "", "/changes", "/view")),
   ...reads("view", ...under(`${APP}/resource`, "/blame?resource={address}", "/history?resource={address}")),
   ...reads("view", `${APP}/rollback/view?from={versionId}&to={oldVersionId}&address={address}`),
   ...reads("view", `${APP}/rollback?to={oldVersionId}`, "/api/v1/rollbacks/[rollbackId]"),
