@@ -66,10 +66,7 @@ test("hundreds of ticks stay in the URL, and clearing them is never a whole roll
   await expect(page).toHaveURL(/ticks=/);
   await page.reload({ waitUntil: "networkidle" });
   await expect(page.getByRole("button", { name: "Restore 111 resources from serial 1" })).toBeVisible();
-  await page
-    .getByRole("searchbox", { name: /^(?!Filter what)/ })
-    .last()
-    .fill("t.n[199]");
+  await page.getByLabel("Filter changes").fill("t.n[199]");
   await expect(page.getByText("1 of 111 changes")).toBeVisible();
   await page.getByRole("button", { name: "Clear", exact: true }).click();
   await expect(page.getByText("Tick at least one resource or module.")).toBeVisible();
@@ -84,4 +81,15 @@ test("hundreds of ticks stay in the URL, and clearing them is never a whole roll
   const { resurrected } = await house.api(`/apps/${app.id}/rollback?to=${app.ids[0]}&address=t.n[1]&address=t.n[2]`);
   expect(resurrected).toEqual(["t.n[1]", "t.n[2]"]);
   await page.context().close();
+});
+
+test("the HTTP backend serves what was restored", async () => {
+  for (const body of [stateOf(1, { ...sized(1), ...lost }), stateOf(2, sized(2))])
+    await house.fetch("/api/backend/served", { body });
+  await house.sync();
+  const { id } = (await house.api("/apps")).items.find(({ name }) => name === "served");
+  const [head, old] = (await house.api(`/apps/${id}/versions`)).items;
+  const addresses = ["t.disk", "t.web", "module.net"];
+  await house.api(`/apps/${id}/rollback`, { body: { to: old.id, expectedHead: head.id, reason: "r", addresses } });
+  expect(await (await house.fetch("/api/backend/served")).text()).toBe(stateOf(3, { ...sized(2), ...lost }));
 });

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { VersionReview } from "@/components/applies/version-review";
+import { Badge } from "@/components/ui/badge";
 import { listed } from "@/lib/core/text/words";
 import type { Write } from "@/lib/insight/estate/writes";
 
@@ -12,7 +13,13 @@ export function WriteCredit({ write: { writer, review } }: { write: Write }): Re
           by {writer.who}
         </span>
       )}
-      <VersionReview review={review} />
+      {writer?.verified && writer.operation === "restore" ? (
+        <Badge tone="info" title="Only some resources were restored, in Statehouse.">
+          Restore
+        </Badge>
+      ) : (
+        <VersionReview review={review} />
+      )}
       {review && review.approvers.length > 0 && (
         <span className="wrap-anywhere text-fg-muted">approved by {listed(review.approvers, 3)}</span>
       )}

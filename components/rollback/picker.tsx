@@ -88,7 +88,7 @@ export function Picker({ fromLabel, wholeHref, changedAgain }: PickerProps): Rea
   const filter = useDeferredValue(typed).trim().toLowerCase();
   const on = useMemo(() => {
     const isTicked = coveredBy(ticked);
-    return new Set(choices.filter(({ address }) => isTicked(address)));
+    return new Set(choices.filter((choice) => addressesOfChoices([choice]).some(isTicked)));
   }, [choices, ticked]);
   const matching = useMemo(
     () =>
@@ -140,7 +140,7 @@ export function Picker({ fromLabel, wholeHref, changedAgain }: PickerProps): Rea
           <Input
             type="search"
             aria-label="Filter what to restore"
-            placeholder="Filter by address, or “comes back”"
+            placeholder="Filter by address or effect"
             className="min-w-0 flex-1 basis-56"
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
@@ -155,7 +155,7 @@ export function Picker({ fromLabel, wholeHref, changedAgain }: PickerProps): Rea
             className="text-fg-muted text-xs"
             checked={onlyTicked}
             onChange={(event) => setOnlyTicked(event.target.checked)}
-            label={`Show only the ${on.size.toLocaleString("en")} ticked of ${choices.length.toLocaleString("en")}`}
+            label={`Show only ticked (${on.size.toLocaleString("en")} of ${choices.length.toLocaleString("en")})`}
           />
         </div>
         <ul className="relative max-h-72 overflow-y-auto py-1">

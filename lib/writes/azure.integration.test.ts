@@ -29,6 +29,7 @@ import { deleteState, fetchState, writeState } from "./backend/state";
 import { lockOf, stateOf, storedTexts } from "./backend/testing";
 import { importApp } from "./import/service";
 import { rollBack } from "./rollback/service";
+import { stateText } from "./rollback/testing";
 
 const SIGNATURE = "sig=TheSignatureOfAToken";
 const bytes = (text) => Buffer.from(text);
@@ -116,7 +117,7 @@ describe.skipIf(!hasTools("azurite", "openssl"))("Azure Blob", () => {
         told: versions.map(({ serial, status, gone, writer }) =>
           [serial ?? status, writer?.who, gone && "gone"].filter(Boolean).join(" "),
         ),
-        rollBack: () => rollBack(admin, app.id, request),
+        rollBack: (more = {}) => rollBack(admin, app.id, { ...request, ...more }),
       };
     }
     const write = (app, serial, lockId) =>
@@ -172,6 +173,13 @@ describe.skipIf(!hasTools("azurite", "openssl"))("Azure Blob", () => {
       const { current, leased } = main.blobs.get(key);
       expect([current.metadata, current.scope, leased]).toEqual([{ team: "shop" }, "payments", false]);
       expect((await open(key)).told).toEqual(["3 admin-token", "2 ci@runner", "1 ci@runner"]);
+    });
+
+    test("one resource is restored into the head", async () => {
+      const key = "part.tfstate";
+      for (const text of [stateText(1, { lost: "lost" }), stateText(2, { made: "made" })]) await run(main, key, text);
+      await (await open(key)).rollBack({ addresses: ["terraform_data.lost"] });
+      expect(main.blobs.get(key).current.bytes.toString()).toBe(stateText(3, { lost: "lost", made: "made" }));
     });
 
     test("a deleted blob is shown as deleted, and can be brought back", async () => {

@@ -15,6 +15,7 @@ import { deleteState, fetchState, writeState } from "./backend/state";
 import { lockOf, stateOf, storedTexts } from "./backend/testing";
 import { importApp } from "./import/service";
 import { rollBack } from "./rollback/service";
+import { stateText } from "./rollback/testing";
 
 const gcs = await startGcs();
 afterAll(() => gcs.stop());
@@ -52,7 +53,7 @@ describe("a Cloud Storage source", async () => {
       (item) => item.version,
     );
     const request = { to: versions.at(-1).id, expectedHead: app.headId, reason: "a bad apply" };
-    return { app, versions, rollBack: () => rollBack(admin, app.id, request) };
+    return { app, versions, rollBack: (more = {}) => rollBack(admin, app.id, { ...request, ...more }) };
   }
   const write = (app, serial, lockId) =>
     writeState(admin, app, lockId, async () => ({ bytes: Buffer.from(stateOf(serial)), intact: true }));
@@ -70,6 +71,14 @@ describe("a Cloud Storage source", async () => {
     expect(bucket.live(key).bytes.toString()).toBe(stateOf(3, { input: "value 1" }));
     expect(bucket.objects.get(key)).toHaveLength(3);
     expect(bucket.requests.filter((line) => /^DELETE.*[?&]generation=/.test(line))).toEqual([]);
+  });
+
+  test("restores one resource into a gzipped head", async () => {
+    const key = "part/default.tfstate";
+    for (const text of [stateText(1, { lost: "lost" }), stateText(2, { made: "made" })])
+      bucket.write(key, gzipSync(text), { fields: { contentEncoding: "gzip" } });
+    await (await open(key)).rollBack({ addresses: ["terraform_data.lost"] });
+    expect(bucket.live(key).bytes.toString()).toBe(stateText(3, { lost: "lost", made: "made" }));
   });
 
   test("takes a generation that was purged from the middle for no deletion", async () => {

@@ -56,7 +56,7 @@ async function aboutOtherApps({ runtime, actor }: Context, appId: string, ids: s
   return warnings.concat({
     code: "managed-elsewhere",
     title: "Another app manages this now",
-    message: `${listed(addresses)} ${addresses.length === 1 ? "is" : "are"} in the state of ${listed(names)}. After a restore both apps would manage the same thing, and a destroy in one would break the other. Leave it out, or remove it there with \`state rm\`.`,
+    message: `${listed(addresses)} ${addresses.length === 1 ? "is" : "are"} in the state of ${listed(names)}. After a restore both apps would manage the same thing, and a destroy in one would break the other. Leave it out, or remove it from that state first.`,
     links: seen.map((app) => ({ label: appLabel(app), href: appPath(app.id) })),
   });
 }

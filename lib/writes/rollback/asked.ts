@@ -60,7 +60,7 @@ async function undoOf(runtime: Runtime, known: App, versionId: string): Promise<
   const before = older.find(({ status }) => status !== "unreadable");
   if (!version || !before || before.status === "deleted" || before.status === "empty") {
     const message =
-      "There was no state before this write, and Statehouse never deletes a state. To make Terraform forget resources, use `state rm`.";
+      "There was no state before this write, and Statehouse never deletes a state. To make Terraform forget resources, use a removed block or terraform state rm.";
     throw refusal("nothing-before", message);
   }
   const undo: Undo = { version, changedAgain: [], alreadyBack: [], outputs: [], whole: false };

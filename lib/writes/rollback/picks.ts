@@ -43,7 +43,7 @@ export function readAddresses(given: readonly string[]): string[] {
   const wrong = given.filter((_, at) => addresses[at] === undefined);
   if (wrong.length === 0) return [...new Set(addresses as string[])];
   throw invalid(
-    `Not the address of a resource or module: ${quoted(wrong)}. Write each by itself, as \`terraform state list\` prints it, such as aws_instance.web[0] or module.network["eu"].`,
+    `Not the address of a resource or module: ${quoted(wrong)}. Write each by itself, as Terraform prints it, such as aws_instance.web[0] or module.network["eu"].`,
   );
 }
 
