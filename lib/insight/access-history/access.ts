@@ -4,7 +4,7 @@ import { grants, tokens, trustedRepositories, users } from "@/lib/access/auth/ta
 import { loadOwnerships } from "@/lib/access/owners/ownership";
 import { query, read } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { type Replay, type StoredToken, steps } from "./follow";
+import { ACCESS_SETTINGS, type Replay, type StoredToken, steps } from "./follow";
 import {
   everyKey,
   type Held,
@@ -54,7 +54,11 @@ export function replayAccess(entries: Logged[], stored: StoredToken[], today: Ho
     open.set(key, after);
   }
 
-  for (const entry of entries) for (const key of steps[entry.action]?.(all, entry) ?? []) follow(all, key, entry.mark);
+  for (const entry of entries) {
+    // What the first note of the server's settings brings may have held under an earlier release too.
+    const isBelated = entry.action === ACCESS_SETTINGS && !all.settings && entry.mark.entry !== 1;
+    for (const key of steps[entry.action]?.(all, entry) ?? []) follow(all, key, isBelated ? "unknown" : entry.mark);
+  }
   for (const key of new Set([...open.keys(), ...everyKey(today)])) follow(today, key, "unknown");
   return spans.flatMap((span) => untilExpiry(span, all.stored.get(span.value.holderId)?.expiresAt, now));
 }

@@ -8,7 +8,6 @@ import {
   holderKey,
   ownersKey,
   type PersonState,
-  SETTINGS,
   setGrant,
   setOwners,
   setTrust,
@@ -50,10 +49,11 @@ function ofPerson(change: (person: PersonState, entry: Logged) => Partial<Person
   return (all, entry) => {
     const person = all.people.get(entry.subjectId ?? "");
     if (!person || !entry.subjectId) return [];
-    const wasEnabled = person.enabled;
     Object.assign(person, { email: entry.subject }, change(person, entry));
-    const suspended = person.enabled === wasEnabled ? [] : tokensOf(all, entry.subjectId);
-    return [holderKey("person", entry.subjectId), ...suspended.map((id) => holderKey("token", id))];
+    return [
+      holderKey("person", entry.subjectId),
+      ...tokensOf(all, entry.subjectId).map((id) => holderKey("token", id)),
+    ];
   };
 }
 
@@ -190,6 +190,6 @@ export const steps: Record<string, Step> = {
   "owners.delete": own,
   [ACCESS_SETTINGS]: (all, { details }) => {
     all.settings = { adminToken: details.adminToken === true, groupRoles: parsedOr(details.groupRolesJson, null) };
-    return everyKey(all).filter((key) => key === SETTINGS || key.startsWith(holderKey("person", "")));
+    return everyKey(all);
   },
 };

@@ -48,7 +48,7 @@ export interface Holdings {
   others: Map<string, Held[]>;
 }
 
-export const SETTINGS = "settings ";
+const SETTINGS = "settings ";
 const BY_PROVIDER = "Through single sign-on";
 
 export function noHoldings(): Holdings {
@@ -95,12 +95,19 @@ function ofPerson(all: Holdings, id: string, person: PersonState | undefined): H
   return rights.map((right) => ({ holderKind: "person", holderId: id, holder: person.email, ...right }));
 }
 
+/** It loses two of them while whoever made it is no admin. Before the log had the settings, a group may have made them one. */
+function scopesOf(all: Holdings, { scopes, personal }: TokenState, owner: PersonState | undefined): string[] {
+  if (personal || !owner || !all.settings || owner.role === "admin") return scopes;
+  if (providedTo(all, owner).some(({ kind, access }) => kind === "role" && access === "admin")) return scopes;
+  return scopes.filter((scope) => scope !== "admin" && scope !== "audit");
+}
+
 function ofToken(all: Holdings, id: string, token: TokenState | undefined): Held[] {
   const owner = all.people.get(token?.ownerId ?? "");
   if (!token || token.revoked || owner?.enabled === false) return [];
   const note = owner && `${token.personal ? "Acts as" : "Belongs to"} ${owner.email}`;
   const rights: Right[] = [
-    { kind: "token", access: token.scopes.join(", "), note },
+    { kind: "token", access: scopesOf(all, token, owner).join(", "), note },
     ...(token.role ? [{ kind: "role", access: token.role, apps: "*" } as const] : []),
     ...grantsTo(all, holderKey("token", id)),
   ];

@@ -26,8 +26,7 @@ export async function recordAccessSettings(runtime: Runtime): Promise<void> {
   const details = detailsOf(accessSettings(runtime.settings));
   await peopleTransaction(runtime, async (tx) => {
     const last = await newestEntry(tx, eq(auditEntries.action, ACCESS_SETTINGS));
-    const before = last?.details ?? JSON.stringify(detailsOf({ adminToken: false, groupRoles: null }));
-    if (before === JSON.stringify(details)) return;
+    if (last?.details === JSON.stringify(details)) return;
     const phrase = "started with these settings for who has access";
     await recordAudit(tx, systemContext(runtime), { action: ACCESS_SETTINGS, phrase, details });
   }).catch((error: unknown) => runtime.log.warn(`could not audit the settings for access: ${describeError(error)}`));
