@@ -24,6 +24,9 @@ import { AllowedFor } from "./allowed-for";
 import { spotsOf } from "./placement";
 import { useSet } from "./set-context";
 
+/** A longer list of apps is filled in once the reader reaches for it. */
+const APPS_LISTED_AT_ONCE = 30;
+
 interface FoldedChangeProps {
   change: FoldedChange;
   threads: SetThread[];
@@ -38,6 +41,7 @@ export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChan
   const { id, section, sentence, shares, odd } = change;
   const [chosen, setChosen] = useState(linked?.planId);
   const [opened, setOpened] = useState(false);
+  const [reached, setReached] = useState(false);
   const share = shares.find(({ planId }) => planId === chosen) ?? shares[0];
   const plan = share && shown.get(share.planId);
   // Not by the change's id, which a push may alter while the text is still unsent.
@@ -75,12 +79,20 @@ export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChan
         </div>
         <div className="flex min-w-0 max-w-full items-center gap-1 print:hidden">
           {shares.length > 1 && (
-            <Select aria-label="Show the rows of" value={plan.planId} onChange={(event) => choose(event.target.value)}>
-              {shares.map(({ planId }) => (
-                <option key={planId} value={planId}>
-                  {named([planId])}
-                </option>
-              ))}
+            <Select
+              aria-label="Show the rows of"
+              value={plan.planId}
+              onChange={(event) => choose(event.target.value)}
+              onPointerDown={() => setReached(true)}
+              onFocus={() => setReached(true)}
+            >
+              {shares
+                .filter((one, position) => reached || position < APPS_LISTED_AT_ONCE || one === share)
+                .map(({ planId }) => (
+                  <option key={planId} value={planId}>
+                    {named([planId])}
+                  </option>
+                ))}
             </Select>
           )}
           <CopyButton

@@ -3,6 +3,7 @@
  * database as one statement, so they cost one round trip and see one moment. Rows come back as JSON, so a read cannot
  * select `bytea`, and a table that is left-joined gives nulls in its fields and not null in its place.
  */
+
 import {
   Column,
   fillPlaceholders,
@@ -15,6 +16,7 @@ import {
   Table,
 } from "drizzle-orm";
 import { PgDialect, QueryBuilder } from "drizzle-orm/pg-core";
+import { isUrgent } from "@/lib/platform/process/urgency";
 import type { Queryable } from "./database";
 
 /** Builds a select that belongs to no connection. */
@@ -40,7 +42,8 @@ interface Waiting {
 }
 
 const dialect = new PgDialect();
-const waiting = new WeakMap<Queryable, Waiting[]>();
+/** An urgent read has connections of its own, so it joins no other kind. */
+const lanes = { urgent: new WeakMap<Queryable, Waiting[]>(), usual: new WeakMap<Queryable, Waiting[]>() };
 
 /** Names the columns by position, since two tables of a join may each have an `id`. */
 function shapeOf(selected: object): Shape {
@@ -87,6 +90,7 @@ async function send(db: Queryable, reads: Waiting[]): Promise<void> {
 }
 
 async function inNextStatement<Row>(db: Queryable, select: Query, shape: Shape): Promise<Row[]> {
+  const waiting = isUrgent() ? lanes.urgent : lanes.usual;
   const reads = waiting.get(db) ?? [];
   if (reads.length === 0) {
     waiting.set(db, reads);

@@ -144,7 +144,9 @@ export async function admit(
   const missed = await missedBySpread(tx, runtime, drafts);
   const outdated = drafts.filter((draft) => {
     const { paths, scrubsWanted } = now.get(draft.appId) ?? {};
-    return missed.includes(draft) || paths?.length !== draft.pathCount || scrubsWanted !== draft.scrubsWanted;
+    // A path that was marked meanwhile has no bearing on typed text.
+    const lacksPaths = part !== Part.typedText && paths?.length !== draft.pathCount;
+    return missed.includes(draft) || lacksPaths || scrubsWanted !== draft.scrubsWanted;
   });
   if (outdated.length > 0 && ifOutdated === "give-back") return outdated;
   await orderScrubs(tx, new Map(outdated.map(({ appId }) => [appId, part])));

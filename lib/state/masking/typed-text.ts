@@ -1,5 +1,5 @@
 /** The one way in for what people and their pipelines write. Each function takes a JSON value and masks its strings. */
-import { eq } from "drizzle-orm";
+
 import { type Audited, audited } from "@/lib/access/acts/audited";
 import type { AuditEvent, AuditedApp } from "@/lib/access/audit/record";
 import type { EntryTexts } from "@/lib/access/audit/tables";
@@ -8,12 +8,12 @@ import type { Typed } from "@/lib/core/secrets/typed";
 import type { Transaction } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
-import { apps, Part } from "@/lib/state/apps/tables";
+import { readApp } from "@/lib/state/apps/service";
+import { Part } from "@/lib/state/apps/tables";
 import { currentFacts, learn } from "./knowledge";
 import { admit, type Draft, draftAll, type Masked } from "./mask-and-store";
 import { rulesId } from "./rules";
 import { addToSketches } from "./sketches";
-import { maskPaths } from "./tables";
 import { type MaskedTexts, maskingTasks } from "./tasks";
 
 /** Gives the masked text. It locks the app's row, so call it before a plan's row is locked. */
@@ -35,7 +35,7 @@ export async function draftTyped<T>(
       beside.facts.map((fact) => ({ appId, fact, factsUpTo: beside.factsUpTo ?? 0 })),
       rulesId(runtime),
     );
-  const indexed = (await runtime.db.$count(apps, eq(apps.id, appId))) > 0;
+  const indexed = (await readApp(runtime.db, { appId })).length > 0;
   const [draft] = indexed ? await draftAll(runtime, [appId], (knowledge) => Promise.all(knowledge.map(mask))) : [];
   if (!draft) {
     // A key can be locked or imported before it is an app. Its sketch waits for it.
@@ -54,9 +54,7 @@ export async function admitTyped<Result extends Masked>(
   runtime: Runtime,
   draft: Draft<Result>,
 ): Promise<Result> {
-  // A path that was marked meanwhile has no bearing on typed text.
-  const [{ paths } = { paths: [] }] = await tx.select().from(maskPaths).where(eq(maskPaths.appId, draft.appId));
-  await admit(tx, runtime, Part.typedText, [{ ...draft, pathCount: paths.length }], "scrub");
+  await admit(tx, runtime, Part.typedText, [draft], "scrub");
   return draft.result;
 }
 

@@ -19,5 +19,10 @@ export async function generateMetadata(props: PageProps<"changeSetId">): Promise
 
 export default async function ChangeSetPage(props: PageProps<"changeSetId">): Promise<ReactNode> {
   const [screen, params] = [await screenOf(props), await queryOf(props)];
-  return <SetReview request={`${screen.state.set.id} ${params.get("view")} ${params.get("at")}`} screen={screen} />;
+  return (
+    <SetReview
+      request={`${screen.state.set.id} ${params.get("view")} ${params.get("at")}`}
+      json={JSON.stringify(screen)}
+    />
+  );
 }
