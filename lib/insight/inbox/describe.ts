@@ -21,6 +21,7 @@ import type { NotificationJson } from "./json";
 import { staleCauses } from "./stale-causes";
 
 const EXCERPT_LENGTH = 240;
+const TOLD_WITHIN_MS = 60_000;
 
 const DRIFT_WORDS: Record<DriftNews, string> = {
   appeared: "Something changed outside Terraform in",
@@ -79,14 +80,22 @@ async function firstErrors(
   const planIds = rows.flatMap((row) => (row.kind === "apply-failed" ? row.planIds : []));
   if (planIds.length === 0) return () => undefined;
   const failed = await runtime.db
-    .select({ planId: applies.planId, startedAt: applies.startedAt, firstError: applies.firstError })
+    .select({
+      planId: applies.planId,
+      startedAt: applies.startedAt,
+      endedAt: applies.endedAt,
+      firstError: applies.firstError,
+    })
     .from(applies)
     .where(and(among(applies.planId, planIds), among(applies.state, ["failed", "lost"])))
     .orderBy(applies.startedAt);
-  return (own, toldAt) =>
-    own.flatMap(
-      (id) => failed.findLast(({ planId, startedAt }) => planId === id && startedAt <= toldAt)?.firstError ?? [],
-    )[0];
+  return (own, toldAt) => {
+    // A failure around the gate has no apply, and an earlier one's error is not its cause.
+    const told = failed.filter(
+      ({ startedAt, endedAt }) => startedAt <= toldAt && Number(endedAt) > toldAt.getTime() - TOLD_WITHIN_MS,
+    );
+    return own.flatMap((id) => told.findLast(({ planId }) => planId === id)?.firstError ?? [])[0];
+  };
 }
 
 /** Those of whose plans the actor may see none are left out. It makes six queries at most. */
