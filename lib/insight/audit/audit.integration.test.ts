@@ -126,6 +126,7 @@ describe("the log", () => {
         app: n ? { ...app, id: `app${n}` } : app,
       })),
     );
+    await list(quiet.admin);
     const sent = vi.spyOn(quiet.runtime.pool, "query");
     async function countQueries(work) {
       sent.mockClear();
@@ -134,10 +135,10 @@ describe("the log", () => {
       return sent.mock.calls.length;
     }
     const costOf = (filter: AuditFilter) => countQueries(() => list(quiet.admin, filter));
-    expect(await costOf({})).toBeLessThanOrEqual(5);
+    expect(await costOf({})).toBeLessThanOrEqual(4);
     expect(
       await costOf({ app: app.id, actor: "admin-token", kind: "approval", period: "this-year" }),
-    ).toBeLessThanOrEqual(8);
+    ).toBeLessThanOrEqual(7);
     expect(await countQueries(() => changeReport(quiet.admin, { limit: 50 }))).toBeLessThanOrEqual(4);
     expect(await findChoices(quiet.admin, { of: "app", q: "" })).toMatchObject({ items: { length: 20 }, more: 10 });
   });

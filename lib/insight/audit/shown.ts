@@ -107,14 +107,16 @@ function shown(entry: AuditEntry, { own, ownDetails, subject, details }: Maskabl
 }
 
 export async function showEntries(runtime: Runtime, entries: AuditEntry[]): Promise<ShownEntry[]> {
-  const today = await textsToday(runtime.db, entries);
   const byApp = groupBy(entries, ({ appId }) => appId ?? "");
+  const [today, labels] = await Promise.all([
+    textsToday(runtime.db, entries),
+    qualifiedLabels(runtime.db, [...byApp.keys()]),
+  ]);
   const texts = new Map(
     Array.from(byApp, ([appId, ofApp]) => [appId, ofApp.map((entry) => maskableOf(entry, today.get(entry.seq)))]),
   );
   const masked = (await maskedByApp(runtime, texts)).flat();
   const maskedOf = new Map([...byApp.values()].flat().map(({ seq }, index) => [seq, masked[index]]));
-  const labels = await qualifiedLabels(runtime.db, [...byApp.keys()]);
   return entries.map((entry) => ({
     ...shown(entry, maskedOf.get(entry.seq) as Maskable),
     qualifiedLabel: labels.get(entry.appId ?? ""),

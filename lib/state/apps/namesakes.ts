@@ -6,6 +6,7 @@ import { EXTERNAL_QUALIFIER, isExternal } from "@/lib/core/terraform/external-st
 import { appLabel, DEFAULT_WORKSPACE } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
+import { query, read } from "@/lib/platform/db/reads";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { type App, apps } from "./tables";
 
@@ -58,10 +59,13 @@ export async function qualifyNamesakes(tx: Transaction, { sources }: Runtime, ar
 
 /** For records that hold a copy of an app's name, or only its id: the labels of those apps that need a qualifier. */
 export async function qualifiedLabels(db: Queryable, appIds: readonly string[]): Promise<Map<string, string>> {
-  const rows = await db
-    .select({ id: apps.id, label: labelOfApp })
-    .from(apps)
-    .where(sql`${among(apps.id, appIds)} and ${apps.qualifier} is not null`);
+  const rows = await read(
+    db,
+    query
+      .select({ id: apps.id, label: labelOfApp })
+      .from(apps)
+      .where(sql`${among(apps.id, appIds)} and ${apps.qualifier} is not null`),
+  );
   return new Map(rows.map(({ id, label }) => [id, label]));
 }
 
