@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { SetApplies } from "@/components/applies/set-applies";
 import { DiscussionContext } from "@/components/reviews/discussion-context";
 import type { SetScreen } from "@/lib/insight/change-sets/screen";
@@ -47,7 +47,9 @@ function readingOf({ state, shown }: SetScreen): string {
  * A change set's page. A refresh may bring newer plans, but only a change of `request`, which is what the address asks
  * for, puts them on screen: nobody should approve changes that were swapped while they read them.
  */
-export function SetReview({ request, screen }: { request: string; screen: SetScreen }): ReactNode {
+export function SetReview({ request, json }: { request: string; json: string }): ReactNode {
+  // As text, since React writes and reads the thousands of small objects of a large set far more slowly.
+  const screen = useMemo(() => JSON.parse(json) as SetScreen, [json]);
   const [held, setHeld] = useState({ request, screen });
   const follows = held.request !== request || readingOf(held.screen) === readingOf(screen);
   if (follows && held.screen !== screen) setHeld({ request, screen });
