@@ -4,6 +4,7 @@ import { openDiff } from "@/lib/core/diff-view";
 import { assessPlan } from "@/lib/core/findings/findings";
 import { planJson } from "@/lib/core/report/json";
 import { LARGE_DIFF, outlineLargeDiff, packLargeDiff, receiveDiff, sendDiff, sourceOf, withFields } from "./large";
+import { partsOf, readPart } from "./parts";
 import { answerAbout, openingOf, planAnswer } from "./reading";
 
 const change = (name, body) =>
@@ -68,4 +69,15 @@ test("fields laid over a large diff reach the worker, and a copy is not taken fo
   expect(await findingsIn(value)).toBeGreaterThan(0);
   expect(await findingsIn(withFields(value, { findings: [] }))).toBe(0);
   expect(await findingsIn({ ...value, findings: [] })).toBe(0);
+});
+
+test("a stored diff opens without waiting for a worker, unless another release stored it", async () => {
+  const packed = packLargeDiff(diff);
+  const absent = { workers: { viewer: () => Promise.reject(new Error("No worker")) } };
+  const open = async (head, query = "revision=2") =>
+    openingOf(absent, (await outlineLargeDiff(packed, head)).value, new URLSearchParams(query));
+  const head = readPart(partsOf(packed)[0]);
+  expect(await open(head)).toEqual(asJson(openDiff(diff, new URLSearchParams())));
+  await expect(open(head, "resource=aws_s3_bucket.last")).rejects.toThrow("No worker");
+  await expect(open({ ...head, opening: { ...head.opening, release: "0.0.1" } })).rejects.toThrow("No worker");
 });

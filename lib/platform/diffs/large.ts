@@ -3,11 +3,13 @@
  * change and how, and the findings. Rows and values lie in parts of their own, which a worker reads.
  */
 import { randomUUID } from "node:crypto";
-import { type Fold, rememberFolds } from "@/lib/core/diff/fold";
+import { type Fold, foldPositions, rememberFolds } from "@/lib/core/diff/fold";
 import type { AttributeChange, Diff } from "@/lib/core/diff/model";
 import { recheckWhitespace } from "@/lib/core/diff/rows";
+import { type DiffOpening, openDiff } from "@/lib/core/diff-view";
 import { weightOf } from "@/lib/core/diff-view/weight";
 import { inBatches } from "@/lib/platform/db/columns";
+import manifest from "@/package.json" with { type: "json" };
 import { CHANGES_PER_PART, inflatePart, lazyFields, packParts, partsOf, readPart } from "./parts";
 
 /** In characters of JSON. Up to here, any use of a diff takes under 100 ms. */
@@ -40,7 +42,12 @@ export interface LargeHead {
   rest: Fields;
   runs: [list: string, count: number][];
   folds?: Fold[];
+  /** The screen as it opens without a filter or a link. Its shape may change, so only the same release uses it. */
+  opening?: { release: string; value: DiffOpening };
 }
+
+/** What is worked out once for a diff that is stored. */
+type Prepared = Pick<LargeHead, "folds" | "opening">;
 
 export function isLarge(diff: Diff): boolean {
   return weightOf(diff, LARGE_DIFF) > LARGE_DIFF;
@@ -60,12 +67,12 @@ function withoutHeavyValues(item: Fields, heavy: Fields[]): Fields {
   return { ...item, attributes: (item.attributes as Fields[]).map(lighten) };
 }
 
-function* partsToPack(diff: Diff, folds: Fold[] | undefined): Generator<unknown> {
+function* partsToPack(diff: Diff, prepared: Prepared): Generator<unknown> {
   const fields = Object.entries(diff);
   const lists = fields.filter(([name]) => name in LISTS) as [string, Fields[]][];
   const rest = Object.fromEntries(fields.filter(([name]) => !(name in LISTS)));
   const runs = lists.map(([name, items]): [string, number] => [name, Math.ceil(items.length / CHANGES_PER_PART)]);
-  yield { rest, runs, folds } satisfies LargeHead;
+  yield { rest, runs, ...prepared } satisfies LargeHead;
   for (const [name, items] of lists) {
     const groups = LISTS[name] ?? [];
     const without = Object.fromEntries(groups.flat().map((field) => [field, undefined]));
@@ -80,8 +87,12 @@ function* partsToPack(diff: Diff, folds: Fold[] | undefined): Generator<unknown>
   }
 }
 
-export function packLargeDiff(diff: Diff, folds?: Fold[]): Uint8Array {
-  return packParts(partsToPack(diff, folds));
+/** For storing. Its first visit then waits for no worker. */
+export function packLargeDiff(diff: Diff): Uint8Array {
+  const folds = foldPositions(diff.changes);
+  rememberFolds(diff.changes, folds);
+  const opening = { release: manifest.version, value: openDiff(diff, new URLSearchParams()) };
+  return packParts(partsToPack(diff, { folds, opening }));
 }
 
 function restoreRows(run: Fields[], parts: Uint8Array[]): void {
@@ -146,6 +157,7 @@ export interface DiffSource {
   packed: Uint8Array;
   /** Laid over what is packed. */
   fields?: object;
+  opening?: DiffOpening;
 }
 
 /** Registered, since pages and routes each evaluate this module. It is not enumerable, so no altered copy has it. */
@@ -155,15 +167,15 @@ export function sourceOf(diff: Diff): DiffSource | undefined {
   return (diff as { [SOURCE]?: DiffSource })[SOURCE];
 }
 
-function withSource<Kind extends Diff>(diff: Kind, packed: Uint8Array, fields?: object): Kind {
-  return Object.defineProperty(diff, SOURCE, { value: { name: randomUUID(), packed, fields } satisfies DiffSource });
+function withSource<Kind extends Diff>(diff: Kind, source: Omit<DiffSource, "name">): Kind {
+  return Object.defineProperty(diff, SOURCE, { value: { ...source, name: randomUUID() } });
 }
 
 /** `{ ...diff, ...fields }`, which a worker can still be asked about. */
 export function withFields<Kind extends Diff, Added extends object>(diff: Kind, fields: Added): Kind & Added {
   const source = sourceOf(diff);
   const joined = { ...diff, ...fields };
-  return source ? withSource(joined, source.packed, { ...source.fields, ...fields }) : joined;
+  return source ? withSource(joined, { packed: source.packed, fields: { ...source.fields, ...fields } }) : joined;
 }
 
 export interface Sized<Kind> {
@@ -180,17 +192,19 @@ export async function outlineLargeDiff<Kind extends Diff>(packed: Uint8Array, he
     size += text.length;
     return JSON.parse(text.toString()) as T;
   }
-  const steps = assemble(head ?? (await read(firstPartOf(packed))), packed);
+  const first = head ?? (await read<LargeHead>(firstPartOf(packed)));
+  const opening = first.opening?.release === manifest.version ? first.opening.value : undefined;
+  const steps = assemble(first, packed);
   let step = steps.next();
   while (!step.done) step = steps.next(await read(step.value));
-  return { value: withSource(step.value as Kind, packed), size };
+  return { value: withSource(step.value as Kind, { packed, opening }), size };
 }
 
 /** A diff on its way from a worker. JSON crosses far quicker than the objects would. */
 export type SentDiff = string | Uint8Array;
 
 export function sendDiff(diff: Diff): SentDiff {
-  return isLarge(diff) ? packLargeDiff(diff) : JSON.stringify(diff);
+  return isLarge(diff) ? packParts(partsToPack(diff, {})) : JSON.stringify(diff);
 }
 
 export async function receiveDiff<Kind extends Diff>(sent: SentDiff): Promise<Sized<Kind>> {

@@ -25,14 +25,13 @@ interface Head {
 }
 
 export function packDiff(diff: AssessedDiff): Uint8Array {
+  if (isLarge(diff)) return packLargeDiff(diff);
   const { changes, ...rest } = diff;
-  const folds = foldPositions(changes);
-  if (isLarge(diff)) return packLargeDiff(diff, folds);
   const runs = [...inBatches(changes, CHANGES_PER_PART)].flatMap((run) => [
     run.map(({ before: _before, after: _after, ...change }) => change),
     run.map(({ before, after }) => ({ before, after })),
   ]);
-  return packParts([{ rest, folds } satisfies Head, ...runs]);
+  return packParts([{ rest, folds: foldPositions(changes) } satisfies Head, ...runs]);
 }
 
 const withLazySides = lazyFields([["before", "after"]]);
