@@ -20,7 +20,7 @@ import { visibleApps } from "@/lib/state/apps/service";
 
 const SHOWN = 4;
 /** Of the newest so many plans that could wait, so many are judged, and of one change set no more than a few. */
-const NEWEST = 400;
+const NEWEST = 250;
 const JUDGED = 24;
 const JUDGED_OF_SET = 3;
 
@@ -50,17 +50,20 @@ const liveVerdicts = sql`select user_id from reviews
 
 /** Plans that nobody has judged go first, or those that wait only for their apply could crowd them out. */
 function likeliest(condition: SQL | undefined, actorId: string): SQL {
+  const latest = sql`from plan_revisions where plan_id = plans.id and revision = plans.revision`;
+  // As a subquery and not a join, it has the planner walk the index from the newest, and stop at the limit.
+  const couldWait = sql`(select true from apps, plan_revisions
+    where apps.id = plans.app_id and plan_revisions.plan_id = plans.id and plan_revisions.revision = plans.revision
+      and ${and(condition, not(planRevisions.noChanges))} and ${actorId} not in (${liveVerdicts})
+      and not exists (select from plan_checks
+        where plan_id = plans.id and revision = plans.revision and failed > 0 and waiver_id is null))`;
   return sql`${plans.id} = any(array(
     select id from (
       select *, row_number() over (partition by item order by verdicts, updated_at desc) as nth from (
-        select ${plans.id}, ${plans.updatedAt}, coalesce(${plans.changeSetId}, ${plans.id}) as item,
-          (select count(*) from (${liveVerdicts}) as given) as verdicts
-        from plans join apps on apps.id = plans.app_id
-          join plan_revisions on plan_revisions.plan_id = plans.id and plan_revisions.revision = plans.revision
-        where ${and(condition, not(planRevisions.noChanges))} and ${actorId} not in (${liveVerdicts})
-          and (select true from plan_checks where plan_id = plans.id and revision = plans.revision
-            and failed > 0 and waiver_id is null limit 1) is null
-        order by ${plans.updatedAt} desc, ${plans.id} desc limit ${NEWEST}) as newest) as ranked
+        select id, updated_at, coalesce(change_set_id, id) as item,
+          (select (select count(*) from (${liveVerdicts}) as given) ${latest}) as verdicts
+        from plans where closed_at is null and apply_state is null and ${couldWait}
+        order by updated_at desc, id desc limit ${NEWEST}) as newest) as ranked
     where nth <= ${JUDGED_OF_SET} order by verdicts > 0, updated_at desc limit ${JUDGED}))`;
 }
 

@@ -63,7 +63,11 @@ const quietDeletion = sql`(written.status in ('deleted', 'empty') and (
   coalesce((select resources from versions where id = written.compared_to), 0) = 0
   or written.id in (select marker_id from meant_deletions where app_id = apps.id and marker_id is not null)))`;
 
-export const unreviewedWrites = sql<Unreviewed | null>`(
+/** Most apps end here, after one look-up. */
+const headIsAccountedFor = sql`(select outcome in ('as-approved', 'unverified', 'before-statehouse')
+  from version_reviews where version_id = apps.head_id)`;
+
+export const unreviewedWrites = sql<Unreviewed | null>`case when ${headIsAccountedFor} then null else (
   select json_build_object('count', count(*) over (), 'versionId', id, 'serial', serial, 'at', stored_at,
     'outcome', outcome, 'status', status, 'summary', summary::json, 'undoable', compared_to is not null,
     'writer', writer::json,
@@ -79,12 +83,13 @@ export const unreviewedWrites = sql<Unreviewed | null>`(
         order by stored_at desc limit ${MOST_UNREVIEWED}) as review,
       lateral (select * from versions where id = review.version_id limit 1) as written
     where written.position > start.position and not ${quietDeletion} and not ${undone}) as found
-  order by coalesce((summary::json ->> 'destroy')::int, 0) > 0 desc, position desc limit 1)`;
+  order by coalesce((summary::json ->> 'destroy')::int, 0) > 0 desc, position desc limit 1) end`;
 
 /** When the newest version was last removed from the bucket, which changes the state without a write. */
-export const unreviewedRemoval = sql<string | null>`(
+export const unreviewedRemoval = sql<string | null>`case
+  when apps.id in (select app_id from audit_entries where action = 'state.remove') then (
   select to_json(max(entry.at)) from audit_entries as entry
   where entry.app_id = apps.id and entry.action = 'state.remove' and not ${explained(removalId(sql`entry.seq`))}
     and entry.at > (select at from (${start}) as start)
     and not exists (select from rollbacks where app_id = apps.id and version_id is not null and created_at > entry.at)
-    and not exists (select from meant_deletions where app_id = apps.id and at > entry.at))`;
+    and not exists (select from meant_deletions where app_id = apps.id and at > entry.at)) end`;
