@@ -32,10 +32,16 @@ test.afterAll(() => statehouse.stop());
 test("the list leads with health and filters by it, and its box follows the address", async () => {
   await page.goto("/");
   const rows = page.getByRole("row", { name: /Pin / });
-  await expect(rows).toHaveText([/^Fine.*calm/, /^\s*Unreviewed.*edited/, /^Fine.*forked/, /^\s*Deleted.*lost/]);
+  await expect(rows).toHaveText([
+    /^Fine.*calm/,
+    /^\s*Unreviewed.*edited/,
+    /^\s*Write refused.*forked/,
+    /^\s*Deleted.*lost/,
+  ]);
   await expect(page.getByRole("list", { name: "Needs you" })).toContainText("Left the state: thing.db");
   await expectAccessible(page);
-  await page.getByRole("navigation", { name: "Filter by health" }).getByRole("link", { name: "Fine 2" }).click();
+  await page.getByRole("navigation", { name: "Filter by health" }).getByRole("link", { name: "Fine 1" }).click();
+  await expect(page).toHaveURL("/?health=fine");
   await page.getByLabel("Filter apps").fill("calm");
   await expect(page).toHaveURL("/?health=fine&q=calm");
   await expect(rows).toHaveCount(1);
@@ -43,7 +49,10 @@ test("the list leads with health and filters by it, and its box follows the addr
   await expect(rows).toHaveCount(4);
   await expect(page.getByLabel("Filter apps")).toHaveValue("");
   expect((await statehouse.fetch("/apps?health=sick")).status).toBe(400);
-  expect((await statehouse.api("/apps?health=deleted,unreviewed")).items).toMatchObject([{ name: "edited" }, { name: "lost" }]);
+  expect((await statehouse.api("/apps?health=deleted,unreviewed")).items).toMatchObject([
+    { name: "edited" },
+    { name: "lost" },
+  ]);
 });
 
 test("a stale plan leads to the write, and that to its undoing", async () => {
@@ -51,6 +60,7 @@ test("a stale plan leads to the write, and that to its undoing", async () => {
   await page.getByRole("link", { name: "See what that write changed" }).click();
   await expect(page.getByRole("region", { name: "At a glance" })).toContainText(/Unreviewed.*1 open, stale/);
   await expectAccessible(page);
+  await page.getByRole("link", { name: "Resources", exact: true }).click();
   await page.getByRole("link", { name: "Undo the write" }).click();
   await expect(page).toHaveURL(/rollback\?undo=/);
   await expect(page.getByRole("checkbox", { name: /thing\.db/ })).toBeChecked();
@@ -68,7 +78,7 @@ test("a deletion can be said to be meant", async () => {
 test("a refused write is joined to the state without a download", async () => {
   await page.goto("/refused-writes");
   await page.getByRole("link", { name: "Compare and recover" }).click();
-  await expect(page.getByRole("region", { name: "The current state" })).toContainText("thing.db");
+  await expect(page.getByRole("region", { name: "The current state", exact: true })).toContainText("thing.db");
   await expect(page.getByRole("article", { name: "thing.queue" })).toBeVisible();
   await expectAccessible(page);
   await page.getByRole("button", { name: "Add 1 resource to the state" }).click();

@@ -70,13 +70,15 @@ function Alarm({ actor, app, strip, trouble }: AppAlarmsProps & { trouble: Conce
 }
 
 /** The troubles that no other part of an app's page explains. */
-export function AppAlarms(props: AppAlarmsProps): ReactNode {
+export function AppAlarms({ without, ...props }: AppAlarmsProps & { without?: TroubleKind }): ReactNode {
   const meant = props.strip.signals.deletion?.meant;
   return (
     <>
-      {props.strip.health.troubles.map((trouble) => (
-        <Alarm key={trouble.kind} {...props} trouble={trouble} />
-      ))}
+      {props.strip.health.troubles
+        .filter(({ kind }) => kind !== without)
+        .map((trouble) => (
+          <Alarm key={trouble.kind} {...props} trouble={trouble} />
+        ))}
       {meant && (
         <Callout>
           {meant.by} said <Time value={meant.at} /> that this state was deleted on purpose: {meant.reason}

@@ -21,10 +21,12 @@ interface AppHeaderProps {
   /** A past version, which the tabs that show one keep to. */
   version?: string;
   actions?: ReactNode;
+  /** The page is about one write, and says itself what accounts for it. */
+  ofOneWrite?: boolean;
 }
 
 /** The top of every page of an app. */
-export async function AppHeader({ detail, tab, version, actions }: AppHeaderProps): Promise<ReactNode> {
+export async function AppHeader({ detail, tab, version, actions, ofOneWrite }: AppHeaderProps): Promise<ReactNode> {
   const context = await pageContext();
   const strip = await stripOf(context, detail);
   const { app, head, locks } = detail;
@@ -58,7 +60,7 @@ export async function AppHeader({ detail, tab, version, actions }: AppHeaderProp
       <AppStrip appId={app.id} status={appStatus(app, head)} strip={strip} />
       <Tabs tabs={tabs.map((entry) => ({ ...entry, active: entry.label.toLowerCase() === tab }))} />
       <div className="mt-4 space-y-2 empty:hidden">
-        <AppAlarms actor={context.actor} app={app} strip={strip} />
+        <AppAlarms actor={context.actor} app={app} strip={strip} without={ofOneWrite ? "unreviewed" : undefined} />
         {lock && (
           <Callout tone="warning">
             Locked by <strong>{lock.holder.who || "an unknown client"}</strong>

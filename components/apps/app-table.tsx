@@ -15,7 +15,6 @@ import type { AppGroup } from "@/lib/state/browse/grouping";
 import { DriftNote } from "./drift-note";
 import { HealthBadges } from "./health-badge";
 import { PinButton } from "./pin-button";
-import { StatusBadge } from "./status-badge";
 
 interface AppTableProps {
   pinned: AppRow[];
@@ -47,7 +46,9 @@ function Row({ app, showSource, showDrift }: { app: AppRow; showSource: boolean;
               )}
               {app.qualifier && <span className="font-normal text-fg-muted"> [{app.qualifier}]</span>}
             </Link>
-            {(app.status === "encrypted" || app.status === "archived") && <StatusBadge status={app.status} />}
+            {(app.status === "encrypted" || app.status === "archived") && (
+              <Badge>{app.status === "encrypted" ? "Encrypted" : "Archived"}</Badge>
+            )}
             {showSource && !app.qualifier?.startsWith(app.sourceId) && (
               <span className="wrap-anywhere text-fg-subtle text-xs">{app.sourceId}</span>
             )}

@@ -4,14 +4,16 @@ import { Time } from "@/components/ui/time";
 import type { Drift } from "@/lib/insight/health/signals";
 import { driftPath } from "@/lib/review/drift/links";
 
-/** Drifted or clean, since when, and when it was last checked. */
+/** Drifted, accepted or clean, since when, and when it was last checked. */
 export function DriftNote({ appId, drift, stacked }: { appId: string; drift: Drift; stacked?: boolean }): ReactNode {
-  const { drifted, since, checkedAt, overdue } = drift;
+  const { drifted, since, checkedAt, overdue, incomplete, accepted } = drift;
   return (
     <Link href={driftPath(appId)} className="hover:underline">
       {since && checkedAt ? (
         <>
-          <span className={drifted ? "font-medium text-warning" : undefined}>{drifted ? "Drifted" : "Clean"}</span>{" "}
+          <span className={drifted ? "font-medium text-warning" : undefined}>
+            {drifted ? "Drifted" : accepted > 0 ? "Accepted" : overdue || incomplete ? "Was clean" : "Clean"}
+          </span>{" "}
           since <Time value={since} />
           <span className={stacked ? "block text-fg-subtle" : "text-fg-muted"}>
             {stacked ? "Checked" : ", checked"} <Time value={checkedAt} />

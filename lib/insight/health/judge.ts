@@ -79,11 +79,22 @@ function driftedOf({ id }: Judged, { drift }: Signals): Concern<TroubleKind> | u
   return concern("drifted", detail, driftPath(id), drift.since);
 }
 
-function doubtsOf({ id, status }: Judged, { drift, unread }: Signals, sourceFails: boolean): Concern<DoubtKind>[] {
+function doubtsOf(
+  { id, status }: Judged,
+  { drift, unread, refusedAt }: Signals,
+  sourceFails: boolean,
+): Concern<DoubtKind>[] {
   const unreadWords = unread?.problem ?? "Statehouse has not finished reading its newest version.";
   const externalWords = "Statehouse cannot read its state, so it knows only of its plans, applies and drift checks.";
   return [
     sourceFails && concern("source" as const, "Its source cannot be listed, so it may have changed.", appPath(id)),
+    refusedAt &&
+      concern(
+        "refused" as const,
+        "A write was refused, so its state may lack what an apply made.",
+        "/refused-writes",
+        refusedAt,
+      ),
     (unread || status === "pending") && concern("reading" as const, unreadWords, `${appPath(id)}/history`),
     drift?.overdue &&
       concern("overdue" as const, "Its drift checks have stopped coming.", driftPath(id), drift.checkedAt),
@@ -111,7 +122,7 @@ export function healthOf(app: Judged, signals: Signals, failing: readonly string
   // Until its history is read, nobody knows what a deleted state held.
   const doubts = doubtsOf(
     app,
-    retired ? { unread: signals.unread } : signals,
+    retired ? { unread: signals.unread, refusedAt: signals.refusedAt } : signals,
     !retired && failing.includes(app.sourceId),
   );
   const status = troubles[0]?.kind ?? (doubts.length > 0 ? "unknown" : retired ? "retired" : "fine");

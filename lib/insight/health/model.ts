@@ -5,7 +5,7 @@ export const troubleKinds = ["deleted", "failed", "unreadable", "unreviewed", "d
 export type TroubleKind = (typeof troubleKinds)[number];
 
 /** Why Statehouse cannot call an app fine. */
-export const doubtKinds = ["source", "reading", "overdue", "check-failed", "external", "new"] as const;
+export const doubtKinds = ["source", "refused", "reading", "overdue", "check-failed", "external", "new"] as const;
 export type DoubtKind = (typeof doubtKinds)[number];
 
 /** `retired` was emptied, or deleted with nothing lost. */
@@ -27,6 +27,7 @@ export const healthLabels: Record<HealthFilter | DoubtKind, string> = {
   fine: "Fine",
   retired: "Retired",
   source: "Out of reach",
+  refused: "Write refused",
   reading: "Reading…",
   "check-failed": "Check incomplete",
   external: "Plans only",

@@ -13,6 +13,8 @@ export interface Signals {
   removedAt?: string | null;
   drift?: Drift | null;
   lock?: { holder: LockHolder; since: string } | null;
+  /** When the HTTP backend last refused a write that nobody has dealt with. */
+  refusedAt?: string | null;
   /** Sync has not judged its head yet, or cannot fetch its versions. */
   unread?: { problem: string | null } | null;
 }
@@ -35,6 +37,8 @@ export interface Drift {
   overdue: boolean;
   incomplete: boolean;
   outside: number;
+  /** Attributes whose drift someone has accepted. */
+  accepted: number;
   severity: Finding["severity"] | null;
 }
 
@@ -63,7 +67,8 @@ const failure = sql`(
 function driftWhere(condition: SQL): SQL<Drift | null> {
   return sql`(
     select json_build_object('drifted', drifted, 'checkedAt', checked_at, 'since', since, 'outside', outside,
-      'severity', severity, 'overdue', coalesce(due_at < now(), false), 'incomplete', problem is not null)
+      'accepted', accepted, 'severity', severity,
+      'overdue', coalesce(due_at < now(), false), 'incomplete', problem is not null)
     from drift_checks where app_id = apps.id and ${condition})`;
 }
 
@@ -77,9 +82,12 @@ const unread = sql`case when apps.problem is not null
   or (apps.work > 0 and (select not settled from versions where id = apps.head_id))
   then json_build_object('problem', apps.problem) end`;
 
+const refusedAt = sql`(select to_json(max(at)) from refused_writes where app_id = apps.id and dismissed_at is null)`;
+
 function signalsWith(drift: SQL): SQL {
   return sql`${deletion} as deletion, ${failure} as failure, ${unreviewedWrites} as unreviewed,
-    ${unreviewedRemoval} as "removedAt", ${drift} as drift, ${lock} as lock, ${unread} as unread`;
+    ${unreviewedRemoval} as "removedAt", ${drift} as drift, ${lock} as lock, ${unread} as unread,
+    ${refusedAt} as "refusedAt"`;
 }
 
 export const signals = sql<Signals>`(select to_json(own) from (select ${signalsWith(lastDriftCheck)}) as own)`;
@@ -98,7 +106,7 @@ export function signalsOfAll(which: SQL): SQL<(Signals & { id: string })[]> {
   // Without `offset 0`, each signal would be worked out once for the condition and again for the answer.
   return sql`(select coalesce(json_agg(found), '[]')
     from (select apps.id, ${amiss} from apps where ${eachApp(which)} offset 0) as found
-    where coalesce(deletion, failure, unreviewed, "removedAt", drift, lock, unread) is not null)`;
+    where coalesce(deletion, failure, unreviewed, "removedAt", drift, lock, unread, "refusedAt") is not null)`;
 }
 
 export const failingSources = sql<string[]>`array(select id from sources where problem is not null)`;

@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { ADMIN_TOKEN } from "@/e2e/harness/installation";
 import { startRuntime } from "@/e2e/harness/runtime";
+import { getAppWithHealth } from "@/lib/insight/health/service";
 import { PATH_HEADER } from "@/lib/platform/http/headers";
 import { newLock } from "@/lib/platform/storage/port/lock-info";
 import { saveRule } from "@/lib/review/plans/rules";
@@ -35,7 +36,13 @@ async function refusal(name: string, current: string | null, refused: string, he
     ...(await compare()),
     async recover(way: Way, rest = {}) {
       const expectedHead = (await compare()).outlook.head?.stamp ?? null;
-      return recoverRefusedWrite(operator, id, { way, expectedHead, reason: "the lock was forced", forget: false, ...rest });
+      return recoverRefusedWrite(operator, id, {
+        way,
+        expectedHead,
+        reason: "the lock was forced",
+        forget: false,
+        ...rest,
+      });
     },
     stored: async () => (await storedTexts(t.store, `${name}.tfstate`)).at(-1),
   };
@@ -48,9 +55,15 @@ test("one that follows the state is shown masked, and stored byte for byte", asy
   expect(outlook).toMatchObject({ verdict: "ahead", ways: ["replace"], head: { serial: 1 } });
   expect(diff?.changes).toMatchObject([{ address: "terraform_data.b", action: "create" }]);
   expect(JSON.stringify(diff)).not.toContain("Battery");
+  const health = async () => (await getAppWithHealth(operator, (await t.app("ahead.tfstate")).id)).health;
+  expect((await health()).doubts).toContainEqual(expect.objectContaining({ kind: "refused" }));
   expect(await recover("replace")).toEqual({ serial: 2, leftOver: false });
+  expect((await health()).doubts.map(({ kind }) => kind)).not.toContain("refused");
   expect(await stored()).toBe(sent);
-  expect(await compare()).toMatchObject({ outlook: { verdict: "identical" }, write: { dismissedAt: expect.any(Date) } });
+  expect(await compare()).toMatchObject({
+    outlook: { verdict: "identical" },
+    write: { dismissedAt: expect.any(Date) },
+  });
   await expect(recover("replace")).rejects.toMatchObject({ code: "no-such-way" });
 });
 
@@ -67,7 +80,7 @@ test("where both sides made resources, adding keeps all of them, and one at a sh
     },
   });
   expect(await recover("add")).toEqual({ serial: 6, leftOver: true });
-  const ids = JSON.parse((await stored())!).resources.map((one: any) => one.instances[0].attributes.id);
+  const ids = Array.from((await stored())!.matchAll(/"id": "(.*)"/g), ([, id]) => id);
   expect(ids.sort()).toEqual(["first", "made-by-rival", "made-by-us", "rival-object"]);
   expect((await compare()).write.dismissedAt).toBeNull();
 
@@ -83,7 +96,10 @@ test("it writes nothing past a lock, a newer state, a viewer's role or a rule fo
   await expect(recoverRefusedWrite(await t.person("viewer"), id, request)).rejects.toMatchObject({ status: 403 });
   await saveRule(t.admin, { pattern: "guarded", secondOperator: true });
   await expect(recover("replace", { forget: true })).rejects.toMatchObject({ code: "second-operator" });
-  const taken = await t.runtime.sources[0]!.locks.take("guarded.tfstate", newLock({ operation: "apply", info: "", who: "ci" }));
+  const taken = await t.runtime.sources[0]!.locks.take(
+    "guarded.tfstate",
+    newLock({ operation: "apply", info: "", who: "ci" }),
+  );
   await expect(recover("add")).rejects.toMatchObject({ code: "locked" });
   if ("lock" in taken) await taken.lock.release();
   expect(await stored()).toBe(current);
@@ -92,7 +108,9 @@ test("it writes nothing past a lock, a newer state, a viewer's role or a rule fo
 });
 
 test("an encrypted state stays encrypted", async () => {
-  const [current, sent] = [{ theirs: "made-by-rival" }, { ours: "made-by-us" }].map((held) => sealed(stateText(2, held), PASSPHRASE));
+  const [current, sent] = [{ theirs: "made-by-rival" }, { ours: "made-by-us" }].map((held) =>
+    sealed(stateText(2, held), PASSPHRASE),
+  );
   const { recover, stored, compare } = await refusal("sealed", current!, sent!);
   await recover("add");
   expect(Object.keys(JSON.parse((await stored())!))).toContain("encrypted_data");

@@ -22,3 +22,4 @@ create index notifications_stale on notifications (created_at) where kind = 'sta
 -- The code of the error, such as `lock-lost`. Null where an earlier release kept only its words.
 alter table refused_writes add column cause text;
 update refused_writes set cause = 'bad-md5' where reason like '%Content-MD5%';
+create index refused_writes_waiting on refused_writes (app_id) where dismissed_at is null;
