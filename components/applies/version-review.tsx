@@ -19,7 +19,7 @@ const looks: Record<ReviewOutcome, { tone: Tone; icon?: ReactNode; meaning: stri
     meaning: "An approved plan was applied, but not all of this state could be compared with it.",
   },
   "apply-failed": {
-    tone: "warning",
+    tone: "danger",
     icon: <CircleX />,
     meaning: "The apply that wrote this state did not succeed, so what it records may be unfinished.",
   },

@@ -18,7 +18,7 @@ export function VersionNotice({ app, version }: { app: App; version: Version | u
       return null;
     case undefined:
       return app.stateId ? (
-        <Callout tone="warning" title="This state was deleted" actions={actions}>
+        <Callout title="This state was deleted" actions={actions}>
           The bucket keeps no version of it. What Statehouse had already read is in History.
         </Callout>
       ) : (
@@ -26,7 +26,7 @@ export function VersionNotice({ app, version }: { app: App; version: Version | u
       );
     case "deleted":
       return (
-        <Callout tone="warning" title="This state was deleted" actions={actions}>
+        <Callout title="This state was deleted" actions={actions}>
           It was deleted <Time value={version.storedAt} />. Its earlier versions are in History, where an operator can
           bring one back.
         </Callout>
@@ -45,7 +45,7 @@ export function VersionNotice({ app, version }: { app: App; version: Version | u
       );
     case "encrypted":
       return (
-        <Callout tone="warning" title="This state is encrypted" actions={actions}>
+        <Callout standing tone="danger" title="This state is encrypted" actions={actions}>
           <p>{version.problem}</p>
           <p className="mt-1 font-mono text-xs">
             serial {version.serial ?? "unknown"} · lineage {version.lineage ?? "unknown"}

@@ -44,7 +44,7 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
   const exchanges = isOneStep ? exchangesOf(await movesIn(context, [to.id]), to.id) : [];
   return (
     <>
-      <AppHeader detail={detail} tab="history" />
+      <AppHeader detail={detail} tab="history" ofOneWrite />
       <div className="mb-4 flex flex-wrap items-center gap-2 print:hidden">
         <VersionPicker label="From" choices={choices} value={from?.id} parameter="from" keep={pair} />
         <ArrowRight aria-hidden className="size-4 text-fg-subtle" />
