@@ -1,5 +1,6 @@
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import { type Tick, ticksOf } from "@/lib/core/findings/ticks";
+import { openPassedDiff, type PassedDiff } from "@/lib/platform/diffs/large";
 import { defineTasks } from "@/lib/platform/workers/task";
 import { unpackWholeDiff } from "@/lib/review/plans/packed-diff";
 import { foldPlans, highFindingsIn, type ShownPlan } from "./fold";
@@ -9,8 +10,8 @@ export interface StoredPlan extends Pick<ShownPlan, "planId" | "app"> {
   packedDiff: Uint8Array;
   /** Its changes are left out, since the reader has reviewed them. Its high findings never are. */
   reviewed: boolean;
-  /** As JSON. It is shown in place of the diff. */
-  comparison?: string;
+  /** It is shown in place of the diff. */
+  comparison?: PassedDiff;
 }
 
 export interface FoldedSet extends Folding {
@@ -30,7 +31,7 @@ function foldStoredPlans(stored: StoredPlan[]): string {
   const shown = plans
     .filter(({ reviewed }) => !reviewed)
     .map(({ comparison, ...plan }) =>
-      comparison ? { ...plan, diff: JSON.parse(comparison) as AssessedDiff, revised: true } : plan,
+      comparison ? { ...plan, diff: openPassedDiff<AssessedDiff>(comparison), revised: true } : plan,
     );
   const findings = highFindingsIn(plans);
   return JSON.stringify({

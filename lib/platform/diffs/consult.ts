@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { Diff } from "@/lib/core/diff/model";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Task } from "@/lib/platform/workers/task";
-import { type DiffSource, sourceOf, unpackLargeDiff } from "./large";
+import { type DiffSource, openPassedDiff, sourceOf } from "./large";
 
 interface Request<Kind, Input> {
   /** The diff itself, the name of one that the worker may have open, or all that it needs to open it. */
@@ -17,8 +17,7 @@ type Reply<Result> = { result: Result } | undefined;
 const opened = new LRUCache<string, Diff>({ max: 3, ttl: 60_000, updateAgeOnGet: true, ttlAutopurge: true });
 
 function open(source: Pick<DiffSource, "name"> | DiffSource): Diff | undefined {
-  if (!opened.has(source.name) && "packed" in source)
-    opened.set(source.name, { ...unpackLargeDiff(source.packed), ...source.fields });
+  if (!opened.has(source.name) && "packed" in source) opened.set(source.name, openPassedDiff(source));
   return opened.get(source.name);
 }
 

@@ -210,3 +210,17 @@ export function sendDiff(diff: Diff): SentDiff {
 export async function receiveDiff<Kind extends Diff>(sent: SentDiff): Promise<Sized<Kind>> {
   return typeof sent === "string" ? { value: JSON.parse(sent) as Kind, size: sent.length } : outlineLargeDiff(sent);
 }
+
+/** A diff on its way to a worker. */
+export type PassedDiff = string | DiffSource;
+
+export function passDiff(diff: Diff): PassedDiff {
+  return sourceOf(diff) ?? JSON.stringify(diff);
+}
+
+/** For a worker. */
+export function openPassedDiff<Kind extends Diff>(passed: PassedDiff): Kind {
+  return typeof passed === "string"
+    ? JSON.parse(passed)
+    : ({ ...unpackLargeDiff(passed.packed), ...passed.fields } as Kind);
+}

@@ -1,5 +1,8 @@
 import type { Diff } from "@/lib/core/diff/model";
 import { answerDiffQuery, openDiff } from "@/lib/core/diff-view";
+import { catalogueOf } from "@/lib/core/diff-view/items";
+import type { Section } from "@/lib/core/diff-view/model";
+import { detailOf } from "@/lib/core/diff-view/rows";
 import type { AssessedDiff } from "@/lib/core/findings/model";
 import { diffJson, planJson } from "@/lib/core/report/json";
 import { planMarkdown } from "@/lib/core/report/markdown";
@@ -12,6 +15,10 @@ export const diffTasks = defineTasks({
   answerDiffScreen: overDiff((diff: Diff, query: string) =>
     encodeJson(answerDiffQuery(diff, new URLSearchParams(query)) ?? {}),
   ),
+  describeChange: overDiff((diff: Diff, { section, key }: { section: Section; key: string }) => {
+    const item = catalogueOf(diff).items[section].get(key);
+    return item && detailOf(item);
+  }),
   writeDiffJson: overDiff((diff: Diff, added: object) => encodeJson({ ...diffJson(diff), ...added })),
   writePlanJson: overDiff((diff: AssessedDiff, { checks, ...facts }: { checks: unknown }) => {
     const content = planJson(diff);
