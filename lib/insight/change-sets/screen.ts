@@ -2,14 +2,15 @@
 
 import { and, eq, not, sql } from "drizzle-orm";
 import pLimit from "p-limit";
-import { catalogueOf } from "@/lib/core/diff-view/items";
 import type { ChangeDetail } from "@/lib/core/diff-view/model";
-import { detailOf } from "@/lib/core/diff-view/rows";
 import { can } from "@/lib/core/permissions/access";
 import type { CodeLinks } from "@/lib/core/repository/links";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
 import { query, read } from "@/lib/platform/db/reads";
+import { consult } from "@/lib/platform/diffs/consult";
+import { passDiff } from "@/lib/platform/diffs/large";
+import { diffTasks } from "@/lib/platform/diffs/tasks";
 import { cached } from "@/lib/platform/runtime/cache";
 import type { Context } from "@/lib/platform/runtime/context";
 import { derivedId } from "@/lib/platform/runtime/ids";
@@ -75,7 +76,7 @@ async function storedPlans(runtime: Runtime, reads: Read[]): Promise<StoredPlan[
       ...read.reading,
       app: { name, workspace, qualifier },
       packedDiff: new Uint8Array(diffs.get(read.reading.planId) ?? []),
-      comparison: comparison && JSON.stringify(comparison),
+      comparison: comparison && passDiff(comparison),
     };
   });
 }
@@ -87,8 +88,8 @@ async function firstDetails(runtime: Runtime, reads: Read[], { changes }: Folded
     const read = reads.find(({ reading }) => reading.planId === share?.planId);
     if (!share || !read) continue;
     const diff = await (comparisonOf(runtime, read) ?? loadPlanDiff(runtime, read.member, read.reading.revision));
-    const item = catalogueOf(diff).items[section].get(share.key);
-    if (item) details[id] = detailOf(item);
+    const detail = await consult(runtime, diffTasks.describeChange, diff, { section, key: share.key });
+    if (detail) details[id] = detail;
   }
   return details;
 }
