@@ -4,25 +4,20 @@ import { UtcTime } from "@/components/audit/utc-time";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { withQuery } from "@/lib/insight/audit/filter";
-import type { Context } from "@/lib/platform/runtime/context";
-import { listRemovals } from "@/lib/review/explanations/list";
-import type { App } from "@/lib/state/apps/tables";
+import { REMOVALS_SHOWN, type Removal } from "@/lib/review/explanations/list";
 import { ExplanationOf } from "./explanation";
 
-const SHOWN = 3;
-
 /** They changed the state and left no version, so no row of History shows them. */
-export async function RemovedHeads({ context, app }: { context: Context; app: App }): Promise<ReactNode> {
-  const removals = await listRemovals(context, app, SHOWN + 1);
+export function RemovedHeads({ appId, removals }: { appId: string; removals: Removal[] }): ReactNode {
   if (removals.length === 0) return null;
-  const every = withQuery("/audit/report", { app: app.id, from: "1970-01-01" });
+  const every = withQuery("/audit/report", { app: appId, from: "1970-01-01" });
   return (
     <Card>
       <CardHeader
         title="Removed from the bucket"
         description="Each of these changed the state without a write."
         actions={
-          removals.length > SHOWN && (
+          removals.length > REMOVALS_SHOWN && (
             <Link href={every} className="link">
               See all in the change report
             </Link>
@@ -30,7 +25,7 @@ export async function RemovedHeads({ context, app }: { context: Context; app: Ap
         }
       />
       <ul aria-label="Removed from the bucket" className="divide-y">
-        {removals.slice(0, SHOWN).map(({ what, seenAt, ...change }) => (
+        {removals.slice(0, REMOVALS_SHOWN).map(({ what, seenAt, ...change }) => (
           <li key={change.changeId} className="px-4 py-2.5">
             <p className="flex flex-wrap items-center gap-x-2">
               <span className="font-medium first-letter:uppercase">{what}</span>

@@ -93,7 +93,7 @@ export function readmeOf(contents: Contents): string {
     `Period:  ${momentInWords(coverage.scope.from)} to ${momentInWords(coverage.scope.to)}, both included`,
     `Made:    ${inUtc(new Date())}, for ${reader}`,
     "",
-    "Every time is in UTC. No file holds a value from a state or a plan. In the CSV files, text that a spreadsheet",
+    "Every time is in UTC. No file holds the value of any attribute. In the CSV files, text that a spreadsheet",
     "would run as a formula has a leading '.",
     "",
     ...changes(contents),

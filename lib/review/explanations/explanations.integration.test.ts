@@ -12,7 +12,7 @@ import { listAudit } from "@/lib/insight/audit/service";
 import { reportRemovedHeads } from "@/lib/review/attribution/removed-heads";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { ownWrites, versions } from "@/lib/state/apps/tables";
-import { listRemovals } from "./list";
+import { listRemovals, unreviewedAmong } from "./list";
 import { explainChange, getExplanation, signOffChange } from "./service";
 import { lockNames } from "./unreviewed";
 
@@ -127,8 +127,16 @@ test("a removed head has a row and an explanation of its own, and no other chang
   const { app, ids } = await write("queue", 2);
   const { runtime } = world;
   await runtime.db.transaction((tx) => reportRemovedHeads(tx, runtime, [{ app, uncoveredId: before.app.headId }]));
-  const [{ changeId }] = await listRemovals(first, app, 9);
+  const [{ changeId, explanation }] = await listRemovals(first, app);
+  expect(explanation).toBeNull();
   await explainChange(first, app.id, changeId, { reason: "A bad write" });
+  expect(await listRemovals(second, app)).toMatchObject([
+    { explanation: { by: "first@example.com", canSignOff: true } },
+  ]);
+  expect((await unreviewedAmong(first, app, [ids[1]])).get(ids[1])).toMatchObject({
+    explanation: null,
+    canExplain: true,
+  });
   const report = await changeReport(first, { app: app.id, limit: 9 });
   expect(report).toMatchObject({ total: 3, removals: 1, unreviewed: { unexplained: 2, explained: 1 } });
   expect(report.items.filter(({ removed }) => removed)).toMatchObject([

@@ -3,6 +3,7 @@ import { and, desc, eq, isNull } from "drizzle-orm";
 import { auditEntries } from "@/lib/access/audit/tables";
 import { can } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
+import { query, read } from "@/lib/platform/db/reads";
 import type { Context } from "@/lib/platform/runtime/context";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import type { App } from "@/lib/state/apps/tables";
@@ -24,8 +25,10 @@ export interface Removal extends Explainable {
   seenAt: Date;
 }
 
+export const REMOVALS_SHOWN = 3;
+
 function explainable({ actor }: Context, app: App, changeId: string, row: ExplanationRow | null): Explainable {
-  const explanation = row && explanationJson(row, actor, app);
+  const explanation = row?.changeId ? explanationJson(row, actor, app) : null;
   return { appId: app.id, changeId, explanation, canExplain: can(actor, "comment", app) };
 }
 
@@ -36,23 +39,29 @@ export async function unreviewedAmong(
   versionIds: string[],
 ): Promise<Map<string, Explainable>> {
   const { versionId, appId, outcome } = versionReviews;
-  const rows = await context.runtime.db
-    .select({ versionId, row: explanations })
-    .from(versionReviews)
-    .leftJoin(explanations, eq(explanations.changeId, versionId))
-    .where(and(eq(appId, app.id), among(versionId, versionIds), eq(outcome, "unreviewed")));
+  const rows = await read(
+    context.runtime.db,
+    query
+      .select({ versionId, row: explanations })
+      .from(versionReviews)
+      .leftJoin(explanations, eq(explanations.changeId, versionId))
+      .where(and(eq(appId, app.id), among(versionId, versionIds), eq(outcome, "unreviewed"))),
+  );
   return new Map(rows.map(({ versionId, row }) => [versionId, explainable(context, app, versionId, row)]));
 }
 
-/** Those that nobody has explained come first, then the newest. */
-export async function listRemovals(context: Context, app: App, limit: number): Promise<Removal[]> {
+/** Those that nobody has explained come first, then the newest. One more than is shown says that there are more. */
+export async function listRemovals(context: Context, app: App): Promise<Removal[]> {
   const changeId = removalId(auditEntries.seq);
-  const rows = await context.runtime.db
-    .select({ changeId, what: auditEntries.subjectLabel, seenAt: auditEntries.at, row: explanations })
-    .from(auditEntries)
-    .leftJoin(explanations, eq(explanations.changeId, changeId))
-    .where(and(isRemoval, eq(auditEntries.appId, app.id)))
-    .orderBy(desc(isNull(explanations.changeId)), desc(auditEntries.seq))
-    .limit(limit);
+  const rows = await read(
+    context.runtime.db,
+    query
+      .select({ changeId, what: auditEntries.subjectLabel, seenAt: auditEntries.at, row: explanations })
+      .from(auditEntries)
+      .leftJoin(explanations, eq(explanations.changeId, changeId))
+      .where(and(isRemoval, eq(auditEntries.appId, app.id)))
+      .orderBy(desc(isNull(explanations.changeId)), desc(auditEntries.seq))
+      .limit(REMOVALS_SHOWN + 1),
+  );
   return rows.map(({ changeId, row, ...seen }) => ({ ...seen, ...explainable(context, app, changeId, row) }));
 }
