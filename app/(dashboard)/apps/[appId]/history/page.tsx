@@ -14,7 +14,7 @@ import { isExternal } from "@/lib/core/terraform/external-state";
 import { exchangesOf } from "@/lib/insight/moves/exchanges";
 import { movesIn } from "@/lib/insight/moves/service";
 import { getHistory } from "@/lib/review/attribution/history";
-import { unreviewedAmong } from "@/lib/review/explanations/list";
+import { listRemovals, unreviewedAmong } from "@/lib/review/explanations/list";
 import { appTitle } from "@/lib/server/routes/app-title";
 import { orRefusalPage, type PageProps, pageContext, queryOf } from "@/lib/server/routes/page";
 import { withApp } from "@/lib/state/apps/service";
@@ -32,8 +32,11 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
   const { items, next } = await orRefusalPage(getHistory(withApp(context, detail.app), appId, cursor));
   const rollbacks = await writtenRollbacks(withApp(context, detail.app), detail.app.id);
   const versionIds = items.map(({ version }) => version.id);
-  const moves = await movesIn(context, versionIds);
-  const unreviewed = await unreviewedAmong(context, detail.app, versionIds);
+  const [moves, unreviewed, removals] = await Promise.all([
+    movesIn(context, versionIds),
+    unreviewedAmong(context, detail.app, versionIds),
+    listRemovals(context, detail.app),
+  ]);
   return (
     <>
       <AppHeader
@@ -44,7 +47,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
       <div className="space-y-4">
         <SourceNotices context={context} sourceId={detail.app.sourceId} />
         <PendingRollbacks context={withApp(context, detail.app)} appId={appId} />
-        {!cursor && <RemovedHeads context={context} app={detail.app} />}
+        {!cursor && <RemovedHeads appId={appId} removals={removals} />}
         <Card>
           {items.length === 0 ? (
             <EmptyState icon={<History />} title="No versions yet">
