@@ -13,6 +13,8 @@ test.skip(!hasTools("minio", "terraform", "tofu", "terragrunt"), "needs MinIO, T
 test.describe.configure({ mode: "default" });
 
 const PHRASE = "several plain words that the box breaks over two lines";
+/** So that only the button makes the next attempt. */
+const NOT_SOON = { "retry-after": "600" };
 
 let statehouse: Statehouse;
 let bucket: Bucket;
@@ -21,7 +23,10 @@ let page: Page;
 let status = 503;
 
 test.beforeAll(async ({ browser }) => {
-  [bucket, receiver] = await Promise.all([createBucket(), startReceiver((answer) => answer.writeHead(status).end())]);
+  [bucket, receiver] = await Promise.all([
+    createBucket(),
+    startReceiver((answer) => answer.writeHead(status, NOT_SOON).end()),
+  ]);
   statehouse = await startStatehouse(bucket.env);
   await statehouse.api("/webhooks", { body: { name: "On call", url: receiver.url, events: ["apply-failed"] } });
   page = await statehouse.signIn(browser, "admin");
@@ -98,7 +103,7 @@ test("an apply's progress is live, and its failure says why, without its secrets
   await card.getByText("Recent deliveries").click();
   await expect(card).toContainText(/HTTP 503.*Next attempt in/);
   status = 200;
-  await card.getByRole("button", { name: "Retry now" }).dispatchEvent("click");
+  await card.getByRole("button", { name: "Retry now" }).click();
   await expect(card.getByRole("listitem")).toContainText("Delivered");
   expect(JSON.parse(receiver.requests.at(-1)!.body).data.error).toBe(FIRST_ERROR);
 });
