@@ -1,7 +1,9 @@
 import { and, asc, eq, gt, sql } from "drizzle-orm";
-import type { Database } from "@/lib/platform/db/database";
+import { columnsOf } from "@/lib/platform/db/bulk";
+import type { Database, Queryable } from "@/lib/platform/db/database";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { hooksOf } from "@/lib/state/apps/hooks";
+import type { InstanceRow } from "@/lib/state/apps/instance-rows";
 import { type App, apps, instances, Part, versionContents, versions } from "@/lib/state/apps/tables";
 import { replaceInstances } from "@/lib/state/apps/version-store";
 import { maskAndStore } from "./mask-and-store";
@@ -46,6 +48,17 @@ function loadContents(db: Database, appId: string): Promise<StoredContents[]> {
     .where(eq(versions.appId, appId));
 }
 
+/** An object is known in another app by its masked form, so where that changes, its coming and going are noted again. */
+async function outdatePassages(db: Queryable, appId: string, rows: InstanceRow[]): Promise<void> {
+  if (rows.length === 0) return;
+  await db.execute(sql`
+    update versions set summary = null, compared_to = null where id in (
+      select version_id from version_changes where app_id = ${appId} and object is not null
+        and coalesce(after_id, before_id) in (
+          select given.id from ${columnsOf(rows, ["id", "recognition"])} as given (id, recognition)
+          where recognition is distinct from (select recognition from instances where app_id = ${appId} and id = given.id)))`);
+}
+
 async function scrubVersions(runtime: Runtime, appId: string): Promise<void> {
   const { db, workers } = runtime;
   let contents = await loadContents(db, appId);
@@ -56,6 +69,7 @@ async function scrubVersions(runtime: Runtime, appId: string): Promise<void> {
       appId,
       (knowledge) => workers.background(maskingTasks.scrubIndexed, { bodies, contents, knowledge }),
       async (tx, changed) => {
+        await outdatePassages(tx, appId, changed.rows);
         await replaceInstances(tx, appId, changed.rows);
         for (const { versionId, outputs, checks } of changed.contents)
           await tx.update(versionContents).set({ outputs, checks }).where(eq(versionContents.versionId, versionId));
