@@ -70,6 +70,7 @@ async function recordEveryVersion(pass: Pass): Promise<Listed> {
     const added = keys.filter(isNewApp);
     await recordHistories(runtime, source, added, { histories }, listedAt);
     for (const key of added) recordedEarly.add(key);
+    if (added.length > 0) runtime.jobs.wake("index");
   }
   const listing = await listHistories(source, undefined, recordNewApps);
   await noteBucketIsBack(pass);
@@ -114,6 +115,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   const byHeads = scheduled || (row.listedEntries ?? 0) < PAGE ? undefined : await recordByHeads(pass);
   const { heads, listing, full } = byHeads ?? (await recordEveryVersion(pass));
   const { histories, withoutHistory } = listing;
+  runtime.jobs.wake("index");
   chooseWatched(runtime, source, known, heads);
   const lockWarnings = await recordAllLocks(pass, heads, asked);
 
@@ -125,8 +127,10 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
     hourly: scheduled && row.reconciledAt !== null,
     // As long as the listing took, if that was longer, so that a search is not mostly listings.
     deadline: Date.now() + Math.max(Math.min(LONGEST_SEARCH_MS, settings.pollSeconds * 500), Date.now() - began),
-    onStates: (keys) =>
-      full ? recordHistories(runtime, source, keys, listing, listedAt) : recordNewest(runtime, source, keys),
+    async onStates(keys) {
+      await (full ? recordHistories(runtime, source, keys, listing, listedAt) : recordNewest(runtime, source, keys));
+      runtime.jobs.wake("index");
+    },
   });
   if (search.unfinished)
     await db

@@ -198,7 +198,7 @@ test.skipIf(!hasTools("minio"))(
     const bucket = await createBucket();
     const house = await startRuntime({ ...bucket.env, STATEHOUSE_WORKER_MEMORY_MB: "64" });
     onTestFinished(() => house.close());
-    const items = Array.from({ length: 1_500_000 }, (_, index) => `{"n":[${index}]}`).join(",");
+    const items = Array.from({ length: 800_000 }, (_, index) => `{"number":["item ${index}"]}`).join(",");
     const resource = `{"mode":"managed","type":"t","name":"n","provider":"p","instances":[{"attributes":{"a":[${items}]}}]}`;
     await bucket.storage.put("huge.tfstate", Buffer.from(`{"version":4,"serial":1,"resources":[${resource}]}`));
     await bucket.storage.put("huge.tfstate", fixture("estate/info/states/01.tfstate"));

@@ -49,7 +49,6 @@ export async function passIfDue(runtime: Runtime, source: Source): Promise<void>
       .update(sources)
       .set({ ...outcome, passesDone: row.passesRequested, triedAt: sql`now()` })
       .where(thisSource);
-    if (row.passesRequested > row.passesDone) runtime.jobs.wake("index");
   });
 }
 

@@ -161,7 +161,7 @@ async function recordBatch(
   source: Source,
   keys: readonly string[],
   { listing, listedAt }: { listing: Listing; listedAt: Date },
-): Promise<Unrecorded & { changed: boolean }> {
+): Promise<Unrecorded> {
   const whole = keys.filter((key) => !listing.cutAt?.has(key));
   if (whole.length > 0) await ensureApps(tx, runtime, source, whole);
   const ids = keys.map((key) => appIdOf(source, key));
@@ -186,7 +186,7 @@ async function recordBatch(
     runtime,
     updates.flatMap(({ removedHead }) => removedHead ?? []),
   );
-  return { overtaken, tooShort, changed: updates.some(({ app }) => app.changed) };
+  return { overtaken, tooShort };
 }
 
 /** `listedAt` is from before the listing began. */
@@ -199,10 +199,9 @@ export async function recordHistories(
 ): Promise<Unrecorded> {
   const left: Unrecorded = { overtaken: [], tooShort: [] };
   for (const batch of inBatches(keys, 100)) {
-    const { overtaken, tooShort, changed } = await runtime.db.transaction((tx) =>
+    const { overtaken, tooShort } = await runtime.db.transaction((tx) =>
       recordBatch(tx, runtime, source, batch, { listing, listedAt }),
     );
-    if (changed) runtime.jobs.wake("index");
     left.overtaken.push(...overtaken);
     left.tooShort.push(...tooShort);
   }

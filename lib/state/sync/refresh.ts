@@ -1,7 +1,7 @@
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { appIdOf } from "@/lib/state/apps/naming";
-import type { App, Version } from "@/lib/state/apps/tables";
+import { type App, type Version, Work } from "@/lib/state/apps/tables";
 import { findVersion } from "@/lib/state/apps/version-store";
 import { lookAgain } from "./archived";
 import { indexAll, unreadVersions } from "./index-versions";
@@ -38,7 +38,8 @@ export async function refreshApp(
   const top = await findVersion(db, listed.id, listed.headId);
   if (top?.status === "archived") await lookAgain(runtime, listed, top);
   await indexAll(runtime, await unreadVersions(db, [listed], depth), runtime.workers.run);
-  runtime.jobs.wake("index");
+  const app = await load();
+  if (app.work !== Work.none) runtime.jobs.wake("index");
   // The head as listed just now: a later one might not have been read yet.
-  return { app: { ...(await load()), headId: listed.headId }, head: await findVersion(db, listed.id, listed.headId) };
+  return { app: { ...app, headId: listed.headId }, head: await findVersion(db, listed.id, listed.headId) };
 }

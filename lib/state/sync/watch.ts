@@ -78,6 +78,7 @@ export async function watchApps(runtime: Runtime, source: Source): Promise<void>
       const changed = changedApps(source, known, heads.flat());
       if (changed.length === 0 || changed.length > MOST_KEYS) return;
       await recordChanged(runtime, source, known, changed);
+      runtime.jobs.wake("index");
     } catch (error) {
       // The pass meets the same fault, and reports it.
       if (!isStorageError(error)) throw error;
