@@ -25,8 +25,13 @@ const TERMINATE = 88;
 const DISK_FULL = "53100";
 const CRASHED = "57P02";
 
-/** Requests wait while a table is analysed, so its sample is small. */
-const SETTINGS = ["wal_sync_method=fsync", "default_statistics_target=15"];
+const SETTINGS = [
+  "wal_sync_method=fsync",
+  // Requests wait while a table is analysed, so its sample is small.
+  "default_statistics_target=15",
+  // WebAssembly never gives memory back, and the system caches the files too.
+  "shared_buffers=32MB",
+];
 
 /** The connection whose request is being served. */
 let serving: MessagePort | undefined;

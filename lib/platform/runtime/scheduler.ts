@@ -5,8 +5,8 @@ import type { Runtime } from "./runtime";
 export interface Job {
   name: string;
   everyMs: number;
-  /** It keeps its pace on a quiet server, since it is what notices a change outside. */
-  neverRests?: true;
+  /** For a job that must keep some pace on a quiet server, such as one that notices a change outside. */
+  restsUpToMs?: number;
   run(runtime: Runtime): Promise<void>;
   /** Once every job has ended, in the order of the jobs. */
   atStop?(runtime: Runtime): Promise<void>;
@@ -17,8 +17,8 @@ export interface Scheduler {
   /** Runs the job now, or again as soon as its current run ends. */
   wake(name: string): void;
   /**
-   * Says that something has happened which may give jobs work. Some time after the last call they rest, and run only
-   * every few seconds. They never rest before the first call.
+   * Says that something has happened which may give jobs work. Some time after the last call they rest, and the
+   * longer it has been, the less often they run. They never rest before the first call.
    */
   stir(): void;
   /** Failed runs of each job since the start. */
@@ -29,7 +29,7 @@ export interface Scheduler {
 
 const QUIET_AFTER_MS = 15_000;
 /** The longest that a retry, a time-out or the work of a dead replica is put off. */
-const REST_MS = 10_000;
+const LONGEST_REST_MS = 30_000;
 
 export function createScheduler(): Scheduler {
   const wakers = new Map<string, () => void>();
@@ -37,15 +37,16 @@ export function createScheduler(): Scheduler {
   const loops: Promise<void>[] = [];
   const lastSteps: (() => Promise<void> | undefined)[] = [];
   const resting = new Set<string>();
-  let quietAt: number | undefined;
+  let stirredAt: number | undefined;
 
   function stir(): void {
-    quietAt = performance.now() + QUIET_AFTER_MS;
+    stirredAt = performance.now();
     for (const name of resting) wakers.get(name)?.();
   }
 
-  function mayRest({ everyMs, neverRests }: Job): boolean {
-    return !neverRests && everyMs < REST_MS && quietAt !== undefined && performance.now() > quietAt;
+  function restOf({ restsUpToMs = LONGEST_REST_MS }: Job): number {
+    const quietMs = stirredAt === undefined ? 0 : performance.now() - stirredAt;
+    return quietMs < QUIET_AFTER_MS ? 0 : Math.min(restsUpToMs, quietMs / 2);
   }
 
   async function repeat(runtime: Runtime, job: Job): Promise<void> {
@@ -71,8 +72,9 @@ export function createScheduler(): Scheduler {
         if (describeError(error) !== lastProblem) runtime.log.error({ job: job.name }, describeError(error));
         lastProblem = describeError(error);
       }
-      if (mayRest(job)) resting.add(job.name);
-      const timer = setTimeout(wake, resting.has(job.name) ? REST_MS : job.everyMs);
+      const pause = Math.max(job.everyMs, restOf(job));
+      if (pause > job.everyMs) resting.add(job.name);
+      const timer = setTimeout(wake, pause);
       await woken;
       resting.delete(job.name);
       clearTimeout(timer);

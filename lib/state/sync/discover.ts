@@ -132,11 +132,13 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
       runtime.jobs.wake("index");
     },
   });
-  if (search.unfinished)
+  if (search.unfinished) {
+    runtime.jobs.wake(`discover ${source.id}`);
     await db
       .update(sources)
       .set({ ...ANOTHER_PASS, ...(scheduled && { fullRequested: true }) })
       .where(eq(sources.id, source.id));
+  }
   if (looksAgain) await lookAtArchived(runtime, source, histories);
 
   const onlyHeads = withoutHistory && `Only the current state of each app can be read. ${withoutHistory}`;

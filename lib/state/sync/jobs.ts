@@ -108,18 +108,20 @@ export async function prepareSync(runtime: Runtime): Promise<void> {
 
 /** A job for each source, so that one that hangs delays no other. */
 export function syncJobs(runtime: Runtime): Job[] {
-  const everyMs = Math.min(1000, runtime.settings.pollSeconds * 1000);
+  const pollMs = runtime.settings.pollSeconds * 1000;
+  const everyMs = Math.min(1000, pollMs);
   return [
     ...runtime.sources.map((source) => ({
       name: `discover ${source.id}`,
       everyMs,
-      neverRests: true as const,
+      // A whole fraction of a poll, so that a look falls just after each is due.
+      restsUpToMs: pollMs / Math.max(2, Math.ceil(pollMs / 5000)),
       run: () => passIfDue(runtime, source),
     })),
     ...runtime.sources.map((source) => ({
       name: `watch ${source.id}`,
-      everyMs: runtime.settings.pollSeconds * 1000,
-      neverRests: true as const,
+      everyMs: pollMs,
+      restsUpToMs: pollMs,
       run: () => watchApps(runtime, source),
     })),
     { name: "index", everyMs: 1000, run: drainIndexQueue },

@@ -9,7 +9,7 @@ import { hooksOf } from "@/lib/state/apps/hooks";
 import { apps } from "@/lib/state/apps/tables";
 import type { SourceStatus, SyncStatus } from "./json";
 import { type SourceRow, sources } from "./tables";
-import { readTotals, type Totals } from "./totals";
+import { readTotals, type Totals, totalsIfUnchanged } from "./totals";
 
 const readSources = prepareRead(["ids"], ({ ids }) =>
   query.select().from(sources).where(sql`${sources.id} = any(${ids}::text[])`).orderBy(sources.id),
@@ -36,10 +36,14 @@ export async function listSources(context: Context): Promise<SourceStatus[]> {
   return describeSources(context, await loadSources(context));
 }
 
-/** One statement, and so one moment: no work can slip from a pass to the apps between two reads. */
-async function readStatus(context: Context): Promise<{ status: SyncStatus; totals: Totals }> {
+/** The totals are never older than the sources, so no work can slip from a pass to the apps between the two. */
+async function readStatus(
+  context: Context,
+  firstTry: (context: Context) => Promise<Totals | undefined>,
+): Promise<{ status: SyncStatus; totals: Totals }> {
   await authorizeList(context, "the state of sync");
-  const [sourceRows, totals] = await Promise.all([loadSources(context), readTotals(context)]);
+  const [sourceRows, found] = await Promise.all([loadSources(context), firstTry(context)]);
+  const totals = found ?? (await readTotals(context));
   const { apps, listed, pending, pendingHeads, updates, locks, busy } = totals;
   const statuses = describeSources(context, sourceRows);
   const shown = statuses.map((source) => ({ ...source, listedAt: source.listedAt !== null }));
@@ -54,11 +58,11 @@ async function readStatus(context: Context): Promise<{ status: SyncStatus; total
 
 /** Every page shows this, so it must stay cheap. Its `idle` does not wait for the views across apps. */
 export async function glanceAtSync(context: Context): Promise<SyncStatus> {
-  return (await readStatus(context)).status;
+  return (await readStatus(context, readTotals)).status;
 }
 
 export async function getSyncStatus(context: Context): Promise<SyncStatus> {
-  const { status, totals } = await readStatus(context);
+  const { status, totals } = await readStatus(context, totalsIfUnchanged);
   if (!status.idle) return status;
   totals.viewsAreCurrent ??= await hooksOf(context.runtime).viewsAreCurrent(context.runtime);
   return { ...status, idle: totals.viewsAreCurrent };

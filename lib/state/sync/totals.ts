@@ -2,7 +2,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { can } from "@/lib/core/permissions/access";
 import { among } from "@/lib/platform/db/columns";
-import { query, read } from "@/lib/platform/db/reads";
+import { prepareRead, query, read } from "@/lib/platform/db/reads";
 import type { Context } from "@/lib/platform/runtime/context";
 import { currentSourceIds, shared } from "@/lib/platform/runtime/runtime";
 import { fingerprintOfApps, type Kept, nothingKept } from "@/lib/state/apps/fingerprint";
@@ -49,11 +49,25 @@ function isFarFromDone({ busy, pending, pendingHeads, readAt }: Totals): boolean
   return busy && left > LONG_BACKLOG && age < Math.min(LONGEST_REUSE_MS, left / VERSIONS_PER_MS);
 }
 
+function readerOf({ actor }: Context): string {
+  return JSON.stringify(can(actor, "view") || [can(actor, "view", "any"), actor.grants]);
+}
+
+const readSnapshot = prepareRead([], () => query.select({ snapshot: SNAPSHOT }).from(sql`(select) as once`));
+
+/** For a poll, which mostly finds nothing new: even planning the totals' statement is then most of its cost. */
+export async function totalsIfUnchanged(context: Context): Promise<Totals | undefined> {
+  const known = context.runtime.memory.syncTotals?.get(readerOf(context));
+  if (!known || known.busy || known.waiting) return undefined;
+  const [now] = await readSnapshot(context.runtime.db);
+  return now?.snapshot === known.snapshot ? known : undefined;
+}
+
 /** It reads no row if nothing at all has been written since the last time. */
 export async function readTotals(context: Context): Promise<Totals> {
   const { runtime, actor } = context;
   const kept = shared(runtime, "syncTotals", nothingKept);
-  const reader = JSON.stringify(can(actor, "view") || [can(actor, "view", "any"), actor.grants]);
+  const reader = readerOf(context);
   const known = kept.get(reader);
   if (known && isFarFromDone(known)) return known;
   const hasChanged = sql`${SNAPSHOT} <> ${known?.waiting === false ? known.snapshot : ""}`;
