@@ -7,8 +7,8 @@ import { databases, megabytes, report } from "./measure";
 import { loadBucket, start, untilIdle } from "./product";
 import { counted, scaled } from "./scenario";
 
-/** V8 gives back what a first sync took only after a minute or two. */
-const SETTLE_MS = scaled(120_000);
+/** V8 gives back what a first sync took only after about a minute. */
+const SETTLE_MS = scaled(75_000);
 const WATCH_MS = 30_000;
 
 /** Of every thread. Linux counts in hundredths of a second. */
