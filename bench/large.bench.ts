@@ -47,10 +47,24 @@ test("many firewall rules", async () => {
   }
 });
 
+async function pagesOf(
+  statehouse: Statehouse,
+  key: string,
+  address: string,
+  plan: string,
+  word: string,
+): Promise<string[]> {
+  const app = `/apps/${await statehouse.appId(key)}`;
+  return [app, `${app}/outputs`, `${app}/resource?resource=${address}`, `${app}/diff`, plan, `/search?q=${word}`];
+}
+
 test("one large value", async () => {
   for (const database of databases) {
     const { statehouse, bucket } = await startScenario(database);
-    await getPage(statehouse, await submitPlan(statehouse, firewallPlan("AWS", "single", 1)));
+    // The first request for each page loads its code, whatever it shows.
+    const sample = await submitPlan(statehouse, firewallPlan("AWS", "single", 1));
+    for (const path of await pagesOf(statehouse, "network.tfstate", "aws_vpc.main", sample, "vpc"))
+      await getPage(statehouse, path);
     for (const [name, kind] of Object.entries(LARGE_VALUES)) {
       const { type, attribute, word } = kind;
       const [before, after] = [1, 2].map((serial) => kind.edition(SCALE, serial));
@@ -61,15 +75,7 @@ test("one large value", async () => {
         statehouse,
         planOf([{ type, before: { [attribute]: before }, after: { [attribute]: after } }]),
       );
-      const app = `/apps/${await statehouse.appId(`${type}.tfstate`)}`;
-      const paths = [
-        app,
-        `${app}/outputs`,
-        `${app}/resource?resource=${type}.large`,
-        `${app}/diff`,
-        plan,
-        `/search?q=${word}`,
-      ];
+      const paths = await pagesOf(statehouse, `${type}.tfstate`, `${type}.large`, plan, word);
       const sizes: number[] = [];
       const visit = async (): Promise<void> => {
         for (const path of paths) sizes.push(Buffer.byteLength(await getPage(statehouse, path)));
