@@ -63,22 +63,23 @@ test("queries for each page", async () => {
     await statehouse.sync();
     const cookie = await signedInCookie(statehouse, "counted");
     const counts: { pattern: string; first: number; later: number }[] = [];
-    for (const [pattern, path] of await furnish(statehouse, cookie)) {
+    const pages = [...(await furnish(statehouse, cookie))];
+    const unfurnished = pages.filter(([, path]) => path.includes("[")).map(([pattern]) => `\`${pattern}\``);
+    for (const [pattern, path] of pages.filter(([, address]) => !address.includes("["))) {
       const visit = async (): Promise<string[]> => {
         await getPage(statehouse, path, cookie);
         return (await fetch(`${statehouse.url}/_queries`)).json();
       };
       const [first, later] = [await visit(), await visit()];
       counts.push({ pattern, first: first.length, later: later.length });
-      if (process.env.BENCH_SQL)
-        console.log("QQ", `${pattern.replaceAll(" ", "_")}:${first.length}:${later.length}`, JSON.stringify(first));
+      if (process.env.BENCH_SQL) console.log(pattern, first);
     }
     await statehouse.stop();
     const over = counts.filter(({ first, later }) => Math.max(first, later) > MOST_QUERIES);
     const shown = over.length > 0 ? over : counts.toSorted((a, b) => b.first - a.first).slice(0, 1);
     const named = shown.map(({ pattern, first, later }) => `\`${pattern}\` ${first}, then ${later}`).join("; ");
     report({
-      work: `Queries for each of ${counts.length} pages, at the first visit and the next`,
+      work: `Queries for each of ${counts.length} pages, at the first visit and the next${unfurnished.length > 0 ? ` (not ${unfurnished.join(", ")})` : ""}`,
       database,
       measured: over.length > 0 ? `${counts.length - over.length} pages within it; ${named}` : `At most: ${named}`,
       target: String(MOST_QUERIES),

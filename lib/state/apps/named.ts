@@ -5,24 +5,29 @@ import { isExternal } from "@/lib/core/terraform/external-state";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed } from "@/lib/core/text/words";
 import { storable } from "@/lib/platform/db/columns";
+import { query, read } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import { labelOfApp, plainLabelOfApp } from "./namesakes";
-import { getApp, visibleApps } from "./service";
+import { type AppContext, getApp, visibleApps } from "./service";
 import { type App, apps } from "./tables";
 
 export const APP_NAMED = "An app's id, key or shown name.";
 
 /** The visible apps with this id, or else this key, label or name. A filter takes them all. */
-export async function appsNamed(context: Context, text: string): Promise<App[]> {
+export async function appsNamed(context: AppContext, text: string): Promise<App[]> {
+  if (context.known?.app.id === text) return [await getApp(context, text)];
   const ways = [apps.id, apps.key, labelOfApp, plainLabelOfApp, apps.name].map(
     (way): SQL => sql`${way} = ${storable(text)}`,
   );
-  const rows = await context.runtime.db
-    .select({ app: apps, way: sql<number>`array_position(array[${sql.join(ways, sql`, `)}], true)` })
-    .from(apps)
-    .where(and(visibleApps(context), or(...ways)))
-    .orderBy(apps.key, apps.sourceId);
+  const rows = await read(
+    context.runtime.db,
+    query
+      .select({ app: apps, way: sql<number>`array_position(array[${sql.join(ways, sql`, `)}], true)` })
+      .from(apps)
+      .where(and(visibleApps(context), or(...ways)))
+      .orderBy(apps.key, apps.sourceId),
+  );
   // Anyone who may submit can make an external app, which must not take a name from one whose state is watched.
   const watched = rows.filter(({ app }) => !isExternal(app));
   const rivals = watched.length > 0 ? watched : rows;
