@@ -53,7 +53,7 @@ async function loadEnvironment({ db }: Runtime, { app, version }: Side): Promise
 
 export async function compareApps(context: Context, query: z.infer<typeof comparisonQuery>): Promise<Comparison> {
   const { runtime } = context;
-  const [a, b] = [await openSide(context, query.a, query.from), await openSide(context, query.b, query.to)];
+  const [a, b] = await Promise.all([openSide(context, query.a, query.from), openSide(context, query.b, query.to)]);
   if (a.version.id === b.version.id)
     throw new ServiceError(
       "invalid",

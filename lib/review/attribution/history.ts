@@ -28,15 +28,10 @@ export async function getHistory(
     db,
     items.map(({ version }) => version.id),
   );
-  const targets = await db
-    .select()
-    .from(versions)
-    .where(
-      among(
-        versions.id,
-        items.flatMap(({ ownWrite }) => [ownWrite?.restoredVersionId ?? [], ownWrite?.replacedVersionId ?? []].flat()),
-      ),
-    );
+  const targetIds = items.flatMap(({ ownWrite }) =>
+    [ownWrite?.restoredVersionId ?? [], ownWrite?.replacedVersionId ?? []].flat(),
+  );
+  const targets = targetIds.length > 0 ? await db.select().from(versions).where(among(versions.id, targetIds)) : [];
   const lines = (await withAppliers(db, items)).map((entry) => ({
     ...entry,
     review: reviews.get(entry.version.id),

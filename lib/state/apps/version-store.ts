@@ -5,6 +5,7 @@ import type { Check, Output } from "@/lib/core/terraform/model";
 import { columnsOf, tableOf } from "@/lib/platform/db/bulk";
 import { among, inBatches } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { prepareRead, query } from "@/lib/platform/db/reads";
 import { encodeElements } from "@/lib/platform/db/text-array";
 import type { EncodedRows, InstanceRow } from "./instance-rows";
 import { unpackDigests } from "./manifest";
@@ -91,18 +92,19 @@ export function pick<T>(found: ReadonlyMap<string, T>, ids: readonly string[]): 
   });
 }
 
+const readVersion = prepareRead(["appId", "versionId"], ({ appId, versionId }) =>
+  query
+    .select()
+    .from(versions)
+    .where(and(eq(versions.appId, appId), eq(versions.id, versionId))),
+);
+
 export async function findVersion(
   db: Queryable,
   appId: string,
   versionId: string | null,
 ): Promise<Version | undefined> {
-  if (versionId === null) return undefined;
-  return (
-    await db
-      .select()
-      .from(versions)
-      .where(and(eq(versions.appId, appId), eq(versions.id, versionId)))
-  )[0];
+  return versionId === null ? undefined : (await readVersion(db, { appId, versionId }))[0];
 }
 
 /** It may be one that sync has yet to read: skipping it would blame its changes on a later version. */
