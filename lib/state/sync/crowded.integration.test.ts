@@ -3,6 +3,7 @@ import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { compareKeys } from "@/lib/platform/storage/port/key-order";
 import type { StoredVersion } from "@/lib/platform/storage/port/storage";
+import { listSources } from "./service";
 import { costOf, poll } from "./testing";
 import { watchApps } from "./watch";
 
@@ -73,12 +74,28 @@ test("a state that is named like the logs is found by its lock", async () => {
   expect(await appKeys()).toContain("logs/2026-01-02-1-1");
 });
 
-test("without a lock it is found by the hourly pass, which starts with the newest", async () => {
+function listOnly(name: (n: number) => string) {
   logs.length = 0;
   for (let n = 0; n < 150; n++)
-    logs.push({ key: `runs/${n}`, versionId: "1", deleted: false, etag: "e", size: 90, storedAt: new Date(0) });
+    logs.push({ key: name(n), versionId: "1", deleted: false, etag: "e", size: 90, storedAt: new Date(0) });
+}
+
+const warning = async () => (await listSources(house.admin))[0].warning;
+
+test("without a lock it is found by the hourly pass, and until then the source says what was not checked", async () => {
+  listOnly((n) => `runs/2026-01-02-${n}`);
+  await house.store.put("runs/2026-01-02-999", smallState(1));
   await pollUntilIdle();
-  await house.store.put("runs/999", smallState(1));
+  expect(await warning()).toMatch(/^Not checked for state: 51 objects .* such as runs\//);
   await pollUntilIdle({ full: true });
-  expect(await appKeys()).toContain("runs/999");
+  expect(await appKeys()).toContain("runs/2026-01-02-999");
+  expect(await warning()).toBeNull();
+});
+
+test("a state among other objects that are named by ids is found before sync is idle", async () => {
+  listOnly((n) => `tenants/${n}.json`);
+  await house.store.put("tenants/998.json", smallState(1));
+  await pollUntilIdle();
+  expect(await appKeys()).toContain("tenants/998.json");
+  expect(await warning()).toBeNull();
 });

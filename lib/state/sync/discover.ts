@@ -142,7 +142,7 @@ export async function discover(runtime: Runtime, source: Source, row: SourceRow)
   if (looksAgain) await lookAtArchived(runtime, source, histories);
 
   const onlyHeads = withoutHistory && `Only the current state of each app can be read. ${withoutHistory}`;
-  const warning = [search.warning, onlyHeads, ...lockWarnings].filter(Boolean).join(" ") || null;
+  const warning = [onlyHeads, ...lockWarnings, ...search.warnings].filter(Boolean).join(" ") || null;
   if (!full) return { listedAt, warning };
   await ignored.keepOnly((key) => histories.has(key));
   return { listedAt, warning, reconciledAt: listedAt, ...(await describeBucket(source, listing)) };

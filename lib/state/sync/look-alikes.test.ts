@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { patternOf, Samples } from "./look-alikes";
 import { narrowPrefixes } from "./narrow-prefixes";
@@ -44,6 +45,35 @@ test("keys that are named like an app, or by words as states are, are all looked
       [],
     ).rest,
   ).toHaveLength(500);
+});
+
+const hex = (n: number) => createHash("sha1").update(String(n)).digest("hex");
+
+test.each<[string, (n: number) => string]>([
+  ["prod/ec2", (n) => `prod/${hex(n)}`],
+  ["prod/s3.json", (n) => `prod/2026-01-02-${n}.json`],
+  ["logs/route53", (n) => `logs/2026-01-02-${n}`],
+  ["logs/k8s", (n) => `logs/${n}`],
+  ["accounts/202401011234.json", (n) => `accounts/${100000000000 + n}.json`],
+  ["env:/pr-9999/terraform", (n) => `env:/pr-${n}/terraform`],
+  [`previews/${hex(-1)}`, (n) => `previews/${hex(n)}`],
+  ["dns/example.com", (n) => `dns/${word(n)}.com`],
+  ["identityandaccessmanagement", hex],
+])("%s is looked at, whatever crowd lies beside it", (state, name) => {
+  const samples = new Samples();
+  for (const key of many(1100, name)) samples.count(key);
+  expect(samples.choose([state], []).rest).toEqual([]);
+});
+
+test.each<[string, (n: number) => string]>([
+  ["access logs", (n) => `2026-01-02-03-04-05-${hex(n).slice(0, 16).toUpperCase()}`],
+  ["CloudTrail", (n) => `AWSLogs/1234/CloudTrail/eu-west-1/2026/01/02/1234_20260102T0304Z_${hex(n)}.json.gz`],
+  ["partitions", (n) => `events/year=2026/month=01/day=02/part-${n}`],
+  ["times", (n) => `events/${1767225600000 + n}.json`],
+  ["numbered logs", (n) => `ci-logs/build-${n}.txt`],
+  ["archives", (n) => `builds/${hex(n)}.tar.gz`],
+])("of %s, only a sample is looked at", (_, name) => {
+  expect(new Samples().choose(many(500, name), []).rest).toHaveLength(400);
 });
 
 test("the narrow prefixes hold every app and none of a crowd", () => {

@@ -40,21 +40,35 @@ function isLockLike(source: Source, key: string): boolean {
   return source.keys.isState(key) === "no";
 }
 
+function describeUnopened(keys: readonly string[]): string | undefined {
+  if (keys.length === 0) return undefined;
+  const count = keys.length === 1 ? "1 object" : `${keys.length.toLocaleString("en-US")} objects`;
+  return `Not checked for state: ${count} named like logs or other files, such as ${keys[0]}. Only a sample of those is opened. A key that ends in .tfstate is always read.`;
+}
+
 /** `unfinished` asks for another pass at once: time ran out, or a state was found among its look-alikes. */
-export async function findUnusualStates(survey: Survey): Promise<{ unfinished: boolean; warning?: string }> {
+export async function findUnusualStates(
+  survey: Survey,
+): Promise<{ unfinished: boolean; warnings: (string | undefined)[] }> {
   const { ignored, known, looksAgain, hourly } = survey;
   const unseen = unseenIn(survey);
-  if (unseen.size === 0) return { unfinished: false };
+  if (unseen.size === 0) return { unfinished: false, warnings: [] };
   const isLikely = behavesLikeState(survey);
   const [likely, unlikely]: [string[], string[]] = [[], []];
   for (const key of unseen.keys()) (isLikely(key) ? likely : unlikely).push(key);
-  const { sample, rest } = ignored.samples.choose(unlikely, known.keys());
-  const chosen = [...likely, ...sample];
+  const { sample, later, rest } = ignored.samples.choose(unlikely, known.keys());
+  const timeOf = (key: string): number => unseen.get(key)?.storedAt.getTime() ?? 0;
+  const newestFirst = (keys: string[]): string[] => keys.sort((a, b) => timeOf(b) - timeOf(a));
+  // In this order, so that a new state does not queue behind a crowd.
+  const chosen = [...likely, ...newestFirst(sample), ...newestFirst(later)];
   // Another replica may have looked already.
   for (const batch of inBatches(chosen, 2000)) await ignored.load(batch);
   const due = chosen.filter((key) => !ignored.matches(key, stampOf(unseen.get(key)), looksAgain));
-  const timeOf = (key: string): number => unseen.get(key)?.storedAt.getTime() ?? 0;
-  const extra = hourly ? rest.sort((a, b) => timeOf(b) - timeOf(a)).slice(0, LOOKS_PER_HOUR) : [];
+  const extra = hourly ? newestFirst(rest).slice(0, LOOKS_PER_HOUR) : [];
   const { reached, states, warning } = await recogniseStates(survey, [...due, ...extra]);
-  return { unfinished: reached < due.length || (states > 0 && rest.length > 0), warning };
+  const unopened = rest.slice(Math.max(0, reached - due.length));
+  return {
+    unfinished: reached < due.length || (states > 0 && unopened.length > 0),
+    warnings: [warning, describeUnopened(unopened)],
+  };
 }
