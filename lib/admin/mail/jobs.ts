@@ -59,6 +59,6 @@ export async function forgetOld({ db }: Runtime): Promise<void> {
 }
 
 export const mailJobs: Job[] = [
-  { name: "mail", everyMs: 1000, run: sendDueMail },
+  { name: "mail", everyMs: 1000, restsUpToMs: 5000, run: sendDueMail },
   { name: "old mail and inboxes", everyMs: 3_600_000, run: forgetOld },
 ];

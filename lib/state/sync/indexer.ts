@@ -82,7 +82,11 @@ export async function drainIndexQueue(runtime: Runtime): Promise<void> {
       .ifFree(`index ${shard}`, () => stepShard(runtime, shard, work))
       .catch((error: unknown) => void runtime.log.error({ job: "index" }, describeError(error)))
       .then((ran) => void (ran || passedOver.add(shard)))
-      .finally(() => running.delete(shard));
+      .finally(() => {
+        running.delete(shard);
+        // A long step may have queued alerts for jobs that have come to rest meanwhile.
+        runtime.jobs.stir();
+      });
     running.set(shard, step);
   }
 
