@@ -116,6 +116,7 @@ async function forgetOld({ db }: Runtime): Promise<void> {
 }
 
 export const deliveryJobs: Job[] = [
-  { name: "notifications", everyMs: 1000, run: startDraining },
+  // Another job may raise an alert on a quiet server.
+  { name: "notifications", everyMs: 1000, restsUpToMs: 5000, run: startDraining },
   { name: "old notifications", everyMs: 3_600_000, run: forgetOld },
 ];
