@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ListObjectsV2Command, type PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import { type PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { collectBytes } from "@/lib/platform/process/large-bytes";
 import { clientOptions, type Patience } from "./connection";
 import type { S3Settings } from "./settings";
@@ -79,21 +79,6 @@ export function sendHeadersFirst(command: PutObjectCommand, bytes: Uint8Array): 
       return next(args);
     },
     { step: "deserialize", name: "sendHeadersFirst" },
-  );
-}
-
-/** Lets `shorten` take out of the answer what the SDK need not parse. `rawBody` still gives all of it. */
-export function shortenAnswer(command: ListObjectsV2Command, shorten: (xml: string) => string | undefined): void {
-  command.middlewareStack.addRelativeTo(
-    <Args, Result extends { response: unknown }>(next: (args: Args) => Promise<Result>) =>
-      async (args: Args) => {
-        const result = await next(args);
-        const response = result.response as Message;
-        const rest = shorten(bodyOfResponse.get(response)?.toString() ?? "");
-        if (rest) response.body = Readable.from([Buffer.from(rest)], { objectMode: false });
-        return result;
-      },
-    { relation: "before", toMiddleware: "readWholeBody", name: "shortenAnswer" },
   );
 }
 

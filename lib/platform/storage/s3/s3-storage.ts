@@ -17,12 +17,11 @@ import {
   type Versioning,
 } from "../port/storage";
 import { Bucket } from "./bucket";
-import { assertFromS3, rawBody, shortenAnswer } from "./client";
+import { assertFromS3, rawBody } from "./client";
 import { DEFAULT_PATIENCE, type Patience } from "./connection";
 import { readFailure } from "./failure";
 import { interleave } from "./interleave";
 import { bareEtag, storedObject, wholeSize } from "./objects";
-import { takeHeads } from "./plain-heads";
 import type { S3Settings } from "./settings";
 import { Writer, type Written } from "./writer";
 
@@ -47,25 +46,18 @@ export class S3Storage implements Storage {
     do {
       const input = { Bucket: this.#name, Prefix: prefix, ContinuationToken: token };
       const page = await this.#bucket.call("s3:ListBucket", {}, async () => {
-        const command = new ListObjectsV2Command(input);
-        let plain: ReturnType<typeof takeHeads>;
-        shortenAnswer(command, (xml) => {
-          plain = takeHeads(xml);
-          return plain?.rest;
-        });
-        const output = await this.#bucket.client.send(command);
+        const output = await this.#bucket.client.send(new ListObjectsV2Command(input));
         assertFromS3(rawBody(output).includes("ListBucket"));
-        return { ...output, heads: plain?.heads ?? [] };
+        return output;
       });
       token = page.IsTruncated ? page.NextContinuationToken : undefined;
       if (page.IsTruncated && (!token || token === input.ContinuationToken)) throw this.#brokenPaging();
-      const parsed = (page.Contents ?? []).map((item) => ({
+      yield (page.Contents ?? []).map((item) => ({
         key: item.Key ?? "",
         etag: bareEtag(item.ETag),
         size: item.Size ?? 0,
         storedAt: item.LastModified ?? new Date(0),
       }));
-      yield page.heads.concat(parsed);
     } while (token !== undefined);
   }
 
