@@ -1,4 +1,4 @@
-/** Whether what a restore brings back is managed by another app by now, as after a move between states. */
+/** Whether what a rollback or a restore brings back is managed by another app by now, as after a move between states. */
 import { and, eq, ne, sql } from "drizzle-orm";
 import { can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -11,6 +11,7 @@ import { currentSourceIds } from "@/lib/platform/runtime/runtime";
 import { appPath } from "@/lib/state/apps/links";
 import { apps } from "@/lib/state/apps/tables";
 import { loadBodies, loadBodiesAcross } from "@/lib/state/apps/version-store";
+import { labelsOf } from "@/lib/state/browse/resources";
 import { type Preview, previewRollback } from "@/lib/writes/rollback/preview";
 import type { Warning } from "@/lib/writes/rollback/warnings";
 import { restoreTasks } from "./tasks";
@@ -56,9 +57,17 @@ async function aboutOtherApps({ runtime, actor }: Context, appId: string, ids: s
   return warnings.concat({
     code: "managed-elsewhere",
     title: "Another app manages this now",
-    message: `${listed(addresses)} ${addresses.length === 1 ? "is" : "are"} in the state of ${listed(names)}. After a restore both apps would manage the same thing, and a destroy in one would break the other. Leave it out, or remove it from that state first.`,
+    message: `${listed(addresses)} ${addresses.length === 1 ? "is" : "are"} in the state of ${listed(names)}. Afterwards both apps would manage the same thing, and a destroy in one would break the other. Restore only the rest, or remove it from that state first.`,
     links: seen.map((app) => ({ label: appLabel(app), href: appPath(app.id) })),
   });
+}
+
+/** The ids of the instances whose objects come back to the state. */
+async function returningIn({ runtime }: Context, { app, target, part, effects }: Preview): Promise<string[]> {
+  if (part) return part.returning;
+  const addresses = new Set(effects?.resurrected);
+  if (addresses.size === 0) return [];
+  return (await labelsOf(runtime, app, target)).filter(({ address }) => addresses.has(address)).map(({ id }) => id);
 }
 
 /** The preview of a rollback or a restore, with what only a view across apps can add. */
@@ -69,8 +78,9 @@ export async function previewAcrossApps(
   addresses?: readonly string[],
 ): Promise<Preview> {
   const preview = await previewRollback(context, appId, to, addresses);
-  const { app, effects, part } = preview;
-  if (!effects || !part?.returning.length) return preview;
-  const warnings = [...(await aboutOtherApps(context, app.id, part.returning)), ...effects.warnings];
+  const { app, effects } = preview;
+  const returning = await returningIn(context, preview);
+  if (!effects || returning.length === 0) return preview;
+  const warnings = [...(await aboutOtherApps(context, app.id, returning)), ...effects.warnings];
   return { ...preview, effects: { ...effects, warnings } };
 }

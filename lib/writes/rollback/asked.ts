@@ -74,9 +74,15 @@ async function undoOf(runtime: Runtime, known: App, versionId: string): Promise<
     throw refusal("unusable-target", message);
   }
   const written = await diffVersions(runtime, app, { before, after: version });
-  const changed = addressesOfChoices(choicesOf(written));
+  const since = await diffVersions(runtime, app, { before: version, after: head });
+  const renamed = new Map(
+    since.changes.flatMap((it) => (it.previousAddress ? [[it.previousAddress, it.address]] : [])),
+  );
+  const changedThen = addressesOfChoices(choicesOf(written));
+  // An object that has moved since is undone where it is now.
+  const changed = [...new Set(changedThen.flatMap((address) => [address, renamed.get(address) ?? address]))];
   const different = new Set(await differing(runtime, app, head, before));
-  const again = new Set(await differing(runtime, app, version, head));
+  const again = new Set(addressesOfChoices(choicesOf(since)));
   const addresses = changed.filter((address) => different.has(address));
   return {
     to: before.id,
@@ -84,7 +90,7 @@ async function undoOf(runtime: Runtime, known: App, versionId: string): Promise<
     undo: {
       ...undo,
       changedAgain: addresses.filter((address) => again.has(address)),
-      alreadyBack: changed.filter((address) => !different.has(address)),
+      alreadyBack: changedThen.filter((address) => !different.has(renamed.get(address) ?? address)),
       outputs: written.outputs.map(({ name }) => name),
     },
   };

@@ -28,6 +28,8 @@ export interface Outlook {
   needs: Needs;
   /** Restored instances that were recorded under another provider than the head uses for their resource or type. */
   otherProvider: string[];
+  /** Some join instances that stay, and an alias is in use. Only the files say whether it has `for_each`. */
+  joinsUnderAlias: boolean;
   /** Those whose schema version is below, or above, that of their type in the head. */
   olderSchema: string[];
   newerSchema: string[];
@@ -109,6 +111,10 @@ export function outlookOf(
         (instance, at) => arriving[at] !== instance || usageOf(instance)?.providers.has(instance.provider) === false,
       ),
     ),
+    joinsUnderAlias: taken.some((instance) => {
+      const sibling = siblings.get(resourceAddress(instance))?.[0];
+      return sibling !== undefined && Boolean(sibling.providerAlias ?? instance.providerAlias);
+    }),
     olderSchema: addressesOf(taken.filter((instance) => schemaGap(instance) < 0)),
     newerSchema: addressesOf(taken.filter((instance) => schemaGap(instance) > 0)),
   };

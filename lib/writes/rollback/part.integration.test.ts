@@ -129,6 +129,9 @@ test("names the app that manages it now, but only to those who may see that app"
   await house.sync();
   expect(warning(await preview(app, ["t.a"]), "managed-elsewhere").message).toContain("taker");
   expect(warning(await preview(app, ["t.b"]), "managed-elsewhere")).toBeUndefined();
+  expect(warning(await preview(app, undefined), "managed-elsewhere").message).toMatch(
+    /^t\.a is in the state of .*taker/,
+  );
   const { token } = await createToken(house.admin, {
     name: "narrow",
     scopes: ["view"],
@@ -203,4 +206,22 @@ test("undoing a write ticks what it changed, and names what has changed again", 
   await expect(undo(app.ids[0])).rejects.toMatchObject(refused("nothing-before"));
   const deleted = await store([older, null]);
   expect(await undo(deleted.ids[1], deleted)).toMatchObject({ to: deleted.ids[0], addresses: undefined });
+});
+
+test("undoing a write follows what has been renamed since", async () => {
+  const app = await store([stateOf(1, {}), stateOf(2, { "t.a": UUID }), stateOf(3, { "t.b": UUID })]);
+  expect(await readAsked(operator, app.id, new URLSearchParams({ undo: app.ids[1] }))).toMatchObject({
+    addresses: ["t.b"],
+    undo: { changedAgain: ["t.b"], alreadyBack: [] },
+  });
+});
+
+test("the preview refuses instances whose providers OpenTofu would not read together", async () => {
+  const provider = 'provider["example.com/a/b"].regional';
+  const app = await store([
+    stateOf(1, { 't.r["a"]': { id: "a", $provider: provider }, 't.r["b"]': "b" }),
+    stateOf(2, { 't.r["b"]': { id: "b", $: { provider: `${provider}["b"]` } } }),
+  ]);
+  expect((await preview(app, ['t.r["a"]'])).refusal.message).toContain("Restore all its instances together");
+  expect((await preview(app, ["t.r"])).refusal).toBeNull();
 });

@@ -132,7 +132,7 @@ export function whyNotRestore(part: Part, target: Version): ServiceError | undef
   if (part.count > 0) return undefined;
   return conflict(
     "nothing-to-restore",
-    `What is selected is the same now as in ${label}, so there is nothing to restore.`,
-    "Select something else, or choose another version.",
+    `What is selected has the same values now as in ${label}, so there is nothing to restore.`,
+    "Select something else, or choose another version. Only a whole rollback takes back a change to `private` alone.",
   );
 }

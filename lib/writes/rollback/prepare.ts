@@ -1,5 +1,6 @@
 /** Under the lock: works out exactly what to write, and on what condition. */
 
+import type { ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { HeldLock } from "@/lib/platform/storage/port/locks";
 import { type AtRest, isStorageError, type StoredObject } from "@/lib/platform/storage/port/storage";
@@ -86,11 +87,21 @@ async function makeBytes({ workers }: Runtime, check: RollbackCheck, serial: num
   return workers.run(rollbackTasks.restoreSelection, { ...from, ...into, selection: part.selection });
 }
 
+function unusable({ problem }: Problem): ServiceError {
+  return refusal("unusable-target", `This version cannot be restored. ${problem}`);
+}
+
+/** Makes the bytes and throws them away, for a refusal that the index cannot foresee. */
+export async function rehearse(runtime: Runtime, check: RollbackCheck): Promise<ServiceError | undefined> {
+  const restored = await makeBytes(runtime, check, check.head?.serial ?? 0);
+  return "problem" in restored ? unusable(restored) : undefined;
+}
+
 export async function prepareWrite(runtime: Runtime, check: RollbackCheck, lock: HeldLock): Promise<Prepared> {
   const { head, envelope } = check;
   const serial = await nextSerial(check);
   const restored = await makeBytes(runtime, check, serial);
-  if ("problem" in restored) throw refusal("unusable-target", `This version cannot be restored. ${restored.problem}`);
+  if ("problem" in restored) throw unusable(restored);
 
   const expected = isLive(head) ? { versionId: head.storageVersionId, etag: head.etag } : null;
   const live = await lock.confirmHead(expected, HEADER_BYTES);

@@ -14,6 +14,7 @@ import { type Judgement, judgeRollback } from "./existing";
 import { type Impact, impactOf } from "./impact";
 import { whyNotMerge } from "./part";
 import { warningsOfPart } from "./part-warnings";
+import { rehearse } from "./prepare";
 import { shortened } from "./selection";
 import type { Rollback } from "./tables";
 import { type Choice, choicesOf, spelledOut } from "./ticks";
@@ -70,6 +71,7 @@ export async function previewRollback(
   const { runtime } = context;
   const check = await checkRollback(runtime, await getApp(context, appId), { to, addresses });
   const { app, target, partial } = check;
+  if (check.part?.joinsUnderAlias) check.obstacle ??= await rehearse(runtime, check);
   const change = target.status === "indexed" && (await (partial ? changeOfPart : changeOfWhole)(runtime, check));
   if (!change) return check;
   const plans = await openPlansOf(runtime, app.id);
