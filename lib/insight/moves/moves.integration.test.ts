@@ -5,6 +5,9 @@ import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { rebuildIndex } from "@/lib/admin/operations/rebuild";
 import { blameOf, historyOf, openBiography } from "@/lib/insight/blame/service";
 import { resource, stateOf } from "@/lib/insight/estate/testing";
+import { planOf } from "@/lib/review/plans/testing";
+import { submitPlanByHint } from "@/lib/review/plans/upload";
+import { submitReview } from "@/lib/review/plans/verdicts";
 import { exchangesOf } from "./exchanges";
 import { movesIn } from "./service";
 
@@ -94,4 +97,24 @@ test("a rebuild finds the move again, also from instances stored before they had
   await rebuildIndex(t.admin);
   await t.sync();
   expect((await story("network", "module.core.aws_vpc.this")).steps).toEqual(FOLLOWED);
+});
+
+test("what a plan destroyed did not move, though the same plan handed something else over", async () => {
+  const [subnet, logs] = [{ id: "subnet-0123456789abcdef0" }, { id: "logs", arn: "arn:aws:s3:::logs" }];
+  const both = [resource("aws_s3_bucket.logs", logs), resource("aws_subnet.a", subnet)];
+  const leaving = (type, name, action, before) => ({
+    ...{ address: `${type}.${name}`, mode: "managed", type, name },
+    change: { actions: [action], before, after: null },
+  });
+  await write("whole", 1, ...both);
+  await t.sync();
+  const changes = [leaving("aws_s3_bucket", "logs", "delete", logs), leaving("aws_subnet", "a", "forget", subnet)];
+  const stamp = { sha256: "a".repeat(64), lineage: "whole", serial: 1 };
+  const { plan } = await submitPlanByHint(t.admin, { key: "whole.tfstate" }, planOf(changes), stamp);
+  await submitReview(await t.person("reviewer"), plan.id, { revision: 1, verdict: "approve" });
+  await write("whole", 2);
+  await write("part", 1, ...both);
+  await t.sync();
+  const { headId } = await t.app("whole.tfstate");
+  expect((await movesIn(t.admin, [headId])).map(({ from }) => from.address)).toEqual(["aws_subnet.a"]);
 });

@@ -1,13 +1,13 @@
 /** Resources that left one app and appeared in another. Worked out when asked, so the order of sync does not matter. */
 import { type SQL, sql } from "drizzle-orm";
 import { permitted } from "@/lib/access/acts/visible";
-import type { Counts } from "@/lib/core/diff/model";
 import { columnsOf } from "@/lib/platform/db/bulk";
 import { among } from "@/lib/platform/db/columns";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { AppRef } from "@/lib/state/apps/app-ref";
 import { apps } from "@/lib/state/apps/tables";
 import { type Move, type Passage, pairPassages } from "./pair";
+import { type Applied, plannedBy } from "./planned";
 
 export interface MoveEnd extends Passage {
   app: AppRef;
@@ -23,7 +23,7 @@ const MOST_PASSAGES = 40;
 
 /** The limits make each step a look-up by index, whatever the planner believes about the table's size. */
 async function passagesOf({ runtime, actor }: Context, changes: SQL): Promise<MoveEnd[]> {
-  const { rows } = await runtime.db.execute<Omit<MoveEnd, "planned"> & { counts: Counts | null }>(sql`
+  const { rows } = await runtime.db.execute<Omit<MoveEnd, "planned"> & { plan: Applied | null }>(sql`
     with wanted as (
       select distinct mine.object from version_changes mine, lateral (
         select from version_changes where object = mine.object and app_id <> mine.app_id
@@ -34,8 +34,9 @@ async function passagesOf({ runtime, actor }: Context, changes: SQL): Promise<Mo
         select * from version_changes where object = wanted.object limit ${MOST_PASSAGES + 1}) change)
     select object, proof, address, action = 'create' as came, app_id as "appId", version_id as "versionId",
       coalesce(after_id, before_id) as "instanceId", version.*, holder.*,
-      (select revision.counts::json from version_reviews review join plan_revisions revision using (plan_id, revision)
-        where review.version_id = found.version_id and outcome = 'as-approved') as counts
+      (select json_build_object('id', plan_id, 'revision', revision, 'outcome', outcome, 'counts', made.counts::json)
+        from version_reviews review join plan_revisions made using (plan_id, revision)
+        where review.version_id = found.version_id) as plan
     from found,
       lateral (select lineage, position, date_part('epoch', stored_at) * 1000 as at
         from versions where id = found.version_id limit 1) version,
@@ -43,10 +44,10 @@ async function passagesOf({ runtime, actor }: Context, changes: SQL): Promise<Mo
           json_build_object('id', id, 'key', key, 'name', name, 'workspace', workspace, 'qualifier', qualifier) as app
         from apps where id = found.app_id limit 1) holder
     where passages <= ${MOST_PASSAGES} order by address`);
-  return rows.map(({ counts, ...passage }) => ({
-    ...passage,
-    planned: counts !== null && !(passage.came ? counts.import : counts.forget),
-  }));
+  const wasPlanned = plannedBy(runtime);
+  const ends: MoveEnd[] = [];
+  for (const { plan, ...passage } of rows) ends.push({ ...passage, planned: await wasPlanned(plan, passage) });
+  return ends;
 }
 
 /** The moves that these versions began or ended, between apps that the reader can see. */
