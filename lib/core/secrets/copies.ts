@@ -38,22 +38,32 @@ export function withoutReasons(text: string): string {
   return text.replace(REASONS.pattern, REASONS.decode);
 }
 
+/** One character, as Python, Go, C and the shell escape its bytes: in hex or octal, and in UTF-8 or Latin-1. */
+const BYTE_ESCAPES =
+  /\\x[c-fC-F][\da-fA-F](?:\\x[89abAB][\da-fA-F]){1,3}|\\x[\da-fA-F]{2}|\\3[0-7]{2}(?:\\2[0-7]{2}){1,3}|\\[0-3][0-7]{2}/;
+
+function backslashDecoded(escaped: string): string {
+  if (escaped.length === 2) return CONTROLS[escaped.slice(1)] ?? escaped.slice(1);
+  const codes = escaped
+    .split("\\")
+    .slice(1)
+    .map((code) => (/^\d/.test(code) ? Number.parseInt(code, 8) : Number.parseInt(code.slice(1), 16)));
+  return codes.length > 1 ? Buffer.from(codes).toString() : String.fromCharCode(...codes);
+}
+
 const ESCAPINGS: Escaping[] = [
   REASONS,
   {
     hint: "\\",
-    pattern: /\\(?:u[\da-fA-F]{4}|.)/g,
-    decode: (escaped) =>
-      escaped.length === 6
-        ? String.fromCharCode(Number.parseInt(escaped.slice(2), 16))
-        : (CONTROLS[escaped.slice(1)] ?? escaped.slice(1)),
+    pattern: new RegExp(`${BYTE_ESCAPES.source}|${/\\(?:u[\da-fA-F]{4}|.)/.source}`, "g"),
+    decode: backslashDecoded,
   },
   URL_ENCODING,
   { hint: "+", pattern: new RegExp(`\\+|${PERCENT.source}`, "gi"), decode: percentDecoded },
   {
     hint: "&",
-    pattern: /&(?:amp|lt|gt|quot|apos|#\d{2,3});/g,
-    decode: (escaped) => ENTITIES[escaped] ?? String.fromCharCode(Number(escaped.slice(2, -1))),
+    pattern: /&(?:amp|lt|gt|quot|apos|#\d{2,5}|#x[\da-fA-F]{2,4});/g,
+    decode: (escaped) => ENTITIES[escaped] ?? String.fromCharCode(Number(`0${escaped.slice(2, -1)}`)),
   },
   { hint: "''", pattern: /'\\?''?/g, decode: () => "'" },
   // Compose files and templates double a dollar sign.

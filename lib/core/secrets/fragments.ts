@@ -11,6 +11,7 @@ import { canBeWord } from "./words";
 const PIECE = { token: MIN_SPREAD_LENGTH, document: 24 };
 const LONGEST_PHRASE = 128;
 const LONGEST_ENCODED = 8192;
+const LONGEST_LISTED = 256;
 const SHORTEST_VALUE = 3;
 /** White space, and the box that Terraform draws. */
 const FILLER = /[\s│]/;
@@ -37,6 +38,14 @@ function encodingsOf(secret: string): string[] {
   );
   const forUrls = base64.map((text) => text.replaceAll("+", "-").replaceAll("/", "_"));
   return [...new Set([...base64, ...forUrls, bytes.toString("hex")])];
+}
+
+/** As Go, Python and Node print an array of bytes, and as fingerprints are written. */
+function byteListsOf(secret: string): string[] {
+  if (secret.length < SHORTEST_VALUE || secret.length > LONGEST_LISTED) return [];
+  const bytes = [...Buffer.from(secret)];
+  const hex = bytes.map((byte) => byte.toString(16).padStart(2, "0"));
+  return [bytes.join(""), bytes.join(), hex.join(":"), hex.join("-"), `0x${hex.join(",0x")}`];
 }
 
 export interface Sought {
@@ -74,8 +83,9 @@ function needlesIn(texts: string[], { secrets, values }: Sought): { pieces: Set<
     const isDocument = secret.length > LONGEST_PHRASE ? /\s/.test(secret) : /^[[{]"|:\/\//.test(secret);
     const length = isDocument ? PIECE.document : PIECE.token;
     for (const form of [secret, ...encodingsOf(secret)]) takePieces(form, length);
+    for (const list of byteListsOf(secret)) takePieces(list, PIECE.document);
   }
-  for (const value of values) for (const form of [value, ...encodingsOf(value)]) takeWhole(form);
+  for (const value of values) for (const form of [value, ...encodingsOf(value), ...byteListsOf(value)]) takeWhole(form);
   return { pieces, whole };
 }
 
