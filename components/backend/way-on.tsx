@@ -3,6 +3,7 @@ import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { firstInWords, plural } from "@/lib/core/text/words";
 import type { ListedRefusal } from "@/lib/writes/backend/tables";
+import { adviceOnDiverged } from "@/lib/writes/recovery/advice";
 import { forgottenBy, type Outlook, type Sides, type Way } from "@/lib/writes/recovery/model";
 import { RecoverButton } from "./recover-button";
 
@@ -26,39 +27,21 @@ function Code({ children }: { children: string }): ReactNode {
 
 const push = <Code>terraform state push errored.tfstate</Code>;
 
-function Diverged({ sides, canAdd }: { sides: Sides; canAdd: boolean }): ReactNode {
-  return (
-    <>
-      {canAdd
-        ? "Adding what only it holds keeps the resources of both. Then run a plan, which reads the rest from the real objects."
-        : sides.onlyRefused.count > 0
-          ? `What only it holds cannot be added. ${sides.whyNotAdd} Import each of those instead.`
-          : "No address is missing from the current state, so you can dismiss this and run a plan, which reads the real objects again."}{" "}
-      {sides.contested.count > 0 && (
-        <>
-          At {plural(sides.contested.count, "address", "addresses")} each side has an object of its own, and a state keeps
-          only one. The diff shows both. If the other still exists, delete it or import it under a new address.
-        </>
-      )}
-    </>
-  );
-}
-
 function Advice({ outlook: { verdict, problem, sides, ways } }: Pick<WayOnProps, "outlook">): ReactNode {
   switch (verdict) {
     case "damaged":
       return (
         <>
-          The run that sent it left a whole copy in its folder. Run {push} there, without <Code>-force</Code>, and only if
-          History shows no write since that run began. If that copy is gone, run a plan and import what it would create
-          again.
+          The run that sent it left a whole copy in its folder. Run {push} there, without <Code>-force</Code>, and only
+          if History shows no write since that run began. If that copy is gone, run a plan and import what it would
+          create again.
         </>
       );
     case "unreadable":
       return (
         <>
-          {problem} Mend that, with the passphrase or by rolling back to a readable version, and open this page again. The
-          file is kept meanwhile.
+          {problem} Mend that, with the passphrase or by rolling back to a readable version, and open this page again.
+          The file is kept meanwhile.
         </>
       );
     case "identical":
@@ -66,20 +49,21 @@ function Advice({ outlook: { verdict, problem, sides, ways } }: Pick<WayOnProps,
     case "other-lineage":
       return (
         <>
-          Its lineage differs, so storing it here would replace another app’s resources. Correct the backend’s address in
-          the folder of the run that sent it, run <Code>terraform init -reconfigure</Code>, and then {push}.
+          Its lineage differs, so storing it here would replace another app’s resources. Correct the backend’s address
+          in the folder of the run that sent it, run <Code>terraform init -reconfigure</Code>, and then {push}.
         </>
       );
     case "ahead":
       return "It has every resource of the current state and a higher serial, and nothing has been stored since it was refused.";
     case "diverged":
-      return sides && <Diverged sides={sides} canAdd={ways.includes("add")} />;
+      return sides && adviceOnDiverged(sides, ways.includes("add"));
   }
 }
 
 function wordsOf(way: Way, sides: Sides): { label: string; consequence: string; forgotten: string | null } {
   const { onlyRefused, onlyCurrent, contested, changed } = sides;
-  const others = changed > 0 ? `${plural(changed, "other resource or output", "other resources and outputs")} will` : "";
+  const others =
+    changed > 0 ? `${plural(changed, "other resource or output", "other resources and outputs")} will` : "";
   if (way === "add")
     return {
       label: `Add ${plural(onlyRefused.count, "resource")} to the state`,
@@ -97,7 +81,9 @@ function wordsOf(way: Way, sides: Sides): { label: string; consequence: string; 
 /** What to do about a refused write, as it stands to the state now. */
 export function WayOn({ write, outlook }: WayOnProps): ReactNode {
   const { verdict, ways, sides, head } = outlook;
-  const settled = write.dismissedAt !== null && (verdict === "identical" || (sides?.onlyRefused.count === 0 && sides.contested.count === 0));
+  const settled =
+    write.dismissedAt !== null &&
+    (verdict === "identical" || (sides?.onlyRefused.count === 0 && sides.contested.count === 0));
   const buttons =
     sides &&
     ways.map((way) => (
@@ -113,6 +99,9 @@ export function WayOn({ write, outlook }: WayOnProps): ReactNode {
   if (settled && verdict !== "ahead")
     return (
       <Callout tone="success" title="The current state holds every resource of it">
+        {sides?.changed
+          ? `The values of ${plural(sides.changed, "resource or output", "resources and outputs")} differ, as shown below. `
+          : ""}
         Run a plan to see whether anything is left to do.
       </Callout>
     );

@@ -127,6 +127,11 @@ test.each([
   await expect(recover("replace", { forget: true })).rejects.toMatchObject({ code: "no-such-way" });
 });
 
+test("serials that two runs counted apart raise no warning", async () => {
+  const { diff } = await refusal("apart", stateText(5, { a: "one" }), stateText(3, { b: "two" }));
+  expect(diff?.notices).toEqual([]);
+});
+
 test("the first write of an app is recovered too", async () => {
   const sent = stateText(1, { a: "one" });
   const { outlook, recover, stored } = await refusal("first", null, sent);

@@ -99,10 +99,15 @@ function compareRefusedWrite(files: Files, tools: TaskTools): Compared | Problem
   const pair = pairOf(files, tools);
   if ("problem" in pair) return pair;
   const serials = { head: pair.head?.serial ?? null, refused: pair.refused.serial };
-  return { diff: sendDiff(pair.diff), sides: pair.sides, serials };
+  // Two runs counted their serials apart, so the lower is not the older, and neither is a fault.
+  const notices = pair.diff.notices.filter(({ code }) => !code.includes("serial"));
+  return { diff: sendDiff({ ...pair.diff, notices }), sides: pair.sides, serials };
 }
 
-function makeRecoveredState(files: Files & { way: Way }, tools: TaskTools): { bytes: Uint8Array; serial: number } | Problem {
+function makeRecoveredState(
+  files: Files & { way: Way },
+  tools: TaskTools,
+): { bytes: Uint8Array; serial: number } | Problem {
   const pair = pairOf(files, tools);
   if ("problem" in pair) return pair;
   const { refused: target, head, passphrase, way } = files;
