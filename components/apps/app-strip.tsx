@@ -59,7 +59,7 @@ export function AppStrip({ appId, status, strip }: { appId: string; status: AppS
     <section aria-label="At a glance" className="-mt-2 mb-2 rounded-lg border bg-surface px-4 py-2 text-[13px]">
       <dl className="flex flex-wrap gap-x-10 gap-y-1.5 max-sm:gap-x-6">
         <Cell label="Health">
-          <HealthBadges health={health} status={status} />
+          <HealthBadges health={health} signals={signals} status={status} />
         </Cell>
         <Cell label="Owners">
           {people.length + groups.length > 0 ? <Owners owners={profile.owners} /> : <Nothing>None named</Nothing>}

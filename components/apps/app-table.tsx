@@ -28,7 +28,7 @@ function Row({ app, showSource, showDrift }: { app: AppRow; showSource: boolean;
   return (
     <Tr>
       <Td className="w-px sm:w-44">
-        <HealthBadges health={app.health} status={app.status} />
+        <HealthBadges health={app.health} signals={app.signals} status={app.status} />
       </Td>
       <Td className="pl-0">
         <div className="flex items-center gap-2">

@@ -3,6 +3,7 @@ import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { Drift } from "@/lib/insight/health/signals";
 import { driftPath } from "@/lib/review/drift/links";
+import { lookOfConcern } from "./health-badge";
 
 /** Drifted, accepted or clean, since when, and when it was last checked. */
 export function DriftNote({ appId, drift, stacked }: { appId: string; drift: Drift; stacked?: boolean }): ReactNode {
@@ -11,7 +12,7 @@ export function DriftNote({ appId, drift, stacked }: { appId: string; drift: Dri
     <Link href={driftPath(appId)} className="hover:underline">
       {since && checkedAt ? (
         <>
-          <span className={drifted ? "font-medium text-warning" : undefined}>
+          <span className={drifted ? `font-medium ${lookOfConcern("drifted", { drift }).colour}` : undefined}>
             {drifted ? "Drifted" : accepted > 0 ? "Accepted" : overdue || incomplete ? "Was clean" : "Clean"}
           </span>{" "}
           since <Time value={since} />

@@ -23,6 +23,7 @@ import {
   healthLabels,
   type TroubleKind,
 } from "@/lib/insight/health/model";
+import type { Signals } from "@/lib/insight/health/signals";
 import type { AppStatus } from "@/lib/state/apps/status";
 
 export interface Look {
@@ -37,7 +38,7 @@ const warning = { tone: "warning", colour: "text-warning" } as const;
 const neutral = { tone: "neutral", colour: "text-fg-subtle" } as const;
 const unknown = { ...neutral, Icon: CircleHelp };
 
-/** Each has this colour on every screen. */
+/** Each has this colour on every screen, but see `lookOfConcern`. */
 export const healthLooks: Record<HealthFilter | DoubtKind, Look> = {
   deleted: { ...danger, Icon: Trash2 },
   failed: { ...danger, Icon: CircleX },
@@ -57,8 +58,19 @@ export const healthLooks: Record<HealthFilter | DoubtKind, Look> = {
   new: unknown,
 };
 
-function ConcernBadge({ concern: { kind, detail, href } }: { concern: Concern<TroubleKind | DoubtKind> }): ReactNode {
-  const { tone, Icon } = healthLooks[kind];
+/** Drift with a high finding is red, as on its own page. */
+export function lookOfConcern(kind: TroubleKind | DoubtKind, { drift }: Pick<Signals, "drift">): Look {
+  return { ...healthLooks[kind], ...(kind === "drifted" && drift?.severity === "high" && danger) };
+}
+
+function ConcernBadge({
+  concern: { kind, detail, href },
+  signals,
+}: {
+  concern: Concern<TroubleKind | DoubtKind>;
+  signals: Signals;
+}): ReactNode {
+  const { tone, Icon } = lookOfConcern(kind, signals);
   return (
     <Link href={href} title={detail} className="flex rounded-md py-0.5 hover:opacity-80">
       <Badge tone={tone}>
@@ -69,13 +81,21 @@ function ConcernBadge({ concern: { kind, detail, href } }: { concern: Concern<Tr
 }
 
 /** Each trouble and doubt is a link to its cause. Having none is said quietly, since it is most rows. */
-export function HealthBadges({ health, status }: { health: Health; status: AppStatus }): ReactNode {
+export function HealthBadges({
+  health,
+  signals,
+  status,
+}: {
+  health: Health;
+  signals: Signals;
+  status: AppStatus;
+}): ReactNode {
   const concerns = [...health.troubles, ...health.doubts];
   const { Icon, colour } = healthLooks[health.status];
   return (
     <span className="flex flex-wrap items-center gap-x-1">
       {concerns.map((concern) => (
-        <ConcernBadge key={concern.kind} concern={concern} />
+        <ConcernBadge key={concern.kind} concern={concern} signals={signals} />
       ))}
       {concerns.length === 0 && (
         <span className="inline-flex items-center gap-1 px-1.5 text-fg-muted text-xs">

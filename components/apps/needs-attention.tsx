@@ -16,7 +16,7 @@ import { type AwaitedReview, listAwaiting } from "@/lib/insight/health/awaiting"
 import type { TroubleKind } from "@/lib/insight/health/model";
 import type { Alarms, Overview } from "@/lib/insight/health/overview";
 import type { Context } from "@/lib/platform/runtime/context";
-import { healthLooks } from "./health-badge";
+import { lookOfConcern } from "./health-badge";
 import { LeftState } from "./left-state";
 import { Remedies } from "./remedies";
 
@@ -70,10 +70,10 @@ function More({ href, children }: { href: string; children: ReactNode }): ReactN
 }
 
 function Troubled({ actor, alarms: { kind, total, first } }: { actor: Actor; alarms: Alarms }): ReactNode {
-  const { Icon, colour } = healthLooks[kind];
   return (
     <>
       {first.map(({ app, trouble }) => {
+        const { Icon, colour } = lookOfConcern(kind, app.signals);
         const summary = kind === "unreviewed" && app.signals.unreviewed?.summary;
         return (
           <Line
@@ -131,7 +131,7 @@ export async function NeedsAttention({
   const { alarms } = overview;
   const troubled = (tone: string): ReactNode =>
     alarms
-      .filter(({ kind }) => healthLooks[kind].tone === tone)
+      .filter(({ kind, first }) => lookOfConcern(kind, first[0]?.app.signals ?? {}).tone === tone)
       .map((ofKind) => <Troubled key={ofKind.kind} actor={context.actor} alarms={ofKind} />);
   return (
     <>

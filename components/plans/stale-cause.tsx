@@ -8,7 +8,7 @@ export function StaleCause({ cause }: { cause: StaleBy | null }): ReactNode {
   if (!cause) return null;
   return (
     <p className="text-fg-muted text-xs">
-      {whatAndWho(cause)}, <Time value={cause.at} />.{" "}
+      {whatAndWho(cause)} <Time value={cause.at} />.{" "}
       <Link href={cause.path} className="link">
         See what that write changed
       </Link>

@@ -242,3 +242,18 @@ test("no app is fine while its source cannot be listed", async () => {
   });
   expect(health).toMatchObject({ status: "unknown", doubts: [{ kind: "source" }] });
 });
+
+test("drift with a high finding leads the drifted apps, however old it is", async () => {
+  for (const [key, severity, since] of [
+    ["ssh.tfstate", "high", new Date(0)],
+    ["tag.tfstate", null, new Date()],
+  ] as const) {
+    await store(key, 1, BASE);
+    await db
+      .insert(driftChecks)
+      .values({ appId: (await look(key)).id, drifted: true, outside: 1, severity, since, checkedAt: since });
+  }
+  const { alarms } = await getOverview(t.admin, { q: "", path: "", all: false, page: 1 });
+  const drifted = alarms.find(({ kind }) => kind === "drifted")!;
+  expect(drifted.first.slice(0, 2).map(({ app }) => app.key)).toEqual(["ssh.tfstate", "tag.tfstate"]);
+});

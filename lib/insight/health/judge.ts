@@ -51,7 +51,7 @@ function unreviewedOf({ id }: Judged, { unreviewed, removedAt }: Signals): Conce
 function deletedOf(app: Judged, { deletion }: Signals): Concern<TroubleKind> | undefined {
   if (!deletion || deletion.meant) return undefined;
   const how = app.status === "empty" ? "overwritten with an empty file" : "deleted";
-  const detail = `Terraform no longer knows of ${plural(deletion.resources, "resource")}: the state was ${how} while it held ${deletion.resources === 1 ? "that" : "them"}.`;
+  const detail = `The state was ${how}, so Terraform no longer knows of ${plural(deletion.resources, "resource")}.`;
   return concern("deleted", detail, appPath(app.id), app.changedAt);
 }
 

@@ -104,15 +104,17 @@ async function detailer(db: Database, shown: AppLine[], pinned: Set<string>): Pr
   };
 }
 
-/** The newest of each kind come first, except among locks, where it is age that tells of a crash. */
+/** The newest of each kind come first, after drift with a high finding. Among locks, it is age that tells of a crash. */
 function alarmsAmong(lines: AppLine[]): Alarms<AppLine>[] {
   const all = lines.flatMap((app) => app.health.troubles.map((trouble) => ({ app, trouble })));
   return troubleKinds.flatMap((kind) => {
     const age = ({ trouble }: (typeof all)[number]): number =>
       (trouble.since?.getTime() ?? 0) * (kind === "locked" ? 1 : -1);
+    const high = ({ app }: (typeof all)[number]): number =>
+      Number(kind === "drifted" && app.signals.drift?.severity === "high");
     const found = all
       .filter(({ trouble }) => trouble.kind === kind)
-      .sort((a, b) => age(a) - age(b) || (a.app.id < b.app.id ? -1 : 1));
+      .sort((a, b) => high(b) - high(a) || age(a) - age(b) || (a.app.id < b.app.id ? -1 : 1));
     return found.length > 0 ? { kind, total: found.length, first: found.slice(0, ALARMS_OF_EACH) } : [];
   });
 }

@@ -7,6 +7,7 @@ import type { AuditedApp } from "@/lib/access/audit/record";
 import { type Actor, can, type Permission } from "@/lib/core/permissions/access";
 import { among, storable } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { query as detached, read } from "@/lib/platform/db/reads";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { explain } from "@/lib/platform/http/responses";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
@@ -45,7 +46,13 @@ export function subjectOf(id: string): { label: string; href: string } {
   return { label: "a refused write", href: `/refused-writes/${id}` };
 }
 
-async function storeRefused(context: Context, app: AppAtKey, bytes: Uint8Array, reason: string, cause: string): Promise<string> {
+async function storeRefused(
+  context: Context,
+  app: AppAtKey,
+  bytes: Uint8Array,
+  reason: string,
+  cause: string,
+): Promise<string> {
   const { runtime, actor } = context;
   const { source, key, name, workspace } = app;
   const id = idOf(runtime, app, bytes);
@@ -121,19 +128,27 @@ async function selectRefusals(runtime: Runtime, where: SQL | undefined): Promise
     runtime.sources.map(({ id }) => id),
   );
   const { status, serial, resources, storedAt } = versions;
-  const rows = await runtime.db
-    .select({
-      write: refusedWrites,
-      app: { id: apps.id, qualifier: apps.qualifier },
-      head: { status, serial, resources, storedAt },
-      locked: sql<boolean>`exists (select from locks where source_id = ${refusedWrites.sourceId} and key = ${refusedWrites.key})`,
-    })
-    .from(refusedWrites)
-    .leftJoin(apps, eq(apps.id, refusedWrites.appId))
-    .leftJoin(versions, eq(versions.id, apps.headId))
-    .where(and(configured, where))
-    .orderBy(desc(refusedWrites.at), refusedWrites.id);
-  return rows.map(({ write, app, ...now }) => ({ ...write, ...now, qualifier: qualifierAtKey(runtime, write.sourceId, app) }));
+  const rows = await read(
+    runtime.db,
+    detached
+      .select({
+        write: refusedWrites,
+        app: { id: apps.id, qualifier: apps.qualifier },
+        head: { status, serial, resources, storedAt },
+        locked: sql<boolean>`exists (select from locks where source_id = ${refusedWrites.sourceId} and key = ${refusedWrites.key})`,
+      })
+      .from(refusedWrites)
+      .leftJoin(apps, eq(apps.id, refusedWrites.appId))
+      .leftJoin(versions, eq(versions.id, apps.headId))
+      .where(and(configured, where))
+      .orderBy(desc(refusedWrites.at), refusedWrites.id),
+  );
+  return rows.map(({ write, app, head, locked }) => ({
+    ...write,
+    head: head?.status ? head : null,
+    locked,
+    qualifier: qualifierAtKey(runtime, write.sourceId, app?.id ? app : null),
+  }));
 }
 
 /** Newest first. */
@@ -150,7 +165,12 @@ export async function listRefusedWrites(
   );
 }
 
-export async function getRefusedWrite(context: Context, id: string, action: string, attempt: string): Promise<ListedRefusal> {
+export async function getRefusedWrite(
+  context: Context,
+  id: string,
+  action: string,
+  attempt: string,
+): Promise<ListedRefusal> {
   await authorize(context, { permission: HANDLE_REFUSALS, action, attempt, app: "any" });
   const [row] = await selectRefusals(context.runtime, eq(refusedWrites.id, id));
   if (row && can(context.actor, HANDLE_REFUSALS, row)) return row;
