@@ -99,6 +99,8 @@ test("an apply's progress is live, and its failure says why, without its secrets
   await card.getByRole("button", { name: "Rotate secret" }).click();
   await page.getByRole("button", { name: "Rotate", exact: true }).click();
   await expect(page.getByRole("dialog")).toContainText("whsec_");
+  await page.mouse.click(5, 5);
+  await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Done" }).click();
   await card.getByText("Recent deliveries").click();
   await expect(card).toContainText(/HTTP 503.*Next attempt in/);

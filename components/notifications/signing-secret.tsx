@@ -48,6 +48,7 @@ export function RotateSecret({ webhook: { id, name, secretStamp } }: { webhook: 
       title={secret ? SECRET_TITLE : `Rotate the secret of ${name}?`}
       trigger={<Button size="sm">Rotate secret</Button>}
       open={open}
+      irreplaceable={secret !== undefined}
       onOpenChange={show}
     >
       {secret ? (

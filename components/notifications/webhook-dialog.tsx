@@ -148,8 +148,10 @@ export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: Rea
   }
 
   function onSaved(saved: Saved): void {
-    if (saved.secret && saved.format === "json") setSecret(saved.secret);
-    else setOpen(false);
+    const made = saved.format === "json" ? saved.secret : undefined;
+    setSecret(made);
+    // It opens again if it was closed before the answer came.
+    setOpen(Boolean(made));
   }
 
   const form = webhook ? (
@@ -159,7 +161,7 @@ export function WebhookDialog({ webhook, apps, trigger }: Props & { trigger: Rea
   );
   const title = secret ? SECRET_TITLE : webhook ? `Edit ${webhook.name}` : "Add a webhook";
   return (
-    <Dialog title={title} trigger={trigger} open={open} onOpenChange={show}>
+    <Dialog title={title} trigger={trigger} open={open} onOpenChange={show} irreplaceable={secret !== undefined}>
       {secret ? <SigningSecret secret={secret} /> : form}
     </Dialog>
   );

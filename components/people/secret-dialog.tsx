@@ -28,6 +28,7 @@ export function SecretDialog({
   return (
     <Dialog
       open
+      irreplaceable
       title={title}
       description={description}
       onOpenChange={onClose}
