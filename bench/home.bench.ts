@@ -46,7 +46,10 @@ test("the home page", async () => {
     const counter = { NODE_OPTIONS: `--require ${join(projectRoot, "bench/query-counter.cjs")}` };
     const statehouse = await start({ ...env, ...counter }, database);
     const store = (app: number, serial: number): Promise<unknown> =>
-      storage.put(keyOf(app), smallState(serial, { a: { attributes: { id: "a", serial } } }, { lineage: `app ${app}` }));
+      storage.put(
+        keyOf(app),
+        smallState(serial, { a: { attributes: { id: "a", serial } } }, { lineage: `app ${app}` }),
+      );
     const submit = (app: number, size: number): Promise<unknown> =>
       statehouse.api(`/plans?key=${keyOf(app)}`, {
         body: { format_version: "1.2", resource_changes: [entry("thing.a", { size: -1 }, { size })] },
@@ -65,7 +68,9 @@ test("the home page", async () => {
       measured: `${inWords(many)}, which is ${times(many.ms / few.ms)}. With ${FEW}: ${inWords(few)}`,
       target: `As with ${FEW}, and at most ${MOST_QUERIES} queries`,
       met:
-        many.queries <= Math.min(few.queries, MOST_QUERIES) && many.bytes <= few.bytes * 1.05 && many.ms <= few.ms * NOISE,
+        many.queries <= Math.min(few.queries, MOST_QUERIES) &&
+        many.bytes <= few.bytes * 1.05 &&
+        many.ms <= few.ms * NOISE,
     });
 
     await each(FEW, manyApps, (app) => store(app, 1));

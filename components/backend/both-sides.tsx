@@ -40,7 +40,8 @@ export function BothSides({ write, outlook: { head, sides } }: { write: ListedRe
           description={
             head ? (
               <>
-                Stored <Time value={head.storedAt} />, {new Date(head.storedAt) > write.at ? "after" : "before"} the refusal
+                Stored <Time value={head.storedAt} />, {new Date(head.storedAt) > write.at ? "after" : "before"} the
+                refusal
               </>
             ) : (
               "There is none"

@@ -21,7 +21,15 @@ interface RecoverButtonProps {
   primary: boolean;
 }
 
-export function RecoverButton({ writeId, way, expectedHead, label, consequence, forgotten, primary }: RecoverButtonProps): ReactNode {
+export function RecoverButton({
+  writeId,
+  way,
+  expectedHead,
+  label,
+  consequence,
+  forgotten,
+  primary,
+}: RecoverButtonProps): ReactNode {
   return (
     <DialogButton
       size="sm"

@@ -30,7 +30,9 @@ export async function tellOfStalePlans({ db, settings }: Runtime, batch: Written
     const everyone = await loadPeople(tx, settings);
     for (const subject of news) {
       // Whoever made the pipeline's token counts as an author only so that they cannot approve.
-      const authors = everyone.filter((person) => wrote(person, subject) && !subject.presumedAuthors.includes(person.id));
+      const authors = everyone.filter(
+        (person) => wrote(person, subject) && !subject.presumedAuthors.includes(person.id),
+      );
       await tellInRun(tx, settings, "stale", subject, authors);
     }
   });

@@ -48,7 +48,11 @@ export async function filesOf(runtime: Runtime, write: RefusedWrite, head: Store
   };
 }
 
-async function read(runtime: Runtime, write: RefusedWrite, head: StoredObject | null): Promise<{ value: Read; size: number }> {
+async function read(
+  runtime: Runtime,
+  write: RefusedWrite,
+  head: StoredObject | null,
+): Promise<{ value: Read; size: number }> {
   const compared = await withinMemory(runtime, write.size + (head?.size ?? 0), async () =>
     runtime.workers.run(recoveryTasks.compareRefusedWrite, await filesOf(runtime, write, head)),
   );
@@ -58,10 +62,19 @@ async function read(runtime: Runtime, write: RefusedWrite, head: StoredObject | 
 }
 
 /** The caller has authorised the write. */
-export async function compareWith(runtime: Runtime, write: ListedRefusal, head: StoredObject | null): Promise<Comparison> {
+export async function compareWith(
+  runtime: Runtime,
+  write: ListedRefusal,
+  head: StoredObject | null,
+): Promise<Comparison> {
   const headStamp = head && derivedId(write.id, head.versionId, head.etag);
   const [marks] = await runtime.db.select().from(maskPaths).where(eq(maskPaths.appId, write.appId));
-  const masking = [(await currentFacts(runtime)).upTo, marks?.paths.length, marks?.scrubsWanted, await rulesStamp(runtime.db)];
+  const masking = [
+    (await currentFacts(runtime)).upTo,
+    marks?.paths.length,
+    marks?.scrubsWanted,
+    await rulesStamp(runtime.db),
+  ];
   const stamp = derivedId(write.id, String(headStamp), masking.join(" "));
   // Damage can alter a value and leave the file readable, so nothing is shown of it.
   const damaged = write.cause === "bad-md5" || write.cause === "not-a-state";
@@ -87,7 +100,11 @@ export async function compareRefusedWrite(context: Context, id: string): Promise
 }
 
 /** For a page that is open, which must not be given parts of another diff than the one it began with. */
-export async function diffOfRefusedWrite(context: Context, id: string, expectedHead: string | undefined): Promise<Diff> {
+export async function diffOfRefusedWrite(
+  context: Context,
+  id: string,
+  expectedHead: string | undefined,
+): Promise<Diff> {
   const { diff, outlook } = await compareRefusedWrite(context, id);
   if (expectedHead && expectedHead !== (outlook.head?.stamp ?? "none")) throw headMoved();
   if (diff) return diff;
@@ -95,5 +112,9 @@ export async function diffOfRefusedWrite(context: Context, id: string, expectedH
 }
 
 export function headMoved(): ServiceError {
-  return new ServiceError("conflict", "The state has changed since you compared them. Compare them again.", "head-moved");
+  return new ServiceError(
+    "conflict",
+    "The state has changed since you compared them. Compare them again.",
+    "head-moved",
+  );
 }

@@ -36,15 +36,22 @@ async function check({ runtime }: Context, app: AppAtKey, outlook: Outlook, requ
   const { head, sides, ways, verdict } = outlook;
   if (request.expectedHead !== (head?.stamp ?? null)) throw headMoved();
   if (!sides || !ways.includes(request.way)) {
-    const why = outlook.problem ?? (verdict === "diverged" ? sides?.whyNotAdd : null) ?? "Its page says what to do instead.";
+    const why =
+      outlook.problem ?? (verdict === "diverged" ? sides?.whyNotAdd : null) ?? "Its page says what to do instead.";
     refuse("no-such-way", `This write cannot be recovered that way. ${why}`);
   }
   if (request.way === "add") return sides;
   if (verdict === "diverged" && (await ruleFor(runtime.db, app)).secondOperator)
     refuse("second-operator", "This app's rule lets no single operator undo another write. Add its resources instead.");
   if (forgottenBy(sides) > 0 && !request.forget) {
-    const named = firstInWords([...sides.onlyCurrent.addresses, ...sides.contested.addresses].slice(0, 5), forgottenBy(sides));
-    refuse("confirmation-needed", `Terraform would lose track of what is now at ${named}. Send forget: true to accept that.`);
+    const named = firstInWords(
+      [...sides.onlyCurrent.addresses, ...sides.contested.addresses].slice(0, 5),
+      forgottenBy(sides),
+    );
+    refuse(
+      "confirmation-needed",
+      `Terraform would lose track of what is now at ${named}. Send forget: true to accept that.`,
+    );
   }
   return sides;
 }
@@ -55,27 +62,50 @@ interface Prepared {
   serial: number;
 }
 
-async function store(context: Context, app: AppAtKey, write: RefusedWrite, made: Prepared, request: Request): Promise<Audited<void>> {
+async function store(
+  context: Context,
+  app: AppAtKey,
+  write: RefusedWrite,
+  made: Prepared,
+  request: Request,
+): Promise<Audited<void>> {
   const { head, bytes, serial } = made;
   const { way, reason } = request;
   // The same each time, so that a second attempt takes over the lock of one that was interrupted.
   const info = "A refused write is being recovered. If this lock stays, recover it again or release the lock.";
-  const taken = await app.source.locks.take(app.key, newLock({ id: `recover-${write.id}`, operation: "recovery", info, who: context.actor.name }));
+  const taken = await app.source.locks.take(
+    app.key,
+    newLock({ id: `recover-${write.id}`, operation: "recovery", info, who: context.actor.name }),
+  );
   if ("holder" in taken)
-    refuse("locked", `The state is locked by ${await describeLock(context.runtime, app, taken.holder)}. Let that run end, and compare them again.`);
+    refuse(
+      "locked",
+      `The state is locked by ${await describeLock(context.runtime, app, taken.holder)}. Let that run end, and compare them again.`,
+    );
   const { lock } = taken;
   const event = { app, subject: subjectOf(write.id), details: { way, serial } };
   try {
     await auditedAlone(context, { ...event, action: `${ACTION}-start`, phrase: "began to recover {subject} to {app}" });
-    await putState(context, app, bytes, { writer: lock, head, kind: "backend", reason: `Recovered a refused write: ${reason}` });
+    await putState(context, app, bytes, {
+      writer: lock,
+      head,
+      kind: "backend",
+      reason: `Recovered a refused write: ${reason}`,
+    });
     await lock.finish(bytes);
   } catch (error) {
-    await recordOutcome(context, { ...event, action: ACTION, outcome: "failed", phrase: "failed to recover {subject} to {app}" });
+    await recordOutcome(context, {
+      ...event,
+      action: ACTION,
+      outcome: "failed",
+      phrase: "failed to recover {subject} to {app}",
+    });
     throw isStorageError(error, "precondition-failed") ? headMoved() : error;
   } finally {
     await afterTheFact(context.runtime, () => lock.release());
   }
-  const phrase = way === "add" ? "added the resources of {subject} to the state of {app}" : "stored {subject} as the state of {app}";
+  const phrase =
+    way === "add" ? "added the resources of {subject} to the state of {app}" : "stored {subject} as the state of {app}";
   return recordOutcome(context, { ...event, action: ACTION, phrase }, { details: { reason } });
 }
 
@@ -92,7 +122,10 @@ export async function recoverRefusedWrite(context: Context, id: string, request:
       const head = await app.source.storage.get(app.key);
       const sides = await check(context, app, (await compareWith(runtime, write, head)).outlook, request);
       const made = await withinMemory(runtime, write.size + (head?.size ?? 0), async () =>
-        runtime.workers.run(recoveryTasks.makeRecoveredState, { ...(await filesOf(runtime, write, head)), way: request.way }),
+        runtime.workers.run(recoveryTasks.makeRecoveredState, {
+          ...(await filesOf(runtime, write, head)),
+          way: request.way,
+        }),
       );
       if ("problem" in made) refuse("no-such-way", `This write cannot be recovered that way. ${made.problem}`);
       const done = await store(context, app, write, { head, ...made }, request);

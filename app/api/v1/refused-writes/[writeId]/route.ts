@@ -5,7 +5,10 @@ import { outlookSchema } from "@/lib/writes/recovery/model";
 
 const response = refusedWriteSchema.extend(outlookSchema.shape);
 
-export const GET = route({ summary: "A refused write, beside the current state", response }, async ({ context, param }) => {
-  const { write, outlook } = await compareRefusedWrite(context, param("writeId"));
-  return { ...refusedWriteJson(write), ...outlook };
-});
+export const GET = route(
+  { summary: "A refused write, beside the current state", response },
+  async ({ context, param }) => {
+    const { write, outlook } = await compareRefusedWrite(context, param("writeId"));
+    return { ...refusedWriteJson(write), ...outlook };
+  },
+);
