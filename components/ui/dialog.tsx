@@ -14,8 +14,14 @@ interface DialogProps {
   open?: boolean;
   onOpenChange?: (open: boolean) => void;
   wide?: boolean;
+  /** It shows what cannot be shown again, so only its buttons close it, and no stray click or Escape. */
+  irreplaceable?: boolean;
   footer?: ReactNode;
   children?: ReactNode;
+}
+
+function stayOpen(event: Event): void {
+  event.preventDefault();
 }
 
 export function Dialog({
@@ -25,6 +31,7 @@ export function Dialog({
   open,
   onOpenChange,
   wide,
+  irreplaceable,
   footer,
   children,
 }: DialogProps): ReactNode {
@@ -35,6 +42,7 @@ export function Dialog({
         <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center overflow-y-auto bg-black/50 p-3 sm:py-[10vh]">
           <Radix.Content
             {...(!description && { "aria-describedby": undefined })}
+            {...(irreplaceable && { onInteractOutside: stayOpen, onEscapeKeyDown: stayOpen })}
             className={clsx(
               "relative w-full min-w-0 rounded-xl border bg-surface shadow-2xl outline-none",
               wide ? "max-w-5xl" : "max-w-lg",
