@@ -128,7 +128,7 @@ export function Consequences({ effects, partial }: { effects: Effects; partial: 
       />
       <Consequence
         title="Plans that go stale"
-        none="No plan is open."
+        none="No plan goes stale."
         meaning="They must be planned again before they can be applied."
         items={effects.stalePlans.map(({ id, title }) => ({
           key: id,

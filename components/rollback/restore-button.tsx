@@ -22,8 +22,10 @@ export async function RestoreButton({
   const removal = last.action === "delete" ? await findVersion(db, app.id, last.versionId) : undefined;
   const heldIn = removal ? (await readableBefore(db, removal))?.id : app.stateId;
   if (!heldIn) return null;
+  // What another app took over is not lost, so restoring it is not the page's main action.
+  const variant = last.move ? undefined : "primary";
   return (
-    <ButtonLink size="sm" variant="primary" href={restorePath(app.id, heldIn, last.address)}>
+    <ButtonLink size="sm" variant={variant} href={restorePath(app.id, heldIn, last.address)}>
       <Undo2 aria-hidden /> Restore
     </ButtonLink>
   );

@@ -1,4 +1,5 @@
 /** The list in which resources and modules are ticked, as data. Pure, so that the browser may import it. */
+import { groupBy } from "@/lib/core/lists/group-by";
 import { coveredBy, namesOf } from "./selection";
 import { addressesOfChoices, type Choice } from "./ticks";
 
@@ -12,9 +13,24 @@ export interface TickRow {
   heading: boolean;
 }
 
+interface Named {
+  choice: Choice;
+  names: string[];
+}
+
+/** What left the state must not lie hidden among updates. Each module and resource stays together. */
+function lostFirst(named: Named[], depth = 0): Named[] {
+  if (named.length < 2 || named.every(({ names }) => names.length <= depth)) return named;
+  const groups = [...groupBy(named, ({ names }) => names[depth] ?? "").values()];
+  const hasLost = (group: Named[]): boolean => group.some(({ choice }) => choice.action === "create");
+  return [...groups.filter(hasLost), ...groups.filter((group) => !hasLost(group))].flatMap((group) =>
+    lostFirst(group, depth + 1),
+  );
+}
+
 /** Every module is a heading. So is a resource, or the call of a module, with several of its instances in the list. */
 export function tickRows(choices: readonly Choice[]): TickRow[] {
-  const named = choices.map((choice) => ({ choice, names: namesOf(choice.address) }));
+  const named = lostFirst(choices.map((choice) => ({ choice, names: namesOf(choice.address) })));
   const under = new Map<string, { choices: Choice[]; children: Set<string | undefined> }>();
   for (const { choice, names } of named) {
     for (const [at, name] of names.entries()) {

@@ -77,3 +77,17 @@ test("a module stands for its ticked instances only if it holds no other", () =>
   const all = ["module.a.t.n[0]", "module.a.t.n[1]", "module.b.t.n[0]", "module.b.t.n[1]", "module.b.t.m[0]"];
   expect(shortened(all.toSpliced(3, 1), all)).toEqual(["module.a", "module.b.t.n[0]", "module.b.t.m"]);
 });
+
+test("what was lost is listed first, with its resource and module", () => {
+  const actions = { "t.a": "update", "t.b[0]": "update", "t.b[1]": "create", "module.m.t.c": "create" };
+  const rows = tickRows(Object.entries(actions).map(([address, action]) => ({ address, action })));
+  expect(rows.map(({ label }) => label)).toEqual(["t.b", "[1]", "[0]", "module.m", "t.c", "t.a"]);
+});
+
+test("an instance with no key is listed beside those of its resource that have one", () => {
+  const choices = [
+    { address: "t.a", action: "create" },
+    { address: "t.a[0]", action: "delete" },
+  ];
+  expect(tickRows(choices).flatMap(({ heading, address }) => (heading ? [] : address))).toEqual(["t.a", "t.a[0]"]);
+});

@@ -22,9 +22,9 @@ export type Warning = z.infer<typeof warningSchema>;
 
 const NO_LOCK: Warning = {
   code: "no-lock",
-  title: "A running apply would not notice this rollback",
+  title: "A running apply would not notice this write",
   message:
-    "This app has never been seen to use a lock that Statehouse can take, so an apply could overwrite the rollback. Make sure that none is running.",
+    "This app has never been seen to use a lock that Statehouse can take, so an apply could overwrite the result. Make sure that none is running.",
 };
 
 const ENCRYPTED_AGAIN: Warning = {
