@@ -88,7 +88,7 @@ export function Warnings({
       {overdue && dueAt && (
         <Callout tone="warning" title="The check is overdue">
           A plan of the whole app was due by <Time value={dueAt} absolute />, so new drift would go unseen. Look at the
-          scheduled job, or change the schedule here.
+          scheduled job, or have an operator change the schedule.
         </Callout>
       )}
       {problem && (

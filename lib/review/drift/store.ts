@@ -3,7 +3,13 @@ import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { type DriftRow, driftChecks } from "./tables";
 import type { Found } from "./tasks";
 
-const { plan: _plan, outsideDiff: _outside, unappliedDiff: _unapplied, ...light } = getTableColumns(driftChecks);
+const {
+  plan: _plan,
+  outsideDiff: _outside,
+  unappliedDiff: _unapplied,
+  verdicts: _verdicts,
+  ...light
+} = getTableColumns(driftChecks);
 
 /** The row without its plan and diffs. */
 export type Check = Pick<DriftRow, keyof typeof light>;
@@ -32,10 +38,10 @@ export async function loadFound(
 ): Promise<{ revision: number; refreshProof: string | null; found?: Found }> {
   const [row] = await db.select().from(driftChecks).where(eq(driftChecks.appId, appId));
   if (!row) return { revision: 0, refreshProof: null };
-  const { revision, refreshProof, plan, outsideDiff, unappliedDiff, attributes, aside, resourceTypes } = row;
+  const { revision, refreshProof, plan, outsideDiff, unappliedDiff, attributes, aside, resourceTypes, verdicts } = row;
   const found =
     plan && outsideDiff && unappliedDiff
-      ? { plan, outsideDiff, unappliedDiff, attributes, aside, resourceTypes }
+      ? { plan, outsideDiff, unappliedDiff, attributes, aside, resourceTypes, verdicts }
       : undefined;
   return { revision, refreshProof, found };
 }

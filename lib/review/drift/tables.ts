@@ -4,6 +4,7 @@ import type { Typed, TypedText } from "@/lib/core/secrets/typed";
 import { bytes, instant, jsonText } from "@/lib/platform/db/columns";
 import type { DriftedAttribute, Severity } from "./model";
 import type { Aside, Problem } from "./reading/model";
+import type { Verdicts } from "./reading/verdicts";
 
 export interface CheckOrigin {
   ref?: string;
@@ -46,6 +47,8 @@ export const driftChecks = pgTable("drift_checks", {
   /** The ids of those that were not accepted when people were last told. */
   counted: jsonText<string[]>("counted").notNull().default([]),
   aside: jsonText<Aside[]>("aside").notNull().default([]),
+  /** What the last normal plan would do with each drifted value. */
+  verdicts: jsonText<Verdicts>("verdicts").notNull().default({}),
   /** Those in `plan`, so that a new provider schema finds it. */
   resourceTypes: text("resource_types").array().notNull().default([]),
   /** A masked plan with nothing but the drift that counts, and the changes that are not yet applied. */

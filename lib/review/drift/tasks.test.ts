@@ -111,6 +111,39 @@ describe.each(["tofu", "terraform"])("the real AWS provider on moto, with %s", (
     expect(read("absorbed", { after: later }).ids).toEqual(byHand.ids);
     expect(read("untouched", { after: later }).ids).toEqual([]);
   });
+
+  test("normal and refresh-only checks in turn agree, before and after an apply records the drift", () => {
+    expect(read("by-hand-refresh-only", { after: byHand }).ids).toEqual(byHand.ids);
+    const refreshOnly = { ...recorded(tool, "absorbed"), resource_changes: [], planned_values: {} };
+    const later = check(refreshOnly, { after: read("absorbed", { after: byHand }) });
+    expect(later).toMatchObject({ ids: byHand.ids, unapplied: null });
+    expect(check(refreshOnly, { after: later }).ids).toEqual(byHand.ids);
+    expect(read("absorbed", { after: later })).toMatchObject({ ids: byHand.ids, pending: [] });
+    expect(read("untouched-refresh-only", { after: later }).ids).toEqual([]);
+  });
+});
+
+test("what only follows from making a deleted object again does not wait, even once the state has forgotten it", () => {
+  const plan = recorded("terraform", "local-files");
+  const after = check(plan);
+  expect(after).toMatchObject({ ids: { length: 2 }, pending: [] });
+  expect(after.outside.changes[0].notes).toEqual([expect.stringContaining("edited or deleted")]);
+  expect(check({ ...plan, resource_drift: [] }, { after })).toMatchObject({ ids: after.ids, pending: [] });
+});
+
+test("a secret that drifts again is other drift, which no acceptance covers", () => {
+  const drifted = (password, after?) => one({ stored: { password: "Vb71kkQz90aa" }, real: { password } }, { after });
+  const first = drifted("Hn42ppWx17bb");
+  expect(first.ids).toHaveLength(1);
+  expect(drifted("Hn42ppWx17bb", first).ids).toEqual(first.ids);
+  expect(drifted("Jm63rrYc28dd", first).ids).not.toEqual(first.ids);
+});
+
+test("a normal plan's word holds only for that value and that configuration", () => {
+  const thing = (n, sets = ["n"]) => ({ stored: { n: 1 }, real: { n }, planned: { n }, sets });
+  const after = one(thing(2));
+  const drift = (next) => one(next, { refreshOnly: true, after }).ids.length;
+  expect([thing(2), thing(3), thing(2, ["n", "m"])].map(drift)).toEqual([0, 1, 1]);
 });
 
 test("the sample shop has drift only after its changes by hand, and none where the configuration has caught up", () => {
@@ -151,6 +184,22 @@ describe("what counts", () => {
   ])("%s", (_, stored, real, label) => {
     for (const refreshOnly of [false, true])
       expect(one({ stored, real }, { refreshOnly }).drift).toEqual({ [`acme_thing.a ${label}`]: null });
+  });
+
+  test.each([
+    ["a surname", "okta_user.a", { last_name: "a" }, { last_name: "b" }],
+    ["a limit in bytes", "acme_thing.a", { max_size_bytes: 1 }, { max_size_bytes: 2 }],
+    ["an object that is overwritten", "aws_s3_object.a", { etag: "a" }, { etag: "b" }],
+    ["a write-only value", "aws_ssm_parameter.a", ...[1, 2].map((version) => ({ has_value_wo: true, version }))],
+    ["a map's key like a counter", "acme_thing.a", { data: { version: "1" } }, { data: { version: "2" } }],
+    ["a map's key inside a list", "acme_thing.a", ...["a", "b"].map((etag) => ({ data: [{ env: { etag } }, {}] }))],
+  ])("%s, though it is named like what a service changes", (_, address, stored, real) => {
+    expect(one({ stored, real, sets: ["data"] }, { refreshOnly: true }, address).ids).toHaveLength(1);
+  });
+
+  test("a rotation that falls due waits for an apply, and is nobody's doing", () => {
+    const due = one({ stored: { rotation_days: 1 }, real: null }, {}, "time_rotating.a");
+    expect(due).toMatchObject({ ids: [], pending: ["time_rotating.a create"] });
   });
 
   test("an order that the plan puts back, and a setting that no block makes", () => {

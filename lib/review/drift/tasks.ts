@@ -15,6 +15,7 @@ import type { DriftedAttribute } from "./model";
 import { assessChanges, assessDrift, planOf } from "./reading/findings";
 import { type Aside, MOST_ASIDE, type Problem } from "./reading/model";
 import { type FromFile, type Reading, readCheck } from "./reading/read-check";
+import type { Verdicts } from "./reading/verdicts";
 
 /** What a check found, as it is stored. */
 export interface Found {
@@ -24,9 +25,10 @@ export interface Found {
   attributes: DriftedAttribute[];
   aside: Aside[];
   resourceTypes: string[];
+  verdicts: Verdicts;
 }
 
-type Stored = Pick<Found, "plan" | "attributes" | "aside">;
+type Stored = Pick<Found, "plan" | "attributes" | "aside" | "verdicts">;
 
 interface Contents extends Listed {
   unapplied: PlannedChange[];
@@ -97,7 +99,8 @@ function prepareDriftCheck(
   const context = maskingContext(tools, knowledge);
   const raw = readPlan(bytes);
   const earlier = stored ? scrubbed(unpacked(stored), context) : NOTHING;
-  const reading = readCheck(raw, file, { drift: earlier.drift, isGrave: gravityIn(earlier) }, context, tools);
+  const verdicts = stored?.verdicts ?? {};
+  const reading = readCheck(raw, file, { drift: earlier.drift, verdicts, isGrave: gravityIn(earlier) }, context, tools);
   const problem = reading.problem ?? (mustReport && raw.drift.length === 0 ? "not-refreshed" : null);
   // A runner's clock may be ahead, and a plan from the future would shut out those that follow.
   const stamped = new Date(raw.timestamp ?? Number.NaN);
@@ -121,6 +124,7 @@ function prepareDriftCheck(
     unappliedDiff: packDiff(assessChanges(contents.unapplied, tools)),
     attributes: attributesOf(contents.drift, outside.findings, earlier, plannedAt.toISOString(), tools),
     aside: contents.aside,
+    verdicts: problem ? { ...verdicts, ...reading.verdicts } : reading.verdicts,
     resourceTypes: [...new Set([...contents.drift, ...contents.unapplied].map(({ type }) => storable(type)))],
   };
   return { ...facts, found, lessons: taught(contents.lessons.grams) };

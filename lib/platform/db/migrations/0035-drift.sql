@@ -24,6 +24,7 @@ create table drift_checks (
   attributes text not null default '[]',
   counted text not null default '[]',
   aside text not null default '[]',
+  verdicts text not null default '{}',
   resource_types text[] not null default '{}',
   plan bytea,
   outside_diff bytea,

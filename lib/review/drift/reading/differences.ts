@@ -67,7 +67,7 @@ export function withValuesAt(root: Side, edits: readonly { path: Path; value: Si
 
 type Order = "in-order" | "any-order";
 
-function essenceIn(value: Side, order: Order, inDocument: boolean): string {
+function essenceIn(value: Side, order: Order, inDocument: boolean, isInner = false): string {
   if (!inDocument && isUnset(value)) return "";
   if (isList(value)) {
     const items = value.map((item) => essenceIn(item, order, inDocument));
@@ -77,7 +77,8 @@ function essenceIn(value: Side, order: Order, inDocument: boolean): string {
   }
   if (isMap(value)) {
     const entries = entriesOf(value).flatMap(([key, child]) => {
-      const essence = !inDocument && isStamp(key) ? "" : essenceIn(child, order, inDocument);
+      // The keys of a map inside an item are somebody's own, whatever they look like.
+      const essence = !inDocument && !isInner && isStamp(key) ? "" : essenceIn(child, order, inDocument, true);
       return essence === "" || (key === "Sid" && child === "") ? [] : `${JSON.stringify(key)}:${essence}`;
     });
     return entries.length > 0 || inDocument ? `{${entries.sort().join()}}` : "";

@@ -51,13 +51,19 @@ export function assessChanges(changes: PlannedChange[], { rules, teamRules }: Ta
   return { ...diff, notices: [], changes: diff.changes.map(({ cause: _cause, ...change }) => change) };
 }
 
+function noteOnDeleted(type: string): string {
+  return /^local_(sensitive_)?file$/.test(type)
+    ? "It was edited or deleted outside Terraform, or is not on the machine that planned. Its provider reports all three as deleted."
+    : "It was deleted outside Terraform.";
+}
+
 export function assessDrift(drift: PlannedChange[], tools: TaskTools): AssessedDiff {
   const diff = assessChanges(drift, tools);
   return {
     ...diff,
     changes: diff.changes.map((change) => ({
       ...change,
-      notes: change.action === "delete" ? ["It was deleted outside Terraform."] : [],
+      notes: change.action === "delete" ? [noteOnDeleted(change.type)] : [],
     })),
     findings: diff.findings.map((finding) => ({ ...finding, message: asHappened(finding.message) })),
   };

@@ -7,16 +7,18 @@ import type { PlannedChange } from "@/lib/core/terraform/model";
 import { type Path, valueAt } from "@/lib/core/terraform/value";
 import type { Configured } from "./configured";
 import { type Difference, differences, meanTheSame, type Side, withValuesAt } from "./differences";
-import { type Fate, fateOf } from "./fate";
+import { type Fate, fateOfDrift, GONE, isCreation } from "./fate";
 import type { Aside, AsideReason } from "./model";
 import { changesByItself } from "./read-only";
 import type { Accountant } from "./repeats";
 import { isIdlePort } from "./security-groups";
+import type { Memory } from "./verdicts";
 
 export interface Surroundings {
   catalogue: Catalogue;
   configured: Configured;
   account: Accountant;
+  memory: Memory;
   changeOf(object: PlannedChange): PlannedChange | "no-op" | undefined;
   /** Of each object, the attributes on which there is a high finding. */
   alarming(objects: PlannedChange[]): Map<string, Set<string>>;
@@ -55,7 +57,9 @@ function judged(object: PlannedChange, difference: Difference, around: Surroundi
   const { configured } = around;
   const { address } = object;
   const { path, after } = difference;
-  const fate = fateOf(around.changeOf(object), path);
+  const fate = fateOfDrift(object, difference, around.changeOf(object), around.memory);
+  if (fate.is !== "untold" && !meanTheSame(difference, "in-order"))
+    around.memory.note(object, difference, fate.is === "kept" ? "kept" : "undone");
   const isMentioned = configured.isMentioned(address, path);
   if (isRewritten(difference, fate, isMentioned) || isSecondCopy(object, path) || isIdlePort(object.after, path))
     return { ...difference, reason: "rewritten" };
@@ -70,8 +74,9 @@ function judged(object: PlannedChange, difference: Difference, around: Surroundi
   }
   const rest = { ...difference, before };
   if (configured.isIgnored(address, path)) return { ...rest, reason: "ignored" };
-  if (!(isMentioned && path.length === 1) && changesByItself(path, before, after))
-    return { ...rest, reason: "read-only" };
+  // A block may hold attributes that the service sets, but a map's keys are the author's own.
+  const isAuthored = isMentioned && typeof path.at(-2) !== "number";
+  if (!isAuthored && changesByItself(object, path, before, after)) return { ...rest, reason: "read-only" };
   // A plan would take a tag off again, whether or not the block has any, unless it is told to ignore them.
   const isOwnLabel = path[0] === "tags";
   const agrees = fate.is === "kept" && !accounted?.managed && (isOwnLabel || configured.isSet(address, path));
@@ -109,6 +114,7 @@ export function changedOutside(reported: readonly PlannedChange[], around: Surro
     const counts = (one: Judged): boolean =>
       !one.reason || (mayAlarm(one) && Boolean(alarming.get(objectKey(object))?.has(String(one.path[0]))));
     const drifted = all.filter(counts);
+    if (object.after === null && isCreation(around.changeOf(object))) around.memory.note(object, GONE, "undone");
     if (object.after === null) outside.drift.push(object);
     else if (drifted.length > 0) outside.drift.push(withOnly(object, drifted));
     for (const one of all) {

@@ -13,9 +13,11 @@ import { configuredIn, type Lifecycles } from "./configured";
 import { assessChanges } from "./findings";
 import type { Problem } from "./model";
 import { changedOutside, type Outside, type Surroundings } from "./outside";
+import { hasExpired } from "./read-only";
 import { type Earlier, withRecordedDrift } from "./recorded";
 import { accountantOf, mayAccountFor } from "./repeats";
 import { notYetApplied } from "./unapplied";
+import { memoryOf, type Verdicts } from "./verdicts";
 
 /** What the plan file tells, and its JSON does not. */
 export interface FromFile {
@@ -30,6 +32,7 @@ export interface Reading extends Outside {
   unapplied: PlannedChange[] | null;
   problem: Problem | null;
   lessons: Lessons;
+  verdicts: Verdicts;
 }
 
 const FOUND = "found";
@@ -76,7 +79,12 @@ function problemOf(raw: RawPlan, refreshed: RawInstance[], file: FromFile): Prob
   return (file.targeted ?? skips) || raw.complete === false ? "targeted" : null;
 }
 
-function surroundingsOf(plan: Plan, found: PlannedChange[], file: FromFile, tools: TaskTools): Surroundings {
+function surroundingsOf(
+  plan: Plan,
+  found: PlannedChange[],
+  file: FromFile,
+  tools: TaskTools,
+): Omit<Surroundings, "memory"> {
   const changes = new Map(plan.changes.map((change) => [objectKey(change), change]));
   const unchanged = new Set(plan.unchanged);
   return {
@@ -108,21 +116,24 @@ export function readCheck(
   const { plan, lessons } = maskPlan({ ...raw, drift: [...raw.drift, ...wanted.map(asFound)] }, context);
   const entries = groupBy(plan.drift.filter(isManaged), ({ actions }) => actions.join());
   const found = entries.get(FOUND) ?? [];
-  const around = surroundingsOf(plan, found, file, tools);
+  const hasObjects = refreshed.length + raw.drift.length > 0;
+  const refreshOnly = file.mode ? file.mode === "refresh-only" : hasObjects && !raw.changes.some(isManaged);
+  const memory = memoryOf(plan, tools.hasher, refreshOnly ? earlier.verdicts : undefined);
+  const around = { ...surroundingsOf(plan, found, file, tools), memory };
+  const gone = (entries.get("delete") ?? []).filter((object) => !hasExpired(object));
   // A move is the configuration's doing, and is among the changes.
-  const own = [...(entries.get("update") ?? []), ...(entries.get("delete") ?? [])].map(
+  const own = [...(entries.get("update") ?? []), ...gone].map(
     ({ previousAddress: _moved, reason: _reason, ...object }) => object,
   );
   const reported = withRecordedDrift(own, found, earlier, around).sort(compareIdentities);
 
-  const hasObjects = refreshed.length + raw.drift.length > 0;
-  const refreshOnly = file.mode ? file.mode === "refresh-only" : hasObjects && !raw.changes.some(isManaged);
   const causes = (): Map<string, Cause | undefined> =>
-    new Map(diffPlan({ ...plan, drift: own }, tools.rules.schemas).changes.map(({ key, cause }) => [key, cause]));
+    new Map(diffPlan({ ...plan, drift: reported }, tools.rules.schemas).changes.map(({ key, cause }) => [key, cause]));
   return {
     ...changedOutside(reported, around),
     unapplied: refreshOnly ? null : notYetApplied(plan.changes, reported, around, causes),
     problem: problemOf(raw, refreshed, file),
     lessons: lessons(),
+    verdicts: memory.verdicts,
   };
 }

@@ -8,11 +8,13 @@ import { MIRRORS } from "@/lib/core/findings/undone-drift";
 import type { PlannedChange } from "@/lib/core/terraform/model";
 import { type Path, valueAt } from "@/lib/core/terraform/value";
 import { differences, meanTheSame, takenBack, withValuesAt } from "./differences";
-import { fateOf } from "./fate";
+import { fateOfDrift, GONE, isCreation } from "./fate";
 import type { Surroundings } from "./outside";
+import type { Verdicts } from "./verdicts";
 
 export interface Earlier {
   drift: readonly PlannedChange[];
+  verdicts: Verdicts;
   /** It had a high or medium finding. */
   isGrave(object: PlannedChange, path: Path): boolean;
 }
@@ -41,7 +43,8 @@ export function withRecordedDrift(
     const key = objectKey(old);
     const change = around.changeOf(old);
     if (old.after === null) {
-      if (!objects.has(key) && typeof change === "object" && change.actions.join() === "create") objects.set(key, old);
+      const isStillGone = isCreation(change) || (!steady.has(key) && around.memory.recall(old, GONE));
+      if (!objects.has(key) && isStillGone) objects.set(key, old);
       continue;
     }
     const unreported = steady.get(key);
@@ -53,9 +56,9 @@ export function withRecordedDrift(
       continue;
     const edits = differences(old.before, old.after, around.catalogue.layout(old)).flatMap((drift) => {
       const { path } = drift;
-      const fate = fateOf(change, path);
       const isBeyondPlans = earlier.isGrave(old, path) && !around.configured.isMentioned(old.address, path);
       const [stored, real] = [valueAt(now.before, path), valueAt(now.after, path)];
+      const fate = fateOfDrift(old, { ...drift, after: real }, change, around.memory);
       const planned = fate.is === "changed" ? fate : undefined;
       const isStillThere = !meanTheSame({ path, before: takenBack(real, drift, planned), after: real });
       if (!isStillThere || !(planned || isBeyondPlans)) return [];
