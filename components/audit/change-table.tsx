@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
 import { OutcomeBadge } from "@/components/applies/version-review";
 import { ExplanationOf } from "@/components/explanations/explanation";
+import { Badge } from "@/components/ui/badge";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { checksInWords } from "@/lib/core/checks/model";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { pullRequestNumber } from "@/lib/core/repository/pull-request";
-import { plural } from "@/lib/core/text/words";
 import type { Change } from "@/lib/insight/audit/change";
+import { restoredInWords } from "@/lib/insight/audit/change-words";
 import { markedActorLabel } from "@/lib/insight/audit/sentence";
 import { planPath } from "@/lib/review/plans/links";
 import { diffPath } from "@/lib/state/apps/links";
@@ -21,12 +22,12 @@ const NOTE = "text-fg-subtle text-xs";
 
 const COLUMNS = {
   "Stored (UTC)": "",
-  Change: "w-[15%]",
-  Review: "w-[20%]",
+  Change: "w-[13%]",
+  Review: "w-[14%]",
   "Plan or rollback": "w-[20%]",
-  Approvers: "w-[15%]",
-  "Rule then, and checks": "w-[16%]",
-  Writer: "w-[14%]",
+  Approvers: "w-[16%]",
+  "Rule then, and checks": "w-[21%]",
+  Writer: "w-[16%]",
 };
 
 type Cell = (props: { change: Change }) => ReactNode;
@@ -63,7 +64,7 @@ const Origin: Cell = ({ change }) => {
     return (
       <>
         <a href={requestPath({ id, appId })} className={LINK}>
-          {restored === null ? `Rollback to ${to}` : `${plural(restored, "resource")} restored from ${to}`}
+          {restored === null ? `Rollback to ${to}` : `Restore from ${to}`}
         </a>
         <q className="block text-xs">{reason}</q>
         <div className={NOTE}>
@@ -129,6 +130,10 @@ function ChangeRow({ change, reader }: { change: Change; reader: Actor }): React
   const { id: changeId, storedAt, appId, explanation } = change;
   const canExplain = can(reader, "comment", { key: change.app, name: change.appName });
   const elsewhere = `/apps/${appId}${change.removed ? "/history" : ""}`;
+  const restored = restoredInWords(change);
+  // With no plan and no approvers to show, their columns go to the explanation.
+  const hasNoPlan = change.outcome === "unreviewed" && !change.planId && change.approvals.length === 0;
+  const columns = hasNoPlan ? [Controls, Writer] : [Origin, Approvals, Controls, Writer];
   return (
     <Tr className="break-inside-avoid align-top">
       <Td className="whitespace-nowrap tabular-nums">
@@ -140,12 +145,13 @@ function ChangeRow({ change, reader }: { change: Change; reader: Actor }): React
         <a href={change.indexed ? diffPath(appId, change.versionId) : elsewhere} className={LINK}>
           {change.appLabel}
         </a>
-        <div className={NOTE}>
-          {change.version} {change.counts && <CountsBadge counts={change.counts} />}
+        <div className={`flex flex-wrap items-baseline gap-x-2 ${NOTE}`}>
+          <span>{change.version}</span> {change.counts && <CountsBadge counts={change.counts} />}
         </div>
       </Td>
-      <Td>
-        <OutcomeBadge outcome={change.outcome} />
+      <Td colSpan={hasNoPlan ? 3 : 1}>
+        {restored ? <Badge tone="info">{restored}</Badge> : <OutcomeBadge outcome={change.outcome} />}
+        {hasNoPlan && <span className={`ml-2 ${NOTE}`}>no approved plan accounts for it</span>}
         {change.aroundGate && <div className={NOTE}>applied without statehouse plan apply</div>}
         {change.outcome === "unreviewed" && (
           <ExplanationOf
@@ -154,7 +160,7 @@ function ChangeRow({ change, reader }: { change: Change; reader: Actor }): React
           />
         )}
       </Td>
-      {[Origin, Approvals, Controls, Writer].map((Content, column) => (
+      {columns.map((Content, column) => (
         <Td key={column}>
           <Content change={change} />
         </Td>

@@ -6,14 +6,17 @@ import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import type { AuditEntry } from "@/lib/access/audit/tables";
 import { revealInvisible } from "@/lib/core/diff-view/text";
+import { countLabels } from "@/lib/insight/audit/change-words";
 import { shortId, tokenIdOf } from "@/lib/insight/audit/logged";
 import { detailsOf, markedActorLabel, personPath, sentenceParts } from "@/lib/insight/audit/sentence";
-import { outcomeLabels, reviewOutcomes } from "@/lib/review/attribution/outcomes";
+import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { UtcTime } from "./utc-time";
 
 /** Details that matter only to someone who opens the entry. */
 const TECHNICAL = /(Id|Json)$|^(sha256|head|notedHead|review|reviewed|writerVerified|aroundGate)$/;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+/** The first would be on every early row. Only the sentence tells a rollback from a restore of some resources. */
+const UNBADGED: ReviewOutcome[] = ["before-statehouse", "rollback"];
 
 function labelOf(name: string): string {
   const words = name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
@@ -66,7 +69,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
     appKey: entry.appKey,
     client: entry.userAgent,
     ...Object.fromEntries(given.filter(([name]) => TECHNICAL.test(name))),
-    ...(review && { review: outcomeLabels[review] }),
+    ...(review && { review: countLabels[review] }),
     hash: entry.hash,
   }).filter(([, value]) => value !== null);
   return (
@@ -81,7 +84,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
           <p className="min-w-0 flex-1 basis-72 leading-6">
             <Sentence entry={entry} /> {entry.outcome === "refused" && <Badge tone="warning">Refused</Badge>}
             {entry.outcome === "failed" && <Badge tone="danger">Failed</Badge>}
-            {review && review !== "before-statehouse" && <OutcomeBadge outcome={review} />}
+            {review && !UNBADGED.includes(review) && <OutcomeBadge outcome={review} />}
             {unmasked && (
               <Badge tone="replace" className="align-middle">
                 <Eye aria-hidden /> Raw data

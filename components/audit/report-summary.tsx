@@ -2,8 +2,9 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { plural } from "@/lib/core/text/words";
+import { countLabels } from "@/lib/insight/audit/change-words";
 import type { ChangeReport } from "@/lib/insight/audit/report";
-import { outcomeLabels, type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
+import { type ReviewOutcome, reviewOutcomes } from "@/lib/review/attribution/outcomes";
 
 const CONCERNS: ReviewOutcome[] = ["unreviewed", "differs"];
 
@@ -31,7 +32,7 @@ export function ReportSummary({ report }: { report: ChangeReport }): ReactNode {
               outcome === "unreviewed" && counts.unreviewed > 0 && "col-span-2",
             )}
           >
-            <dt className="text-fg-muted text-xs">{outcomeLabels[outcome]}</dt>
+            <dt className="text-fg-muted text-xs">{countLabels[outcome]}</dt>
             <dd className="font-semibold text-2xl tabular-nums">{counts[outcome].toLocaleString("en")}</dd>
             {outcome === "unreviewed" && counts.unreviewed > 0 && (
               <dd className="text-xs">{unreviewedInWords(report)}</dd>

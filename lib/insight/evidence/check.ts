@@ -108,7 +108,7 @@ export function checkLog(file: Uint8Array, notedHead?: string): Verdict {
     limits: [
       ...(unchecked.length > 0 ? [masked] : []),
       "Only the server can check signatures, so the file could have been cut short or written anew. Give the head below to the server's own check, with --head.",
-      "Titles and reasons are not covered by the hashes.",
+      "The hashes do not cover a line's `sentence` and `shown`, which hold titles and reasons.",
     ],
   };
 }

@@ -18,7 +18,8 @@ export interface Contents {
   verdict?: Verdict;
 }
 
-export function tallyOf({ outcome, explanation }: Change): string {
+export function tallyOf({ outcome, explanation, rollback }: Change): string {
+  if (rollback?.restored) return "Some resources restored";
   if (outcome !== "unreviewed") return outcomeLabels[outcome];
   if (!explanation) return "Unreviewed, not explained";
   return explanation.signedOff ? "Unreviewed, signed off" : "Unreviewed, explained and not signed off";
@@ -40,6 +41,7 @@ function changes({
     `  ${plural(total, "change")} to state in ${[plural(apps, "app"), ...chosen].filter(Boolean).join(", ")}. Oldest first.`,
     ...[...tally].sort().map(([what, count]) => `    ${what}: ${count}`),
     "  `rule` is the rule in force when the apply or rollback began, and `ruleEntries` are the log's entries that set it.",
+    "  Where `restored` has a number, only that many resources came back from `rollbackTo`, and not the whole state.",
     "  Where `writerVerified` is false, the writer is only what the client's lock said.",
     ...(unreadApps > 0
       ? [`  IT MAY BE INCOMPLETE: the history of ${plural(unreadApps, "app")} was not fully read.`]
