@@ -131,6 +131,18 @@ test("people are told once when drift appears, changes and clears, and a quiet n
   expect(await db.$count(plans)).toBe(0);
 });
 
+test("checks of both kinds tell nobody anything new of drift that an apply only recorded", async () => {
+  const app = await newApp("turns");
+  const real = { ...stored, tags: { Owner: "x" } };
+  await app.submit(real, 9);
+  for (const [index, refreshOnly] of [true, false, true].entries()) {
+    const things = { "aws_security_group.web": { stored: real, planned: { ...stored, tags: {} } } };
+    const timestamp = hoursAgo(8 - index).toISOString();
+    await submitCheck(admin, app.id, bytesOf(planOfThings(things, { refreshOnly, timestamp })));
+  }
+  expect(await app.told()).toEqual(["appeared"]);
+});
+
 test("only a whole plan that refreshed can clear drift, or show a first check clean", async () => {
   const app = await newApp("partial");
   expect(await app.submit({}, 9, { errored: true })).toMatchObject({ result: "incomplete", drifted: null });
