@@ -56,12 +56,13 @@ const explain = (appId: string, changeId: string) =>
   });
 
 describe("an unreviewed write", () => {
-  test("counts from an app's first plan, names what left, and clears when explained", async () => {
+  test("counts in an app that has no plan, names what left, and clears when explained", async () => {
     const key = "hand.tfstate";
     await store(key, 1, { a: "1", b: "1", c: "1" });
+    expect(await statusOf(key)).toBe("fine");
     await store(key, 1, { a: "2", b: "1", c: "1" });
-    expect(await look(key)).toMatchObject({ status: "fine", strip: { plans: null } });
-    await submit(key);
+    expect(await look(key)).toMatchObject({ status: "unreviewed", strip: { plans: null } });
+    await explain((await t.app(key)).id, (await historyOf(key))[1]!.id);
     expect(await statusOf(key)).toBe("fine");
 
     await store(key, 3, { a: "3" });
@@ -100,7 +101,6 @@ describe("an unreviewed write", () => {
   test("stands until all that it changed has been restored", async () => {
     const key = "piecemeal.tfstate";
     await store(key, 1, { a: "1", b: "1", c: "1" });
-    await submit(key);
     await store(key, 2, BASE);
     const [whole] = await historyOf(key);
     await restore(key, whole!.id, ["terraform_data.b"]);

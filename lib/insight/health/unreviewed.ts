@@ -23,21 +23,14 @@ export interface Unreviewed {
 }
 
 /**
- * Where the changes that count begin: after the app's last approved apply, or else after what its first plan was made
- * on. An app with no plan has no row. Buckets give whole seconds on their own clocks, so `earliest` only narrows the
- * search, and storage order decides.
+ * The changes that count come after the app's last approved apply, or else after its first version. Buckets give
+ * whole seconds, so `at` only narrows the search, and storage order decides.
  */
 const start = sql`
-  select greatest(opening.created_at - interval '10 minutes', approved.stored_at) as earliest,
-    greatest(opening.created_at, approved.stored_at) as at,
-    coalesce(greatest(approved.position, (select base.position from plan_revisions as made
-      join versions as base on base.id = made.base_version_id
-      where made.plan_id = opening.id and made.revision = 1)), -1) as position
-  from (select id, created_at from plans where app_id = apps.id order by created_at limit 1) as opening
-  left join lateral (
+  select coalesce(max(stored_at), '-infinity') as at, coalesce(max(position), 0) as position from (
     select stored_at, (select position from versions where id = version_id) as position from version_reviews
     where app_id = apps.id and outcome in ('as-approved', 'unverified')
-    order by stored_at desc, position desc nulls last limit 1) as approved on true`;
+    order by stored_at desc, position desc nulls last limit 1) as approved`;
 
 function explained(changeId: SQL): SQL {
   return sql`(select true from explanations where change_id = ${changeId}) is not null`;
@@ -78,7 +71,7 @@ export const unreviewedWrites = sql<Unreviewed | null>`case when ${headIsAccount
       written.position, written.content_digest, written.writer, review.outcome
     from (${start}) as start,
       lateral (select version_id, outcome from version_reviews
-        where app_id = apps.id and outcome in ('unreviewed', 'differs') and stored_at >= start.earliest
+        where app_id = apps.id and outcome in ('unreviewed', 'differs') and stored_at >= start.at
           and not ${explained(sql`version_id`)}
         order by stored_at desc limit ${MOST_UNREVIEWED}) as review,
       lateral (select * from versions where id = review.version_id limit 1) as written

@@ -71,7 +71,7 @@ describe("comparing", () => {
     const id = await submit("compared.tfstate", pending(1));
     await addRevision(author, id, pending(2));
     const { findings, changes } = await comparePlanRevisions(first, id, {});
-    expect(findings.find(({ address }) => address.includes("security_group"))).toMatchObject({ path: undefined });
+    expect(findings.find(({ address }) => address.includes("security_group"))!.path).toBeUndefined();
 
     const group = changes.find(({ type }) => type === "aws_security_group")!;
     const { path, label } = group.attributes[0]!;
