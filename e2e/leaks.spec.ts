@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "@playwright/test";
 import pg from "pg";
 import { sections } from "@/lib/core/diff-view/model";
-import { partsOf, readPart } from "@/lib/review/plans/packed";
+import { partsOf, readPart } from "@/lib/platform/diffs/parts";
 import { furnishApp } from "./harness/furnish";
 import { fixture, PASSWORD, projectRoot } from "./harness/installation";
 import { type Receiver, startReceiver } from "./harness/receiver";

@@ -3,6 +3,7 @@ import { createBucket } from "@/e2e/harness/minio";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { stateWith } from "@/lib/core/diff/testing";
 import type { Context } from "@/lib/platform/runtime/context";
+import { getChangeSet } from "@/lib/review/change-sets/service";
 import { commitHash, pipelineIn } from "@/lib/review/change-sets/testing";
 import { reviewChangeSet, withdrawSetReview } from "@/lib/review/change-sets/verdicts";
 import { saveRule } from "@/lib/review/plans/rules";
@@ -130,8 +131,8 @@ describe("threads", () => {
     await expect(resolveSetThread(limited, id, shared.id, true)).rejects.toMatchObject({ status: 403 });
 
     await addSetComment(limited, id, { body: "On all that I may review." });
-    const { state } = await openChangeSet(reviewer, id);
-    expect(state.plans.map(({ standing }) => standing.unresolvedThreads)).toEqual([2, 2]);
+    const { members } = await getChangeSet(reviewer, id);
+    expect(members.map(({ standing }) => standing.unresolvedThreads)).toEqual([2, 2]);
   });
 
   test("are edited by their writer, scrubbed of a secret that is learned later, and redacted", async () => {
