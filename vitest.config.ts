@@ -5,13 +5,17 @@ const INTEGRATION = "{lib,components,e2e}/**/*.integration.test.{ts,tsx}";
 /** Those with no database, and those whose SQL or speed is most particular to one. TEST_EMBEDDED=all runs the rest too. */
 const ALSO_EMBEDDED = [
   "lib/{core,platform}/**/*",
-  "lib/admin/{backup,operations,typed-text}/*",
-  "lib/access/{acts,audit,notifications}/*",
-  "lib/insight/{audit,search,timeline}/*",
-  "lib/review/{gate,plans}/*",
+  "lib/admin/{backup,operations}/*",
+  "lib/access/acts/*",
+  "lib/access/notifications/notifications",
+  "lib/insight/{audit,search,timeline,moves}/*",
+  "lib/review/gate/gate",
+  "lib/review/plans/{uploads,thread-window}",
   "lib/state/sync/sync",
-  "lib/state/masking/masking",
 ].map((start) => `${start}.integration.test.ts`);
+
+/** One more than a small machine has cores, since tests spend much of their time waiting for servers. */
+const WORKERS = 3;
 
 function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
   return {
@@ -19,7 +23,7 @@ function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlin
     test: {
       // Files share no state, and loading the code afresh for each takes longer than most of their tests.
       isolate: false,
-      maxWorkers: 2,
+      maxWorkers: WORKERS,
       testTimeout: 120_000,
       hookTimeout: 180_000,
       expect: { poll: { timeout: 60_000 } },
@@ -30,7 +34,7 @@ function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlin
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: WORKERS,
     teardownTimeout: 30_000,
     projects: [
       project({

@@ -80,7 +80,7 @@ test("the downloaded client submits with no secret, and applies with a personal 
   await operator.getByLabel("Name").fill("laptop");
   await operator.getByRole("button", { name: "Create token" }).click();
   const own = { STATEHOUSE_TOKEN: (await operator.getByText(/^sth_/).textContent())! };
-  await operator.keyboard.press("Escape");
+  await operator.getByRole("button", { name: "Done" }).click();
   const applied = await run(own, "plan", "apply", file);
   expect(applied.code, applied.output).toBe(0);
   expect((await statehouse.api("/audit?action=plan.applied")).items).toMatchObject([{ actor: "operator@example.com" }]);

@@ -99,7 +99,7 @@ test("a resource's page follows it through a move and blames each attribute", as
   await expectAccessible(page);
   await page.getByRole("searchbox", { name: "Filter attributes" }).fill("content_type");
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("term")).toHaveText(["content_type"]);
+  await expect(page.getByRole("region", { name: /^Last set by/ }).getByRole("term")).toHaveText(["content_type"]);
   const { items } = await statehouse.api(`/apps/${appId}/resource/blame?${query}`);
   const { version } = items.find(({ label }: { label: string }) => label === "content_type");
   await expect(page.getByRole("region", { name: `Last set by serial ${version.serial}` })).toContainText("text/html");

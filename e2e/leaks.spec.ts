@@ -52,7 +52,7 @@ const views = routes.filter(
 
 /** These show no attribute, so one app is enough for each. */
 const WITHOUT_VALUES =
-  /\/(audit|graph|plans|versions|outline|reviews|revisions|comments|people|profile|review-requests)$|\]\/history$|applies/;
+  /\/(audit|graph|plans|versions|outline|reviews|revisions|comments|people|profile|review-requests|explanation)$|\]\/history$|applies/;
 
 const ENTITIES: Subjects = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'" };
 
@@ -223,7 +223,7 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
     const versions: { id: string }[] = (await api(`/apps/${appId}/versions`)).items;
     await visit({ appId, otherAppId, oldVersionId: versions[1]?.id ?? "" });
     for (const [index, { id }] of versions.entries()) {
-      await visit({ appId, versionId: id });
+      await visit({ appId, versionId: id, changeId: id });
       const diff = await read(`/api/v1/apps/${appId}/diff?to=${id}`);
       if (secretsIn(diff.text).length > 0) faults.push(`the diff to ${id}`);
       if (index === 0 && versions.length > 1)
@@ -231,8 +231,9 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
     }
     const resources = JSON.parse((await read(`/api/v1/apps/${appId}/versions/head/resources`)).text).items ?? [];
     const masked: { address: string }[] = resources.filter(isMasked);
+    const pair = { versionId: versions[0]?.id ?? "", oldVersionId: versions[1]?.id ?? "" };
     for (const [index, { address }] of masked.entries())
-      await visit({ appId, versionId: versions[0]!.id, address }, { pages: index === 0 });
+      await visit({ appId, ...pair, address }, { pages: index === 0 });
     for (const planId of planIds) {
       const last = planId === planIds.at(-1);
       await visit({ planId }, { pages: last });
@@ -240,6 +241,9 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
     }
   }
   for (const changeSetId of setIds) await visit({ changeSetId });
+  await api("/api/backend/shop-prod", { method: "LOCK", body: { ID: "held" } });
+  await statehouse.fetch("/api/backend/shop-prod?ID=another", { body: fixture("estate/shop-prod/states/03.tfstate") });
+  await visit({ writeId: (await api("/refused-writes")).items[0].id });
   expect.soft(faults).toEqual([]);
   const needingOtherSubjects = /rollbackId|userId|webhookId|clearance|\.rest/;
   expect

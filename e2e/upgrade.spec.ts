@@ -43,6 +43,11 @@ async function expectScrubbedDatabase(url: string, sample: Sample) {
   expectNonePlanted(await everythingStored({ pool }, ["audit_entries"]).finally(() => pool.end()), sample);
 }
 
+/** A poll's stamp follows the log, which each start and full sync adds to. */
+function withoutStamps(answers: object) {
+  return Object.entries(answers).map(([path, answer]) => [path, { ...answer, stamp: undefined }]);
+}
+
 async function syncFully(house: Statehouse) {
   await house.api("/sync", { body: { full: true } });
   await house.sync();
@@ -169,7 +174,7 @@ for (const release of releases()) {
             house = await startStatehouse(env);
             await syncFully(house);
             await expectRecordedAudit(house, sample);
-            expect(await answersOf(house, Object.keys(first))).toEqual(first);
+            expect(withoutStamps(await answersOf(house, Object.keys(first)))).toEqual(withoutStamps(first));
           });
           const before = await expectSoundChain(house, sample);
           await test.step("the password works, and every link opens", () => expectLinksToOpen(house, sample));
