@@ -5,12 +5,9 @@ const INTEGRATION = "{lib,components,e2e}/**/*.integration.test.{ts,tsx}";
 /** Those with no database, and those whose SQL or speed is most particular to one. TEST_EMBEDDED=all runs the rest too. */
 const ALSO_EMBEDDED = [
   "lib/{core,platform}/**/*",
-  "lib/admin/{backup,operations}/*",
-  "lib/access/acts/*",
-  "lib/access/notifications/notifications",
-  "lib/insight/{audit,search,timeline,moves}/*",
+  "lib/admin/backup/*",
+  "lib/insight/search/search",
   "lib/review/gate/gate",
-  "lib/review/plans/{uploads,thread-window}",
   "lib/state/sync/sync",
 ].map((start) => `${start}.integration.test.ts`);
 

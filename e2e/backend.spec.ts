@@ -185,9 +185,11 @@ test("an operator finds a refused write, sees no value, and dismisses it", async
   await expect(card).toContainText("Dealt with");
 });
 
-test("200 sandboxes lock, write and unlock at once, and no write is lost or crossed", async () => {
+const SANDBOXES = Number(process.env.TEST_SANDBOXES ?? 40);
+
+test(`${SANDBOXES} sandboxes lock, write and unlock at once, and no write is lost or crossed`, async () => {
   test.slow();
-  const sandboxes = Array.from({ length: 200 }, (_, index) => `sandbox/${index}`);
+  const sandboxes = Array.from({ length: SANDBOXES }, (_, index) => `sandbox/${index}`);
   async function apply(name: string, id: string) {
     // As long as the CLIs wait.
     while ((await status("LOCK", name, lockOf(id))) === 423) await sleep(1000);

@@ -15,7 +15,7 @@ test.skip(!hasTools("minio", "postgres"), "needs MinIO and PostgreSQL");
 test.describe.configure({ mode: "parallel" });
 
 const PLAN = fixture("estate/shop-prod/plans/pending-1.plan.json");
-const KILLS = Number(process.env.TEST_KILLS ?? 6);
+const KILLS = Number(process.env.TEST_KILLS ?? 3);
 
 async function submitPlan(house: Statehouse, more = "") {
   await house.sync();

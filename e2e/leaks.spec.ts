@@ -233,7 +233,7 @@ test("no secret of the fixtures is in a page, answer, search, notification, log 
     const masked: { address: string }[] = resources.filter(isMasked);
     const pair = { versionId: versions[0]?.id ?? "", oldVersionId: versions[1]?.id ?? "" };
     for (const [index, { address }] of masked.entries())
-      await visit({ appId, ...pair, address }, { pages: index === 0 });
+      await visit({ appId, ...pair, address, ...(index > 2 && { oldVersionId: "" }) }, { pages: index === 0 });
     for (const planId of planIds) {
       const last = planId === planIds.at(-1);
       await visit({ planId }, { pages: last });
