@@ -27,9 +27,6 @@ function checksFrom(diff: Diff, from: number): Slice<Check> {
   return { items: failing.slice(from, from + CHECKS_PER_ANSWER), total: failing.length };
 }
 
-/** What `openDiff` works out once for each diff, for a caller that would rather not do it all in one go. */
-export const openingSteps: readonly ((diff: Diff | AssessedDiff) => unknown)[] = [catalogueOf, facetsOf];
-
 /** The first payload of `<DiffView>`. `params` is the page's own query. */
 export function openDiff(diff: Diff | AssessedDiff, params: URLSearchParams): DiffOpening {
   const catalogue = catalogueOf(diff);

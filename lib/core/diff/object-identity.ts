@@ -3,7 +3,7 @@ import type { Instance } from "@/lib/core/terraform/model";
 import { entriesOf, isMap, mapOf, type Path, type Value, valueAt } from "@/lib/core/terraform/value";
 import { canonical, isEmpty } from "./equality";
 
-const KUBERNETES_UID: Path = ["metadata", 0, "uid"];
+export const KUBERNETES_UID: Path = ["metadata", 0, "uid"];
 
 /** Some providers reuse an id, as a name or a hash of content. These attributes then tell two objects apart. */
 const DISTINGUISHING: Path[] = [

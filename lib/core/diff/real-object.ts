@@ -1,5 +1,6 @@
 import type { Instance } from "@/lib/core/terraform/model";
 import { type Path, valueAt } from "@/lib/core/terraform/value";
+import { KUBERNETES_UID } from "./object-identity";
 
 /** Their objects exist only in the state, or on whichever machine ran Terraform. */
 const LOGICAL_TYPE = /^(random|null|tls|time|local|terraform|external|archive|template|cloudinit|http)(_|$)/;
@@ -27,7 +28,7 @@ export function realObject({ mode, type, attributes }: Instance): string | undef
   const proof = [
     textAt("arn").startsWith("arn:") && textAt("arn"),
     textAt("self_link").startsWith("https://") && textAt("self_link"),
-    UUID.test(textAt("metadata", 0, "uid")) && textAt("metadata", 0, "uid"),
+    UUID.test(textAt(...KUBERNETES_UID)) && textAt(...KUBERNETES_UID),
     UNIQUE_IDS.some((pattern) => pattern.test(id)) && "id",
   ].find(Boolean);
   // The id counts too, since some types keep another object's ARN under `arn`.

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import type { Instance } from "@/lib/core/terraform/model";
 import { valueAt } from "@/lib/core/terraform/value";
 import { canonical, isEmpty } from "./equality";
-import { distinctiveId, typeFamily } from "./object-identity";
+import { distinctiveId, KUBERNETES_UID, typeFamily } from "./object-identity";
 import { realObject } from "./real-object";
 
 /** Ids that a service or a provider makes up, and never gives out again. */
@@ -30,7 +30,7 @@ export function recognitionOf(instance: Instance): string {
   if (id && MADE_UP_ID.test(id)) return `${digest(type + id)} ${Proof.unique}`;
   const real = realObject({ ...instance, type });
   if (real) {
-    const marks = [["metadata", 0, "uid"], ...BIRTH_MARKS.map((name) => [name])]
+    const marks = [KUBERNETES_UID, ...BIRTH_MARKS.map((name) => [name])]
       .map((path) => valueAt(attributes, path))
       .filter((value) => !isEmpty(value));
     return `${digest(real + canonical(marks[0]))} ${marks.length > 0 ? Proof.unique : Proof.name}`;
