@@ -74,9 +74,13 @@ test("the log reads as linked sentences, keeps its filters in the URL and export
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Person or token" }).click();
-  await page.keyboard.type("AUDITOR");
-  await expect(page.getByRole("dialog").getByRole("option")).toHaveText(["auditor@example.com"]);
+  let answer = () => {};
+  const entered = new Promise((resolve) => (answer = resolve));
+  await page.route("**/audit/choices?*", (route) => entered.then(() => route.continue()));
+  await page.getByPlaceholder("Type a name").fill("AUDITOR");
   await page.keyboard.press("Enter");
+  answer();
+  await expect(page.getByRole("button", { name: "Person or token: auditor@example.com" })).toBeVisible();
   await page.getByRole("combobox", { name: "Kind" }).selectOption("state");
   await expect(page).toHaveURL(/actor=.*kind=state/);
   await page.reload();

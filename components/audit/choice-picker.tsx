@@ -5,7 +5,7 @@ import { clsx } from "clsx";
 import { Command } from "cmdk";
 import { ChevronDown } from "lucide-react";
 import { Popover } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { controlClass } from "@/components/ui/input";
 import { QueryScope } from "@/components/ui/query-scope";
 import { plural } from "@/lib/core/text/words";
@@ -26,14 +26,19 @@ const ITEM = "wrap-anywhere cursor-pointer rounded-md px-2 py-1.5 data-[selected
 
 function Matches({ of, label, any, onChoose }: PickerProps & { onChoose: Choose }): ReactNode {
   const [typed, setTyped] = useState("");
+  const [entered, setEntered] = useState(false);
   const [moved, setMoved] = useState<string>();
-  const { data, error, isPlaceholderData } = useQuery<Choices>({
+  const { data, error, isFetching, isPlaceholderData } = useQuery<Choices>({
     queryKey: [`/audit/choices?${new URLSearchParams({ of, q: typed.trim() })}`],
     placeholderData: keepPreviousData,
   });
   const items = [...(typed ? [] : [{ value: "", label: any, hint: undefined }]), ...(data?.items ?? [])];
-  // Enter must not take a match for what was typed before.
-  const choose = (value: string): unknown => isPlaceholderData || onChoose(value);
+  // Enter, pressed before the answer came, means that answer's first match and not the one still shown.
+  useEffect(() => {
+    if (!entered || isFetching) return;
+    setEntered(false);
+    if (items[0]) onChoose(items[0].value);
+  });
   const keys = items.map(({ value }) => `=${value}`);
   return (
     <Command
@@ -45,12 +50,17 @@ function Matches({ of, label, any, onChoose }: PickerProps & { onChoose: Choose 
       <Command.Input
         value={typed}
         onValueChange={setTyped}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || !isFetching || !typed) return;
+          event.preventDefault();
+          setEntered(true);
+        }}
         placeholder="Type a name"
         className={clsx(controlClass, "h-8 w-full px-2.5")}
       />
       <Command.List label={label} className={clsx("mt-1 max-h-72 overflow-y-auto", isPlaceholderData && "opacity-60")}>
         {items.map(({ value, label, hint }) => (
-          <Command.Item key={value} value={`=${value}`} onSelect={() => choose(value)} className={ITEM}>
+          <Command.Item key={value} value={`=${value}`} onSelect={() => onChoose(value)} className={ITEM}>
             {label} {hint && <span className="block text-fg-subtle text-xs">{hint}</span>}
           </Command.Item>
         ))}

@@ -1,8 +1,9 @@
 "use client";
 
 import { usePathname, useRouter } from "next/navigation";
-import { type ReactNode, useSyncExternalStore } from "react";
+import type { ReactNode } from "react";
 import { Select } from "@/components/ui/select";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import type { VersionChoice } from "@/lib/state/browse/choices";
 
 interface VersionPickerProps {
@@ -15,17 +16,11 @@ interface VersionPickerProps {
   keep?: Record<string, string>;
 }
 
-const never = (): (() => void) => () => {};
-
 export function VersionPicker({ label, choices, value, parameter, keep }: VersionPickerProps): ReactNode {
   const router = useRouter();
   const pathname = usePathname();
   // The server does not know the reader's time zone.
-  const inBrowser = useSyncExternalStore(
-    never,
-    () => true,
-    () => false,
-  );
+  const inBrowser = useHydrated();
   const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
   function choose(id: string): void {

@@ -1,9 +1,10 @@
 "use client";
 
-import { type ReactNode, useSyncExternalStore } from "react";
+import type { ReactNode } from "react";
 import { Button, type ButtonLook } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { useAction } from "@/components/ui/use-action";
+import { useHydrated } from "@/components/ui/use-hydrated";
 
 interface ActionFormProps {
   /** Gets the named fields. What was typed stays when it fails. */
@@ -16,15 +17,6 @@ interface ActionFormProps {
   cancel?: ReactNode;
   disabled?: boolean;
   children?: ReactNode;
-}
-
-/** False until the page's scripts run. A button pressed before then would do nothing. */
-export function useHydrated(): boolean {
-  return useSyncExternalStore(
-    () => () => {},
-    () => true,
-    () => false,
-  );
 }
 
 export function ActionForm({

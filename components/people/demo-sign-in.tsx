@@ -5,8 +5,8 @@ import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { useAction } from "@/components/ui/use-action";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { type Role, roles } from "@/lib/core/permissions/access";
-import { useHydrated } from "./action-form";
 import { signIn } from "./sign-in-forms";
 import { roleWords } from "./words";
 

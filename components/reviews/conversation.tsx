@@ -22,6 +22,7 @@ import { Badge, type Tone, toneClasses } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { diffLink } from "@/lib/core/diff-view/query";
 import { plural } from "@/lib/core/text/words";
 import { planPath } from "@/lib/review/plans/links";
@@ -141,6 +142,8 @@ function Unsent({ spot, onClose }: { spot: Spot; onClose(spot: Spot): void }): R
 
 export function Conversation({ newThreads }: { newThreads: NewThreads }): ReactNode {
   const { timeline, threads, threadCounts, reader, reading, send } = useReview();
+  // It is below the fold, and grows with every verdict.
+  const isDrawn = useHydrated();
   const entries = [
     ...timeline.map((entry) => ({ at: entry.at, node: <Happening key={entry.id} entry={entry} /> })),
     ...threads.map((thread) => ({
@@ -155,7 +158,7 @@ export function Conversation({ newThreads }: { newThreads: NewThreads }): ReactN
         <div className="pb-2 empty:hidden">
           <MoreThreads count={leftOut(threadCounts, threads)} />
         </div>
-        <ol aria-label="Timeline">{entries.map(({ node }) => node)}</ol>
+        <ol aria-label="Timeline">{isDrawn && entries.map(({ node }) => node)}</ol>
         {[...newThreads.spots].map(([name, spot]) => (
           <Unsent key={name} spot={spot} onClose={newThreads.close} />
         ))}

@@ -1,9 +1,10 @@
 "use client";
 
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useCallback, useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { POLL_MS } from "@/components/shell/use-polled";
 import { api } from "@/components/ui/api";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { partsIn, withNews } from "@/lib/core/text/json-news";
 import type { ShownThread } from "@/lib/review/plans/review-model";
 import type { WantedThreads } from "@/lib/review/plans/thread-window";
@@ -30,16 +31,6 @@ function wantedOf({ threads }: Followable, wishes: Wish[]): WantedThreads {
     comments: wishes.flatMap(({ comments = [] }) => comments).slice(-100),
     more: wishes.findLast(({ more }) => more)?.more,
   };
-}
-
-const subscribeToNothing = (): (() => void) => () => {};
-
-function useIsInBrowser(): boolean {
-  return useSyncExternalStore(
-    subscribeToNothing,
-    () => true,
-    () => false,
-  );
 }
 
 /**
@@ -100,7 +91,7 @@ export function useFollowed<State extends Followable>(
   );
 
   const drawsThreads =
-    useIsInBrowser() || data.threads.flatMap(({ comments }) => comments).length <= COMMENTS_DRAWN_BY_SERVER;
+    useHydrated() || data.threads.flatMap(({ comments }) => comments).length <= COMMENTS_DRAWN_BY_SERVER;
   const state = useMemo(() => (drawsThreads ? data : { ...data, threads: [] }), [data, drawsThreads]);
   return { state, send, bring };
 }

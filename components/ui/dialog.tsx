@@ -35,6 +35,7 @@ export function Dialog({
   footer,
   children,
 }: DialogProps): ReactNode {
+  if (!trigger && !open) return null;
   return (
     <Radix.Root open={open} onOpenChange={onOpenChange}>
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}

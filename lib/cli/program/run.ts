@@ -1,4 +1,5 @@
 /** What the full command and the one-file client share. */
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { hasProxy } from "@/lib/platform/http/proxy-rules";
 import manifest from "@/package.json" with { type: "json" };
@@ -10,6 +11,8 @@ export function newProgram(description: string): Command {
 }
 
 export async function runProgram(program: Command): Promise<void> {
+  // At its default of 920, V8's optimiser takes a third of the processor time of a first sync, and never wins it back.
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
   // The reader went away, as `| head` does.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

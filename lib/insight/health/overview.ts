@@ -4,6 +4,7 @@ import { eq, sql } from "drizzle-orm";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { among } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
+import { KEEP_PLAN } from "@/lib/platform/db/prepared";
 import type { Context } from "@/lib/platform/runtime/context";
 import { type Departures, departuresIn } from "@/lib/state/apps/departures";
 import { apps, ownWrites, type Summary, versions } from "@/lib/state/apps/tables";
@@ -87,7 +88,9 @@ async function detailer(db: Database, shown: AppLine[], pinned: Set<string>): Pr
         apps.id,
         shown.map(({ id }) => id),
       ),
-    );
+    )
+    .prepare(KEEP_PLAN)
+    .execute();
   const rowOf = new Map(rows.map((row) => [row.id, row]));
   return (line) => {
     const { version, ownWrite = null, drift = null, left = null, byDaysAgo } = rowOf.get(line.id) ?? {};

@@ -1,6 +1,8 @@
 /** The health of every app that someone may see, in one query. */
+
 import { type SQL, sql } from "drizzle-orm";
 import { authorizeList } from "@/lib/access/acts/authorize";
+import { executeKept } from "@/lib/platform/db/prepared";
 import type { Context } from "@/lib/platform/runtime/context";
 import { shared } from "@/lib/platform/runtime/runtime";
 import { fingerprintOfApps, type Kept, nothingKept } from "@/lib/state/apps/fingerprint";
@@ -70,13 +72,16 @@ export async function surveyApps(context: Context): Promise<Survey> {
   const visible = visibleApps(context);
   const kept = shared(runtime, "appLines", nothingKept);
   const known = new Map(kept.entries());
-  const { rows } = await runtime.db.execute<SurveyRow>(sql`
+  const rows = await executeKept<SurveyRow>(
+    runtime.db,
+    sql`
     select fingerprint, ${signalsOfAll(visible)} as amiss, ${failingSources} as failing,
       case when fingerprint <> all(${sql.param([...known.keys()])}::text[]) then ${lineRows(visible)} end as rows,
       array(select app_id from pins where actor_id = ${actor.id}) as pinned,
       exists (select from refused_writes where dismissed_at is null) as "anyRefusedWrite",
       exists (select from rollbacks where status = 'awaiting' or unsettled) as "anyOpenRollback"
-    from (select coalesce(${fingerprintOfApps}, 0)::text as fingerprint from apps where ${visible}) as seen`);
+    from (select coalesce(${fingerprintOfApps}, 0)::text as fingerprint from apps where ${visible}) as seen`,
+  );
   const { fingerprint, rows: fresh, amiss, failing, pinned, ...flags } = rows[0] as SurveyRow;
   const lines = fresh?.map(lineOf) ?? known.get(fingerprint) ?? [];
   if (fresh) kept.set(fingerprint, lines);

@@ -102,6 +102,7 @@ export async function openEmbedded(
     // Using the pool inside a transaction would wait for ever; this turns that into an error.
     connectionTimeoutMillis: 60_000,
   });
+  pool.keepPlans();
   return {
     pool,
     async stop() {

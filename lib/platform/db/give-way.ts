@@ -25,20 +25,27 @@ export class YieldingPool extends PoolInTurns {
     });
   }
 
-  /** `pg` has no priorities, so this moves its entry in the queue to just behind other urgent ones. */
-  #connectFirst(): Promise<pg.PoolClient> {
+  /** `pg` has no priorities, so this moves its entry in the queue to just behind the urgent ones. */
+  #connectNext(): Promise<pg.PoolClient> {
     const queue = (this as unknown as { _pendingQueue: unknown[] })._pendingQueue;
     const waiting = queue.length;
     const connecting = this.connectInOrder();
-    queue.splice(this.#urgentWaiting++, 0, ...queue.splice(waiting));
+    queue.splice(this.#urgentWaiting, 0, ...queue.splice(waiting));
+    return connecting;
+  }
+
+  #connectUrgently(): Promise<pg.PoolClient> {
+    const connecting = this.#connectNext();
+    this.#urgentWaiting++;
     return connecting.finally(() => this.#urgentWaiting--);
   }
 
   protected async connectInTurn(): Promise<pg.PoolClient> {
-    if (isUrgent()) return this.#connectFirst();
+    if (isUrgent()) return this.#connectUrgently();
     if (hasPrecedence()) return this.connectInOrder();
     await letOthersPass(() => this.#yieldUntil);
-    const client = await this.connectInOrder();
+    // It has given way once. At the back of a crowd's queue too, a sync would all but stop.
+    const client = await this.#connectNext();
     this.#bulkSince = performance.now();
     return client;
   }

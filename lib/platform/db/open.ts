@@ -6,6 +6,7 @@ import { openEmbedded } from "./embedded";
 import { lockFolder } from "./folder-lock";
 import { migrate, readMigrations } from "./migrate";
 import { connectionString, explainConnection } from "./postgres-url";
+import { isOwnSession } from "./prepared";
 import { PoolWithReserve } from "./reserve";
 import { queriesOver } from "./transactions";
 
@@ -27,12 +28,14 @@ async function connectPostgres(url: string): Promise<Connection> {
     connectionString: connectionString(url),
     max: 12,
     connectionTimeoutMillis: 20_000,
+    // A new connection has to read the catalogue and plan everything again.
+    idleTimeoutMillis: 120_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     fallback_application_name: "statehouse",
   });
   try {
-    await pool.query("select 1");
+    if (await isOwnSession(pool)) pool.keepPlans();
   } catch (error) {
     await pool.end();
     throw new Error(`Cannot connect to PostgreSQL: ${explainConnection(error, url)}`);

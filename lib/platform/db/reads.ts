@@ -18,6 +18,7 @@ import {
 import { PgDialect, QueryBuilder } from "drizzle-orm/pg-core";
 import { isUrgent } from "@/lib/platform/process/urgency";
 import type { Queryable } from "./database";
+import { executeKept } from "./prepared";
 
 /** Builds a select that belongs to no connection. */
 export const query = new QueryBuilder();
@@ -79,13 +80,7 @@ async function send(db: Queryable, reads: Waiting[]): Promise<void> {
     // An aggregate straight over a sorted subquery keeps its order.
     return `(select json_agg(found) from (${text}) as found (${shape.columns})) as r${index}`;
   });
-  const statement = db._.session.prepareQuery(
-    { sql: `select ${parts.join(", ")}`, params },
-    undefined,
-    undefined,
-    false,
-  );
-  const { rows } = (await statement.execute()) as { rows: Record<string, Cells[] | null>[] };
+  const rows = await executeKept<Record<string, Cells[] | null>>(db, { sql: `select ${parts.join(", ")}`, params });
   for (const [index, { resolve }] of reads.entries()) resolve(rows[0]?.[`r${index}`] ?? []);
 }
 

@@ -1,6 +1,7 @@
 import pg from "pg";
 import { isUrgent } from "@/lib/platform/process/urgency";
 import { PoolInTurns } from "./pool-in-turns";
+import { PreparingClient } from "./prepared";
 
 const RESERVED = 4;
 
@@ -10,7 +11,7 @@ export class PoolWithReserve extends PoolInTurns {
 
   constructor(config: pg.PoolConfig) {
     super(config);
-    this.#reserve = new pg.Pool({ ...config, max: RESERVED })
+    this.#reserve = new pg.Pool({ ...config, max: RESERVED, Client: PreparingClient })
       .on("error", (error, client) => this.emit("error", error, client))
       .on("connect", (client) => this.emit("connect", client));
   }

@@ -33,6 +33,17 @@ test("a request has precedence only while it is young", async () => {
   });
 });
 
+test("a request in a crowd stays young for as long as its share is small", async () => {
+  const others = Array.from({ length: 9 }, openRequest);
+  await withPrecedence(async () => {
+    now += 5000;
+    expect(hasPrecedence()).toBe(true);
+    now += 2000;
+    expect(hasPrecedence()).toBe(false);
+  });
+  await Promise.all(others.map((answer) => answer()));
+});
+
 test("a long step waits for another request, and a short one does not", async () => {
   const answer = openRequest();
   await takes(1).ended;

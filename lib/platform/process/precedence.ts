@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isUrgent } from "./urgency";
 
-/** An older request is an upload, an export or the like, and counts as bulk work. */
+/** A request that has had more of the server's time is an upload, an export or the like, and counts as bulk work. */
 const YOUNG_MS = 600;
 const URGENT_MS = 5000;
 /** A step this long has kept others waiting. */
@@ -18,14 +18,27 @@ interface Visit {
 const current = new AsyncLocalStorage<Visit>();
 const inFlight = new Set<Visit>();
 
+const clock = { readAt: 0, shared: 0 };
+
+/** Time, divided among the requests in flight. Otherwise a crowd would make every page look like an upload. */
+function sharedTime(): number {
+  const now = performance.now();
+  clock.shared += (now - clock.readAt) / Math.max(1, inFlight.size);
+  clock.readAt = now;
+  return clock.shared;
+}
+
 function isYoung(visit: Visit | undefined): boolean {
-  return visit !== undefined && inFlight.has(visit) && performance.now() < visit.youngUntil;
+  return visit !== undefined && inFlight.has(visit) && sharedTime() < visit.youngUntil;
 }
 
 export function withPrecedence(answer: () => Promise<void>): Promise<void> {
-  const visit = { youngUntil: performance.now() + (isUrgent() ? URGENT_MS : YOUNG_MS) };
+  const visit = { youngUntil: sharedTime() + (isUrgent() ? URGENT_MS : YOUNG_MS) };
   inFlight.add(visit);
-  return current.run(visit, answer).finally(() => inFlight.delete(visit));
+  return current.run(visit, answer).finally(() => {
+    sharedTime();
+    inFlight.delete(visit);
+  });
 }
 
 export function hasPrecedence(): boolean {
