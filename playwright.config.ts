@@ -4,7 +4,7 @@ import { toolPath } from "./e2e/harness/tools";
 export default defineConfig({
   testDir: "e2e",
   testMatch: "*.spec.ts",
-  workers: 2,
+  workers: 3,
   timeout: 180_000,
   expect: { timeout: 20_000 },
   forbidOnly: process.env.CI === "true",

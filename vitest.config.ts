@@ -1,4 +1,5 @@
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { LITTLE_INLINING } from "./lib/platform/process/inlining.ts";
 
 const INTEGRATION = "{lib,components,e2e}/**/*.integration.test.{ts,tsx}";
 
@@ -11,8 +12,8 @@ const ALSO_EMBEDDED = [
   "lib/state/sync/sync",
 ].map((start) => `${start}.integration.test.ts`);
 
-/** One more than a small machine has cores, since tests spend much of their time waiting for servers. */
-const WORKERS = 3;
+/** More than a small machine has cores, since tests spend much of their time waiting for servers. */
+const WORKERS = 4;
 
 function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
   return {
@@ -20,6 +21,7 @@ function project(test: TestProjectInlineConfiguration["test"]): TestProjectInlin
     test: {
       // Files share no state, and loading the code afresh for each takes longer than most of their tests.
       isolate: false,
+      execArgv: [LITTLE_INLINING],
       maxWorkers: WORKERS,
       testTimeout: 120_000,
       hookTimeout: 180_000,
@@ -43,7 +45,7 @@ export default defineConfig({
       project({
         name: "embedded",
         // Optimising the database's code costs more than one test file gains from it.
-        execArgv: ["--liftoff-only"],
+        execArgv: [LITTLE_INLINING, "--liftoff-only"],
         include: process.env.TEST_EMBEDDED === "all" ? [INTEGRATION] : ALSO_EMBEDDED,
         env: { TEST_DATABASE: "embedded" },
         globalSetup: ["e2e/harness/setup/quiet.ts", "e2e/harness/setup/minio.ts"],

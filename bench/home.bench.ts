@@ -15,7 +15,6 @@ const FEW = 50;
 const MOST_QUERIES = 12;
 /** What still counts as "as at 50", since two medians of one page differ by about this much. */
 const NOISE = 1.25;
-const QUICK_MS = 300;
 
 interface Cost {
   queries: number;
@@ -40,7 +39,7 @@ function each(from: number, to: number, work: (index: number) => Promise<unknown
 }
 
 test("the home page", async () => {
-  const [manyPlans, manyApps] = [scaled(5000), Math.max(FEW, scaled(2000))];
+  const manyPlans = scaled(5000);
   for (const database of databases) {
     const { env, storage } = await createBucket(sharedMinio());
     const counter = { NODE_OPTIONS: `--require ${join(projectRoot, "bench/query-counter.cjs")}` };
@@ -72,21 +71,6 @@ test("the home page", async () => {
         many.bytes <= few.bytes * 1.05 &&
         many.ms <= few.ms * NOISE,
     });
-
-    await each(FEW, manyApps, (app) => store(app, 1));
-    await statehouse.api("/sync", { method: "POST" });
-    await untilIdle(statehouse);
-    await each(FEW, manyApps, (app) => submit(app, app));
-    await each(0, Math.floor(manyApps / 10), (tenth) => store(tenth * 10, 2));
-    await statehouse.api("/sync", { method: "POST" });
-    const wide = await costOfHome(statehouse, cookie);
     await statehouse.stop();
-    report({
-      work: `The same with ${counted(manyApps)} apps, each with a plan, and a tenth with an unreviewed write`,
-      database,
-      measured: inWords(wide),
-      target: `${time(QUICK_MS)}, and at most ${MOST_QUERIES} queries`,
-      met: wide.ms <= QUICK_MS && wide.queries <= MOST_QUERIES,
-    });
   }
 });

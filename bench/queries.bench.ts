@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "@playwright/test";
-import { projectRoot, storeEstate } from "@/e2e/harness/installation";
+import { fixture, projectRoot, storeEstate } from "@/e2e/harness/installation";
 import type { Statehouse } from "@/e2e/harness/statehouse";
 import { databases, report } from "./measure";
 import { getPage, signedInCookie, start } from "./product";
@@ -27,7 +27,11 @@ async function furnish(statehouse: Statehouse, cookie: string): Promise<Map<stri
 
   const [appId, otherId] = [await statehouse.appId("shop-prod.tfstate"), await statehouse.appId("shop-dev.tfstate")];
   const [, older] = (await statehouse.api(`/apps/${appId}/versions`)).items;
+  await statehouse.api("/api/backend/info", { method: "LOCK", body: { ID: "held" } });
+  await statehouse.fetch("/api/backend/info?ID=another", { body: fixture("estate/info/states/01.tfstate") });
+  const [refused] = (await statehouse.api("/refused-writes")).items;
   const segments: Record<string, string> = {
+    "/refused-writes/[writeId]": `/refused-writes/${refused.id}`,
     "/apps/[appId]": `/apps/${appId}`,
     "/plans/[planId]": alone,
     "/change-sets/[changeSetId]": set,
@@ -63,9 +67,7 @@ test("queries for each page", async () => {
     await statehouse.sync();
     const cookie = await signedInCookie(statehouse, "counted");
     const counts: { pattern: string; first: number; later: number }[] = [];
-    const pages = [...(await furnish(statehouse, cookie))];
-    const unfurnished = pages.filter(([, path]) => path.includes("[")).map(([pattern]) => `\`${pattern}\``);
-    for (const [pattern, path] of pages.filter(([, address]) => !address.includes("["))) {
+    for (const [pattern, path] of await furnish(statehouse, cookie)) {
       const visit = async (): Promise<string[]> => {
         await getPage(statehouse, path, cookie);
         return (await fetch(`${statehouse.url}/_queries`)).json();
@@ -79,7 +81,7 @@ test("queries for each page", async () => {
     const shown = over.length > 0 ? over : counts.toSorted((a, b) => b.first - a.first).slice(0, 1);
     const named = shown.map(({ pattern, first, later }) => `\`${pattern}\` ${first}, then ${later}`).join("; ");
     report({
-      work: `Queries for each of ${counts.length} pages, at the first visit and the next${unfurnished.length > 0 ? ` (not ${unfurnished.join(", ")})` : ""}`,
+      work: `Queries for each of ${counts.length} pages, at the first visit and the next`,
       database,
       measured: over.length > 0 ? `${counts.length - over.length} pages within it; ${named}` : `At most: ${named}`,
       target: String(MOST_QUERIES),

@@ -154,6 +154,8 @@ async function expectHeldLock(house: Statehouse, { token, lock }: Sample) {
 
 const routes = { "its database as it was left": installAsLeft, "its backup": installFromBackup };
 
+test.describe.configure({ mode: "parallel" });
+
 for (const release of releases()) {
   for (const database of ["embedded", "postgres"] as const) {
     for (const [route, install] of Object.entries(routes)) {

@@ -49,7 +49,10 @@ function Matches({ of, label, any, onChoose }: PickerProps & { onChoose: Choose 
     >
       <Command.Input
         value={typed}
-        onValueChange={setTyped}
+        onValueChange={(text) => {
+          setTyped(text);
+          setEntered(false);
+        }}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || !isFetching || !typed) return;
           event.preventDefault();

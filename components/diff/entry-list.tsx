@@ -3,8 +3,6 @@
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { Skeleton } from "@/components/ui/skeleton";
-import { useHydrated } from "@/components/ui/use-hydrated";
 import { ENTRIES_PER_PAGE, type Entry, type GroupSummary } from "@/lib/core/diff-view/model";
 import { ask } from "@/lib/core/diff-view/query";
 import { useAnswer } from "./answers";
@@ -99,20 +97,9 @@ function EntryPage({ list, page, height }: { list: string; page: number; height:
   ));
 }
 
-function Placeholders({ count }: { count: number }): ReactNode {
-  return (
-    <div aria-busy style={{ minHeight: Math.min(count, ENTRIES_PER_PAGE) * TYPICAL_HEIGHT }}>
-      {["first", "second", "third"].slice(0, count).map((name) => (
-        <Skeleton key={name} className="mb-3 h-34" />
-      ))}
-    </div>
-  );
-}
-
-/** The entries of a section, or the members of a group. Drawing them would be half of what the page costs the server. */
+/** The entries of a section, or the members of a group. */
 export const EntryList = memo(function EntryList({ list, count }: { list: string; count: number }): ReactNode {
   const { listing } = useView();
-  if (!useHydrated()) return <Placeholders count={count} />;
   return (
     <Windowed
       key={listing.filter}

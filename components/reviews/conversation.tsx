@@ -37,6 +37,9 @@ import { anchorText, ThreadCard } from "./thread-card";
 import { holdsLinked } from "./use-linked-comment";
 import type { NewThreads, Spot } from "./use-new-threads";
 
+/** A longer timeline is left to the browser, so that each verdict does not make the page dearer for the next reviewer. */
+const ENTRIES_DRAWN_BY_SERVER = 12;
+
 const looks: Record<TimelineEntry["kind"] | "thread", [LucideIcon, Tone]> = {
   revision: [FileUp, "accent"],
   approve: [Check, "success"],
@@ -142,8 +145,7 @@ function Unsent({ spot, onClose }: { spot: Spot; onClose(spot: Spot): void }): R
 
 export function Conversation({ newThreads }: { newThreads: NewThreads }): ReactNode {
   const { timeline, threads, threadCounts, reader, reading, send } = useReview();
-  // It is below the fold, and grows with every verdict.
-  const isDrawn = useHydrated();
+  const isDrawn = useHydrated() || timeline.length <= ENTRIES_DRAWN_BY_SERVER;
   const entries = [
     ...timeline.map((entry) => ({ at: entry.at, node: <Happening key={entry.id} entry={entry} /> })),
     ...threads.map((thread) => ({

@@ -90,7 +90,10 @@ export function PaletteList({ onLeave }: { onLeave: () => void }): ReactNode {
         {waiting ? <Spinner /> : <Search aria-hidden />}
         <Command.Input
           value={typed}
-          onValueChange={setTyped}
+          onValueChange={(text) => {
+            setTyped(text);
+            setEntered(false);
+          }}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || !waiting || !q) return;
             event.preventDefault();

@@ -1,7 +1,9 @@
 /** What the full command and the one-file client share. */
+
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { hasProxy } from "@/lib/platform/http/proxy-rules";
+import { LITTLE_INLINING } from "@/lib/platform/process/inlining";
 import manifest from "@/package.json" with { type: "json" };
 
 const BAD_INPUT = 2;
@@ -11,8 +13,7 @@ export function newProgram(description: string): Command {
 }
 
 export async function runProgram(program: Command): Promise<void> {
-  // At its default of 920, V8's optimiser takes a third of the processor time of a first sync, and never wins it back.
-  setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
+  setFlagsFromString(LITTLE_INLINING);
   // The reader went away, as `| head` does.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

@@ -32,6 +32,8 @@ export interface Biography {
   present: boolean;
   /** False while sync is reading this app's history. */
   complete: boolean;
+  /** History and blame mostly need the same rows. */
+  loaded: { bodies: Map<string, string>; writes: Map<string, Write> };
 }
 
 export interface HistoryItem extends ChangeSummary {
@@ -59,31 +61,51 @@ export async function openBiography(context: Context, appId: string, key: string
   const { app, version } = await openVersion(context, appId, at || "head");
   const steps = await stepsAcrossApps(context, app.id, parseObjectKey(key), version.position);
   const complete = app.work === Work.none;
+  const loaded = { bodies: new Map(), writes: new Map() };
   const [last] = steps;
   const emptied = version.status === "deleted" || version.status === "empty";
   if (last)
-    return { app, version, steps, complete, key: objectKey(last), present: last.action !== "delete" && !emptied };
+    return {
+      app,
+      version,
+      steps,
+      loaded,
+      complete,
+      key: objectKey(last),
+      present: last.action !== "delete" && !emptied,
+    };
   const labels = version.status === "indexed" ? await labelsOf(runtime, app, version) : [];
   if (labels.some((label) => objectKey(label) === key))
-    return { app, version, steps, key, complete: false, present: true };
+    return { app, version, steps, loaded, key, complete: false, present: true };
   throw new ServiceError(
     "not-found",
     "This app has had no resource at that address. A search with history can find it.",
   );
 }
 
-async function bodyPairs(db: Queryable, steps: Step[]): Promise<BodyPair[]> {
+async function bodyPairs(db: Queryable, { loaded: { bodies } }: Biography, steps: Step[]): Promise<BodyPair[]> {
   const sides = steps.map(({ appId, beforeId, afterId, move }) => [
     beforeId ? { appId: move?.from.appId ?? appId, id: beforeId } : undefined,
     afterId ? { appId, id: afterId } : undefined,
   ]);
   const wanted = new Map(sides.flat().flatMap((side) => (side ? [[side.appId + side.id, side]] : [])));
-  const bodies = await loadBodiesAcross(db, [...wanted.values()]);
-  for (const [id, body] of bodies) bodies.set(id, await bodyToShow(db, body));
+  const missing = [...wanted].flatMap(([id, side]) => (bodies.has(id) ? [] : [side]));
+  for (const id of bodies.keys()) if (!wanted.has(id)) bodies.delete(id);
+  for (const [id, body] of await loadBodiesAcross(db, missing)) bodies.set(id, await bodyToShow(db, body));
   return sides.map((pair) => {
     const [before, after] = pair.map((side) => side && pick(bodies, [side.appId + side.id])[0]);
     return { before, after };
   });
+}
+
+async function writesOf(
+  db: Queryable,
+  { loaded: { writes } }: Biography,
+  versionIds: string[],
+): Promise<Map<string, Write>> {
+  const missing = [...new Set(versionIds)].filter((id) => !writes.has(id));
+  if (missing.length > 0) for (const [id, write] of await loadWrites(db, missing)) writes.set(id, write);
+  return writes;
 }
 
 function formerApp({ app, steps }: Biography, step: Step | undefined): AppRef | null {
@@ -93,9 +115,12 @@ function formerApp({ app, steps }: Biography, step: Step | undefined): AppRef | 
 
 export async function historyOf(runtime: Runtime, biography: Biography, query: PageQuery): Promise<Page<HistoryItem>> {
   const { items, next } = slicePage(biography.steps, query);
-  const summaries = await runtime.workers.run(blameTasks.summariseChanges, await bodyPairs(runtime.db, items));
+  const summaries = await runtime.workers.run(
+    blameTasks.summariseChanges,
+    await bodyPairs(runtime.db, biography, items),
+  );
   const versionIds = items.map(({ versionId }) => versionId);
-  const writes = pick(await loadWrites(runtime.db, versionIds), versionIds);
+  const writes = pick(await writesOf(runtime.db, biography, versionIds), versionIds);
   return {
     items: items.map((step, index) => ({
       ...(summaries[index] as ChangeSummary),
@@ -119,7 +144,7 @@ export async function blameOf(
   let body: string | undefined;
   let state: { passed: number; progress?: string; reached?: string } = { passed: 0 };
   for (const batch of living[0]?.afterId ? inBatches(living, STEPS_PER_READ) : []) {
-    const pairs = await bodyPairs(db, batch);
+    const pairs = await bodyPairs(db, biography, batch);
     body ??= pairs[0]?.after;
     const { progress, isDone } = await runtime.workers.run(blameTasks.blameChanges, { pairs, ...state });
     state = { passed: state.passed + batch.length, progress, reached: pairs.at(-1)?.before };
@@ -127,7 +152,11 @@ export async function blameOf(
   }
   if (!body || !state.progress) return [];
   const rows = await runtime.workers.run(blameTasks.listBlamed, { body, progress: state.progress, wanted });
-  const writes = await loadWrites(db, [...new Set(rows.flatMap(({ setBy }) => living[setBy ?? -1]?.versionId ?? []))]);
+  const writes = await writesOf(
+    db,
+    biography,
+    rows.flatMap(({ setBy }) => living[setBy ?? -1]?.versionId ?? []),
+  );
   return rows.map(({ setBy, ...row }) => {
     const step = living[setBy ?? -1];
     const version = writes.get(step?.versionId ?? "") ?? null;

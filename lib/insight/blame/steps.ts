@@ -41,9 +41,14 @@ async function stepsAt(db: Queryable, appId: string, { address, deposed }: Objec
 }
 
 /** If the object has left the address, gives the last of its steps, wherever it went. */
-async function followForward(db: Queryable, appId: string, name: ObjectName, upTo: number): Promise<Step | undefined> {
+async function followForward(
+  db: Queryable,
+  appId: string,
+  name: ObjectName,
+  upTo: number,
+  [last]: Step[],
+): Promise<Step | undefined> {
   let { address } = name;
-  let [last] = await stepsAt(db, appId, name, upTo);
   while (last && last.address !== address) {
     const arrival = last;
     address = arrival.address;
@@ -59,12 +64,16 @@ async function followForward(db: Queryable, appId: string, name: ObjectName, upT
 /** Newest first. An address that was destroyed and made again keeps its earlier history. */
 export async function stepsOf(db: Queryable, appId: string, name: ObjectName, upTo: number): Promise<Step[]> {
   const steps: Step[] = [];
-  const last = await followForward(db, appId, name, upTo);
+  const here = await stepsAt(db, appId, name, upTo);
+  const last = await followForward(db, appId, name, upTo, here);
   let from = last && { address: last.address, position: last.position };
   while (from) {
     const { address, position } = from;
     from = undefined;
-    const found = await stepsAt(db, appId, { ...name, address }, position);
+    const found =
+      address === name.address
+        ? here.filter((step) => step.position <= position)
+        : await stepsAt(db, appId, { ...name, address }, position);
     // Another object may have come to the address in the version that removed this one.
     const start = steps.length === 0 ? found.findIndex(({ action }) => action === last?.action) : 0;
     for (const step of found.slice(start)) {

@@ -1,10 +1,12 @@
 /** Who wrote a version, and which plan accounts for it: what blame and the timeline say of each. */
+
+import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
-import { withAppliers } from "@/lib/review/attribution/appliers";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
-import { reviewsOf } from "@/lib/review/attribution/tables";
+import { versionReviews } from "@/lib/review/attribution/tables";
+import { applies } from "@/lib/review/gate/tables";
 import { ownWrites, versions } from "@/lib/state/apps/tables";
 import { versionJson, versionSchema } from "@/lib/state/browse/version-json";
 import { ownWriteOfVersion } from "@/lib/state/browse/versions";
@@ -28,15 +30,16 @@ export type Write = z.infer<typeof writeSchema>;
 /** By version id. The caller has authorised their apps. */
 export async function loadWrites(db: Queryable, versionIds: readonly string[]): Promise<Map<string, Write>> {
   const entries = await db
-    .select({ version: versions, ownWrite: ownWrites })
+    .select({ version: versions, ownWrite: ownWrites, review: versionReviews, applier: applies.actor })
     .from(versions)
     .leftJoin(ownWrites, ownWriteOfVersion)
+    .leftJoin(versionReviews, eq(versionReviews.versionId, versions.id))
+    .leftJoin(applies, eq(applies.id, versionReviews.applyId))
     .where(among(versions.id, versionIds));
-  const reviews = await reviewsOf(db, versionIds);
   return new Map(
-    (await withAppliers(db, entries)).map((entry) => {
-      const review = writeSchema.shape.review.parse(reviews.get(entry.version.id) ?? null);
-      return [entry.version.id, { ...versionJson(entry), review }];
-    }),
+    entries.map(({ review, applier, ...entry }) => [
+      entry.version.id,
+      { ...versionJson({ ...entry, applier: applier?.displayName }), review: writeSchema.shape.review.parse(review) },
+    ]),
   );
 }

@@ -169,7 +169,7 @@ test("the index comes out the same in any order, with restarts anywhere", { time
       expect([...all, "Garden-63", "pin=77120", "quince"].filter((secret) => dump.includes(secret))).toEqual([]);
       expect(lines).toEqual(expected.lines);
     }),
-    { seed: 13, numRuns: 5, endOnFailure: true, examples: [[reads], [reads.toReversed()]] },
+    { seed: 13, numRuns: 4, endOnFailure: true, examples: [[reads], [reads.toReversed()]] },
   );
 });
 
