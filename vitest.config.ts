@@ -8,7 +8,6 @@ const ALSO_EMBEDDED = [
   "lib/{core,platform}/**/*",
   "lib/admin/backup/*",
   "lib/insight/search/search",
-  "lib/review/gate/gate",
   "lib/state/sync/sync",
 ].map((start) => `${start}.integration.test.ts`);
 

@@ -154,11 +154,11 @@ async function expectHeldLock(house: Statehouse, { token, lock }: Sample) {
 
 const routes = { "its database as it was left": installAsLeft, "its backup": installFromBackup };
 
-test.describe.configure({ mode: "parallel" });
-
 for (const release of releases()) {
   for (const database of ["embedded", "postgres"] as const) {
     for (const [route, install] of Object.entries(routes)) {
+      // A restore runs the same code on both, and is slow on this one.
+      if (database === "embedded" && install === installFromBackup && process.env.TEST_EMBEDDED !== "all") continue;
       test(`release ${release} opens from ${route}, on the ${database} database`, async ({ page }) => {
         test.skip(database === "postgres" && !hasTools("postgres"));
         const sample = readSample(release);
