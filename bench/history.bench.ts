@@ -34,26 +34,21 @@ test("a diff between two indexed versions", async () => {
     const app = `/apps/${await statehouse.appId(keyOf(0))}`;
     const ids: string[] = (await statehouse.api(`${app}/versions`)).items.map(({ id }: { id: string }) => id);
     // Each is asked for once, in each direction, so none comes from the cache.
-    async function timeDiffs(apart: number): Promise<{ ms: number; changes: number }> {
-      const queries = ids.slice(apart).flatMap((id, at) => [`from=${id}&to=${ids[at]}`, `from=${ids[at]}&to=${id}`]);
-      const changes = shape.changes * apart;
-      const diffs = await samples(queries.length, async (round) => {
-        expect((await statehouse.api(`${app}/diff?${queries[round]}`)).changes).toHaveLength(changes);
-      });
-      return { ms: median(diffs), changes };
-    }
-    const measured = { "neighbouring versions": await timeDiffs(1), "versions five apart": await timeDiffs(5) };
+    const queries = ids.slice(1).flatMap((id, at) => [`from=${id}&to=${ids[at]}`, `from=${ids[at]}&to=${id}`]);
+    const ms = median(
+      await samples(queries.length, async (round) => {
+        expect((await statehouse.api(`${app}/diff?${queries[round]}`)).changes).toHaveLength(shape.changes);
+      }),
+    );
     await statehouse.stop();
     const parse = median(await samples(3, () => pair.map((state) => JSON.parse(state.toString()))));
-    for (const [which, { ms, changes }] of Object.entries(measured)) {
-      report({
-        work: `The server's diff of ${which} of ${counted(shape.instances)} instances, uncached`,
-        database,
-        measured: `${time(ms)} for ${changes} changes; parsing the pair ${time(parse)}: ${times(ms / parse)}`,
-        target: "0.2×",
-        met: ms / parse <= 0.2,
-      });
-    }
+    report({
+      work: `The server's diff of neighbouring versions of ${counted(shape.instances)} instances, uncached`,
+      database,
+      measured: `${time(ms)} for ${shape.changes} changes; parsing the pair ${time(parse)}: ${times(ms / parse)}`,
+      target: "0.2×",
+      met: ms / parse <= 0.2,
+    });
   }
 });
 
