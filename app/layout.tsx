@@ -1,3 +1,4 @@
+import { FocusKeeper } from "@/components/shell/focus-keeper";
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./globals.css";
@@ -22,6 +23,12 @@ export default function RootLayout({ children }: { children: ReactNode }): React
       <body>
         <QueryScope>{children}</QueryScope>
         <ShortcutHelp />
+        <FocusKeeper />
+        <noscript>
+          <p className="fixed inset-x-0 bottom-0 z-50 border-t bg-warning-soft px-4 py-2 text-center">
+            Statehouse needs JavaScript to sign in, review and filter. Allow it for this site.
+          </p>
+        </noscript>
       </body>
     </html>
   );

@@ -1,4 +1,4 @@
-# Statehouse with PostgreSQL and MinIO on one machine. docs/deployment.md says how to make the .env file beside it.
+# Statehouse with PostgreSQL and MinIO on one machine. docs/guides/deployment.md says how to make the .env file beside it.
 name: statehouse
 
 x-minio-root: &minio-root

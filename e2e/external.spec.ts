@@ -49,7 +49,7 @@ test("a pull request with a gcs stack and a local one is gated, and only the fir
     const label = `${basename(local.directory)} [external state]`;
     const row = (name: string) =>
       page.getByRole("region", { name: "Apps" }).getByRole("listitem").filter({ hasText: name });
-    await expect(row(label)).toContainText("Bound to its plan file alone");
+    await expect(row(label)).toContainText("The result will not be checked");
     const plans = set.plans.map(({ id, revision }) => ({ id, revision }));
     await expect(
       await page.request.post(`/api/v1/change-sets/${set.id}/reviews`, { data: { verdict: "approve", plans } }),

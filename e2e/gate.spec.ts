@@ -181,7 +181,7 @@ test("a plan file goes only to its own key and workspace, and one applied by han
   await project.apply();
   for (const command of ["wait", "apply"]) expect((await run(project, [command, "tfplan"])).code).toBe(1);
   const row = await openHistory(key);
-  await expect(row(3)).toContainText(/Differs from the plan.*Longer hours.*around the gate/);
+  await expect(row(3)).toContainText(/Differs from the plan.*Longer hours.*applied directly/);
   await row(3).getByRole("button", { name: "2 differences" }).click();
   await expect(reviewer.getByRole("dialog")).toContainText(/terraform_data\.extra.*input\.text.*8 to 6.*Always/);
   await expectAccessible(reviewer);

@@ -61,16 +61,16 @@ test("a stale plan leads to the write, and that to its undoing", async () => {
   await expect(page.getByRole("region", { name: "At a glance" })).toContainText(/Unreviewed.*1 open, stale/);
   await expectAccessible(page);
   await page.getByRole("link", { name: "Resources", exact: true }).click();
-  await page.getByRole("link", { name: "Undo the write" }).click();
+  await page.getByRole("link", { name: "Undo this write" }).click();
   await expect(page).toHaveURL(/rollback\?undo=/);
   await expect(page.getByRole("checkbox", { name: /thing\.db/ })).toBeChecked();
 });
 
 test("a deletion can be said to be meant", async () => {
   await page.goto("/");
-  await page.getByRole("button", { name: "It was meant" }).click();
+  await page.getByRole("button", { name: "Deleted on purpose" }).click();
   await page.getByLabel("Reason").fill("Moved to another bucket");
-  await page.getByRole("dialog").getByRole("button", { name: "It was meant" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "end the alarm" }).click();
   await expect(page.getByRole("link", { name: "Show 1 retired" })).toBeVisible();
   await expect(page.getByText("lost its state")).toHaveCount(0);
 });

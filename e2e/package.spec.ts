@@ -1,5 +1,5 @@
 import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { installationEnv, projectRoot } from "./harness/installation";
 import { type Env, freePort, runProcess, startProcess, tempDir } from "./harness/tools";
@@ -50,6 +50,21 @@ test("the installed package is under 120 MB, and holds no path of the machine th
   const bytes = [...own, ...filesIn(join(home, "vendor"))].reduce((sum, file) => sum + statSync(file).size, 0);
   expect(bytes).toBeLessThan(120e6);
   expect(own.filter((file) => readFileSync(file).includes(`"${projectRoot}/`))).toEqual([]);
+});
+
+test("the package has the licence notice of each package that it bundles, and so has the client", () => {
+  const dist = join(home, "node_modules/statehouse/dist");
+  const texts = filesIn(dist).map((file) =>
+    /\.js$/.test(file) && dirname(file) === dist ? readFileSync(file, "utf8") : "",
+  );
+  const inChunks = texts.flatMap((text) => text.match(/^\/\/ node_modules\/.*/gm) ?? []);
+  const inWeb = filesIn(join(dist, "web/node_modules"));
+  const names = [...inChunks, ...inWeb].map((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)![1]!);
+  const notices = readFileSync(join(dist, "NOTICES.txt"), "utf8");
+  const wanted = new Set([...names, "lucide-react", "tailwindcss", "@fontsource-variable/inter"]);
+  expect(wanted.size).toBeGreaterThan(100);
+  expect([...wanted].filter((name) => !notices.includes(`\n${name} `))).toEqual([]);
+  expect(readFileSync(join(dist, "client/statehouse.mjs"), "utf8")).toMatch(/^\/\/ commander \d/m);
 });
 
 test("the packaged Helm chart names this release", () => {

@@ -112,7 +112,7 @@ test("an ended session leads to sign-in, and the next person sees their own page
   await page.getByLabel("Email").fill("viewer@example.com");
   await page.getByLabel("Password").fill(PASSWORD);
   await page.getByLabel("Password").press("Enter");
-  await expect(page.getByRole("region", { name: "Your review" })).toContainText("Reviewing needs the reviewer role.");
+  await expect(page.getByRole("region", { name: "Your review" })).toContainText("You cannot review this app.");
   await expect(page.getByRole("button", { name: "Approve" })).toHaveCount(0);
 });
 

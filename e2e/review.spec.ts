@@ -64,7 +64,7 @@ test("two people take a plan from upload, through a re-plan, to approval", async
     const findings = reviewer.getByRole("region", { name: "Findings" });
     for (const name of ["aws_dynamodb_table", "aws_security_group", "aws_iam_policy"])
       await expect(findings.getByRole("link", { name }).first()).toBeInViewport();
-    await expect(reviewer.getByText("Not bound to a plan file")).toBeVisible();
+    await expect(reviewer.getByText("Uploaded as JSON")).toBeVisible();
   });
 
   await test.step("a draft on a row survives a reload and a failed request", async () => {

@@ -56,7 +56,7 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await expect(page.getByText("This changes Terraform's record, and no infrastructure")).toBeVisible();
   await expect(page.getByText("A running apply would not notice")).toBeVisible();
   await expect(page.getByRole("region", { name: "Orphaned" })).toContainText('id = "queue-7"');
-  await expect(page.getByRole("region", { name: "Resurrected" })).toContainText("terraform_data.cache");
+  await expect(page.getByRole("region", { name: "Back in the state" })).toContainText("terraform_data.cache");
   await expect(page.getByRole("region", { name: "Secrets that revert" })).toContainText("password");
   await expect(page.getByText("Statehouse may not write")).toHaveCount(0);
   expect(await page.content()).not.toContain("-Secret-");
@@ -142,7 +142,7 @@ test("a head that changes under the page must be looked at, and a corrupt one ne
   await page.getByRole("button", { name: "I have read the new preview" }).click();
   await fill(page, "broken");
   await expect(button).toBeDisabled();
-  await page.getByLabel("Replace the head that cannot be read").check();
+  await page.getByLabel("Replace the state that cannot be read").check();
   await button.click();
   await expect(page.getByText("There is no undo")).toBeVisible();
   expect(await app.text()).toBe(withSerial(first, 3));

@@ -73,7 +73,8 @@ for (const database of ["embedded", "postgres"] as const) {
       await tab("History").click();
       const rows = page.getByRole("list", { name: "Versions" }).getByRole("listitem");
       await expect(rows).toHaveCount(3);
-      await expect(rows.first()).toContainText("apply, as reported by the client");
+      await expect(rows.first()).toContainText("apply");
+      await expect(page.getByText("what the client wrote in Terraform’s lock")).toHaveCount(1);
       await expectAccessible(page);
       await rows.first().getByRole("checkbox").check();
       await rows.last().getByRole("checkbox").check();

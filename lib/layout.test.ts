@@ -1,4 +1,4 @@
-/** The rules of docs/architecture.md that the compiler cannot hold. Type-only imports count, except for what a browser loads. */
+/** The rules of docs/reference/architecture.md that the compiler cannot hold. Type-only imports count, except for what a browser loads. */
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";

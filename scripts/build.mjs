@@ -1,12 +1,14 @@
 // Builds dist/: the command, its worker threads, the one-file client and, unless given --cli, the web app.
+
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensureDependencies, root, runOrExit } from "./dependencies.mjs";
+import { bundledFolders, noticesOf } from "./notices.mjs";
 import { digestFile, sourceDigest } from "./source-digest.mjs";
 
 ensureDependencies();
 const { build } = await import("esbuild");
-const { bundleClient, bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
+const { bundleClient, bundleOptions, copyDemoSamples, copyRuntimeFiles } = await import("./bundle.mjs");
 
 const dist = join(root, "dist");
 const web = join(dist, "web");
@@ -39,7 +41,8 @@ await build(bundleOptions(dist));
 chmodSync(join(dist, "statehouse.js"), 0o755);
 await bundleClient(dist);
 copyRuntimeFiles(dist);
-copyDemoEstate(dist);
+copyDemoSamples(dist);
+writeFileSync(join(dist, "NOTICES.txt"), noticesOf(bundledFolders()));
 
 if (withWeb) {
   runOrExit(process.execPath, [join(root, "node_modules/next/dist/bin/next"), "build"]);

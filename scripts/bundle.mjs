@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./dependencies.mjs";
+import { noticesOf } from "./notices.mjs";
 import { maskingDigest } from "./source-digest.mjs";
 
 const threads = { worker: "lib/server/worker/main.ts", "embedded-database": "lib/platform/db/embedded-worker.ts" };
@@ -38,7 +39,13 @@ const CLIENT_LIMIT = 2_000_000;
 export async function bundleClient(dist) {
   const outfile = join(dist, "client", CLIENT);
   const options = bundleOptions(undefined, ["lib/cli/client-main.ts"]);
-  await build({ ...options, outfile, splitting: false, external: [], minify: true, keepNames: true });
+  const oneFile = { outfile, splitting: false, external: [], minify: true, keepNames: true, metafile: true };
+  const { metafile } = await build({ ...options, ...oneFile });
+  // It is downloaded alone, so it carries its own notices.
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  appendFileSync(outfile, noticesOf(folders).replace(/^/gm, "// "));
   const bytes = readFileSync(outfile);
   if (bytes.length >= CLIENT_LIMIT)
     throw new Error(
@@ -59,9 +66,11 @@ export async function bundleThreads(outdir) {
   copyRuntimeFiles(outdir);
 }
 
-export function copyDemoEstate(outdir) {
-  cpSync(join(root, "fixtures/estate"), join(outdir, "estate"), {
-    recursive: true,
-    filter: (path) => !/[\\/]estate[\\/][^\\/]+[\\/]hcl|\.txt$/.test(path),
-  });
+export function copyDemoSamples(outdir) {
+  for (const name of ["estate", "demo"]) {
+    cpSync(join(root, "fixtures", name), join(outdir, "samples", name), {
+      recursive: true,
+      filter: (path) => !/\.(txt|sh|md|tfvars)$/.test(path),
+    });
+  }
 }

@@ -6,7 +6,7 @@ import { ensureDependencies, root } from "./dependencies.mjs";
 
 ensureDependencies();
 const { context } = await import("esbuild");
-const { bundleClient, bundleOptions, copyDemoEstate, copyRuntimeFiles } = await import("./bundle.mjs");
+const { bundleClient, bundleOptions, copyDemoSamples, copyRuntimeFiles } = await import("./bundle.mjs");
 
 const outdir = join(root, ".tools/dev");
 const args = process.argv.length > 2 ? process.argv.slice(2) : ["serve"];
@@ -29,7 +29,7 @@ async function restart({ errors }) {
   });
 }
 
-copyDemoEstate(outdir);
+copyDemoSamples(outdir);
 const watcher = await context({
   ...bundleOptions(outdir),
   plugins: [{ name: "restart", setup: (build) => build.onEnd(restart) }],

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { root } from "./dependencies.mjs";
 
-export const sourceFolders = ["app", "components", "lib", "public", "scripts", "fixtures/estate"];
+export const sourceFolders = ["app", "components", "lib", "public", "scripts", "fixtures/demo", "fixtures/estate"];
 export const sourceFiles = [
   "instrumentation-client.ts",
   "next.config.js",

@@ -7,6 +7,7 @@ import { KeepFresh } from "@/components/apps/keep-fresh";
 import { NeedsAttention } from "@/components/apps/needs-attention";
 import { SourceNotices } from "@/components/apps/source-notices";
 import { GettingStarted } from "@/components/backend/getting-started";
+import { FirstRun } from "@/components/first-run/first-run";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -53,7 +54,10 @@ export default async function AppsPage(props: PageProps): Promise<ReactNode> {
         <KeepFresh />
         <SourceNotices context={context} />
         {query.path === "" && page === 1 && health.length === 0 && (
-          <NeedsAttention context={context} overview={overview} />
+          <>
+            <NeedsAttention context={context} overview={overview} />
+            <FirstRun context={context} />
+          </>
         )}
         {total === 0 ? (
           <GettingStarted context={context} failing={await pageSourceIsFailing()} />

@@ -67,9 +67,9 @@ export function VersionReview({ review }: { review: Shown | null | undefined }):
       {review.aroundGate && (
         <span
           className="text-fg-subtle text-xs"
-          title="Recognised by its content: statehouse plan apply did not run it."
+          title="It was not run by statehouse plan apply. The new state was matched to the plan by its content."
         >
-          around the gate
+          applied directly
         </span>
       )}
     </span>

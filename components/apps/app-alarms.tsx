@@ -3,6 +3,7 @@ import { ChangeSummary } from "@/components/history/change-summary";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import type { Concern, TroubleKind } from "@/lib/insight/health/model";
 import type { Strip } from "@/lib/insight/health/strip";
@@ -34,14 +35,14 @@ function Alarm({ actor, app, strip, trouble }: AppAlarmsProps & { trouble: Conce
   if (kind === "failed")
     return (
       <Callout standing tone="danger" title={titled("The last apply failed")} actions={look("See the apply")}>
-        {detail}
+        {withCode(detail)}
       </Callout>
     );
   if (kind === "deleted" && deletion)
     return (
       <Callout standing tone="danger" title={titled("Resources were lost with this state")} actions={remedies}>
         <p>
-          {detail} The next apply would try to create everything again.{" "}
+          {withCode(detail)} The next apply would try to create everything again.{" "}
           {deletion.restorable
             ? !can(actor, "rollback", app) && "An operator can restore it."
             : "The bucket keeps no version of it, so it can only be put back from a backup, or by importing each resource."}
@@ -62,7 +63,7 @@ function Alarm({ actor, app, strip, trouble }: AppAlarmsProps & { trouble: Conce
   return (
     <Callout standing tone="danger" title={titled("Changed without review")} actions={actions}>
       <p>
-        {detail} {unreviewed?.summary && <ChangeSummary summary={unreviewed.summary} />}
+        {withCode(detail)} {unreviewed?.summary && <ChangeSummary summary={unreviewed.summary} />}
       </p>
       <LeftState left={strip.left} limit={10} />
     </Callout>

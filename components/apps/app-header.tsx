@@ -66,7 +66,7 @@ export async function AppHeader({ detail, tab, version, actions, ofOneWrite }: A
             Locked by <strong>{lock.holder.who || "an unknown client"}</strong>
             {lock.holder.operation && ` for ${operationName(lock.holder.operation)}`} since{" "}
             <Time value={lock.since} absolute /> (<Time value={lock.since} />
-            ), as reported by the client.
+            ).
           </Callout>
         )}
         {app.problem && (

@@ -41,7 +41,7 @@ function OpenPlans({ appId, plans }: { appId: string; plans: Strip["plans"] }): 
 }
 
 function Applied({ apply }: { apply: LastApply | null }): ReactNode {
-  if (!apply) return <Nothing>None of a reviewed plan</Nothing>;
+  if (!apply) return <Nothing>None from a reviewed plan</Nothing>;
   const ending = endings[apply.state];
   return (
     <Link href={`${planPath(apply.planId)}#apply`} className="hover:underline">

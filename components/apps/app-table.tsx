@@ -114,7 +114,7 @@ export function AppTable({ pinned, groups, hrefOfPath, severalSources }: AppTabl
           <Th className="max-sm:hidden sm:pl-8">Last change</Th>
           <Th className="max-md:hidden">What changed</Th>
           {showDrift && <Th className="max-md:hidden">Drift</Th>}
-          <Th className="max-lg:hidden">Reported writer</Th>
+          <Th className="max-lg:hidden">Written by</Th>
           <Th className="max-xl:hidden">Last {ACTIVITY_DAYS} days</Th>
         </Tr>
       </THead>

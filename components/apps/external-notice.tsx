@@ -13,8 +13,8 @@ export function ExternalNotice({ appId }: { appId: string }): ReactNode {
         title="Statehouse cannot read this app's state"
         action={<ButtonLink href={`/apps/${appId}/plans`}>See its plans</ButtonLink>}
       >
-        Its backend is not among the sources. Its plans are reviewed and gated, each bound to its file alone. What an
-        apply leaves behind is not verified, and one made around the gate is not seen.
+        Its plans can be reviewed and applied, but the result is not checked, and an apply that skips{" "}
+        <code className="text-xs">statehouse plan apply</code> is not seen. Its backend is not one of the sources.
       </EmptyState>
     </Card>
   );

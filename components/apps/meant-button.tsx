@@ -21,7 +21,7 @@ export function MeantButton({ appId, label, headId }: MeantButtonProps): ReactNo
         <FormDialog
           title={`Was ${label} deleted on purpose?`}
           description="This ends the alarm for everyone. If its resources still exist, no apply of this app will change or destroy them. Its history stays."
-          submit="It was meant"
+          submit="Yes, end the alarm"
           onClose={close}
           act={async (fields) => {
             const body = { reason: fields.get("reason"), expectedHead: headId };
@@ -35,7 +35,7 @@ export function MeantButton({ appId, label, headId }: MeantButtonProps): ReactNo
         </FormDialog>
       )}
     >
-      It was meant…
+      Deleted on purpose…
     </DialogButton>
   );
 }

@@ -9,6 +9,7 @@ import { Card, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import type { Actor } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { plural } from "@/lib/core/text/words";
@@ -50,7 +51,7 @@ function Line({ icon, href, title, at, detail, aside, children }: LineProps): Re
             {title}
           </Link>
           {at && <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />}
-          <p className="line-clamp-2 text-[13px] text-fg-muted">{detail}</p>
+          <p className="line-clamp-2 text-[13px] text-fg-muted">{withCode(detail)}</p>
           {children}
         </div>
         <div className="flex flex-wrap items-center gap-2 empty:hidden [&>a]:relative [&>button]:relative">{aside}</div>
@@ -106,13 +107,13 @@ function Review({ review }: { review: AwaitedReview }): ReactNode {
     <Line
       icon={<GitPullRequest aria-hidden className="text-accent" />}
       href={review.href}
-      title={review.title}
+      title={review.about}
       at={review.activeAt}
-      detail={`Awaits your review · ${review.about}`}
+      detail={`Awaits your review · ${review.title}`}
       aside={
         <>
           {review.highFindings > 0 && <Badge tone="danger">{review.highFindings.toLocaleString("en")} high</Badge>}
-          <CountsBadge planned counts={review.counts} />
+          <CountsBadge planned counts={review.counts} outputs={review.outputs} />
         </>
       }
     />

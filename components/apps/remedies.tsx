@@ -32,7 +32,7 @@ export function Remedies({ actor, app, kind, signals: { deletion, unreviewed } }
   if (kind !== "unreviewed" || !unreviewed?.undoable) return null;
   return (
     <ButtonLink size="sm" href={undoPath(app.id, unreviewed.versionId)}>
-      <Undo2 aria-hidden /> Undo the write
+      <Undo2 aria-hidden /> Undo this write
     </ButtonLink>
   );
 }

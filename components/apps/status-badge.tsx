@@ -6,7 +6,7 @@ const badges: Record<Exclude<AppStatus, "ok">, { tone: Tone; label: string }> = 
   new: { tone: "info", label: "No state yet" },
   external: { tone: "neutral", label: "Plans only" },
   pending: { tone: "neutral", label: "Reading…" },
-  empty: { tone: "neutral", label: "Empty object" },
+  empty: { tone: "neutral", label: "Empty file" },
   unreadable: { tone: "danger", label: "Unreadable" },
   encrypted: { tone: "warning", label: "Encrypted" },
   archived: { tone: "warning", label: "Archived" },

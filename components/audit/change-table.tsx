@@ -121,7 +121,7 @@ const Writer: Cell = ({ change: { writer, writerKind, reportedWriter, reason, ro
   return (
     <>
       {writerKind ? markedActorLabel({ actorKind: writerKind, actorName: writer }) : writer}
-      {!rollback && <div className={NOTE}>{writerKind ? (reason ?? locked) : "as reported by the client"}</div>}
+      {!rollback && <div className={NOTE}>{writerKind ? (reason ?? locked) : "not verified"}</div>}
     </>
   );
 };

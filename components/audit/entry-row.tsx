@@ -30,7 +30,7 @@ function DetailValue({ name, details }: { name: string; details: Record<string, 
   if (/At$|^expires$/.test(name) && ISO_TIME.test(text)) return <UtcTime value={text} />;
   if (name === "personal token" && details.personalTokenId)
     return `${text}, id ${shortId(String(details.personalTokenId))}`;
-  return name === "writer" && !details.writerVerified ? `${text}, as reported by the client` : text;
+  return name === "writer" && !details.writerVerified ? `${text}, not verified` : text;
 }
 
 function Sentence({ entry }: { entry: AuditEntry }): ReactNode {

@@ -48,8 +48,8 @@ export function ReportSummary({ report }: { report: ChangeReport }): ReactNode {
       )}
       {externalApps > 0 && (
         <Callout title={`Statehouse cannot read the state of ${plural(externalApps, "app")}`}>
-          There, only applies through the gate are listed. A change made around it is not seen, and so not counted as
-          unreviewed.
+          There, only runs of <code className="text-xs">statehouse plan apply</code> are listed. Any other change is not
+          seen, and so not counted as unreviewed.
         </Callout>
       )}
       {items.length > 0 && items.length < total && (

@@ -10,6 +10,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { useAction } from "@/components/ui/use-action";
+import { withCode } from "@/components/ui/with-code";
 import { headlineOf, type Verdict } from "@/lib/access/audit/verdict";
 
 function Result({ verdict }: { verdict: Verdict }): ReactNode {
@@ -17,14 +18,14 @@ function Result({ verdict }: { verdict: Verdict }): ReactNode {
   if (!ok) {
     return (
       <Callout tone="danger" title={headlineOf(verdict)}>
-        {message} Compare it with a backup or an export, and find out who can reach the database.
+        {withCode(message)} Compare it with a backup or an export, and find out who can reach the database.
       </Callout>
     );
   }
   return (
     <div role="status" className="space-y-2">
       <Callout tone={checkpoints.length > 0 && !lossAccepted ? "success" : "warning"} title={headlineOf(verdict)}>
-        {message}
+        {withCode(message)}
       </Callout>
       <h3 className="pt-1 font-medium">Not ruled out</h3>
       <ul className="wrap-anywhere list-disc space-y-1 pl-5 text-fg-muted">

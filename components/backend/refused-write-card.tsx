@@ -5,6 +5,7 @@ import { ButtonLink, buttonClass } from "@/components/ui/button";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { CountsBadge } from "@/components/ui/counts-badge";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import type { Action } from "@/lib/core/diff/model";
 import { type Actor, can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
@@ -23,7 +24,7 @@ const tones: Partial<Record<Action, Tone>> = {
 };
 
 function Changes({ summary }: { summary: RefusedSummary }): ReactNode {
-  if (!summary.counts) return <p>{summary.problem}</p>;
+  if (!summary.counts) return <p>{withCode(summary.problem)}</p>;
   return (
     <div className="space-y-1.5">
       <p>
@@ -104,7 +105,7 @@ export function RefusedWriteCard({ write, actor }: { write: ListedRefusal; actor
       />
       <CardBody>
         <dl className="space-y-3">
-          <Fact label="Why refused">{write.reason}</Fact>
+          <Fact label="Why refused">{withCode(write.reason)}</Fact>
           <Fact label="What it holds">
             <Changes summary={summary} />
           </Fact>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import { can } from "@/lib/core/permissions/access";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -29,7 +30,7 @@ export async function RefusedWrites({ context }: { context: Context }): Promise<
         {items.slice(0, NAMED).map((write) => (
           <li key={write.id}>
             <span className="font-medium">{appLabel(write)}</span>, from {write.actorName}, <Time value={write.at} />.{" "}
-            <span className="text-fg-muted">{write.reason}</span>
+            <span className="text-fg-muted">{withCode(write.reason)}</span>
           </li>
         ))}
       </ul>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
+import { withCode } from "@/components/ui/with-code";
 import { firstInWords, plural } from "@/lib/core/text/words";
 import type { ListedRefusal } from "@/lib/writes/backend/tables";
 import { adviceOnDiverged } from "@/lib/writes/recovery/advice";
@@ -40,8 +41,8 @@ function Advice({ outlook: { verdict, problem, sides, ways } }: Pick<WayOnProps,
     case "unreadable":
       return (
         <>
-          {problem} Mend that, with the passphrase or by rolling back to a readable version, and open this page again.
-          The file is kept meanwhile.
+          {withCode(problem)} Mend that, with the passphrase or by rolling back to a readable version, and open this
+          page again. The file is kept meanwhile.
         </>
       );
     case "identical":

@@ -77,7 +77,7 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
               ),
           )}
           <CheckBadges {...plan.standing} />
-          {!noChanges && <CountsBadge planned counts={counts} />}
+          {!noChanges && <CountsBadge planned counts={counts} outputs={plan.outputs} />}
           <span className="flex sm:min-w-28 sm:justify-end">
             <PlanStatusBadge status={status} result={result} noChanges={noChanges} />
           </span>
@@ -109,7 +109,7 @@ export function AppList(): ReactNode {
           title={`${plural(plans.length, "app")}, in order of apply`}
           actions={
             plans.every(({ appliedEarlier }) => appliedEarlier.length === 0) && (
-              <CountsBadge planned counts={set.counts} />
+              <CountsBadge planned counts={set.counts} outputs={plans.reduce((sum, plan) => sum + plan.outputs, 0)} />
             )
           }
         />

@@ -58,7 +58,7 @@ export function remarksOn(plan: PlanState, set: Pick<LiveSet, "plans" | "named">
     ...(saysWhy ? reasons : []),
     status === "open" && approvers.length > 0 && `Approved by ${listed(approvers.map(({ name }) => name))}.`,
     turnOf(plan, set),
-    isExternal(plan.app) && "Bound to its plan file alone: Statehouse cannot read its state.",
+    isExternal(plan.app) && "The result will not be checked: Statehouse cannot read its state.",
   ]
     .filter(Boolean)
     .join(" ");

@@ -4,6 +4,7 @@ import { Link2, MessageSquarePlus } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { LoneChange } from "@/components/diff/lone-change";
 import { Composer } from "@/components/reviews/composer";
+import { focusComposer } from "@/components/reviews/composer-focus";
 import { useDraft } from "@/components/reviews/drafts";
 import { leftOut, MoreThreads } from "@/components/reviews/more-comments";
 import { ThreadFrame } from "@/components/reviews/thread-frame";
@@ -56,13 +57,24 @@ export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChan
 
   const page = planPath(plan.planId, plan);
   const query = new URLSearchParams({ ...(screen.view !== "since" && { view: "all" }), change: id, plan: plan.planId });
+  function write(): void {
+    setOpened(true);
+    focusComposer(draftName(slot));
+  }
+
   function choose(planId: string): void {
     setChosen(planId);
     setUrlParams({ change: id, plan: planId });
   }
 
   return (
-    <section ref={element} id={`change-${id}`} aria-label={sentence} className="scroll-mt-4 space-y-1.5">
+    <section
+      ref={element}
+      id={`change-${id}`}
+      aria-label={sentence}
+      data-commentable
+      className="scroll-mt-4 space-y-1.5"
+    >
       <div className="flex flex-wrap items-start gap-x-3 gap-y-1.5">
         <div className="wrap-anywhere min-w-0 flex-1 basis-72">
           <h3 className="font-semibold">
@@ -101,7 +113,7 @@ export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChan
             text={() => `${location.origin}${changeSetPath(set.id)}?${query}`}
           />
           {reader.canComment && (
-            <Button variant="ghost" size="sm" onClick={() => setOpened(true)}>
+            <Button data-comment variant="ghost" size="sm" title="Comment (c)" onClick={write}>
               <MessageSquarePlus aria-hidden /> Comment
             </Button>
           )}
@@ -116,7 +128,7 @@ export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChan
         sent={share === shares[0] ? screen.details[id] : undefined}
       />
       <p className="wrap-anywhere text-fg-muted text-xs">
-        {share.count > 1 && `This is one of ${plural(share.count, "resource")} that change so in ${plan.label}. `}
+        {share.count > 1 && `This is one of ${plural(share.count, "resource")} with this change in ${plan.label}. `}
         <Link href={diffLink(page, share.key, undefined, section)} className="link">
           Open in the plan for {plan.label}
         </Link>
@@ -131,7 +143,6 @@ export function FoldedChangeCard({ change, threads, counts, linked }: FoldedChan
           <Composer
             slot={slot}
             label="Write a comment on this change"
-            focus={opened}
             onSend={(body, draftId) => send("/comments", { body: { body, draftId, on: spotsOf(change, screen) } })}
             onClose={() => setOpened(false)}
           />

@@ -2,7 +2,8 @@
 
 import { Equal } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useMemo, useRef, useState } from "react";
+import { useDiffKeys } from "@/components/diff/use-diff-keys";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
@@ -39,7 +40,9 @@ function NothingToShow(): ReactNode {
 }
 
 export function FoldedChanges(): ReactNode {
-  const { screen, threads, threadCounts, named } = useSet();
+  const { screen, threads, threadCounts, named, reader } = useSet();
+  const list = useRef<HTMLElement>(null);
+  useDiffKeys(list, reader.canComment, true);
   const { summary, changes, notices, unlisted } = screen.folded;
   const params = useSearchParams();
   const target = params.get("change");
@@ -49,7 +52,7 @@ export function FoldedChanges(): ReactNode {
   const places = useMemo(() => placeThreads([...threads, ...threadCounts], screen), [threads, threadCounts, screen]);
   const rest = changes.length - wanted;
   return (
-    <section aria-label="Changes" className="space-y-5 pt-2">
+    <section ref={list} aria-label="Changes" className="space-y-5 pt-2">
       <div className="space-y-2">
         <h2 className="font-semibold text-base">
           {screen.view === "since" ? "What differs since your review" : "What changes"}

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { ApplyCommand } from "@/components/reviews/standing-panel";
 import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { withCode } from "@/components/ui/with-code";
 import { useSet } from "./set-context";
 import { headlineOf, linesOf } from "./standing-words";
 
@@ -17,7 +18,7 @@ function Publishing(): ReactNode {
     published: `The status on ${name} is up to date.`,
     queued: `The status is being sent to ${name}.`,
     failing: `The status on ${name} may be out of date. ${problem}`,
-    "no-forge": `No status is published. ${problem}`,
+    "no-forge": `The pull request shows no status. ${problem}`,
   };
   return (
     <p className={clsx("text-xs", progress === "failing" ? "text-danger" : "text-fg-subtle")}>{words[progress]}</p>
@@ -39,7 +40,7 @@ export function MergePanel(): ReactNode {
         <div role="status" aria-label="Standing" className="space-y-0.5">
           <h2 className="pt-1 font-semibold text-base">{text}</h2>
           {linesOf(live).map((line) => (
-            <p key={line}>{line}</p>
+            <p key={line}>{withCode(line)}</p>
           ))}
         </div>
         {set.canMerge && toApply.length > 0 && toApply.every(({ sha256 }) => sha256) && (

@@ -3,6 +3,7 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { SetApplies } from "@/components/applies/set-applies";
 import { DiscussionContext } from "@/components/reviews/discussion-context";
+import { SkipToReview } from "@/components/reviews/foot-bar";
 import type { SetScreen } from "@/lib/insight/change-sets/screen";
 import { AppList } from "./app-list";
 import { SetConversation } from "./conversation";
@@ -19,6 +20,7 @@ function Live({ screen }: { screen: SetScreen }): ReactNode {
   return (
     <SetContext value={live}>
       <DiscussionContext value={live}>
+        <SkipToReview />
         <SetHeader />
         <div className="-mt-1 -mb-16 space-y-4">
           <MergePanel />

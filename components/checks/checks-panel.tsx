@@ -2,10 +2,9 @@
 
 import type { ReactNode } from "react";
 import { useReview } from "@/components/reviews/review-context";
-import { Button } from "@/components/ui/button";
-import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
+import { RetryCallout } from "@/components/ui/retry-callout";
 import { Spinner } from "@/components/ui/spinner";
 import { Time } from "@/components/ui/time";
 import type { CheckStatus } from "@/lib/core/checks/model";
@@ -122,17 +121,9 @@ function CheckItem({ check, refusals }: { check: CheckJson; refusals: CheckList[
 export function ChecksPanel({ checks: { list, loading, error, retry } }: { checks: Checks }): ReactNode {
   if (error) {
     return (
-      <Callout
-        tone="danger"
-        title="This plan’s checks could not be loaded"
-        actions={
-          <Button size="sm" onClick={retry}>
-            Try again
-          </Button>
-        }
-      >
+      <RetryCallout title="This plan’s checks could not be loaded" onRetry={retry}>
         {error}
-      </Callout>
+      </RetryCallout>
     );
   }
   if (!loading && !list?.items.length) return null;

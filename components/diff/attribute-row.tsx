@@ -9,6 +9,7 @@ import type { ChangeDetail, Row, Sides } from "@/lib/core/diff-view/model";
 import { ask, type Question } from "@/lib/core/diff-view/query";
 import { layoutOf, reasonsOf, startsBrief } from "@/lib/core/diff-view/row-layout";
 import { labelSteps, revealInvisible } from "@/lib/core/diff-view/text";
+import { annotationsIn } from "./annotations";
 import { useAnswer } from "./answers";
 import { FoldButton } from "./fold-button";
 import { OpSymbol, SeverityFlag } from "./marks";
@@ -48,7 +49,7 @@ interface AttributeRowProps {
 
 export function AttributeRow({ change, row: sent, arrival, withFooter }: AttributeRowProps): ReactNode {
   const { split, annotations, hrefOf } = useView();
-  const { onComment, rowFooter } = change.section === "changes" ? annotations : {};
+  const { onComment, rowFooter } = annotationsIn(change.section, annotations);
   // Most rows are only read, and a button on each would double the cost of drawing them.
   const [wasVisited, setVisited] = useState(false);
   const [wantsWhole, setWantsWhole] = useState(false);

@@ -10,6 +10,7 @@ import { setUrlParams } from "@/components/ui/use-url-state";
 import { type ChangeDetail, isBareSection } from "@/lib/core/diff-view/model";
 import { revealInvisible } from "@/lib/core/diff-view/text";
 import { stringifyExact, toPlain } from "@/lib/core/terraform/shown";
+import { annotationsIn } from "./annotations";
 import { CauseLine, CodeLine, Provisioners } from "./change-code";
 import { MarkSymbol, marks, SeverityBadge } from "./marks";
 import { Run } from "./row-run";
@@ -57,7 +58,7 @@ function Notes({ change }: { change: ChangeDetail }): ReactNode {
 function Body({ change }: { change: ChangeDetail }): ReactNode {
   const { arrival: anyArrival, pins, split } = useView();
   const arrival = anyArrival?.section === change.section && anyArrival.key === change.key ? anyArrival : undefined;
-  const pinned = change.section === "changes" ? pins.filter(({ key }) => key === change.key) : [];
+  const pinned = pins.filter(({ section, key }) => section === change.section && key === change.key);
   const kept = [...pinned.flatMap(({ rows }) => rows), ...(arrival?.rows ?? [])];
   return (
     <>
@@ -83,7 +84,7 @@ function Body({ change }: { change: ChangeDetail }): ReactNode {
 export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeDetail }): ReactNode {
   const { isPlan, environments, arrival: anyArrival, hrefOf, annotations } = useView();
   const { section, key, mark } = change;
-  const { changeAside, changeFooter, isCollapsed, onComment } = section === "changes" ? annotations : {};
+  const { changeAside, changeFooter, isCollapsed, onComment } = annotationsIn(section, annotations);
   const arrival = anyArrival?.section === section && anyArrival.key === key ? anyArrival : undefined;
   const [open, toggle] = useOpen(!isCollapsed?.(key), arrival?.visit);
   const footer = changeFooter?.(change);
@@ -101,7 +102,10 @@ export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeD
       )}
     >
       {!isBareSection(section) && (
-        <div className="group/head @2xl:sticky top-(--sticky-top) z-10 flex flex-wrap items-start gap-x-2 bg-subtle px-1.5 py-1.5 shadow-[0_1px_var(--color-line)] print:static">
+        <div
+          data-sticky
+          className="group/head @2xl:sticky top-(--sticky-top) z-10 flex flex-wrap items-start gap-x-2 bg-subtle px-1.5 py-1.5 shadow-[0_1px_var(--color-line)] print:static"
+        >
           <div className="flex min-w-0 flex-1 basis-64 items-start gap-1.5">
             <Button
               data-toggle
@@ -125,7 +129,11 @@ export const ChangeCard = memo(function ChangeCard({ change }: { change: ChangeD
           </div>
           <div className="ml-auto flex min-h-6 items-center gap-0.5">
             <CopyButton text={change.address} label="Copy address" />
-            <CopyButton text={() => location.origin + hrefOf({ section, key })} label="Copy link" icon={<Link2 />} />
+            <CopyButton
+              text={() => location.origin + hrefOf({ section, key, path: arrival?.path })}
+              label="Copy link"
+              icon={<Link2 />}
+            />
             {change.hasObject && (
               <Button
                 variant="ghost"

@@ -9,6 +9,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { QueryScope } from "@/components/ui/query-scope";
+import { RetryCallout } from "@/components/ui/retry-callout";
 import { setUrlParams } from "@/components/ui/use-url-state";
 import type { DiffOpening, Listing } from "@/lib/core/diff-view/model";
 import { diffLink, listingQuery, noFilter, readFilter, readTarget, targetParams } from "@/lib/core/diff-view/query";
@@ -121,17 +122,9 @@ function Screen({ opening, annotations = NO_ANNOTATIONS, environments }: Omit<Di
           <Toolbar facets={opening.facets} filter={filter} isPlan={isPlan} environments={environments} />
         )}
         {error && (
-          <Callout
-            tone="danger"
-            title="The list below does not follow the filters or link yet"
-            actions={
-              <Button size="sm" onClick={retry}>
-                Try again
-              </Button>
-            }
-          >
+          <RetryCallout title="The list below does not follow the filters or link yet" onRetry={retry}>
             {error}
-          </Callout>
+          </RetryCallout>
         )}
         <LostLink listing={listing} />
         <div className="flex items-start gap-5">

@@ -18,7 +18,7 @@ import { markWords } from "./wording";
 const TYPICAL_HEIGHT = 150;
 
 function Group({ group }: { group: GroupSummary }): ReactNode {
-  const { arrival, pins, isPlan, environments } = useView();
+  const { arrival, pins, isPlan, environments, annotations } = useView();
   const { key, title, preview, mark, severity, size, matching, shared } = group;
   const [open, toggle] = useOpen(false, arrival?.group?.key === key ? arrival.visit : undefined);
   const pinned = new Map(pins.flatMap((pin) => (pin.group?.key === key && pin.detail ? [[pin.key, pin.detail]] : [])));
@@ -30,23 +30,31 @@ function Group({ group }: { group: GroupSummary }): ReactNode {
         data-stop="change"
         className="scroll-mt-[calc(var(--sticky-top)+12px)] overflow-clip rounded-lg border bg-surface shadow-xs outline-none focus:border-accent focus:ring-1 focus:ring-accent"
       >
-        <h3>
-          <button
-            type="button"
-            data-toggle
-            aria-expanded={open}
-            onClick={toggle}
-            className="flex w-full items-center gap-2 py-2 pr-3 pl-2.5 text-left -outline-offset-2 hover:bg-subtle"
-          >
-            <ChevronRight aria-hidden className={clsx("mx-px size-3.5 shrink-0 text-fg-muted", open && "rotate-90")} />
-            <MarkSymbol mark={mark} label={mark && markWords(mark, { isPlan, environments })} />
-            <span className="wrap-anywhere min-w-0 font-medium text-[13px]">{title}</span>
-            {severity && <SeverityBadge severity={severity} />}
-            <span className="ml-auto shrink-0 text-fg-subtle text-xs tabular-nums">
-              {matching < size ? `${matching.toLocaleString("en")} match` : open ? "Hide" : "Show"}
-            </span>
-          </button>
-        </h3>
+        <div className="flex flex-wrap items-center justify-end">
+          <h3 className="min-w-0 flex-1 basis-64">
+            <button
+              type="button"
+              data-toggle
+              aria-expanded={open}
+              onClick={toggle}
+              className="flex w-full items-center gap-2 py-2 pr-3 pl-2.5 text-left -outline-offset-2 hover:bg-subtle"
+            >
+              <ChevronRight
+                aria-hidden
+                className={clsx("mx-px size-3.5 shrink-0 text-fg-muted", open && "rotate-90")}
+              />
+              <MarkSymbol mark={mark} label={mark && markWords(mark, { isPlan, environments })} />
+              <span className="wrap-anywhere min-w-0 font-medium text-[13px]">{title}</span>
+              {severity && <SeverityBadge severity={severity} />}
+              <span className="ml-auto shrink-0 text-fg-subtle text-xs tabular-nums">
+                {matching < size ? `${matching.toLocaleString("en")} match` : open ? "Hide" : "Show"}
+              </span>
+            </button>
+          </h3>
+          <div className="flex items-center gap-2 py-1 pr-2.5 text-xs empty:hidden">
+            {annotations.groupAside?.(group)}
+          </div>
+        </div>
         {preview && !open && (
           <p className="wrap-anywhere -mt-1 whitespace-pre-wrap pr-3 pb-2 pl-17.5 font-mono text-fg-muted text-xs leading-5">
             {preview}
@@ -61,6 +69,7 @@ function Group({ group }: { group: GroupSummary }): ReactNode {
             <Provisioners subject={shared} code={shared.code} />
           </>
         )}
+        {annotations.groupFooter?.(group)}
       </div>
       <div className="mt-3 @2xl:ml-4 ml-1 flex flex-col border-l-2 @2xl:pl-4 pl-2 empty:hidden">
         {open ? (

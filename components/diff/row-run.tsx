@@ -27,7 +27,9 @@ export function Run({ change, run, kept, arrival }: RunProps): ReactNode {
   rows.sort((a, b) => a.index - b.index);
   const lastAtPath = new Map(rows.map((row) => [JSON.stringify(row.path), row]));
   const total = to - from;
-  const noiseNoun = useView().environments ? "expected difference" : "harmless provider rewrite";
+  const noise = useView().environments
+    ? plural(total, "expected difference")
+    : `${plural(total, "attribute")} null or empty before and after`;
   // The empty attributes of an object that comes or goes share one fold with its null ones.
   const hasFold = kind === "computed" || (kind === "noise" && !change.isWhole);
 
@@ -40,7 +42,7 @@ export function Run({ change, run, kept, arrival }: RunProps): ReactNode {
     <>
       {hasFold && (
         <FoldButton open={open} onClick={toggle} preview={preview.join(", ") + (total > preview.length ? ", …" : "")}>
-          {kind === "computed" ? `${plural(total, "value")} known after apply` : plural(total, noiseNoun)}
+          {kind === "computed" ? `${plural(total, "value")} known after apply` : noise}
         </FoldButton>
       )}
       {rows.map((row) => (

@@ -13,7 +13,9 @@ interface SummaryProps {
 }
 
 /** Terraform's totals, then what the reader must know before reading on. */
-export function Summary({ opening: { counts, facets, notices, isPlan }, environments }: SummaryProps): ReactNode {
+export function Summary({ opening, environments }: SummaryProps): ReactNode {
+  const { counts, facets, notices, isPlan, outputCount, changeCount } = opening;
+  const outputs = changeCount === 0 && !environments ? outputCount : 0;
   const moves = facets.actions.find(({ value }) => value === "move")?.count ?? 0;
   const wordsOf = (mark: Mark, planned: string): string =>
     environmentWords(mark, environments) ?? (isPlan ? planned : marks[mark].done);
@@ -25,6 +27,12 @@ export function Summary({ opening: { counts, facets, notices, isPlan }, environm
       { symbol: "", count: counts.import, words: isPlan ? "to import" : "imported", colour: "text-move" },
       { symbol: "", count: counts.forget, words: isPlan ? "to forget" : "forgotten", colour: "text-replace" },
       { symbol: "", count: moves, words: isPlan ? "to move" : "moved", colour: "text-move" },
+      {
+        symbol: "",
+        count: outputs,
+        words: `${outputs === 1 ? "output" : "outputs"} ${isPlan ? "to change" : "changed"}`,
+        colour: "text-change",
+      },
     ].filter(({ count }) => count > 0),
   ];
   return (

@@ -5,6 +5,7 @@ import { useShortcuts } from "@/components/ui/use-shortcuts";
 
 const ANY_STOP = "[data-stop]";
 const CHANGE_STOP = "[data-stop=change]";
+const COMMENTABLE = "[data-commentable]";
 
 function isOnScreen(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
@@ -37,7 +38,8 @@ export function useDiffKeys(root: RefObject<HTMLElement | null>, canComment: boo
   const comment = {
     key: "c",
     description: "Comment on this row or resource",
-    run: () => press(ANY_STOP, "[data-comment]"),
+    // In a change set, comments go on the whole of a change that several apps share.
+    run: () => press(cursorIn(root.current, COMMENTABLE) ? COMMENTABLE : ANY_STOP, "[data-comment]"),
   };
   const why = { key: "w", description: "Why does this row change?", run: () => press(ANY_STOP, "[data-why]") };
   useShortcuts([

@@ -44,7 +44,7 @@ export function ComparisonView({ comparison, opening }: { comparison: Comparison
               : `Of ${plural(different + alike, "resource")} in both, ${different.toLocaleString("en")} ${different === 1 ? "differs" : "differ"}.`}
           </strong>{" "}
           {foldedValues > 0 &&
-            `Folded as noise: ${plural(foldedValues, "value")} that differ only in ids, ARNs, secrets${words.length > 0 ? ` or the words ${listed(words)}` : " and the like"}.`}
+            `Folded away: ${plural(foldedValues, "value")} that differ only in ids, ARNs, secrets${words.length > 0 ? ` or the words ${listed(words)}` : " and the like"}.`}
         </p>
       </div>
       <DiffView

@@ -3,11 +3,11 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { FormDialog } from "@/components/people/form-dialog";
-import { useOpener } from "@/components/people/use-opener";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
+import { useOpener } from "@/components/ui/use-opener";
 
 /** `apps` are their shown names. */
 export function AddDependencyButton({ apps }: { apps: string[] }): ReactNode {
@@ -34,7 +34,7 @@ export function AddDependencyButton({ apps }: { apps: string[] }): ReactNode {
       {open && (
         <FormDialog
           title="Add a dependency"
-          description="In a pull request the gate keeps this order, and the later app's plans go stale when the earlier one's outputs change. It applies to open plans too."
+          description="A pull request's plans are applied in this order, and the later app's plans go stale when the earlier one's outputs change. It applies to open plans too."
           submit="Add"
           act={(fields) => api("/dependencies", { body: Object.fromEntries(fields) }).then(close)}
           onClose={close}

@@ -10,11 +10,11 @@ const tabs = [
   { label: "Anomalies", href: "/estate/anomalies" },
 ];
 
-/** The top of every page about the whole estate. */
+/** The top of every page that looks across all apps. */
 export function EstateHeader({ description, actions }: { description: ReactNode; actions?: ReactNode }): ReactNode {
   return (
     <div className="mb-4">
-      <PageHeader title="Estate" description={description} actions={actions} />
+      <PageHeader title="Explore" description={description} actions={actions} />
       <Tabs className="-mt-3 max-sm:gap-0 max-sm:*:px-1.5" tabs={tabs} />
     </div>
   );

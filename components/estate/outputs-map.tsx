@@ -14,7 +14,7 @@ import { AppLink } from "./app-link";
 
 /** Most urgent first. */
 const STATUSES = {
-  "no-state": { tone: "danger", words: "Producer has no state" },
+  "no-state": { tone: "danger", words: "Reads a missing state" },
   outdated: { tone: "warning", words: "Out of date" },
   unchecked: { tone: "neutral", words: "Not checked" },
   current: { tone: "success", words: "Up to date" },

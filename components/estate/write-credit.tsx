@@ -9,7 +9,10 @@ export function WriteCredit({ write: { writer, review } }: { write: Write }): Re
   return (
     <>
       {writer?.who && (
-        <span className="wrap-anywhere text-fg-muted" title={writer.verified ? undefined : "As its lock reported"}>
+        <span
+          className="wrap-anywhere text-fg-muted"
+          title={writer.verified ? undefined : "Named by Terraform’s lock, and not verified"}
+        >
           by {writer.who}
         </span>
       )}

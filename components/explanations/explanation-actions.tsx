@@ -37,7 +37,7 @@ function ExplainDialog({ path, of, current, close }: DialogProps<Explanation | n
       <Field label="Ticket" hint="Its number or its web address, if there is one.">
         <Input name="ticket" maxLength={500} autoComplete="off" defaultValue={read?.ticket ?? ""} />
       </Field>
-      {read?.signedOff && <Callout tone="warning">Changing this voids the sign-off by {read.signedOff.by}.</Callout>}
+      {read?.signedOff && <Callout tone="warning">Changing this cancels the sign-off by {read.signedOff.by}.</Callout>}
     </FormDialog>
   );
 }

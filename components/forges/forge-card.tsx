@@ -1,13 +1,13 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { useOpener } from "@/components/people/use-opener";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardBody, CardHeader } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
 import { useAction } from "@/components/ui/use-action";
+import { useOpener } from "@/components/ui/use-opener";
 import { forgeNames } from "@/lib/core/repository/kinds";
 import { plural } from "@/lib/core/text/words";
 import type { ForgeJson, ForgeTestJson } from "@/lib/review/forges/json";

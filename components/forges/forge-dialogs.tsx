@@ -75,8 +75,8 @@ export function RemoveDialog({ forge, onClose }: Pick<DialogProps, "onClose"> & 
       onClose={onClose}
     >
       <p className="text-fg-muted">
-        Its pull requests keep the status that they have now: a green one stays green, even if its approval lapses. New
-        ones get none, so a branch that requires it takes no more merges.
+        Its pull requests keep the status that they have now: a green one stays green, even if its approval stops
+        counting. New ones get none, so a branch that requires it takes no more merges.
       </p>
     </FormDialog>
   );

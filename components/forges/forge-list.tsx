@@ -2,11 +2,11 @@
 
 import { GitPullRequest, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useOpener } from "@/components/people/use-opener";
 import { api, messageOf } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { useOpener } from "@/components/ui/use-opener";
 import type { ForgeJson, ForgeTestJson } from "@/lib/review/forges/json";
 import { ForgeCard } from "./forge-card";
 import { ConnectDialog } from "./forge-dialogs";

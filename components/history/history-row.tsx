@@ -8,6 +8,7 @@ import { RowActions } from "@/components/rollback/row-actions";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import type { Exchange } from "@/lib/insight/moves/exchanges";
 import type { HistoryLine } from "@/lib/review/attribution/history";
 import type { Explainable } from "@/lib/review/explanations/list";
@@ -23,7 +24,7 @@ import { PickBox } from "./compare-picks";
 import { Writer } from "./writer";
 
 /** A row is a stack on a phone, and lines up under the headings on a wider screen. */
-export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_8.5rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_11rem]";
+export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_9rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_11rem]";
 
 interface OriginProps {
   app: App;
@@ -80,20 +81,33 @@ export function HistoryRow({ app, line, rollback, mayRollBack, exchanges, unrevi
       </div>
       <div className="flex flex-wrap items-center gap-1.5">
         <Link
-          href={appPath(app.id, { version: version.id })}
+          href={version.status === "indexed" ? diffPath(app.id, version.id) : appPath(app.id, { version: version.id })}
           className="font-medium first-letter:uppercase hover:underline"
         >
           {label}
         </Link>
-        {isHead && <Badge tone="accent">Head</Badge>}
+        {isHead && <Badge tone="accent">Current</Badge>}
         {version.status === "indexed" && version.problemCode === "archived" && <StatusBadge status="archived" />}
         {version.gone && (
-          <Badge title="The bucket no longer has this version, so it cannot be rolled back to.">Gone</Badge>
+          <Badge title="The bucket no longer has this version, so it cannot be rolled back to.">Expired</Badge>
+        )}
+        {version.status === "indexed" && (
+          <Link
+            href={appPath(app.id, { version: version.id })}
+            aria-label={`Browse the resources of ${label}`}
+            className="text-fg-subtle text-xs hover:underline max-lg:ml-auto lg:-mt-1.5 lg:basis-full"
+          >
+            Browse resources
+          </Link>
         )}
       </div>
       <div className={cell}>
         <Time value={version.storedAt} />
-        <Time value={version.storedAt} absolute className="ml-2 text-fg-subtle text-xs lg:ml-0 lg:block" />
+        <Time
+          value={version.storedAt}
+          absolute
+          className="ml-2 whitespace-nowrap text-fg-subtle text-xs lg:ml-0 lg:block"
+        />
       </div>
       <div className={cell}>
         <Writer writer={writerOf(line)} />
@@ -116,7 +130,7 @@ export function HistoryRow({ app, line, rollback, mayRollBack, exchanges, unrevi
           </p>
         ))}
         {version.problem && version.problemCode !== "archived" && (
-          <p className="wrap-anywhere mt-1 text-fg-muted text-xs">{version.problem}</p>
+          <p className="wrap-anywhere mt-1 text-fg-muted text-xs">{withCode(version.problem)}</p>
         )}
       </div>
       <div className={cell}>

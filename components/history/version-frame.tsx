@@ -33,7 +33,7 @@ export function VersionFrame({
   const facts = version?.status === "indexed" && [
     versionLabel(version),
     version.lineage && `lineage ${version.lineage}`,
-    version.terraformVersion && `written by version ${version.terraformVersion}`,
+    version.terraformVersion && `written by Terraform or OpenTofu ${version.terraformVersion}`,
     version.encrypted && "encrypted in the bucket",
   ];
   return (

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import { appPath } from "@/lib/state/apps/links";
 import type { App, Version } from "@/lib/state/apps/tables";
 import { ArchivedRemedy } from "./archived-remedy";
@@ -33,7 +34,7 @@ export function VersionNotice({ app, version }: { app: App; version: Version | u
       );
     case "empty":
       return (
-        <Callout title="This object has no bytes" actions={actions}>
+        <Callout title="This state file is empty" actions={actions}>
           Terraform reads that as no state, and would plan to create everything.
         </Callout>
       );
@@ -46,7 +47,7 @@ export function VersionNotice({ app, version }: { app: App; version: Version | u
     case "encrypted":
       return (
         <Callout standing tone="danger" title="This state is encrypted" actions={actions}>
-          <p>{version.problem}</p>
+          <p>{withCode(version.problem)}</p>
           <p className="mt-1 font-mono text-xs">
             serial {version.serial ?? "unknown"} · lineage {version.lineage ?? "unknown"}
           </p>

@@ -34,7 +34,7 @@ export function VersionPicker({ label, choices, value, parameter, keep }: Versio
       {value === undefined && <option value="">no state</option>}
       {choices.map((choice) => (
         <option key={choice.id} value={choice.id}>
-          {`${choice.label}${choice.head ? " (head)" : ""}${choice.gone ? " (gone)" : ""}${inBrowser ? ` · ${dates.format(choice.storedAt)}` : ""}`}
+          {`${choice.label}${choice.head ? " (current)" : ""}${choice.gone ? " (expired)" : ""}${inBrowser ? ` · ${dates.format(choice.storedAt)}` : ""}`}
         </option>
       ))}
     </Select>

@@ -4,11 +4,11 @@ import { Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { DeleteButton } from "@/components/people/delete-button";
 import { FormDialog } from "@/components/people/form-dialog";
-import { useOpener } from "@/components/people/use-opener";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Field } from "@/components/ui/field";
+import { useOpener } from "@/components/ui/use-opener";
 
 export function UploadSchemaButton(): ReactNode {
   const [open, setOpen] = useState(false);

@@ -2,8 +2,8 @@
 
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { useOpener } from "@/components/ui/use-opener";
 import { useReadOnly } from "./read-only";
-import { useOpener } from "./use-opener";
 
 type DialogButtonProps = Omit<ComponentProps<typeof Button>, "onClick" | "ref"> & {
   /** Rendered only while it is open. */

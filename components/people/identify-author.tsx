@@ -7,10 +7,10 @@ import { Callout } from "@/components/ui/callout";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/select";
 import { useAction } from "@/components/ui/use-action";
+import { useOpener } from "@/components/ui/use-opener";
 import type { PersonJson } from "@/lib/admin/people/directory";
 import type { Page } from "@/lib/platform/http/paging";
 import { FormDialog } from "./form-dialog";
-import { useOpener } from "./use-opener";
 
 async function everyone(cursor?: string): Promise<PersonJson[]> {
   const query = new URLSearchParams({ limit: "1000", ...(cursor && { cursor }) });
@@ -42,8 +42,8 @@ export function IdentifyAuthor({ alias, onDone }: { alias: string; onDone(): Pro
           title="Who is this author?"
           description={
             <span className="wrap-anywhere">
-              They can then approve no plan by {alias}, and approvals that they have given to open ones lapse. You can
-              undo it under Settings, People.
+              They can then approve no plan by {alias}, and approvals that they have given to open ones stop counting.
+              You can undo it under Settings, People.
             </span>
           }
           submit="Save"

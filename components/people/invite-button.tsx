@@ -6,13 +6,13 @@ import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
+import { useOpener } from "@/components/ui/use-opener";
 import type { CreatedUser } from "@/lib/admin/people/users";
 import { FormDialog } from "./form-dialog";
 import { MailLinkField, readMailField } from "./mail-link-field";
 import { PersonFields, readPersonFields } from "./person-fields";
 import { useReadOnly } from "./read-only";
 import { LinkDialog } from "./secret-dialog";
-import { useOpener } from "./use-opener";
 
 export function InviteButton({ passwords }: { passwords: boolean }): ReactNode {
   const [open, setOpen] = useState(false);

@@ -6,6 +6,7 @@ import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { useOpener } from "@/components/ui/use-opener";
 import type { PersonJson } from "@/lib/admin/people/directory";
 import type { IssuedLink } from "@/lib/admin/people/links";
 import { highestRole } from "@/lib/core/permissions/access";
@@ -14,7 +15,6 @@ import { FormDialog } from "./form-dialog";
 import { MailLinkField, readMailField } from "./mail-link-field";
 import { useReadOnly } from "./read-only";
 import { LinkDialog } from "./secret-dialog";
-import { useOpener } from "./use-opener";
 
 interface PersonActionsProps {
   person: PersonJson;

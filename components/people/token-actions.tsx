@@ -4,11 +4,11 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
+import { useOpener } from "@/components/ui/use-opener";
 import { FormDialog } from "./form-dialog";
 import { useReadOnly } from "./read-only";
 import { SecretDialog } from "./secret-dialog";
 import { readTokenFields, TokenFields, type TokenFieldsProps } from "./token-fields";
-import { useOpener } from "./use-opener";
 
 export function NewTokenButton(props: TokenFieldsProps): ReactNode {
   const personal = "ownScopes" in props;

@@ -5,11 +5,12 @@ import { Table, TBody, Td, THead, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import type { TokenJson } from "@/lib/access/auth/tokens";
 import { explicitPermissions } from "@/lib/core/permissions/access";
+import { DAY_MS } from "@/lib/core/time/units";
 import { DeleteButton } from "./delete-button";
 import { GrantList } from "./grant-list";
 import { roleWords } from "./words";
 
-const SOON_MS = 14 * 86_400_000;
+const SOON_MS = 14 * DAY_MS;
 
 function Status({ token: { status, expiresAt, personalTo } }: { token: TokenJson }): ReactNode {
   if (status === "revoked") return <Badge>Revoked</Badge>;

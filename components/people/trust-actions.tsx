@@ -5,12 +5,12 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { useEdit } from "@/components/ui/use-edit";
+import { useOpener } from "@/components/ui/use-opener";
 import type { TrustJson } from "@/lib/access/ci/json";
 import type { AppName } from "@/lib/core/permissions/access";
 import { FormDialog } from "./form-dialog";
 import { useReadOnly } from "./read-only";
 import { IdentityFields, readIdentity, readTerms, type Terms, TermsFields } from "./trust-fields";
-import { useOpener } from "./use-opener";
 
 interface TrustProps {
   /** Without one, it adds a repository. */

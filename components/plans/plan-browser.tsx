@@ -69,7 +69,13 @@ export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
         {actions}
       </div>
       <Card>
-        {items.length > 0 ? <PlanList items={items} hrefOf={hrefOf} /> : q || status || cursor ? noMatch : empty}
+        {items.length > 0 ? (
+          <PlanList items={items} hrefOf={hrefOf} ofOneApp={Boolean(scope?.appId)} />
+        ) : q || status || cursor ? (
+          noMatch
+        ) : (
+          empty
+        )}
       </Card>
       {(cursor || next) && (
         <nav aria-label="Pages" className="flex justify-center gap-2">

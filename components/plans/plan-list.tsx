@@ -14,6 +14,7 @@ import { appsInWords, latestPlan, shortName, titleOf } from "@/lib/review/change
 import { totalsOf } from "@/lib/review/change-sets/totals";
 import { changeSetPath } from "@/lib/review/membership/links";
 import { originOf, type SetOrigin } from "@/lib/review/membership/origin";
+import { changedOutputs } from "@/lib/review/plans/effect";
 import { planPath } from "@/lib/review/plans/links";
 import type { PlanDetail } from "@/lib/review/plans/service";
 import { stillToApprove, tallyOf } from "@/lib/review/plans/unmet-needs";
@@ -22,7 +23,8 @@ import { PlanStatusBadge, SetStatusBadges } from "./plan-status";
 interface LineProps {
   href: string;
   title: string;
-  apps: string;
+  /** Left out where every line is for the same one. */
+  apps?: string;
   facts: (string | false | null | undefined)[];
   activeAt: Date;
   /** Whose totals it shows. */
@@ -41,12 +43,12 @@ function Line({ href, title, apps, facts, activeAt, plans, badge }: LineProps): 
   return (
     <li className="relative flex flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2.5 hover:bg-subtle/60">
       <div className="wrap-anywhere min-w-0 flex-1 basis-72">
-        <Link href={href} className="font-medium after:absolute after:inset-0 hover:text-accent">
-          {title}
+        <Link href={href} className="after:absolute after:inset-0 hover:text-accent">
+          {apps && <span className="mr-1.5 font-semibold">{apps}</span>}{" "}
+          <span className={apps ? "text-fg-muted" : "font-medium"}>{title}</span>
         </Link>
         <p className="mt-0.5 text-fg-subtle text-xs">
-          <span className="font-medium text-fg-muted">{apps}</span> · {facts.filter(Boolean).join(" · ")} ·{" "}
-          <Time value={activeAt} />
+          {facts.filter(Boolean).join(" · ")} · <Time value={activeAt} />
         </p>
       </div>
       <div className="flex flex-wrap items-center gap-3 max-sm:flex-row-reverse">
@@ -65,14 +67,14 @@ function Line({ href, title, apps, facts, activeAt, plans, badge }: LineProps): 
             <TriangleAlert aria-hidden /> {plural(findingCounts.high, "high finding")}
           </Badge>
         )}
-        <CountsBadge planned counts={counts} className="sm:min-w-20 sm:text-right" />
+        <CountsBadge planned counts={counts} outputs={changedOutputs(plans)} className="sm:min-w-20 sm:text-right" />
         <span className="flex sm:w-36 sm:justify-end">{badge}</span>
       </div>
     </li>
   );
 }
 
-function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): ReactNode {
+function PlanLine({ detail, href, ofOneApp }: { detail: PlanDetail; href: string; ofOneApp?: boolean }): ReactNode {
   const { plan, app, revision, standing } = detail;
   const { status } = standing;
   const [tally, awaited] = [tallyOf(standing), stillToApprove([standing])];
@@ -87,7 +89,7 @@ function PlanLine({ detail, href }: { detail: PlanDetail; href: string }): React
     <Line
       {...{ href, facts }}
       title={plan.title}
-      apps={appLabel(app)}
+      apps={ofOneApp ? undefined : appLabel(app)}
       activeAt={plan.updatedAt}
       plans={[detail]}
       badge={<PlanStatusBadge status={status} result={plan.result} noChanges={revision.noChanges} />}
@@ -118,17 +120,20 @@ interface PlanListProps {
   items: readonly InboxItem[];
   /** Where a plan's line leads, if not to the plan. */
   hrefOf?: (planId: string) => string;
+  ofOneApp?: boolean;
 }
 
 /** Put it in a `Card`. */
-export function PlanList({ items, hrefOf = planPath }: PlanListProps): ReactNode {
+export function PlanList({ items, hrefOf = planPath, ofOneApp }: PlanListProps): ReactNode {
   return (
     <ul aria-label="Plans" className="divide-y">
       {items.map(({ id, set, plans, activeAt }) =>
         set ? (
           <SetLine key={id} seen={set} activeAt={activeAt} />
         ) : (
-          plans.map((detail) => <PlanLine key={detail.plan.id} detail={detail} href={hrefOf(detail.plan.id)} />)
+          plans.map((detail) => (
+            <PlanLine key={detail.plan.id} detail={detail} href={hrefOf(detail.plan.id)} ofOneApp={ofOneApp} />
+          ))
         ),
       )}
     </ul>

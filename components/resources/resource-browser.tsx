@@ -5,11 +5,11 @@ import { clsx } from "clsx";
 import { SearchX } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from "react";
-import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/input";
 import { QueryScope } from "@/components/ui/query-scope";
+import { RetryCallout } from "@/components/ui/retry-callout";
 import { Spinner } from "@/components/ui/spinner";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { setUrlParams, useUrlState } from "@/components/ui/use-url-state";
@@ -51,7 +51,7 @@ function Browser({ scope, first, total, opened }: ResourceBrowserProps): ReactNo
     placeholderData: keepPreviousData,
   });
   const { resource } = isOpened ? opened : (chosen.data ?? opened);
-  const error = outline.error ?? chosen.error;
+  const failure = isOpened ? null : chosen.error;
 
   const select = (key: string): void => setUrlParams({ resource: key, path: null });
 
@@ -99,8 +99,20 @@ function Browser({ scope, first, total, opened }: ResourceBrowserProps): ReactNo
         )}
       </Card>
       <div className="min-w-0 space-y-3">
-        {error && <Callout tone="danger">{error.message}</Callout>}
-        <Card className={clsx(chosen.isFetching && "opacity-60 transition-opacity delay-150")}>
+        {outline.error && (
+          <RetryCallout title="The list of resources is not complete" onRetry={outline.refetch}>
+            {outline.error.message}
+          </RetryCallout>
+        )}
+        {failure && (
+          <RetryCallout title={`${selected} could not be loaded`} onRetry={chosen.refetch}>
+            {failure.message}
+          </RetryCallout>
+        )}
+        <Card
+          hidden={failure !== null}
+          className={clsx(chosen.isFetching && "opacity-60 transition-opacity delay-150")}
+        >
           {resource ? (
             <ResourcePanel
               key={resource.key}

@@ -40,7 +40,7 @@ export function ResourcePanel({ scope, resource, highlight, onFollow }: Resource
           <div className="flex items-start gap-1">
             <h2 className="wrap-anywhere mr-1 pt-0.5 font-mono font-semibold text-[13px]">{address}</h2>
             <CopyButton text={address} label="Copy address" />
-            <CopyButton text={() => window.location.origin + linkTo()} label="Copy link" icon={<Link2 />} />
+            <CopyButton text={() => window.location.origin + linkTo(highlight)} label="Copy link" icon={<Link2 />} />
           </div>
           <p className="wrap-anywhere flex flex-wrap items-center gap-1.5 text-fg-subtle text-xs">
             {resource.provider}

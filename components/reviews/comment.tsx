@@ -9,8 +9,10 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
+import { useOpener } from "@/components/ui/use-opener";
 import type { AnyComment, EarlierBody } from "@/lib/review/plans/review-model";
 import { Composer } from "./composer";
+import { focusComposer } from "./composer-focus";
 import { useDiscussion } from "./discussion-context";
 import { useDraft, writeDraft } from "./drafts";
 import { MaskedNotice, RedactButton, Redacted } from "./redaction";
@@ -45,6 +47,8 @@ export function Comment({ comment }: { comment: AnyComment }): ReactNode {
   const [warned, setWarned] = useState(false);
   const editing = (useDraft(draft) !== "" || opened) && !redacted;
 
+  const opener = useOpener(editing);
+
   // An edit that was begun holds a copy of the text.
   useEffect(() => {
     if (redacted) writeDraft(draft, "");
@@ -55,6 +59,7 @@ export function Comment({ comment }: { comment: AnyComment }): ReactNode {
     writeDraft(beginning, String(earlier.length));
     setWarned(false);
     setOpened(true);
+    focusComposer(draft);
   }
 
   async function save(text: string): Promise<void> {
@@ -98,7 +103,7 @@ export function Comment({ comment }: { comment: AnyComment }): ReactNode {
           {!redacted && !editing && (
             <span className="ml-auto flex">
               {isOwn && reader.canComment && (
-                <Button variant="ghost" size="icon" aria-label="Edit comment" title="Edit" onClick={edit}>
+                <Button ref={opener} variant="ghost" size="icon" aria-label="Edit comment" title="Edit" onClick={edit}>
                   <Pencil />
                 </Button>
               )}

@@ -5,6 +5,8 @@ import { MentionTextarea } from "@/components/mentions/mention-textarea";
 import { Button } from "@/components/ui/button";
 import { Markdown } from "@/components/ui/markdown";
 import { useAction } from "@/components/ui/use-action";
+import { withCode } from "@/components/ui/with-code";
+import { focusComposer, focusOpener, registerComposer } from "./composer-focus";
 import { useDiscussion } from "./discussion-context";
 import { useDraft, writeDraft } from "./drafts";
 
@@ -13,7 +15,6 @@ interface ComposerProps {
   slot: string;
   label: string;
   action?: string;
-  focus?: boolean;
   /** `draftId` stays the same until the text is sent, so that trying again never posts it twice. */
   onSend(body: string, draftId: string): Promise<void>;
   /** Called when the text has been sent or given up. With it there is a Cancel button. */
@@ -24,21 +25,23 @@ function newDraftId(): string {
   return crypto.getRandomValues(new Uint32Array(3)).join("-");
 }
 
-export function Composer({ slot, label, action = "Comment", focus, onSend, onClose }: ComposerProps): ReactNode {
+export function Composer({ slot, label, action = "Comment", onSend, onClose }: ComposerProps): ReactNode {
   const name = useDiscussion().draftName(slot);
   const text = useDraft(name);
   const [previewing, setPreviewing] = useState(false);
   const [draftId, setDraftId] = useState(newDraftId);
   const box = useRef<HTMLTextAreaElement>(null);
+  const frame = useRef<HTMLDivElement>(null);
   const isEmpty = text.trim() === "";
   const showsPreview = previewing && !isEmpty;
 
-  // Only while it is empty: one scrolled back into the page must not pull the reader to it.
   useEffect(() => {
-    if (focus && !box.current?.value) box.current?.focus();
-  }, [focus]);
+    if (box.current && !showsPreview) return registerComposer(name, box.current);
+  }, [name, showsPreview]);
 
   function finish(): void {
+    // The reader may have gone elsewhere while it was being sent.
+    if (frame.current?.contains(document.activeElement)) (onClose ? focusOpener : focusComposer)(name);
     writeDraft(name, "");
     setDraftId(newDraftId());
     setPreviewing(false);
@@ -57,7 +60,7 @@ export function Composer({ slot, label, action = "Comment", focus, onSend, onClo
   }
 
   return (
-    <div className="space-y-2">
+    <div ref={frame} className="space-y-2">
       {showsPreview ? (
         <Markdown className="min-h-20 rounded-md border bg-surface px-2.5 py-1.5">{text}</Markdown>
       ) : (
@@ -75,7 +78,7 @@ export function Composer({ slot, label, action = "Comment", focus, onSend, onClo
       )}
       {sending.error && (
         <p role="alert" className="text-danger text-xs">
-          {sending.error} Your text is kept.
+          {withCode(sending.error)} Your text is kept.
         </p>
       )}
       <div className="flex flex-wrap items-center gap-2">

@@ -23,6 +23,7 @@ import { Link } from "@/components/ui/link";
 import { Markdown } from "@/components/ui/markdown";
 import { Time } from "@/components/ui/time";
 import { useHydrated } from "@/components/ui/use-hydrated";
+import { withCode } from "@/components/ui/with-code";
 import { diffLink } from "@/lib/core/diff-view/query";
 import { plural } from "@/lib/core/text/words";
 import { planPath } from "@/lib/review/plans/links";
@@ -76,7 +77,7 @@ function Happening({ entry }: { entry: TimelineEntry }): ReactNode {
       <div className="flex items-start justify-between gap-2">
         <p>
           {actor && <strong className="font-semibold text-fg">{actor} </strong>}
-          {text}{" "}
+          {withCode(text)}{" "}
           {kind === "revision" && (
             <>
               Written by <RevisionAuthors revision={entry.revision} />.{" "}

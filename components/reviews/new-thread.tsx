@@ -8,11 +8,10 @@ import { NEW_THREAD, type Spot, spotName } from "./use-new-threads";
 
 interface NewThreadProps {
   spot: Spot;
-  focus?: boolean;
   onClose(spot: Spot): void;
 }
 
-export function NewThread({ spot, focus, onClose }: NewThreadProps): ReactNode {
+export function NewThread({ spot, onClose }: NewThreadProps): ReactNode {
   const { send, reading } = useReview();
   const { key: address, path } = spot;
   return (
@@ -20,7 +19,6 @@ export function NewThread({ spot, focus, onClose }: NewThreadProps): ReactNode {
       <Composer
         slot={NEW_THREAD + spotName(spot)}
         label={`Write a comment on ${path ? pathText(path) : address}`}
-        focus={focus}
         onSend={(body, draftId) => send("/comments", { body: { body, draftId, address, path, ...reading } })}
         onClose={() => onClose(spot)}
       />

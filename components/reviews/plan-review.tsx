@@ -11,6 +11,7 @@ import type { ReviewScreen } from "@/lib/review/plans/screen";
 import { UnknownAuthors } from "./authors";
 import { Conversation } from "./conversation";
 import { DiscussionContext } from "./discussion-context";
+import { SkipToReview } from "./foot-bar";
 import { PlanHeader } from "./plan-header";
 import { MaskedNotice } from "./redaction";
 import { ReviewBar } from "./review-bar";
@@ -51,6 +52,7 @@ function Body({ screen, children }: ScreenProps): ReactNode {
   const annotations = useAnnotations(viewed, newThreads, checks);
   return (
     <>
+      <SkipToReview />
       <PlanHeader />
       <div className="-mt-1 -mb-16 space-y-4">
         <Description text={plan.description} />

@@ -11,7 +11,7 @@ export const ruleSwitches = [
   },
   {
     name: "requireGate",
-    label: "Applies must use the gate",
+    label: "Refuse direct applies",
     hint: "Statehouse’s own HTTP backend refuses an apply that does not come through “statehouse plan apply”. State in a bucket cannot be guarded this way.",
   },
   {

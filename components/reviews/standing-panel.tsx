@@ -9,6 +9,7 @@ import { toneClasses } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Link } from "@/components/ui/link";
+import { withCode } from "@/components/ui/with-code";
 import { listed } from "@/lib/core/text/words";
 import type { PlanSummary } from "@/lib/review/plans/json";
 import { planPath } from "@/lib/review/plans/links";
@@ -55,7 +56,7 @@ function VerdictLine({ given }: { given: StandingVerdict }): ReactNode {
           {name}
         </span>
         {lapsed
-          ? `’s ${approved ? "approval" : "request for changes"} has lapsed. ${lapsed}`
+          ? `’s ${approved ? "approval" : "request for changes"} no longer counts. ${lapsed}`
           : ` ${approved ? "approved" : "requested changes"}`}
         {planId !== plan.id && (
           <>
@@ -71,9 +72,9 @@ function VerdictLine({ given }: { given: StandingVerdict }): ReactNode {
 }
 
 const BASE_WORDS = {
-  assumed: "assumed: the head at upload",
+  assumed: "assumed: it was current at upload",
   confirmed: "confirmed by the plan file",
-  mismatch: "not the head at upload",
+  mismatch: "already out of date at upload",
   external: "not checked: Statehouse cannot read this state",
 };
 
@@ -102,13 +103,10 @@ function Provenance({ plan: { base, app, sha256, providers } }: { plan: PlanSumm
       <li className="flex gap-1.5">
         <FileIcon aria-hidden />
         {sha256 ? (
-          <span>
-            Bound to plan file <code title={`SHA-256 ${sha256}`}>{sha256.slice(0, 12)}</code>
-            {external && " alone"}
-          </span>
+          <span title={`Its SHA-256 is ${sha256}`}>Only the plan file that was submitted can be applied</span>
         ) : (
-          <span title="To apply it through the gate, submit the saved plan with `statehouse plan submit`.">
-            Not bound to a plan file
+          <span title="Submit the saved plan file with “statehouse plan submit” to apply it that way.">
+            Uploaded as JSON, so <code>statehouse plan apply</code> will not run it
           </span>
         )}
       </li>
@@ -154,7 +152,7 @@ export function StandingPanel(): ReactNode {
         </span>
         <div className="wrap-anywhere min-w-0 space-y-1 pt-1">
           <p role="status" aria-label="Standing" className="font-medium">
-            {sentenceOf(plan)}{" "}
+            {withCode(sentenceOf(plan))}{" "}
             {plan.result === "differs" && (
               <Link href={`/apps/${plan.app.id}/history`} className="link font-normal">
                 See the differences in History

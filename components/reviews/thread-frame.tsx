@@ -5,10 +5,12 @@ import { Check, ChevronRight, Reply, RotateCcw } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { useAction } from "@/components/ui/use-action";
+import { useOpener } from "@/components/ui/use-opener";
 import { plural } from "@/lib/core/text/words";
 import type { ShownThread } from "@/lib/review/plans/review-model";
 import { Comment } from "./comment";
 import { Composer } from "./composer";
+import { focusComposer } from "./composer-focus";
 import { useDiscussion } from "./discussion-context";
 import { useDraft } from "./drafts";
 import { MoreReplies } from "./more-comments";
@@ -34,6 +36,13 @@ function Actions({ thread }: { thread: FramedThread }): ReactNode {
   const replying = useDraft(draftName(slot)) !== "" || opened;
   const resolved = thread.resolvedBy !== null;
   const toggle = useAction(() => send(`/comments/${thread.id}/${resolved ? "reopen" : "resolve"}`), { refresh: false });
+  const opener = useOpener(replying);
+
+  function reply(): void {
+    setOpened(true);
+    focusComposer(draftName(slot));
+  }
+
   if (replying) {
     return (
       <div className="p-3" onFocusCapture={() => setOpened(true)}>
@@ -41,7 +50,6 @@ function Actions({ thread }: { thread: FramedThread }): ReactNode {
           slot={slot}
           label="Write a reply"
           action="Reply"
-          focus={opened}
           onSend={(body, draftId) =>
             send("/comments", { body: { body, draftId, replyTo: thread.id, revision: reading?.revision } })
           }
@@ -52,7 +60,7 @@ function Actions({ thread }: { thread: FramedThread }): ReactNode {
   }
   return (
     <div className="flex flex-wrap items-center gap-1 px-2 py-1.5 print:hidden">
-      <Button variant="ghost" size="sm" onClick={() => setOpened(true)}>
+      <Button ref={opener} variant="ghost" size="sm" onClick={reply}>
         <Reply aria-hidden /> Reply
       </Button>
       {thread.canResolve && (
@@ -79,6 +87,8 @@ export function ThreadFrame({ thread, subject, children }: ThreadFrameProps): Re
   return (
     <fieldset
       aria-label={`Thread on ${subject}`}
+      tabIndex={-1}
+      data-focus-home
       className="min-w-0 max-w-3xl divide-y overflow-clip rounded-lg border border-line-strong bg-surface font-sans text-sm"
     >
       {children}

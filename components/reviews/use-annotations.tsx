@@ -12,6 +12,7 @@ import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { groupBy } from "@/lib/core/lists/group-by";
 import { plural } from "@/lib/core/text/words";
 import type { Thread } from "@/lib/review/plans/review-model";
+import { GroupAside, GroupComposer } from "./group-review";
 import { leftOut, MoreThreads } from "./more-comments";
 import { NewThread } from "./new-thread";
 import { useReview } from "./review-context";
@@ -41,7 +42,7 @@ export function useAnnotations(
 ): DiffAnnotations {
   const { threads, threadCounts, reader } = useReview();
   const { canComment } = reader;
-  useShortcuts([{ key: "v", description: "Mark this resource as viewed", run: toggleViewedAtCursor }]);
+  useShortcuts([{ key: "v", description: "Mark this resource or group as viewed", run: toggleViewedAtCursor }]);
 
   return useMemo((): DiffAnnotations => {
     const placed = threads.filter((thread): thread is Thread & Spot => thread.key !== undefined);
@@ -67,7 +68,7 @@ export function useAnnotations(
           {here.map((thread) => (
             <ThreadCard key={thread.id} thread={thread} />
           ))}
-          {writing && <NewThread spot={spot} focus={writing.focus} onClose={newThreads.close} />}
+          {writing && <NewThread spot={spot} onClose={newThreads.close} />}
         </div>
       );
     }
@@ -94,13 +95,15 @@ export function useAnnotations(
               label="Viewed"
               className="print:hidden"
               checked={viewed.has(key)}
-              onChange={(event) => mark(key, event.target.checked)}
+              onChange={(event) => mark([key], event.target.checked)}
             />
           ) : (
             <Badge tone="success">No longer in the plan</Badge>
           )}
         </>
       ),
+      groupAside: (group) => <GroupAside group={group} viewed={{ keys: viewed, mark }} />,
+      groupFooter: (group) => <GroupComposer group={group} />,
       changeFooter: ({ key }) => (
         <>
           <RowResults on={byAddress.get(key)} />

@@ -3,6 +3,7 @@
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { readPath } from "@/lib/core/diff-view/query";
 import type { Path } from "@/lib/core/terraform/value";
+import { focusComposer } from "./composer-focus";
 import { draftsStarting } from "./drafts";
 
 /** A resource, or with a path one of its rows. */
@@ -18,8 +19,8 @@ export function spotName({ key, path = [] }: Spot): string {
 export const NEW_THREAD = "new ";
 
 export interface NewThreads {
-  /** By `spotName`. `focus` is false for one brought back from a draft. */
-  spots: ReadonlyMap<string, Spot & { focus: boolean }>;
+  /** By `spotName`. */
+  spots: ReadonlyMap<string, Spot>;
   open(spot: Spot): void;
   close(spot: Spot): void;
 }
@@ -27,23 +28,26 @@ export interface NewThreads {
 /** Where the reader is writing a thread's first comment. `draftPrefix` starts the names of those drafts. */
 export function useNewThreads(draftPrefix: string): NewThreads {
   const [spots, setSpots] = useState<NewThreads["spots"]>(new Map());
-  const add = useCallback((spot: Spot, focus: boolean): void => {
-    setSpots((current) => new Map(current).set(spotName(spot), { ...spot, focus }));
+  const add = useCallback((spot: Spot): void => {
+    setSpots((current) => new Map(current).set(spotName(spot), spot));
   }, []);
 
   useEffect(() => {
     for (const name of draftsStarting(draftPrefix)) {
       const [key, ...path] = readPath(name) ?? [];
-      if (typeof key === "string") add({ key, path: path.length > 0 ? path : undefined }, false);
+      if (typeof key === "string") add({ key, path: path.length > 0 ? path : undefined });
     }
   }, [draftPrefix, add]);
 
   return useMemo(
     () => ({
       spots,
-      open: (spot) => add(spot, true),
+      open(spot) {
+        add(spot);
+        focusComposer(draftPrefix + spotName(spot));
+      },
       close: (spot) => setSpots((current) => new Map([...current].filter(([name]) => name !== spotName(spot)))),
     }),
-    [spots, add],
+    [spots, add, draftPrefix],
   );
 }

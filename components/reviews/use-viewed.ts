@@ -2,11 +2,14 @@
 
 import { useCallback, useState } from "react";
 import { api, messageOf } from "@/components/ui/api";
+import { inBatches } from "@/lib/core/lists/in-batches";
+
+const KEYS_PER_REQUEST = 2000;
 
 export interface Viewed {
   keys: ReadonlySet<string>;
-  mark(key: string, viewed: boolean): void;
-  error: string | undefined;
+  mark(keys: readonly string[], viewed: boolean): void;
+  error?: string;
 }
 
 /** A mark shows at once, and is taken back if it cannot be saved. */
@@ -14,15 +17,21 @@ export function useViewed(planId: string, revision: number, rendered: readonly s
   const [keys, setKeys] = useState<ReadonlySet<string>>(() => new Set(rendered));
   const [error, setError] = useState<string>();
   const mark = useCallback(
-    (key: string, viewed: boolean): void => {
-      const show = (isViewed: boolean): void =>
-        setKeys((current) => new Set(isViewed ? [...current, key] : [...current].filter((other) => other !== key)));
-      show(viewed);
+    (marked: readonly string[], viewed: boolean): void => {
       setError(undefined);
-      api(`/plans/${planId}/viewed`, { method: "PUT", body: { revision, key, viewed } }).catch((cause: unknown) => {
-        show(!viewed);
-        setError(messageOf(cause));
-      });
+      for (const batch of inBatches(marked, KEYS_PER_REQUEST)) {
+        const some = new Set(batch);
+        const show = (isViewed: boolean): void =>
+          setKeys(
+            (current) => new Set(isViewed ? [...current, ...some] : [...current].filter((key) => !some.has(key))),
+          );
+        const body = { revision, keys: batch, viewed };
+        show(viewed);
+        api(`/plans/${planId}/viewed`, { method: "PUT", body }).catch((cause: unknown) => {
+          show(!viewed);
+          setError(messageOf(cause));
+        });
+      }
     },
     [planId, revision],
   );

@@ -1,13 +1,14 @@
 "use client";
 
 import { Check, FileDiff } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { MentionTextarea } from "@/components/mentions/mention-textarea";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Dialog, DialogClose } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { useAction } from "@/components/ui/use-action";
+import { useShortcuts } from "@/components/ui/use-shortcuts";
 import type { Tick } from "@/lib/core/findings/ticks";
 import { listed } from "@/lib/core/text/words";
 import type { Verdict } from "@/lib/review/plans/review-model";
@@ -39,7 +40,9 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
   const { verdict, title, description, approval, refusal, read, named, children } = props;
   const { send, draftName } = useDiscussion();
   const [open, setOpen] = useState(false);
-  const body = useDraft(draftName("verdict"));
+  // One draft each, or an objection would become the note of an approval.
+  const draft = draftName(verdict);
+  const body = useDraft(draft);
   const approving = verdict === "approve";
   const ticks = approving ? props.ticks : [];
   // Ticks outlast closing the dialog to look at a finding, and lapse when the verdict would cover other revisions.
@@ -52,11 +55,19 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
   const submit = useAction(
     async () => {
       await send("/reviews", { body: { ...read, verdict, body } });
-      writeDraft(draftName("verdict"), "");
+      writeDraft(draft, "");
       setOpen(false);
     },
     { refresh: false },
   );
+  const [key, name] = approving ? ["a", "Approve"] : ["r", "Request changes"];
+  const isReady = refusal === null && left === 0;
+  useShortcuts(refusal === null ? [{ key, description: `${name}…`, run: () => setOpen(true) }] : []);
+
+  function sendOnChord(event: KeyboardEvent): void {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && isReady && !submit.pending) submit.run();
+  }
+
   const problem = refusal ?? submit.error;
   const cautions = props.cautions.filter((caution) => caution !== false);
 
@@ -67,16 +78,19 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
         submit.reset();
         setOpen(next);
       }}
+      onKeyDown={sendOnChord}
       title={title}
       description={description}
       trigger={
         <Button
           variant={approving ? "success" : "secondary"}
           disabled={refusal !== null}
+          title={`${name} (${key})`}
+          aria-keyshortcuts={key}
           className="max-sm:h-10 max-sm:flex-1"
         >
           {approving ? <Check aria-hidden /> : <FileDiff aria-hidden />}
-          {approving ? "Approve" : "Request changes"}
+          {name}
         </Button>
       }
       footer={
@@ -91,7 +105,7 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
           </DialogClose>
           <Button
             variant={approving ? "success" : "danger"}
-            disabled={refusal !== null || left > 0}
+            disabled={!isReady}
             pending={submit.pending}
             onClick={() => submit.run()}
           >
@@ -108,14 +122,14 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
           label="Note (optional)"
           hint={
             approving
-              ? "Your approval holds for these changes on this state. It lapses if either changes."
+              ? "If the plan or the state changes, your approval stops counting."
               : "This blocks the apply until you withdraw it or the plan changes."
           }
         >
           <MentionTextarea
             value={body}
             maxLength={20_000}
-            onChange={(event) => writeDraft(draftName("verdict"), event.target.value)}
+            onChange={(event) => writeDraft(draft, event.target.value)}
           />
         </Field>
         {problem && <Callout tone="danger">{problem}</Callout>}

@@ -104,7 +104,7 @@ export function Consequences({ effects, partial }: { effects: Effects; partial: 
         <ImportBlocks code={effects.importBlocks} />
       </Consequence>
       <Consequence
-        title={partial ? "Back in the state" : "Resurrected"}
+        title="Back in the state"
         none="Nothing destroyed comes back."
         meaning={
           partial

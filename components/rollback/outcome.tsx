@@ -3,6 +3,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, CardBody } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import { diffPath, rollbackPath, undoPath } from "@/lib/state/apps/links";
 import type { Impact } from "@/lib/writes/rollback/impact";
 import { extentLabel, riskWords } from "@/lib/writes/rollback/model";
@@ -52,7 +53,8 @@ function Verdict({ rollback }: { rollback: Rollback }): ReactNode {
   if (status === "done") {
     return (
       <Callout tone={problem || unsettled ? "warning" : "success"} title={`${done} ${what}, as serial ${serial}`}>
-        {unsettled && "The digest or the release of the lock is still owed, and Statehouse keeps trying. "}
+        {unsettled &&
+          "Terraform may not be able to use it yet: its lock or digest is not cleared up. Statehouse keeps trying. "}
         {problem ?? "No infrastructure has changed. Run a plan next, and read it before you apply."}
       </Callout>
     );
@@ -60,19 +62,20 @@ function Verdict({ rollback }: { rollback: Rollback }): ReactNode {
   if (status === "running") {
     return (
       <Callout tone="warning" title={`The ${noun} ${what} has not finished`}>
-        The state is wholly the old or the new one. This page changes as soon as Statehouse knows which. {problem}
+        The state is wholly the old or the new one. This page changes as soon as Statehouse knows which.{" "}
+        {withCode(problem)}
       </Callout>
     );
   }
   if (status === "failed") {
     return (
       <Callout tone="danger" title={`The ${noun} ${what} failed`}>
-        {problem} {unsettled && "Its lock may still be held, and Statehouse keeps trying to release it."}
+        {withCode(problem)} {unsettled && "Its lock may still be held, and Statehouse keeps trying to release it."}
       </Callout>
     );
   }
   return (
-    <Callout title={`The request to ${verb} ${what} ${status === "cancelled" ? "was cancelled" : "has lapsed"}`}>
+    <Callout title={`The request to ${verb} ${what} ${status === "cancelled" ? "was cancelled" : "is out of date"}`}>
       {status === "awaiting" && "The state has changed since it was made. "}Nothing was written.
     </Callout>
   );

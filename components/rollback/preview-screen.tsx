@@ -156,8 +156,8 @@ export async function PreviewScreen(props: PreviewScreenProps): Promise<ReactNod
             {lastApplied.id !== head?.id && (
               <p className="py-1 text-fg-muted">
                 {lastReadable.id === head?.id
-                  ? "The head only restored an older record, and changed nothing that exists"
-                  : "The head holds no readable state"}
+                  ? "The current version only restored an older record, and changed nothing that exists"
+                  : "The current version holds no readable state"}
                 , so these are judged against {versionLabel(lastApplied)}.
               </p>
             )}

@@ -103,7 +103,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
             </Button>
           }
         >
-          The preview now starts from the new head.
+          The preview now starts from the state as it is now.
         </Callout>
       )}
       <Field label="Reason" hint="Shown in the history and the audit log. Known secrets in it are masked.">

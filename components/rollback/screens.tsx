@@ -2,6 +2,7 @@ import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { withCode } from "@/components/ui/with-code";
 import { can } from "@/lib/core/permissions/access";
 import { previewAcrossApps } from "@/lib/insight/restore/other-apps";
 import { isServiceError } from "@/lib/platform/process/errors";
@@ -41,7 +42,7 @@ function orProblem<T>(loading: Promise<T>): Promise<T | Error> {
 function problemScreen(appId: string, error: Error): ReactNode {
   return (
     <CannotRollBack appId={appId} partial={!isStorageError(error)}>
-      {isStorageError(error) && "Storage cannot be read, so the head is unknown. "}
+      {isStorageError(error) && "Storage cannot be read, so the current state is not known. "}
       {error.message}
     </CannotRollBack>
   );
@@ -61,7 +62,7 @@ async function permissionNotice(preview: Preview): Promise<ReactNode> {
 
 async function formFor({ runtime, actor }: Context, preview: Preview): Promise<ReactNode> {
   const { app, head, target, part, risks, obstacle, effects } = preview;
-  if (obstacle && !part) return <p className="text-fg-muted">Not possible. {obstacle.message}</p>;
+  if (obstacle && !part) return <p className="text-fg-muted">Not possible. {withCode(obstacle.message)}</p>;
   if (!can(actor, "rollback", app))
     return (
       <p className="text-fg-muted">

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
+import { withCode } from "@/components/ui/with-code";
 import type { Warning } from "@/lib/writes/rollback/warnings";
 import { TickToo } from "./tick-scope";
 
@@ -17,7 +18,7 @@ export function WarningList({ warnings, mayTick }: { warnings: Warning[]; mayTic
         mayTick && select && <TickToo addresses={select}>Tick {select.length === 1 ? "it" : "them"} too</TickToo>
       }
     >
-      {message}
+      {withCode(message)}
       <p className="flex flex-wrap gap-x-3 empty:hidden">
         {links?.slice(0, LINKS_SHOWN).map(({ label, href }) => (
           <Link key={href} href={href} className="link">

@@ -7,6 +7,7 @@ import { Callout } from "@/components/ui/callout";
 import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
 import { useAction } from "@/components/ui/use-action";
+import { withCode } from "@/components/ui/with-code";
 import type { SourceStatus, SyncStatus } from "@/lib/state/sync/json";
 import { usePolled } from "./use-polled";
 
@@ -25,7 +26,7 @@ function SourceProblem({ source }: { source: SourceStatus }): ReactNode {
         </Button>
       }
     >
-      <p>{source.problem}</p>
+      <p>{withCode(source.problem)}</p>
       {source.listedAt && (
         <p className="mt-1 text-fg-muted">
           What you see was last checked <Time value={source.listedAt} />. Plans can still be reviewed, but nothing can

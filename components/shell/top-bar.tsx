@@ -12,7 +12,7 @@ const sections: Section[] = [
   { label: "Apps", href: "/", also: ["/apps"] },
   { label: "Plans", href: "/plans", also: ["/change-sets"] },
   { label: "Timeline", href: "/timeline" },
-  { label: "Estate", href: "/estate", also: ["/search"] },
+  { label: "Explore", href: "/estate", also: ["/search"] },
   { label: "Locks", href: "/locks" },
   { label: "Audit", href: "/audit" },
 ];

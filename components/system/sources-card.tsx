@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card, CardHeader } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
+import { withCode } from "@/components/ui/with-code";
 import type { SystemStatus } from "@/lib/admin/operations/system";
 
 type Source = SystemStatus["sources"][number];
@@ -32,8 +33,8 @@ function SourceRow({ source }: { source: Source }): ReactNode {
           )}
         </span>
       </div>
-      {source.problem && <p className="wrap-anywhere text-danger">{source.problem}</p>}
-      {source.warning && <p className="wrap-anywhere text-warning">{source.warning}</p>}
+      {source.problem && <p className="wrap-anywhere text-danger">{withCode(source.problem)}</p>}
+      {source.warning && <p className="wrap-anywhere text-warning">{withCode(source.warning)}</p>}
     </li>
   );
 }

@@ -3,6 +3,7 @@
 import { clsx } from "clsx";
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from "react";
 import { plural } from "@/lib/core/text/words";
+import { HOUR_MS } from "@/lib/core/time/units";
 import type { Activity } from "@/lib/insight/timeline/service";
 import type { Clock } from "./clock";
 
@@ -15,7 +16,6 @@ interface ActivityChartProps {
 /** Bars, from where the choice began to where it is now. */
 type Choice = { anchor: number; edge: number };
 
-const HOUR_MS = 3_600_000;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 export function ActivityChart({ activity: { from, to, bars }, clock, onChoose }: ActivityChartProps): ReactNode {

@@ -3,16 +3,17 @@
 import { useRouter, useSearchParams } from "next/navigation";
 import { type ReactNode, useTransition } from "react";
 import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { Segmented } from "@/components/ui/segmented";
+import { HOUR_MS } from "@/lib/core/time/units";
 import { type Params, withParams } from "@/lib/insight/estate/links";
 import type { Activity } from "@/lib/insight/timeline/service";
 import { ActivityChart } from "./activity-chart";
 import { useClock } from "./clock";
 
-const HOUR_MS = 3_600_000;
 const presets = {
   "Last hour": HOUR_MS,
   "24 hours": 24 * HOUR_MS,
@@ -29,13 +30,15 @@ function iso(time: number): string | undefined {
   return Number.isNaN(time) ? undefined : new Date(Math.max(0, time)).toISOString().replace(/\.\d+/, "");
 }
 
-/** The chart, and the same choice as a form. */
-export function PeriodPicker({ activity }: { activity: Activity }): ReactNode {
+/** The chart, and the same choice as a form. A period that is refused stays in the form, to be corrected. */
+export function PeriodPicker({ activity, problem }: { activity?: Activity; problem?: string }): ReactNode {
   const [router, params] = [useRouter(), useSearchParams()];
   const [pending, startLoading] = useTransition();
   const utc = params.get("zone") === "utc";
   const clock = useClock(utc);
-  const [from, to] = [activity.from.getTime(), activity.to.getTime()];
+  const timeOf = (name: "from" | "to"): number => activity?.[name].getTime() ?? Date.parse(params.get(name) ?? "");
+  const [from, to] = [timeOf("from"), timeOf("to")];
+  const inputOf = (time: number): string => (Number.isNaN(time) ? "" : clock.toInput(time));
 
   function show(changes: Params): void {
     const href = withParams("/timeline", { ...Object.fromEntries(params), cursor: null, ...changes });
@@ -46,14 +49,14 @@ export function PeriodPicker({ activity }: { activity: Activity }): ReactNode {
     // An end that was not edited stays as it is, which may be open.
     const end = (name: string, shown: number): string | null | undefined => {
       const time = clock.fromInput(String(form.get(name)));
-      return time === clock.fromInput(clock.toInput(shown)) ? params.get(name) : iso(time);
+      return time === clock.fromInput(inputOf(shown)) ? params.get(name) : iso(time);
     };
     show({ from: end("from", from), to: end("to", to), app: String(form.get("app")).trim() });
   }
 
   const timeField = (name: string, label: string, time: number): ReactNode => (
     <Field label={label} className="flex-1 basis-52 text-xs sm:flex-none">
-      <Input key={clock.zone + params} type="datetime-local" step={1} name={name} defaultValue={clock.toInput(time)} />
+      <Input key={clock.zone + params} type="datetime-local" step={1} name={name} defaultValue={inputOf(time)} />
     </Field>
   );
   return (
@@ -85,7 +88,7 @@ export function PeriodPicker({ activity }: { activity: Activity }): ReactNode {
               {label}
             </Button>
           ))}
-          {(params.has("from") || params.has("to")) && (
+          {(params.has("from") || params.has("to") || problem) && (
             <Button size="sm" onClick={() => show({ from: null, to: null })}>
               Reset
             </Button>
@@ -100,11 +103,14 @@ export function PeriodPicker({ activity }: { activity: Activity }): ReactNode {
         </div>
       </div>
       <div className="p-4">
-        <ActivityChart
-          activity={activity}
-          clock={clock}
-          onChoose={(start, end) => show({ from: iso(start), to: iso(end) })}
-        />
+        {problem && <Callout tone="danger">{problem}</Callout>}
+        {activity && (
+          <ActivityChart
+            activity={activity}
+            clock={clock}
+            onChoose={(start, end) => show({ from: iso(start), to: iso(end) })}
+          />
+        )}
       </div>
     </Card>
   );

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { CircleCheck, Info, OctagonAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { withCode } from "./with-code";
 
 const tones = {
   info: { Icon: Info, box: "border-info/25 bg-info-soft", icon: "text-info" },
@@ -34,7 +35,7 @@ export function Callout({ tone = "info", title, actions, standing, className, ch
       <Icon aria-hidden className={clsx("mt-0.5 size-4 shrink-0", icon)} />
       <div className="wrap-anywhere min-w-0 flex-1 basis-60 space-y-1">
         {title && <p className="font-semibold">{title}</p>}
-        {children && <div>{children}</div>}
+        {children && <div>{withCode(children)}</div>}
       </div>
       {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
     </div>

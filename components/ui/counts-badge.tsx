@@ -1,15 +1,18 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { plural } from "@/lib/core/text/words";
 
 interface CountsBadgeProps {
   counts: { add: number; change: number; destroy: number; import?: number; forget?: number };
   /** Only a plan says that it destroys. What leaves a state may live on, as after `state rm`. */
   planned?: boolean;
+  /** How many outputs change. It stands in for totals that are all zero. */
+  outputs?: number;
   className?: string;
 }
 
 /** `+3 ~1 -0`, with imports and forgets only when there are some. */
-export function CountsBadge({ counts, planned, className }: CountsBadgeProps): ReactNode {
+export function CountsBadge({ counts, planned, outputs, className }: CountsBadgeProps): ReactNode {
   const parts = [
     { symbol: "+", word: "added", count: counts.add, colour: "text-add" },
     { symbol: "~", word: "changed", count: counts.change, colour: "text-change" },
@@ -17,6 +20,12 @@ export function CountsBadge({ counts, planned, className }: CountsBadgeProps): R
     ...(counts.import ? [{ symbol: "←", word: "imported", count: counts.import, colour: "text-move" }] : []),
     ...(counts.forget ? [{ symbol: ".", word: "forgotten", count: counts.forget, colour: "text-replace" }] : []),
   ];
+  if (outputs && parts.every(({ count }) => count === 0))
+    return (
+      <span className={clsx("whitespace-nowrap font-medium text-change text-xs", className)}>
+        {plural(outputs, "output")}
+      </span>
+    );
   const label = parts.map(({ count, word }) => `${count} ${word}`).join(", ");
   return (
     <span

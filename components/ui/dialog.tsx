@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import type { ReactElement, ReactNode } from "react";
+import type { KeyboardEventHandler, ReactElement, ReactNode } from "react";
 import { Button } from "./button";
 
 interface DialogProps {
@@ -16,6 +16,7 @@ interface DialogProps {
   wide?: boolean;
   /** It shows what cannot be shown again, so only its buttons close it, and no stray click or Escape. */
   irreplaceable?: boolean;
+  onKeyDown?: KeyboardEventHandler;
   footer?: ReactNode;
   children?: ReactNode;
 }
@@ -32,6 +33,7 @@ export function Dialog({
   onOpenChange,
   wide,
   irreplaceable,
+  onKeyDown,
   footer,
   children,
 }: DialogProps): ReactNode {
@@ -43,6 +45,7 @@ export function Dialog({
         <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center overflow-y-auto bg-black/50 p-3 sm:py-[10vh]">
           <Radix.Content
             {...(!description && { "aria-describedby": undefined })}
+            onKeyDown={onKeyDown}
             {...(irreplaceable && { onInteractOutside: stayOpen, onEscapeKeyDown: stayOpen })}
             className={clsx(
               "relative w-full min-w-0 rounded-xl border bg-surface shadow-2xl outline-none",
@@ -51,7 +54,9 @@ export function Dialog({
           >
             <div className="space-y-1 px-5 pt-4 pr-12">
               <Radix.Title className="wrap-anywhere font-semibold text-base">{title}</Radix.Title>
-              {description && <Radix.Description className="text-fg-muted">{description}</Radix.Description>}
+              {description && (
+                <Radix.Description className="wrap-anywhere text-fg-muted">{description}</Radix.Description>
+              )}
             </div>
             <div className="px-5 pt-4 pb-5">{children}</div>
             {footer && <div className="flex flex-wrap justify-end gap-2 border-t px-5 py-3">{footer}</div>}

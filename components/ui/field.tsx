@@ -1,5 +1,6 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { withCode } from "./with-code";
 
 interface FieldProps {
   label: ReactNode;
@@ -18,10 +19,10 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
         <span className="font-medium">{label}</span>
         {children}
       </label>
-      {hint && <p className="text-fg-subtle text-xs">{hint}</p>}
+      {hint && <p className="text-fg-subtle text-xs">{withCode(hint)}</p>}
       {error && (
         <p role="alert" className="text-danger text-xs">
-          {error}
+          {withCode(error)}
         </p>
       )}
     </div>

@@ -1,11 +1,9 @@
 "use client";
 
 import { type ReactNode, useSyncExternalStore } from "react";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/core/time/units";
 
 const TICK_MS = 15_000;
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
 
 const relativeFormat = new Intl.RelativeTimeFormat("en", { numeric: "always" });
 const dateFormat = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
@@ -41,7 +39,7 @@ export function Time({ value, absolute, className }: TimeProps): ReactNode {
   const text = useSyncExternalStore(
     subscribe,
     () => iso && (absolute ? dateTimeFormat.format(date) : relative(date)),
-    () => (absolute ? utc : iso?.slice(0, 10)),
+    () => (absolute ? utc?.replace(/:\d\d UTC/, " UTC") : iso?.slice(0, 10)),
   );
   return (
     <time dateTime={iso} title={utc} className={className ?? "whitespace-nowrap"}>

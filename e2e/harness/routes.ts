@@ -77,7 +77,7 @@ const pages: Row[] = [
     "audit",
     ...under("/settings", "", "/access", "/approvals", "/people", "/tokens", "/ci", "/groups", "/owners"),
   ),
-  ...reads("admin", ...under("/settings", "/forges", "/mail", "/masking", "/system", "/webhooks")),
+  ...reads("admin", ...under("/settings", "/forges", "/mail", "/masking", "/start", "/system", "/webhooks")),
 ];
 
 /** Writes come after reads, in an order in which each can succeed. */

@@ -29,7 +29,7 @@ export default async function AccountPage(): Promise<ReactNode> {
   const ownScopes = actor.kind === "user" ? personalScopes(actor) : [];
   const current = await sessionOf(context.runtime, await headers());
   return (
-    <div className="mx-auto max-w-3xl space-y-5">
+    <div className="max-w-3xl space-y-5">
       <PageHeader title="Account" actions={<ButtonLink href={`/audit/people/${actor.id}`}>Your activity</ButtonLink>} />
       <Card>
         <CardHeader

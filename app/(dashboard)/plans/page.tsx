@@ -50,7 +50,7 @@ export default async function PlansPage(props: PageProps): Promise<ReactNode> {
   }));
   const [title, advice] = views[view].empty ?? [];
   return (
-    <div className="mx-auto max-w-6xl">
+    <>
       <PageHeader title="Plans" actions={apps && <UploadButton to={{ apps }} />} />
       <Tabs tabs={tabs} label="Views" className="-mt-3 mb-4" />
       <PlanBrowser
@@ -67,6 +67,6 @@ export default async function PlansPage(props: PageProps): Promise<ReactNode> {
           )
         }
       />
-    </div>
+    </>
   );
 }

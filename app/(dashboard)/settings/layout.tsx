@@ -14,10 +14,14 @@ export default async function SettingsLayout({ children }: { children: ReactNode
   const labels = readOnly ? ACCESS : [...ACCESS, ...OTHERS];
   const tabs = labels.map((label) => ({ label, href: `/settings/${label.toLowerCase()}` }));
   return (
-    <div className="mx-auto max-w-6xl">
+    <>
       <PageHeader title="Settings" description={readOnly ? "Only an admin can change these." : undefined} />
-      <Tabs tabs={tabs} label="Settings" className="-mt-3 mb-5" />
+      <Tabs
+        tabs={readOnly ? tabs : [{ label: "Get started", href: "/settings/start" }, ...tabs]}
+        label="Settings"
+        className="-mt-3 mb-5"
+      />
       <SettingsScope readOnly={readOnly}>{children}</SettingsScope>
-    </div>
+    </>
   );
 }

@@ -1,7 +1,7 @@
 import { Clock } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { attempt, Problem } from "@/components/estate/attempt";
+import { attempt } from "@/components/estate/attempt";
 import { Pager } from "@/components/estate/pager";
 import { PeriodPicker } from "@/components/timeline/period-picker";
 import { WriteList } from "@/components/timeline/write-list";
@@ -27,14 +27,9 @@ export default async function TimelinePage(props: PageProps): Promise<ReactNode>
   return (
     <>
       <PageHeader title="Timeline" description="Every write to every app." />
-      {problem && (
-        <Problem href="/timeline" action="Show the latest">
-          {problem}
-        </Problem>
-      )}
+      <PeriodPicker activity={value?.activity} problem={problem} />
       {value && (
         <>
-          <PeriodPicker activity={value.activity} />
           {value.page.items.length > 0 ? (
             <WriteList items={value.page.items} utc={params.get("zone") === "utc"} />
           ) : (

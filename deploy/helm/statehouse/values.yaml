@@ -29,7 +29,7 @@ ca:
   secret: ""
   key: ca.pem
 
-# A ConfigMap of Rego policies and their data, run on each plan. See docs/checks.md.
+# A ConfigMap of Rego policies and their data, run on each plan. See docs/guides/checks.md.
 policiesConfigMap: ""
 
 serviceAccount:

@@ -1,5 +1,13 @@
 import { type AuditEvent, type AuditedApp, recordAudit } from "@/lib/access/audit/record";
-import { type Actor, can, explicitPermissions, type Permission, permissions } from "@/lib/core/permissions/access";
+import {
+  type Actor,
+  atLeast,
+  can,
+  explicitPermissions,
+  type Permission,
+  permissions,
+} from "@/lib/core/permissions/access";
+import { listed } from "@/lib/core/text/words";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Audited } from "./audited";
@@ -17,7 +25,18 @@ export interface Act {
   auditsOwnRefusals?: true;
 }
 
-function whyNot(actor: Actor, permission: Permission): string {
+function whyNotHere(actor: Actor, { permission, app }: Act): string {
+  const patterns = actor.grants.flatMap(({ role, pattern }) => (atLeast(role, permissions[permission]) ? pattern : []));
+  const only = `only for ${listed(patterns, 5)}, and ${app ? "not for this app" : "this needs every app"}`;
+  if (actor.job) return `This repository's jobs may do that ${only}. An admin sets that under Settings → CI.`;
+  if (actor.kind === "token" && !actor.personalToken)
+    return `This token may do that ${only}. Use another, or ask an admin to add the app under Settings → Access.`;
+  return `You may do that ${only}. Ask an admin for access.`;
+}
+
+function whyNot(actor: Actor, act: Act): string {
+  const { permission } = act;
+  if (can(actor, permission, "any")) return whyNotHere(actor, act);
   if (permission === "review" && actor.kind !== "user") return "Only a person can give a verdict; a token cannot.";
   if (actor.job?.appliesOnlyFrom && permission === "plan:apply")
     return `This repository's jobs may apply only from ${actor.job.appliesOnlyFrom}, in a run for a push, a schedule or a manual start.`;
@@ -50,7 +69,7 @@ export async function recordRefusal(context: Context, act: Omit<Act, "permission
 /** Checks the permission, and audits only a refusal. It is for reads: an act goes through `perform`. */
 export async function authorize(context: Context, act: Act): Promise<void> {
   if (can(context.actor, act.permission, act.app)) return;
-  const reason = whyNot(context.actor, act.permission);
+  const reason = whyNot(context.actor, act);
   await recordRefusal(context, act, reason);
   throw new ServiceError("forbidden", reason);
 }

@@ -1,8 +1,9 @@
 import { desc, sql } from "drizzle-orm";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { recordedKind } from "@/lib/core/permissions/access";
 import type { Typed } from "@/lib/core/secrets/typed";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { inBatches, storable } from "@/lib/platform/db/columns";
+import { storable } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import type { Context } from "@/lib/platform/runtime/context";
 import type { Runtime } from "@/lib/platform/runtime/runtime";

@@ -3,6 +3,7 @@ import { getCookies, parseCookies } from "better-auth/cookies";
 import { eq, lt } from "drizzle-orm";
 import { type AuditEvent, recordAudit } from "@/lib/access/audit/record";
 import type { Actor } from "@/lib/core/permissions/access";
+import { HOUR_MS } from "@/lib/core/time/units";
 import { storable } from "@/lib/platform/db/columns";
 import type { Transaction } from "@/lib/platform/db/database";
 import { prepareRead, query } from "@/lib/platform/db/reads";
@@ -52,7 +53,7 @@ export async function startSession(
 ): Promise<SignedIn> {
   // Groups are read only at sign-in, so a session that rests on them is short.
   const hours = authSettings(runtime.settings).sessionHours ?? (method === "sso" ? 12 : 7 * 24);
-  const session = { token: randomSecret(), expiresAt: new Date(Date.now() + hours * 3_600_000) };
+  const session = { token: randomSecret(), expiresAt: new Date(Date.now() + hours * HOUR_MS) };
   const user = { id, email, name };
   await tx.delete(sessions).where(lt(sessions.expiresAt, new Date()));
   await tx.insert(sessions).values({

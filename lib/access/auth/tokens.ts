@@ -11,6 +11,7 @@ import {
   permissions,
   roles,
 } from "@/lib/core/permissions/access";
+import { DAY_MS } from "@/lib/core/time/units";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -111,7 +112,7 @@ export async function issueToken(tx: Transaction, context: Context, terms: Terms
     ownerId: await ownerIdOf(tx, context.actor),
     createdBy: context.actor.name,
     createdAt: new Date(),
-    expiresAt: new Date(Date.now() + expiresInDays * 86_400_000),
+    expiresAt: new Date(Date.now() + expiresInDays * DAY_MS),
     revokedAt: null,
     lastUsedAt: null,
   };

@@ -1,4 +1,5 @@
 /** Gives a CI job a token of Statehouse's own for its service's, and renews that while the job goes on. */
+
 import { eq } from "drizzle-orm";
 import { decodeJwt } from "jose";
 import * as z from "zod";
@@ -7,12 +8,12 @@ import { actorOfJob, isJobToken, type JobPass, openJobToken, sealJobToken } from
 import { recordRefusedCredential, type Visit } from "@/lib/access/auth/refused-credentials";
 import { trustedRepositories } from "@/lib/access/auth/tables";
 import { repositoryName } from "@/lib/core/repository/address";
+import { HOUR_MS } from "@/lib/core/time/units";
 import { isServiceError, ServiceError } from "@/lib/platform/process/errors";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { claimedJob } from "./claims";
 import { verifyCiToken } from "./verify";
 
-const HOUR_MS = 3_600_000;
 const LIFE_MS = HOUR_MS;
 const LONGEST_JOB_MS = 24 * HOUR_MS;
 const ACTION = "token.sign-in";

@@ -1,4 +1,4 @@
-import { inBatches } from "@/lib/platform/db/columns";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import type { Transaction } from "@/lib/platform/db/database";
 import { randomId } from "@/lib/platform/runtime/ids";
 import { seal } from "@/lib/platform/runtime/keys";

@@ -1,6 +1,7 @@
 /** Sends what is queued. Each delivery is claimed in the database first, so replicas never send the same one together. */
 
 import { and, asc, eq, inArray, lt, lte, ne, sql } from "drizzle-orm";
+import { HOUR_MS } from "@/lib/core/time/units";
 import { inSeconds } from "@/lib/platform/db/columns";
 import { whyUnreached } from "@/lib/platform/http/proxy-rules";
 import { describeError } from "@/lib/platform/process/errors";
@@ -37,7 +38,7 @@ export async function send(
   const [url, secret] = [webhook.sealedUrl, webhook.sealedSecret].map((sealed) =>
     unseal(sealed, runtime.hashKey)?.toString(),
   );
-  if (!url || !secret) return { delivered: false, result: "Its address cannot be unsealed. Add the webhook again." };
+  if (!url || !secret) return { delivered: false, result: "Its address cannot be decrypted. Add the webhook again." };
   try {
     const response = await fetch(url, {
       method: "POST",
@@ -118,5 +119,5 @@ async function forgetOld({ db }: Runtime): Promise<void> {
 export const deliveryJobs: Job[] = [
   // Another job may raise an alert on a quiet server.
   { name: "notifications", everyMs: 1000, restsUpToMs: 5000, run: startDraining },
-  { name: "old notifications", everyMs: 3_600_000, run: forgetOld },
+  { name: "old notifications", everyMs: HOUR_MS, run: forgetOld },
 ];

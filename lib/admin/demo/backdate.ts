@@ -16,3 +16,8 @@ export async function backdatePlan(db: Database, planId: string, daysAgo: number
     }
   });
 }
+
+/** The demo's applies take no time, which no real one does. */
+export async function lengthenApplies(db: Database): Promise<void> {
+  await db.execute(sql`update applies set started_at = started_at - interval '94 seconds'`);
+}

@@ -4,25 +4,47 @@ import { projectRoot } from "@/e2e/harness/installation";
 import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime } from "@/e2e/harness/runtime";
 import { blameOf, openBiography } from "@/lib/insight/blame/service";
+import { openChangeSet } from "@/lib/insight/change-sets/screen";
 import { listAnomalies } from "@/lib/insight/estate/anomalies";
 import { listOutputLinks, readersOfOutputs } from "@/lib/insight/estate/output-links";
+import { getOverview } from "@/lib/insight/health/overview";
 import { listTimeline } from "@/lib/insight/timeline/service";
 import { getPlan, listPlans, loadPlanDiff } from "@/lib/review/plans/service";
 import { seedDemo } from "./seed";
-import { networkPlan, steps } from "./story";
+import { networkPlan, pullRequest, steps } from "./story";
 
 // The package's test seeds the demo on the embedded database.
-onPostgres("the demo gives each view of the estate something to show", async ({ onTestFinished }) => {
+onPostgres("the demo gives each view something to show", async ({ onTestFinished }) => {
   const { runtime, admin, app, close } = await startRuntime();
   onTestFinished(close);
-  await seedDemo(runtime, join(projectRoot, "fixtures/estate"));
+  await seedDemo(runtime, join(projectRoot, "fixtures"));
 
   const { items } = await listTimeline(admin, { limit: steps.length });
-  expect(
-    items
-      .toReversed()
-      .map(({ version: { review } }) => [review?.planTitle, review?.approvers, review?.differenceCount]),
-  ).toEqual(steps.map(({ title }) => [title ?? null, title ? ["reviewer@example.com"] : [], 0]));
+  const reviews = items.map(({ app, version: { review } }) => [
+    app.name,
+    review?.planTitle,
+    review?.outcome,
+    review?.aroundGate,
+  ]);
+  const outcomeOf = ({ title, error }) => (error ? "partly" : title ? "as-approved" : "unreviewed");
+  expect(reviews.toReversed()).toEqual(steps.map((step) => [step.app, step.title ?? null, outcomeOf(step), false]));
+
+  const { alarms } = await getOverview(admin, { q: "", path: "", all: false, page: 1 });
+  expect(alarms.map(({ kind, first }) => `${first.map(({ app }) => app.name)} ${kind}`)).toEqual([
+    "mailer failed",
+    "invoices unreviewed",
+    "thumbnails drifted",
+  ]);
+
+  const [market] = (await listPlans(admin, { q: pullRequest.title, limit: 1 })).items;
+  const { folded, state, details } = await openChangeSet(admin, market!.plan.changeSetId!, true);
+  const odd = folded.changes.filter((change) => change.odd);
+  expect([...new Set(odd.flatMap(({ shares }) => shares.map(({ planId }) => planId)))]).toEqual([
+    state.plans.find(({ label }) => label === "checkout/fr")!.id,
+  ]);
+  expect(details[odd[0]!.id]!.code!.at).toMatchObject({ file: "modules/worker/main.tf" });
+  expect(state.set.obstacles[0]!.message).toContain("conftest check failed for checkout/fr");
+  expect(state.set.cost).not.toBeNull();
 
   const { id } = await app("network.tfstate");
   const blame = await blameOf(runtime, await openBiography(admin, id, "aws_ssm_parameter.vpn_shared_key"));

@@ -1,10 +1,17 @@
 /** The sample estate's files. The network's last two changes are derived, so that its outputs move under their readers. */
-import { readFileSync } from "node:fs";
+
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import type { GivenReport } from "@/lib/review/plans/check-tasks";
 
 export interface Samples {
   state(app: string, file: string): Buffer;
   plan(app: string, file: string): Buffer;
+  /** For a worker's plan, which alone has any. */
+  reports(app: string): GivenReport[];
+  /** The folder of the configuration that made a plan, where it was kept. */
+  configuration(app: string, file: string): string | undefined;
 }
 
 type Fields = Record<string, unknown>;
@@ -61,7 +68,14 @@ function replaceEdgeGroup(name: string, before: SampleChange["after"]): Fields |
   };
 }
 
-export function openSamples(estate: string): Samples {
+/** With the date of its recording, a plan would be stale and a drift check overdue. */
+function plannedNow(plan: Buffer): Buffer {
+  return Buffer.from(JSON.stringify({ ...JSON.parse(plan.toString()), timestamp: new Date().toISOString() }));
+}
+
+/** `folder` holds `estate` and `demo`, as `fixtures` does. */
+export function openSamples(folder: string): Samples {
+  const estate = join(folder, "estate");
   const read = (path: string): string => readFileSync(join(estate, path), "utf8");
   const network = JSON.parse(rotated(read("network/states/04.tfstate"))) as { serial: number };
   const lastPlan = read("network/plans/04.plan.json");
@@ -74,8 +88,20 @@ export function openSamples(estate: string): Samples {
     "shop-dev/states/04.tfstate": rotated(read("shop-dev/states/04.tfstate")),
   };
   const bytesOf = (path: string): Buffer => Buffer.from(derived[path] ?? read(path));
+  const isWorker = (app: string): boolean => !existsSync(join(estate, app));
+  const recorded = (app: string, name: string): Buffer =>
+    gunzipSync(readFileSync(join(folder, "demo/recorded", `${app.replace("/", "-")}.${name}.gz`)));
   return {
-    state: (app, file) => bytesOf(`${app}/states/${file}.tfstate`),
-    plan: (app, file) => bytesOf(`${app}/plans/${file}.plan.json`),
+    state: (app, file) => (isWorker(app) ? recorded(app, `${file}.tfstate`) : bytesOf(`${app}/states/${file}.tfstate`)),
+    plan: (app, file) =>
+      plannedNow(isWorker(app) ? recorded(app, `${file}.plan.json`) : bytesOf(`${app}/plans/${file}.plan.json`)),
+    reports: (app) => [
+      { bytes: recorded(app, "conftest.json") },
+      { bytes: readFileSync(join(folder, "demo/infracost.json")) },
+    ],
+    configuration(app, file) {
+      if (isWorker(app)) return file === "02" ? join(folder, "demo/hcl") : undefined;
+      return file.startsWith("pending-") ? join(estate, app, `hcl-${file}`) : undefined;
+    },
   };
 }

@@ -1,10 +1,12 @@
 /** Sends what is queued. Each mail is claimed in the database first, so two replicas never both send it. */
+
 import { and, asc, eq, lt, lte, sql } from "drizzle-orm";
 import { notifications } from "@/lib/access/inbox/tables";
 import { mailSettings } from "@/lib/access/mail/settings";
 import { sendLetter } from "@/lib/access/mail/smtp";
 import { type Mail, mails } from "@/lib/access/mail/tables";
 import { RETRY_SECONDS } from "@/lib/access/notifications/deliver";
+import { HOUR_MS } from "@/lib/core/time/units";
 import { inSeconds } from "@/lib/platform/db/columns";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import type { Job } from "@/lib/platform/runtime/scheduler";
@@ -60,5 +62,5 @@ export async function forgetOld({ db }: Runtime): Promise<void> {
 
 export const mailJobs: Job[] = [
   { name: "mail", everyMs: 1000, restsUpToMs: 5000, run: sendDueMail },
-  { name: "old mail and inboxes", everyMs: 3_600_000, run: forgetOld },
+  { name: "old mail and inboxes", everyMs: HOUR_MS, run: forgetOld },
 ];

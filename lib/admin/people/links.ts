@@ -1,4 +1,5 @@
 /** One-time links: the first admin's set-up, invitations, resets and recovery. */
+
 import { hashPassword } from "better-auth/crypto";
 import { and, eq, gt, lte, or } from "drizzle-orm";
 import * as z from "zod";
@@ -13,6 +14,7 @@ import { hashSecret, randomSecret } from "@/lib/access/auth/secrets";
 import { type SignedIn, startSession } from "@/lib/access/auth/sessions";
 import { authSettings } from "@/lib/access/auth/settings";
 import { accountLinks, type LinkPurpose, sessions, type User, users } from "@/lib/access/auth/tables";
+import { HOUR_MS } from "@/lib/core/time/units";
 import type { Transaction } from "@/lib/platform/db/database";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { randomId } from "@/lib/platform/runtime/ids";
@@ -56,7 +58,7 @@ export async function issueLink(
 ): Promise<IssuedLink> {
   const { page, hours } = purposes[purpose];
   const secret = randomSecret();
-  const expiresAt = new Date(Date.now() + hours * 3_600_000);
+  const expiresAt = new Date(Date.now() + hours * HOUR_MS);
   const replaced = userId === undefined ? undefined : eq(accountLinks.userId, userId);
   await tx.delete(accountLinks).where(or(lte(accountLinks.expiresAt, new Date()), replaced));
   await tx.insert(accountLinks).values({ hash: hashSecret(secret), purpose, userId, expiresAt });

@@ -62,7 +62,7 @@ async function exported(who: Context, exact = false) {
   return lines.map((line) => JSON.parse(line)).reverse();
 }
 
-/** As docs/audit.md says to. */
+/** As docs/guides/audit.md says to. */
 function unsound(lines: Awaited<ReturnType<typeof exported>>) {
   return lines.filter((e, index) => {
     const who = [e.actorKind, e.actorId, e.actor, e.ip, e.userAgent];

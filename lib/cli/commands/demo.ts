@@ -20,6 +20,8 @@ const KEPT = [
 function demoSettings(): Settings {
   const chosen = process.env.STATEHOUSE_DATA_DIR?.trim();
   const env = Object.fromEntries(KEPT.map((name) => [name, process.env[name]]));
+  // A first-time reader has no use for the log's checkpoints.
+  env.STATEHOUSE_LOG_LEVEL ||= "warn";
   return {
     ...readSettings({ ...env, STATEHOUSE_DATA_DIR: chosen ? join(chosen, "demo") : ".statehouse-demo" }),
     demo: true,
@@ -28,7 +30,7 @@ function demoSettings(): Settings {
 
 /** Starts from nothing, so that an interrupted first run leaves no half-told story. */
 async function prepare(settings: Settings, marker: string): Promise<void> {
-  process.stdout.write("Loading the sample estate…\n");
+  process.stdout.write("Loading the sample data…\n");
   const unlock = await lockFolder(settings.dataDirectory);
   for (const name of ["seeded", "database", "store"])
     rmSync(join(settings.dataDirectory, name), { recursive: true, force: true });
@@ -40,7 +42,7 @@ async function prepare(settings: Settings, marker: string): Promise<void> {
   const runtime = await openRuntime(settings);
   try {
     await startJobs(runtime);
-    await seedDemo(runtime, join(import.meta.dirname, "estate"));
+    await seedDemo(runtime, join(import.meta.dirname, "samples"));
     writeFileSync(marker, "");
   } finally {
     await runtime.close();

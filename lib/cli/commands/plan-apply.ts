@@ -28,7 +28,7 @@ async function applyFile(file: string, toolArguments: string[], options: GateOpt
   const { exitCode, revision, approvers, reported, error } = outcome;
   const applied = exitCode === 0;
   if (error) say(`First error: ${error}`);
-  if (!applied) say(`The apply failed, and the approval is spent. Plan again, and submit the new plan. ${url}`);
+  if (!applied) say(`The apply failed. To try again, make a new plan, submit it and have it approved. ${url}`);
   if (json)
     printJson({
       id,

@@ -34,7 +34,10 @@ test("a job's variables may say that it does not refresh", () => {
   ]);
 });
 
-const recipes = Array.from(readFileSync("docs/drift.md", "utf8").matchAll(/```yaml\n([^`]*)```/g), ([, text]) => text);
+const recipes = Array.from(
+  readFileSync("docs/guides/drift.md", "utf8").matchAll(/```yaml\n([^`]*)```/g),
+  ([, text]) => text,
+);
 
 test("each documented recipe is YAML that runs on a schedule", () => {
   expect(recipes).toHaveLength(3);

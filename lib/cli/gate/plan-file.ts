@@ -84,8 +84,7 @@ export function isPlanFile(bytes: Buffer): boolean {
 function decrypted(bytes: Buffer, passphrase: Passphrase | undefined): Buffer {
   const document = jsonIn(bytes);
   if (!document) throw new Error(`This is not a saved plan file. ${MAKE_ONE}`);
-  if (!isEnvelope(document))
-    throw new Error(`This is JSON, but the gate needs the saved plan file itself. ${MAKE_ONE}`);
+  if (!isEnvelope(document)) throw new Error(`This is JSON, but the saved plan file itself is needed. ${MAKE_ONE}`);
   return openEnvelope(document, passphrase).plaintext;
 }
 

@@ -121,7 +121,7 @@ export async function uploadPlan(job: Upload, plan: PlacedPlan): Promise<PlanSum
   const name = appLabel(submitted.app);
   say(
     isExternal(submitted.app)
-      ? `Statehouse cannot read the ${plan.target.backend} backend of ${name}. An approval is bound to ${plan.path} alone, and the result is not verified.`
+      ? `Statehouse cannot read the ${plan.target.backend} backend of ${name}. Only ${plan.path} can be applied once it is approved, but the result will not be checked.`
       : `The backend in ${plan.path} is not that of ${name}, so it can be reviewed, but \`plan apply\` will refuse it.`,
   );
   return submitted;

@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { hasTools, toolPath } from "@/e2e/harness/tools";
+import { pipelines as offered } from "@/lib/admin/first-run/pipelines";
 import { createProgram } from "./program";
 
-const docs = readFileSync(new URL("../../../docs/ci.md", import.meta.url), "utf8");
+const docs = readFileSync(new URL("../../../docs/guides/ci.md", import.meta.url), "utf8");
 const pipelines = Array.from(docs.matchAll(/```yaml\n([^`]*)```/g), ([, text]) => text!);
 
 test("the documented pipelines are YAML, and no runner in them waits for a person", () => {
@@ -14,6 +15,10 @@ test("the documented pipelines are YAML, and no runner in them waits for a perso
     expect(JSON.stringify(parse(pipeline))).toMatch(/sha256sum -c.*node statehouse\.mjs plan submit/);
     expect(pipeline).not.toContain("plan wait");
   }
+});
+
+test("the pipelines that a new admin is given to copy are the documented ones", () => {
+  expect(offered.map(({ text }) => text)).toEqual(pipelines.slice(0, 3));
 });
 
 test("the documented commands use only options that exist", () => {

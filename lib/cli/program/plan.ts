@@ -37,7 +37,7 @@ export function onPlanFiles(parent: Command, name: string, description: string):
 export function addPlanCommands(program: Command): void {
   const plan = program
     .command("plan")
-    .description("the CI gate; needs STATEHOUSE_URL, and STATEHOUSE_TOKEN or a trusted CI job");
+    .description("review and apply plans from CI; needs STATEHOUSE_URL, and STATEHOUSE_TOKEN or a trusted CI job");
 
   onPlanFiles(plan, "submit", "send plans for review and print the link; the files themselves are not uploaded")
     .argument("[paths...]", PATHS)
@@ -61,7 +61,7 @@ export function addPlanCommands(program: Command): void {
       process.exitCode = await (await import("../commands/plan-submit")).runSubmit(paths, options);
     });
 
-  onPlanFiles(plan, "wait", "wait for a verdict: exit status 0 if approved, 1 if not, 3 if none came in time")
+  onPlanFiles(plan, "wait", "wait for the review: exit status 0 if approved, 1 if not, 3 if none came in time")
     .argument("<paths...>", PATHS)
     .addOption(new Option("--timeout <time>", "seconds, or such as 30m or 2h").argParser(seconds).default(3600, "1h"))
     .action(async (paths, options) => {

@@ -11,7 +11,7 @@ import { findingsFrom } from "./findings";
 import { catalogueOf, type Item, planOf, severities } from "./items";
 import { causeGroupsOf } from "./knock-ons";
 import { textParts } from "./lines";
-import { listingOf, outlineOf, pageOf, pinnedChanges } from "./listing";
+import { listingOf, memberKeys, outlineOf, pageOf, pinnedChanges } from "./listing";
 import type { DiffAnswer, DiffOpening, Pin, Slice } from "./model";
 import { readFilter, readPath, readSection, readTarget } from "./query";
 import { arrange, detailOf, rowsBetween, unchangedOf } from "./rows";
@@ -97,6 +97,8 @@ export function answerDiffQuery(diff: Diff | AssessedDiff, params: URLSearchPara
     case "entries":
       return pageOf(filterSlots(catalogue, filter), params.get("list") ?? "changes", wholeNumber(params, "page"))
         .entries;
+    case "members":
+      return memberKeys(filterSlots(catalogue, filter), params.get("list") ?? "");
     case "outline":
       return outlineOf(filterSlots(catalogue, filter), wholeNumber(params, "page"));
     case "pins":

@@ -103,6 +103,11 @@ function namedChanges(key: string, outputs: OutputChange[] = []): Change[] {
   return [standIn(key, outputs.flatMap(outputRows), { notes })];
 }
 
+/** The key of the one change that stands for all of a diff's outputs. No resource can have it. */
+export const OUTPUTS_KEY = "outputs";
+
+export const outputsAsChange = memoise((outputs: OutputChange[]): Change[] => namedChanges(OUTPUTS_KEY, outputs));
+
 function invocationChange(invocation: AssessedDiff["invocations"][number], repeat: number): Change {
   const { address, type, trigger, config, deferredBecause } = invocation;
   const settings = isMap(config) ? entriesOf(config) : [["config", config] as const];
@@ -158,7 +163,7 @@ export const catalogueOf = memoise((diff: Diff | AssessedDiff): Catalogue => {
         ? members
         : [{ key: `group:${id}`, title, isRepeated: kind === "repeated", size: members.length, members }];
     }),
-    outputs: list("outputs", namedChanges("outputs", diff.outputs)),
+    outputs: list("outputs", outputsAsChange(diff.outputs)),
     "variable-changes": list("variable-changes", namedChanges("variables", comparison.variableChanges)),
     "invocation-changes": list("invocation-changes", namedChanges("actions", comparison.invocationChanges)),
     invocations: list("invocations", invocationChanges(plan)),

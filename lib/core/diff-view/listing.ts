@@ -75,6 +75,13 @@ function slotsIn(slots: Slots, list: string): Slot[] {
   return group ? membersOf(group) : [];
 }
 
+/** In a comparison of revisions, a change that has left the plan has no actions, and is left out unless all have. */
+export function memberKeys(slots: Slots, list: string): string[] {
+  const changes = slotsIn(slots, list).flatMap((slot) => membersOf(slot).map(({ change }) => change));
+  const planned = changes.filter(({ actions }) => actions);
+  return (planned.length > 0 ? planned : changes).map(({ key }) => key);
+}
+
 export function pageOf(slots: Slots, list: string, page: number): Page {
   const own = slotsIn(slots, list).slice(page * ENTRIES_PER_PAGE, (page + 1) * ENTRIES_PER_PAGE);
   return { list, page, entries: own.map((slot) => (isGroup(slot) ? summaryOf(slot) : detailOf(slot))) };
@@ -121,7 +128,7 @@ function locate(catalogue: Catalogue, slots: Slots, target: Target): Listing["ta
 export function pinnedChanges(catalogue: Catalogue, filter: Filter, pins: readonly Pin[]): PinnedChange[] {
   const slots = filterSlots(catalogue, filter);
   return pins.flatMap(({ key, path }) => {
-    const item = catalogue.items.changes.get(key);
+    const item = catalogue.items.changes.get(key) ?? catalogue.items.outputs.get(key);
     const place = item && placeOf(slots, item);
     if (!item || !place) return [];
     return [{ ...place, rows: path ? rowsAt(item, path) : [], detail: place.group && detailOf(item) }];

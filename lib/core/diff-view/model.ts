@@ -209,6 +209,7 @@ export interface Unchanged {
 export type DiffAnswer =
   | Listing
   | Entry[]
+  | string[]
   | ChangeDetail
   | OutlineItem[]
   | PinnedChange[]

@@ -67,6 +67,7 @@ export function filterQuery(filter: Filter): string {
 export type Question =
   | "listing"
   | "entries"
+  | "members"
   | "outline"
   | "change"
   | "rows"

@@ -14,6 +14,20 @@ export interface ChangeGroup {
 
 const ORDER: Action[] = ["unknown", "delete", "replace", "forget", "update", "create", "import", "move", "read"];
 const MIN_REPEATS = 3;
+
+/** What a plan will do, and what happened between two states. */
+const REPEATED_WORDS: Record<Action, [string, string]> = {
+  create: ["will be created with the same settings", "were added with the same settings"],
+  update: ["will be updated in the same way", "were updated in the same way"],
+  replace: ["will be replaced in the same way", "were replaced in the same way"],
+  delete: ["will be destroyed", "were removed"],
+  forget: ["will be forgotten, and not destroyed", "were forgotten"],
+  import: ["will be imported", "were imported"],
+  move: ["will move", "moved"],
+  read: ["will be read", "were read"],
+  unknown: ["have an unknown action", "have an unknown action"],
+};
+
 const INSTANCE_KEYS = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
 
 /** A group in a form that can be stored: a single change is its position in the list alone. */
@@ -72,8 +86,10 @@ export function foldChanges(changes: Change[], betweenEnvironments = false): Cha
     return take("repeated", MIN_REPEATS, keyOf, (members) => repeatedTitle(members, suffix, betweenEnvironments));
   };
 
-  const noiseWords = betweenEnvironments ? "expected differences" : "provider noise or bookkeeping";
-  const noiseTitle = (members: Change[]): string => `${plural(members.length, "resource")} with only ${noiseWords}`;
+  const noiseWords = betweenEnvironments
+    ? "with only expected differences"
+    : "where only null, empty or internal values differ";
+  const noiseTitle = (members: Change[]): string => `${plural(members.length, "resource")} ${noiseWords}`;
   const noise = take("noise", 1, (change) => (isNoiseOnly(change) ? "noise" : undefined), noiseTitle);
   const folded = [
     ...take("moved", 2, moduleMove, (members, key) => `${plural(members.length, "resource")} moved ${key}`),
@@ -171,5 +187,6 @@ function repeatedTitle(members: Change[], suffix: string, betweenEnvironments: b
     : plural(members.length, `${first.type} resource`);
   if (betweenEnvironments)
     return first.action === "update" ? `The same difference on ${subject}${suffix}` : `${subject} on one side only`;
-  return `The same ${first.action} on ${subject}${suffix}`;
+  // Only a plan's change has actions.
+  return `${subject} ${REPEATED_WORDS[first.action][first.actions ? 0 : 1]}${suffix}`;
 }

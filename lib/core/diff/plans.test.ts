@@ -89,7 +89,12 @@ describe("folding", () => {
       entry("x.c", {}, null),
       entry("x.d", {}, {}, { actions: ["hibernate"] }),
     ];
-    expect(titles(entries)).toEqual(["x.d", "x.c", "x.b", "1 resource with only provider noise or bookkeeping"]);
+    expect(titles(entries)).toEqual([
+      "x.d",
+      "x.c",
+      "x.b",
+      "1 resource where only null, empty or internal values differ",
+    ]);
     expect(diffPlan(planWith(entries)).notices).toMatchObject([{ level: "danger", code: "unknown-action" }]);
   });
 
@@ -97,12 +102,12 @@ describe("folding", () => {
     const entries = many(2000, (index) =>
       entry(`x.a[${index}]`, { arn: "old" }, { arn: index === 700 ? "odd" : "new" }),
     );
-    expect(titles(entries)).toEqual(["x.a[700]", "The same update on 1,999 instances of x.a"]);
+    expect(titles(entries)).toEqual(["x.a[700]", "1,999 instances of x.a will be updated in the same way"]);
   });
 
   test("values that differ only by the instance key fold", () => {
     expect(titles(many(12, (index) => entry(`x.a[${index}]`, null, { name: `web-${index}` })))).toEqual([
-      "The same create on 12 instances of x.a, each with its own key",
+      "12 instances of x.a will be created with the same settings, each with its own key",
     ]);
   });
 

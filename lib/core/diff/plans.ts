@@ -125,7 +125,11 @@ function noticesOf(plan: Plan, diff: PlanDiff): Notice[] {
       `No resource changes, but applying runs ${plural(diff.invocations.length, "action")}.`,
     );
   else if (diff.drift.some(({ relevant }) => relevant))
-    add("info", "drift-only", "No resource changes. Applying records in the state what changed outside Terraform.");
+    add(
+      "info",
+      "drift-only",
+      "No resource changes. Applying only updates the state, to match what was changed outside Terraform.",
+    );
   else if (diff.outputs.length > 0)
     add("info", "output-only", "Only outputs change. Applying saves them to the state and touches no resource.");
   else add("info", "no-changes", "No changes. Applying this plan does nothing.");

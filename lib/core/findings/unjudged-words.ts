@@ -12,7 +12,7 @@ export function unjudgedInWords(findings: number, unjudged: number | null | unde
       : "An earlier release raised no finding, and did not count the changes that no rule could judge.";
   const gap = `No rule could judge ${plural(unjudged, "change")}.`;
   if (findings > 0) return unjudged > 0 ? gap : "";
-  return unjudged > 0 ? `No findings. ${gap}` : "No findings, and 0 changes that no rule could judge.";
+  return unjudged > 0 ? `No findings. ${gap}` : "No findings. The rules cover every change.";
 }
 
 /** Unknown if it is unknown for any part. */

@@ -179,7 +179,7 @@ export function changeRows({ action, attributes }: Change): Line[] {
     ),
     ...gathered("known after apply", attributes.filter(pending)),
     ...gathered(
-      action === "create" || action === "delete" ? "empty" : "between null and empty",
+      action === "create" || action === "delete" ? "empty" : "null or empty before and after",
       attributes.filter((row) => row.noise),
     ),
   ];

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { readDocument } from "./read";
+import { readDocument, readPlan, readState } from "./read";
 
 const STATE = readFileSync("fixtures/plans/odd-keys/after.tfstate", "utf8");
 const PLAN = readFileSync("fixtures/plans/basic-crud/plan.json", "utf8");
@@ -57,4 +57,13 @@ describe("a file that does not parse", () => {
   test("is damaged if it is a whole gzip file with a wrong byte", () => {
     expect(() => readDocument(gzipSync(PLAN).fill(7, 200, 210))).toThrow("gzip file is damaged");
   });
+});
+
+test("the advice for a broken file fits its kind", () => {
+  const [forState, forPlan] = ["again with `terraform state pull`,", "again with `terraform show -json PLANFILE`,"];
+  expect(() => read(STATE.slice(0, 200))).toThrow(forState);
+  expect(() => read(PLAN.slice(0, 200))).toThrow(forPlan);
+  expect(() => readState(Buffer.from("<html>"))).toThrow(forState);
+  expect(() => readPlan(Buffer.from('{"a": 1}'))).toThrow(forPlan);
+  expect(() => read("<html>")).toThrow("PLANFILE` or `terraform state pull`");
 });

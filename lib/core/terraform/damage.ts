@@ -1,7 +1,7 @@
 /** Says why a file is not JSON: it ends early, or it is whole and damaged, and where. */
 import { closingQuote, truncated } from "./exact-json";
 import { severalDocuments } from "./surrounding-text";
-import { UnreadableError } from "./unreadable";
+import { badFile, UnreadableError } from "./unreadable";
 
 const SPACE = /[ \t\r\n]*/y;
 const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
@@ -73,8 +73,6 @@ function placeOf(fault: number, json: string, file: string): string {
   return `line ${line}, column ${ahead.length - ahead.lastIndexOf("\n")}`;
 }
 
-const MAKE_AGAIN =
-  "Make it again with `terraform show -json PLANFILE` or `terraform state pull`, with nothing else written to it.";
 const FIX_POWERSHELL =
   "It is UTF-16, which points to PowerShell, whose console encoding garbles text that is not ASCII. Run `[Console]::OutputEncoding = [Text.Encoding]::UTF8` there, then make the file again.";
 
@@ -85,5 +83,5 @@ export function explainDamage(json: string, file: { text: string; isUtf16: boole
   if (/^\{\s*"(?:format_)?version"/.test(json.slice(fault, fault + 80)) && json.slice(0, fault).trimEnd().endsWith("}"))
     return severalDocuments();
   const what = `The file is damaged: it is not valid JSON at ${placeOf(fault, json, file.text)}.`;
-  return new UnreadableError("not-json", `${what} ${file.isUtf16 ? FIX_POWERSHELL : MAKE_AGAIN}`);
+  return file.isUtf16 ? new UnreadableError("not-json", `${what} ${FIX_POWERSHELL}`) : badFile("not-json", what);
 }

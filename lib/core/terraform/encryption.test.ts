@@ -47,7 +47,7 @@ test.each([
   ["fallback.tfstate", /from the aws_kms key provider/],
   ["kms-alias.tfstate", /a key provider other than pbkdf2/],
   ["chained.tfstate", /chained from the aws_kms key provider/],
-  ["kms.tfplan", /^This plan file is encrypted.*aws_kms.*cannot pass the gate/],
+  ["kms.tfplan", /^This plan file is encrypted.*aws_kms.*cannot run it/],
 ])("%s names its key provider, and asks for no passphrase", (name, message) => {
   for (const given of [undefined, text]) {
     const open = () => openEnvelope(JSON.parse(fixture(`encryption/${name}`)), given);

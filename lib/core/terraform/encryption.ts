@@ -101,7 +101,7 @@ export function openEnvelope(
 ): { plaintext: Buffer; key: Buffer; aad: Buffer } {
   const { text, aad = [] } = typeof passphrase === "object" ? passphrase : { text: passphrase };
   const instead = isPlanEnvelope(document)
-    ? "It cannot pass the gate, but the output of `tofu show -json` can be reviewed."
+    ? "`plan apply` cannot run it, but the output of `tofu show -json` can be reviewed."
     : "To see inside, run `tofu state pull | statehouse show -`.";
   const meta = mapOr(document.meta);
   const derivations = Object.values(meta).flatMap(readDerivation).slice(0, MAX_KEY_PROVIDERS);

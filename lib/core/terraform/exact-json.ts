@@ -1,7 +1,7 @@
 /** JSON parsing that keeps every digit. Results use the encoding of values: `BigNumber` nodes and escaped keys. */
 import type { Proof, Refuses } from "@/lib/core/types/proof";
 import { CHARACTERS_PER_VALUE, FREE_VALUES, MAX_DEPTH, MAX_EMBEDDED_DEPTH } from "./limits";
-import { isUnreadable, UnreadableError } from "./unreadable";
+import { badFile, isUnreadable, UnreadableError } from "./unreadable";
 import { needsEscape, type Shown, type Unmasked, type Value } from "./value";
 
 const QUOTE = 34;
@@ -151,10 +151,7 @@ function scan(text: string, maxDepth: number, mostValues: number): Edit[] {
 }
 
 export function truncated(): UnreadableError {
-  return new UnreadableError(
-    "truncated",
-    "The file is truncated: it ends in the middle of its JSON. Make it again with `terraform show -json PLANFILE` or `terraform state pull`, and check that all of it is copied.",
-  );
+  return badFile("truncated", "The file is truncated: it ends in the middle of its JSON.");
 }
 
 function splice(text: string, edits: Edit[]): string {

@@ -1,5 +1,5 @@
 /** Reading the fields of parsed JSON whose form is not guaranteed. */
-import { UnreadableError } from "./unreadable";
+import { badFile, type UnreadableError } from "./unreadable";
 import { isList, isMap, type Unmasked, type UnmaskedMap } from "./value";
 
 export type Field = Unmasked | undefined;
@@ -7,10 +7,7 @@ export type Field = Unmasked | undefined;
 const NO_FIELDS: UnmaskedMap = Object.freeze({});
 
 export function malformed(what: string): UnreadableError {
-  return new UnreadableError(
-    "malformed",
-    `The file is damaged: ${what}. Make it again with \`terraform show -json PLANFILE\` or \`terraform state pull\`.`,
-  );
+  return badFile("malformed", `The file is damaged: ${what}.`);
 }
 
 export function mapOr(field: Field): UnmaskedMap {

@@ -1,4 +1,4 @@
-/** The bounds on input. `docs/formats.md` states them. */
+/** The bounds on input. `docs/reference/diffs.md` states them. */
 export const MAX_FILE_BYTES = 400 * 1024 * 1024;
 export const MAX_DEPTH = 256;
 /** For JSON inside a string, which adds its depth to the document's. */

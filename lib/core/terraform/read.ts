@@ -11,7 +11,7 @@ import { type ResourceCache, readStateInPieces } from "./read-pieces";
 import { readPlanDocument } from "./read-plan";
 import { readStateV3, readStateV4, repeatedAddress } from "./read-state";
 import { readShownState } from "./read-values";
-import { isUnreadable, UnreadableError } from "./unreadable";
+import { badFile, isUnreadable, UnreadableError } from "./unreadable";
 import { isMap, type UnmaskedMap } from "./value";
 
 export { decodeBytes } from "./bytes";
@@ -23,6 +23,8 @@ export interface ReadOptions {
   /** Give the same one, at first `new Map()`, when reading versions of one state: what they share is read once. */
   cache?: ResourceCache | undefined;
 }
+
+type Kind = "state" | "plan";
 
 const MAKE_PLAN = "Run `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`.";
 const MAKE_STATE = "Run `terraform state pull > state.json`.";
@@ -59,9 +61,9 @@ function refuseOtherText(text: string): void {
   }
   if (/"(?:format|terraform)_version"\s*:/.test(start)) {
     const what = "The file has other text in front of its JSON, or has lost its start.";
-    throw new UnreadableError("not-json", `${what} Save only the JSON. ${MAKE_EITHER}`);
+    throw badFile("not-json", what);
   }
-  throw new UnreadableError("not-json", `The file is not JSON, so it is not a state or a plan. ${MAKE_EITHER}`);
+  throw badFile("not-json", "The file is not JSON, so it is not a state or a plan.");
 }
 
 function parseDocument(bytes: Uint8Array, text: string = decodeBytes(bytes)): UnmaskedMap {
@@ -108,7 +110,7 @@ function interpret(document: UnmaskedMap): RawState | RawPlan {
     }
     if (version > 4 && stamped) throw unsupported("a state of a format later than 4", "Upgrade Statehouse.");
   }
-  throw new UnreadableError("not-terraform", `The file is JSON, but not a Terraform state or plan. ${MAKE_EITHER}`);
+  throw badFile("not-terraform", "The file is JSON, but not a Terraform state or plan.");
 }
 
 function withoutRepeats(state: RawState): RawState {
@@ -117,9 +119,7 @@ function withoutRepeats(state: RawState): RawState {
   return state;
 }
 
-/** Throws `UnreadableError`, and nothing else, for a file it cannot read. */
-export function readDocument(bytes: Uint8Array, options: ReadOptions = {}): RawState | RawPlan {
-  const text = decodeBytes(bytes);
+function readText(bytes: Uint8Array, text: string, options: ReadOptions): RawState | RawPlan {
   const state = options.cache && readStateInPieces(text, options.cache);
   if (state) return withoutRepeats(state);
   let document = parseDocument(bytes, text);
@@ -133,8 +133,24 @@ export function readDocument(bytes: Uint8Array, options: ReadOptions = {}): RawS
   return read.kind === "plan" ? read : withoutRepeats({ ...read, encrypted });
 }
 
+/** Both kinds of file begin with their format's version. */
+function apparentKind(text: string): Kind | undefined {
+  if (/^\{\s*"(?:version|serial|lineage)"/.test(text)) return "state";
+  return /^\{\s*"format_version"/.test(text) ? "plan" : undefined;
+}
+
+/** Throws `UnreadableError`, and nothing else, for a file it cannot read. `wanted` only shapes that error's advice. */
+export function readDocument(bytes: Uint8Array, options: ReadOptions = {}, wanted?: Kind): RawState | RawPlan {
+  const text = decodeBytes(bytes);
+  try {
+    return readText(bytes, text, options);
+  } catch (error) {
+    throw isUnreadable(error) && error.fault ? badFile(error.code, error.fault, wanted ?? apparentKind(text)) : error;
+  }
+}
+
 export function readState(bytes: Uint8Array, options: ReadOptions = {}): RawState {
-  const document = readDocument(bytes, options);
+  const document = readDocument(bytes, options, "state");
   if (document.kind === "state") return document;
   throw new UnreadableError("wrong-kind", `This is a plan, but a state is needed. ${MAKE_STATE}`);
 }
@@ -142,7 +158,7 @@ export function readState(bytes: Uint8Array, options: ReadOptions = {}): RawStat
 export function readPlan(bytes: Uint8Array, options: ReadOptions = {}): RawPlan {
   const wrongKind = new UnreadableError("wrong-kind", `This is a state, but a plan is needed. ${MAKE_PLAN}`);
   try {
-    const document = readDocument(bytes, options);
+    const document = readDocument(bytes, options, "plan");
     if (document.kind === "plan") return document;
   } catch (error) {
     if (!(error instanceof UnreadableError && error.code === "encrypted")) throw error;

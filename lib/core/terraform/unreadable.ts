@@ -32,6 +32,8 @@ export class UnreadableError extends Error {
   override readonly name = "UnreadableError";
   readonly code: UnreadableCode;
   readonly envelope?: Envelope;
+  /** The cause alone, where the next step is to get another file, and so depends on where this one came from. */
+  fault?: string;
 
   constructor(code: UnreadableCode, message: string, envelope?: Envelope) {
     super(message);
@@ -43,4 +45,15 @@ export class UnreadableError extends Error {
 /** By name, since each bundle has its own copy of the class. */
 export function isUnreadable(error: unknown): error is UnreadableError {
   return typeof error === "object" && error !== null && "name" in error && error.name === "UnreadableError";
+}
+
+const SOURCES = {
+  state: "`terraform state pull`",
+  plan: "`terraform show -json PLANFILE`",
+  either: "`terraform show -json PLANFILE` or `terraform state pull`",
+};
+
+export function badFile(code: UnreadableCode, fault: string, kind: keyof typeof SOURCES = "either"): UnreadableError {
+  const advice = `Make it again with ${SOURCES[kind]}, and save all of that output and nothing else.`;
+  return Object.assign(new UnreadableError(code, `${fault} ${advice}`), { fault });
 }

@@ -1,3 +1,4 @@
+import { DAY_MS } from "@/lib/core/time/units";
 /** Periods, all in UTC. Pure, so that the browser may import it. */
 
 export const presets = {
@@ -18,7 +19,6 @@ export interface Period {
   to: string;
 }
 
-const DAY_MS = 86_400_000;
 const MONTHS = { month: 1, quarter: 3, year: 12 };
 
 export function dayOf(time: Date | number): string {

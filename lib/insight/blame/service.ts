@@ -1,9 +1,9 @@
 /** A resource's own history, and which version last set each of its attributes. */
 
 import { type Action, objectKey } from "@/lib/core/diff/model";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { loadWrites, type Write } from "@/lib/insight/estate/writes";
 import type { AppMove } from "@/lib/insight/moves/service";
-import { inBatches } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";

@@ -33,6 +33,14 @@ test("what all apps do is said once, and the odd one out comes first", () => {
   expect(folded.changes[1]?.variations).toEqual([]);
 });
 
+test("an update folds over plain values that are computed again, but not over a document, or where nothing is known", () => {
+  const updated = (name, old, size) =>
+    entry("box.a", { size: 1, [name]: old }, { size }, { after_unknown: { [name]: true } });
+  expect(groups(across((_, index) => [updated("public_ip", `54.0.0.${index}`, 2)]))).toEqual([APPS]);
+  expect(groups(across((_, index) => [updated("policy", `{"port": ${index}}`, 2)]))).toHaveLength(3);
+  expect(groups(across((_, index) => [updated("address", `54.0.0.${index}`, 1)]))).toHaveLength(3);
+});
+
 describe("a real difference is never folded", () => {
   test.each([
     ["a size", "size", 2, 3],

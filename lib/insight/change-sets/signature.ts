@@ -8,6 +8,7 @@ import { formOf } from "@/lib/insight/environments/expected";
 import type { Rewrite } from "./allowances";
 
 const TAGS = /^(tags|tags_all|labels|effective_labels|terraform_labels)$/;
+const ONE_WORD = /^[\w.:/+=$-]*$/;
 const ITEM_NAMES = /\[[^\]]*\]/g;
 
 /** A provider's harmless rewrites count only where there is nothing else. */
@@ -34,12 +35,21 @@ export function addressForm(address: string, { type }: Change, rewrite: Rewrite)
   return (type ? address.split(`${type}.`) : [address]).map((part) => rewrite(part, "name")).join(`${type}.`);
 }
 
+/**
+ * Nobody chose what a provider works out afresh, unless it is the reason for a replacement. In an update that is taken to
+ * be a plain value, such as an address or a time, beside an edit that is known: a policy may be unknown too, and matters.
+ */
+function isRecomputed({ path, before, after, forcesReplacement }: AttributeChange, change: Change): boolean {
+  if (!isUnknown(after) || forcesReplacement) return false;
+  if (change.action === "replace") return true;
+  const isPlain = typeof before === "number" || (typeof before === "string" && ONE_WORD.test(before));
+  return path.length === 1 && isPlain && change.attributes.some((row) => !row.noise && !isUnknown(row.after));
+}
+
 function rowForm(row: AttributeChange, change: Change, rewrite: Rewrite): string {
   const { op, path, before, after, only, forcesReplacement } = row;
   const isOwnId = change.action === "delete" && ["id", "arn"].includes(row.label);
-  // Nobody chose what a provider works out afresh, unless it is the reason for the replacement.
-  const isRecomputed = change.action === "replace" && isUnknown(after) && !forcesReplacement;
-  const old = isOwnId || isRecomputed ? null : formOf(before, rewrite, path);
+  const old = isOwnId || isRecomputed(row, change) ? null : formOf(before, rewrite, path);
   return JSON.stringify([labelForm(row, rewrite), op, old, formOf(after, rewrite, path), only, forcesReplacement]);
 }
 

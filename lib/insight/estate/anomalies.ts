@@ -3,8 +3,10 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import { audited } from "@/lib/access/acts/audited";
 import { authorize, authorizeList, perform } from "@/lib/access/acts/authorize";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { type Actor, can } from "@/lib/core/permissions/access";
-import { among, inBatches, storable } from "@/lib/platform/db/columns";
+import { HOUR_MS } from "@/lib/core/time/units";
+import { among, storable } from "@/lib/platform/db/columns";
 import { query, read } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -28,7 +30,6 @@ declare module "@/lib/platform/runtime/runtime" {
   }
 }
 
-const HOUR_MS = 3_600_000;
 const LONG_LOCK_MS = HOUR_MS;
 /** An event of the past is reported this long, or for as long as it is the head of an app that holds anything. */
 const RECENT_MS = 30 * 24 * HOUR_MS;

@@ -3,9 +3,10 @@
 import { and, eq, or, sql } from "drizzle-orm";
 import { objectKey } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { resourceOf } from "@/lib/core/terraform/address";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";

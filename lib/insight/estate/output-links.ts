@@ -60,7 +60,8 @@ function judge(
     const problem = "There is no state where it reads. Its next plan fails, or gets none of these outputs.";
     return { status: "no-state", problem, outdated: [] };
   }
-  if (!published) return unchecked("The producer's newest version is unreadable, or has not been read yet.");
+  if (!published)
+    return unchecked("The newest version of the state that it reads is unreadable, or has not been read yet.");
   if (!fromHead) return unchecked("Its own newest version is unreadable, or has not been read yet.");
   if (!heldOutputs(attributes)) return unchecked("Its state does not list the outputs that it holds.");
   const outdated = outdatedOutputs(attributes, published, hasher);

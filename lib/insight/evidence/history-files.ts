@@ -1,9 +1,10 @@
 /** Who had access, and which rules were in force, as rows of a spreadsheet. */
+
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { loadAccessHistory } from "@/lib/insight/access-history/access";
 import { loadRuleHistory, ruleInWords } from "@/lib/insight/access-history/rules";
 import { overlaps, type Span } from "@/lib/insight/access-history/spans";
 import { endOf, type Period } from "@/lib/insight/audit/period";
-import { inBatches } from "@/lib/platform/db/columns";
 import { type CsvCell, csvLines } from "@/lib/platform/http/csv";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { maskedNow } from "@/lib/state/masking/typed-text";

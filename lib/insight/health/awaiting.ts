@@ -1,4 +1,5 @@
 /** The first few reviews that wait for someone, at a cost that does not grow with the plans that are open. */
+
 import { and, desc, not, type SQL, sql } from "drizzle-orm";
 import type { Counts } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
@@ -10,6 +11,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { shortName } from "@/lib/review/change-sets/titles";
 import { changeSetPath } from "@/lib/review/membership/links";
 import type { ChangeSetRow } from "@/lib/review/membership/tables";
+import { changedOutputs } from "@/lib/review/plans/effect";
 import { planPath } from "@/lib/review/plans/links";
 import { conditionOf, passes } from "@/lib/review/plans/list";
 import { withStandings } from "@/lib/review/plans/standing";
@@ -32,6 +34,8 @@ export interface AwaitedReview {
   /** Its app, or its pull request and apps. */
   about: string;
   counts: Counts;
+  /** Of a single plan. */
+  outputs?: number;
   highFindings: number;
   activeAt: Date;
 }
@@ -88,9 +92,19 @@ async function summariseSets(context: Context, ids: string[]): Promise<Map<strin
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-function ofPlan({ plan, app, revision: { counts, findingCounts } }: PlanDetail): AwaitedReview {
+function ofPlan(detail: PlanDetail): AwaitedReview {
+  const { plan, app, revision } = detail;
+  const { counts, findingCounts } = revision;
   const { id, title, updatedAt: activeAt } = plan;
-  return { href: planPath(id), title, about: appLabel(app), counts, highFindings: findingCounts.high, activeAt };
+  return {
+    href: planPath(id),
+    title,
+    about: appLabel(app),
+    counts,
+    outputs: changedOutputs([detail]),
+    highFindings: findingCounts.high,
+    activeAt,
+  };
 }
 
 function ofSet(set: SetSummary, activeAt: Date): AwaitedReview {

@@ -1,6 +1,8 @@
 /** Tells from the comings and goings of objects which went from one app to another. Doubt means no. */
+
 import { Proof } from "@/lib/core/diff/recognition";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { DAY_MS } from "@/lib/core/time/units";
 
 /** One object coming to an app, or leaving it. */
 export interface Passage {
@@ -22,8 +24,6 @@ export interface Move<P extends Passage = Passage> {
   /** False where another object of the same name would look the same. */
   certain: boolean;
 }
-
-const DAY_MS = 86_400_000;
 
 /** Other apps that took the object in while this one had it, and had it still when it left. */
 function heldElsewhere<P extends Passage>(from: P, byApp: Map<string, P[]>): P[] {

@@ -1,10 +1,10 @@
 import { and, eq, sql } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { estateResources } from "@/lib/insight/estate/tables";
 import { catchUp } from "@/lib/insight/estate/upkeep";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { inBatches } from "@/lib/platform/db/columns";
 import { decodeCursor, encodeCursor, type Page, type PageQuery } from "@/lib/platform/http/paging";
 import { ServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";

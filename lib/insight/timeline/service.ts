@@ -1,9 +1,11 @@
 /** The writes of every app, in time order. */
+
 import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { authorizeList } from "@/lib/access/acts/authorize";
 import { type Action, displacedKey, objectKey } from "@/lib/core/diff/model";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { MINUTE_MS } from "@/lib/core/time/units";
 import { loadWrites, type Write, writeSchema } from "@/lib/insight/estate/writes";
 import { appMentions } from "@/lib/insight/search/conditions";
 import type { Queryable } from "@/lib/platform/db/database";
@@ -59,7 +61,6 @@ export type Activity = z.infer<typeof activitySchema>;
 
 const CHANGES_SHOWN = 3;
 const BARS = 60;
-const MINUTE_MS = 60_000;
 const DEFAULT_SPAN_MS = 30 * 24 * 60 * MINUTE_MS;
 
 function conditionOf(context: Context, { from, to, app }: TimelineFilter): SQL | undefined {

@@ -30,7 +30,3 @@ export function storable(text: string): string {
 export function among(column: AnyColumn | SQL, values: readonly string[] | Placeholder): SQL {
   return sql`${column} = any(${sql.param(values)}::text[])`;
 }
-
-export function* inBatches<T>(items: readonly T[], size: number): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
-}

@@ -8,7 +8,7 @@ import type { AttributeChange, Diff } from "@/lib/core/diff/model";
 import { recheckWhitespace } from "@/lib/core/diff/rows";
 import { type DiffOpening, openDiff } from "@/lib/core/diff-view";
 import { weightOf } from "@/lib/core/diff-view/weight";
-import { inBatches } from "@/lib/platform/db/columns";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import manifest from "@/package.json" with { type: "json" };
 import { CHANGES_PER_PART, inflatePart, lazyFields, packParts, partsOf, readPart } from "./parts";
 

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { IN_PLAIN_WORDS, problemsIn } from "@/lib/core/text/problems";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { collectBytes } from "@/lib/platform/process/large-bytes";
 
@@ -23,11 +24,9 @@ export async function readBody(request: Request, limitBytes: number): Promise<Bu
 }
 
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, IN_PLAIN_WORDS);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map((issue) =>
-    issue.path.length ? `${issue.path.join(".")}: ${issue.message}` : issue.message,
-  );
+  const problems = problemsIn(parsed.error, "The request");
   throw new ServiceError("invalid", `${problems.slice(0, 5).join("; ")}.`);
 }
 

@@ -66,7 +66,7 @@ test.each([
   [{ paths: "disk.0.size" }, "findings.rules.0.paths: must be dotted paths with no list positions"],
   [{ becomes: [] }, "findings.rules.0.becomes: must be a value or a list"],
   [{ loses: ["a"] }, "findings.rules.0: needs exactly one of `becomes` and `loses`"],
-  [{ path: "size" }, 'findings.rules.0: Unrecognized key: "path"'],
+  [{ path: "size" }, 'findings.rules.0: has no field named "path"'],
 ])("a rule with %j is refused", (fields, message) => expect(withRule(fields)).toThrow(message));
 
 function rulesIn(text) {

@@ -7,6 +7,7 @@ import { compactSchemas, SchemaError } from "@/lib/core/providers/compact";
 import type { ProviderSchema } from "@/lib/core/providers/model";
 import type { MaskingRules } from "@/lib/core/secrets/model";
 import { toText } from "@/lib/core/text/decode";
+import { IN_PLAIN_WORDS, problemsIn } from "@/lib/core/text/problems";
 import { sourceEntry } from "@/lib/platform/storage/settings";
 
 const pathRule = z.strictObject({ resource: z.string().default("*"), path: z.string() });
@@ -97,9 +98,8 @@ function readWritten(path: string): Written {
     throw new Error(`${path} is not valid YAML at line ${syntaxError.linePos?.[0].line} (${syntaxError.code}).`);
   }
   keepRuleValuesAsWritten(document);
-  const parsed = configFile.safeParse(document.toJS() ?? {});
+  const parsed = configFile.safeParse(document.toJS() ?? {}, IN_PLAIN_WORDS);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map((issue) => `${issue.path.join(".") || "top level"}: ${issue.message}`);
-  const page = parsed.error.issues.every((issue) => issue.path[0] === "findings") ? "findings" : "configuration";
-  throw new Error(`${path}: ${problems.join("; ")}. See docs/${page}.md for the fields.`);
+  const problems = problemsIn(parsed.error, "the file");
+  throw new Error(`${path}: ${problems.join("; ")}. See docs/reference/configuration.md for the fields.`);
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import type { SettingRule } from "@/lib/core/findings/settings-rules";
 import type { MaskingRules } from "@/lib/core/secrets/model";
+import { IN_PLAIN_WORDS, problemsIn } from "@/lib/core/text/problems";
 import type { Environment } from "@/lib/platform/storage/port/source-settings";
 import type { AnySourceSettings } from "@/lib/platform/storage/settings";
 import { readSources } from "@/lib/platform/storage/settings";
@@ -51,9 +52,9 @@ const variables = z.object({
 
 /** Checks variables against a schema, with errors that name the variable and never its value. */
 export function parseVariables<T>(schema: z.ZodType<T>, env: Environment): T {
-  const parsed = schema.safeParse(env);
+  const parsed = schema.safeParse(env, IN_PLAIN_WORDS);
   if (parsed.success) return parsed.data;
-  throw new Error(parsed.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}.`).join(" "));
+  throw new Error(`${problemsIn(parsed.error, "A setting").join(". ")}.`);
 }
 
 function localAddress(host: string, port: number): string {

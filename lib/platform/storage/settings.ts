@@ -1,7 +1,9 @@
 /** Reads the sources from the variables and the config file. It loads no SDK. */
+
 import { join } from "node:path";
 import * as z from "zod";
 import { AAD_FORM, readPassphrase } from "@/lib/core/terraform/passphrase";
+import { IN_PLAIN_WORDS } from "@/lib/core/text/problems";
 import { type AzureSettings, azureEntry, readAzureSettings } from "./azure/settings";
 import type { FolderSettings } from "./folder/source";
 import { type GcsSettings, gcsEntry, readGcsSettings } from "./gcs/settings";
@@ -43,7 +45,8 @@ export const sourceEntry = z
     aad: z.array(z.int(AAD_FORM).min(0, AAD_FORM).max(255, AAD_FORM), AAD_FORM).optional(),
   })
   .superRefine(({ aad: _, ...entry }, context) => {
-    for (const issue of kindOf(entry.url)?.entry.safeParse(entry).error?.issues ?? []) context.addIssue({ ...issue });
+    for (const issue of kindOf(entry.url)?.entry.safeParse(entry, IN_PLAIN_WORDS).error?.issues ?? [])
+      context.addIssue({ ...issue });
   });
 
 function requireKind(url: string): SourceKind {

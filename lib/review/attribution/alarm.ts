@@ -85,7 +85,7 @@ export async function raiseAlarm(tx: Transaction, app: App, batch: Observed[]): 
   await notify(tx, {
     event: "unreviewed-write",
     app,
-    text: `${headline(app, last)}${writer ? `, reported as by ${writer}` : ""}${countsInWords(version)}${earlier}${leftInWords(left)}`,
+    text: `${headline(app, last)}${writer ? `, while ${writer} held the lock` : ""}${countsInWords(version)}${earlier}${leftInWords(left)}`,
     path: historyPath(app),
     links: await linksTo(tx, app, gravest.version, alarming.length > 1),
     data: {

@@ -56,7 +56,7 @@ describe("a write around the gate", () => {
       ["partly", "as-approved", "unreviewed"],
       "applied",
     ]);
-    expect(await timeline(plan.id)).toContain("applied around the gate");
+    expect(await timeline(plan.id)).toContain("applied directly");
 
     const { id } = await approved("edited.tfstate");
     await store("edited.tfstate", 2, { a: "7", b: "1" });

@@ -30,17 +30,17 @@ async function markApplied(tx: Transaction, sighting: Sighting): Promise<AuditEv
   const differing = outcome === "differs" ? ", with a result that differs from it" : "";
   await spendApprovals(tx, detail);
   await tx.update(plans).set({ applyState: "applied" }).where(eq(plans.id, planId));
-  const text = `The plan was applied around the gate. ${resultSentence(version, attribution)}`;
+  const text = `The plan was applied directly, not by \`statehouse plan apply\`. ${resultSentence(version, attribution)}`;
   await addPlanEvent(tx, { planId, kind: "applied", href, text });
   await notify(tx, {
     event: "applied",
     app: detail.app,
-    text: `Applied to ${appLabel(detail.app)}, around the gate: ${title}${differing}`,
+    text: `Applied to ${appLabel(detail.app)}, not by statehouse plan apply: ${title}${differing}`,
     path: planPath(planId),
     data: { planId, revision, aroundGate: true, approvers, outcome },
   });
   const details = { revision, aroundGate: true, writer: writerOf(sighting) };
-  const phrase = `saw {subject} applied to {app} around the gate${differing}`;
+  const phrase = `saw {subject} applied directly to {app}${differing}`;
   return [{ ...about(detail), details, action: "plan.applied", phrase }];
 }
 
@@ -53,17 +53,17 @@ async function markFailed(
   const { app, plan } = detail;
   const { id: planId, revision } = plan;
   await tx.update(plans).set({ applyState: "failed" }).where(eq(plans.id, planId));
-  const text = `The apply around the gate then failed. ${resultSentence(version, attribution)}`;
+  const text = `That direct apply then failed. ${resultSentence(version, attribution)}`;
   await addPlanEvent(tx, { planId, kind: "apply-failed", href, text });
   await notify(tx, {
     event: "apply-failed",
     app,
-    text: `Apply failed for ${appLabel(app)}: ${plan.title} (it was run around the gate)`,
+    text: `Apply failed for ${appLabel(app)}: ${plan.title} (it was not run by statehouse plan apply)`,
     path: planPath(planId),
     data: { planId, revision, aroundGate: true, approvers: attribution.approvers },
   });
   await tellOfFailedApply(tx, runtime, detail);
-  const phrase = "saw that applying {subject} to {app} around the gate failed";
+  const phrase = "saw that applying {subject} directly to {app} failed";
   const events: AuditEvent[] = [{ ...about(detail), details: { revision }, action: "plan.apply-failed", phrase }];
   const ofThisRun = and(eq(versionReviews.planId, planId), eq(versionReviews.revision, revision));
   for (const review of await tx.select().from(versionReviews).where(ofThisRun)) {
@@ -91,7 +91,7 @@ export async function recordAroundGate(
   await setPlanResult(tx, { planId, revision }, planResultOf(outcome));
   if (complete && state === null) return markApplied(tx, sighting);
   if (!complete && state === "applied") return markFailed(tx, runtime, sighting);
-  const text = `Revision ${revision} was run around the gate. ${resultSentence(version, attribution)}`;
+  const text = `Revision ${revision} was applied directly, not by \`statehouse plan apply\`. ${resultSentence(version, attribution)}`;
   await addPlanEvent(tx, { planId, kind: "note", href: sighting.href, text });
   return [];
 }

@@ -1,10 +1,12 @@
 /** A set's status line and comment on its pull request. Pure. */
+
 import { groupBy } from "@/lib/core/lists/group-by";
 import { commentCode, commentText } from "@/lib/core/report/comment-text";
 import { countsInWords } from "@/lib/core/report/counts";
 import { appLabel } from "@/lib/core/terraform/workspace";
 import { listed, plural } from "@/lib/core/text/words";
 import type { WantedState } from "@/lib/review/forges/clients/model";
+import { changedOutputs } from "@/lib/review/plans/effect";
 import { planPath } from "@/lib/review/plans/links";
 import type { PlanResult } from "@/lib/review/plans/model";
 import { outputsNamed } from "@/lib/review/plans/outdated";
@@ -61,7 +63,7 @@ function changing(members: Member[]): Member[] {
 function totalsLine(members: Member[]): string {
   const some = changing(members);
   if (some.length === 0) return members.length === 0 ? "No plans." : `No changes in ${plural(members.length, "app")}.`;
-  return `${plural(new Set(some.map(({ app }) => app.id)).size, "app")}: ${countsInWords(totalsOf(some).counts)}.`;
+  return `${plural(new Set(some.map(({ app }) => app.id)).size, "app")}: ${countsInWords(totalsOf(some).counts, changedOutputs(some))}.`;
 }
 
 /** A result that is in doubt is never told as plainly applied. */

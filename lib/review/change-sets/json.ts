@@ -6,6 +6,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { totalCostSchema } from "@/lib/review/check-results/json";
 import { forgeFor } from "@/lib/review/forges/locate";
 import { changeSetPath } from "@/lib/review/membership/links";
+import { changedOutputs } from "@/lib/review/plans/effect";
 import { planSchema, planSummary } from "@/lib/review/plans/json";
 import { planStatuses } from "@/lib/review/plans/model";
 import { withEarlierApplies } from "./comment";
@@ -22,6 +23,7 @@ export const memberSchema = planSchema
   .pick({ id: true, url: true, app: true, revision: true, status: true, counts: true, findingCounts: true })
   .extend(planSchema.pick({ noChanges: true, errored: true, sha256: true, standing: true, staleBy: true }).shape)
   .extend({
+    outputs: z.int().describe("How many outputs it changes."),
     current: z.boolean().describe("It was submitted for the set's commit."),
     step: z.int().describe("Plans of one step can be applied side by side. The first is 0."),
     after: z.array(z.string()).describe("The ids of the plans that are applied before it."),
@@ -63,6 +65,7 @@ function memberJson(context: Context, member: Member): MemberJson {
     planSummary(context, member);
   return {
     ...{ id, url, app, revision, status, counts, findingCounts, noChanges, errored, sha256, standing, staleBy },
+    outputs: changedOutputs([member]),
     current: member.current,
     step: member.step,
     after: member.after.map(({ plan }) => plan.id),

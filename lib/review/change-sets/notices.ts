@@ -1,4 +1,5 @@
 /** What webhooks are told of a set: one message for each event. One about a single plan reads as it would without a set. */
+
 import { notifyOfEach } from "@/lib/access/notifications/queue";
 import type { Actor } from "@/lib/core/permissions/access";
 import { countsInWords } from "@/lib/core/report/counts";
@@ -7,6 +8,7 @@ import { listed, plural } from "@/lib/core/text/words";
 import type { Transaction } from "@/lib/platform/db/database";
 import { changeSetPath } from "@/lib/review/membership/links";
 import type { ChangeSetRow } from "@/lib/review/membership/tables";
+import { changedOutputs } from "@/lib/review/plans/effect";
 import { type Message, planApplied, reviewWanted, VERDICT_VERBS, verdictGiven } from "@/lib/review/plans/notices";
 import type { PlanDetail } from "@/lib/review/plans/store";
 import type { HighFinding } from "./high-findings";
@@ -72,7 +74,7 @@ export function tellReviewWanted(
       const single = reviewWanted(covered[0]);
       return { ...single, text: single.text + risks };
     }
-    const totals = countsInWords(totalsOf(covered).counts);
+    const totals = countsInWords(totalsOf(covered).counts, changedOutputs(covered));
     const text = `Review wanted for ${plural(covered.length, "app")}: ${nameOf(set, covered)}. In ${appsOf(covered)}: ${totals}${risks}`;
     return messageOn(set, covered, text, { author: latestPlan(covered)?.author });
   });

@@ -5,6 +5,7 @@ import { type Act, perform } from "@/lib/access/acts/authorize";
 import { recordAudit } from "@/lib/access/audit/record";
 import { pathLabel } from "@/lib/core/diff/cursor";
 import { objectKey } from "@/lib/core/diff/model";
+import { DAY_MS } from "@/lib/core/time/units";
 import { ServiceError } from "@/lib/platform/process/errors";
 import { type Context, systemContext } from "@/lib/platform/runtime/context";
 import { getApp } from "@/lib/state/apps/service";
@@ -16,8 +17,6 @@ import { type DriftedAttribute, LONGEST_ACCEPTANCE_DAYS } from "./model";
 import { settle } from "./settle";
 import { type Check, loadCheck, lockCheck } from "./store";
 import { driftAcceptances } from "./tables";
-
-const DAY_MS = 86_400_000;
 
 /** Letting a change by hand stay weighs as much as approving a plan that makes it. */
 function act(app: App, verb: string, attempt: string): Act & { app: App } {

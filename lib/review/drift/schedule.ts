@@ -1,8 +1,7 @@
 /** When the next check is due. */
+import { DAY_MS, HOUR_MS } from "@/lib/core/time/units";
 import type { DriftRow } from "./tables";
 
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 const WEEK_DAYS = 7;
 /** A fortnight of a nightly job, so that an outage is forgotten and a weekend is not. */
 const DAYS_KEPT = 14;

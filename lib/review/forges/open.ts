@@ -45,7 +45,7 @@ function throttleOf({ db }: Runtime, { id, url }: Forge): Throttle {
 
 function callOf(runtime: Runtime, forge: Forge): Call {
   const token = unseal(forge.sealedToken, runtime.hashKey)?.toString();
-  if (!token) throw new ForgeError("The token cannot be unsealed. Replace it in Settings → Forges.", 401);
+  if (!token) throw new ForgeError("The token cannot be decrypted. Replace it in Settings → Forges.", 401);
   return createCall(drivers[forge.kind].endpoint(forgeRoot(forge), token), token, throttleOf(runtime, forge));
 }
 

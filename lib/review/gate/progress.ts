@@ -136,7 +136,9 @@ async function end(tx: Transaction, context: Context, apply: Apply, ending: Endi
   const event = succeeded ? "applied" : "apply-failed";
   const { problem, firstError } = ended;
   const why = firstError ? ` First error: ${firstError}` : "";
-  const text = succeeded ? "The apply succeeded." : `The apply failed: ${problem}. The approval is spent.${why}`;
+  const text = succeeded
+    ? "The apply succeeded."
+    : `The apply failed: ${problem}. Trying again needs a new plan and a new approval.${why}`;
   await addPlanEvent(tx, { planId, kind: event, text: late + text });
   if (isExternal(detail.app)) await concludeExternal(tx, detail, ended, false);
   const subject = `${appLabel(detail.app)}: ${detail.plan.title}`;

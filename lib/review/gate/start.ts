@@ -73,7 +73,7 @@ async function check(tx: Transaction, context: Context, detail: PlanDetail, evid
   requireApproved(context, detail);
   if (!(await isCurrentFile(tx, detail, evidence.request.sha256))) {
     const unbound =
-      "This plan was uploaded as JSON, so it is not bound to a plan file. Run `statehouse plan submit` on the file.";
+      "This plan was uploaded as JSON, so no plan file has been approved. Run `statehouse plan submit` on the file.";
     refuse("other-file", revision.fileSha256 === null ? unbound : SUPERSEDED);
   }
   const parts = Object.keys(evidence.meaning) as (keyof Plan["meaning"])[];

@@ -1,10 +1,12 @@
 /** Finds, in any revision, the change and row that a thread is about. Pure. */
+
 import { overlaps } from "@/lib/core/diff/equality";
 import type { AttributeChange, Change, Diff } from "@/lib/core/diff/model";
+import { OUTPUTS_KEY, outputsAsChange } from "@/lib/core/diff-view/items";
 import type { Path } from "@/lib/core/terraform/value";
 import type { Anchor, Placement } from "./review-model";
 
-export type Changes = Pick<Diff, "changes">;
+export type Changes = Pick<Diff, "changes"> & Partial<Pick<Diff, "outputs">>;
 
 function samePath(a: Path, b: Path): boolean {
   return a.length === b.length && overlaps(a, b);
@@ -15,8 +17,12 @@ function rowAt({ attributes }: Change, path: Path): AttributeChange | undefined 
   return attributes.findLast((row) => samePath(row.path, path)) ?? attributes.find((row) => overlaps(row.path, path));
 }
 
+function outputsOf({ outputs }: Changes): Change | undefined {
+  return outputs && outputsAsChange(outputs)[0];
+}
+
 export function anchorIn(diff: Changes, address: string, path: Path | undefined): Anchor {
-  const change = diff.changes.find(({ key }) => key === address);
+  const change = address === OUTPUTS_KEY ? outputsOf(diff) : diff.changes.find(({ key }) => key === address);
   const given = path?.length ? path : undefined;
   const row = change && given && rowAt(change, given);
   return {
@@ -48,6 +54,7 @@ function lookupOf({ changes }: Changes): Lookup {
 }
 
 function changeOf(diff: Changes, { address, previousAddress, isNew }: Anchor): Change | undefined {
+  if (address === OUTPUTS_KEY) return outputsOf(diff);
   const by = lookupOf(diff);
   if (isNew) return by.key.get(address);
   // Where the object is in the state is the one thing that two revisions' moves agree on.

@@ -35,7 +35,14 @@ export const commentBody = z
 
 export const newComment = z.object({
   body: commentBody,
-  address: z.string().min(1).max(5000).nullish().describe("A resource. Without it, the comment is on the plan."),
+  address: z
+    .string()
+    .min(1)
+    .max(5000)
+    .nullish()
+    .describe(
+      "A resource, or `outputs` with the output's name first in `path`. Without it, the comment is on the plan.",
+    ),
   path: z
     .array(z.union([z.string(), z.int()]))
     .max(400)

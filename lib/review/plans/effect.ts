@@ -38,3 +38,8 @@ export function effectOf(plan: Plan): Effect {
     plannedAt: plannedAt > 0 && plannedAt < Date.parse("9999") ? new Date(plannedAt) : null,
   };
 }
+
+/** How many outputs these plans add, change or remove. */
+export function changedOutputs(plans: readonly { revision: Pick<Effect, "outputChanges"> }[]): number {
+  return plans.reduce((sum, { revision: { outputChanges } }) => sum + Object.values(outputChanges).flat().length, 0);
+}

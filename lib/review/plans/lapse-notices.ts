@@ -7,14 +7,14 @@ import type { Revision } from "./tables";
 function stateOf({ base, baseSerial, baseVersionId }: Revision): string {
   const state =
     baseSerial !== null ? `serial ${baseSerial}` : baseVersionId ? "a version with no serial" : "an empty state";
-  return base === "mismatch" ? `${state}, which was not the head` : state;
+  return base === "mismatch" ? `${state}, which was not the current state` : state;
 }
 
 function baseNotice(from: Revision, to: Revision): Notice {
   const [was, now] = [stateOf(from), stateOf(to)];
   const which =
     was === now
-      ? `Both were planned on ${now}, but not on the same stored head`
+      ? `Both were planned on ${now}, but not on the same stored version`
       : `Revision ${from.revision} was planned on ${was}, and revision ${to.revision} on ${now}`;
   return { level: "info", code: "base-differs", message: `${which}. An approval holds for one state only.` };
 }

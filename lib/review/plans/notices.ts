@@ -1,7 +1,9 @@
 /** What webhooks are told of one plan. */
+
 import type { Notice } from "@/lib/access/notifications/events";
 import { countsInWords } from "@/lib/core/report/counts";
 import { appLabel } from "@/lib/core/terraform/workspace";
+import { changedOutputs } from "./effect";
 import { planPath } from "./links";
 import type { PlanDetail } from "./store";
 
@@ -15,7 +17,7 @@ export function reviewWanted(detail: PlanDetail): Message {
   const { app, plan } = detail;
   const { counts, findingCounts } = detail.revision;
   return {
-    text: `Review wanted for ${appLabel(app)}: ${plan.title} (${countsInWords(counts)})`,
+    text: `Review wanted for ${appLabel(app)}: ${plan.title} (${countsInWords(counts, changedOutputs([detail]))})`,
     path: planPath(plan.id),
     data: { ...idsOf(detail), author: plan.author, ...counts, highFindings: findingCounts.high },
   };

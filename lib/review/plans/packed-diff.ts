@@ -7,7 +7,7 @@ import { type Fold, foldPositions, rememberFolds } from "@/lib/core/diff/fold";
 import type { Change } from "@/lib/core/diff/model";
 import { recheckWhitespace } from "@/lib/core/diff/rows";
 import type { AssessedDiff } from "@/lib/core/findings/model";
-import { inBatches } from "@/lib/platform/db/columns";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import {
   isLarge,
   type LargeHead,

@@ -1,6 +1,7 @@
 /** Plans as stored. */
+
+import { inBatches } from "@/lib/core/lists/in-batches";
 import type { Plan } from "@/lib/core/terraform/model";
-import { inBatches } from "@/lib/platform/db/columns";
 import { CHANGES_PER_PART, packParts, partsOf, readPart } from "@/lib/platform/diffs/parts";
 
 /** The first part is everything but the changes. */

@@ -98,7 +98,7 @@ async function stateOf(
   const refusalOf = (verdict: Verdict): string | null =>
     can(actor, "review", app)
       ? (verdictRefusal(detail, actor, { verdict, revision })?.message ?? null)
-      : "Reviewing needs the reviewer role.";
+      : "You cannot review this app. An admin can make you a reviewer.";
   return {
     stamp: found.stamp,
     plan: planSummary(context, detail, read),

@@ -36,7 +36,7 @@ test.each([
   ["local", [{}, source("a")], [{}, source("b")], "uses local.run"],
 ])("a provisioner's %s is shown beside a changed value, and clears its mark", async (what, before, after, note) => {
   const id = await submit(`${what}.tfstate`, provisioning(before[0]), before[1]);
-  for (const key of ["box.job", "box.same"]) await markViewed(first, id, { revision: 1, key, viewed: true });
+  await markViewed(first, id, { revision: 1, keys: ["box.job", "box.same"], viewed: true });
   await approve(first, id);
   await addRevision(author, id, provisioning({ ...after[0], size: 3 }), after[1]);
   const { changes } = await comparePlanRevisions(first, id, {});

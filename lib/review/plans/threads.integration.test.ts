@@ -44,7 +44,7 @@ describe("discussion", () => {
     const twoBoxes = (size: number) =>
       planOf([entry("box.a", { size: 1 }, { size: 2 }), entry("box.b", { size: 1 }, { size })]);
     const id = await submit("viewed.tfstate", twoBoxes(2));
-    for (const key of ["box.a", "box.b"]) await markViewed(first, id, { revision: 1, key, viewed: true });
+    await markViewed(first, id, { revision: 1, keys: ["box.a", "box.b"], viewed: true });
     await submitReview(first, id, { revision: 1, verdict: "request-changes" });
     await addRevision(author, id, twoBoxes(3));
     expect(await open(first, id)).toMatchObject({

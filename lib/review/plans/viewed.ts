@@ -1,6 +1,6 @@
 /** Viewed marks are a reader's own bookmarks: nobody else sees them, and they are not audited. */
 
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { prepareRead, query } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";
@@ -12,7 +12,11 @@ import { isRevision, loadPlanDiff } from "./store";
 import type { Subject } from "./subject";
 import { planRevisions } from "./tables";
 
-export const viewedMark = z.object({ revision: z.int32().min(1), key: z.string(), viewed: z.boolean() });
+export const viewedMark = z.object({
+  revision: z.int32().min(1),
+  keys: z.array(z.string()).max(5000),
+  viewed: z.boolean(),
+});
 
 async function signaturesOf(runtime: Runtime, detail: Subject, revision: number): Promise<Map<string, string>> {
   const { changes } = await loadPlanDiff(runtime, detail, revision);
@@ -50,12 +54,16 @@ export async function viewedKeys({ runtime, actor }: Context, subject: Subject, 
 
 export async function markViewed(context: Context, planId: string, mark: z.infer<typeof viewedMark>): Promise<void> {
   const { runtime, actor } = context;
-  const signature = (await signaturesOf(runtime, await getSubject(context, planId), mark.revision)).get(mark.key);
-  if (!signature) throw new ServiceError("not-found", "This revision has no change to that resource.");
-  if (mark.viewed)
-    await runtime.db.insert(viewedChanges).values({ planId, userId: actor.id, signature }).onConflictDoNothing();
-  else
+  const known = await signaturesOf(runtime, await getSubject(context, planId), mark.revision);
+  // A group in a comparison may also hold changes that have left the plan.
+  const signatures = mark.keys.flatMap((key) => known.get(key) || []);
+  if (signatures.length === 0) throw new ServiceError("not-found", "This revision has no change to that resource.");
+  if (mark.viewed) {
+    const marks = signatures.map((signature) => ({ planId, userId: actor.id, signature }));
+    await runtime.db.insert(viewedChanges).values(marks).onConflictDoNothing();
+  } else {
     await runtime.db
       .delete(viewedChanges)
-      .where(and(ownMarks(context, planId), eq(viewedChanges.signature, signature)));
+      .where(and(ownMarks(context, planId), inArray(viewedChanges.signature, signatures)));
+  }
 }

@@ -1,8 +1,9 @@
 import { objectKey } from "@/lib/core/diff/model";
 import { Proof, recognitionOf } from "@/lib/core/diff/recognition";
 import { diffStates } from "@/lib/core/diff/states";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import type { Check, Instance, Output, StateHeader } from "@/lib/core/terraform/model";
-import { inBatches, storable } from "@/lib/platform/db/columns";
+import { storable } from "@/lib/platform/db/columns";
 import { type Elements, encodeElements } from "@/lib/platform/db/text-array";
 import { type SentDiff, sendDiff } from "@/lib/platform/diffs/large";
 import type { TaskTools } from "@/lib/platform/workers/task";

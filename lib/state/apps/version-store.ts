@@ -1,9 +1,10 @@
 /** Reads and writes of the index. They check no permission: services do. */
 
 import { and, desc, eq, getTableColumns, lt, sql } from "drizzle-orm";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import type { Check, Output } from "@/lib/core/terraform/model";
 import { columnsOf, tableOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { prepareRead, query } from "@/lib/platform/db/reads";
 import { encodeElements } from "@/lib/platform/db/text-array";

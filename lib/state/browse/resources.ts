@@ -1,8 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { objectKey } from "@/lib/core/diff/model";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import type { OutputJson, ResourceJson } from "@/lib/core/report/schemas";
 import type { Instance } from "@/lib/core/terraform/model";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { encodedAnswer } from "@/lib/platform/http/encoded";
 import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";

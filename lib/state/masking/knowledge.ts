@@ -3,12 +3,13 @@
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import pLimit, { type LimitFunction } from "p-limit";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { FactTable, type FactView } from "@/lib/core/secrets/fact-table";
 import { type FactKind, factKinds, packFinder, unpackFact } from "@/lib/core/secrets/facts";
 import type { NewFact } from "@/lib/core/secrets/model";
 import type { Probe } from "@/lib/core/secrets/sketch";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Queryable, Transaction } from "@/lib/platform/db/database";
 import { prepareRead, query, read } from "@/lib/platform/db/reads";
 import { ServiceError } from "@/lib/platform/process/errors";

@@ -1,11 +1,12 @@
 /** Outputs read through `terraform_remote_state` are stored masked, and filled in from their producer when shown. */
 
 import { sql } from "drizzle-orm";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { revealRemoteOutputs } from "@/lib/core/secrets/remote-outputs";
 import type { Output } from "@/lib/core/terraform/model";
 import { entriesOf, isMap, isSecret, type Value, valueAt } from "@/lib/core/terraform/value";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { among, inBatches, storable } from "@/lib/platform/db/columns";
+import { among, storable } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import { query, read } from "@/lib/platform/db/reads";
 import { secretsAmong } from "./knowledge";

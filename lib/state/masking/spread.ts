@@ -1,8 +1,9 @@
 /** Carries new facts to what is already stored. One that is nowhere else, such as a fresh token, orders no work. */
 import { eq, sql } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { type FactKind, unpackFact, vouchers } from "@/lib/core/secrets/facts";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Runtime } from "@/lib/platform/runtime/runtime";
 import { Part } from "@/lib/state/apps/tables";
 import { recentProbes } from "./knowledge";

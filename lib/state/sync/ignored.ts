@@ -3,7 +3,8 @@
  * replica has found since. What it does hold stays true, because it names one version of each.
  */
 import { and, eq } from "drizzle-orm";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { inBatches } from "@/lib/core/lists/in-batches";
+import { among } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
 import { type Runtime, shared } from "@/lib/platform/runtime/runtime";
 import type { Source } from "@/lib/platform/storage/port/source";

@@ -1,7 +1,7 @@
 /** Which objects without the usual ending hold state. Only their first bytes can tell. */
 import pLimit from "p-limit";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { looksLikeState } from "@/lib/core/terraform/sniff";
-import { inBatches } from "@/lib/platform/db/columns";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { isStorageError, type StoredVersion, stampOf, UNVERSIONED } from "@/lib/platform/storage/port/storage";
 import { type Ignored, UNSEEN } from "./ignored";

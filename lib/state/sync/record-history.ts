@@ -1,8 +1,9 @@
 /** Makes the index agree with a listing. It reads no object: new versions wait as `pending`. */
 
 import { asc, eq, sql } from "drizzle-orm";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Database, Queryable, Transaction } from "@/lib/platform/db/database";
 import { derivedId } from "@/lib/platform/runtime/ids";
 import type { Runtime } from "@/lib/platform/runtime/runtime";

@@ -1,8 +1,9 @@
 /** The last step for a version: compare it with the readable one before, and report it as a write. */
 
 import { and, isNotNull, sql } from "drizzle-orm";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { columnsOf, inBatchesOf, tableOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
 import type { Elements } from "@/lib/platform/db/text-array";
 import type { Runtime } from "@/lib/platform/runtime/runtime";

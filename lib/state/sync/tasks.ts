@@ -31,12 +31,12 @@ function storableOrNull(text: string | null | undefined): string | null {
   return text ? storable(text) : null;
 }
 
-function describeUnreadable({ code, message, envelope }: UnreadableError): Partial<Version> {
+function describeUnreadable({ code, message, fault, envelope }: UnreadableError): Partial<Version> {
   if (code === "empty") return { status: "empty", resources: 0 };
   const encrypted = code === "encrypted" || envelope !== undefined;
   return {
     status: encrypted ? "encrypted" : "unreadable",
-    problem: message,
+    problem: fault ? `${fault} If it is the current state, roll back to a readable version.` : message,
     problemCode: code,
     encrypted,
     serial: envelope?.serial ?? null,

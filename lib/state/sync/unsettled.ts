@@ -1,8 +1,9 @@
 /** Which part of a history settling has to look at: from its oldest unfinished version on. */
 import { asc, getTableColumns, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/lib/core/lists/group-by";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import { columnsOf } from "@/lib/platform/db/bulk";
-import { among, inBatches } from "@/lib/platform/db/columns";
+import { among } from "@/lib/platform/db/columns";
 import type { Database } from "@/lib/platform/db/database";
 import { type Version, versions } from "@/lib/state/apps/tables";
 import { READABLE } from "@/lib/state/apps/version-store";

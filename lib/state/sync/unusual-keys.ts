@@ -1,5 +1,5 @@
 /** Finds the states among a listing's other objects, without a download for each. */
-import { inBatches } from "@/lib/platform/db/columns";
+import { inBatches } from "@/lib/core/lists/in-batches";
 import type { Source } from "@/lib/platform/storage/port/source";
 import { type Head, stampOf } from "@/lib/platform/storage/port/storage";
 import { recogniseStates, type Search } from "./recognise";

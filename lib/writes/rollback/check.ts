@@ -160,7 +160,7 @@ export function headChanged(head?: Version): ServiceError {
   const now = head
     ? `: it is now ${versionLabel(head)} (${head.id}), stored ${head.storedAt.toISOString()}${writer}`
     : "";
-  return refusal("head-changed", `The head is not the one previewed${now}. Nothing was written. Preview again.`);
+  return refusal("head-changed", `The state has changed since the preview${now}. Nothing was written. Preview again.`);
 }
 
 export function assertAllowed(check: RollbackCheck, request: { expectedHead: string | null; accepted: Risk[] }): void {

@@ -11,13 +11,13 @@ export type Risk = (typeof risks)[number];
 export const riskWords: Record<Risk, { title: string; warning: string; consent: string }> = {
   confirmUnreadableHead: {
     title: "The current state cannot be read",
-    warning: "Whatever was recorded only in the unreadable head is missing from the preview.",
-    consent: "Replace the head that cannot be read",
+    warning: "Whatever was recorded only there is missing from the preview.",
+    consent: "Replace the state that cannot be read",
   },
   confirmDifferentLineage: {
     title: "The current state has a different lineage",
     warning:
-      "The head and this version are two unrelated states. If another app wrote here by mistake, correct its backend key first, or it will do so again. Its resources are listed as orphaned, with their import blocks commented out.",
+      "The current state and this version are two unrelated states. If another app wrote here by mistake, correct its backend key first, or it will do so again. Its resources are listed as orphaned, with their import blocks commented out.",
     consent: "Replace a state of a different lineage",
   },
 };

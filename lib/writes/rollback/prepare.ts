@@ -108,7 +108,7 @@ export async function prepareWrite(runtime: Runtime, check: RollbackCheck, lock:
   if (!envelope && head?.status === "unreadable" && Buffer.from(live?.bytes ?? []).includes('"encrypted_data"')) {
     throw refusal(
       "encrypted",
-      "The damaged head is encrypted, and plain text is never written over it. Use `tofu state push`.",
+      "The damaged current state is encrypted, and plain text is never written over it. Use `tofu state push`.",
     );
   }
   return { ...restored, serial, replacing: live, atRest: await atRestOf(check, live) };

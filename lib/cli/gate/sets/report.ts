@@ -13,9 +13,10 @@ export function changesOf({
   noChanges,
   errored,
   counts,
-}: Pick<MemberJson, "noChanges" | "errored" | "counts">): string {
+  outputs,
+}: Pick<MemberJson, "noChanges" | "errored" | "counts"> & { outputs?: number }): string {
   if (errored) return "planning failed";
-  return noChanges ? "no changes" : countsInWords(counts);
+  return noChanges ? "no changes" : countsInWords(counts, outputs);
 }
 
 /** The totals, and then what stands in the way. */
@@ -23,9 +24,10 @@ export function setSentences({ plans, counts, findingCounts, obstacles, cost }: 
   const changing = plans.filter(({ noChanges }) => !noChanges).length;
   const total = `${changing} of ${plural(plans.length, "app")} would change`;
   const high = findingCounts.high > 0 ? ` ${plural(findingCounts.high, "high finding")}.` : "";
+  const outputs = plans.reduce((sum, plan) => sum + plan.outputs, 0);
   const goingStale = plans.filter(({ goesStale }) => goesStale.length > 0).map(({ app }) => appLabel(app));
   return [
-    changing > 0 ? `${total}: ${countsInWords(counts)}.${high}` : "Nothing would change.",
+    changing > 0 ? `${total}: ${countsInWords(counts, outputs)}.${high}` : "Nothing would change.",
     ...(cost ? [`Estimated cost: ${totalInWords(cost)}.`] : []),
     ...obstacles.map(({ message }) => message),
     ...(goingStale.length > 0

@@ -5,11 +5,13 @@ import { DiffView } from "@/components/diff/diff-view";
 import { UnreviewedNotice } from "@/components/explanations/unreviewed-notice";
 import { VersionNotice } from "@/components/history/version-notice";
 import { VersionPicker } from "@/components/history/version-picker";
+import { WriteLine } from "@/components/history/write-line";
 import { MaskingScope } from "@/components/masking/scope";
 import { MovedNotice } from "@/components/moves/moved-notice";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { can } from "@/lib/core/permissions/access";
+import { loadWrites } from "@/lib/insight/estate/writes";
 import { exchangesOf } from "@/lib/insight/moves/exchanges";
 import { movesIn } from "@/lib/insight/moves/service";
 import { openingOf } from "@/lib/platform/diffs/reading";
@@ -41,13 +43,17 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
   const source = `/api/v1/apps/${appId}/diff/view?${new URLSearchParams(pair)}`;
   const readable = isReadable(to) && (!from || isReadable(from));
   const isOneStep = (from?.id ?? null) === to.comparedTo;
-  const exchanges = isOneStep ? exchangesOf(await movesIn(context, [to.id]), to.id) : [];
+  const [moves, writes] = await Promise.all([
+    isOneStep && movesIn(context, [to.id]),
+    loadWrites(context.runtime.db, [to.id]),
+  ]);
+  const [exchanges, write] = [moves ? exchangesOf(moves, to.id) : [], writes.get(to.id)];
   return (
     <>
       <AppHeader detail={detail} tab="history" ofOneWrite />
       <div className="mb-4 flex flex-wrap items-center gap-2 print:hidden">
         <VersionPicker label="From" choices={choices} value={from?.id} parameter="from" keep={pair} />
-        <ArrowRight aria-hidden className="size-4 text-fg-subtle" />
+        <ArrowRight aria-hidden className="size-4 text-fg-subtle max-sm:hidden" />
         <VersionPicker label="To" choices={choices} value={to.id} parameter="to" keep={pair} />
         {from && (
           <ButtonLink variant="ghost" href={diffPath(appId, from.id, to.id)}>
@@ -68,6 +74,7 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
         </div>
       </div>
       <div className="mb-4 space-y-2 empty:hidden">
+        {write && <WriteLine appId={appId} write={write} isWholeDiff={isOneStep} />}
         {from && !isReadable(from) && <VersionNotice app={detail.app} version={from} />}
         <VersionNotice app={detail.app} version={to} />
         <UnreviewedNotice context={context} app={detail.app} version={to} />

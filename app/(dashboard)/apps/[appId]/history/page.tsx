@@ -6,6 +6,7 @@ import { SourceNotices } from "@/components/apps/source-notices";
 import { RemovedHeads } from "@/components/explanations/removed-heads";
 import { CompareButton, HistoryPageButton } from "@/components/history/compare-picks";
 import { HISTORY_COLUMNS, HistoryRow } from "@/components/history/history-row";
+import { WriterCaveat } from "@/components/history/writer";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -81,6 +82,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
             </>
           )}
         </Card>
+        {items.length > 0 && <WriterCaveat />}
         <div className="flex justify-center gap-2">
           {cursor && <HistoryPageButton cursor={null}>Newest</HistoryPageButton>}
           {next && <HistoryPageButton cursor={next}>Older</HistoryPageButton>}
