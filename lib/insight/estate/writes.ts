@@ -4,6 +4,7 @@ import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { among } from "@/lib/platform/db/columns";
 import type { Queryable } from "@/lib/platform/db/database";
+import { query, read } from "@/lib/platform/db/reads";
 import { reviewOutcomes } from "@/lib/review/attribution/outcomes";
 import { versionReviews } from "@/lib/review/attribution/tables";
 import { applies } from "@/lib/review/gate/tables";
@@ -29,13 +30,16 @@ export type Write = z.infer<typeof writeSchema>;
 
 /** By version id. The caller has authorised their apps. */
 export async function loadWrites(db: Queryable, versionIds: readonly string[]): Promise<Map<string, Write>> {
-  const entries = await db
-    .select({ version: versions, ownWrite: ownWrites, review: versionReviews, applier: applies.actor })
-    .from(versions)
-    .leftJoin(ownWrites, ownWriteOfVersion)
-    .leftJoin(versionReviews, eq(versionReviews.versionId, versions.id))
-    .leftJoin(applies, eq(applies.id, versionReviews.applyId))
-    .where(among(versions.id, versionIds));
+  const entries = await read(
+    db,
+    query
+      .select({ version: versions, ownWrite: ownWrites, review: versionReviews, applier: applies.actor })
+      .from(versions)
+      .leftJoin(ownWrites, ownWriteOfVersion)
+      .leftJoin(versionReviews, eq(versionReviews.versionId, versions.id))
+      .leftJoin(applies, eq(applies.id, versionReviews.applyId))
+      .where(among(versions.id, versionIds)),
+  );
   return new Map(
     entries.map(({ review, applier, ...entry }) => [
       entry.version.id,

@@ -35,7 +35,11 @@ async function connectPostgres(url: string): Promise<Connection> {
     fallback_application_name: "statehouse",
   });
   try {
-    if (await isOwnSession(pool)) pool.keepPlans();
+    if (await isOwnSession(pool)) {
+      pool.keepPlans();
+      // PostgreSQL compiles a statement whose estimate is high. For a page's, that takes a second and saves nothing.
+      pool.options.onConnect = (client) => client.query("set jit = off");
+    }
   } catch (error) {
     await pool.end();
     throw new Error(`Cannot connect to PostgreSQL: ${explainConnection(error, url)}`);

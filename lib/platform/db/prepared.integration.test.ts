@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { onPostgres } from "@/e2e/harness/on-postgres";
 import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { executeKept } from "./prepared";
 
@@ -31,4 +32,9 @@ test("plans do not pile up, and no statement fails as their connection is replac
   for (let n = 0; n < 200; n++) for (const _ of [1, 2]) await ask(n);
   await Promise.all(Array.from({ length: 400 }, (_, n) => ask(n >> 1)));
   expect((await db.execute(LISTED)).rows.length).toBeLessThanOrEqual(64);
+});
+
+onPostgres("no statement is compiled, on any connection", async () => {
+  const asked = Array.from({ length: 5 }, () => house.runtime.db.execute(sql`show jit`));
+  for (const { rows } of await Promise.all(asked)) expect(rows).toEqual([{ jit: "off" }]);
 });

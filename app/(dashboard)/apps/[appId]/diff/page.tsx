@@ -37,17 +37,17 @@ export default async function DiffPage(props: PageProps<"appId">): Promise<React
       to: query.get("to") ?? undefined,
     }),
   );
-  const choices = await versionChoices(context, appId, [from, to]);
+  const [choices, writes] = await Promise.all([
+    versionChoices(context, appId, [from, to]),
+    loadWrites(context.runtime.db, [to.id]),
+  ]);
+  const write = writes.get(to.id);
   const newer = choices[choices.findIndex(({ id }) => id === to.id) - 1];
   const pair = { ...(from && { from: from.id }), to: to.id };
   const source = `/api/v1/apps/${appId}/diff/view?${new URLSearchParams(pair)}`;
   const readable = isReadable(to) && (!from || isReadable(from));
   const isOneStep = (from?.id ?? null) === to.comparedTo;
-  const [moves, writes] = await Promise.all([
-    isOneStep && movesIn(context, [to.id]),
-    loadWrites(context.runtime.db, [to.id]),
-  ]);
-  const [exchanges, write] = [moves ? exchangesOf(moves, to.id) : [], writes.get(to.id)];
+  const exchanges = isOneStep ? exchangesOf(await movesIn(context, [to.id]), to.id) : [];
   return (
     <>
       <AppHeader detail={detail} tab="history" ofOneWrite />
