@@ -307,7 +307,7 @@ test("what is not a plan file gets one line that says so", async () => {
   const project = await createProject({ tool: "tofu" });
   project.write('{"format_version":"1.2"}', "plan.json");
   project.write("PK\x03\x04 and then nothing", "cut");
-  const complaints = { "plan.json": "needs the saved plan file", cut: "damaged", absent: "no such file" };
+  const complaints = { "plan.json": "the saved plan file itself is needed", cut: "damaged", absent: "no such file" };
   for (const [file, complaint] of Object.entries(complaints)) {
     const { code, stderr } = await run(project, ["submit", file]);
     expect([code, stderr.trim().split("\n")]).toEqual([2, [expect.stringContaining(complaint)]]);

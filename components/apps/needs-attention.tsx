@@ -34,7 +34,7 @@ const headlines: Record<TroubleKind, string> = {
 interface LineProps {
   icon: ReactNode;
   href: string;
-  title: string;
+  title: ReactNode;
   at: Date | null;
   detail: string;
   aside?: ReactNode;
@@ -107,9 +107,13 @@ function Review({ review }: { review: AwaitedReview }): ReactNode {
     <Line
       icon={<GitPullRequest aria-hidden className="text-accent" />}
       href={review.href}
-      title={review.about}
+      title={
+        <>
+          {review.about} <span className="ml-1 font-normal">{review.title}</span>
+        </>
+      }
       at={review.activeAt}
-      detail={`Awaits your review · ${review.title}`}
+      detail="Awaits your review"
       aside={
         <>
           {review.highFindings > 0 && <Badge tone="danger">{review.highFindings.toLocaleString("en")} high</Badge>}

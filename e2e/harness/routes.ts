@@ -167,7 +167,7 @@ const api: Row[] = [
   [`POST ${PLAN}/checks/[name]/waiver`, "review", { body: { revision: 1, reason }, gives: 404 }],
   [`DELETE ${PLAN}/checks/[name]/waiver`, "review", { gives: 404 }],
   [`PATCH ${PLAN}`, "submit", { body: { description: reason } }],
-  [`PUT ${PLAN}/viewed`, "view", { body: { revision: 1, key: "{plannedAddress}", viewed: true } }],
+  [`PUT ${PLAN}/viewed`, "view", { body: { revision: 1, keys: ["{plannedAddress}"], viewed: true } }],
   [`POST ${PLAN}/comments`, "comment", { body: { body: reason } }],
   [`PATCH ${PLAN}/comments/[commentId]`, "author", { body: { body: reason } }],
   [`POST ${PLAN}/comments/[commentId]/resolve`, "comment"],

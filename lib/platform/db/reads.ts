@@ -50,7 +50,14 @@ const lanes = { urgent: new WeakMap<Queryable, Waiting[]>(), usual: new WeakMap<
 function shapeOf(selected: object): Shape {
   const names: string[] = [];
   function decoderOf(field: object): Shape["decode"] {
-    if (is(field, Table)) return decoderOf(getTableColumns(field));
+    if (is(field, Table)) {
+      const decode = decoderOf(getTableColumns(field));
+      // Every table has a key, so a row of nulls is an outer join that found nothing.
+      return (cells) => {
+        const row = decode(cells) as Cells;
+        return Object.values(row).some((value) => value !== null) ? row : null;
+      };
+    }
     if (!("getSQL" in field)) {
       const members = Object.entries(field).map(([key, member]) => [key, decoderOf(member)] as const);
       return (cells) => {

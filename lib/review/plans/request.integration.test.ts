@@ -28,7 +28,7 @@ test("a form carries a description that no address could, beside the query's par
 
 test("a bad form is refused with its cause", async () => {
   await expect(upload({ title: "No plan" })).rejects.toThrow("plan: the form has no such part");
-  await expect(upload({ plan, description: "x".repeat(70_000) })).rejects.toThrow(/^description: .*65536/);
+  await expect(upload({ plan, description: "x".repeat(70_000) })).rejects.toThrow(/^description: .*65,536/);
   await expect(upload({ plan, title: "a\0b" })).rejects.toThrow("NUL");
   await expect(upload({ plan }, { context: await house.person("viewer") })).rejects.toMatchObject(refused(403));
   const headers = { "content-type": "multipart/form-data; boundary=x" };
