@@ -18,7 +18,6 @@ export type ToolName =
   | "chromium";
 
 export const toolsBin: string;
-export const toolNames: ToolName[];
 export function findTool(name: ToolName): string | undefined;
 export function howToGet(name: ToolName): string;
 export function ensureTools(): ToolName[];

@@ -48,7 +48,7 @@ const TOOLS = {
   },
 };
 
-export const toolNames = Object.keys(TOOLS);
+const toolNames = Object.keys(TOOLS);
 
 function isProgram(path) {
   try {

@@ -33,7 +33,7 @@ export function blocks({ check, result }: OnRow["results"][number]): boolean {
 }
 
 /** The estimate that the plan's standing uses is the highest. */
-export function mainEstimate(checks: CheckJson[]): CheckJson["cost"] | undefined {
+function mainEstimate(checks: CheckJson[]): CheckJson["cost"] | undefined {
   return checks.flatMap(({ cost }) => cost ?? []).sort((a, b) => b.monthly - a.monthly)[0];
 }
 

@@ -4,10 +4,9 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/ui/api";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { Field } from "@/components/ui/field";
-import { Input } from "@/components/ui/input";
 import { ifUnanswered } from "@/components/ui/unanswered";
 import { useAction } from "@/components/ui/use-action";
+import { NameField } from "./name-field";
 
 const NO_ANSWER = "No answer came, so it may have been done. If it was, this page shows that as soon as it can.";
 
@@ -25,23 +24,7 @@ export function RequestActions({ id, appName, mayConfirm, partial }: RequestActi
   const error = confirm.error ?? cancel.error;
   return (
     <div className="space-y-3">
-      {mayConfirm && (
-        <Field
-          label={
-            <>
-              Type <code className="wrap-anywhere">{appName}</code> to confirm
-            </>
-          }
-        >
-          <Input
-            autoComplete="off"
-            autoCapitalize="none"
-            spellCheck={false}
-            value={typed}
-            onChange={(event) => setTyped(event.target.value)}
-          />
-        </Field>
-      )}
+      {mayConfirm && <NameField appName={appName} typed={typed} onType={setTyped} />}
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex flex-wrap gap-2">
         {mayConfirm && (

@@ -8,12 +8,12 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Checkbox } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
-import { Input } from "@/components/ui/input";
 import { Textarea } from "@/components/ui/textarea";
 import { wentUnanswered } from "@/components/ui/unanswered";
 import { useAction } from "@/components/ui/use-action";
 import { type Extent, extentLabel, type Risk, requestPath, riskWords } from "@/lib/writes/rollback/model";
 import { LostAnswer } from "./lost-answer";
+import { NameField } from "./name-field";
 import { useTicks } from "./tick-scope";
 
 interface RollbackFormProps {
@@ -115,22 +115,7 @@ export function RollbackForm(props: RollbackFormProps): ReactNode {
           onChange={(event) => setReason(event.target.value)}
         />
       </Field>
-      <Field
-        label={
-          <>
-            Type <code className="wrap-anywhere">{appName}</code> to confirm
-          </>
-        }
-      >
-        <Input
-          autoComplete="off"
-          autoCapitalize="none"
-          spellCheck={false}
-          required
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
-        />
-      </Field>
+      <NameField appName={appName} typed={typed} onType={setTyped} />
       {risks.map((risk) => (
         <Checkbox
           key={risk}

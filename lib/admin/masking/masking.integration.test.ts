@@ -18,7 +18,7 @@ import { planTasks } from "@/lib/review/plans/tasks";
 import { submitPlan, submitPlanByHint } from "@/lib/review/plans/upload";
 import { apps, Part } from "@/lib/state/apps/tables";
 import { compareVersions } from "@/lib/state/browse/compare";
-import { listResources } from "@/lib/state/browse/resources";
+import { listResources } from "@/lib/state/browse/testing";
 import { maskAndStore } from "@/lib/state/masking/mask-and-store";
 import { everythingStored } from "@/lib/state/masking/testing";
 import { bundleThreads } from "@/scripts/bundle.mjs";

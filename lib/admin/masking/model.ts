@@ -54,7 +54,7 @@ export type ShownRule = z.infer<typeof ruleSchema>;
 
 const coverage = z.object({ address: z.string(), types: z.int(), sensitivePaths: z.int(), sets: z.int() });
 
-export const providerSchema = coverage.extend({ id: z.string(), uploadedBy: z.string(), uploadedAt: z.iso.datetime() });
+const providerSchema = coverage.extend({ id: z.string(), uploadedBy: z.string(), uploadedAt: z.iso.datetime() });
 
 export type ShownSchema = z.infer<typeof providerSchema>;
 

@@ -4,7 +4,6 @@ export const checkStatuses = ["passed", "warned", "failed", "waived"] as const;
 export type CheckStatus = (typeof checkStatuses)[number];
 
 export const reportTools = ["conftest", "checkov", "trivy", "sarif", "infracost"] as const;
-export type ReportTool = (typeof reportTools)[number];
 
 /** `opa` is the server's own run of STATEHOUSE_POLICIES. No upload can claim it. */
 export const checkTools = [...reportTools, "opa"] as const;

@@ -8,7 +8,7 @@ export interface Leaf extends Selected {
   block: Shown;
 }
 
-export function dottedName(path: Path): string {
+function dottedName(path: Path): string {
   return path.filter((step) => typeof step === "string").join(".");
 }
 

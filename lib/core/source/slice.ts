@@ -10,7 +10,7 @@ export const ANY = 0;
 /** Its keys alone. */
 export const KEYS = 1;
 /** Each element of a list, or else the value itself, as `[*]` has it. */
-export const SPLAT = 2;
+const SPLAT = 2;
 /** Any element of a list. In JSON, a lone nested block may be written without one. */
 export const POSITION = 3;
 

@@ -23,7 +23,7 @@ export function personPath(actorId: string): string {
   return PEOPLE + encodeURIComponent(actorId);
 }
 
-export function actorLabel({ actorKind, actorName }: Pick<AuditEntry, "actorKind" | "actorName">): string {
+function actorLabel({ actorKind, actorName }: Pick<AuditEntry, "actorKind" | "actorName">): string {
   if (actorKind === "anonymous") return "Someone";
   if (actorKind === "token" && looksLikeAddress(actorName)) return asToken(actorName);
   return actorKind === "system" && actorName === "statehouse" ? "Statehouse" : actorName;

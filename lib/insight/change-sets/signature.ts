@@ -26,12 +26,12 @@ export function changesOnlyTags({ section, change }: Item): boolean {
 }
 
 /** An attribute's name is the provider's word, but a list item's may be the app's. */
-export function labelForm({ label }: AttributeChange, rewrite: Rewrite): string {
+function labelForm({ label }: AttributeChange, rewrite: Rewrite): string {
   return label.replace(ITEM_NAMES, (name) => rewrite(name, "name"));
 }
 
 /** A type is the provider's word too. */
-export function addressForm(address: string, { type }: Change, rewrite: Rewrite): string {
+function addressForm(address: string, { type }: Change, rewrite: Rewrite): string {
   return (type ? address.split(`${type}.`) : [address]).map((part) => rewrite(part, "name")).join(`${type}.`);
 }
 

@@ -53,6 +53,15 @@ test("reads that start together are one statement, and each gives what a select 
   expect([sent, answers]).toEqual([1, [rows.toReversed(), [rows[0]], [], [{ one: rows[0], next: { id: 2 } }]]]);
 });
 
+test("an outer join that finds nothing gives null", async () => {
+  const other = alias(things, "other");
+  const pairs = query
+    .select({ other })
+    .from(things)
+    .leftJoin(other, eq(other.id, sql`${things.id} + 1`));
+  expect(await read(house.runtime.db, pairs.orderBy(things.id))).toEqual([{ other: rows[1] }, { other: null }]);
+});
+
 test("a transaction's reads are its own, and a failure reaches every read of the statement", async () => {
   const { db } = house.runtime;
   const all = query.select({ id: things.id }).from(things);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { hasPrecedence, thenGiveWay, withPrecedence } from "./precedence";
+import { hasPrecedence, letOthersPass, withPrecedence } from "./precedence";
 
 let now = 0;
 beforeEach(() => void vi.spyOn(performance, "now").mockImplementation(() => now));
@@ -15,12 +15,10 @@ function openRequest() {
   };
 }
 
-function takes(ms) {
+function bulkStep() {
+  const deadline = now + 300;
   const step = { done: false };
-  step.ended = withPrecedence(async () => {
-    await thenGiveWay(() => (now += ms));
-    step.done = true;
-  });
+  step.ended = letOthersPass(() => deadline).then(() => (step.done = true));
   return step;
 }
 
@@ -44,22 +42,21 @@ test("a request in a crowd stays young for as long as its share is small", async
   await Promise.all(others.map((answer) => answer()));
 });
 
-test("a long step waits for another request, and a short one does not", async () => {
+test("bulk work waits for a request to be answered", async () => {
   const answer = openRequest();
-  await takes(1).ended;
-  const long = takes(100);
+  const step = bulkStep();
   await sleep(30);
-  expect(long.done).toBe(false);
+  expect(step.done).toBe(false);
   await answer();
-  await long.ended;
-  expect(long.done).toBe(true);
+  await step.ended;
+  expect(step.done).toBe(true);
 });
 
 test("a request that is never answered holds a step up only for a while", async () => {
   const answer = openRequest();
-  const long = takes(100);
+  const step = bulkStep();
   now += 301;
-  await long.ended;
-  expect(long.done).toBe(true);
+  await step.ended;
+  expect(step.done).toBe(true);
   await answer();
 });

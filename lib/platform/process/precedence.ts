@@ -6,8 +6,6 @@ import { isUrgent } from "./urgency";
 /** A request that has had more of the server's time is an upload, an export or the like, and counts as bulk work. */
 const YOUNG_MS = 600;
 const URGENT_MS = 5000;
-/** A step this long has kept others waiting. */
-const LONG_STEP_MS = 20;
 const POLL_MS = 4;
 export const LONGEST_WAIT_MS = 300;
 
@@ -50,16 +48,4 @@ export async function letOthersPass(deadline: () => number): Promise<void> {
   const own = current.getStore();
   const isOther = (visit: Visit): boolean => visit !== own && isYoung(visit);
   while (performance.now() < deadline() && [...inFlight].some(isOther)) await sleep(POLL_MS);
-}
-
-/** Runs a step that may hold the thread for long. If it did, those who queued meanwhile are answered next. */
-export async function thenGiveWay(step: () => void): Promise<void> {
-  const started = performance.now();
-  step();
-  const ended = performance.now();
-  if (ended - started >= LONG_STEP_MS) {
-    // They are still in their sockets.
-    await sleep(POLL_MS);
-    await letOthersPass(() => ended + LONGEST_WAIT_MS);
-  }
 }

@@ -19,7 +19,7 @@ import { totalsOf } from "./totals";
 
 const link = z.string().nullable();
 
-export const memberSchema = planSchema
+const memberSchema = planSchema
   .pick({ id: true, url: true, app: true, revision: true, status: true, counts: true, findingCounts: true })
   .extend(planSchema.pick({ noChanges: true, errored: true, sha256: true, standing: true, staleBy: true }).shape)
   .extend({

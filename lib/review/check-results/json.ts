@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { checkStatuses, checkTools } from "@/lib/core/checks/model";
 
-export const costSchema = z.object({ monthly: z.number().describe("What it adds each month."), currency: z.string() });
+const costSchema = z.object({ monthly: z.number().describe("What it adds each month."), currency: z.string() });
 
 const headSchema = z.object({ name: z.string(), status: z.enum(checkStatuses) });
 

@@ -46,5 +46,3 @@ export const checkWaivers = pgTable("check_waivers", {
   withdrawn: boolean("withdrawn").notNull().default(false),
   createdAt: instant("created_at").notNull().default(sql`clock_timestamp()`),
 });
-
-export type WaiverRow = typeof checkWaivers.$inferSelect;

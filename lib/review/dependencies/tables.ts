@@ -2,7 +2,7 @@ import { pgTable, text } from "drizzle-orm/pg-core";
 import type { ReadOutput } from "@/lib/core/secrets/remote-reads";
 import { jsonText } from "@/lib/platform/db/columns";
 
-export const dependencyOrigins = ["remote-state", "terragrunt", "admin"] as const;
+const dependencyOrigins = ["remote-state", "terragrunt", "admin"] as const;
 export type DependencyOrigin = (typeof dependencyOrigins)[number];
 
 /** Terragrunt's graph, as the latest plan of each unit gave it. Units are named by `unitId`. */

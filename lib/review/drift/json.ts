@@ -62,7 +62,7 @@ export const driftSummary = z.object({
 
 export type DriftSummary = z.infer<typeof driftSummary>;
 
-export const submittedCheck = driftSummary.extend({
+const submittedCheck = driftSummary.extend({
   result: z
     .enum(["recorded", "incomplete", "superseded"])
     .describe(

@@ -28,7 +28,7 @@ export interface Removal extends Explainable {
 export const REMOVALS_SHOWN = 3;
 
 function explainable({ actor }: Context, app: App, changeId: string, row: ExplanationRow | null): Explainable {
-  const explanation = row?.changeId ? explanationJson(row, actor, app) : null;
+  const explanation = row && explanationJson(row, actor, app);
   return { appId: app.id, changeId, explanation, canExplain: can(actor, "comment", app) };
 }
 

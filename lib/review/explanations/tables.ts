@@ -22,7 +22,7 @@ export const explanations = pgTable("explanations", {
 
 export type ExplanationRow = typeof explanations.$inferSelect;
 
-export const REMOVAL_PREFIX = "removal-";
+const REMOVAL_PREFIX = "removal-";
 
 /** A removed head is no version, so it goes by the number of its `state.remove` entry in the audit log. */
 export function removalId(seq: AnyColumn | SQL): SQL<string> {

@@ -27,7 +27,7 @@ import { touchPlan } from "./tables";
 import { tellOfComment } from "./tell-people";
 import { commentOf, commentsOf } from "./threads";
 
-export const commentBody = z
+const commentBody = z
   .string()
   .max(50_000)
   .refine((text) => text.trim() !== "", "write something first")

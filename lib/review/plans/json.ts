@@ -15,7 +15,7 @@ import type { Revision } from "./tables";
 
 const optionalText = z.string().nullable();
 
-export const revisionSchema = z.object({
+const revisionSchema = z.object({
   revision: z.int(),
   uploader: z.string(),
   uploadedAt: z.string(),

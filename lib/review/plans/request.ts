@@ -16,7 +16,7 @@ export const uploadSpec = {
   response: planSchema,
 };
 
-export function uploadedBytes(request: Request): () => Promise<Uint8Array> {
+function uploadedBytes(request: Request): () => Promise<Uint8Array> {
   return () => readBody(request, MAX_FILE_BYTES);
 }
 

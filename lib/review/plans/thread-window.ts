@@ -20,7 +20,7 @@ const NEWEST_COMMENTS = 10;
 
 const id = z.string().regex(/^[\w-]{1,100}$/);
 
-export const wantedThreads = z.object({
+const wantedThreads = z.object({
   /** Those on the page, which stay there: each with its length when last seen, and the comments to show, from 1. */
   held: z.array(z.object({ id, total: z.int32(), positions: z.array(z.int32()) })).optional(),
   /** Ids of comments to bring in, with their threads. */

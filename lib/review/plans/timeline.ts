@@ -10,7 +10,7 @@ import { type PlanRow, planEvents } from "./tables";
 import { earlierTitleIn } from "./titles";
 
 /** Whoever wrote a text may redact it, and so may an admin. */
-export function mayRedact(actor: Actor, isWriter: boolean): boolean {
+function mayRedact(actor: Actor, isWriter: boolean): boolean {
   // A personal token that only reads must not take back its owner's words.
   if (actor.personalToken && !actor.scopes.includes("comment")) return false;
   return isWriter || can(actor, "admin");

@@ -33,7 +33,7 @@ export function ownVerdict({ standing }: PlanDetail, actor: Actor): StandingVerd
 }
 
 /** True even after their approval, if they gave it with a password and are needed for a single sign-on group. */
-export function isStillNeeded({ standing }: PlanDetail, actor: Actor): boolean {
+function isStillNeeded({ standing }: PlanDetail, actor: Actor): boolean {
   return standing.needed.some(({ candidates }) => candidates.some(({ id }) => id === actor.id));
 }
 

@@ -82,19 +82,7 @@ export async function openVersion(
   return { app, version: known ?? (await versionOf(context.runtime, app, versionId)) };
 }
 
-export async function listResources(
-  context: Context,
-  appId: string,
-  versionId: string,
-  query: PageQuery,
-): Promise<Page<Instance>> {
-  const { app, version } = await openVersion(context, appId, versionId);
-  const { db } = context.runtime;
-  const { items, next } = slicePage((await contentsOf(db, version)).ids, query);
-  return { items: await loadInstances(db, app.id, items), next };
-}
-
-/** A route's answer: the same page, as `statehouse show` gives each resource. */
+/** A route's answer: a page of a version, as `statehouse show` gives each resource. */
 export async function resourcesAnswer(
   context: Context,
   appId: string,

@@ -7,7 +7,7 @@ import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { tempDir } from "@/e2e/harness/tools";
 import { compareVersions } from "@/lib/state/browse/compare";
-import { listResources } from "@/lib/state/browse/resources";
+import { listResources } from "@/lib/state/browse/testing";
 import { listVersions } from "@/lib/state/browse/versions";
 import { refreshApp } from "@/lib/state/sync/refresh";
 import { scrubApp } from "./scrub-app";

@@ -46,7 +46,7 @@ async function installedJson<T>(db: Queryable, name: string): Promise<T | undefi
   return value ? (JSON.parse(value) as T) : undefined;
 }
 
-export function adoptedRules(db: Queryable): Promise<Adopted | undefined> {
+function adoptedRules(db: Queryable): Promise<Adopted | undefined> {
   return installedJson(db, NAME);
 }
 

@@ -45,7 +45,7 @@ async function loadTexts(db: Queryable, appId: string): Promise<Omit<typeof appP
 }
 
 /** The caller has authorised the app. */
-export async function profileOf({ runtime: { db }, actor }: Context, app: App): Promise<Profile> {
+async function profileOf({ runtime: { db }, actor }: Context, app: App): Promise<Profile> {
   const owners = ownersOf(await loadOwnerships(db), app);
   const people =
     owners.people.length === 0

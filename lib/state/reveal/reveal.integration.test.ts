@@ -3,7 +3,7 @@ import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { type Path, valueAt } from "@/lib/core/terraform/value";
 import { listAudit } from "@/lib/insight/audit/service";
 import type { App } from "@/lib/state/apps/tables";
-import { listResources } from "@/lib/state/browse/resources";
+import { listResources } from "@/lib/state/browse/testing";
 import { listVersions } from "@/lib/state/browse/versions";
 import { downloadRaw, revealValue } from "./service";
 import type { RevealTarget } from "./target";

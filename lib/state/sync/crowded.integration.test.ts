@@ -3,7 +3,7 @@ import { startRuntime, type TestRuntime } from "@/e2e/harness/runtime";
 import { smallState } from "@/e2e/harness/states";
 import { compareKeys } from "@/lib/platform/storage/port/key-order";
 import type { StoredVersion } from "@/lib/platform/storage/port/storage";
-import { listSources } from "./service";
+import { getSyncStatus } from "./service";
 import { costOf, poll } from "./testing";
 import { watchApps } from "./watch";
 
@@ -80,7 +80,7 @@ function listOnly(name: (n: number) => string) {
     logs.push({ key: name(n), versionId: "1", deleted: false, etag: "e", size: 90, storedAt: new Date(0) });
 }
 
-const warning = async () => (await listSources(house.admin))[0].warning;
+const warning = async () => (await getSyncStatus(house.admin)).sources[0].warning;
 
 test("without a lock it is found by the hourly pass, and until then the source says what was not checked", async () => {
   listOnly((n) => `runs/2026-01-02-${n}`);

@@ -31,11 +31,6 @@ function describeSources(context: Context, rows: SourceRow[]): SourceStatus[] {
   }));
 }
 
-export async function listSources(context: Context): Promise<SourceStatus[]> {
-  await authorizeList(context, "the sources");
-  return describeSources(context, await loadSources(context));
-}
-
 /** The totals are never older than the sources, so no work can slip from a pass to the apps between the two. */
 async function readStatus(
   context: Context,

@@ -6,7 +6,7 @@ export type Way = (typeof ways)[number];
 
 const resources = z.object({ count: z.int(), addresses: z.array(z.string()).describe("The first hundred.") });
 
-export const sidesSchema = z.object({
+const sidesSchema = z.object({
   identical: z.boolean().describe("No resource or output differs."),
   sameLineage: z.boolean().describe("Also true where the current state holds nothing."),
   onlyCurrent: resources,

@@ -43,7 +43,7 @@ export function hexOf(md5: Uint8Array | undefined): string | undefined {
 }
 
 /** An address drops `.` and `..`, and Azure reads `\` as `/`, so such a key would reach another blob. */
-export function isAddressable(key: string): boolean {
+function isAddressable(key: string): boolean {
   return key !== "" && !/(^|\/)\.\.?(\/|$)|\\/.test(key);
 }
 
