@@ -21,7 +21,7 @@ test("an approval needs a tick on each high finding, by keyboard and on a phone"
 
   await test.step("a plan without findings says what no rule could judge", async () => {
     await page.goto(`/plans/${(await submit("quiet", [entry("acme_widget.a", { n: 1 }, { n: 2 })])).id}`);
-    await expect(page.getByText("No findings. No rule could judge 1 change.")).toBeVisible();
+    await expect(page.getByText("No findings. 1 change not assessed for risk.")).toBeVisible();
   });
 
   const { id } = await submit("loud", [

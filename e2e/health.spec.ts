@@ -38,7 +38,7 @@ test("the list leads with health and filters by it, and its box follows the addr
     /^\s*Write refused.*forked/,
     /^\s*Deleted.*lost/,
   ]);
-  await expect(page.getByRole("list", { name: "Needs you" })).toContainText("Left the state: thing.db");
+  await expect(page.getByRole("list", { name: "Needs you" })).toContainText("No longer in the state: thing.db");
   await expectAccessible(page);
   await page.getByRole("navigation", { name: "Filter by health" }).getByRole("link", { name: "Fine 1" }).click();
   await expect(page).toHaveURL("/?health=fine");

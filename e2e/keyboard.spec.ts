@@ -72,7 +72,9 @@ test("a whole review needs no pointer, and never drops the focus", async ({ brow
     await expect(bar(page)).toContainText("3 of 4 viewed");
     await page.keyboard.press("c");
     await write(page, "All three?");
-    await expect(page.getByRole("group", { name: "Thread on box.many[0]" })).toContainText("All three?");
+    await expect(page.getByRole("group", { name: "Thread on box.many[0]" })).toContainText(
+      /All three\?\s*About the whole group: 3 instances/,
+    );
   });
 
   await test.step("an output takes a comment", async () => {
@@ -106,11 +108,12 @@ test("a whole review needs no pointer, and never drops the focus", async ({ brow
     await page.getByLabel("Note (optional)").fill("Not like this");
     await page.keyboard.press("Escape");
     await expect(page.getByRole("dialog")).toBeHidden();
+    await expect(focused(page)).toHaveAttribute("data-stop", "change");
     await page.keyboard.press("a");
     await expect(page.getByLabel("Note (optional)")).toHaveValue("");
     await page.keyboard.press("Control+Enter");
     await expect(bar(page)).toContainText("You approved this plan.");
-    await expect(bar(page).getByRole("button", { name: "Request changes" })).toBeFocused();
+    await expect(focused(page)).toHaveAttribute("data-stop", "change");
   });
 });
 
@@ -128,6 +131,31 @@ test("a pull request's page takes the same keys", async ({ browser }) => {
   await bar(page).getByRole("button", { name: "Approve" }).press("Enter");
   await page.getByRole("button", { name: "Approve 1 plan" }).press("Enter");
   await expect(bar(page).getByRole("button", { name: "Withdraw" })).toBeVisible();
+  await expect(bar(page)).toBeFocused();
+});
+
+test("a newer revision leaves an open dialog in place, and the focus has a home with none before it", async ({
+  browser,
+}) => {
+  const { id, url } = await submit([grown("box.late")]);
+  const page = await house.signIn(browser, "reviewer");
+  const openApproval = () =>
+    expect(async () => {
+      await page.keyboard.press("a");
+      await expect(page.getByRole("dialog")).toBeVisible({ timeout: 500 });
+    }).toPass();
+  await page.goto(url);
+  await openApproval();
+  await house.api(`/plans/${id}/revisions`, {
+    body: { format_version: "1.2", resource_changes: [grown("box.late", 3)] },
+  });
+  await expect(page.getByRole("dialog")).toContainText("Revision 2 is the latest");
+  await expect(page.getByRole("button", { name: "Approve revision 1" })).toBeDisabled();
+
+  await page.goto(url);
+  await openApproval();
+  await page.keyboard.press("Control+Enter");
+  await expect(bar(page)).toContainText("You approved this plan.");
   await expect(bar(page)).toBeFocused();
 });
 

@@ -96,7 +96,7 @@ test("an operator previews, is stopped by a lock, releases it, rolls back and un
   await expect(page.getByRole("region", { name: "Left orphaned" })).toContainText('id = "queue-7"');
   await page.getByRole("link", { name: "Back to history" }).click();
   await expect(page.getByRole("list", { name: "Versions" })).toContainText("<b>Bad</b> apply");
-  await page.getByRole("link", { name: "Result and import blocks" }).click();
+  await page.getByRole("link", { name: "See the result" }).click();
   await expect(page.getByRole("region", { name: "Left orphaned" })).toContainText('id = "queue-7"');
   await page.goBack();
   await page.getByRole("link", { name: "Undo this rollback" }).click();

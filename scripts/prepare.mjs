@@ -8,5 +8,11 @@ const { INIT_CWD = root, npm_command = "", npm_config_global } = process.env;
 const inCheckout = (realpathSync(INIT_CWD) + sep).startsWith(realpathSync(root) + sep);
 const onlyInstalling = inCheckout && npm_config_global !== "true" && /^(ci|install)/.test(npm_command);
 
+// npm would link the command to its temporary clone, report success, and then delete the clone.
+if (npm_config_global === "true" && /[\\/]_cacache[\\/]tmp[\\/]git-clone/.test(root)) {
+  console.error('npm cannot install this globally from git. Clone it, run "npm pack", and install that file instead.');
+  process.exit(1);
+}
+
 // The build writes to standard error, since `npm pack` answers on standard output.
 if (!onlyInstalling && !isBuilt()) runOrExit(process.execPath, [join(root, "scripts/build.mjs")], ["ignore", 2, 2]);

@@ -77,7 +77,7 @@ export function DifferenceDialog({ versionId, count }: { versionId: string; coun
       description="Values known only after apply, and empty values that a provider rewrites, are left out."
       trigger={
         <button type="button" className="relative min-h-6 text-fg-muted text-xs underline hover:text-fg">
-          {count > 0 ? plural(count, "difference") : "See what was filled in"}
+          {count > 0 ? plural(count, "difference") : "See what the provider set"}
         </button>
       }
     >

@@ -5,7 +5,7 @@ export function LeftState({ left, limit }: { left: Departures | null; limit: num
   if (!left || left.count === 0) return null;
   return (
     <p className="text-[13px] text-fg-muted">
-      Left the state: <span className="font-mono text-fg text-xs">{departuresInWords(left, limit)}</span>
+      No longer in the state: <span className="font-mono text-fg text-xs">{departuresInWords(left, limit)}</span>
     </p>
   );
 }

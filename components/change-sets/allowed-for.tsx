@@ -34,7 +34,9 @@ export function AllowedFor({ change }: { change: FoldedChange }): ReactNode {
     <>
       {labels.length > 0 && (
         <details className="wrap-anywhere text-fg-muted text-xs">
-          <summary className="w-fit py-1">The same but for names, ids or computed values: {listed(labels, 4)}</summary>
+          <summary className="w-fit py-1">
+            Only names, ids or computed values differ between the apps: {listed(labels, 4)}
+          </summary>
           <div className="mt-1 space-y-2 rounded-md border bg-surface px-3 py-2">
             {variations.map((variation, position) => (
               <Values key={position} variation={variation} />

@@ -38,6 +38,10 @@ function AppliedEarlier({ earlier }: { earlier: PlanState["appliedEarlier"][numb
   );
 }
 
+function hasOrder(plans: readonly PlanState[]): boolean {
+  return plans.some(({ step }) => step > 0);
+}
+
 function AppRow({ plan }: { plan: PlanState }): ReactNode {
   const live = useSet();
   const { id, label, step, counts, findingCounts, status, result, noChanges, errored } = plan;
@@ -45,13 +49,15 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
   const isNews = live.screen.view === "since" && reading && !reading.reviewed && (!noChanges || reading.since);
   return (
     <li className="flex gap-2.5 px-3 py-2 sm:px-4">
-      <span
-        title={`Step ${step + 1}`}
-        className="grid size-5 shrink-0 place-items-center rounded-full bg-muted font-medium text-fg-muted text-xs"
-      >
-        <span className="sr-only">Step </span>
-        {step + 1}
-      </span>
+      {hasOrder(live.plans) && (
+        <span
+          title={`Step ${step + 1}`}
+          className="grid size-5 shrink-0 place-items-center rounded-full bg-muted font-medium text-fg-muted text-xs"
+        >
+          <span className="sr-only">Step </span>
+          {step + 1}
+        </span>
+      )}
       <div className="flex min-w-0 flex-1 flex-wrap items-start gap-x-3 gap-y-1">
         <div className="wrap-anywhere min-w-0 flex-1 basis-64 space-y-1">
           <p className="flex flex-wrap items-baseline gap-x-3">
@@ -60,6 +66,11 @@ function AppRow({ plan }: { plan: PlanState }): ReactNode {
             </Link>{" "}
             <span className="text-fg-muted text-xs empty:hidden">{remarksOn(plan, live)}</span>
           </p>
+          {plan.standing.checks.some((check) => check.status === "failed") && (
+            <Link href={planPath(id)} className="link text-xs">
+              See what failed
+            </Link>
+          )}
           <StaleCause cause={plan.staleBy} />
           {plan.appliedEarlier.map((earlier) => (
             <AppliedEarlier key={earlier.id} earlier={earlier} />
@@ -106,7 +117,7 @@ export function AppList(): ReactNode {
     <section aria-label="Apps">
       <Card>
         <CardHeader
-          title={`${plural(plans.length, "app")}, in order of apply`}
+          title={plural(plans.length, "app") + (hasOrder(plans) ? ", in order of apply" : "")}
           actions={
             plans.every(({ appliedEarlier }) => appliedEarlier.length === 0) && (
               <CountsBadge planned counts={set.counts} outputs={plans.reduce((sum, plan) => sum + plan.outputs, 0)} />

@@ -43,8 +43,8 @@ export function SetReviewBar(): ReactNode {
             {!withdraw.pending && <Undo2 aria-hidden />} Withdraw
           </Button>
         )}
-        {!behind && wouldCount("request-changes") && <SetVerdictDialog verdict="request-changes" />}
-        {!behind && wouldCount("approve") && <SetVerdictDialog verdict="approve" />}
+        <SetVerdictDialog verdict="request-changes" offered={!behind && wouldCount("request-changes")} />
+        <SetVerdictDialog verdict="approve" offered={!behind && wouldCount("approve")} />
       </div>
     </FootBar>
   );

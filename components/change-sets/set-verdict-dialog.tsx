@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { VerdictForm } from "@/components/reviews/verdict-form";
 import { Callout } from "@/components/ui/callout";
 import { ticksFor } from "@/lib/core/findings/ticks";
+import { countsInWords } from "@/lib/core/report/counts";
 import { plural } from "@/lib/core/text/words";
 import type { PlanState } from "@/lib/insight/change-sets/state";
 import type { Verdict } from "@/lib/review/plans/review-model";
@@ -12,14 +13,21 @@ import { coverageOf } from "./coverage";
 import { useSet } from "./set-context";
 import { AuthorWarnings, KnockOnWarnings } from "./warnings";
 
-export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
-  const { set, plans, shown, threadCounts, named, screen } = useSet();
+const NEWER_PLANS = "There are newer plans. Close this and read them first: your note is kept.";
+
+export function SetVerdictDialog({ verdict, offered }: { verdict: Verdict; offered: boolean }): ReactNode {
+  const { set, plans, shown, threadCounts, named, screen, behind } = useSet();
   const { covered, leftOut } = coverageOf(plans, shown, verdict);
   const approving = verdict === "approve";
   const total = (of: (plan: PlanState) => number): number => covered.reduce((sum, plan) => sum + of(plan), 0);
-  const [add, change, destroy] = (["add", "change", "destroy"] as const).map((kind) =>
-    total(({ counts }) => counts[kind]),
-  );
+  const sumOf = (kind: keyof PlanState["counts"]): number => total(({ counts }) => counts[kind]);
+  const counts = {
+    add: sumOf("add"),
+    change: sumOf("change"),
+    destroy: sumOf("destroy"),
+    import: sumOf("import"),
+    forget: sumOf("forget"),
+  };
   const high = total(({ findingCounts }) => findingCounts.high);
   const unjudged = total(({ id }) => screen.folded.unjudged[id] ?? 0);
   const unresolved = totalOf(threadCounts).open;
@@ -28,14 +36,18 @@ export function SetVerdictDialog({ verdict }: { verdict: Verdict }): ReactNode {
   return (
     <VerdictForm
       verdict={verdict}
+      offered={offered}
       title={approving ? `Approve ${size}` : `Request changes to ${size}`}
-      description={`${named(covered.map(({ id }) => id))}: ${add} to add, ${change} to change, ${destroy} to destroy.`}
+      description={`${named(covered.map(({ id }) => id))}: ${countsInWords(
+        counts,
+        total(({ outputs }) => outputs),
+      )}.`}
       approval={`Approve ${size}`}
-      refusal={covered.length === 0 ? "Your verdict would cover no plan." : null}
+      refusal={behind ? NEWER_PLANS : covered.length === 0 ? "Your review would cover no plan." : null}
       cautions={[
         high > 0 && plural(high, "high finding"),
         unresolved > 0 && plural(unresolved, "unresolved thread"),
-        unjudged > 0 && `${plural(unjudged, "change")} that no rule could judge`,
+        unjudged > 0 && `${plural(unjudged, "change")} not assessed for risk`,
         unlisted > 0 && `${plural(unlisted, "change")} that this page does not list`,
       ]}
       ticks={ticksFor(

@@ -28,6 +28,7 @@ export function setFilter(change: Partial<Filter>): void {
 
 function TextFilter({ applied }: { applied: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
+  const frame = useRef<HTMLDivElement>(null);
   // Only what has been typed and is not in the URL yet.
   const [typed, setTyped] = useState<string>();
   const [sent, setSent] = useState<string>();
@@ -46,7 +47,7 @@ function TextFilter({ applied }: { applied: string }): ReactNode {
   useShortcuts([{ key: "/", description: "Filter the changes", run: focus }]);
 
   return (
-    <div className="relative min-w-48 flex-1">
+    <div ref={frame} tabIndex={-1} data-stand-in className="relative min-w-48 flex-1">
       <Search aria-hidden className="pointer-events-none absolute top-2 left-2.5 size-4 text-fg-subtle" />
       <Input
         ref={input}
@@ -57,7 +58,7 @@ function TextFilter({ applied }: { applied: string }): ReactNode {
         className="scroll-mt-[calc(var(--sticky-top)+24px)] px-8"
         value={typed ?? applied}
         onChange={(event) => setTyped(event.target.value)}
-        onKeyDown={(event) => (event.key === "Escape" || event.key === "Enter") && event.currentTarget.blur()}
+        onKeyDown={(event) => (event.key === "Escape" || event.key === "Enter") && frame.current?.focus()}
         onBlur={() => {
           if (typed !== undefined && typed !== sent) setFilter({ q: typed.trim() });
           setTyped(undefined);

@@ -13,15 +13,15 @@ const USUAL_HOURS = [1, 6, 24, 72, 168, 336, 744];
 
 interface ScheduleProps {
   appId: string;
-  expected: boolean;
+  scheduled: boolean;
   everyHours: number | null;
 }
 
-export function ScheduleButton({ appId, expected, everyHours }: ScheduleProps): ReactNode {
+export function ScheduleButton({ appId, scheduled, everyHours }: ScheduleProps): ReactNode {
   const choices = [...new Set([...USUAL_HOURS, everyHours ?? 24])].sort((a, b) => a - b);
   function save(fields: FormData): Promise<unknown> {
     const chosen = fields.get("every");
-    const body = chosen === "never" ? { expected: false } : { expected: true, everyHours: Number(chosen) || null };
+    const body = chosen === "never" ? { scheduled: false } : { scheduled: true, everyHours: Number(chosen) || null };
     return api(`/apps/${appId}/drift`, { method: "PATCH", body });
   }
   return (
@@ -40,7 +40,7 @@ export function ScheduleButton({ appId, expected, everyHours }: ScheduleProps): 
             label="Expect a check"
             hint="As often as usual suits nightly, weekday and weekly jobs. It waits 8 days at most."
           >
-            <Select name="every" defaultValue={expected ? (everyHours ?? "usual") : "never"}>
+            <Select name="every" defaultValue={scheduled ? (everyHours ?? "usual") : "never"}>
               <option value="usual">as often as usual</option>
               {choices.map((hours) => (
                 <option key={hours} value={hours}>

@@ -35,7 +35,7 @@ function countsInWords({ counts: { outside, unapplied, accepted }, checkedAt }: 
 }
 
 export function Standing({ summary, mayEdit }: { summary: Summary; mayEdit: boolean }): ReactNode {
-  const { app, drifted, severity, checkedAt, overdue, problem, dueAt, expected, everyHours, submittedBy, origin } =
+  const { app, drifted, severity, checkedAt, overdue, problem, dueAt, scheduled, everyHours, submittedBy, origin } =
     summary;
   const isUnsure = drifted === null || overdue || problem !== null;
   const Icon = drifted ? Radar : isUnsure ? CircleHelp : CircleCheck;
@@ -64,8 +64,8 @@ export function Standing({ summary, mayEdit }: { summary: Summary; mayEdit: bool
               CI run
             </Fact>
           )}
-          {!expected && <span>No more checks are expected</span>}
-          {expected && everyHours !== null && <span>Expected {intervalInWords(everyHours)}</span>}
+          {!scheduled && <span>No more checks are expected</span>}
+          {scheduled && everyHours !== null && <span>Expected {intervalInWords(everyHours)}</span>}
           {dueAt && !overdue && (
             <span>
               Overdue after <Time value={dueAt} absolute />
@@ -73,7 +73,7 @@ export function Standing({ summary, mayEdit }: { summary: Summary; mayEdit: bool
           )}
         </div>
       </div>
-      {mayEdit && <ScheduleButton appId={app.id} expected={expected} everyHours={everyHours} />}
+      {mayEdit && <ScheduleButton appId={app.id} scheduled={scheduled} everyHours={everyHours} />}
     </Card>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { inFormWords } from "@/components/ui/form-words";
 import { isServiceError } from "@/lib/platform/process/errors";
 import { orRefusalPage } from "@/lib/server/routes/page";
 
@@ -11,7 +12,8 @@ export async function attempt<T>(load: () => Promise<T>, also?: "not-found"): Pr
   try {
     return { value: await load() };
   } catch (error) {
-    if (isServiceError(error) && ["invalid", "conflict", also].includes(error.kind)) return { problem: error.message };
+    if (isServiceError(error) && ["invalid", "conflict", also].includes(error.kind))
+      return { problem: inFormWords(error.message) };
     return orRefusalPage(Promise.reject(error));
   }
 }

@@ -84,7 +84,11 @@ function FirstPlan({ runtime }: { runtime: Runtime }): ReactNode {
 }
 
 export const stepWords: Record<SetUpStep, StepWords> = {
-  bucket: { title: "Connect your bucket", gain: "Every state in it appears as an app.", How: Bucket },
+  bucket: {
+    title: "Connect your bucket",
+    gain: "Every state in it appears as an app. Keeping state in Statehouse itself counts too.",
+    How: Bucket,
+  },
   versioning: {
     title: "Turn on versioning",
     gain: "Each apply is kept, so you can compare and roll back.",
@@ -93,7 +97,7 @@ export const stepWords: Record<SetUpStep, StepWords> = {
   plan: { title: "Send a first plan from CI", gain: "Each pull request gets a page to review.", How: FirstPlan },
   forge: {
     title: "Connect your forge",
-    gain: "A merge waits until its plans are approved.",
+    gain: "On GitHub, GitLab, Gitea or Azure DevOps, a merge waits for approval.",
     How: inSettings(
       "forges",
       "Connect a forge",

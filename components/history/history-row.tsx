@@ -51,7 +51,7 @@ function Origin({ app, line: { ownWrite, restored, review }, rollback }: OriginP
       <q className="block text-fg-muted text-xs">{ownWrite.reason}</q>
       {rollback && (
         <Link className="link text-xs" href={requestPath(rollback)}>
-          Result and import blocks
+          See the result
         </Link>
       )}
     </span>

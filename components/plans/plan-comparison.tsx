@@ -44,7 +44,7 @@ export function PlanComparison({ from, to, opening }: PlanComparisonProps): Reac
         <SideCard label="To" side={to} />
       </div>
       <p className="text-fg-muted">
-        Rows go from what the first plan would leave to what the second would. The totals are the second plan’s.
+        This compares the outcome of the first plan with that of the second. The totals are the second plan’s.
       </p>
       <DiffView
         opening={opening}

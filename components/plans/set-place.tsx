@@ -12,7 +12,7 @@ import { outputsNamed } from "@/lib/review/plans/outdated";
 
 function placeInWords({ position, size }: PlanPlace, applied: boolean): string {
   if (position === null) return applied ? "This plan was applied earlier in" : "This plan is no longer part of";
-  return size === 1 ? "The only plan of" : `Plan ${position} of ${size} in`;
+  return size === 1 ? "The only plan in" : `Plan ${position} of ${size} in`;
 }
 
 /** Leads from a plan to its change set, and to the set's next plan. */
@@ -26,7 +26,7 @@ export function SetPlace({ place, applied }: { place: PlanPlace; applied: boolea
           <span>
             {placeInWords(place, applied)}{" "}
             <Link href={changeSetPath(setId)} className="link font-medium">
-              {name.startsWith("#") ? `pull request ${name}` : `the change set of ${name}`}
+              {name.startsWith("#") ? `pull request ${name}` : `ref ${name}`}
             </Link>
             .{awaited.length > 0 && ` It cannot be applied before ${listed(awaited.map(({ app }) => app))}.`}
           </span>

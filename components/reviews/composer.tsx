@@ -56,7 +56,11 @@ export function Composer({ slot, label, action = "Comment", onSend, onClose }: C
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send();
-    if (event.key === "Escape" && isEmpty && onClose) finish();
+    // A text is kept, and the box with it.
+    if (event.key === "Escape" && onClose) {
+      if (isEmpty) finish();
+      else focusOpener(name);
+    }
   }
 
   return (

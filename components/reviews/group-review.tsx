@@ -70,7 +70,7 @@ export function GroupAside({ group, viewed }: { group: GroupSummary; viewed: Vie
   );
 }
 
-/** The thread goes on the first member, since another revision may group the changes otherwise. */
+/** The thread goes on the first member and names its group, since another revision may group the changes otherwise. */
 export function GroupComposer({ group }: { group: GroupSummary }): ReactNode {
   const { send, reading } = useReview();
   const { slot, openName } = useGroupDraft(group);
@@ -82,7 +82,14 @@ export function GroupComposer({ group }: { group: GroupSummary }): ReactNode {
         slot={slot}
         label="Write a comment on this group"
         onSend={async (body, draftId) =>
-          send("/comments", { body: { body, draftId, address: (await load())[0], ...reading } })
+          send("/comments", {
+            body: {
+              body: `${body}\n\n> About the whole group: \`${group.title}\``,
+              draftId,
+              address: (await load())[0],
+              ...reading,
+            },
+          })
         }
         onClose={() => writeDraft(openName, "")}
       />

@@ -39,8 +39,11 @@ function Verdicts(): ReactNode {
           {!withdraw.pending && <Undo2 aria-hidden />} Withdraw
         </Button>
       )}
-      {offersVerdicts && own?.verdict !== "request-changes" && <VerdictDialog verdict="request-changes" />}
-      {offersVerdicts && own?.verdict !== "approve" && (own || !plan.noChanges) && <VerdictDialog verdict="approve" />}
+      <VerdictDialog verdict="request-changes" offered={offersVerdicts && own?.verdict !== "request-changes"} />
+      <VerdictDialog
+        verdict="approve"
+        offered={offersVerdicts && own?.verdict !== "approve" && (own !== undefined || !plan.noChanges)}
+      />
     </div>
   );
 }

@@ -82,10 +82,10 @@ export function ReadingNotices(): ReactNode {
             </ButtonLink>
           }
         >
-          Rows go from what revision {since} would leave to what revision {revision} would. The totals are for the whole
+          This compares the outcome of revision {since} with that of revision {revision}. The totals are for the whole
           of revision {revision}, which has {plural(changeCount, "change")} and{" "}
           {high > 0 ? <strong>{plural(high, "high finding")}</strong> : "no high finding"}.{" "}
-          {plan.unjudged ? `No rule could judge ${plural(plan.unjudged, "change")}.` : null}
+          {plan.unjudged ? `${plural(plan.unjudged, "change")} not assessed for risk.` : null}
         </Callout>
       )}
     </>

@@ -1,7 +1,7 @@
 "use client";
 
 import { Check, FileDiff } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { MentionTextarea } from "@/components/mentions/mention-textarea";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -22,6 +22,8 @@ interface VerdictFormProps {
   description: string;
   /** The words of the button that approves. */
   approval: string;
+  /** Without it there is no button. A dialog that is open stays, so that nobody is cut off as they type. */
+  offered: boolean;
   /** Why the verdict cannot be given now. */
   refusal: string | null;
   /** Each follows "It has". */
@@ -37,7 +39,7 @@ interface VerdictFormProps {
 
 /** A pipeline may apply the moment it is approved, so a stray tap must not be enough. */
 export function VerdictForm(props: VerdictFormProps): ReactNode {
-  const { verdict, title, description, approval, refusal, read, named, children } = props;
+  const { verdict, title, description, approval, offered, refusal, read, named, children } = props;
   const { send, draftName } = useDiscussion();
   const [open, setOpen] = useState(false);
   // One draft each, or an objection would become the note of an approval.
@@ -62,13 +64,10 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
   );
   const [key, name] = approving ? ["a", "Approve"] : ["r", "Request changes"];
   const isReady = refusal === null && left === 0;
-  useShortcuts(refusal === null ? [{ key, description: `${name}…`, run: () => setOpen(true) }] : []);
+  useShortcuts(offered && refusal === null ? [{ key, description: `${name}…`, run: () => setOpen(true) }] : []);
 
-  function sendOnChord(event: KeyboardEvent): void {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && isReady && !submit.pending) submit.run();
-  }
-
-  const problem = refusal ?? submit.error;
+  // A verdict that has just been taken is no longer offered, which is no problem.
+  const problem = submit.pending ? undefined : (refusal ?? submit.error);
   const cautions = props.cautions.filter((caution) => caution !== false);
 
   return (
@@ -78,20 +77,21 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
         submit.reset();
         setOpen(next);
       }}
-      onKeyDown={sendOnChord}
       title={title}
       description={description}
       trigger={
-        <Button
-          variant={approving ? "success" : "secondary"}
-          disabled={refusal !== null}
-          title={`${name} (${key})`}
-          aria-keyshortcuts={key}
-          className="max-sm:h-10 max-sm:flex-1"
-        >
-          {approving ? <Check aria-hidden /> : <FileDiff aria-hidden />}
-          {name}
-        </Button>
+        offered && (
+          <Button
+            variant={approving ? "success" : "secondary"}
+            disabled={refusal !== null}
+            title={`${name} (${key})`}
+            aria-keyshortcuts={key}
+            className="max-sm:h-10 max-sm:flex-1"
+          >
+            {approving ? <Check aria-hidden /> : <FileDiff aria-hidden />}
+            {name}
+          </Button>
+        )
       }
       footer={
         <>
@@ -105,6 +105,7 @@ export function VerdictForm(props: VerdictFormProps): ReactNode {
           </DialogClose>
           <Button
             variant={approving ? "success" : "danger"}
+            type="submit"
             disabled={!isReady}
             pending={submit.pending}
             onClick={() => submit.run()}

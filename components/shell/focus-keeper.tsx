@@ -61,7 +61,10 @@ export function FocusKeeper(): null {
       const { trail, page } = held;
       held = undefined;
       const isLost = document.activeElement === document.body || document.activeElement === last;
-      if (isLost && page === location.pathname) refocus(trail.some(canHold) ? trail : behindOverlay);
+      if (!isLost || page !== location.pathname) return;
+      // A shortcut can open a dialog before anything has had the focus.
+      const fallback = [document.getElementById("review") ?? document.querySelector("main") ?? []].flat();
+      refocus([trail, behindOverlay].find((some) => some.some(canHold)) ?? fallback);
     });
 
     document.addEventListener("focusin", note, options);

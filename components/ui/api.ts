@@ -1,4 +1,5 @@
 import { EDIT_CONFLICT } from "@/lib/core/types/edit";
+import { inFormWords } from "./form-words";
 
 const PREFIX = "/api/v1";
 
@@ -25,7 +26,8 @@ interface ApiOptions {
 async function errorFrom(response: Response): Promise<ApiError> {
   const answer: { error?: { code?: string; message?: string } } | null = await response.json().catch(() => null);
   const message = answer?.error?.message ?? `The server answered ${response.status}. Try again in a moment.`;
-  return new ApiError(response.status, answer?.error?.code ?? "unexpected", message);
+  const code = answer?.error?.code ?? "unexpected";
+  return new ApiError(response.status, code, code === "invalid" ? inFormWords(message) : message);
 }
 
 /** Calls the API from the browser. `path` may leave out `/api/v1`. */

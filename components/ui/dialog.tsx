@@ -3,26 +3,32 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import type { KeyboardEventHandler, ReactElement, ReactNode } from "react";
+import { type KeyboardEvent, type ReactElement, type ReactNode, useRef } from "react";
 import { Button } from "./button";
 
 interface DialogProps {
   title: ReactNode;
   description?: ReactNode;
   /** The button that opens it. Without one, control it with `open` and `onOpenChange`. */
-  trigger?: ReactElement;
+  trigger?: ReactElement | false;
   open?: boolean;
   onOpenChange?: (open: boolean) => void;
   wide?: boolean;
   /** It shows what cannot be shown again, so only its buttons close it, and no stray click or Escape. */
   irreplaceable?: boolean;
-  onKeyDown?: KeyboardEventHandler;
   footer?: ReactNode;
   children?: ReactNode;
 }
 
 function stayOpen(event: Event): void {
   event.preventDefault();
+}
+
+/** As in a comment box. It presses the button, so that a form that is not ready stays unsent. */
+function submitOnChord(event: KeyboardEvent): void {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  event.preventDefault();
+  event.currentTarget.querySelector<HTMLElement>("button[type=submit]")?.click();
 }
 
 export function Dialog({
@@ -33,10 +39,19 @@ export function Dialog({
   onOpenChange,
   wide,
   irreplaceable,
-  onKeyDown,
   footer,
   children,
 }: DialogProps): ReactNode {
+  const opener = useRef<Element>(null);
+
+  /** Opened by a shortcut, it gives the focus back to the reader's place, and not to its button. */
+  function returnFocus(event: Event): void {
+    const { current } = opener;
+    if (!(current instanceof HTMLElement && current.isConnected) || current === document.body) return;
+    event.preventDefault();
+    current.focus({ preventScroll: true });
+  }
+
   if (!trigger && !open) return null;
   return (
     <Radix.Root open={open} onOpenChange={onOpenChange}>
@@ -45,7 +60,9 @@ export function Dialog({
         <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center overflow-y-auto bg-black/50 p-3 sm:py-[10vh]">
           <Radix.Content
             {...(!description && { "aria-describedby": undefined })}
-            onKeyDown={onKeyDown}
+            onKeyDown={submitOnChord}
+            onOpenAutoFocus={() => (opener.current = document.activeElement)}
+            onCloseAutoFocus={returnFocus}
             {...(irreplaceable && { onInteractOutside: stayOpen, onEscapeKeyDown: stayOpen })}
             className={clsx(
               "relative w-full min-w-0 rounded-xl border bg-surface shadow-2xl outline-none",

@@ -108,7 +108,7 @@ describe("signatures", () => {
     await keep(house);
     const STATEHOUSE_SECRET = randomBytes(32).toString("hex");
     house = await restart(house, { STATEHOUSE_SECRET, STATEHOUSE_PREVIOUS_SECRET: house.runtime.secret });
-    expect(headlineOf(await verify(house))).toBe("The audit log is intact up to entry 2");
+    expect(headlineOf(await verify(house))).toBe("No entry was altered, and none was removed up to entry 2");
   });
 });
 

@@ -29,5 +29,5 @@ export function headlineOf({ ok, checkpoints, lossAccepted }: Verdict): string {
   if (!ok) return "The audit log is broken";
   if (lossAccepted) return "The audit log lacks entries whose loss was accepted";
   if (checkpoints.length === 0) return "No altered entry was found";
-  return `The audit log is intact up to entry ${Math.max(...checkpoints.map(({ seq }) => seq))}`;
+  return `No entry was altered, and none was removed up to entry ${Math.max(...checkpoints.map(({ seq }) => seq))}`;
 }

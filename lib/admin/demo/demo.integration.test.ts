@@ -9,6 +9,7 @@ import { listAnomalies } from "@/lib/insight/estate/anomalies";
 import { listOutputLinks, readersOfOutputs } from "@/lib/insight/estate/output-links";
 import { getOverview } from "@/lib/insight/health/overview";
 import { listTimeline } from "@/lib/insight/timeline/service";
+import { getPlanProgress } from "@/lib/review/gate/read-reports";
 import { getPlan, listPlans, loadPlanDiff } from "@/lib/review/plans/service";
 import { seedDemo } from "./seed";
 import { networkPlan, pullRequest, steps } from "./story";
@@ -35,6 +36,11 @@ onPostgres("the demo gives each view something to show", async ({ onTestFinished
     "invoices unreviewed",
     "thumbnails drifted",
   ]);
+
+  const [failed] = (await listPlans(admin, { status: "failed", limit: 1 })).items;
+  const { apply } = await getPlanProgress(admin, failed!.plan.id, { limit: 10 });
+  expect(JSON.stringify(apply)).toMatch(/aws_instance.worker"[^}]*"state":"failed"/);
+  expect(apply!.counts).toMatchObject({ done: 1, failed: 1 });
 
   const [market] = (await listPlans(admin, { q: pullRequest.title, limit: 1 })).items;
   const { folded, state, details } = await openChangeSet(admin, market!.plan.changeSetId!, true);

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type ApplyError, LETTERS } from "@/lib/core/applies/model";
 import { traceSource } from "@/lib/core/secrets/mask-plan";
+import { hasAction } from "@/lib/core/secrets/meaning";
 import { NO_KNOWLEDGE } from "@/lib/core/secrets/model";
 import { readSource, type SourceFile } from "@/lib/core/source/read-source";
 import { readPlan } from "@/lib/core/terraform/read";
@@ -43,7 +44,9 @@ function sourceFilesIn(folder: string): SourceFile[] {
 }
 
 function reportOf(plan: Buffer, error: ApplyError | undefined): ApplyReport {
-  const addresses = readPlan(plan).changes.map(({ address }) => address);
+  const addresses = readPlan(plan)
+    .changes.filter(hasAction)
+    .map(({ address }) => address);
   const states = addresses.map((address) => (address === error?.address ? LETTERS.failed : LETTERS.done)).join("");
   const progress = { sequence: 1, states, running: [] };
   if (!error) return { exitCode: 0, progress };

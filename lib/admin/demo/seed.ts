@@ -6,6 +6,7 @@ import { eq } from "drizzle-orm";
 import { actorOfUser } from "@/lib/access/auth/authenticate";
 import { actorOfToken } from "@/lib/access/auth/token-actor";
 import { createToken } from "@/lib/access/auth/tokens";
+import { notifications } from "@/lib/access/inbox/tables";
 import { createUser } from "@/lib/admin/people/users";
 import { type Role, roles } from "@/lib/core/permissions/access";
 import { type Context, systemContext } from "@/lib/platform/runtime/context";
@@ -17,6 +18,7 @@ import { applies } from "@/lib/review/gate/tables";
 import { addComment } from "@/lib/review/plans/comments";
 import { saveRule } from "@/lib/review/plans/rules";
 import { submitReview } from "@/lib/review/plans/verdicts";
+import { requestReview } from "@/lib/review/review-requests/service";
 import { addSetComment } from "@/lib/review/set-threads/service";
 import { getSyncStatus, requestSync } from "@/lib/state/sync/service";
 import { backdatePlan, lengthenApplies } from "./backdate";
@@ -78,6 +80,8 @@ async function playHistory(system: Context, { reviewer }: Team, pipeline: Pipeli
   await settle(system);
   for (const [planId, daysAgo] of ages) await backdatePlan(db, planId, daysAgo);
   await lengthenApplies(db);
+  // They would all be unread, and dated today.
+  await db.delete(notifications);
 }
 
 async function openPlans({ admin, operator }: Team, pipeline: Pipeline): Promise<void> {
@@ -107,6 +111,7 @@ async function openPullRequest(
     );
   const plans = submitted.map(({ planId }) => planId);
   const set = await endSubmission(ci, submission.parse({ ...origin, plans, complete: true }));
+  await requestReview(operator, { changeSetId: set.id }, { person: "reviewer@example.com" });
   const on = submitted
     .slice(-1)
     .map(({ appId }) => ({ appId, address: "module.worker.aws_ebs_volume.spool", section: "changes" as const }));

@@ -16,6 +16,7 @@ import { findSecret, type Keys, loadKeys } from "@/lib/platform/runtime/keys";
 import { readSettings } from "@/lib/platform/settings/settings";
 import { openSource } from "@/lib/platform/storage/open";
 import { createClient } from "../support/client";
+import { withQuotes } from "../support/quotes";
 import { verifyFile } from "./audit-verify-file";
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -94,7 +95,7 @@ function describe(verdict: Verdict, isFile: boolean): string {
       ? ["If you emptied the database or put it back to an earlier time, record that with --accept-loss."]
       : []),
   ]
-    .map(visible)
+    .map((line) => visible(withQuotes(line)))
     .join("\n");
 }
 

@@ -5,6 +5,7 @@ import type { Diagnosis } from "@/lib/admin/doctor/diagnosis";
 import { checkMail } from "@/lib/admin/mail/diagnose";
 import { visible } from "@/lib/core/report/lines";
 import { openSource } from "@/lib/platform/storage/open";
+import { withQuotes } from "../support/quotes";
 import { readCheckedSettings } from "../support/settings";
 
 export async function runDoctor({ json }: { json?: boolean }): Promise<number> {
@@ -19,7 +20,9 @@ export async function runDoctor({ json }: { json?: boolean }): Promise<number> {
     checks.push(...(await checkSource(source).finally(source.close)));
   const failed = checks.filter(({ level }) => level === "failed").length;
   const lines = [
-    ...checks.map(({ level, subject, message }) => `${level.padEnd(7)}  ${visible(`${subject}: ${message}`)}`),
+    ...checks.map(
+      ({ level, subject, message }) => `${level.padEnd(7)}  ${visible(`${subject}: ${withQuotes(message)}`)}`,
+    ),
     "",
     failed > 0
       ? `Checks that failed: ${failed}.`

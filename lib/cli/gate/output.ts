@@ -1,6 +1,7 @@
 import { visible } from "@/lib/core/report/lines";
 import type { Clearance } from "@/lib/review/gate/clearance";
 import { type Client, ClientError } from "../support/client";
+import { withQuotes } from "../support/quotes";
 
 export const NOT_APPROVED = 1;
 export const BAD_FILE = 2;
@@ -11,7 +12,7 @@ export type FileStanding = Partial<Omit<Clearance, "status">> & { status: string
 
 /** For people. It goes to standard error, so that standard output holds only the result. */
 export function say(line: string): void {
-  process.stderr.write(`statehouse: ${visible(line)}\n`);
+  process.stderr.write(`statehouse: ${visible(withQuotes(line))}\n`);
 }
 
 export function printLine(text: string): void {

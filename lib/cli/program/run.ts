@@ -5,11 +5,19 @@ import { Command, CommanderError } from "commander";
 import { hasProxy } from "@/lib/platform/http/proxy-rules";
 import { LITTLE_INLINING } from "@/lib/platform/process/inlining";
 import manifest from "@/package.json" with { type: "json" };
+import { withQuotes } from "../support/quotes";
 
 const BAD_INPUT = 2;
 
 export function newProgram(description: string): Command {
-  return new Command("statehouse").description(description).version(manifest.version).exitOverride();
+  return new Command("statehouse")
+    .description(description)
+    .version(manifest.version)
+    .configureOutput({
+      writeOut: (help) => process.stdout.write(withQuotes(help)),
+      writeErr: (help) => process.stderr.write(withQuotes(help)),
+    })
+    .exitOverride();
 }
 
 export async function runProgram(program: Command): Promise<void> {
@@ -29,7 +37,7 @@ export async function runProgram(program: Command): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
     } else {
       const message = error instanceof Error ? error.message : String(error);
-      process.stderr.write(`statehouse: ${message.replace(/\s*\n\s*/g, " ")}\n`);
+      process.stderr.write(`statehouse: ${withQuotes(message).replace(/\s*\n\s*/g, " ")}\n`);
       process.exitCode = BAD_INPUT;
     }
   }

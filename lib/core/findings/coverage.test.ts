@@ -46,7 +46,7 @@ test.each([
 
 test.each([planText, planMarkdown])("a report says so, and claims nothing for an earlier release", (report) => {
   const diff = assessed("acme_widget", { n: 1 }, { n: 2 });
-  expect(report(diff)).toContain("No findings. No rule could judge 1 change.");
+  expect(report(diff)).toContain("No findings. 1 change not assessed for risk.");
   expect(report({ ...diff, unjudged: undefined })).toMatch(/^(?!.*No findings).*did not count/s);
   expect([totalUnjudged([1, 2]), totalUnjudged([1, null, 2])]).toEqual([3, null]);
 });

@@ -73,7 +73,7 @@ export function destruction(change: Change, dependentsOf: (address: string) => s
   if (kind === "machine") return low(`${act("server")}. Anything kept only on its own disks is lost.`);
   if (kind === "empty" || isSafeguard(type)) return low(`${act(change.type)}.`);
   const guess = guessStake(type, change.before);
-  if (!guess) return low(`${act(change.type)}. No rule knows what that costs.`);
+  if (!guess) return low(`${act(change.type)}. Statehouse cannot tell what is lost with it.`);
   const evidence = type === change.type ? guess.evidence : `Its kind, ${texts(change.before, MANIFESTS.kind)[0]},`;
   return high(`${act(change.type)}. ${evidence} suggests ${guess.noun}, so this may lose ${guess.loses}.`);
 }

@@ -9,10 +9,10 @@ export function unjudgedInWords(findings: number, unjudged: number | null | unde
   if (unjudged === null || unjudged === undefined)
     return findings > 0
       ? ""
-      : "An earlier release raised no finding, and did not count the changes that no rule could judge.";
-  const gap = `No rule could judge ${plural(unjudged, "change")}.`;
+      : "An earlier release raised no finding, and did not count the changes that it could not assess.";
+  const gap = `${plural(unjudged, "change")} not assessed for risk.`;
   if (findings > 0) return unjudged > 0 ? gap : "";
-  return unjudged > 0 ? `No findings. ${gap}` : "No findings. The rules cover every change.";
+  return unjudged > 0 ? `No findings. ${gap}` : "No findings. Every change was assessed for risk.";
 }
 
 /** Unknown if it is unknown for any part. */

@@ -54,10 +54,11 @@ function plainMessage(issue: z.core.$ZodRawIssue): string {
 /** For `safeParse`. */
 export const IN_PLAIN_WORDS = { error: plainMessage };
 
-/** Each starts with its field, or with `whole` where it is about the input itself. */
+/** One for each field, which it starts with. `whole` names the input itself. None ends in a full stop. */
 export function problemsIn({ issues }: z.ZodError, whole: string): string[] {
-  return issues.map(({ code, path, message }) => {
-    if (path.length > 0) return `${path.join(".")}: ${message}`;
-    return code === "custom" ? message : `${whole} ${message}`;
+  const problems = issues.map(({ code, path, message }): [string, string] => {
+    const [field, words] = [path.join("."), message.replace(/\.$/, "")];
+    return [field || words, field ? `${field}: ${words}` : code === "custom" ? words : `${whole} ${words}`];
   });
+  return [...new Map(problems.toReversed()).values()].toReversed();
 }

@@ -72,9 +72,9 @@ describe("an unreviewed write", () => {
     const left = { count: 2, addresses: ["terraform_data.b", "terraform_data.c"] };
     expect([row.left, strip.left]).toEqual([left, left]);
     expect(troubles).toMatchObject([{ kind: "unreviewed", href: `/apps/${id}/diff?to=${lossy!.id}` }]);
-    expect(troubles[0]!.detail).toBe("The write of serial 3 had no approved plan. It is one of 2 such writes.");
+    expect(troubles[0]!.detail).toBe("No approved plan accounts for serial 3. It is one of 2 such writes.");
     expect((await notices(key)).at(-1)).toMatchObject({
-      text: expect.stringContaining("Left the state: terraform_data.b and terraform_data.c"),
+      text: expect.stringContaining("No longer in the state: terraform_data.b and terraform_data.c"),
       links: [{ path: `/apps/${id}/diff?to=${lossy!.id}` }, { path: `/apps/${id}/rollback?undo=${lossy!.id}` }],
     });
 
@@ -128,7 +128,7 @@ describe("an unreviewed write", () => {
     await store(key, 2, BASE);
     await t.sync();
     const notice = (await notices(key)).at(-1)!;
-    expect(notice.text).toMatch(/: 1 added, 0 changed, 300 removed\. Left the state: .* and 295 more$/);
+    expect(notice.text).toMatch(/: 1 added, 0 changed, 300 removed\. No longer in the state: .* and 295 more$/);
     expect(notice.data).toMatchObject({ add: 1, destroy: 300, leftCount: 300 });
     expect(JSON.stringify(notice).length).toBeLessThan(4500);
   });

@@ -32,11 +32,12 @@ function concern<Kind>(kind: Kind, detail: string, href: string, since: Date | s
 
 function unreviewedInWords(write: Unreviewed): string {
   const { count, outcome, author, writer } = write;
-  const by = author ? ` by ${author}` : writer?.who ? ` under a lock held by ${writer.who}` : "";
+  const by = author ? `, written by ${author}` : writer?.who ? `, written while ${writer.who} held the lock` : "";
+  const version = `${write.serial === null ? "a version" : `serial ${write.serial}`}${by}`;
   const what =
     write.status === "deleted"
       ? "The state was deleted with no approved plan."
-      : `${write.serial === null ? "A write" : `The write of serial ${write.serial}`}${by} ${outcome === "differs" ? "differs from its" : "had no"} approved plan.`;
+      : `${outcome === "differs" ? "The approved plan does not match" : "No approved plan accounts for"} ${version}.`;
   if (count === 1) return what;
   return `${what} It is one of ${count}${count === MOST_UNREVIEWED ? " or more" : ""} such writes.`;
 }

@@ -17,9 +17,9 @@ import { visibleApps } from "@/lib/state/apps/service";
 import { apps, versions } from "@/lib/state/apps/tables";
 
 const moment = z.iso
-  .datetime({ offset: true, error: "Give a time such as 2026-03-01T02:00:00Z." })
+  .datetime({ offset: true, error: "must be a time, such as 2026-03-01T02:00:00Z" })
   .transform((text) => new Date(text))
-  .refine((date) => date.getTime() >= 0 && date.getUTCFullYear() < 10_000, "Give a time from 1970 onwards.");
+  .refine((date) => date.getTime() >= 0 && date.getUTCFullYear() < 10_000, "must be from 1970 onwards");
 
 export const timelineFilter = z.object({
   from: moment.optional().describe("Inclusive."),

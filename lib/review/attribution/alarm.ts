@@ -48,7 +48,7 @@ function countsInWords({ summary }: Version): string {
 
 /** Follows a sentence. */
 export function leftInWords(left: Departures): string {
-  return left.count > 0 ? `. Left the state: ${departuresInWords(left)}` : "";
+  return left.count > 0 ? `. No longer in the state: ${departuresInWords(left)}` : "";
 }
 
 async function linksTo(tx: Transaction, app: App, version: Version, named: boolean): Promise<Notice["links"]> {

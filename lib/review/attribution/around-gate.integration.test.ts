@@ -162,7 +162,7 @@ describe("a write around the gate", () => {
     await observeWrites(app.runtime, await app.app(key), await historyOf(key));
     expect((await notices(key)).map(({ text }) => text)).toEqual([
       "Unreviewed write to hand (serial 1): 1 added, 0 changed, 0 removed",
-      "The state of hand was deleted. Left the state: terraform_data.a",
+      "The state of hand was deleted. No longer in the state: terraform_data.a",
       "Unreviewed write to hand (serial 2): 1 added, 0 changed, 0 removed",
     ]);
     const entries = await app.runtime.db

@@ -226,9 +226,9 @@ test("a check that stops coming is overdue, which is told once each time", async
   await app.submit({}, 1, { errored: true });
   await tick();
   expect([(await app.status()).overdue, await app.told()]).toEqual([true, ["overdue"]]);
-  await editSchedule(admin, app.id, { expected: false });
+  await editSchedule(admin, app.id, { scheduled: false });
   expect(await app.status()).toMatchObject({ overdue: false });
-  await editSchedule(admin, app.id, { expected: true, everyHours: 1 });
+  await editSchedule(admin, app.id, { scheduled: true, everyHours: 1 });
   await app.submit({}, 3);
   await tick();
   expect(await app.told()).toEqual(["overdue", "overdue"]);

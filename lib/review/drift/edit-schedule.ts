@@ -13,7 +13,7 @@ export async function editSchedule(context: Context, appId: string, edit: z.infe
   await perform(context, { ...act, permission: "sync", attempt: "change how often {app} is checked for drift" }, () =>
     context.runtime.db.transaction(async (tx) => {
       const check = await lockCheck(tx, app.id);
-      const { expected = check.expected, everyHours = check.everyHours } = edit;
+      const { scheduled: expected = check.expected, everyHours = check.everyHours } = edit;
       if (expected === check.expected && everyHours === check.everyHours) return nothingDone();
       const dueAt = dueAfter(check.completeAt ?? check.problemAt, { ...check, expected, everyHours });
       await updateCheck(tx, check, { expected, everyHours, ...rearmed(check, dueAt) });

@@ -54,7 +54,7 @@ export const driftSummary = z.object({
   writtenSince: z.boolean().describe("The state has been written since the check."),
   overdue: z.boolean(),
   dueAt: z.string().nullable(),
-  expected: z.boolean(),
+  scheduled: z.boolean(),
   everyHours: z.int().nullable().describe("Null if it is learned from the checks."),
   submittedBy: z.string().nullable(),
   origin: z.object({ ref: z.string().optional(), commit: z.string().optional(), ciUrl: z.string().optional() }),
@@ -104,7 +104,7 @@ export const newAcceptance = z.strictObject({
 
 export const scheduleEdit = z
   .strictObject({
-    expected: z.boolean().describe("False stops it from becoming overdue."),
+    scheduled: z.boolean().describe("False stops it from becoming overdue."),
     everyHours: z.int().min(1).max(LONGEST_INTERVAL_HOURS).nullable().describe("Null learns it from the checks."),
   })
   .partial();

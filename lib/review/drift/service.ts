@@ -100,7 +100,7 @@ export function summaryOf({ settings }: Runtime, { app, check, outside }: Drift)
     writtenSince: Boolean(checkedAt) && check?.versionId !== app.headId,
     overdue: dueAt ? dueAt.getTime() < Date.now() : false,
     dueAt: dueAt?.toISOString() ?? null,
-    expected: check?.expected ?? true,
+    scheduled: check?.expected ?? true,
     everyHours: check?.everyHours ?? null,
     submittedBy: check?.submittedBy ?? null,
     origin: check?.origin ?? {},

@@ -11,6 +11,7 @@ import type { Context } from "@/lib/platform/runtime/context";
 import { loadAuthors } from "@/lib/review/authors/accounts";
 import { codeLinksIn } from "./code-links";
 import { type Choice, compareSides } from "./compare";
+import { changedOutputs } from "./effect";
 import { type AuthoredRevision, type PlanSummary, planSummary } from "./json";
 import type { TimelineEntry, Verdict } from "./review-model";
 import { authored } from "./revisions";
@@ -38,6 +39,7 @@ export interface ReviewState extends PlanThreads {
   /** With the facts of the revision being read. */
   plan: PlanSummary;
   changeCount: number;
+  outputCount: number;
   revisions: AuthoredRevision[];
   timeline: TimelineEntry[];
   reader: {
@@ -103,6 +105,7 @@ async function stateOf(
     stamp: found.stamp,
     plan: planSummary(context, detail, read),
     changeCount: read.changeCount,
+    outputCount: changedOutputs([{ revision: read }]),
     revisions: authored(rows, authorsOf),
     ...threads,
     timeline,
