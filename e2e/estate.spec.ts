@@ -134,7 +134,7 @@ test("the timeline takes local times, and zooms by dragging or by keys", async (
   await expect(page.getByLabel("From (UTC)")).toHaveValue("2020-02-29T17:00");
   expect((await statehouse.api("/timeline?app=info")).items).toHaveLength(4);
   expect((await statehouse.fetch("/timeline/activity?from=yesterday")).status).toBe(400);
-  expect(await (await page.request.get("/timeline?from=yesterday")).text()).toContain("Give a time such as");
+  expect(await (await page.request.get("/timeline?from=yesterday")).text()).toContain("must be a time, such as");
 });
 
 test("comparing dev with prod shows the differences that matter", async () => {

@@ -39,7 +39,7 @@ test("the checklist ticks itself, can be hidden, and is for admins alone", async
   const reviewer = await house.signIn(browser, "reviewer");
   await expectDone("bucket", "versioning", "first plan", "rule", "team", "notifications");
   await reviewer.goto("/");
-  await expect(reviewer.getByRole("link", { name: "shop", exact: true }).first()).toBeVisible();
+  await expect(reviewer.getByText("Awaits your review").first()).toBeVisible();
   await expect(reviewer.getByText("Get started")).toHaveCount(0);
 
   await expect(async () => {

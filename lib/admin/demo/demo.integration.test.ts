@@ -38,9 +38,11 @@ onPostgres("the demo gives each view something to show", async ({ onTestFinished
   ]);
 
   const [failed] = (await listPlans(admin, { status: "failed", limit: 1 })).items;
-  const { apply } = await getPlanProgress(admin, failed!.plan.id, { limit: 10 });
-  expect(JSON.stringify(apply)).toMatch(/aws_instance.worker"[^}]*"state":"failed"/);
-  expect(apply!.counts).toMatchObject({ done: 1, failed: 1 });
+  const { apply } = await getPlanProgress(admin, failed!.plan.id, { offset: 0, limit: 10 });
+  expect(apply!.steps.map(({ key, state }) => `${key} ${state}`)).toEqual([
+    "module.worker.aws_instance.worker failed",
+    "module.worker.aws_sqs_queue.jobs done",
+  ]);
 
   const [market] = (await listPlans(admin, { q: pullRequest.title, limit: 1 })).items;
   const { folded, state, details } = await openChangeSet(admin, market!.plan.changeSetId!, true);
