@@ -4,12 +4,16 @@ import { join, sep } from "node:path";
 import { root, runOrExit } from "./dependencies.mjs";
 import { isBuilt } from "./source-digest.mjs";
 
-const { INIT_CWD = root, npm_command = "", npm_config_global } = process.env;
+const { INIT_CWD = root, npm_command = "", npm_config_global, npm_config_install_links } = process.env;
 const inCheckout = (realpathSync(INIT_CWD) + sep).startsWith(realpathSync(root) + sep);
 const onlyInstalling = inCheckout && npm_config_global !== "true" && /^(ci|install)/.test(npm_command);
 
 // npm would link the command to its temporary clone, report success, and then delete the clone.
-if (npm_config_global === "true" && /[\\/]_cacache[\\/]tmp[\\/]git-clone/.test(root)) {
+if (
+  npm_config_global === "true" &&
+  npm_config_install_links !== "true" &&
+  /[\\/]_cacache[\\/]tmp[\\/]git-clone/.test(root)
+) {
   console.error('npm cannot install this globally from git. Clone it, run "npm pack", and install that file instead.');
   process.exit(1);
 }
