@@ -164,7 +164,11 @@ test("a plan that changes only an output says so, under its app's name", async (
   const page = await house.signIn(browser, "viewer");
   await page.goto("/plans?view=all&q=Move");
   await expect(page.getByRole("list", { name: "Plans" })).toContainText(/^keys Move.*1 output/);
-  await page.getByRole("link", { name: "keys Move" }).click();
+  await expect(async () => {
+    await page.keyboard.press("j");
+    await expect(page.getByRole("link", { name: "keys Move" })).toBeFocused({ timeout: 500 });
+  }).toPass();
+  await page.keyboard.press("Enter");
   await expect(page.getByRole("list", { name: "Totals" })).toContainText("1 output to change");
 });
 

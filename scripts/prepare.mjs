@@ -14,7 +14,7 @@ if (
   npm_config_install_links !== "true" &&
   /[\\/]_cacache[\\/]tmp[\\/]git-clone/.test(root)
 ) {
-  console.error('npm cannot install this globally from git. Clone it, run "npm pack", and install that file instead.');
+  console.error("To install globally from git, add --install-links. Without it npm would install no command.");
   process.exit(1);
 }
 

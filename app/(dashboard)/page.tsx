@@ -11,6 +11,7 @@ import { FirstRun } from "@/components/first-run/first-run";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, CardHeader } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { ListKeys } from "@/components/ui/list-keys";
 import { PageHeader } from "@/components/ui/page-header";
 import { plural } from "@/lib/core/text/words";
 import { healthFilters } from "@/lib/insight/health/model";
@@ -52,6 +53,7 @@ export default async function AppsPage(props: PageProps): Promise<ReactNode> {
       <PageHeader title={query.path || "Apps"} breadcrumbs={query.path ? [{ label: "Apps", href: "/" }] : undefined} />
       <div className="space-y-4">
         <KeepFresh />
+        <ListKeys />
         <SourceNotices context={context} />
         {query.path === "" && page === 1 && health.length === 0 && (
           <>

@@ -34,7 +34,7 @@ function Row({ app, showSource, showDrift }: { app: AppRow; showSource: boolean;
         <div className="flex items-center gap-2">
           <PinButton appId={app.id} name={appLabel(app)} pinned={app.pinned} />
           <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-0.5">
-            <Link href={appPath(app.id)} title={app.key} className="wrap-anywhere font-medium hover:underline">
+            <Link data-row href={appPath(app.id)} title={app.key} className="wrap-anywhere font-medium hover:underline">
               {app.name}
               {app.workspace !== DEFAULT_WORKSPACE && (
                 <>

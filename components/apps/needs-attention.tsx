@@ -47,7 +47,7 @@ function Line({ icon, href, title, at, detail, aside, children }: LineProps): Re
       {icon}
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
         <div className="wrap-anywhere min-w-0 flex-1 basis-64">
-          <Link href={href} className="mr-2 font-semibold after:absolute after:inset-0">
+          <Link data-row href={href} className="mr-2 font-semibold after:absolute after:inset-0">
             {title}
           </Link>
           {at && <Time value={at} className="whitespace-nowrap text-fg-subtle text-xs" />}

@@ -81,6 +81,7 @@ export function HistoryRow({ app, line, rollback, mayRollBack, exchanges, unrevi
       </div>
       <div className="flex flex-wrap items-center gap-1.5">
         <Link
+          data-row
           href={version.status === "indexed" ? diffPath(app.id, version.id) : appPath(app.id, { version: version.id })}
           className="font-medium first-letter:uppercase hover:underline"
         >

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { ListKeys } from "@/components/ui/list-keys";
 import type { Page } from "@/lib/platform/http/paging";
 import { isServiceError } from "@/lib/platform/process/errors";
 import type { Context } from "@/lib/platform/runtime/context";
@@ -67,6 +68,7 @@ export async function PlanBrowser(props: PlanBrowserProps): Promise<ReactNode> {
       <div className="flex flex-wrap items-center gap-2">
         <PlanFilters activity={activity} keep={keep} />
         {actions}
+        <ListKeys />
       </div>
       <Card>
         {items.length > 0 ? (

@@ -43,7 +43,7 @@ function Line({ href, title, apps, facts, activeAt, plans, badge }: LineProps): 
   return (
     <li className="relative flex flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2.5 hover:bg-subtle/60">
       <div className="wrap-anywhere min-w-0 flex-1 basis-72">
-        <Link href={href} className="after:absolute after:inset-0 hover:text-accent">
+        <Link data-row href={href} className="after:absolute after:inset-0 hover:text-accent">
           {apps && <span className="mr-1.5 font-semibold">{apps}</span>}{" "}
           <span className={apps ? "text-fg-muted" : "font-medium"}>{title}</span>
         </Link>

@@ -10,6 +10,7 @@ import { WriterCaveat } from "@/components/history/writer";
 import { PendingRollbacks } from "@/components/rollback/pending-rollbacks";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { ListKeys } from "@/components/ui/list-keys";
 import { can } from "@/lib/core/permissions/access";
 import { isExternal } from "@/lib/core/terraform/external-state";
 import { exchangesOf } from "@/lib/insight/moves/exchanges";
@@ -49,6 +50,7 @@ export default async function HistoryPage(props: PageProps<"appId">): Promise<Re
         <SourceNotices context={context} sourceId={detail.app.sourceId} />
         <PendingRollbacks context={withApp(context, detail.app)} appId={appId} />
         {!cursor && <RemovedHeads appId={appId} removals={removals} />}
+        <ListKeys />
         <Card>
           {items.length === 0 ? (
             <EmptyState icon={<History />} title="No versions yet">
