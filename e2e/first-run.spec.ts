@@ -61,4 +61,6 @@ test("a token that is used outside its apps is told so", async () => {
     body: smallPlan({}),
   });
   expect((await refused.json()).error.message).toMatch(/^This token may do that only for shop\*, and not for this app/);
+  const [entry] = (await house.api("/audit?outcome=refused")).items;
+  expect(entry.details).toEqual({ reason: "They may do that only for certain apps." });
 });

@@ -34,9 +34,7 @@ function whyNotHere(actor: Actor, { permission, app }: Act): string {
   return `You may do that ${only}. Ask an admin for access.`;
 }
 
-function whyNot(actor: Actor, act: Act): string {
-  const { permission } = act;
-  if (can(actor, permission, "any")) return whyNotHere(actor, act);
+function whyNot(actor: Actor, permission: Permission): string {
   if (permission === "review" && actor.kind !== "user") return "Only a person can give a verdict; a token cannot.";
   if (actor.job?.appliesOnlyFrom && permission === "plan:apply")
     return `This repository's jobs may apply only from ${actor.job.appliesOnlyFrom}, in a run for a push, a schedule or a manual start.`;
@@ -69,9 +67,11 @@ export async function recordRefusal(context: Context, act: Omit<Act, "permission
 /** Checks the permission, and audits only a refusal. It is for reads: an act goes through `perform`. */
 export async function authorize(context: Context, act: Act): Promise<void> {
   if (can(context.actor, act.permission, act.app)) return;
-  const reason = whyNot(context.actor, act);
+  const mayElsewhere = can(context.actor, act.permission, "any");
+  // The log's readers may not see the apps that the caller's patterns name.
+  const reason = mayElsewhere ? "They may do that only for certain apps." : whyNot(context.actor, act.permission);
   await recordRefusal(context, act, reason);
-  throw new ServiceError("forbidden", reason);
+  throw new ServiceError("forbidden", mayElsewhere ? whyNotHere(context.actor, act) : reason, undefined, reason);
 }
 
 /** The frame of every act. The work must end in its audit entry, and a 403 or 409 from it is audited here. */
