@@ -24,7 +24,8 @@ import { PickBox } from "./compare-picks";
 import { Writer } from "./writer";
 
 /** A row is a stack on a phone, and lines up under the headings on a wider screen. */
-export const HISTORY_COLUMNS = "lg:grid-cols-[1.25rem_9rem_9rem_minmax(0,5fr)_minmax(0,4fr)_minmax(0,12fr)_11rem]";
+export const HISTORY_COLUMNS =
+  "lg:grid-cols-[1.25rem_9rem_9rem_minmax(9rem,5fr)_minmax(4.5rem,4fr)_minmax(0,12fr)_11rem]";
 
 interface OriginProps {
   app: App;
