@@ -38,18 +38,14 @@ function AppliedEarlier({ earlier }: { earlier: PlanState["appliedEarlier"][numb
   );
 }
 
-function hasOrder(plans: readonly PlanState[]): boolean {
-  return plans.some(({ step }) => step > 0);
-}
-
-function AppRow({ plan }: { plan: PlanState }): ReactNode {
+function AppRow({ plan, showStep }: { plan: PlanState; showStep: boolean }): ReactNode {
   const live = useSet();
   const { id, label, step, counts, findingCounts, status, result, noChanges, errored } = plan;
   const reading = live.shown.get(id);
   const isNews = live.screen.view === "since" && reading && !reading.reviewed && (!noChanges || reading.since);
   return (
     <li className="flex gap-2.5 px-3 py-2 sm:px-4">
-      {hasOrder(live.plans) && (
+      {showStep && (
         <span
           title={`Step ${step + 1}`}
           className="grid size-5 shrink-0 place-items-center rounded-full bg-muted font-medium text-fg-muted text-xs"
@@ -112,12 +108,13 @@ export function AppList(): ReactNode {
   const groups = groupBy(placed, ({ group }) => group);
   const toggle = (group: Group): void =>
     setOpened((open.includes(group) ? open.filter((other) => other !== group) : [...open, group]).join(","));
+  const hasOrder = plans.some(({ step }) => step > 0);
   if (plans.length === 0) return null;
   return (
     <section aria-label="Apps">
       <Card>
         <CardHeader
-          title={plural(plans.length, "app") + (hasOrder(plans) ? ", in order of apply" : "")}
+          title={plural(plans.length, "app") + (hasOrder ? ", in order of apply" : "")}
           actions={
             plans.every(({ appliedEarlier }) => appliedEarlier.length === 0) && (
               <CountsBadge planned counts={set.counts} outputs={plans.reduce((sum, plan) => sum + plan.outputs, 0)} />
@@ -126,7 +123,8 @@ export function AppList(): ReactNode {
         />
         <ol className="divide-y border-b last:border-b-0 empty:hidden">
           {placed.map(
-            ({ plan, group }) => (group === "listed" || open.includes(group)) && <AppRow key={plan.id} plan={plan} />,
+            ({ plan, group }) =>
+              (group === "listed" || open.includes(group)) && <AppRow key={plan.id} plan={plan} showStep={hasOrder} />,
           )}
         </ol>
         {(Object.keys(GROUP_WORDS) as Group[]).map((group) => {

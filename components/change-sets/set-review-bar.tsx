@@ -25,9 +25,11 @@ export function SetReviewBar(): ReactNode {
   const withdraw = useAction(() => send("/reviews", { method: "DELETE" }), { refresh: false });
   const wouldCount = (verdict: Verdict): boolean =>
     coverageOf(plans, shown, verdict).covered.some(({ ownVerdict }) => ownVerdict !== verdict);
+  const approvalCounts = wouldCount("approve");
+  const objectionCounts = wouldCount("request-changes");
   const words = withdraw.error ?? wordsOf(live);
   // On a phone the link gives way to anything else, and keeps the bar from being blank.
-  const isBare = !words && !wouldCount("approve") && !wouldCount("request-changes");
+  const isBare = !words && !approvalCounts && !objectionCounts;
   return (
     <FootBar>
       <div className={isBare ? undefined : "max-sm:hidden"}>
@@ -43,8 +45,8 @@ export function SetReviewBar(): ReactNode {
             {!withdraw.pending && <Undo2 aria-hidden />} Withdraw
           </Button>
         )}
-        <SetVerdictDialog verdict="request-changes" offered={!behind && wouldCount("request-changes")} />
-        <SetVerdictDialog verdict="approve" offered={!behind && wouldCount("approve")} />
+        <SetVerdictDialog verdict="request-changes" offered={!behind && objectionCounts} />
+        <SetVerdictDialog verdict="approve" offered={!behind && approvalCounts} />
       </div>
     </FootBar>
   );

@@ -7,6 +7,7 @@ import { ticksFor } from "@/lib/core/findings/ticks";
 import { countsInWords } from "@/lib/core/report/counts";
 import { plural } from "@/lib/core/text/words";
 import type { PlanState } from "@/lib/insight/change-sets/state";
+import { addUp } from "@/lib/review/change-sets/totals";
 import type { Verdict } from "@/lib/review/plans/review-model";
 import { totalOf } from "@/lib/review/plans/review-model";
 import { coverageOf } from "./coverage";
@@ -20,15 +21,8 @@ export function SetVerdictDialog({ verdict, offered }: { verdict: Verdict; offer
   const { covered, leftOut } = coverageOf(plans, shown, verdict);
   const approving = verdict === "approve";
   const total = (of: (plan: PlanState) => number): number => covered.reduce((sum, plan) => sum + of(plan), 0);
-  const sumOf = (kind: keyof PlanState["counts"]): number => total(({ counts }) => counts[kind]);
-  const counts = {
-    add: sumOf("add"),
-    change: sumOf("change"),
-    destroy: sumOf("destroy"),
-    import: sumOf("import"),
-    forget: sumOf("forget"),
-  };
-  const high = total(({ findingCounts }) => findingCounts.high);
+  const { counts, findingCounts } = addUp(covered);
+  const outputs = total((plan) => plan.outputs);
   const unjudged = total(({ id }) => screen.folded.unjudged[id] ?? 0);
   const unresolved = totalOf(threadCounts).open;
   const { count: unlisted } = screen.folded.unlisted;
@@ -38,14 +32,11 @@ export function SetVerdictDialog({ verdict, offered }: { verdict: Verdict; offer
       verdict={verdict}
       offered={offered}
       title={approving ? `Approve ${size}` : `Request changes to ${size}`}
-      description={`${named(covered.map(({ id }) => id))}: ${countsInWords(
-        counts,
-        total(({ outputs }) => outputs),
-      )}.`}
+      description={`${named(covered.map(({ id }) => id))}: ${countsInWords(counts, outputs)}.`}
       approval={`Approve ${size}`}
       refusal={behind ? NEWER_PLANS : covered.length === 0 ? "Your review would cover no plan." : null}
       cautions={[
-        high > 0 && plural(high, "high finding"),
+        findingCounts.high > 0 && plural(findingCounts.high, "high finding"),
         unresolved > 0 && plural(unresolved, "unresolved thread"),
         unjudged > 0 && `${plural(unjudged, "change")} not assessed for risk`,
         unlisted > 0 && `${plural(unlisted, "change")} that this page does not list`,

@@ -5,6 +5,7 @@ import { MentionTextarea } from "@/components/mentions/mention-textarea";
 import { Button } from "@/components/ui/button";
 import { Markdown } from "@/components/ui/markdown";
 import { useAction } from "@/components/ui/use-action";
+import { isSendChord } from "@/components/ui/use-shortcuts";
 import { withCode } from "@/components/ui/with-code";
 import { focusComposer, focusOpener, registerComposer } from "./composer-focus";
 import { useDiscussion } from "./discussion-context";
@@ -55,7 +56,7 @@ export function Composer({ slot, label, action = "Comment", onSend, onClose }: C
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send();
+    if (isSendChord(event)) send();
     // A text is kept, and the box with it.
     if (event.key === "Escape" && onClose) {
       if (isEmpty) finish();

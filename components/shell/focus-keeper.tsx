@@ -63,8 +63,8 @@ export function FocusKeeper(): null {
       const isLost = document.activeElement === document.body || document.activeElement === last;
       if (!isLost || page !== location.pathname) return;
       // A shortcut can open a dialog before anything has had the focus.
-      const fallback = [document.getElementById("review") ?? document.querySelector("main") ?? []].flat();
-      refocus([trail, behindOverlay].find((some) => some.some(canHold)) ?? fallback);
+      const fallback = document.getElementById("review") ?? document.querySelector("main");
+      refocus([trail, behindOverlay].find((some) => some.some(canHold)) ?? (fallback ? [fallback] : []));
     });
 
     document.addEventListener("focusin", note, options);

@@ -5,6 +5,7 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type KeyboardEvent, type ReactElement, type ReactNode, useRef } from "react";
 import { Button } from "./button";
+import { isSendChord } from "./use-shortcuts";
 
 interface DialogProps {
   title: ReactNode;
@@ -24,9 +25,9 @@ function stayOpen(event: Event): void {
   event.preventDefault();
 }
 
-/** As in a comment box. It presses the button, so that a form that is not ready stays unsent. */
+/** It presses the button, so that a form that is not ready stays unsent. */
 function submitOnChord(event: KeyboardEvent): void {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  if (!isSendChord(event) || event.defaultPrevented) return;
   event.preventDefault();
   event.currentTarget.querySelector<HTMLElement>("button[type=submit]")?.click();
 }

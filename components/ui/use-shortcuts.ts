@@ -28,6 +28,11 @@ export function setShortcutsEnabled(enabled: boolean): void {
   else localStorage.setItem(DISABLED_KEY, "1");
 }
 
+/** Ctrl or Command with Enter, which sends a comment or a dialog's form. */
+export function isSendChord(event: Pick<KeyboardEvent, "key" | "ctrlKey" | "metaKey">): boolean {
+  return event.key === "Enter" && (event.ctrlKey || event.metaKey);
+}
+
 function ownsKeyboard(target: EventTarget | null): boolean {
   const owners =
     "input:not([type=checkbox],[type=radio]), textarea, select, [contenteditable], [role=dialog], [role=menu]";

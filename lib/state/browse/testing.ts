@@ -1,6 +1,5 @@
 import type { Instance } from "@/lib/core/terraform/model";
-import type { Page, PageQuery } from "@/lib/platform/http/paging";
-import { slicePage } from "@/lib/platform/http/paging";
+import { type Page, type PageQuery, slicePage } from "@/lib/platform/http/paging";
 import type { Context } from "@/lib/platform/runtime/context";
 import { contentsOf, loadInstances, openVersion } from "./resources";
 
